@@ -1,0 +1,69 @@
+# Compiler settings and the helpers that every folder's CMakeLists.txt uses.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the layout of an installed one, so the command finds its libraries either way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# A change inside the library does not relink its users.
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+
+find_package(Threads REQUIRED)
+find_package(TBB 2021.5 REQUIRED)
+find_package(xsimd REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# What kernels need in order to give the same bits everywhere: no contraction into FMA, free
+# reinterpretation of memory, and the NPU's signed char.
+set(HOSTCORE_KERNEL_FLAGS -ffp-contract=off -fno-strict-aliasing -fsigned-char)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers ${HOSTCORE_KERNEL_FLAGS})
+if(HOSTCORE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(HOSTCORE_SANITIZE)
+  add_compile_options(-fsanitize=${HOSTCORE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${HOSTCORE_SANITIZE})
+endif()
+
+set(HOSTCORE_PUBLIC_INCLUDES
+    ${PROJECT_SOURCE_DIR}/tiling/include
+    ${PROJECT_SOURCE_DIR}/runtime/include
+    ${PROJECT_SOURCE_DIR}/runtime/include/ascendc
+    ${PROJECT_SOURCE_DIR}/kernels/include)
+
+# Compiles the files that match the patterns as one part of libhostcore.
+function(hostcore_add_part name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} OBJECT ${sources})
+  target_include_directories(${name} PRIVATE ${HOSTCORE_PUBLIC_INCLUDES} ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_options(${name} PRIVATE -fno-plt -fno-semantic-interposition)
+  target_link_libraries(${name} PRIVATE TBB::tbb)
+  # Headers only, so that the installed library needs neither.
+  target_include_directories(${name} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>
+    $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
+  set_property(GLOBAL APPEND PROPERTY HOSTCORE_OBJECTS $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+# Adds every folder under `parent` that has a CMakeLists.txt.
+function(hostcore_add_subdirectories parent)
+  file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -1,0 +1,1 @@
+# The CMake functions that build kernel sources.
