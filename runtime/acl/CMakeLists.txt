@@ -1,0 +1,1 @@
+# The ACL calls, a library of its own.

@@ -1,0 +1,240 @@
+#include "core/scheduler.h"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <map>
+#include <system_error>
+
+#include "core/raise.h"
+
+namespace hostcore {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Several times what it costs to wake the other threads.
+constexpr auto kSmallLaunchTime = std::chrono::microseconds(20);
+// Nothing tells a poll from a long loop over the same GM scalars, so the verdict takes its time.
+constexpr auto kLongestIdlePoll = std::chrono::seconds(3);
+constexpr std::uint32_t kLeastIdleYields = 100;
+
+std::uint32_t tbb_threads() {
+  const std::size_t allowed =
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return static_cast<std::uint32_t>(
+      std::min<std::size_t>(allowed, tbb::this_task_arena::max_concurrency()));
+}
+
+// "0-3, 7" from sorted indices.
+std::string list_ranges(const std::vector<std::uint32_t>& indices) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < indices.size(); first = ++last) {
+    while (last + 1 < indices.size() && indices[last + 1] == indices[last] + 1) ++last;
+    text += message("{}{}", first == 0 ? "" : ", ", indices[first]);
+    if (last != first) text += message("-{}", indices[last]);
+  }
+  return text;
+}
+
+}  // namespace
+
+void Scheduler::run(std::uint32_t threads, bool looks_small) {
+  if (threads == 1 || cores_ == 1) {
+    work(true);
+  } else {
+    if (looks_small) {
+      const auto start = Clock::now();
+      // Reading the clock costs as much as an empty core, so it is read ever more rarely.
+      for (std::uint32_t done = 1; const auto core = claim(); ++done) {
+        run_and_finish(*core);
+        if ((done & (done - 1)) == 0 && Clock::now() - start > kSmallLaunchTime) break;
+      }
+    }
+    std::unique_lock lock(mutex_);
+    if (limit_ != 0 && (has_unstarted() || running_ != 0)) {
+      const std::uint32_t available = tbb_threads();
+      limit_ = threads == 0 ? available : std::min(threads, available);
+      const std::uint32_t limit = limit_;
+      if (any_waited_) hand_out_turns();
+      lock.unlock();
+      if (limit > 1) spread(limit == available ? cores_ : limit, limit != available);
+      // Also for any core that a task left behind because it found every turn taken.
+      work(true);
+    }
+  }
+  std::unique_lock lock(mutex_);
+  if (any_waited_) hand_out_turns();
+  all_done_.wait(lock, [&] { return running_ == 0 && waiting_.empty(); });
+  lock.unlock();
+  for (std::thread& thread : stand_ins_) thread.join();
+}
+
+void Scheduler::spread(std::uint32_t tasks, bool until_none_left) {
+  // Isolated both ways: the caller's tasks do not run inside the launch, nor cancel it.
+  tbb::this_task_arena::isolate([&] {
+    tbb::task_group_context context(tbb::task_group_context::isolated);
+    tbb::parallel_for(
+        0U, tasks, [&](std::uint32_t) { work(until_none_left); }, tbb::simple_partitioner(),
+        context);
+  });
+}
+
+std::optional<std::uint32_t> Scheduler::claim() {
+  const std::lock_guard lock(mutex_);
+  if (!has_unstarted() || running_ >= limit_) return std::nullopt;
+  ++running_;
+  return next_++;
+}
+
+void Scheduler::work(bool until_none_left) {
+  while (const auto core = claim()) {
+    run_and_finish(*core);
+    if (!until_none_left) return;
+  }
+}
+
+// Once cores wait, turns go by hand_out_turns, which may give this thread further cores.
+void Scheduler::run_and_finish(std::uint32_t first) {
+  for (std::optional<std::uint32_t> core = first; core;) {
+    run_core_(*core);
+    core.reset();
+    const std::lock_guard lock(mutex_);
+    --running_;
+    idle_yields_ = 0;
+    if (any_waited_) hand_out_turns(&core);
+  }
+}
+
+void Scheduler::wait(const WaitReason& reason, const std::function<bool()>& ready) {
+  std::unique_lock lock(mutex_);
+  idle_yields_ = 0;
+  if (ready()) return;
+  Waiter waiter{&reason, &ready};
+  park(lock, waiter);
+}
+
+void Scheduler::signal(const std::function<void()>& change) {
+  const std::lock_guard lock(mutex_);
+  idle_yields_ = 0;
+  change();
+  if (any_waited_) hand_out_turns();
+}
+
+void Scheduler::yield(const WaitReason& reason, bool again) {
+  std::unique_lock lock(mutex_);
+  if (!again) idle_yields_ = 0;
+  if (idle_yields_++ == 0) {
+    idle_since_ = Clock::now();
+    pollers_.clear();
+  }
+  if (std::ranges::find(pollers_, std::this_thread::get_id()) == pollers_.end()) {
+    pollers_.push_back(std::this_thread::get_id());
+  }
+  const auto blocked = std::ranges::count_if(
+      waiting_, [](const Waiter* other) { return other->ready != nullptr && !(*other->ready)(); });
+  const bool all_stuck = pollers_.size() + blocked == running_ + waiting_.size();
+  Waiter waiter{&reason, nullptr};
+  if (all_stuck && !cancelled_ && idle_yields_ > kLeastIdleYields &&
+      Clock::now() - idle_since_ > kLongestIdlePoll) {
+    // No more turns, so that the other pollers stop too and are in the report.
+    limit_ = 0;
+  }
+  park(lock, waiter);
+}
+
+void Scheduler::park(std::unique_lock<std::mutex>& lock, Waiter& waiter) {
+  if (cancelled_) throw Cancelled{};
+  any_waited_ = true;
+  --running_;
+  waiting_.push_back(&waiter);
+  hand_out_turns();
+  waiter.wake.wait(lock, [&] { return waiter.released; });
+  if (cancelled_) throw Cancelled{};
+}
+
+// Cores that can go on come first, then cores not yet started, then cores that only poll.
+void Scheduler::hand_out_turns(std::optional<std::uint32_t>* for_this_thread) {
+  while (running_ < limit_) {
+    const auto ready = std::ranges::find_if(waiting_, [](const Waiter* waiter) {
+      return waiter->ready != nullptr && (*waiter->ready)();
+    });
+    const auto polling = std::ranges::find(waiting_, nullptr, &Waiter::ready);
+    if (ready != waiting_.end()) {
+      release(ready - waiting_.begin());
+    } else if (has_unstarted() && for_this_thread != nullptr && !*for_this_thread) {
+      ++running_;
+      *for_this_thread = next_++;
+    } else if (has_unstarted() && waiting_.size() < kMostWaiting) {
+      try {
+        stand_ins_.emplace_back([this, core = next_] { run_and_finish(core); });
+      } catch (const std::system_error& error) {
+        return declare_deadlock(
+            message("no thread can be started for the next core: {}", error.what()));
+      }
+      ++running_;
+      ++next_;
+    } else if (polling != waiting_.end()) {
+      release(polling - waiting_.begin());
+    } else {
+      break;
+    }
+  }
+  if (running_ != 0) return;
+  if (waiting_.empty()) return all_done_.notify_all();
+  declare_deadlock(
+      has_unstarted()
+          ? message("{} cores wait at once, far more than a device runs", waiting_.size())
+          : message("no core can go on: {} of {} wait, and {} have finished", waiting_.size(),
+                    cores_, cores_ - waiting_.size()));
+}
+
+void Scheduler::release(std::size_t index) {
+  Waiter& waiter = *waiting_[index];
+  waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(index));
+  ++running_;
+  waiter.released = true;
+  waiter.wake.notify_one();
+}
+
+void Scheduler::release_all() {
+  cancelled_ = true;
+  while (!waiting_.empty()) release(waiting_.size() - 1);
+}
+
+void Scheduler::cancel() {
+  const std::lock_guard lock(mutex_);
+  release_all();
+}
+
+void Scheduler::declare_deadlock(std::string text) {
+  const auto is_cube = [](const Waiter* waiter) {
+    return waiter->reason->core.kind == detail::CoreKind::Cube;
+  };
+  std::ranges::sort(waiting_, {}, [&](const Waiter* waiter) {
+    return std::pair(is_cube(waiter), waiter->reason->core.block_index);
+  });
+  std::map<std::pair<bool, std::string>, std::vector<std::uint32_t>> groups;
+  for (const Waiter* waiter : waiting_) {
+    const WaitReason& reason = *waiter->reason;
+    groups[{is_cube(waiter), reason.text + " at " + to_string(reason.site)}].push_back(
+        reason.core.block_index);
+  }
+  deadlock_ = make_fault(FaultId::Deadlock, Site::nowhere(), std::move(text));
+  if (!waiting_.empty()) {
+    const WaitReason& first = *waiting_.front()->reason;
+    deadlock_->file = first.site.file;
+    deadlock_->line = first.site.line;
+    deadlock_->core = static_cast<std::int32_t>(first.core.block_index);
+    deadlock_->on_cube_core = is_cube(waiting_.front());
+  }
+  for (const auto& [group, indices] : groups) {
+    deadlock_->notes.push_back(
+        message("{}core {}: {}", group.first ? "cube " : "", list_ranges(indices), group.second));
+  }
+  release_all();
+}
+
+}  // namespace hostcore

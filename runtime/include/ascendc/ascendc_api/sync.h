@@ -1,0 +1,115 @@
+#pragma once
+
+#include "ascendc_api/events.h"
+#include "ascendc_api/tensor.h"
+#include "hostcore/detail/sync.h"
+
+namespace hostcore::detail {
+
+inline void sync_pipes(PipeSync::Op op, EventPipes pipes, std::int32_t id, Site site) {
+  issue(PipeSync{{&pipe_sync_unit, site}, op, pipes.from, pipes.to, id});
+}
+
+inline CoreSync core_sync(CoreSync::Op op, bool vector_cores_only, Site site) {
+  return {{&core_sync_unit, site}, op, vector_cores_only, 0, Pipe::All, 0, 0, 0, false, {}, {}};
+}
+
+inline void sync_through(CoreSync sync, const AscendC::GlobalTensor<std::int32_t>& gm,
+                         const AscendC::LocalTensor<std::int32_t>& ub, std::int32_t block,
+                         std::int32_t id) {
+  sync.in_software = true;
+  sync.gm = gm.place();
+  sync.ub = ub.place();
+  sync.block = block;
+  sync.id = id;
+  issue(sync);
+}
+
+}  // namespace hostcore::detail
+
+inline void pipe_barrier(pipe_t pipe, HOSTCORE_SITE) {
+  using namespace hostcore::detail;
+  sync_pipes(PipeSync::Op::Barrier, {Pipe{pipe}, Pipe{pipe}}, 0, site);
+}
+inline void set_flag(pipe_t from, pipe_t to, int32_t id, HOSTCORE_SITE) {
+  using namespace hostcore::detail;
+  sync_pipes(PipeSync::Op::Set, {Pipe{from}, Pipe{to}}, id, site);
+}
+inline void wait_flag(pipe_t from, pipe_t to, int32_t id, HOSTCORE_SITE) {
+  using namespace hostcore::detail;
+  sync_pipes(PipeSync::Op::Wait, {Pipe{from}, Pipe{to}}, id, site);
+}
+
+namespace AscendC {
+
+template <pipe_t pipe>
+void PipeBarrier(HOSTCORE_SITE) {
+  pipe_barrier(pipe, site);
+}
+
+template <HardEvent event>
+void SetFlag(int32_t id, HOSTCORE_SITE) {
+  hc::sync_pipes(hc::PipeSync::Op::Set, hc::pipes_of(event), id, site);
+}
+
+template <HardEvent event>
+void WaitFlag(int32_t id, HOSTCORE_SITE) {
+  hc::sync_pipes(hc::PipeSync::Op::Wait, hc::pipes_of(event), id, site);
+}
+
+template <bool isAIVOnly = true>
+void SyncAll(HOSTCORE_SITE) {
+  hc::issue(hc::core_sync(hc::CoreSync::Op::Barrier, isAIVOnly, site));
+}
+
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
+             int32_t usedCores = 0, HOSTCORE_SITE) {
+  hc::CoreSync sync = hc::core_sync(hc::CoreSync::Op::Barrier, isAIVOnly, site);
+  sync.cores = usedCores;
+  hc::sync_through(sync, gmWorkspace, ubWorkspace, 0, 0);
+}
+
+// Both sides name the block that sets.
+template <bool isAIVOnly = true>
+void IBSet(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
+           int32_t blockIdx, int32_t eventID, HOSTCORE_SITE) {
+  hc::sync_through(hc::core_sync(hc::CoreSync::Op::SetSlot, isAIVOnly, site), gmWorkspace,
+                   ubWorkspace, blockIdx, eventID);
+}
+
+template <bool isAIVOnly = true>
+void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
+            int32_t blockIdx, int32_t eventID, HOSTCORE_SITE) {
+  hc::sync_through(hc::core_sync(hc::CoreSync::Op::WaitSlot, isAIVOnly, site), gmWorkspace,
+                   ubWorkspace, blockIdx, eventID);
+}
+
+// Mode 0 joins all cores of the caller's kind, 1 the two vector cores of a block, and 2 a block's
+// cube core with its vector cores.
+template <uint8_t mode, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t id, HOSTCORE_SITE) {
+  hc::CoreSync sync = hc::core_sync(hc::CoreSync::Op::SetFlag, false, site);
+  sync.mode = mode;
+  sync.pipe = hc::Pipe{pipe};
+  sync.id = id;
+  hc::issue(sync);
+}
+
+template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id, HOSTCORE_SITE) {
+  hc::CoreSync sync = hc::core_sync(hc::CoreSync::Op::WaitFlag, false, site);
+  sync.id = id;
+  hc::issue(sync);
+}
+
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+template <class T, CacheLine extent, DcciDst = DcciDst::CACHELINE_OUT>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, HOSTCORE_SITE) {
+  hc::issue(hc::CacheFlush{
+      {&hc::cache_flush_unit, site}, tensor.place(), extent == CacheLine::ENTIRE_DATA_CACHE});
+}
+
+}  // namespace AscendC

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "hostcore/detail/instruction.h"
+
+namespace hostcore::detail {
+
+// Orders the pipes of one core. A core runs in program order, so only observers see an effect,
+// except that a wait whose flag is not set can never end.
+struct PipeSync : Instruction {
+  enum class Op : std::uint8_t { Set, Wait, Barrier };
+  Op op;
+  Pipe from;  // a barrier's pipe
+  Pipe to;
+  std::int32_t id;
+};
+
+// Orders cores.
+struct CoreSync : Instruction {
+  enum class Op : std::uint8_t {
+    Barrier,   // SyncAll
+    SetFlag,   // CrossCoreSetFlag
+    WaitFlag,  // CrossCoreWaitFlag
+    SetSlot,   // IBSet
+    WaitSlot,  // IBWait
+  };
+  Op op;
+  bool vector_cores_only = true;
+  std::uint8_t mode = 0;     // of a flag
+  Pipe pipe = Pipe::All;     // that a flag is set on
+  std::int32_t id = 0;       // of a flag or a slot's event
+  std::int32_t block = 0;    // the setter of a slot
+  std::int32_t cores = 0;    // that a software barrier joins; 0 for all
+  bool in_software = false;  // a barrier or slot that works through `gm` and `ub`
+  Global gm;
+  Local ub;
+};
+
+// DataCacheCleanAndInvalid.
+struct CacheFlush : Instruction {
+  Global place;
+  bool entire_cache;
+};
+
+HOSTCORE_API extern const Unit pipe_sync_unit;
+HOSTCORE_API extern const Unit core_sync_unit;
+HOSTCORE_API extern const Unit cache_flush_unit;
+
+// The pool of event ids for one pair of pipes.
+HOSTCORE_API std::int8_t fetch_event_id(Pipe from, Pipe to, bool reserve, Site site);
+HOSTCORE_API void release_event_id(Pipe from, Pipe to, std::int32_t id, Site site);
+
+}  // namespace hostcore::detail

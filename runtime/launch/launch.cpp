@@ -1,0 +1,59 @@
+#include "hostcore/launch.h"
+
+#include <new>
+
+#include "check/checker.h"
+#include "core/core.h"
+#include "core/raise.h"
+#include "core/team.h"
+#include "hostcore/input_error.h"
+#include "launch/settings.h"
+#include "report/report.h"
+#include "timing/timeline.h"
+
+namespace hostcore {
+namespace {
+
+LaunchResult refusal(const Launch& launch, Fault fault) {
+  fault.kernel = launch.kernel;
+  return {.findings = {std::move(fault)}};
+}
+
+LaunchResult run_with_right_cores(const Launch& launch, void (*body)(const void*),
+                                  const void* context, std::span<const void* const> arguments) {
+  if (Core::current_or_null() != nullptr) throw InputError("a kernel cannot launch a kernel");
+  const Settings settings = resolve_settings(launch);
+  GmMap gm(launch.buffers, arguments);
+  // Once for what was inferred and once for what is declared, at most.
+  constexpr int kMostRestarts = 2;
+  KernelType type = launch.type;
+  for (int restarts = 0; restarts <= kMostRestarts; ++restarts) {
+    Team team(launch, settings, type, gm);
+    if (settings.mode == Mode::Check) team.add_observer(make_checker(team));
+    if (settings.profiles) team.add_observer(make_timeline(team));
+    if (auto result = team.run(body, context)) return std::move(*result);
+    type = team.type();
+  }
+  throw InputError("the kernel declares more than one kernel type");
+}
+
+}  // namespace
+
+LaunchResult detail::run_launch(const Launch& launch, void (*body)(const void*),
+                                const void* context, std::span<const void* const> arguments) {
+  LaunchResult result;
+  try {
+    result = run_with_right_cores(launch, body, context, arguments);
+  } catch (const InputError& error) {
+    result = refusal(launch, make_fault(FaultId::ParameterRange, Site::nowhere(), error.what()));
+  } catch (KernelFault& thrown) {
+    result = refusal(launch, std::move(thrown.fault));
+  } catch (const std::bad_alloc&) {
+    result = refusal(launch,
+                     make_fault(FaultId::HostMemory, Site::nowhere(), "the host is out of memory"));
+  }
+  report_launch(launch, result);
+  return result;
+}
+
+}  // namespace hostcore

@@ -1,0 +1,1 @@
+# The host side of operator projects, a library of its own.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "hostcore/chip.h"
+#include "hostcore/detail/lanewise.h"
+
+namespace hostcore::simd {
+
+// Computes `count` dense lanes, touching no byte beyond them. dst may be a source. With `stream`,
+// dst is 64-byte aligned and the stores bypass the cache.
+using LaneFunction = void (*)(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
+                              std::size_t count, std::uint64_t scalar, bool stream);
+
+// One row of the table of element-wise operations.
+struct LaneLoop {
+  LaneFunction run;
+  std::uint32_t dst_bits;
+  std::uint32_t src_bits;
+  detail::LaneKey key;
+  std::uint8_t sources;
+  bool reads_dst;
+  bool can_overflow;  // in saturation mode, inf and NaN in its result are replaced
+  ArchSet archs;
+};
+
+// Finishes a loop whose last `count` lanes do not fill a step, by running it on padded copies.
+void run_partial_step(LaneFunction run, std::uint8_t* dst, const std::uint8_t* src0,
+                      const std::uint8_t* src1, std::size_t count, std::uint64_t scalar,
+                      std::uint32_t step, std::uint32_t dst_bits, std::uint32_t src_bits);
+
+}  // namespace hostcore::simd
