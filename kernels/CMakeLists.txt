@@ -1,0 +1,1 @@
+hostcore_add_part(hostcore_kernels */*.cpp)

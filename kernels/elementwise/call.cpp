@@ -1,0 +1,95 @@
+#include "elementwise/call.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+#include "hostcore/input_error.h"
+
+namespace hostcore::kernels {
+namespace {
+
+// In fast mode a tile never enters UB, so tiles only have to be long enough to hide their own cost.
+// A core is the unit that threads share out: enough of them to balance, each worth a task.
+TilingChoice choice_for_host(const Chip& chip, std::uint64_t bytes) {
+  constexpr std::uint64_t kLeastBytesPerCore = 128 << 10;
+  constexpr std::uint64_t kMostCores = 256;
+  constexpr std::uint64_t kMostBytesPerCore = 1 << 30;
+  const std::uint64_t cores =
+      std::max(std::clamp<std::uint64_t>(bytes / kLeastBytesPerCore, 1, kMostCores),
+               divide_up(bytes, kMostBytesPerCore));
+  return {.chip = &chip, .cores = static_cast<std::uint32_t>(cores), .buffers = 1};
+}
+
+void check_tensors(const char* name, std::span<const ElementwiseCall::Tensor> tensors,
+                   std::uint64_t bytes) {
+  if (bytes == 0) return;
+  const auto output = reinterpret_cast<std::uintptr_t>(tensors.back().data);
+  for (const auto& tensor : tensors) {
+    const auto start = reinterpret_cast<std::uintptr_t>(tensor.data);
+    if (start == 0) throw InputError(std::string(name) + "'s " + tensor.name + " is null");
+    if (start != output && start < output + bytes && output < start + bytes) {
+      throw InputError(std::string(name) + "'s output partly overlaps " + tensor.name +
+                       "; it may only be the very same buffer");
+    }
+  }
+}
+
+}  // namespace
+
+ElementwiseCall::ElementwiseCall(const char* name, Planner planner, DType type,
+                                 std::initializer_list<Tensor> tensors, std::uint64_t count,
+                                 const TilingChoice& choice, const RunOptions& options)
+    : output_(const_cast<void*>(std::rbegin(tensors)->data)), element_bytes_(bytes_of(type)) {
+  constexpr std::uint64_t kMostElements = std::uint64_t{1} << 40;
+  if (count > kMostElements) {
+    throw InputError(std::string(name) + " takes at most 2^40 elements, not " +
+                     std::to_string(count));
+  }
+  const std::uint64_t bytes = bytes_of(type, count);
+  check_tensors(name, tensors, bytes);
+
+  const Chip& chip = choice.chip != nullptr ? *choice.chip : chip_in_use(options);
+  const bool is_named =
+      choice != TilingChoice{} || options.chip != nullptr || &chip != &default_chip();
+  TilingChoice settled = is_named ? choice : choice_for_host(chip, bytes);
+  settled.chip = &chip;
+  const ElementwisePlan plan = planner(count, static_cast<std::uint32_t>(bytes_of(type)), settled);
+  tiling_ = {plan.tiling.data, count, plan.buffers, plan.tail, plan.scratch_bytes};
+
+  std::size_t used = 0;
+  for (const Tensor& tensor : tensors)
+    buffers_[used++] = {tensor.data, bytes, tensor.name, GmRole::ReadOnly};
+  const bool in_place = std::ranges::count(tensors, output_, &Tensor::data) > 1;
+  buffers_[used - 1].role = in_place ? GmRole::InOut : GmRole::Output;
+  launch_ = {.kernel = name,
+             .block_dim = plan.tiling.block_dim,
+             .type = KernelType::VectorOnly,
+             .buffers = {buffers_.data(), used},
+             .options = options,
+             .default_mode = Mode::Fast};
+  launch_.options.chip = &chip;
+  if (plan.tail == Tail::Padded && bytes % kBlockBytes != 0) stage_with_padding();
+}
+
+// The padded tail needs buffers that the caller's are not.
+void ElementwiseCall::stage_with_padding() {
+  for (std::size_t i = 0; i < launch_.buffers.size(); ++i) {
+    GmBuffer& buffer = buffers_[i];
+    const std::size_t padded = round_up(buffer.bytes, kBlockBytes);
+    staged_[i].reset(static_cast<std::uint8_t*>(gm_allocate(padded)));
+    if (staged_[i] == nullptr) throw InputError("no memory for padded copies of the tensors");
+    if (buffer.role == GmRole::ReadOnly) std::memcpy(staged_[i].get(), buffer.data, buffer.bytes);
+    buffer.data = staged_[i].get();
+    buffer.bytes = padded;
+  }
+}
+
+LaunchResult ElementwiseCall::finish(LaunchResult result) const {
+  const GmPointer& staged = staged_[launch_.buffers.size() - 1];
+  if (staged != nullptr && result.ok())
+    std::memcpy(output_, staged.get(), tiling_.totalLength * element_bytes_);
+  return result;
+}
+
+}  // namespace hostcore::kernels
