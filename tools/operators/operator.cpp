@@ -1,0 +1,47 @@
+#include "operators/operator.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "hostcore/input_error.h"
+
+namespace hostcore::tools {
+
+Problem Operator::problem_for(std::span<const Shape> shapes, std::span<const DType> types) const {
+  const Signature own = signature();
+  const std::size_t count = own.inputs.size();
+  if (shapes.empty() && count != 0) throw InputError(fmt::format("{} needs --shape", name()));
+  for (const auto& [given, what] :
+       {std::pair(shapes.size(), "shapes"), std::pair(types.size(), "dtypes")}) {
+    if (given > 1 && given != count) {
+      throw InputError(
+          fmt::format("{} has {} inputs, but {} {} are given", name(), count, given, what));
+    }
+  }
+  // One dtype is the first input's, and picks the combination for the rest.
+  std::vector<DType> row =
+      types.empty() ? own.input_types.at(0) : std::vector<DType>(count, types[0]);
+  if (types.size() > 1) row.assign(types.begin(), types.end());
+  if (types.size() == 1) {
+    for (auto allowed = own.input_types.rbegin(); allowed != own.input_types.rend(); ++allowed) {
+      if (!allowed->empty() && allowed->front() == types[0]) row = *allowed;
+    }
+  }
+  Problem problem;
+  for (std::size_t i = 0; i < count; ++i)
+    problem.inputs.emplace_back(TensorSpec{row[i], shapes[shapes.size() == 1 ? 0 : i]});
+  return problem;
+}
+
+std::unique_ptr<Operator> find_operator(const std::string& name, const Progress& progress) {
+  if (name == "add") return make_add_operator();
+  if (name == "ceil") return make_ceil_operator();
+  if (name == "matmul") return make_matmul_operator();
+  std::error_code ignored;
+  if (std::filesystem::is_directory(name, ignored)) return load_project_operator(name, progress);
+  throw InputError(fmt::format(
+      "'{}' is neither add, ceil or matmul nor the folder of an operator project", name));
+}
+
+}  // namespace hostcore::tools
