@@ -1,6 +1,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <shared_mutex>
@@ -19,6 +20,9 @@ constexpr std::size_t kLeastSpaceAfter = 4 << 20;
 constexpr std::size_t kMostSpaceAfter = 1 << 30;
 constexpr std::size_t kHugePageBytes = 2 << 20;
 constexpr std::size_t kMostBytes = std::size_t{1} << 40;
+// Freed addresses are held back for a while, so that using them is a fault and not a crash.
+constexpr std::size_t kMostFreedBytes = std::size_t{1} << 30;
+constexpr char kFreed[] = "freed memory";
 
 struct Mapping {
   std::size_t bytes;
@@ -28,6 +32,8 @@ struct Mapping {
 struct Registry {
   std::shared_mutex mutex;
   std::map<std::uintptr_t, Mapping> by_start;
+  std::deque<std::uintptr_t> freed;  // oldest first
+  std::size_t freed_bytes = 0;
 };
 
 // Never destroyed: static destructors in the application may still free memory.
@@ -59,11 +65,23 @@ void* gm_allocate(std::size_t bytes, std::size_t extra_padding) {
 }
 
 bool gm_free(void* data) {
-  const std::lock_guard lock(registry().mutex);
-  const auto entry =
-      registry().by_start.extract(reinterpret_cast<std::uintptr_t>(data) - kSpaceBefore);
-  if (entry.empty()) return false;
-  munmap(static_cast<std::uint8_t*>(data) - kSpaceBefore, entry.mapped().bytes);
+  Registry& all = registry();
+  const std::lock_guard lock(all.mutex);
+  const auto entry = all.by_start.find(reinterpret_cast<std::uintptr_t>(data) - kSpaceBefore);
+  if (entry == all.by_start.end() || entry->second.buffer.name == kFreed) return false;
+  entry->second.buffer = {.data = data, .name = kFreed};
+  // A new mapping in its place gives the pages back and keeps the addresses.
+  void* kept =
+      mmap(reinterpret_cast<void*>(entry->first), entry->second.bytes, PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  all.freed.push_back(entry->first);
+  all.freed_bytes += entry->second.bytes;
+  while (!all.freed.empty() && (kept == MAP_FAILED || all.freed_bytes > kMostFreedBytes)) {
+    const auto oldest = all.by_start.extract(all.freed.front());
+    munmap(reinterpret_cast<void*>(oldest.key()), oldest.mapped().bytes);
+    all.freed_bytes -= oldest.mapped().bytes;
+    all.freed.pop_front();
+  }
   return true;
 }
 

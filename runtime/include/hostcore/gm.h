@@ -39,7 +39,8 @@ HOSTCORE_API void* gm_allocate(std::size_t bytes, std::size_t extra_padding = 32
 // the memory may still be running.
 HOSTCORE_API bool gm_free(void* data);
 
-// The live allocation that `address` lies in, or in the unused address space around.
+// The allocation that `address` lies in, or in the unused address space around. A recently freed
+// one is found too, with no bytes and no padding.
 HOSTCORE_API std::optional<GmBuffer> gm_find(const void* address);
 
 struct GmDeleter {

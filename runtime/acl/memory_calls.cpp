@@ -1,0 +1,191 @@
+#include <unistd.h>
+
+#include <cstring>
+
+#include "acl/device.h"
+#include "hostcore/gm.h"
+
+using namespace hostcore::acl;
+
+namespace {
+
+using std::to_string;
+
+enum class Side { Host, Device, Either };
+
+struct Allocations {
+  std::mutex mutex;
+  std::map<const void*, Side> live;
+};
+
+Allocations& allocations() {
+  static Allocations& instance = *new Allocations;
+  return instance;
+}
+
+[[noreturn]] void refuse(std::string text) {
+  throw Error{ACL_ERROR_INVALID_PARAM, std::move(text)};
+}
+
+void allocate(void** pointer, size_t size, Side side, size_t extra_padding) {
+  void*& result = output(pointer);
+  if (size == 0) refuse("the size is 0");
+  if (side == Side::Device) Device::instance().current_context();
+  void* data = hostcore::gm_allocate(size, extra_padding);
+  if (data == nullptr)
+    throw Error{ACL_ERROR_RT_MEMORY_ALLOCATION, "no memory for " + to_string(size) + " bytes"};
+  const std::lock_guard lock(allocations().mutex);
+  allocations().live[data] = side;
+  result = data;
+}
+
+void release(void* pointer, Side side) {
+  {
+    const std::lock_guard lock(allocations().mutex);
+    const auto found = allocations().live.find(pointer);
+    if (found == allocations().live.end())
+      refuse("the pointer was already freed, or is not the start of an allocation");
+    if (found->second != side)
+      refuse(side == Side::Host ? "the pointer is from aclrtMalloc"
+                                : "the pointer is from aclrtMallocHost");
+    allocations().live.erase(found);
+  }
+  // Freeing waits for no stream, but work that is already queued may still use the memory.
+  const std::shared_ptr<void> last_user(pointer, hostcore::GmDeleter());
+  for (const StreamPointer& stream : Device::instance().all_streams()) {
+    if (!stream->is_idle()) stream->push([last_user] { return Error{}; });
+  }
+}
+
+// Host memory that we did not allocate has to be taken on trust.
+void check_access(const void* pointer, size_t bytes, Side side, const std::string& role) {
+  if (pointer == nullptr) refuse(role + " is null");
+  const auto allocation = hostcore::gm_find(pointer);
+  if (!allocation) {
+    if (side == Side::Device) refuse(role + " is not device memory");
+    return;
+  }
+  if (allocation->bytes + allocation->padding == 0) refuse(role + " has been freed");
+  const auto offset = static_cast<size_t>(static_cast<const char*>(pointer) -
+                                          static_cast<const char*>(allocation->data));
+  const size_t limit = allocation->bytes + allocation->padding;
+  if (offset > limit || bytes > limit - offset) {
+    refuse(to_string(bytes) + " bytes from offset " +
+           to_string(static_cast<std::ptrdiff_t>(offset)) + " overrun " + role + ", which holds " +
+           to_string(allocation->bytes));
+  }
+}
+
+// Both kinds of work check their arguments at once, and give a task to run now or on a stream.
+Stream::Task copy_rows(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind) {
+  constexpr Side kHost = Side::Host;
+  constexpr Side kDevice = Side::Device;
+  constexpr std::pair<Side, Side> kFromTo[] = {{kHost, kHost},
+                                               {kHost, kDevice},
+                                               {kDevice, kHost},
+                                               {kDevice, kDevice},
+                                               {Side::Either, Side::Either},
+                                               {kHost, kDevice},
+                                               {kDevice, kDevice},
+                                               {kDevice, kDevice}};
+  if (static_cast<unsigned>(kind) >= std::size(kFromTo)) refuse("unknown aclrtMemcpyKind");
+  if (width > dst_pitch || width > src_pitch) {
+    refuse(to_string(width) + " bytes do not fit the " + to_string(std::min(dst_pitch, src_pitch)) +
+           " that are allowed");
+  }
+  if (width == 0) height = 0;
+  const auto reach = [&](size_t pitch) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(height - 1, pitch, &bytes) ||
+        __builtin_add_overflow(bytes, width, &bytes))
+      refuse("the size overflows");
+    return bytes;
+  };
+  if (height != 0) {
+    check_access(src, reach(src_pitch), kFromTo[kind].first, "the source");
+    check_access(dst, reach(dst_pitch), kFromTo[kind].second, "the destination");
+  }
+  return [=] {
+    for (size_t row = 0; row < height; ++row) {
+      std::memmove(static_cast<char*>(dst) + row * dst_pitch,
+                   static_cast<const char*>(src) + row * src_pitch, width);
+    }
+    return Error{};
+  };
+}
+
+Stream::Task fill(void* pointer, size_t most, int32_t value, size_t count) {
+  if (count > most)
+    refuse(to_string(count) + " bytes do not fit the " + to_string(most) + " that are allowed");
+  check_access(pointer, count, Side::Either, "the destination");
+  return [=] {
+    std::memset(pointer, value, count);
+    return Error{};
+  };
+}
+
+}  // namespace
+
+aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*/) {
+  return guarded(__func__, [&] { allocate(pointer, size, Side::Device, 32); });
+}
+
+aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*/) {
+  return guarded(__func__, [&] { allocate(pointer, size, Side::Device, 0); });
+}
+
+aclError aclrtMallocHost(void** pointer, size_t size) {
+  return guarded(__func__, [&] { allocate(pointer, size, Side::Host, 32); });
+}
+
+aclError aclrtFree(void* pointer) {
+  return guarded(__func__, [&] { release(pointer, Side::Device); });
+}
+
+aclError aclrtFreeHost(void* pointer) {
+  return guarded(__func__, [&] { release(pointer, Side::Host); });
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr /*attribute*/, size_t* freeBytes, size_t* totalBytes) {
+  return guarded(__func__, [&] {
+    output(freeBytes) = sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    output(totalBytes) = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  });
+}
+
+aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
+                     aclrtMemcpyKind kind) {
+  return guarded(__func__, [&] { copy_rows(dst, destMax, src, count, count, 1, kind)(); });
+}
+
+aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count,
+                          aclrtMemcpyKind kind, aclrtStream stream) {
+  return guarded(__func__, [&] {
+    Device::instance().stream(stream)->push(copy_rows(dst, destMax, src, count, count, 1, kind));
+  });
+}
+
+aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind) {
+  return guarded(__func__, [&] { copy_rows(dst, dstPitch, src, srcPitch, width, height, kind)(); });
+}
+
+aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch,
+                            size_t width, size_t height, aclrtMemcpyKind kind, aclrtStream stream) {
+  return guarded(__func__, [&] {
+    Device::instance().stream(stream)->push(
+        copy_rows(dst, dstPitch, src, srcPitch, width, height, kind));
+  });
+}
+
+aclError aclrtMemset(void* pointer, size_t maxCount, int32_t value, size_t count) {
+  return guarded(__func__, [&] { fill(pointer, maxCount, value, count)(); });
+}
+
+aclError aclrtMemsetAsync(void* pointer, size_t maxCount, int32_t value, size_t count,
+                          aclrtStream stream) {
+  return guarded(__func__, [&] {
+    Device::instance().stream(stream)->push(fill(pointer, maxCount, value, count));
+  });
+}

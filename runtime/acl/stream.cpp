@@ -1,0 +1,83 @@
+#include "acl/stream.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hostcore::acl {
+namespace {
+
+Error run(const Stream::Task& task) {
+  try {
+    return task();
+  } catch (const std::exception& error) {
+    return {ACL_ERROR_INTERNAL_ERROR, error.what()};
+  }
+}
+
+}  // namespace
+
+Stream::~Stream() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  has_work_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Stream::push(Task task) {
+  std::unique_lock lock(mutex_);
+  if (!thread_.joinable()) thread_ = std::thread(&Stream::work, this);
+  while (queue_.size() >= kMostQueued) {
+    wake_at_ = std::min(wake_at_, finished_ + kMostQueued / 2);
+    has_progressed_.wait(lock);
+  }
+  queue_.push_back(std::move(task));
+  ++pushed_;
+  lock.unlock();
+  has_work_.notify_one();
+}
+
+bool Stream::wait(std::optional<std::chrono::milliseconds> timeout) {
+  std::unique_lock lock(mutex_);
+  const std::uint64_t target = pushed_;
+  const auto done = [&] {
+    if (finished_ < target) wake_at_ = std::min(wake_at_, target);
+    return finished_ >= target;
+  };
+  if (timeout) return has_progressed_.wait_for(lock, *timeout, done);
+  has_progressed_.wait(lock, done);
+  return true;
+}
+
+bool Stream::is_idle() {
+  const std::lock_guard lock(mutex_);
+  return finished_ == pushed_;
+}
+
+Error Stream::take_error() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(error_, {});
+}
+
+void Stream::work() {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    has_work_.wait(lock, [&] { return closing_ || !queue_.empty(); });
+    if (queue_.empty()) return;
+    Task task = std::move(queue_.front());
+    queue_.pop_front();
+    lock.unlock();
+    Error error = run(task);
+    task = nullptr;
+    lock.lock();
+    if (error_.code == ACL_SUCCESS) error_ = std::move(error);
+    if (++finished_ < wake_at_) continue;
+    wake_at_ = UINT64_MAX;
+    lock.unlock();
+    has_progressed_.notify_all();
+    lock.lock();
+  }
+}
+
+}  // namespace hostcore::acl
