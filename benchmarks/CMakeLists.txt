@@ -11,6 +11,12 @@ if(NOT CMAKE_CROSSCOMPILING)
   target_compile_options(hostcore_bench_peers INTERFACE -march=native)
 endif()
 
+# Shared, so that the comparison with PyTorch can load it too.
+add_library(hostcore_plain_loops SHARED support/plain_loops.cpp)
+target_include_directories(hostcore_plain_loops PRIVATE . ${PROJECT_SOURCE_DIR}/runtime ${HOSTCORE_PUBLIC_INCLUDES})
+target_compile_definitions(hostcore_plain_loops PRIVATE HOSTCORE_ISA=native)
+target_link_libraries(hostcore_plain_loops PRIVATE hostcore_bench_peers TBB::tbb)
+
 # Builds this folder's sources into bench_<name>, linked to any further arguments.
 function(hostcore_add_benchmark name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -26,6 +26,9 @@ find_package(xsimd REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+# Debian's xsimd target also links an `xtl` that does not exist.
+set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")
+
 # What kernels need in order to give the same bits everywhere: no contraction into FMA, free
 # reinterpretation of memory, and the NPU's signed char.
 set(HOSTCORE_KERNEL_FLAGS -ffp-contract=off -fno-strict-aliasing -fsigned-char)
