@@ -11,9 +11,10 @@ namespace detail {
 struct Queue;
 
 // One allocation in a local memory. Its bytes are, in order:
-//   [0, view_bytes)        in GM at read_base: a view, which only fast mode makes
-//   [view_bytes, settled)  in the arena at storage
-//   [settled, bytes)       zero, and cleared in the arena when first needed
+//   [0, view_bytes)             in GM at read_base: a view, which only fast mode makes
+//   [view_bytes, older_bytes)   in GM at older_base: what shows of a longer view before it
+//   [older_bytes, settled)      in the arena at storage
+//   [settled, bytes)            zero, and cleared in the arena when first needed
 // So what a kernel finds in a fresh buffer never depends on which core had the arena before.
 // LocalMemory keeps all this true; units go through it.
 struct Buffer {
@@ -25,13 +26,18 @@ struct Buffer {
   std::uint32_t readable = 0;  // bytes that can be read at read_base
   std::uint32_t writable = 0;  // bytes that can be overwritten at storage with no more ado
 
+  std::uint32_t plainly_writable = 0;  // `writable`, but 0 if it may alias another or defer
+
   std::uint32_t view_bytes = 0;
+  std::uint32_t older_bytes = 0;  // at least view_bytes
+  const std::uint8_t* older_base = nullptr;
   std::uint32_t settled = 0;
   std::uint32_t address = 0;  // in its memory
   std::uint32_t bytes = 0;
   Memory memory = Memory::UB;
   Position position = Position::MAX;
   State state = State::Plain;
+  bool may_alias = false;
   bool may_defer = false;  // a vector result for it may wait to see whether it goes to GM
   std::int32_t user_tag = 0;
   Buffer* next = nullptr;  // in its queue's ring

@@ -20,11 +20,16 @@ constexpr std::size_t kPageBytes = 4096;
 void publish(Buffer& buffer) {
   if (buffer.view_bytes != 0) {
     buffer.readable = buffer.view_bytes;
-    buffer.writable = 0;
+    buffer.writable = buffer.plainly_writable = 0;
     return;
   }
   buffer.read_base = buffer.storage;
   buffer.readable = buffer.writable = buffer.memory == Memory::UB ? buffer.settled : 0;
+  buffer.plainly_writable = buffer.may_alias || buffer.may_defer ? 0 : buffer.writable;
+}
+
+void fill(Buffer& buffer, const std::uint8_t* view, std::uint32_t from, std::uint32_t to) {
+  if (from < to) std::memcpy(buffer.storage + from, view + from, to - from);
 }
 
 void clear_up_to(Buffer& buffer, std::uint64_t end) {
@@ -47,7 +52,9 @@ void LocalMemory::reset(const Chip& chip, bool allow_views) {
   flat_ = reuse_expected_ = false;
   cleared_arenas_ = 0;
   deferred.loop = nullptr;
+  lookahead.reset();
   views_.clear();
+  unviewed_begin_ = unviewed_end_ = 0;
   buffers_.clear();
 }
 
@@ -94,6 +101,8 @@ void LocalMemory::flatten() {
   allow_views_ = false;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     buffers_[i].may_defer = false;
+    buffers_[i].may_alias = true;
+    publish(buffers_[i]);
     clear_between_buffers(buffers_[i].memory);
   }
 }
@@ -117,6 +126,7 @@ Buffer& LocalMemory::add_buffer(Position position, Memory memory, std::uint32_t 
              .bytes = bytes,
              .memory = memory,
              .position = position,
+             .may_alias = flat_,
              .may_defer = allow_views_ && position == Position::VECOUT,
              .site = site};
   publish(*buffer);
@@ -171,7 +181,7 @@ std::uint8_t* LocalMemory::modify(Local place, std::uint64_t bytes) {
   run_deferred();
   Buffer& buffer = *place.buffer;
   if (bytes == 0) return buffer.storage;
-  if (place.offset < buffer.view_bytes) end_view(buffer, 0);
+  if (place.offset < buffer.older_bytes) end_view(buffer, 0);
   clear_up_to(buffer, place.offset + bytes);
   return buffer.storage + place.offset;
 }
@@ -181,7 +191,7 @@ std::uint8_t* LocalMemory::overwrite(Local place, std::uint64_t bytes) {
   Buffer& buffer = *place.buffer;
   if (bytes == 0) return buffer.storage;
   const auto end = static_cast<std::uint32_t>(place.offset + bytes);
-  if (place.offset < buffer.view_bytes) end_view(buffer, place.offset == 0 ? end : 0);
+  if (place.offset < buffer.older_bytes) end_view(buffer, place.offset == 0 ? end : 0);
   clear_up_to(buffer, place.offset);
   if (end > buffer.settled) {
     buffer.settled = end;
@@ -190,27 +200,48 @@ std::uint8_t* LocalMemory::overwrite(Local place, std::uint64_t bytes) {
   return buffer.storage + place.offset;
 }
 
-void LocalMemory::resize_view(Buffer& buffer, std::uint32_t bytes) {
-  if (buffer.view_bytes == 0) {
-    views_.push_back(&buffer);
-  } else if (bytes < buffer.view_bytes) {
-    std::memcpy(buffer.storage + bytes, buffer.read_base + bytes, buffer.view_bytes - bytes);
+// A core's last tile is shorter than the others, and what it leaves uncovered is rarely read.
+void LocalMemory::resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes) {
+  if (buffer.view_bytes == 0) views_.push_back(&buffer);
+  if (bytes < buffer.view_bytes) {
+    fill(buffer, buffer.older_base, buffer.view_bytes, buffer.older_bytes);
+    buffer.older_base = buffer.read_base;
+    buffer.older_bytes = buffer.view_bytes;
   }
+  buffer.read_base = gm;
   buffer.view_bytes = bytes;
+  buffer.older_bytes = std::max(buffer.older_bytes, bytes);
   buffer.settled = std::max(buffer.settled, bytes);
   publish(buffer);
 }
 
 // The caller is about to overwrite the bytes below keep_from.
 void LocalMemory::end_view(Buffer& buffer, std::uint32_t keep_from) {
-  if (keep_from < buffer.view_bytes) {
-    std::memcpy(buffer.storage + keep_from, buffer.read_base + keep_from,
-                buffer.view_bytes - keep_from);
-  }
-  buffer.view_bytes = 0;
+  fill(buffer, buffer.read_base, keep_from, buffer.view_bytes);
+  fill(buffer, buffer.older_base, std::max(keep_from, buffer.view_bytes), buffer.older_bytes);
+  buffer.view_bytes = buffer.older_bytes = 0;
   publish(buffer);
   *std::ranges::find(views_, &buffer) = views_.back();
   views_.pop_back();
+}
+
+void LocalMemory::search_views(std::uintptr_t begin, std::uintptr_t end) {
+  std::uintptr_t next_view = UINTPTR_MAX;
+  const auto overlaps = [&](const std::uint8_t* base, std::uint32_t bytes) {
+    const auto start = reinterpret_cast<std::uintptr_t>(base);
+    if (start >= end) next_view = std::min(next_view, start);
+    return start < end && begin < start + bytes;
+  };
+  for (std::size_t i = views_.size(); i-- > 0;) {
+    Buffer& viewer = *views_[i];
+    if (overlaps(viewer.read_base, viewer.view_bytes) ||
+        (viewer.older_bytes != viewer.view_bytes &&
+         overlaps(viewer.older_base, viewer.older_bytes))) {
+      end_view(viewer, 0);
+    }
+  }
+  unviewed_begin_ = begin;
+  unviewed_end_ = next_view;
 }
 
 void LocalMemory::fill_all_views() {
@@ -222,8 +253,8 @@ void LocalMemory::run_deferred_now() {
   const simd::LaneLoop& loop = *std::exchange(deferred.loop, nullptr);
   const std::uint8_t* src0 = deferred.src0.buffer->read_base + deferred.src0.offset;
   const std::uint8_t* src1 = deferred.src1.buffer->read_base + deferred.src1.offset;
-  loop.run(overwrite({deferred.dst}, deferred.bytes), src0, src1, deferred.count, deferred.scalar,
-           false);
+  lookahead.run(loop, overwrite({deferred.dst}, deferred.bytes), src0, src1, deferred.count,
+                deferred.scalar);
 }
 
 }  // namespace hostcore

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/buffer.h"
+#include "core/lookahead.h"
 #include "core/stable_list.h"
 #include "simd/lane_loop.h"
 
@@ -67,17 +68,20 @@ class LocalMemory {
   bool allows_views() const { return allow_views_; }
   // The buffer's first bytes are now those at `gm`.
   void set_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes) {
-    if (buffer.view_bytes != bytes) resize_view(buffer, bytes);
+    const auto begin = reinterpret_cast<std::uintptr_t>(gm);
+    if (begin < unviewed_end_ && begin + bytes > unviewed_begin_) unviewed_begin_ = begin + bytes;
+    if (buffer.view_bytes != bytes) return resize_view(buffer, gm, bytes);
     buffer.read_base = gm;
   }
   // Call before these GM bytes change, once nothing is deferred.
   void fill_views_of(const std::uint8_t* gm, std::uint64_t bytes) {
-    for (std::size_t i = views_.size(); i-- > 0;) {
-      const Buffer& viewer = *views_[i];
-      if (viewer.read_base < gm + bytes && gm < viewer.read_base + viewer.view_bytes) {
-        end_view(*views_[i], 0);
-      }
-    }
+    const auto begin = reinterpret_cast<std::uintptr_t>(gm);
+    if (!is_unviewed(gm, bytes)) search_views(begin, begin + bytes);
+  }
+  // A quick test that can give false negatives.
+  bool is_unviewed(const std::uint8_t* gm, std::uint64_t bytes) const {
+    const auto begin = reinterpret_cast<std::uintptr_t>(gm);
+    return begin >= unviewed_begin_ && begin + bytes <= unviewed_end_;
   }
   // Call before another core may change GM.
   void fill_all_views();
@@ -86,6 +90,7 @@ class LocalMemory {
     if (deferred.loop != nullptr) run_deferred_now();
   }
   Deferred deferred;
+  Lookahead lookahead;
 
  private:
   struct Arena {
@@ -95,7 +100,8 @@ class LocalMemory {
 
   std::uint8_t* storage_of(Memory memory);
   void clear_between_buffers(Memory memory);
-  void resize_view(Buffer& buffer, std::uint32_t bytes);
+  void resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes);
+  void search_views(std::uintptr_t begin, std::uintptr_t end);
   void end_view(Buffer& buffer, std::uint32_t keep_from);
   void run_deferred_now();
 
@@ -105,6 +111,9 @@ class LocalMemory {
   bool reuse_expected_ = false;
   std::uint8_t cleared_arenas_ = 0;  // a bit for each Memory, once flat
   std::vector<Buffer*> views_;
+  // GM that no view touches, from the last write on, so that the next write need not search.
+  std::uintptr_t unviewed_begin_ = 0;
+  std::uintptr_t unviewed_end_ = 0;
   StableList<Buffer> buffers_;
   // Once flat, a kernel that lays out the same buffers again gets the same records again.
   std::map<std::tuple<Position, std::uint32_t, std::uint32_t>, Buffer*> by_place_;

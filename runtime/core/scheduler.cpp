@@ -53,21 +53,20 @@ void Scheduler::run(std::uint32_t threads, bool looks_small) {
         if ((done & (done - 1)) == 0 && Clock::now() - start > kSmallLaunchTime) break;
       }
     }
-    std::unique_lock lock(mutex_);
-    if (limit_ != 0 && (has_unstarted() || running_ != 0)) {
+    if (has_unstarted() || any_waited_) {
       const std::uint32_t available = tbb_threads();
-      limit_ = threads == 0 ? available : std::min(threads, available);
-      const std::uint32_t limit = limit_;
-      if (any_waited_) hand_out_turns();
-      lock.unlock();
-      if (limit > 1) spread(limit == available ? cores_ : limit, limit != available);
+      const std::uint32_t limit = threads == 0 ? available : std::min(threads, available);
+      if (std::uint32_t before = 1; limit_.compare_exchange_strong(before, limit) && limit > 1) {
+        spread(limit == available ? cores_ : limit, limit != available);
+      }
       // Also for any core that a task left behind because it found every turn taken.
       work(true);
     }
   }
+  if (!any_waited_) return;
   std::unique_lock lock(mutex_);
-  if (any_waited_) hand_out_turns();
-  all_done_.wait(lock, [&] { return running_ == 0 && waiting_.empty(); });
+  hand_out_turns();
+  all_done_.wait(lock, [&] { return running() == 0 && waiting_.empty(); });
   lock.unlock();
   for (std::thread& thread : stand_ins_) thread.join();
 }
@@ -83,10 +82,17 @@ void Scheduler::spread(std::uint32_t tasks, bool until_none_left) {
 }
 
 std::optional<std::uint32_t> Scheduler::claim() {
-  const std::lock_guard lock(mutex_);
-  if (!has_unstarted() || running_ >= limit_) return std::nullopt;
-  ++running_;
-  return next_++;
+  for (Turns seen = turns_; seen.started < cores_ && seen.running < limit_ && !cancelled_;) {
+    if (turns_.compare_exchange_weak(seen, {seen.started + 1, seen.running + 1}))
+      return seen.started;
+  }
+  return std::nullopt;
+}
+
+void Scheduler::add_running(int change) {
+  for (Turns seen = turns_;
+       !turns_.compare_exchange_weak(seen, {seen.started, seen.running + change});) {
+  }
 }
 
 void Scheduler::work(bool until_none_left) {
@@ -101,10 +107,11 @@ void Scheduler::run_and_finish(std::uint32_t first) {
   for (std::optional<std::uint32_t> core = first; core;) {
     run_core_(*core);
     core.reset();
+    add_running(-1);
+    if (!any_waited_) return;
     const std::lock_guard lock(mutex_);
-    --running_;
     idle_yields_ = 0;
-    if (any_waited_) hand_out_turns(&core);
+    hand_out_turns(&core);
   }
 }
 
@@ -135,7 +142,7 @@ void Scheduler::yield(const WaitReason& reason, bool again) {
   }
   const auto blocked = std::ranges::count_if(
       waiting_, [](const Waiter* other) { return other->ready != nullptr && !(*other->ready)(); });
-  const bool all_stuck = pollers_.size() + blocked == running_ + waiting_.size();
+  const bool all_stuck = pollers_.size() + blocked == running() + waiting_.size();
   Waiter waiter{&reason, nullptr};
   if (all_stuck && !cancelled_ && idle_yields_ > kLeastIdleYields &&
       Clock::now() - idle_since_ > kLongestIdlePoll) {
@@ -148,7 +155,7 @@ void Scheduler::yield(const WaitReason& reason, bool again) {
 void Scheduler::park(std::unique_lock<std::mutex>& lock, Waiter& waiter) {
   if (cancelled_) throw Cancelled{};
   any_waited_ = true;
-  --running_;
+  add_running(-1);
   waiting_.push_back(&waiter);
   hand_out_turns();
   waiter.wake.wait(lock, [&] { return waiter.released; });
@@ -156,33 +163,36 @@ void Scheduler::park(std::unique_lock<std::mutex>& lock, Waiter& waiter) {
 }
 
 // Cores that can go on come first, then cores not yet started, then cores that only poll.
-void Scheduler::hand_out_turns(std::optional<std::uint32_t>* for_this_thread) {
-  while (running_ < limit_) {
-    const auto ready = std::ranges::find_if(waiting_, [](const Waiter* waiter) {
-      return waiter->ready != nullptr && (*waiter->ready)();
-    });
-    const auto polling = std::ranges::find(waiting_, nullptr, &Waiter::ready);
-    if (ready != waiting_.end()) {
-      release(ready - waiting_.begin());
-    } else if (has_unstarted() && for_this_thread != nullptr && !*for_this_thread) {
-      ++running_;
-      *for_this_thread = next_++;
-    } else if (has_unstarted() && waiting_.size() < kMostWaiting) {
-      try {
-        stand_ins_.emplace_back([this, core = next_] { run_and_finish(core); });
-      } catch (const std::system_error& error) {
-        return declare_deadlock(
-            message("no thread can be started for the next core: {}", error.what()));
-      }
-      ++running_;
-      ++next_;
-    } else if (polling != waiting_.end()) {
-      release(polling - waiting_.begin());
-    } else {
-      break;
+bool Scheduler::hand_out_turn(std::optional<std::uint32_t>* for_this_thread) {
+  auto next = std::ranges::find_if(waiting_, [](const Waiter* waiter) {
+    return waiter->ready != nullptr && (*waiter->ready)();
+  });
+  if (next == waiting_.end() && has_unstarted() && waiting_.size() < kMostWaiting) {
+    const auto core = claim();
+    if (!core) return true;  // another thread was quicker
+    if (for_this_thread != nullptr && !*for_this_thread) {
+      *for_this_thread = core;
+      return true;
     }
+    try {
+      stand_ins_.emplace_back([this, core] { run_and_finish(*core); });
+    } catch (const std::system_error& error) {
+      add_running(-1);
+      declare_deadlock(message("no thread can be started for the next core: {}", error.what()));
+    }
+    return true;
   }
-  if (running_ != 0) return;
+  if (next == waiting_.end()) next = std::ranges::find(waiting_, nullptr, &Waiter::ready);
+  if (next == waiting_.end()) return false;
+  release(next - waiting_.begin());
+  return true;
+}
+
+void Scheduler::hand_out_turns(std::optional<std::uint32_t>* for_this_thread) {
+  std::uint32_t at_work = running();
+  while (at_work < limit_ && hand_out_turn(for_this_thread)) at_work = running();
+  // A core that has finished since it was counted comes here itself.
+  if (at_work != 0 || running() != 0) return;
   if (waiting_.empty()) return all_done_.notify_all();
   declare_deadlock(
       has_unstarted()
@@ -194,7 +204,7 @@ void Scheduler::hand_out_turns(std::optional<std::uint32_t>* for_this_thread) {
 void Scheduler::release(std::size_t index) {
   Waiter& waiter = *waiting_[index];
   waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(index));
-  ++running_;
+  add_running(1);
   waiter.released = true;
   waiter.wake.notify_one();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -65,26 +66,35 @@ class Scheduler {
     std::condition_variable wake;
   };
 
-  bool has_unstarted() const { return next_ < cores_ && !cancelled_; }
+  // The cores that have been started, and those of them that hold a turn.
+  struct alignas(8) Turns {
+    std::uint32_t started = 0;
+    std::uint32_t running = 0;
+  };
+
+  bool has_unstarted() const { return turns_.load().started < cores_ && !cancelled_; }
+  std::uint32_t running() const { return turns_.load().running; }
+  void add_running(int change);
   std::optional<std::uint32_t> claim();
   void work(bool until_none_left);
   void run_and_finish(std::uint32_t core);
   void spread(std::uint32_t tasks, bool until_none_left);
   void park(std::unique_lock<std::mutex>& lock, Waiter& waiter);
   void hand_out_turns(std::optional<std::uint32_t>* for_this_thread = nullptr);
+  bool hand_out_turn(std::optional<std::uint32_t>* for_this_thread);
   void release(std::size_t index);
   void release_all();
   void declare_deadlock(std::string text);
 
   const std::uint32_t cores_;
   const std::function<void(std::uint32_t)> run_core_;
-  std::uint32_t limit_ = 1;
+  // Until a core waits, starting and finishing take no lock.
+  std::atomic<Turns> turns_{Turns{0, 0}};
+  std::atomic<std::uint32_t> limit_ = 1;
+  std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> any_waited_ = false;
 
   std::mutex mutex_;
-  std::uint32_t next_ = 0;
-  std::uint32_t running_ = 0;
-  bool cancelled_ = false;
-  bool any_waited_ = false;
   std::vector<Waiter*> waiting_;
   std::vector<std::thread> stand_ins_;
   std::condition_variable all_done_;

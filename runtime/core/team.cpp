@@ -25,7 +25,15 @@ std::uint32_t count_vectors(KernelType type, const Chip& chip) {
 }
 
 Core& core_of_this_thread() {
-  thread_local const auto core = std::make_unique<Core>();
+  [[gnu::tls_model("initial-exec")]] thread_local Core* core = nullptr;
+  if (core == nullptr) [[unlikely]] {
+    // The plain pointer spares each launch the checks that an owning thread-local brings.
+    struct Owner {
+      ~Owner() { delete std::exchange(core, nullptr); }
+    };
+    thread_local Owner owner;
+    core = new Core;
+  }
   return *core;
 }
 

@@ -9,6 +9,7 @@
 // One run of whole blocks between GM and UB, which is what most copies are, and where fast mode
 // saves its time. Anything else, faults included, goes the general way.
 namespace hostcore {
+
 namespace {
 
 using detail::CopyForm;
@@ -17,94 +18,124 @@ using detail::GmCopy;
 // Views and direct stores do not pay for less, and shorter stores may be flags for other cores.
 constexpr std::uint64_t kLeastBytes = 96;
 
-// The copy's length if it is one run of whole blocks that lies in its GM buffer, or else 0.
-[[gnu::always_inline]] inline std::uint64_t plain_bytes(const Core& core, const GmCopy& copy,
-                                                        std::uintptr_t GmRange::*limit) {
-  std::uint64_t bytes = copy.bytes;
-  if (copy.form != CopyForm::Counted) {
-    if (copy.bursts->count != 1) return 0;
-    bytes = copy.bursts->length;
-    if (copy.form == CopyForm::Strided) {
-      bytes *= kBlockBytes;
-    } else if (!core.chip().has_data_copy_pad() ||
-               (copy.padding != nullptr &&
-                (copy.padding->use_value || copy.padding->left != 0 || copy.padding->right != 0))) {
-      return 0;
-    }
-  }
-  const GmRange* range = copy.global.range;
-  const auto start = reinterpret_cast<std::uintptr_t>(copy.global.address);
-  if (range == nullptr || (bytes | copy.local.offset) % kBlockBytes != 0 || start < range->begin ||
-      start > range->*limit || bytes > range->*limit - start) {
-    return 0;
-  }
-  return bytes;
+// The length of a strided or padded copy that is really one run, or else 0.
+std::uint64_t single_run(const Core& core, const GmCopy& copy) {
+  if (copy.bursts->count != 1) return 0;
+  if (copy.form == CopyForm::Strided) return std::uint64_t{copy.bursts->length} * kBlockBytes;
+  const detail::Padding& padding = *copy.padding;
+  const bool is_plain = core.chip().has_data_copy_pad() && !padding.use_value &&
+                        padding.left == 0 && padding.right == 0;
+  return is_plain ? copy.bursts->length : 0;
 }
 
-void copy_in(Core& core, const Instruction& instruction) {
-  const auto& copy = static_cast<const GmCopy&>(instruction);
-  const std::uint64_t bytes = plain_bytes(core, copy, &GmRange::read_end);
-  if (bytes < kLeastBytes || core.memory.deferred.loop != nullptr) [[unlikely]] {
-    return gm_copy::copy_in_general(core, copy);
-  }
-  if (core.may_be_polling()) [[unlikely]] {
-    if (bytes <= gm_copy::kMostPolledBytes) return gm_copy::copy_in_general(core, copy);
-    core.note_progress();
-  }
+[[gnu::always_inline]] inline bool is_plain(const GmCopy& copy, std::uint64_t bytes,
+                                            std::uintptr_t GmRange::*limit) {
+  const GmRange* range = copy.global.range;
+  const auto start = reinterpret_cast<std::uintptr_t>(copy.global.address);
+  std::uintptr_t end = 0;
+  return bytes >= kLeastBytes && (bytes | copy.local.offset) % kBlockBytes == 0 &&
+         range != nullptr && start >= range->begin && !__builtin_add_overflow(start, bytes, &end) &&
+         end <= range->*limit;
+}
+
+[[gnu::always_inline]] inline void load(Core& core, const GmCopy& copy, std::uint64_t bytes) {
   Buffer& buffer = *copy.local.buffer;
   if (core.memory.allows_views() && copy.local.offset == 0 && bytes <= buffer.bytes &&
       buffer.memory == Memory::UB) {
     return core.memory.set_view(buffer, copy.global.address, static_cast<std::uint32_t>(bytes));
   }
-  if (copy.local.offset + bytes > buffer.writable) [[unlikely]] {
+  if (copy.local.offset + bytes > buffer.writable) [[unlikely]]
     return gm_copy::copy_in_general(core, copy);
-  }
   std::memcpy(buffer.storage + copy.local.offset, copy.global.address, bytes);
 }
 
-// Runs the deferred instruction into GM. Its buffer then reads back from there.
-void run_into_gm(Core& core, const GmRange& range, std::uint8_t* gm) {
-  const Deferred& work = core.memory.deferred;
-  const simd::LaneLoop& loop = *std::exchange(core.memory.deferred.loop, nullptr);
-  core.memory.fill_views_of(gm, work.bytes);
-  const std::uint8_t* src0 = work.src0.buffer->read_base + work.src0.offset;
-  const std::uint8_t* src1 = work.src1.buffer->read_base + work.src1.offset;
-  core.memory.set_view(*work.dst, gm, work.bytes);
+[[gnu::noinline]] void load_and_look_ahead(Core& core, const GmCopy& copy, std::uint64_t bytes) {
+  if (bytes >= Lookahead::kLeastTileBytes)
+    core.memory.lookahead.note_tile(*copy.global.range, copy.global.address, bytes);
+  load(core, copy, bytes);
+}
 
+[[gnu::always_inline]] inline void copy_run_in(Core& core, const GmCopy& copy,
+                                               std::uint64_t bytes) {
+  if (!is_plain(copy, bytes, &GmRange::read_end) || core.memory.deferred.loop != nullptr ||
+      core.may_be_polling()) [[unlikely]] {
+    return gm_copy::copy_in_general(core, copy);
+  }
+  if (copy.global.range->streams) return load_and_look_ahead(core, copy, bytes);
+  load(core, copy, bytes);
+}
+
+[[gnu::noinline]] void copy_bursts_in(Core& core, const GmCopy& copy) {
+  copy_run_in(core, copy, single_run(core, copy));
+}
+
+void copy_in(Core& core, const Instruction& instruction) {
+  const auto& copy = static_cast<const GmCopy&>(instruction);
+  if (copy.form != CopyForm::Counted) return copy_bursts_in(core, copy);
+  copy_run_in(core, copy, copy.bytes);
+}
+
+// Streaming stores need whole cache lines, so the lanes before the first line go the ordinary way.
+[[gnu::noinline]] void stream_lanes(const simd::LaneLoop& loop, const Deferred& work,
+                                    std::uint8_t* gm, const std::uint8_t* src0,
+                                    const std::uint8_t* src1) {
   constexpr std::uint64_t kLineBytes = 64;
   const std::uint64_t head_bytes = -reinterpret_cast<std::uintptr_t>(gm) % kLineBytes;
   const std::uint64_t head = head_bytes * 8 / loop.dst_bits;
-  const bool stream =
-      range.streams && head * loop.dst_bits == head_bytes * 8 && head * loop.src_bits % 8 == 0;
-  if (!stream) return loop.run(gm, src0, src1, work.count, work.scalar, false);
-  core.has_streamed = true;
+  if (head * loop.dst_bits != head_bytes * 8 || head * loop.src_bits % 8 != 0) {
+    return loop.run(gm, src0, src1, work.count, work.scalar, false);
+  }
   if (head != 0) loop.run(gm, src0, src1, head, work.scalar, false);
   const std::uint64_t skipped = head * loop.src_bits / 8;
   loop.run(gm + head_bytes, src0 + skipped, src1 + skipped, work.count - head, work.scalar, true);
 }
 
-void copy_out(Core& core, const Instruction& instruction) {
-  const auto& copy = static_cast<const GmCopy&>(instruction);
-  const std::uint64_t bytes = plain_bytes(core, copy, &GmRange::write_end);
-  if (bytes < kLeastBytes || core.registers.atomic != Atomic::None) [[unlikely]] {
+// Runs the deferred instruction into GM. Its buffer then reads back from there.
+[[gnu::noinline]] void run_into_gm(Core& core, const GmCopy& copy, std::uint64_t bytes) {
+  const Deferred& work = core.memory.deferred;
+  if (work.dst != copy.local.buffer || copy.local.offset != 0 || work.bytes != bytes)
+    return gm_copy::copy_out_general(core, copy);
+  const simd::LaneLoop& loop = *std::exchange(core.memory.deferred.loop, nullptr);
+  std::uint8_t* gm = copy.global.address;
+  core.memory.fill_views_of(gm, bytes);
+  const std::uint8_t* src0 = work.src0.buffer->read_base + work.src0.offset;
+  const std::uint8_t* src1 = work.src1.buffer->read_base + work.src1.offset;
+  core.memory.set_view(*work.dst, gm, work.bytes);
+  if (!copy.global.range->streams) return loop.run(gm, src0, src1, work.count, work.scalar, false);
+  core.has_streamed = true;
+  stream_lanes(loop, work, gm, src0, src1);
+}
+
+[[gnu::noinline]] void store_with_care(Core& core, const GmCopy& copy, std::uint64_t bytes) {
+  core.memory.fill_views_of(copy.global.address, bytes);
+  store_to_gm(core, *copy.global.range, copy.global.address,
+              copy.local.buffer->read_base + copy.local.offset, bytes);
+}
+
+[[gnu::always_inline]] inline void copy_run_out(Core& core, const GmCopy& copy,
+                                                std::uint64_t bytes) {
+  if (!is_plain(copy, bytes, &GmRange::write_end) || core.registers.atomic != Atomic::None)
+      [[unlikely]] {
     return gm_copy::copy_out_general(core, copy);
   }
   core.note_progress();
+  if (core.memory.deferred.loop != nullptr) return run_into_gm(core, copy, bytes);
   const Buffer& buffer = *copy.local.buffer;
-  const GmRange& range = *copy.global.range;
-  if (const Deferred& work = core.memory.deferred; work.loop != nullptr) {
-    if (work.dst != &buffer || copy.local.offset != 0 || work.bytes != bytes) {
-      return gm_copy::copy_out_general(core, copy);
-    }
-    return run_into_gm(core, range, copy.global.address);
-  }
-  if (copy.local.offset + bytes > buffer.readable) [[unlikely]] {
+  if (copy.local.offset + bytes > buffer.readable) [[unlikely]]
     return gm_copy::copy_out_general(core, copy);
-  }
-  core.memory.fill_views_of(copy.global.address, bytes);
-  const std::uint8_t* source = buffer.read_base + copy.local.offset;
-  if (range.streams) return store_to_gm(core, range, copy.global.address, source, bytes);
-  std::memcpy(copy.global.address, source, bytes);
+  if (core.memory.allows_views() || copy.global.range->streams)
+    return store_with_care(core, copy, bytes);
+  std::memcpy(copy.global.address, buffer.read_base + copy.local.offset, bytes);
+}
+
+[[gnu::noinline]] void copy_bursts_out(Core& core, const GmCopy& copy) {
+  copy_run_out(core, copy, single_run(core, copy));
+}
+
+void copy_out(Core& core, const Instruction& instruction) {
+  const auto& copy = static_cast<const GmCopy&>(instruction);
+  if (copy.form != CopyForm::Counted) return copy_bursts_out(core, copy);
+  copy_run_out(core, copy, copy.bytes);
 }
 
 }  // namespace

@@ -83,13 +83,14 @@ struct Layout {
 struct Kernel {
   void operator()(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
                   std::uint64_t count) const {
-    loop.run(dst, src0, src1, count, scalar, false);
+    lookahead.run(loop, dst, src0, src1, count, scalar);
     if (saturate != nullptr) saturate->run(dst, dst, dst, count, 0, false);
   }
 
   const LaneLoop& loop;
   const LaneLoop* saturate;
   std::uint64_t scalar;
+  Lookahead& lookahead;
 };
 
 // With `staged`, each repeat reads all of its sources before it writes.
@@ -136,7 +137,7 @@ void run(Core& core, const Lanewise& in, const Layout& layout) {
   const LaneKey saturate(LaneOp::Saturate, in.key.dst(), in.key.dst());
   const Kernel kernel{
       loop, core.saturates() && loop.can_overflow ? find_lane_loop(core.isa(), saturate) : nullptr,
-      in.scalar};
+      in.scalar, core.memory.lookahead};
   LocalMemory& memory = core.memory;
   const auto read = [&](int i) { return memory.read(layout.src[i].place, layout.src[i].reach); };
   if (layout.is_dense() && !staged && !loop.reads_dst && loop.dst_bits >= 8) {

@@ -48,10 +48,35 @@ std::vector<std::string> list_buffers(const Core& core, const Pool& pool) {
   return rows;
 }
 
+[[noreturn, gnu::cold]] void refuse_room(const Core& core, const Pool& pool, bool is_pipe,
+                                         Memory memory, std::uint32_t count, std::uint64_t bytes,
+                                         const char* api, Site site) {
+  if (pool.memory != memory) {
+    raise(FaultId::BufferProtocol, site,
+          message("{} asks a pool in {} for {}", api, name_of(pool.memory), name_of(memory)));
+  }
+  auto notes = list_buffers(core, pool);
+  const std::uint32_t used = pool.top - pool.begin;
+  const std::uint32_t size = pool.end - pool.begin;
+  if (used + count * bytes <= size) {
+    raise(FaultId::Capacity, site,
+          message("{} makes {} buffers, but a {} has at most {}", api, pool.buffers + count,
+                  is_pipe ? "TPipe" : "pool of this bufIDSize", pool.most_buffers),
+          notes);
+  }
+  notes.insert(notes.begin(), message("it asks for {} x {} bytes, with {} of {} in use", count,
+                                      bytes, used, size));
+  raise(FaultId::Capacity, site,
+        message("{} overflows {}: {} bytes are needed, and it holds {}", api,
+                is_pipe ? name_of(memory) : "its pool", used + count * bytes, size),
+        notes);
+}
+
 // Takes `count` pieces of `bytes` from the pool, or from the TPipe, and returns the first's
 // address.
-std::uint32_t reserve(Core& core, Pool* given, Memory memory, std::uint32_t count,
-                      std::uint64_t bytes, const char* api, Site site) {
+[[gnu::always_inline]] inline std::uint32_t reserve(Core& core, Pool* given, Memory memory,
+                                                    std::uint32_t count, std::uint64_t bytes,
+                                                    const char* api, Site site) {
   std::uint32_t& pipe_top = core.pipe.top[static_cast<int>(memory)];
   Pool whole{memory,
              0,
@@ -60,26 +85,9 @@ std::uint32_t reserve(Core& core, Pool* given, Memory memory, std::uint32_t coun
              core.pipe.buffers,
              kMostBuffersPerPipe};
   Pool& pool = given != nullptr ? *given : whole;
-  const char* owner = given != nullptr ? "its pool" : name_of(memory);
-  if (pool.memory != memory) {
-    raise(FaultId::BufferProtocol, site,
-          message("{} asks a pool in {} for {}", api, name_of(pool.memory), name_of(memory)));
-  }
-  if (count * bytes > pool.end - pool.top) {
-    const std::uint64_t needed = pool.top - pool.begin + count * bytes;
-    auto notes = list_buffers(core, pool);
-    notes.insert(notes.begin(), message("it asks for {} x {} bytes, with {} of {} in use", count,
-                                        bytes, pool.top - pool.begin, pool.end - pool.begin));
-    raise(FaultId::Capacity, site,
-          message("{} overflows {}: {} bytes are needed, and it holds {}", api, owner, needed,
-                  pool.end - pool.begin),
-          notes);
-  }
-  if (pool.buffers + count > pool.most_buffers) {
-    raise(FaultId::Capacity, site,
-          message("{} makes {} buffers, but a {} has at most {}", api, pool.buffers + count,
-                  given != nullptr ? "pool of this bufIDSize" : "TPipe", pool.most_buffers),
-          list_buffers(core, pool));
+  if (pool.memory != memory || count * bytes > pool.end - pool.top ||
+      pool.buffers + count > pool.most_buffers) {
+    refuse_room(core, pool, given == nullptr, memory, count, bytes, api, site);
   }
   const std::uint32_t address = pool.top;
   pool.top += static_cast<std::uint32_t>(count * bytes);
@@ -162,7 +170,8 @@ Queue* detail::init_queue(Pool* pool, Queue* previous, QueueShape shape, std::ui
   bytes = whole_blocks(bytes);
   const std::uint32_t address = reserve(core, pool, memory, buffers, bytes, "InitBuffer", site);
 
-  Queue& queue = core.queues.holds(previous) ? *previous : core.queues.add();
+  Queue& queue =
+      previous != &no_queue && core.queues.holds(previous) ? *previous : core.queues.add();
   if (&queue == previous) {
     // Its old buffers' records can now serve again.
     for (std::uint32_t i = 0; i < queue.buffers; ++i, queue.next = queue.next->next) {
