@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "hostcore/chip.h"
+
+namespace fe {
+
+enum class LocalMemType { L0_A = 0, L0_B = 1, L0_C = 2, L1 = 3, L2 = 4, UB = 5, HBM = 6, RESERVED };
+
+// What a tiling context's GetPlatformInfo() points to: a chip.
+class PlatFormInfos {
+ public:
+  PlatFormInfos() = default;
+  explicit PlatFormInfos(const hostcore::Chip& chip) : chip_(&chip) {}
+
+  // Without one of its own, the chip that tiling calls use on this thread.
+  const hostcore::Chip& chip() const { return chip_ != nullptr ? *chip_ : hostcore::tiling_chip(); }
+
+  std::uint32_t GetCoreNum() const { return chip().vector_cores; }
+  std::uint32_t GetCoreNumByType(const std::string& type) const {
+    return type == "AiCore" || type == "CubeCore" ? chip().cube_cores : chip().vector_cores;
+  }
+
+  void GetLocalMemSize(LocalMemType type, std::uint64_t& bytes) const {
+    constexpr std::uint64_t kDeviceMemoryBytes = std::uint64_t{32} << 30;
+    const hostcore::Chip& own = chip();
+    const std::uint64_t sizes[] = {own.l0a_bytes,
+                                   own.l0b_bytes,
+                                   own.l0c_bytes,
+                                   own.l1_bytes,
+                                   std::uint64_t{own.l2_mib} << 20,
+                                   own.ub_bytes,
+                                   kDeviceMemoryBytes};
+    bytes = type < LocalMemType::RESERVED ? sizes[static_cast<int>(type)] : 0;
+  }
+
+ private:
+  const hostcore::Chip* chip_ = nullptr;
+};
+
+}  // namespace fe
