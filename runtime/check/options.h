@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hostcore/check.h"
+
+namespace hostcore {
+
+// The variable's value; empty when it is unset.
+std::string variable(const char* name);
+
+// CheckOptions with nothing left open.
+struct CheckSettings {
+  struct Suppression {
+    std::optional<FaultId> id;
+    std::string file;
+    std::uint32_t line = 0;
+  };
+
+  // Options set in code, then the environment, then the defaults. Throws InputError.
+  explicit CheckSettings(const CheckOptions& options);
+
+  bool suppresses(const Fault& fault) const;
+
+  bool auto_sync;
+  bool fail_on_warnings;
+  bool dead_stores;
+  bool numerics;
+  bool record_stores;
+  std::vector<Suppression> suppressions;
+};
+
+}  // namespace hostcore
