@@ -54,6 +54,10 @@ function(hostcore_add_part name)
   add_library(${name} OBJECT ${sources})
   target_include_directories(${name} PRIVATE ${HOSTCORE_PUBLIC_INCLUDES} ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_options(${name} PRIVATE -fno-plt -fno-semantic-interposition)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # `rep stos` takes longer to start than a small struct takes to clear.
+    target_compile_options(${name} PRIVATE -mmemset-strategy=unrolled_loop:512:noalign,libcall:-1:noalign)
+  endif()
   target_link_libraries(${name} PRIVATE TBB::tbb)
   # Headers only, so that the installed library needs neither.
   target_include_directories(${name} SYSTEM PRIVATE

@@ -40,7 +40,12 @@ void check_tensors(const char* name, std::span<const ElementwiseCall::Tensor> te
 ElementwiseCall::ElementwiseCall(const char* name, Planner planner, DType type,
                                  std::initializer_list<Tensor> tensors, std::uint64_t count,
                                  const TilingChoice& choice, const RunOptions& options)
-    : output_(const_cast<void*>(std::rbegin(tensors)->data)), element_bytes_(bytes_of(type)) {
+    : output_(const_cast<void*>(std::rbegin(tensors)->data)),
+      element_bytes_(bytes_of(type)),
+      launch_{.kernel = name,
+              .type = KernelType::VectorOnly,
+              .options = options,
+              .default_mode = Mode::Fast} {
   constexpr std::uint64_t kMostElements = std::uint64_t{1} << 40;
   if (count > kMostElements) {
     throw InputError(std::string(name) + " takes at most 2^40 elements, not " +
@@ -62,12 +67,8 @@ ElementwiseCall::ElementwiseCall(const char* name, Planner planner, DType type,
     buffers_[used++] = {tensor.data, bytes, tensor.name, GmRole::ReadOnly};
   const bool in_place = std::ranges::count(tensors, output_, &Tensor::data) > 1;
   buffers_[used - 1].role = in_place ? GmRole::InOut : GmRole::Output;
-  launch_ = {.kernel = name,
-             .block_dim = plan.tiling.block_dim,
-             .type = KernelType::VectorOnly,
-             .buffers = {buffers_.data(), used},
-             .options = options,
-             .default_mode = Mode::Fast};
+  launch_.block_dim = plan.tiling.block_dim;
+  launch_.buffers = {buffers_.data(), used};
   launch_.options.chip = &chip;
   if (plan.tail == Tail::Padded && bytes % kBlockBytes != 0) stage_with_padding();
 }

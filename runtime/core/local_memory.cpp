@@ -208,8 +208,8 @@ void LocalMemory::resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint3
     buffer.older_base = buffer.read_base;
     buffer.older_bytes = buffer.view_bytes;
   }
-  buffer.read_base = gm;
   buffer.view_bytes = bytes;
+  move_view(buffer, gm);
   buffer.older_bytes = std::max(buffer.older_bytes, bytes);
   buffer.settled = std::max(buffer.settled, bytes);
   publish(buffer);

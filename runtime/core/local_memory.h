@@ -68,9 +68,14 @@ class LocalMemory {
   bool allows_views() const { return allow_views_; }
   // The buffer's first bytes are now those at `gm`.
   void set_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes) {
-    const auto begin = reinterpret_cast<std::uintptr_t>(gm);
-    if (begin < unviewed_end_ && begin + bytes > unviewed_begin_) unviewed_begin_ = begin + bytes;
     if (buffer.view_bytes != bytes) return resize_view(buffer, gm, bytes);
+    move_view(buffer, gm);
+  }
+  // The same, for as many bytes as its view has now.
+  void move_view(Buffer& buffer, const std::uint8_t* gm) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(gm);
+    const std::uintptr_t end = begin + buffer.view_bytes;
+    if (begin < unviewed_end_ && end > unviewed_begin_) unviewed_begin_ = end;
     buffer.read_base = gm;
   }
   // Call before these GM bytes change, once nothing is deferred.

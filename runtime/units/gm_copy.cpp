@@ -90,18 +90,23 @@ void copy_in(Core& core, const Instruction& instruction) {
   loop.run(gm + head_bytes, src0 + skipped, src1 + skipped, work.count - head, work.scalar, true);
 }
 
-// Runs the deferred instruction into GM. Its buffer then reads back from there.
-[[gnu::noinline]] void run_into_gm(Core& core, const GmCopy& copy, std::uint64_t bytes) {
+// Runs the deferred instruction into GM. Its buffer then reads back from there. kRoutine says that
+// there is no view to fill or to resize, and no streaming, so that the compiler drops those calls.
+template <bool kRoutine>
+[[gnu::noinline]] void run_into_gm(Core& core, const GmCopy& copy) {
   const Deferred& work = core.memory.deferred;
-  if (work.dst != copy.local.buffer || copy.local.offset != 0 || work.bytes != bytes)
-    return gm_copy::copy_out_general(core, copy);
   const simd::LaneLoop& loop = *std::exchange(core.memory.deferred.loop, nullptr);
   std::uint8_t* gm = copy.global.address;
-  core.memory.fill_views_of(gm, bytes);
+  if (!kRoutine) core.memory.fill_views_of(gm, work.bytes);
   const std::uint8_t* src0 = work.src0.buffer->read_base + work.src0.offset;
   const std::uint8_t* src1 = work.src1.buffer->read_base + work.src1.offset;
-  core.memory.set_view(*work.dst, gm, work.bytes);
-  if (!copy.global.range->streams) return loop.run(gm, src0, src1, work.count, work.scalar, false);
+  if (kRoutine) {
+    core.memory.move_view(*work.dst, gm);
+  } else {
+    core.memory.set_view(*work.dst, gm, work.bytes);
+  }
+  if (kRoutine || !copy.global.range->streams)
+    return loop.run(gm, src0, src1, work.count, work.scalar, false);
   core.has_streamed = true;
   stream_lanes(loop, work, gm, src0, src1);
 }
@@ -119,8 +124,14 @@ void copy_in(Core& core, const Instruction& instruction) {
     return gm_copy::copy_out_general(core, copy);
   }
   core.note_progress();
-  if (core.memory.deferred.loop != nullptr) return run_into_gm(core, copy, bytes);
   const Buffer& buffer = *copy.local.buffer;
+  if (const Deferred& work = core.memory.deferred; work.loop != nullptr) {
+    if (work.dst != &buffer || copy.local.offset != 0 || work.bytes != bytes)
+      return gm_copy::copy_out_general(core, copy);
+    const bool is_routine = buffer.view_bytes == bytes && !copy.global.range->streams &&
+                            core.memory.is_unviewed(copy.global.address, bytes);
+    return is_routine ? run_into_gm<true>(core, copy) : run_into_gm<false>(core, copy);
+  }
   if (copy.local.offset + bytes > buffer.readable) [[unlikely]]
     return gm_copy::copy_out_general(core, copy);
   if (core.memory.allows_views() || copy.global.range->streams)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <exception>
+#include <string>
+
+#include "hostcore/c_api.h"
+#include "hostcore/elementwise_tiling.h"
+#include "hostcore/launch.h"
+
+// What every C entry point needs. The conversions throw InputError.
+namespace hostcore::kernels {
+
+DType from_c(hostcore_dtype type);
+TilingChoice tiling_from_c(const hostcore_options* options);
+RunOptions run_options_from_c(const hostcore_options* options);
+hostcore_status fail_c_call(hostcore_status status, std::string text);
+
+// `call` returns a LaunchResult.
+template <class Call>
+hostcore_status c_call(Call call) noexcept {
+  try {
+    const LaunchResult result = call();
+    return result.ok() ? HOSTCORE_OK
+                       : fail_c_call(HOSTCORE_KERNEL_FAULT, to_string(*result.error()));
+  } catch (const std::exception& error) {
+    return fail_c_call(HOSTCORE_BAD_INPUT, error.what());
+  }
+}
+
+}  // namespace hostcore::kernels
