@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "tensors/tensor.h"
+
+namespace hostcore::tools {
+
+enum class Edges : std::uint8_t {
+  None,
+  Finite,  // ±0, ±1, rounding ties, subnormals, and the type's least and greatest values
+  All,     // also ±inf and NaN
+};
+
+struct GenerateOptions {
+  std::uint64_t seed = 0;
+  Edges edges = Edges::All;
+  // The ordinary values are uniform over this, within what the type holds. By default floats lie
+  // in [-10, 10] and integers in [-100, 100].
+  std::optional<std::pair<double, double>> range;
+};
+
+// "none", "finite" or "all". Throws InputError.
+Edges parse_edges(std::string_view name);
+
+// The same bytes on every machine for the same arguments. `stream` tells apart the inputs of one
+// seed. Edge values take up to half of the elements: some at the start, some at the very end, where
+// tails go wrong, and one in every 256 between. Throws InputError.
+Tensor generate_tensor(const TensorSpec& spec, const GenerateOptions& options = {},
+                       std::uint64_t stream = 0);
+
+// One tensor for each of Problem::inputs; an absent one has null data.
+std::vector<Tensor> generate_inputs(const std::vector<std::optional<TensorSpec>>& specs,
+                                    const GenerateOptions& options = {});
+
+}  // namespace hostcore::tools
