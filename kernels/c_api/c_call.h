@@ -4,6 +4,7 @@
 #include <string>
 
 #include "hostcore/c_api.h"
+#include "hostcore/dtype.h"
 #include "hostcore/elementwise_tiling.h"
 #include "hostcore/launch.h"
 

@@ -19,6 +19,17 @@ using detail::CoreKind;
 
 __extension__ using LaneMask = unsigned __int128;  // bit i is lane i
 
+// The last repeat form's arguments before the device cut them to size, for the checker.
+struct RepeatsAsGiven {
+  bool seen = false;
+  bool wraps = true;
+  detail::Mask::Form form{};
+  std::uint32_t lanes = 0;
+  std::uint64_t low = 0;
+  LaneMask value = 0;
+  std::int64_t times = 0;
+};
+
 // What instructions leave behind for later ones.
 struct Registers {
   LaneMask mask = ~LaneMask{0};  // in counter mode, the count
@@ -27,6 +38,7 @@ struct Registers {
   DType atomic_type = DType::Float32;
   bool pad_value_was_set = false;  // by SetPadValue
   std::uint64_t pad_value = 0;
+  mutable RepeatsAsGiven as_given;
 };
 
 // What the kernel's TPipe has dealt out.

@@ -36,6 +36,7 @@ Schedule Schedule::of_count(std::uint64_t count, std::uint32_t lanes) {
 Schedule Schedule::of_repeats(const Registers& registers, const Mask& mask, std::int64_t times,
                               std::uint32_t lanes, bool wraps) {
   const LaneMask value = register_after(registers, mask, lanes);
+  registers.as_given = {true, wraps, mask.form, lanes, mask.low, value, times};
   if (registers.counter_mode) return of_count(static_cast<std::uint32_t>(value), lanes);
   const LaneMask active = value & first_lanes(lanes);
   const std::int64_t repeats = wraps ? times & 0xFF : std::max<std::int64_t>(times, 0);
