@@ -8,28 +8,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "ascendc_api/qualifiers.h"
 #include "hostcore/detail/site.h"
 #include "hostcore/half.h"
 
-#ifndef ASCENDC_CPU_DEBUG
-#define ASCENDC_CPU_DEBUG 1
-#endif
-#ifndef __CCE_KT_TEST__
-#define __CCE_KT_TEST__ 1
-#endif
-#ifndef __CCE_AICORE__
-#define __CCE_AICORE__ 220
-#endif
-#ifndef __NPU_ARCH__
-#define __NPU_ARCH__ 2201
-#endif
-
-#define __global__
-#ifndef __aicore__
-#define __aicore__
-#endif
-#define __gm__
-#define __ubuf__
 #ifndef GM_ADDR
 #define GM_ADDR __gm__ uint8_t*
 #endif

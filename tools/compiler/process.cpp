@@ -1,0 +1,114 @@
+#include "compiler/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "hostcore/input_error.h"
+
+namespace hostcore::tools {
+namespace {
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  ~Descriptor() { close(); }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  int number() const { return number_; }
+  bool close() {
+    const bool closed = number_ >= 0 && ::close(number_) == 0;
+    number_ = -1;
+    return closed;
+  }
+
+  bool read_all(std::string& bytes) const {
+    char chunk[65536];
+    while (true) {
+      const ssize_t count = read(number_, chunk, sizeof(chunk));
+      if (count > 0) {
+        bytes.append(chunk, static_cast<std::size_t>(count));
+      } else if (count == 0 || errno != EINTR) {
+        return count == 0;
+      }
+    }
+  }
+
+ private:
+  int number_;
+};
+
+[[noreturn]] void refuse(std::string_view action, const std::string& subject, int error = errno) {
+  throw InputError(fmt::format("cannot {} {}: {}", action, subject, std::strerror(error)));
+}
+
+}  // namespace
+
+ProcessResult run_process(const Words& command) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) refuse("run", command.front());
+  const Descriptor reading(ends[0]);
+  Descriptor writing(ends[1]);
+
+  std::vector<char*> argv;
+  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, writing.number(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, writing.number(), STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) refuse("run", command.front(), error);
+  writing.close();
+
+  ProcessResult result;
+  reading.read_all(result.output);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) refuse("wait for", command.front());
+  }
+  result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return result;
+}
+
+ScratchFolder::ScratchFolder() {
+  const char* parent = std::getenv("TMPDIR");
+  std::string name = parent != nullptr && *parent != '\0' ? parent : "/tmp";
+  name += "/hostcore-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) refuse("make the temporary folder", name);
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string read_build_file(const std::filesystem::path& file) {
+  const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes;
+  if (input.number() < 0 || !input.read_all(bytes)) refuse("read", file);
+  return bytes;
+}
+
+void write_build_file(const std::filesystem::path& file, std::string_view bytes) {
+  Descriptor output(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (output.number() < 0) refuse("write", file);
+  while (!bytes.empty()) {
+    const ssize_t count = write(output.number(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) refuse("write", file);
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  if (!output.close()) refuse("write", file);
+}
+
+}  // namespace hostcore::tools
