@@ -145,5 +145,20 @@ TEST(Add, GivesTheSameBitsOnEveryIsaThreadCountAndMode) {
   }
 }
 
+// Beyond the cache, stores stream and tiles are prefetched.
+TEST(Add, IsRightOnLargeTensorsAtAnyAlignment) {
+  constexpr std::size_t kCount = (12 << 20) + 5;
+  const GmArray<std::int32_t> x(kCount + 1), z(kCount + 9);
+  std::vector<std::int32_t> expected(kCount);
+  std::int32_t* in = x.data() + 1;
+  std::int32_t* doubled = expected.data();
+  for (std::int32_t i = 0; i < std::int32_t{kCount}; ++i) doubled[i] = 2 * (in[i] = i);
+  for (const std::size_t offset : {0, 3, 8}) {
+    const RunOptions options{.mode = offset == 8 ? Mode::Exact : Mode::Fast};
+    ASSERT_TRUE(succeeded(add(in, in, z.data() + offset, kCount, {&default_chip()}, options)));
+    EXPECT_EQ(std::memcmp(z.data() + offset, doubled, kCount * 4), 0) << offset;
+  }
+}
+
 }  // namespace
 }  // namespace hostcore::testing
