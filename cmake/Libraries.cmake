@@ -9,7 +9,8 @@ add_library(hostcore::static ALIAS hostcore_static)
 set_target_properties(hostcore PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(hostcore_static PROPERTIES OUTPUT_NAME hostcore EXPORT_NAME static)
 # Worker threads outlive a dlclose, and they run the library's thread-local destructors.
-target_link_options(hostcore PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+target_link_options(hostcore PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+  LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 
 foreach(library hostcore hostcore_static)
   set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX)

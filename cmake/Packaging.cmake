@@ -1,1 +1,35 @@
-# Installation and packages.
+# Installation, relocatable, and the packages that CPack makes of it.
+include(CMakePackageConfigHelpers)
+
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hostcore)
+install(TARGETS hostcore hostcore_static hostcore_tiling hostcore_acl hostcore_acl_static
+        EXPORT hostcoreTargets)
+if(HOSTCORE_BUILD_TOOLS)
+  install(TARGETS hostcore_command EXPORT hostcoreTargets)
+endif()
+install(DIRECTORY tiling/include/ runtime/include/ kernels/include/
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT hostcoreTargets NAMESPACE hostcore:: DESTINATION ${config_dir})
+
+write_basic_package_version_file(hostcoreConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+file(GLOB modules cmake/Hostcore*.cmake)
+install(FILES cmake/hostcoreConfig.cmake ${PROJECT_BINARY_DIR}/hostcoreConfigVersion.cmake ${modules}
+        DESTINATION ${config_dir})
+
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN HOSTCORE_KERNEL_FLAGS " " kernel_flags)
+foreach(package hostcore hostcore-acl)
+  configure_file(cmake/${package}.pc.in ${package}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${package}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_PACKAGE_CONTACT "The hostcore maintainers")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, libtbb-dev")
+  include(CPack)
+endif()

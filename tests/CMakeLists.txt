@@ -18,3 +18,12 @@ function(hostcore_add_tests name)
 endfunction()
 
 hostcore_add_subdirectories(.)
+
+# The tests that drive the command from outside are pytest files.
+set(HOSTCORE_TEST_PYTHON python3 CACHE STRING "A Python that has pytest, numpy and ml_dtypes")
+if(HOSTCORE_BUILD_TOOLS AND NOT CMAKE_CROSSCOMPILING)
+  set(pytest ${CMAKE_COMMAND} -E env HOSTCORE_BUILD=${PROJECT_BINARY_DIR}
+      ${HOSTCORE_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/command)
+  add_test(NAME command COMMAND ${pytest} -m "not slow")
+  add_test(NAME command_slow COMMAND ${pytest} -m slow CONFIGURATIONS slow)
+endif()

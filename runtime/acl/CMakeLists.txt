@@ -7,7 +7,8 @@ add_library(hostcore_acl SHARED $<TARGET_OBJECTS:hostcore_acl_objects>)
 add_library(hostcore::acl ALIAS hostcore_acl)
 set_target_properties(hostcore_acl PROPERTIES EXPORT_NAME acl VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_libraries(hostcore_acl PUBLIC hostcore PRIVATE Threads::Threads)
-target_link_options(hostcore_acl PRIVATE LINKER:-z,nodelete)
+target_link_options(hostcore_acl PRIVATE LINKER:-z,nodelete
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 add_library(hostcore_acl_static STATIC $<TARGET_OBJECTS:hostcore_acl_objects>)
 add_library(hostcore::acl_static ALIAS hostcore_acl_static)
