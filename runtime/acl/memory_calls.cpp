@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "acl/device.h"
+#include "hostcore/check.h"
 #include "hostcore/gm.h"
 
 using namespace hostcore::acl;
@@ -27,6 +28,12 @@ Allocations& allocations() {
   throw Error{ACL_ERROR_INVALID_PARAM, std::move(text)};
 }
 
+// Misuse of memory is also a finding.
+[[noreturn]] void refuse_access(std::string text) {
+  hostcore::report_host_fault({.id = hostcore::FaultId::HostMemory, .message = text});
+  refuse(std::move(text));
+}
+
 void allocate(void** pointer, size_t size, Side side, size_t extra_padding) {
   void*& result = output(pointer);
   if (size == 0) refuse("the size is 0");
@@ -37,6 +44,8 @@ void allocate(void** pointer, size_t size, Side side, size_t extra_padding) {
   const std::lock_guard lock(allocations().mutex);
   allocations().live[data] = side;
   result = data;
+  hostcore::note_host_allocation(data, size,
+                                 side == Side::Host ? "aclrtMallocHost" : "aclrtMalloc");
 }
 
 void release(void* pointer, Side side) {
@@ -44,12 +53,13 @@ void release(void* pointer, Side side) {
     const std::lock_guard lock(allocations().mutex);
     const auto found = allocations().live.find(pointer);
     if (found == allocations().live.end())
-      refuse("the pointer was already freed, or is not the start of an allocation");
+      refuse_access("the pointer to free was already freed, or is not the start of an allocation");
     if (found->second != side)
-      refuse(side == Side::Host ? "the pointer is from aclrtMalloc"
-                                : "the pointer is from aclrtMallocHost");
+      refuse_access(side == Side::Host ? "the pointer is from aclrtMalloc"
+                                       : "the pointer is from aclrtMallocHost");
     allocations().live.erase(found);
   }
+  hostcore::note_host_free(pointer);
   // Freeing waits for no stream, but work that is already queued may still use the memory.
   const std::shared_ptr<void> last_user(pointer, hostcore::GmDeleter());
   for (const StreamPointer& stream : Device::instance().all_streams()) {
@@ -65,14 +75,21 @@ void check_access(const void* pointer, size_t bytes, Side side, const std::strin
     if (side == Side::Device) refuse(role + " is not device memory");
     return;
   }
-  if (allocation->bytes + allocation->padding == 0) refuse(role + " has been freed");
+  if (allocation->bytes + allocation->padding == 0) refuse_access(role + " has been freed");
   const auto offset = static_cast<size_t>(static_cast<const char*>(pointer) -
                                           static_cast<const char*>(allocation->data));
   const size_t limit = allocation->bytes + allocation->padding;
   if (offset > limit || bytes > limit - offset) {
-    refuse(to_string(bytes) + " bytes from offset " +
-           to_string(static_cast<std::ptrdiff_t>(offset)) + " overrun " + role + ", which holds " +
-           to_string(allocation->bytes));
+    refuse_access(to_string(bytes) + " bytes from offset " +
+                  to_string(static_cast<std::ptrdiff_t>(offset)) + " overrun " + role +
+                  ", which holds " + to_string(allocation->bytes));
+  }
+  if (offset + bytes > allocation->bytes && hostcore::mode_in_use() == hostcore::Mode::Check) {
+    hostcore::report_host_fault({.id = hostcore::FaultId::HostMemory,
+                                 .severity = hostcore::Severity::Warning,
+                                 .message = role + " of a host call runs " +
+                                            to_string(offset + bytes - allocation->bytes) +
+                                            " bytes into its padding"});
   }
 }
 
@@ -91,8 +108,8 @@ Stream::Task copy_rows(void* dst, size_t dst_pitch, const void* src, size_t src_
                                                {kDevice, kDevice}};
   if (static_cast<unsigned>(kind) >= std::size(kFromTo)) refuse("unknown aclrtMemcpyKind");
   if (width > dst_pitch || width > src_pitch) {
-    refuse(to_string(width) + " bytes do not fit the " + to_string(std::min(dst_pitch, src_pitch)) +
-           " that are allowed");
+    refuse_access(to_string(width) + " bytes do not fit the " +
+                  to_string(std::min(dst_pitch, src_pitch)) + " that are allowed");
   }
   if (width == 0) height = 0;
   const auto reach = [&](size_t pitch) {
@@ -117,7 +134,8 @@ Stream::Task copy_rows(void* dst, size_t dst_pitch, const void* src, size_t src_
 
 Stream::Task fill(void* pointer, size_t most, int32_t value, size_t count) {
   if (count > most)
-    refuse(to_string(count) + " bytes do not fit the " + to_string(most) + " that are allowed");
+    refuse_access(to_string(count) + " bytes do not fit the " + to_string(most) +
+                  " that are allowed");
   check_access(pointer, count, Side::Either, "the destination");
   return [=] {
     std::memset(pointer, value, count);
