@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "core/host.h"
 #include "core/raise.h"
@@ -79,22 +80,21 @@ void Core::require(ArchSet archs, const char* api, Site site) const {
 const GmRange& Core::find_range(const void* address) const { return team_->gm().find(address); }
 
 void Core::note_small_read(const void* address, std::uint64_t bytes, Site site) {
-  // High enough that ordinary loops over a few GM scalars never give way.
-  constexpr std::uint64_t kFirstYield = 4096;
-  constexpr std::uint64_t kLongestTurn = 65536;
+  // High enough that ordinary loops over a few GM scalars rarely give way, and lose little by it.
+  constexpr std::uint64_t kRereadsPerTurn = 4096;
   constexpr std::uint64_t kInvalidationWeight = 256;
 
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
-  if (poll_.rereads == 0) poll_ = {UINTPTR_MAX, 0, poll_.reads, 1, kFirstYield};
+  if (poll_.rereads == 0) poll_ = {UINTPTR_MAX, 0, poll_.reads, 1, false};
   if (bytes != 0 && (begin < poll_.begin || begin + bytes > poll_.end)) {
     poll_ = {std::min(begin, poll_.begin), std::max(begin + bytes, poll_.end), poll_.reads, 1,
-             kFirstYield};
+             false};
     return;
   }
   poll_.rereads += bytes == 0 ? kInvalidationWeight : 1;
-  if (poll_.rereads < poll_.next_yield) return;
-  const bool again = poll_.next_yield != kFirstYield;
-  poll_.next_yield = poll_.rereads + std::min(poll_.rereads, kLongestTurn);
+  if (poll_.rereads < kRereadsPerTurn) return;
+  poll_.rereads = 1;
+  const bool again = std::exchange(poll_.has_yielded, true);
   publish();
   team_->scheduler().yield({identity, site, "polls GM that no core changes"}, again);
 }

@@ -114,7 +114,7 @@ class Core {
     std::uintptr_t end = 0;
     std::uint64_t reads = 0;
     std::uint64_t rereads = 0;
-    std::uint64_t next_yield = 0;
+    bool has_yielded = false;
   };
 
   [[noreturn]] static void refuse_outside_kernel(Site site);

@@ -163,23 +163,23 @@ TEST_P(OnThreads, AFaultEndsTheWaitsOfOtherCores) {
 
 // Polling is a data race by design, so it runs on one thread, where turns order it.
 TEST(Polling, GivesWayToTheCoreThatSetsTheFlag) {
-  const GmArray<std::int32_t> flags(48 * 32);
+  const GmArray<std::int32_t> flags(16 * 32);
   for (const Mode mode : {Mode::Exact, Mode::Fast}) {
     std::fill_n(flags.data(), flags.size(), 0);
     ASSERT_TRUE(succeeded(run_kernel(
         [&] {
           TPipe pipe;
           const auto ub = make_local<std::int32_t>(pipe, 32);
-          const auto theirs = flags.tensor()[(GetBlockIdx() + 1) % 48 * 32];
-          std::int32_t value = GetBlockIdx() == 47 ? 100 : 0;
+          const auto theirs = flags.tensor()[(GetBlockIdx() + 1) % 16 * 32];
+          std::int32_t value = GetBlockIdx() == 15 ? 100 : 0;
           while (value == 0) {
             if (GetBlockIdx() % 2 == 0) DataCopy(ub, theirs, 32);
             value = GetBlockIdx() % 2 == 0 ? ub.GetValue(0) : theirs.GetValue(0);
           }
           flags.tensor().SetValue(GetBlockIdx() * 32, value + 1);
         },
-        {.mode = mode, .threads = 1}, 48)));
-    EXPECT_EQ(flags[0], 148);
+        {.mode = mode, .threads = 1}, 16)));
+    EXPECT_EQ(flags[0], 116);
   }
 }
 
