@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "hostcore/detail/cube_tiling_fields.h"
+
+// How a matrix product is cut up: among cores (singleCore*), into L1 tiles (step*, counted in base
+// blocks), and into the base blocks that one Mmad multiplies. docs/matmul.md lists the fields.
+struct TCubeTiling {
+#define HOSTCORE_DECLARE_FIELD(name) std::int32_t name = 0;
+  HOSTCORE_CUBE_TILING_FIELDS(HOSTCORE_DECLARE_FIELD)
+#undef HOSTCORE_DECLARE_FIELD
+};
+
+namespace AscendC::tiling {
+using ::TCubeTiling;
+}  // namespace AscendC::tiling
