@@ -18,7 +18,7 @@ struct LaneLoop {
   LaneFunction run;
   std::uint32_t dst_bits;
   std::uint32_t src_bits;
-  detail::LaneKey key;
+  detail::LaneKey key{{}, {}, {}};
   std::uint8_t sources;
   bool reads_dst;
   bool can_overflow;  // in saturation mode, inf and NaN in its result are replaced

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <span>
-
+#include "simd/float_ops.h"
 #include "simd/halves.h"
 #include "simd/lane_loop.h"
 
@@ -26,6 +25,7 @@ struct Step {
 template <class T>
 struct Lanes {
   using Lane = T;
+  static constexpr DType kType = dtype_of<T>;
   static Lane from_bits(std::uint64_t bits) {
     Lane value;
     std::memcpy(&value, &bits, sizeof(value));
@@ -50,6 +50,7 @@ struct Lanes {
 template <>
 struct Lanes<Half> {
   using Lane = float;
+  static constexpr DType kType = DType::Float16;
   static Lane from_bits(std::uint64_t bits) {
     return Half::from_bits(static_cast<std::uint16_t>(bits));
   }
@@ -59,7 +60,6 @@ struct Lanes<Half> {
   }
   static void write(std::uint8_t* to, Step<Lane> step, bool stream) {
     // Cheaper after narrowing, where one vector holds the whole step.
-    using Shorts = Vector<std::int16_t>;
     const Shorts halves = bits_as<std::int16_t>(to_halves({step.part[0], step.part[1]}));
     store(to, xsimd::select((halves & Shorts(0x7FFF)) > Shorts(0x7C00), Shorts(0x7E00), halves),
           stream);
@@ -69,73 +69,67 @@ struct Lanes<Half> {
 // What a lane function is given. Operands that it does not use are never loaded.
 template <class Dst, class Src>
 struct Operands {
+  static constexpr bool kToHalf = std::is_same_v<Dst, Half>;
+  static constexpr bool kFromHalf = std::is_same_v<Src, Half>;
+
   Vector<typename Lanes<Src>::Lane> src0;
   Vector<typename Lanes<Src>::Lane> src1;
   Vector<typename Lanes<Src>::Lane> scalar;
   Vector<typename Lanes<Dst>::Lane> dst;
+  std::uint64_t scalar_bits;
 };
-
-template <class Dst, class Src, auto kLaneFunction, bool kStream>
-[[gnu::always_inline]] inline void run_step(std::uint8_t* dst, const std::uint8_t* src0,
-                                            const std::uint8_t* src1,
-                                            Vector<typename Lanes<Src>::Lane> scalar) {
-  const auto first = Lanes<Src>::read(src0);
-  const auto second = Lanes<Src>::read(src1);
-  auto result = Lanes<Dst>::read(dst);
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < result.kVectors; ++i) {
-    result.part[i] =
-        kLaneFunction(Operands<Dst, Src>{first.part[i], second.part[i], scalar, result.part[i]});
-  }
-  Lanes<Dst>::write(dst, result, kStream);
-}
 
 template <class Dst, class Src, auto kLaneFunction>
 [[gnu::flatten]] void run_lanes(std::uint8_t* dst, const std::uint8_t* src0,
                                 const std::uint8_t* src1, std::size_t count,
                                 std::uint64_t scalar_bits, bool stream) {
-  constexpr std::uint32_t kDstBits = bits_of(dtype_of<Dst>);
-  constexpr std::uint32_t kSrcBits = bits_of(dtype_of<Src>);
+  constexpr std::size_t kDstBits = bits_of(Lanes<Dst>::kType);
+  constexpr std::size_t kSrcBits = bits_of(Lanes<Src>::kType);
   const Vector<typename Lanes<Src>::Lane> scalar(Lanes<Src>::from_bits(scalar_bits));
   const std::size_t whole = count - count % kStep;
   // In eights, so that 4-bit lanes have whole offsets.
-  const auto dst_at = [&](std::size_t eights) { return dst + eights * kDstBits; };
-  const auto src_at = [](const std::uint8_t* src, std::size_t eights) {
-    return src + eights * kSrcBits;
-  };
-  if (stream) [[unlikely]] {
-    for (std::size_t i = 0; i < whole / 8; i += kStep / 8) {
-      run_step<Dst, Src, kLaneFunction, true>(dst_at(i), src_at(src0, i), src_at(src1, i), scalar);
+  for (std::size_t eights = 0; eights < whole / 8; eights += kStep / 8) {
+    const auto first = Lanes<Src>::read(src0 + eights * kSrcBits);
+    const auto second = Lanes<Src>::read(src1 + eights * kSrcBits);
+    auto result = Lanes<Dst>::read(dst + eights * kDstBits);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < result.kVectors; ++i) {
+      result.part[i] = kLaneFunction(
+          Operands<Dst, Src>{first.part[i], second.part[i], scalar, result.part[i], scalar_bits});
     }
-  } else {
-    for (std::size_t i = 0; i < whole / 8; i += kStep / 8) {
-      run_step<Dst, Src, kLaneFunction, false>(dst_at(i), src_at(src0, i), src_at(src1, i), scalar);
+    if (stream) [[unlikely]] {
+      Lanes<Dst>::write(dst + eights * kDstBits, result, true);
+    } else {
+      Lanes<Dst>::write(dst + eights * kDstBits, result, false);
     }
   }
   if (whole != count) [[unlikely]] {
-    run_partial_step(&run_lanes<Dst, Src, kLaneFunction>, dst_at(whole / 8),
-                     src_at(src0, whole / 8), src_at(src1, whole / 8), count - whole, scalar_bits,
-                     kStep, kDstBits, kSrcBits);
+    run_partial_step(&run_lanes<Dst, Src, kLaneFunction>, dst + whole / 8 * kDstBits,
+                     src0 + whole / 8 * kSrcBits, src1 + whole / 8 * kSrcBits, count - whole,
+                     scalar_bits, kStep, kDstBits, kSrcBits);
   }
 }
 
-struct RowTraits {
-  std::uint8_t sources = 1;
-  bool reads_dst = false;
-  bool can_overflow = false;
-  ArchSet archs = kEveryArch;
-};
+// For what the hosts have no vector instruction for. The function takes both sources' elements and
+// the scalar's bits.
+template <class Dst, class Src, auto kFunction>
+void run_one_by_one(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
+                    std::size_t count, std::uint64_t scalar_bits, bool /*stream*/) {
+  for (std::size_t i = 0; i < count; ++i) {
+    Src first;
+    Src second;
+    std::memcpy(&first, src0 + i * sizeof(Src), sizeof(Src));
+    std::memcpy(&second, src1 + i * sizeof(Src), sizeof(Src));
+    const auto result = static_cast<Dst>(kFunction(first, second, scalar_bits));
+    std::memcpy(dst + i * sizeof(Dst), &result, sizeof(Dst));
+  }
+}
 
-template <class Dst, class Src, auto kLaneFunction>
-constexpr LaneLoop row(LaneOp op, RowTraits traits) {
-  return {&run_lanes<Dst, Src, kLaneFunction>,
-          bits_of(dtype_of<Dst>),
-          bits_of(dtype_of<Src>),
-          LaneKey(op, dtype_of<Dst>, dtype_of<Src>),
-          traits.sources,
-          traits.reads_dst,
-          traits.can_overflow && is_float(dtype_of<Dst>),
-          traits.archs};
+// Lets rows that differ in one constant share a loop, which finds the constant in its scalar.
+template <LaneFunction kRun, std::uint64_t kScalarBits>
+void run_with_scalar(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
+                     std::size_t count, std::uint64_t /*scalar_bits*/, bool stream) {
+  kRun(dst, src0, src1, count, kScalarBits, stream);
 }
 
 }  // namespace hostcore::simd::HOSTCORE_ISA

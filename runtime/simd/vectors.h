@@ -12,6 +12,7 @@ namespace hostcore::simd::HOSTCORE_ISA {
 template <class T>
 using Vector = xsimd::batch<T>;
 using Floats = Vector<float>;
+using Shorts = Vector<std::int16_t>;
 using Ints = Vector<std::int32_t>;
 using Words = Vector<std::uint32_t>;
 
@@ -21,6 +22,30 @@ template <class To, class From>
 inline Vector<To> bits_as(Vector<From> value) {
   using Register = typename Vector<To>::register_type;
   return Vector<To>(reinterpret_cast<Register>(value.data));
+}
+
+// The compiler's own vector types, whose operators cover every lane type on every instruction set.
+template <class T>
+struct NativeOf {
+  typedef T Type __attribute__((vector_size(kVectorBytes)));
+};
+template <class T>
+using Native = typename NativeOf<T>::Type;
+
+template <class To, class From>
+inline Native<To> native(Vector<From> value) {
+  return reinterpret_cast<Native<To>>(value.data);
+}
+
+template <class To, class AnyNative>
+inline Vector<To> from_native(AnyNative value) {
+  return Vector<To>(reinterpret_cast<typename Vector<To>::register_type>(value));
+}
+
+// As xsimd::select, but the condition may come from any lanes of the same width.
+template <class Compared, class T>
+inline Vector<T> choose(xsimd::batch_bool<Compared> condition, Vector<T> yes, Vector<T> no) {
+  return bits_as<T>(xsimd::select(condition, bits_as<Compared>(yes), bits_as<Compared>(no)));
 }
 
 template <class T>
@@ -47,14 +72,5 @@ inline Floats canonical(Floats value) {
 }
 
 inline Floats sign_of(Floats value) { return value & bits_as<float>(Words(0x80000000U)); }
-
-// xsimd::ceil loses the sign of a zero result on SSE2 and NEON.
-inline Floats round_up_to_integer(Floats value) {
-#if defined(__AVX2__)
-  return xsimd::ceil(value);
-#else
-  return xsimd::ceil(value) | sign_of(value);
-#endif
-}
 
 }  // namespace hostcore::simd::HOSTCORE_ISA

@@ -52,6 +52,22 @@ struct BinaryRepeatParams {
   bool strideSizeMode = false;
 };
 
+// The first two are block strides, and the others repeat strides.
+struct CopyRepeatParams {
+  constexpr CopyRepeatParams() = default;
+  constexpr CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat,
+                             uint16_t srcRepeat)
+      : dstStride(dstBlock),
+        srcStride(srcBlock),
+        dstRepeatSize(dstRepeat),
+        srcRepeatSize(srcRepeat) {}
+
+  uint16_t dstStride = DEFAULT_BLK_STRIDE;
+  uint16_t srcStride = DEFAULT_BLK_STRIDE;
+  uint16_t dstRepeatSize = DEFAULT_REPEAT_STRIDE;
+  uint16_t srcRepeatSize = DEFAULT_REPEAT_STRIDE;
+};
+
 }  // namespace AscendC
 
 namespace hostcore::detail {

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "ascendc_api/issue_lanes.h"
+
+namespace AscendC {
+
+// CAST_NONE rounds as CAST_RINT does, to nearest even. CAST_ROUND takes ties away from zero.
+enum class RoundMode : uint8_t {
+  CAST_NONE,
+  CAST_RINT,
+  CAST_FLOOR,
+  CAST_CEIL,
+  CAST_ROUND,
+  CAST_TRUNC,
+  CAST_ODD
+};
+
+}  // namespace AscendC
+
+namespace hostcore::detail {
+
+template <class Dst, class Src, class Shape>
+void cast(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
+          AscendC::RoundMode mode, const Shape& shape, Site site) {
+  if (mode > AscendC::RoundMode::CAST_ODD)
+    fail(FaultId::ParameterRange, site, "Cast's RoundMode is not one of the seven");
+  constexpr bool kScaled = dtype_of<Dst> == DType::Float16 && dtype_of<Src> == DType::Int32;
+  issue_tensors(static_cast<LaneOp>(mode), dst, src, src, kScaled ? deq_scale(site) : 0, shape,
+                site);
+}
+
+}  // namespace hostcore::detail
+
+namespace AscendC {
+
+template <class Dst, class Src>
+void Cast(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, RoundMode mode, uint32_t count,
+          HOSTCORE_SITE) {
+  hc::cast(dst, src, mode, count, site);
+}
+
+// The mask counts lanes of the wider type; each stride counts its own operand's blocks.
+template <class Dst, class Src, bool isSetMask = true>
+void Cast(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, RoundMode mode, hc::Mask mask,
+          int64_t repeatTimes, const UnaryRepeatParams& params, HOSTCORE_SITE) {
+  hc::cast(dst, src, mode, hc::repeats_of(mask, isSetMask, repeatTimes, params), site);
+}
+
+// Scales Cast from int32_t to half, and AddDeqRelu.
+inline void SetDeqScale(half scale, HOSTCORE_SITE) { hc::set_deq_scale(scale, site); }
+
+// The source type comes first, unlike the tensor form's.
+template <class Src, class Dst, RoundMode mode>
+Dst ScalarCast(hc::Scalar<Src> value, HOSTCORE_SITE) {
+  const uint64_t bits = hc::cast_scalar(
+      {static_cast<hc::LaneOp>(mode), hostcore::dtype_of<Dst>, hostcore::dtype_of<Src>},
+      hc::scalar_bits(value), site);
+  Dst result;
+  __builtin_memcpy(static_cast<void*>(&result), &bits, sizeof(result));
+  return result;
+}
+
+template <class Src, class Dst, RoundMode mode>
+Dst Cast(hc::Scalar<Src> value, HOSTCORE_SITE) {
+  return ScalarCast<Src, Dst, mode>(value, site);
+}
+
+template <class T>
+constexpr float ToFloat(const T& value) {
+  return static_cast<float>(value);
+}
+constexpr bfloat16_t ToBfloat16(float value) { return value; }
+
+}  // namespace AscendC

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "simd/loop.h"
+
+// The table of element-wise operations is built at compile time, in three parts.
+namespace hostcore::simd::HOSTCORE_ISA {
+
+using VisitLoop = void (*)(const LaneLoop& loop, void* context);
+
+void for_each_cast_loop(VisitLoop visit, void* context);
+void for_each_math_loop(VisitLoop visit, void* context);
+
+struct RowTraits {
+  std::uint8_t sources = 1;
+  bool reads_dst = false;
+  bool can_overflow = false;
+  ArchSet archs = kEveryArch;
+
+  constexpr RowTraits only_on(ArchSet chips) const {
+    return {sources, reads_dst, can_overflow, chips};
+  }
+};
+
+// "Exact" results never grow, so saturation mode leaves them alone.
+inline constexpr RowTraits kUnary{.can_overflow = true};
+inline constexpr RowTraits kExactUnary{};
+inline constexpr RowTraits kBinary{.sources = 2, .can_overflow = true};
+inline constexpr RowTraits kExactBinary{.sources = 2};
+
+inline constexpr ArchSet kOnly950 = arch_set(Arch::Ascend950);
+inline constexpr ArchSet kNot310P = kEveryArch & ~arch_set(Arch::Ascend310P);
+inline constexpr ArchSet kWithBFloat16 = kNot310P & ~arch_set(Arch::Ascend910A);
+
+class Table {
+ public:
+  constexpr void add(LaneOp op, DType dst, DType src, LaneFunction run, RowTraits traits) {
+    rows_[size_++] = {run,
+                      bits_of(dst),
+                      bits_of(src),
+                      LaneKey(op, dst, src),
+                      traits.sources,
+                      traits.reads_dst,
+                      traits.can_overflow && is_float(dst),
+                      traits.archs};
+  }
+
+  template <auto kLaneFunction, class Dst, class Src>
+  constexpr void add_mixed(LaneOp op, RowTraits traits) {
+    add(op, Lanes<Dst>::kType, Lanes<Src>::kType, &run_lanes<Dst, Src, kLaneFunction>, traits);
+  }
+
+  // A row for each of the types.
+  template <auto kLaneFunction, class... Types>
+  constexpr void add(LaneOp op, RowTraits traits) {
+    (add_mixed<kLaneFunction, Types, Types>(op, traits), ...);
+  }
+
+  // For an operation that sees only bits: types of one width share a loop.
+  template <auto kLaneFunction>
+  constexpr void add_on_bits(LaneOp op, std::initializer_list<DType> types, RowTraits traits) {
+    for (const DType type : types) {
+      add(op, type, type,
+          bits_of(type) == 16 ? &run_lanes<std::int16_t, std::int16_t, kLaneFunction>
+                              : &run_lanes<std::int32_t, std::int32_t, kLaneFunction>,
+          traits);
+    }
+  }
+
+  void for_each(VisitLoop visit, void* context) const {
+    for (std::size_t i = 0; i < size_; ++i) visit(rows_[i], context);
+  }
+
+ private:
+  LaneLoop rows_[192] = {};
+  std::size_t size_ = 0;
+};
+
+}  // namespace hostcore::simd::HOSTCORE_ISA
