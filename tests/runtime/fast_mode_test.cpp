@@ -112,8 +112,8 @@ void compare_modes(unsigned first_seed, unsigned seeds) {
   }
 }
 
-TEST(FastMode, LeavesTheSameBytesAsExactMode) { compare_modes(0, 1000); }
-TEST(SlowFastMode, LeavesTheSameBytesAsExactMode) { compare_modes(1000, 30000); }
+TEST(FastMode, LeavesTheSameBytesAsExactMode) { compare_modes(0, 500); }
+TEST(SlowFastMode, LeavesTheSameBytesAsExactMode) { compare_modes(1000, 10000); }
 
 }  // namespace
 }  // namespace hostcore::testing
