@@ -39,6 +39,7 @@ struct Registers {
   bool pad_value_was_set = false;  // by SetPadValue
   std::uint64_t pad_value = 0;
   mutable RepeatsAsGiven as_given;
+  LaneMask fetched_event_pairs = 0;  // bit from * kPipeSlots + to, once the TPipe gave out an id
 };
 
 // What the kernel's TPipe has dealt out.

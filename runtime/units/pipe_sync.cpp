@@ -73,6 +73,8 @@ std::int8_t detail::fetch_event_id(Pipe from, Pipe to, bool reserve, Site site) 
                   hostcore::name_of(to)),
           {"give each AllocEventID a ReleaseEventID"});
   }
+  core.registers.fetched_event_pairs |=
+      LaneMask{1} << (static_cast<int>(from) * kPipeSlots + static_cast<int>(to));
   if (reserve) reserved |= 1U << id;
   return static_cast<std::int8_t>(id);
 }
