@@ -2,6 +2,7 @@
 
 #include "hostcore/blocks.h"
 #include "units/lanewise_general.h"
+#include "units/schedule.h"
 
 namespace hostcore {
 namespace {
@@ -55,6 +56,49 @@ void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint
   core.memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
 }
 
+void execute(Core& core, const Instruction& instruction);
+
+// The count that a repeat form comes to, if its lanes are consecutive; otherwise 0.
+std::uint32_t equivalent_count(const Registers& registers, const Repeats& repeats,
+                               std::uint32_t lanes) {
+  const detail::Mask& mask = repeats.mask;
+  if (repeats.dst.block != 1 || repeats.src0.block != 1 || repeats.src1.block != 1) return 0;
+  const bool runs_on = repeats.dst.repeat == kBlocksPerRepeat &&
+                       repeats.src0.repeat == kBlocksPerRepeat &&
+                       repeats.src1.repeat == kBlocksPerRepeat;
+  if (registers.counter_mode) {
+    return runs_on ? static_cast<std::uint32_t>(
+                         mask.form == detail::Mask::Form::Register ? registers.mask : mask.low)
+                   : 0;
+  }
+  if (mask.form != detail::Mask::Form::Lanes || mask.low > lanes) return 0;
+  const auto times = static_cast<std::uint32_t>(repeats.times & 0xFF);
+  return times == 1 || (runs_on && mask.low == lanes) ? times * static_cast<std::uint32_t>(mask.low)
+                                                      : 0;
+}
+
+[[gnu::noinline]] void execute_unusual(Core& core, const Lanewise& in, const simd::LaneLoop* loop) {
+  if (loop == nullptr || core.observed()) return lanewise::execute_general(core, in);
+  core.memory.run_deferred();
+  if (in.repeats == nullptr) return execute(core, in);
+  const std::uint32_t bits = loop->dst_bits;
+  const std::uint32_t lanes = bits == 16 ? 128 : 64;
+  const bool is_common_width = bits == loop->src_bits && (bits == 16 || bits == 32);
+  const std::uint32_t count =
+      is_common_width ? equivalent_count(core.registers, *in.repeats, lanes) : 0;
+  if (static_cast<std::int32_t>(count) <= 0) return lanewise::execute_general(core, in);
+
+  leave_mask(core.registers, &in.repeats->mask, lanes);
+  const LaneMask mask = core.registers.mask;
+  const bool counter_mode = core.registers.counter_mode;
+  Lanewise counted = in;
+  counted.count = count;
+  counted.repeats = nullptr;
+  execute(core, counted);
+  core.registers.mask = mask;
+  core.registers.counter_mode = counter_mode;
+}
+
 // The shortest way: the count form on operands of one width, each at the start of its buffer, so
 // that they coincide or are apart. Anything else, faults included, goes on to the longer ones.
 void execute(Core& core, const Instruction& instruction) {
@@ -62,7 +106,7 @@ void execute(Core& core, const Instruction& instruction) {
   const simd::LaneLoop* loop = core.direct_loops[in.key.index];
   if (loop == nullptr || in.repeats != nullptr || core.memory.deferred.loop != nullptr)
       [[unlikely]] {
-    return lanewise::execute_general(core, in);
+    return execute_unusual(core, in, loop);
   }
   core.registers.mask = ~LaneMask{0};
   core.registers.counter_mode = false;
