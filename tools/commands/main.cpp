@@ -1,15 +1,17 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <new>
 
 #include "commands/command.h"
+#include "text/escape.h"
 
 namespace hostcore::tools {
 namespace {
 
 int refuse(const std::string& cause) {
-  std::fprintf(stderr, "hostcore: error: %s\n", cause.c_str());
+  std::fprintf(stderr, "hostcore: error: %s\n", escape_controls(cause).c_str());
   return kExitBadInput;
 }
 
@@ -60,6 +62,8 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace hostcore::tools;
+  // A file size limit then fails the write, and the unfinished file is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const int status = dispatch(argc, argv);
     return std::fflush(stdout) == 0 && std::ferror(stdout) == 0

@@ -4,8 +4,10 @@
 #include <cstring>
 #include <utility>
 
+#include "hostcore/blocks.h"
 #include "hostcore/elementwise.h"
 #include "hostcore/input_error.h"
+#include "operators/elementwise_picture.h"
 #include "operators/operator.h"
 
 namespace hostcore::tools {
@@ -30,6 +32,18 @@ TilingChoice pin(const ElementwisePlan& plan) {
       plan.tail, plan.scratch_bytes};
 }
 
+// Tensors with room for the padded tail are run in place, so that the checker sees their addresses.
+std::uint64_t count_to_run(const ElementwisePlan& plan, std::span<const Tensor> inputs,
+                           const Tensor& output) {
+  const std::uint64_t padded = round_up(plan.elements, kBlockBytes / plan.element_bytes);
+  const auto has_room = [&](const Tensor& tensor) {
+    return tensor.padding >= (padded - plan.elements) * plan.element_bytes;
+  };
+  return plan.tail == Tail::Padded && has_room(output) && std::ranges::all_of(inputs, has_room)
+             ? padded
+             : plan.elements;
+}
+
 class ElementwiseOperator : public Operator {
  public:
   explicit ElementwiseOperator(bool is_add) : is_add_(is_add) {}
@@ -44,6 +58,8 @@ class ElementwiseOperator : public Operator {
             {{Float16, Float16}, {Float32, Float32}, {Int16, Int16}, {Int32, Int32}},
             {false, false}};
   }
+
+  bool needs_shapes() const override { return false; }
 
   Plan plan(const Problem& problem, const Choice& choice) const override {
     const TensorSpec spec = common_spec(problem);
@@ -73,10 +89,14 @@ class ElementwiseOperator : public Operator {
     RunOptions options = given;
     options.mode = mode_in_use(given);
     const DType type = plan.outputs[0].type;
-    return is_add_ ? add(type, inputs[0].data, inputs[1].data, outputs[0].data, details.elements,
-                         pin(details), options)
-                   : ceil(type, inputs[0].data, outputs[0].data, details.elements, pin(details),
-                          options);
+    const std::uint64_t count = count_to_run(details, inputs, outputs[0]);
+    return is_add_ ? add(type, inputs[0].data, inputs[1].data, outputs[0].data, count, pin(details),
+                         options)
+                   : ceil(type, inputs[0].data, outputs[0].data, count, pin(details), options);
+  }
+
+  std::string draw(const Plan& plan) const override {
+    return draw_elementwise(std::any_cast<const ElementwisePlan&>(plan.details));
   }
 
  private:

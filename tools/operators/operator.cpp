@@ -34,12 +34,25 @@ Problem Operator::problem_for(std::span<const Shape> shapes, std::span<const DTy
   return problem;
 }
 
+std::vector<Tensor> allocate_outputs(const Plan& plan) {
+  std::vector<Tensor> outputs;
+  for (const TensorSpec& spec : plan.outputs) outputs.push_back(allocate_tensor(spec));
+  return outputs;
+}
+
+std::string tensor_name(const std::vector<std::string>& names, std::size_t index) {
+  if (index < names.size()) return names[index];
+  return fmt::format("{}+{}", names.empty() ? "" : names.back(), index + 1 - names.size());
+}
+
 std::unique_ptr<Operator> find_operator(const std::string& name, const Progress& progress) {
   if (name == "add") return make_add_operator();
   if (name == "ceil") return make_ceil_operator();
   if (name == "matmul") return make_matmul_operator();
   std::error_code ignored;
-  if (std::filesystem::is_directory(name, ignored)) return load_project_operator(name, progress);
+  if (std::filesystem::is_directory(name, ignored) ||
+      std::filesystem::is_directory(name.substr(0, name.rfind(':')), ignored))
+    return load_project_operator(name, progress);
   throw InputError(fmt::format(
       "'{}' is neither add, ceil or matmul nor the folder of an operator project", name));
 }

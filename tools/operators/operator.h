@@ -23,6 +23,7 @@ struct Problem {
   std::map<std::string, std::string> attributes;  // as the user typed them
   std::optional<DType> output_type;
   std::vector<Shape> output_shapes;  // for operators that cannot infer them
+  std::vector<Tensor> values;  // the inputs themselves, when known: a tiling may depend on them
 };
 
 // How to cut it up.
@@ -62,6 +63,7 @@ struct Signature {
   std::vector<std::string> outputs;
   std::vector<std::vector<DType>> input_types;  // each row is one allowed combination
   std::vector<bool> input_is_optional;
+  bool is_variadic = false;  // a dynamic input or output: there may be more tensors than names
 };
 
 // A built-in or an operator project, as the commands and Python see it. Every member throws
@@ -77,6 +79,9 @@ class Operator {
   // for matmul a single shape is M,N,K.
   virtual Problem problem_for(std::span<const Shape> shapes, std::span<const DType> types) const;
 
+  // False when only the element count matters, so that a raw file can do without --shape.
+  virtual bool needs_shapes() const { return true; }
+
   virtual Plan plan(const Problem& problem, const Choice& choice) const = 0;
 
   // The tensors match the problem and the plan; an absent input has null data. The plan's chip
@@ -89,10 +94,17 @@ class Operator {
   virtual std::string draw(const Plan& /*plan*/) const { return {}; }
 };
 
+// Zeroed tensors for Operator::run to fill.
+std::vector<Tensor> allocate_outputs(const Plan& plan);
+
 // Told what a slow step, such as a build, is doing.
 using Progress = std::function<void(std::string_view)>;
 
-// "add", "ceil", "matmul", or the folder of an operator project.
+// The name of tensor `index`, given a Signature's list: "x", or "x+2" past the end of a dynamic
+// one.
+std::string tensor_name(const std::vector<std::string>& names, std::size_t index);
+
+// "add", "ceil", "matmul", the folder of an operator project, or "FOLDER:OpName".
 std::unique_ptr<Operator> find_operator(const std::string& name, const Progress& progress = {});
 
 // Each is defined beside its operator.

@@ -22,6 +22,15 @@ Tensor allocate_tensor(const TensorSpec& spec) {
           gm_find(data)->padding};
 }
 
+std::vector<std::uint64_t> position_of(const Shape& shape, std::uint64_t index) {
+  std::vector<std::uint64_t> position(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0 && index != 0;) {
+    position[axis] = index % static_cast<std::uint64_t>(shape[axis]);
+    index /= static_cast<std::uint64_t>(shape[axis]);
+  }
+  return position;
+}
+
 DType parse_dtype(std::string_view text) {
   static constexpr std::pair<std::string_view, DType> kAliases[] = {
       {"half", DType::Float16},   {"fp16", DType::Float16},  {"f16", DType::Float16},

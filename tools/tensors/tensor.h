@@ -38,6 +38,9 @@ struct Tensor {
 // Zeroed, and padded as the device pads. Throws InputError when there is no memory for it.
 Tensor allocate_tensor(const TensorSpec& spec);
 
+// Where the element with this index in C order lies along each axis.
+std::vector<std::uint64_t> position_of(const Shape& shape, std::uint64_t index);
+
 // "half", "fp16", "float16" or "DT_FLOAT16", in any case.
 DType parse_dtype(std::string_view text);
 // "8,2048", "8x2048" or "(8, 2048)"; "()" is a scalar. Refuses more than 2^40 elements.

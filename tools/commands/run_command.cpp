@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "commands/input_options.h"
+#include "commands/operator_options.h"
+#include "hostcore/check.h"
+#include "hostcore/input_error.h"
+#include "hostcore/profile.h"
+
+namespace hostcore::tools {
+namespace {
+
+std::vector<Option> own_options() {
+  return {{"--out", Option::Repeated, "FILE", "Each output, .npy or raw .bin"},
+          {"--report", Option::Value, "FILE", "Write the findings as JSON, on failure too"},
+          {"--no-auto-sync", Option::Flag, "", "Check as if the compiler added no syncs"},
+          {"--fail-on-warnings", Option::Flag, "", "Check, and let warnings fail the run"},
+          {"--dead-stores", Option::Flag, "", "Check, and warn of data overwritten unread"},
+          {"--numerics", Option::Flag, "", "Check, and note where NaN and infinity arise"},
+          {"--suppress", Option::Repeated, "ID[:FILE[:LINE]]", "Check, and drop these findings"}};
+}
+
+// Empty unless one of the checker's options is given.
+std::optional<CheckOptions> read_check_options(const Arguments& arguments) {
+  CheckOptions check{.suppressions = arguments.all("--suppress")};
+  if (arguments.has("--no-auto-sync")) check.auto_sync = false;
+  if (arguments.has("--fail-on-warnings")) check.fail_on_warnings = true;
+  if (arguments.has("--dead-stores")) check.dead_stores = true;
+  if (arguments.has("--numerics")) check.numerics = true;
+  const bool is_given = check.auto_sync || check.fail_on_warnings || check.dead_stores ||
+                        check.numerics || !check.suppressions.empty();
+  return is_given ? std::optional(check) : std::nullopt;
+}
+
+std::vector<OutputFile> open_outputs(const Operator& op, const Plan& plan,
+                                     const Arguments& arguments) {
+  const std::vector<std::string>& paths = arguments.all("--out");
+  if (paths.size() != plan.outputs.size()) {
+    throw InputError(fmt::format("{} takes --out for each of its outputs ({}), but got {}",
+                                 op.name(), fmt::join(op.signature().outputs, ", "), paths.size()));
+  }
+  return std::vector<OutputFile>(paths.begin(), paths.end());
+}
+
+void write_report(OutputFile& file, const Operator& op, const Plan& plan,
+                  const LaunchResult& result) {
+  const LaunchSummary launch{op.name(), plan.block_dim,
+                             result.profile ? result.profile->npu_estimate_us : std::nullopt};
+  file.write(report_json(result.findings, {&launch, 1}));
+  file.commit();
+}
+
+int run(const Arguments& arguments) {
+  const std::unique_ptr<Operator> op = read_operator(arguments);
+  RunOptions options = read_run_options(arguments);
+  const std::optional<CheckOptions> check = read_check_options(arguments);
+  if (check) {
+    if (options.mode.value_or(Mode::Check) != Mode::Check)
+      throw InputError(
+          fmt::format("the checker's options do not go with --mode {}", name_of(*options.mode)));
+    options.mode = Mode::Check;
+    options.check = &*check;
+  }
+  std::optional<OutputFile> report;
+  if (const auto path = arguments.text("--report")) report.emplace(*path);
+
+  const InputFiles inputs = read_inputs(*op, arguments);
+  const Plan plan = op->plan(inputs.problem, read_choice(arguments));
+  std::vector<OutputFile> files = open_outputs(*op, plan, arguments);
+  const std::vector<Tensor> outputs = allocate_outputs(plan);
+  const LaunchResult result = op->run(plan, inputs.problem.values, outputs, options);
+
+  print_findings(result);
+  if (report) write_report(*report, *op, plan, result);
+  if (!result.ok()) return kExitMismatch;
+
+  const bool takes_standard_output = std::ranges::any_of(files, &OutputFile::is_standard_output);
+  if (takes_standard_output && !result.printed.empty())
+    throw InputError("the kernel printed to standard output, so no tensor can go there");
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    write_tensor(files[i], outputs[i], format_for_path(files[i].path(), inputs.format));
+  OutputFile::commit_all(files);
+  return kExitFine;
+}
+
+const Registration kRun({"run", "Run an operator on files",
+                         join({operator_options(), input_options(), own_options(),
+                               problem_options(), tiling_options(), run_options()}),
+                         run});
+
+}  // namespace
+}  // namespace hostcore::tools

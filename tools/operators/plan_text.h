@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "operators/operator.h"
+
+namespace hostcore::tools {
+
+// For people: the problem, the table of fields, and the operator's picture.
+std::string plan_text(const Operator& op, const Problem& problem, const Plan& plan);
+
+// What `hostcore tiling --json` prints.
+std::string plan_json(const Operator& op, const Problem& problem, const Plan& plan);
+
+}  // namespace hostcore::tools
