@@ -5,6 +5,7 @@
 #include <string>
 
 #include "hostcore/input_error.h"
+#include "hostcore/profile.h"
 
 namespace hostcore::kernels {
 namespace {
@@ -73,6 +74,10 @@ ElementwiseCall::ElementwiseCall(const char* name, Planner planner, DType type,
   if (plan.tail == Tail::Padded && bytes % kBlockBytes != 0) stage_with_padding();
 }
 
+bool ElementwiseCall::moves_data() const {
+  return launch_.options.profile == nullptr || !launch_.options.profile->skip_arithmetic;
+}
+
 // The padded tail needs buffers that the caller's are not.
 void ElementwiseCall::stage_with_padding() {
   for (std::size_t i = 0; i < launch_.buffers.size(); ++i) {
@@ -80,7 +85,8 @@ void ElementwiseCall::stage_with_padding() {
     const std::size_t padded = round_up(buffer.bytes, kBlockBytes);
     staged_[i].reset(static_cast<std::uint8_t*>(gm_allocate(padded)));
     if (staged_[i] == nullptr) throw InputError("no memory for padded copies of the tensors");
-    if (buffer.role == GmRole::ReadOnly) std::memcpy(staged_[i].get(), buffer.data, buffer.bytes);
+    if (buffer.role == GmRole::ReadOnly && moves_data())
+      std::memcpy(staged_[i].get(), buffer.data, buffer.bytes);
     buffer.data = staged_[i].get();
     buffer.bytes = padded;
   }
@@ -88,7 +94,7 @@ void ElementwiseCall::stage_with_padding() {
 
 LaunchResult ElementwiseCall::finish(LaunchResult result) const {
   const GmPointer& staged = staged_[launch_.buffers.size() - 1];
-  if (staged != nullptr && result.ok())
+  if (staged != nullptr && result.ok() && moves_data())
     std::memcpy(output_, staged.get(), tiling_.totalLength * element_bytes_);
   return result;
 }

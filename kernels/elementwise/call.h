@@ -36,6 +36,7 @@ class ElementwiseCall {
  private:
   static constexpr std::size_t kMostTensors = 3;
 
+  bool moves_data() const;
   void stage_with_padding();
 
   std::array<GmBuffer, kMostTensors> buffers_;
