@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hostcore/export.h"
+#include "hostcore/chip.h"
 
 // What a launch would cost on the NPU. Counts are exact; every time is an estimate from a model
 // (docs/timing-model.md), in microseconds, and is the same on every host and thread count.
@@ -22,7 +22,7 @@ struct ProfileOptions {
 };
 
 struct PipeUse {
-  std::string pipe;  // "S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"; "MTE2-L1" loads for the cube
+  std::string pipe;  // "S", "V", "M", "MTE1", "MTE2", "MTE3" or "FIX"
   std::uint64_t instructions = 0;
   double busy_share = 0;  // of the time of the cores that use it, from 0 to 1
 };
@@ -84,6 +84,9 @@ struct Profile {
   // another path than it really does.
   bool read_skipped_data = false;
 };
+
+// Whether launches on this chip get an estimate.
+HOSTCORE_API bool has_timing_data(const Chip& chip);
 
 // Several lines for people, each ending in a newline.
 HOSTCORE_API std::string to_string(const Profile& profile);
