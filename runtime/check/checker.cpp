@@ -1,11 +1,196 @@
 #include "check/checker.h"
 
-#include "core/raise.h"
+#include "check/core_events.h"
+#include "check/definedness.h"
+#include "check/handshakes.h"
+#include "check/numerics.h"
+#include "check/parameters.h"
+#include "check/pipe_events.h"
+#include "check/pipe_races.h"
+#include "check/scalar_cache.h"
+#include "check/stores.h"
+#include "hostcore/detail/copy.h"
 
-namespace hostcore {
+// Hands each instruction to the parts that care about it. docs/checker.md has the model.
+namespace hostcore::check {
+namespace {
 
-std::unique_ptr<Observer> make_checker(Team& /*team*/) {
-  raise(FaultId::NotImplemented, Site::nowhere(), "hostcore has no checker");
+using detail::ScalarOp;
+
+// What the checker knows of one core while it runs.
+struct CoreState {
+  Clocks clocks;
+  PipeEvents events;
+  AccessLog local_accesses;
+  Definedness definedness;
+  RegisterWatch registers;
+  Handshakes::Polls polls;
+  Numerics numerics;
+  DeadStores dead_stores;
+};
+
+CheckSettings settings_of(const Launch& launch) {
+  return launch.options.check != nullptr ? CheckSettings(*launch.options.check)
+                                         : CheckSettings(CheckOptions());
 }
 
-}  // namespace hostcore
+class Checker final : public Observer {
+ public:
+  explicit Checker(Team& team) : context_{team, settings_of(team.launch())}, contents_(team) {}
+
+  // Shared state then needs no lock, and the report is the same every time.
+  bool wants_one_thread() const override { return true; }
+  bool before(Core& core, const Instruction& instruction) override;
+  void after(Core& core, const Instruction& instruction) override;
+  void end_core(Core& core) override;
+  void finish(LaunchResult& result) override;
+
+ private:
+  Step step_of(Core& core, CoreState& state, const Instruction& instruction,
+               const Summary& summary) {
+    context_.findings.next_instruction();
+    return {context_,    core,    state.clocks,
+            instruction, summary, context_.calls.id_of(instruction.site, summary.name)};
+  }
+  void on_data(const Step& step, CoreState& state);
+  void on_gm_data(const Step& step, CoreState& state);
+  void on_raw_gm_access(const Step& step, const detail::GlobalScalar& access);
+
+  Context context_;
+  Footprint footprint_;
+  CoreEvents core_events_;
+  Handshakes handshakes_;
+  GmRaces races_;
+  ScalarCache cache_;
+  GmContents contents_;
+  Provenance provenance_;
+  bool saw_raw_gm_access_ = false;
+  std::uint64_t most_core_bytes_ = 0;
+};
+
+bool Checker::before(Core& core, const Instruction& instruction) {
+  const Unit* unit = instruction.unit;
+  core.registers.as_given.seen = false;
+  if (unit == &detail::lanewise_unit) {
+    if (context_.settings.numerics) {
+      core.attachments.get<CoreState>().numerics.before(
+          static_cast<const detail::Lanewise&>(instruction));
+    }
+    return true;
+  }
+  const auto* scalar = unit == &detail::global_scalar_unit
+                           ? static_cast<const detail::GlobalScalar*>(&instruction)
+                           : nullptr;
+  const bool stores_scalar = scalar != nullptr && scalar->op == ScalarOp::Store;
+  if (!stores_scalar && unit != &detail::copy_out_unit && unit != &detail::core_sync_unit) {
+    return true;
+  }
+  const Summary summary = unit->summarize(core, instruction);
+  const Step step = step_of(core, core.attachments.get<CoreState>(), instruction, summary);
+  if (const auto* sync = step.as<detail::CoreSync>(detail::core_sync_unit)) {
+    core_events_.before(step, *sync);
+  } else if (stores_scalar) {
+    handshakes_.before_store(step, scalar->bytes);
+    races_.before_store(reinterpret_cast<std::uintptr_t>(scalar->place.address), scalar->bytes, 1,
+                        0);
+  } else if (summary.bursts != 0) {
+    handshakes_.before_store(step, summary.bytes);
+    if (!summary.atomic) {
+      races_.before_store(summary.gm_address, summary.bytes / summary.bursts, summary.bursts,
+                          summary.gm_pitch);
+    }
+  }
+  return true;
+}
+
+void Checker::after(Core& core, const Instruction& instruction) {
+  CoreState& state = core.attachments.get<CoreState>();
+  const Summary summary = instruction.unit->summarize(core, instruction);
+  const Step step = step_of(core, state, instruction, summary);
+  if (instruction.unit->trace != nullptr) {
+    on_data(step, state);
+  } else if (const auto* event = step.as<BufferEvent>(buffer_event_unit)) {
+    state.events.on_buffer_event(step, *event);
+    state.definedness.on_buffer_event(step, *event);
+  } else if (const auto* pipes = step.as<detail::PipeSync>(detail::pipe_sync_unit)) {
+    state.events.on_sync(step, *pipes);
+  } else if (const auto* cores = step.as<detail::CoreSync>(detail::core_sync_unit)) {
+    core_events_.after(step, *cores);
+    state.polls.note_progress();
+  } else if (const auto* write = step.as<detail::SetState>(detail::state_unit)) {
+    state.registers.on_write(step, *write);
+  } else if (const auto* flush = step.as<detail::CacheFlush>(detail::cache_flush_unit)) {
+    cache_.on_flush(step, *flush);
+    state.polls.note_look();
+    // The scalar unit goes on only when the write-back is done.
+    state.clocks.order(Pipe::S, Pipe::S);
+  }
+}
+
+void Checker::on_data(const Step& step, CoreState& state) {
+  if (const auto* local = step.as<detail::LocalScalar>(detail::local_scalar_unit)) {
+    if (local->op != ScalarOp::Store) state.polls.note_look();
+    if (local->op >= ScalarOp::Reference) return state.definedness.on_raw_access(*local);
+  } else if (const auto* global = step.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
+    if (global->op >= ScalarOp::Reference) return on_raw_gm_access(step, *global);
+  }
+  footprint_.take(step.core, step.instruction);
+  check_parameters(step, footprint_);
+  state.events.check_not_freed(step, footprint_);
+  check_local_races(step, footprint_, state.local_accesses);
+  if (footprint_.touches_gm) on_gm_data(step, state);
+  state.definedness.after(step, footprint_, contents_, races_);
+  if (context_.settings.dead_stores) state.dead_stores.after(step, footprint_);
+  const auto* lanes = step.as<detail::Lanewise>(detail::lanewise_unit);
+  if (lanes != nullptr && context_.settings.numerics) {
+    state.numerics.after(step, *lanes, footprint_, state.definedness);
+  }
+}
+
+void Checker::on_gm_data(const Step& step, CoreState& state) {
+  check_gm_edges(step, footprint_);
+  races_.after(step, footprint_);
+  cache_.after(step, footprint_, races_);
+  handshakes_.after(step, footprint_, state.polls);
+  if (context_.settings.record_stores) provenance_.after(step, footprint_);
+}
+
+void Checker::on_raw_gm_access(const Step& step, const detail::GlobalScalar& access) {
+  saw_raw_gm_access_ = true;
+  const auto begin = reinterpret_cast<std::uintptr_t>(access.place.address);
+  const Piece piece{begin, begin + access.bytes, nullptr, &step.core.range_of(access.place)};
+  contents_.taints.erase(piece.begin * 8, piece.end * 8);
+  if (piece.range->role != GmRole::ReadOnly) handshakes_.on_reference(step, piece);
+}
+
+void Checker::end_core(Core& core) {
+  CoreState& state = core.attachments.get<CoreState>();
+  context_.findings.next_instruction();
+  state.events.on_exit(context_, core.slot());
+  state.registers.on_exit(context_, core);
+  cache_.on_exit(core.slot());
+  most_core_bytes_ = std::max(most_core_bytes_, sizeof state + state.local_accesses.memory_bytes() +
+                                                    state.definedness.memory_bytes());
+}
+
+void Checker::finish(LaunchResult& result) {
+  if (result.ok()) {
+    core_events_.finish(context_);
+    contents_.finish(context_, races_);
+  }
+  for (Fault& fault : context_.findings.sorted(context_.calls, context_.team, context_.settings)) {
+    result.findings.push_back(std::move(fault));
+  }
+  result.check = std::make_shared<CheckRecord>(
+      CheckRecord{.stores = provenance_.list(context_),
+                  .stores_may_be_missing = saw_raw_gm_access_ || contents_.saw_raw_stores(),
+                  .shadow_bytes = most_core_bytes_ + races_.memory_bytes() + cache_.memory_bytes() +
+                                  handshakes_.memory_bytes() + contents_.taints.memory_bytes()});
+}
+
+}  // namespace
+}  // namespace hostcore::check
+
+std::unique_ptr<hostcore::Observer> hostcore::make_checker(Team& team) {
+  return std::make_unique<check::Checker>(team);
+}

@@ -55,7 +55,7 @@ CheckSettings::CheckSettings(const CheckOptions& options)
     : auto_sync(choose(options.auto_sync, "HOSTCORE_AUTO_SYNC", true)),
       fail_on_warnings(choose(options.fail_on_warnings, "HOSTCORE_FAIL_ON_WARNINGS", false)),
       dead_stores(choose(options.dead_stores, "HOSTCORE_DEAD_STORES", false)),
-      numerics(choose(options.numerics, "HOSTCORE_NUMERICS", false)),
+      numerics(choose(options.numerics, "HOSTCORE_NUMERICS", true)),
       record_stores(options.record_stores) {
   for (const std::string& text : options.suppressions) {
     suppressions.push_back(parse_suppression(text));
@@ -65,6 +65,10 @@ CheckSettings::CheckSettings(const CheckOptions& options)
     const std::string_view text = take_field(rest, ',');
     if (!text.empty()) suppressions.push_back(parse_suppression(text));
   }
+}
+
+void validate(const CheckOptions& options) {
+  [[maybe_unused]] const CheckSettings settings(options);
 }
 
 bool CheckSettings::suppresses(const Fault& fault) const {

@@ -20,7 +20,7 @@ struct CheckOptions {
   std::optional<bool> fail_on_warnings;
   // Warn of data that is overwritten unread. HOSTCORE_DEAD_STORES; off.
   std::optional<bool> dead_stores;
-  // Note where NaN, infinity and inexact casts first arise. HOSTCORE_NUMERICS; off.
+  // Note where NaN, infinity and inexact casts first arise. HOSTCORE_NUMERICS; on.
   std::optional<bool> numerics;
   // Findings to drop, each "ID", "ID:FILE" or "ID:FILE:LINE". ID may be "*", and FILE is the end of
   // a path. HOSTCORE_SUPPRESS adds a comma-separated list. A fault that stopped the launch stays.
@@ -28,6 +28,9 @@ struct CheckOptions {
   // Fill in CheckRecord::stores.
   bool record_stores = false;
 };
+
+// Throws InputError for a bad suppression or variable, which would otherwise fail each launch.
+HOSTCORE_API void validate(const CheckOptions& options);
 
 // Consecutive GM bytes that one instruction was the last to write.
 struct GmStore {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "check/findings.h"
+#include "check/interval_map.h"
+
+namespace hostcore::check {
+
+// Why some bits are undefined. It travels with them through copies and arithmetic.
+struct Taint {
+  enum class Cause : std::uint8_t {
+    Fresh,        // local memory that nothing has written since `origin` gave it out
+    Unspecified,  // `origin` leaves anything there
+    PastEnd,      // `origin` read beyond the end of `range`
+    Unwritten,    // GM in `range` that nothing has written; `origin` read it
+    Accumulated,  // the same, but `origin` added to it
+  };
+  // What the store to GM makes of them, when they only fill up a block that starts with data.
+  enum class Filler : std::uint8_t { No, Yes, PastDeclaredSize };
+
+  Cause cause = Cause::Fresh;
+  Filler filler = Filler::No;
+  CallId origin = 0;
+  CallId store = 0;        // that put them in GM
+  std::uint32_t slot = 0;  // of that store
+  const GmRange* range = nullptr;
+
+  bool operator==(const Taint&) const = default;
+};
+
+// By bit, at 8 x key_of, since a comparison packs a defined lane beside an undefined one.
+using Taints = IntervalMap<Taint>;
+
+}  // namespace hostcore::check
