@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "ascendc_api/qualifiers.h"
+#include "ascendc_api/refused.h"
 #include "hostcore/detail/site.h"
 #include "hostcore/half.h"
 
@@ -28,4 +29,18 @@ namespace AscendC {
 // Kernels open this namespace wholesale, so our own names stay behind this one.
 namespace hc = ::hostcore::detail;
 using int4b_t = hostcore::Int4;
+using ::bfloat16_t, ::half;
 }  // namespace AscendC
+
+// The namespace's old name. It is no alias, since kernels reopen it.
+namespace tik2 {
+using namespace AscendC;
+}
+
+// With one argument only, so that [[likely]] stays an attribute.
+#ifndef likely
+#define likely(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#endif

@@ -119,6 +119,10 @@ namespace AscendC {
 template <TPosition pos, int32_t depth, auto mask = 0>
 class TQue : public TQueBind<hc::source_of(pos), hc::destination_of(pos), depth, mask> {};
 
+// A queue in L1, filled from `pos`.
+template <TPosition pos, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
+
 // Memory with no queue: every Get gives the same bytes, and nothing orders the pipes that use them.
 template <TPosition pos = TPosition::LCM>
 class TBuf {

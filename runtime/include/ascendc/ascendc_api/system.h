@@ -1,1 +1,102 @@
 #pragma once
+
+#include "ascendc_api/identity.h"
+#include "ascendc_api/state.h"
+#include "ascendc_api/sync.h"
+#include "hostcore/detail/system.h"
+
+// The workspace, filling GM, placing tensors by hand, and the core's clock.
+namespace AscendC {
+
+// A workspace is the system's part followed by the kernel's.
+inline GM_ADDR GetSysWorkSpacePtr(HOSTCORE_SITE) { return hc::system_workspace(site); }
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace, HOSTCORE_SITE) {
+  return hc::user_workspace(workspace, site);
+}
+inline void SetSysWorkspaceForce(GM_ADDR workspace) {
+  hc::this_core().system_workspace = workspace;
+}
+// An operator's launch has set it already, and gives the kernel a pointer past it.
+inline void SetSysWorkspace(GM_ADDR workspace) {
+  if (hc::this_core().system_workspace == nullptr) SetSysWorkspaceForce(workspace);
+}
+
+template <class T>
+void InitOutput(const GlobalTensor<T>& gm, uint64_t count, hc::Scalar<T> value = 0, HOSTCORE_SITE) {
+  static_assert(hostcore::dtype_of<T> != hostcore::DType::Opaque &&
+                    hostcore::dtype_of<T> != hostcore::DType::Int4,
+                "GM can be filled only with numbers of whole bytes");
+  hc::issue(hc::GmFill{
+      {&hc::gm_fill_unit, site}, gm.place(), count, hostcore::dtype_of<T>, hc::scalar_bits(value)});
+}
+
+template <class T>
+void InitGlobalMemory(const GlobalTensor<T>& gm, uint64_t count, hc::Scalar<T> value,
+                      HOSTCORE_SITE) {
+  InitOutput(gm, count, value, site);
+  PipeBarrier<PIPE_ALL>(site);
+}
+
+inline void InitSocState(HOSTCORE_SITE) {
+  SetAtomicNone(site);
+  SetMaskNorm(site);
+  ResetMask(site);
+}
+
+struct AscendCUtils {
+  template <class T>
+  static void SetMask(uint64_t maskHigh, uint64_t maskLow, HOSTCORE_SITE) {
+    SetVectorMask<T>(maskHigh, maskLow, site);
+  }
+  template <class T>
+  static void SetMask(int32_t length, HOSTCORE_SITE) {
+    SetVectorMask<T>(length, site);
+  }
+  static void ResetMask(HOSTCORE_SITE) { AscendC::ResetMask(site); }
+};
+
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
+// For kernels without a TPipe: deals out one memory from its start, and never takes any back.
+template <Hardware memory = Hardware::UB>
+class LocalMemAllocator {
+ public:
+  template <TPosition pos, class T>
+  LocalTensor<T> Alloc(uint32_t elements, HOSTCORE_SITE) {
+    const LocalTensor<T> tensor(pos, next_, elements, site);
+    next_ += (tensor.GetLength() + 31) / 32 * 32;
+    return tensor;
+  }
+  template <TPosition pos, class T, uint32_t elements>
+  LocalTensor<T> Alloc(HOSTCORE_SITE) {
+    return Alloc<pos, T>(elements, site);
+  }
+  template <class T>
+  LocalTensor<T> Alloc(uint32_t elements, HOSTCORE_SITE) {
+    using enum TPosition;
+    constexpr TPosition kUsual[] = {GM, VECCALC, A1, A2, B2, CO1, C2, C2PIPE2GM};
+    return Alloc<kUsual[static_cast<int>(memory)], T>(elements, site);
+  }
+  template <class T, uint32_t elements>
+  LocalTensor<T> Alloc(HOSTCORE_SITE) {
+    return Alloc<T>(elements, site);
+  }
+  uint32_t GetCurAddr() const { return next_; }
+
+ private:
+  uint32_t next_ = 0;
+};
+
+inline int64_t GetSystemCycle() { return hc::system_cycle(); }
+inline void GetArchVersion(uint32_t& version) { version = __CCE_AICORE__; }
+
+// A hint to the NPU's instruction cache, which changes no result.
+inline void ICachePreLoad(int64_t /*length*/) {}
+
+}  // namespace AscendC
+
+using AscendC::GetSysWorkSpacePtr;
+
+#ifndef PRELOAD
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
+#endif

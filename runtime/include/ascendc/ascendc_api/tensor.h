@@ -1,7 +1,9 @@
 #pragma once
 
 #include "ascendc_api/dialect.h"
+#include "ascendc_api/shape_info.h"
 #include "hostcore/detail/buffers.h"
+#include "hostcore/detail/print.h"
 #include "hostcore/detail/scalar.h"
 
 namespace AscendC {
@@ -36,6 +38,14 @@ enum class CacheMode : uint8_t {
   CACHE_MODE_PERSISTENT = 4
 };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
+
+// Where a kernel puts a tensor by hand. Lengths and addresses are bytes.
+struct TBuffAddr {
+  uint32_t dataLen = 0;
+  uint32_t bufferAddr = 0;
+  uint8_t* bufferHandle = nullptr;
+  uint8_t logicPos = static_cast<uint8_t>(TPosition::VECCALC);
+};
 
 // A handle to elements in a core's local memory. Copies of it alias the same elements.
 template <class T>
@@ -100,6 +110,29 @@ class LocalTensor {
   template <class Other>
   void SetAddrWithOffset(const LocalTensor<Other>& source, uint32_t offset) {
     place_ = source[offset].place();
+  }
+
+  void SetAddr(const TBuffAddr& address, HOSTCORE_SITE) {
+    place_ = hc::place_tensor(static_cast<hc::Position>(address.logicPos), address.bufferAddr,
+                              address.dataLen, site);
+  }
+
+  void SetShapeInfo(const ShapeInfo& shape, HOSTCORE_SITE) const {
+    hc::shape_at(place_.buffer, place_.offset, site) = shape;
+  }
+  ShapeInfo GetShapeInfo(HOSTCORE_SITE) const {
+    return hc::shape_at(place_.buffer, place_.offset, site);
+  }
+
+  void Print(uint32_t elements, HOSTCORE_SITE) const {
+    hc::dump_tensor({hostcore::dtype_of<T>, 0, elements, nullptr, 0, site}, place_);
+  }
+  void Print(HOSTCORE_SITE) const { Print(GetSize(), site); }
+
+  // Takes a C string or a std::string. Returns 0, or -1 if the file cannot be written.
+  template <class Name>
+  int32_t ToFile(const Name& name, HOSTCORE_SITE) const {
+    return hc::save_tensor(place_, &name[0], site) ? 0 : -1;
   }
 
   uint32_t GetSize() const { return static_cast<uint32_t>(hc::tensor_elements<T>(place_.bytes)); }
@@ -193,6 +226,11 @@ class GlobalTensor {
     const auto start = reinterpret_cast<uintptr_t>(address_);
     return declared_end_ > start ? hc::tensor_elements<T>(declared_end_ - start) : 0;
   }
+
+  void SetShapeInfo(const ShapeInfo& shape, HOSTCORE_SITE) const {
+    hc::shape_at(address_, 0, site) = shape;
+  }
+  ShapeInfo GetShapeInfo(HOSTCORE_SITE) const { return hc::shape_at(address_, 0, site); }
 
   // The hint concerns the NPU's L2 alone, and changes no result.
   template <CacheRwMode = CacheRwMode::RW>

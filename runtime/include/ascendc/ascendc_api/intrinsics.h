@@ -1,0 +1,200 @@
+#pragma once
+
+#include "ascendc_api/arithmetic.h"
+#include "ascendc_api/data_copy.h"
+#include "ascendc_api/print.h"
+#include "ascendc_api/repeat_params.h"
+#include "ascendc_api/scalar_math.h"
+#include "ascendc_api/system.h"
+
+// The compiler's built-ins that lie under the API. Each is the API call that it would be part of.
+// A __ubuf__ pointer is a host address from GetPhyAddr or get_imm, or a small offset into UB.
+namespace hostcore::detail {
+
+template <class T>
+AscendC::LocalTensor<T> ub_tensor(const T* address, Site site) {
+  return AscendC::LocalTensor<T>(tensor_at(address, site));
+}
+
+template <class T>
+AscendC::GlobalTensor<T> gm_tensor(const volatile void* address) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(static_cast<const T*>(const_cast<const void*>(address)));
+  return tensor;
+}
+
+}  // namespace hostcore::detail
+
+inline int64_t get_block_idx() {
+  const auto& core = hostcore::detail::this_core();
+  return core.block_index / core.sub_count;
+}
+inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
+inline int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
+inline int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
+inline int64_t get_sys_cnt() { return AscendC::GetSystemCycle(); }
+
+// Objects, not macros, since kernels also give these names to variables of their own.
+inline constexpr hostcore::detail::BuiltInVariable<get_block_idx> block_idx;
+inline constexpr hostcore::detail::BuiltInVariable<get_block_num> block_num;
+
+// The host's address of a byte of UB.
+inline uint64_t get_imm(uint64_t offset, HOSTCORE_SITE) {
+  const AscendC::LocalTensor<uint8_t> ub(AscendC::TPosition::VECCALC, 0, 0, site);
+  return reinterpret_cast<uintptr_t>(ub.GetPhyAddr(0, site)) + offset;
+}
+
+constexpr int64_t sff0(uint64_t value) { return AscendC::ScalarGetSFFValue<0>(value); }
+constexpr int64_t sff1(uint64_t value) { return AscendC::ScalarGetSFFValue<1>(value); }
+[[noreturn]] inline void trap(HOSTCORE_SITE) { AscendC::Trap(site); }
+
+inline void set_vector_mask(uint64_t high, uint64_t low, HOSTCORE_SITE) {
+  AscendC::SetVectorMask<uint16_t>(high, low, site);
+}
+inline void set_mask_norm(HOSTCORE_SITE) { AscendC::SetMaskNorm(site); }
+inline void set_mask_count(HOSTCORE_SITE) { AscendC::SetMaskCount(site); }
+
+#define HOSTCORE_RAW_ATOMIC(name, which, value)                                         \
+  inline void name(HOSTCORE_SITE) {                                                     \
+    using namespace hostcore::detail;                                                   \
+    set_state(SetState::Register::which, static_cast<uint64_t>(hostcore::value), site); \
+  }
+HOSTCORE_RAW_ATOMIC(set_atomic_none, AtomicOp, detail::Atomic::None)
+HOSTCORE_RAW_ATOMIC(set_atomic_add, AtomicOp, detail::Atomic::Add)
+HOSTCORE_RAW_ATOMIC(set_atomic_max, AtomicOp, detail::Atomic::Max)
+HOSTCORE_RAW_ATOMIC(set_atomic_min, AtomicOp, detail::Atomic::Min)
+HOSTCORE_RAW_ATOMIC(set_atomic_f32, AtomicType, DType::Float32)
+HOSTCORE_RAW_ATOMIC(set_atomic_f16, AtomicType, DType::Float16)
+HOSTCORE_RAW_ATOMIC(set_atomic_bf16, AtomicType, DType::BFloat16)
+HOSTCORE_RAW_ATOMIC(set_atomic_s32, AtomicType, DType::Int32)
+HOSTCORE_RAW_ATOMIC(set_atomic_s16, AtomicType, DType::Int16)
+HOSTCORE_RAW_ATOMIC(set_atomic_s8, AtomicType, DType::Int8)
+#undef HOSTCORE_RAW_ATOMIC
+
+enum cache_line_t : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+// Only the GM cache exists, whichever destination is named.
+inline void dcci(const volatile void* address, uint64_t entire, uint64_t /*destination*/ = 0,
+                 HOSTCORE_SITE) {
+  using namespace hostcore::detail;
+  issue(CacheFlush{{&cache_flush_unit, site}, gm_tensor<uint8_t>(address).place(), entire != 0});
+}
+
+// Lengths and gaps are 32-byte blocks. The stream id only steers the NPU's address translation.
+#define HOSTCORE_RAW_COPY(name, to, from)                                                         \
+  inline void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t bursts, uint16_t length, \
+                   uint16_t srcGap, uint16_t dstGap, HOSTCORE_SITE) {                             \
+    AscendC::DataCopy(to(uint8_t, dst), from(uint8_t, src),                                       \
+                      AscendC::DataCopyParams(bursts, length, srcGap, dstGap), site);             \
+  }
+#define HOSTCORE_UB(T, address) hostcore::detail::ub_tensor(static_cast<const T*>(address), site)
+#define HOSTCORE_GM(T, address) hostcore::detail::gm_tensor<T>(address)
+HOSTCORE_RAW_COPY(copy_gm_to_ubuf, HOSTCORE_UB, HOSTCORE_GM)
+HOSTCORE_RAW_COPY(copy_ubuf_to_gm, HOSTCORE_GM, HOSTCORE_UB)
+HOSTCORE_RAW_COPY(copy_ubuf_to_ubuf, HOSTCORE_UB, HOSTCORE_UB)
+#undef HOSTCORE_RAW_COPY
+
+// DataCopyPad, with its units. Paddings apply on the way in only.
+#define HOSTCORE_RAW_PADDED_COPIES(bits)                                                           \
+  template <class T = uint##bits##_t>                                                              \
+  void copy_gm_to_ubuf_align_b##bits(void* dst, const void* src, uint8_t /*sid*/, uint16_t bursts, \
+                                     uint32_t bytes, uint8_t left, uint8_t right, uint32_t srcGap, \
+                                     uint32_t dstGap, HOSTCORE_SITE) {                             \
+    AscendC::DataCopyPad(HOSTCORE_UB(T, dst), HOSTCORE_GM(T, src),                                 \
+                         {bursts, bytes, srcGap, dstGap, 0}, {false, left, right, 0}, site);       \
+  }                                                                                                \
+  template <class T = uint##bits##_t>                                                              \
+  void copy_ubuf_to_gm_align_b##bits(void* dst, const void* src, uint8_t /*sid*/, uint16_t bursts, \
+                                     uint32_t bytes, uint8_t /*left*/, uint8_t /*right*/,          \
+                                     uint32_t srcGap, uint32_t dstGap, HOSTCORE_SITE) {            \
+    AscendC::DataCopyPad(HOSTCORE_GM(T, dst), HOSTCORE_UB(T, src),                                 \
+                         {bursts, bytes, srcGap, dstGap, 0}, site);                                \
+  }
+HOSTCORE_RAW_PADDED_COPIES(8)
+HOSTCORE_RAW_PADDED_COPIES(16)
+HOSTCORE_RAW_PADDED_COPIES(32)
+#undef HOSTCORE_RAW_PADDED_COPIES
+
+// The vector instructions obey the mask register.
+#define HOSTCORE_UNARY_STRIDES \
+  uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat
+#define HOSTCORE_UNARY_WALK           \
+  AscendC::MASK_PLACEHOLDER, repeats, \
+      AscendC::UnaryRepeatParams(dstBlock, srcBlock, dstRepeat, srcRepeat), site
+
+#define HOSTCORE_RAW_BINARY(name, Api)                                                          \
+  template <class T>                                                                            \
+  void name(T* dst, const T* src0, const T* src1, uint8_t repeats, uint8_t dstBlock,            \
+            uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat,        \
+            uint8_t src1Repeat, HOSTCORE_SITE) {                                                \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src0), HOSTCORE_UB(T, src1),     \
+                           AscendC::MASK_PLACEHOLDER, repeats,                                  \
+                           {dstBlock, src0Block, src1Block, dstRepeat, src0Repeat, src1Repeat}, \
+                           site);                                                               \
+  }
+#define HOSTCORE_RAW_UNARY(name, Api)                                                      \
+  template <class T>                                                                       \
+  void name(T* dst, const T* src, HOSTCORE_UNARY_STRIDES, HOSTCORE_SITE) {                 \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), HOSTCORE_UNARY_WALK); \
+  }
+#define HOSTCORE_RAW_SCALAR(name, Api)                                                             \
+  template <class T>                                                                               \
+  void name(T* dst, const T* src, hostcore::detail::Scalar<T> scalar, HOSTCORE_UNARY_STRIDES,      \
+            HOSTCORE_SITE) {                                                                       \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), scalar, HOSTCORE_UNARY_WALK); \
+  }
+#define HOSTCORE_RAW_CAST(name, To, From, mode)                                    \
+  template <class Dst = To, class Src = From>                                      \
+  void name(To* dst, const From* src, HOSTCORE_UNARY_STRIDES, HOSTCORE_SITE) {     \
+    AscendC::Cast<Dst, Src, false>(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src),   \
+                                   AscendC::RoundMode::mode, HOSTCORE_UNARY_WALK); \
+  }
+
+HOSTCORE_RAW_BINARY(vadd, Add)
+HOSTCORE_RAW_BINARY(vsub, Sub)
+HOSTCORE_RAW_BINARY(vmul, Mul)
+HOSTCORE_RAW_BINARY(vdiv, Div)
+HOSTCORE_RAW_BINARY(vmax, Max)
+HOSTCORE_RAW_BINARY(vmin, Min)
+HOSTCORE_RAW_BINARY(vand, And)
+HOSTCORE_RAW_BINARY(vor, Or)
+HOSTCORE_RAW_UNARY(vabs, Abs)
+HOSTCORE_RAW_UNARY(vexp, Exp)
+HOSTCORE_RAW_UNARY(vln, Ln)
+HOSTCORE_RAW_UNARY(vnot, Not)
+HOSTCORE_RAW_UNARY(vrec, Reciprocal)
+HOSTCORE_RAW_UNARY(vrelu, Relu)
+HOSTCORE_RAW_UNARY(vrsqrt, Rsqrt)
+HOSTCORE_RAW_UNARY(vsqrt, Sqrt)
+HOSTCORE_RAW_SCALAR(vadds, Adds)
+HOSTCORE_RAW_SCALAR(vmuls, Muls)
+HOSTCORE_RAW_SCALAR(vmaxs, Maxs)
+HOSTCORE_RAW_SCALAR(vmins, Mins)
+HOSTCORE_RAW_CAST(vconv_f162f32, float, half, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f322f16, half, float, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f322f16r, half, float, CAST_RINT)
+HOSTCORE_RAW_CAST(vconv_bf162f32, float, bfloat16_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f322bf16r, bfloat16_t, float, CAST_RINT)
+HOSTCORE_RAW_CAST(vconv_s322f32, float, int32_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f322s32r, int32_t, float, CAST_RINT)
+HOSTCORE_RAW_CAST(vconv_f322s32f, int32_t, float, CAST_FLOOR)
+HOSTCORE_RAW_CAST(vconv_f322s32c, int32_t, float, CAST_CEIL)
+HOSTCORE_RAW_CAST(vconv_f322s32z, int32_t, float, CAST_TRUNC)
+
+// It has no source, but takes a source's strides all the same.
+template <class T>
+void vector_dup(T* dst, hostcore::detail::Scalar<T> scalar, uint8_t repeats, uint16_t dstBlock,
+                uint16_t /*srcBlock*/, uint8_t dstRepeat, uint8_t /*srcRepeat*/, HOSTCORE_SITE) {
+  AscendC::Duplicate<T, false>(HOSTCORE_UB(T, dst), scalar, AscendC::MASK_PLACEHOLDER, repeats,
+                               dstBlock, dstRepeat, site);
+}
+
+#undef HOSTCORE_RAW_BINARY
+#undef HOSTCORE_RAW_UNARY
+#undef HOSTCORE_RAW_SCALAR
+#undef HOSTCORE_RAW_CAST
+#undef HOSTCORE_UNARY_STRIDES
+#undef HOSTCORE_UNARY_WALK
+#undef HOSTCORE_UB
+#undef HOSTCORE_GM

@@ -1,0 +1,1 @@
+#error "hostcore does not support HCCL"
