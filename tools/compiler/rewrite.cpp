@@ -37,6 +37,7 @@ class Rewriter {
           return file.ends_with("ascendc_api/print.h");
         });
     const bool needs_cube = has_cube_work();
+    if (needs_cube && entries.size() == 1) infer_type_on_entry();
     for (Index i = 0; i < tokens_.size(); ++i) {
       if (tokens_[i] == kEntryMark || tokens_[i] == "__global__") erase(i, 1);
       if (is_aicore_attribute(i)) erase(i, 3);
@@ -86,6 +87,7 @@ class Rewriter {
       if (launch_stubs && has_launch_stub(entry) && stubs.insert(entry.name).second) {
         edits_[declaration.body_end].after = launch_stub_definition(entry);
       }
+      last_entry_body_ = tokens_.partner(declaration.body_end);
       defined.push_back(std::move(entry));
     }
     return defined;
@@ -214,6 +216,19 @@ class Rewriter {
     return has_cube_side && !uses_ub;
   }
 
+  // Inferring a type starts the launch over, which is safest before the kernel has done anything.
+  // With several entries, it waits for the test that shows which of them it concerns.
+  void infer_type_on_entry() {
+    bool tests_type = false;
+    for (Index i = 0; i < tokens_.size(); ++i) {
+      if (is_one_of(tokens_[i],
+                    {"declare_default_type", "declare_kernel_type", "infer_kernel_type"}))
+        return;
+      tests_type |= tokens_[i] == "g_coreType";
+    }
+    if (tests_type) edits_[last_entry_body_].after = "(void)hostcore_mixed_core_type.has_cube();";
+  }
+
   bool is_printf_statement(Index i) const {
     return tokens_[i] == "printf" && tokens_[i + 1] == "(" &&
            is_one_of(tokens_[i - 1], {";", "{", "}", ")", ":", "else"});
@@ -222,6 +237,7 @@ class Rewriter {
   std::string_view source_;
   Tokens tokens_;
   std::map<Index, Edit> edits_;
+  Index last_entry_body_ = kNone;
 };
 
 }  // namespace

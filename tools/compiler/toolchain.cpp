@@ -132,6 +132,26 @@ std::string text_of_users_files(const std::string& preprocessed) {
   return text;
 }
 
+// The vendor's CPU headers bring in much of the standard library, and kernels have come to count on
+// it. Ours stay light, so a source gets only those that it uses.
+Words forgotten_includes(const std::string& written, const std::string& preprocessed) {
+  constexpr std::pair<const char*, const char*> kHeaders[] = {
+      {"std::cout", "iostream"}, {"std::cerr", "iostream"}, {"std::string", "string"},
+      {"std::vector", "vector"}, {"std::array", "array"},   {"std::function", "functional"},
+      {"std::min", "algorithm"}, {"std::max", "algorithm"}, {"std::sort", "algorithm"},
+      {"memcpy(", "cstring"},    {"memset(", "cstring"},    {"std::numeric_limits", "limits"},
+      {"FLT_M", "cfloat"},       {"INT_M", "climits"}};
+  Words flags;
+  if (preprocessed.find("/kernel_operator.h\"") == std::string::npos) return flags;
+  for (const auto& [name, header] : kHeaders) {
+    if (written.find(name) != std::string::npos &&
+        preprocessed.find(fmt::format("/{}\"", header)) == std::string::npos) {
+      flags = flags + Words{"-include", header};
+    }
+  }
+  return flags;
+}
+
 }  // namespace
 
 const Installation& find_installation() {
@@ -172,10 +192,12 @@ PreprocessedSource preprocess(const Toolchain& toolchain, const fs::path& source
                               const Words& dependency_flags) {
   PreprocessedSource result = run_preprocessor(toolchain, source, dependency_flags);
   const std::string written = text_of_users_files(result.text);
+  const Words extra = dependency_flags + forgotten_includes(written, result.text);
+  if (extra.size() != dependency_flags.size()) result = run_preprocessor(toolchain, source, extra);
   // The user's `#ifndef GET_TILING_DATA` must not find ours, unless theirs then goes undefined.
   if (written.find("define GET_TILING_DATA(") != std::string::npos) {
-    PreprocessedSource own = run_preprocessor(
-        toolchain, source, dependency_flags + Words{"-DHOSTCORE_OWN_GET_TILING_DATA"});
+    PreprocessedSource own =
+        run_preprocessor(toolchain, source, extra + Words{"-DHOSTCORE_OWN_GET_TILING_DATA"});
     if (own.text.find("GET_TILING_DATA(") == std::string::npos) result = std::move(own);
   }
   for (const std::string macro : {"__DAV_C220_CUBE__", "__DAV_CUBE__"}) {

@@ -1,0 +1,5 @@
+if(TARGET hostcore::command)
+  add_executable(example_cpu_debug add_custom.cpp main.cpp)
+  hostcore_kernels(example_cpu_debug)
+  add_test(NAME example_cpu_debug COMMAND example_cpu_debug)
+endif()

@@ -1,0 +1,5 @@
+if(TARGET hostcore::command)
+  add_executable(example_kernel_launch scale.asc)
+  hostcore_kernels(example_kernel_launch ACL)
+  add_test(NAME example_kernel_launch COMMAND example_kernel_launch)
+endif()

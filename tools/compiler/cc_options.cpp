@@ -1,0 +1,165 @@
+#include "compiler/cc_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace hostcore::tools {
+
+const char* const kCcHelp =
+    R"(Usage: hostcore cc SOURCES... -o PROGRAM [options] [compiler flags]
+
+Builds Ascend C and C++ sources (.cpp, .cc, .cxx, .asc, .cce) and links them to hostcore.
+Flags that are not listed here go to the compiler: -I, -D, -include, -g, -O0, -c, -shared, -l ...
+
+  --chip NAME           The chip to build for (default: HOSTCORE_CHIP, or Ascend910B1)
+  --compiler PROGRAM    g++ or clang++ (default: CXX, or the first found)
+  --acl                 Leave ASCENDC_CPU_DEBUG undefined, to build a program's ACL branch
+  --ubsan               Stop at signed overflow, a bad shift or a division by zero
+  --launch-headers DIR  Keep the aclrtlaunch_*.h headers in DIR; without -o or -c, do only that
+)";
+
+namespace {
+
+namespace fs = std::filesystem;
+using Choices = std::initializer_list<std::string_view>;
+
+bool is_among(std::string_view word, Choices choices) {
+  return std::ranges::count(choices, word) != 0;
+}
+
+bool starts_with_any(std::string_view word, Choices prefixes) {
+  return std::ranges::any_of(prefixes,
+                             [&](std::string_view start) { return word.starts_with(start); });
+}
+
+class Parser {
+ public:
+  explicit Parser(const Words& words) : words_(words) {}
+
+  CcOptions parse() {
+    for (; at_ < words_.size(); ++at_) {
+      const std::string& word = words_[at_];
+      if (!word.starts_with('-') && !word.starts_with('@')) {
+        add_input(word);
+      } else if (!take_own_option(word) && !take_step_flag(word)) {
+        take_compiler_flag(word);
+      }
+    }
+    if (options_.goal == CcOptions::Goal::Link && options_.output.empty() &&
+        !options_.launch_headers.empty()) {
+      options_.goal = CcOptions::Goal::LaunchHeaders;
+    }
+    check();
+    return std::move(options_);
+  }
+
+ private:
+  const std::string& next_word() {
+    if (at_ + 1 == words_.size()) throw InputError(words_[at_] + " needs a value");
+    return words_[++at_];
+  }
+
+  bool take_own_option(const std::string& word) {
+    const std::string name = word.substr(0, word.find('='));
+    const auto value = [&] { return name == word ? next_word() : word.substr(name.size() + 1); };
+    Toolchain& toolchain = options_.toolchain;
+    if (name == "--chip") {
+      toolchain.chip = &find_chip(value());
+    } else if (name == "--compiler") {
+      toolchain.compiler = {value()};
+    } else if (name == "--launch-headers") {
+      options_.launch_headers = value();
+    } else if (word == "--acl") {
+      toolchain.cpu_debug = false;
+    } else if (word == "--ubsan") {
+      toolchain.flags.emplace_back(
+          "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift");
+      toolchain.flags.emplace_back("-fno-sanitize-recover=all");
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool take_step_flag(const std::string& word) {
+    if (word.starts_with("-o")) {
+      options_.output = word == "-o" ? next_word() : word.substr(2);
+    } else if (word.starts_with("-x")) {
+      language_ = word == "-x" ? next_word() : word.substr(2);
+    } else if (is_among(word, {"-c", "-S", "-fsyntax-only"})) {
+      if (options_.goal == CcOptions::Goal::Link) options_.goal = CcOptions::Goal::Compile;
+      if (word != "-c") options_.stage = word;
+    } else if (is_among(word, {"-E", "-M", "-MM"})) {
+      options_.goal = CcOptions::Goal::Preprocess;
+      if (word != "-E") options_.dependency_flags.push_back(word);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void take_compiler_flag(const std::string& word) {
+    // The vendor's libraries that hostcore stands in for.
+    if (starts_with_any(word, {"-lascendcl", "-ltikicpulib", "-ltiling_api", "-lnnopbase"})) return;
+    Words* list = &options_.toolchain.flags;
+    if (word.starts_with("-M")) list = &options_.dependency_flags;
+    if (starts_with_any(word, {"-l", "-L", "-Wl,", "-static", "-fuse-ld"}) ||
+        is_among(word, {"-Xlinker", "-shared", "-rdynamic", "-pie", "-no-pie", "-s", "-u", "-z"})) {
+      list = &options_.link_words;
+    }
+    list->push_back(word);
+    if (is_among(word, {"-I",         "-D",        "-U",        "-L",          "-l",
+                        "-u",         "-z",        "-B",        "-MF",         "-MT",
+                        "-MQ",        "-include",  "-imacros",  "-isystem",    "-iquote",
+                        "-idirafter", "-isysroot", "--sysroot", "--param",     "-target",
+                        "-mllvm",     "-Xlinker",  "-Xclang",   "-Xassembler", "-Xpreprocessor"})) {
+      list->push_back(next_word());
+    }
+  }
+
+  void add_input(const std::string& file) {
+    if (!fs::exists(file)) throw InputError(fmt::format("{}: no such file", file));
+    if (fs::is_directory(file)) throw InputError(fmt::format("{} is a folder, not a source", file));
+    inputs_.push_back(file);
+    const std::string suffix = fs::path(file).extension();
+    if (language_ == "c" || (language_ == "none" && suffix == ".c")) {
+      options_.c_sources.push_back(file);
+    } else if (language_ != "none" ||
+               is_among(suffix, {".cpp", ".cc", ".cxx", ".c++", ".C", ".asc", ".cce"})) {
+      options_.sources.push_back(file);
+    } else if (!is_among(suffix, {".h", ".hpp"})) {  // a glob may bring the headers along
+      options_.link_words.push_back(file);
+    }
+  }
+
+  void check() const {
+    const std::size_t sources = options_.sources.size() + options_.c_sources.size();
+    const bool links = options_.goal == CcOptions::Goal::Link;
+    if (inputs_.empty() || (sources == 0 && !links)) {
+      throw InputError("no source files; see hostcore cc --help");
+    }
+    if (!links && sources > 1 && !options_.output.empty()) {
+      throw InputError("-o names one file, but -c, -S and -E write one for each source");
+    }
+    for (const std::string& input : inputs_) {
+      std::error_code absent;
+      if (fs::equivalent(input, options_.output, absent)) {
+        throw InputError(fmt::format("the output would overwrite the input {}", input));
+      }
+    }
+  }
+
+  const Words& words_;
+  std::size_t at_ = 0;
+  std::string language_ = "none";
+  Words inputs_;
+  CcOptions options_;
+};
+
+}  // namespace
+
+CcOptions parse_cc_options(const Words& words) { return Parser(words).parse(); }
+
+}  // namespace hostcore::tools
