@@ -24,8 +24,8 @@ struct ChipTiming {
   double to_l0a_rate;
   double to_l0b_rate;
 
-  double load_ns = 114;                // to start any copy from GM [msKPP]
-  double store_ns = 120;               // [C1, C2]
+  double load_cycles = 208;            // to start any copy from GM [msKPP]
+  double store_cycles = 220;           // [C1, C2]
   double fixpipe_ns = 46;              // the least that a copy out of L0C takes [msKPP]
   double local_bytes_per_cycle = 256;  // UB to UB, and paths with no figure [msKPP]
   double table_bytes_per_cycle = 32;   // into the bias and Fixpipe tables [msKPP]
@@ -34,7 +34,7 @@ struct ChipTiming {
   double nz_piece_ns = 1.03;           // ND to NZ moves rows in pieces of up to 256 bytes [msKPP]
   double nz_warm_up_bytes = 1 << 20;   // a core's first ND to NZ loads are slower... [C12]
   double nz_warm_up_ns_per_byte = 0.012;  // ...by this, the pace of loads that miss L2 [msKPP]
-  double line_turn_ns = 90;               // cores write a shared GM line one by one [C3]
+  double line_turn_ns = 75;               // cores write a shared GM line one by one [C3, C7]
 
   // What a byte costs on top of the core's own rate, in nanoseconds: see price_of_a_byte.
   double miss_price = 0.0045;        // it comes from GM and not from L2 [msKPP, C1]
@@ -51,16 +51,16 @@ struct ChipTiming {
   double mmad_start_cycles = 21;    // when the pipe was idle [msKPP]
   double mmad_fixed_cycles = 2;     // [msKPP]
   double flag_cycles = 12;          // from a set to the end of its wait [C1]
-  double call_cycles = 12;          // of the scalar unit, for each API call [C2]
+  double call_cycles = 20;          // of the scalar unit, for each API call [C2]
   double init_buffer_cycles = 60;   // [C2]
   double ub_scalar_cycles = 16;     // GetValue or SetValue [guess]
   double cross_core_ns = 250;       // a barrier or flag between cores [guess]
 
-  double launch_ns = 700;        // the task's time beyond its slowest core's [C1, C2]
+  double launch_ns = 880;        // the task's time beyond its slowest core's [C1, C2]
   double cube_launch_ns = 3000;  // more, when the cube is used [msModeling]
   double dispatch_ns = 25;       // between the starts of two blocks [C4]
-  double block_start_ns = 600;   // [C4, C5, C7]
-  double first_touch_ns = 200;   // each tensor, in a core's first block: a TLB miss [C2, C3]
+  double block_start_ns = 450;   // [C4, C5, C7]
+  double first_touch_ns = 260;   // each tensor, in a core's first block: a TLB miss [C2, C3]
 };
 
 // Null for a chip with no data. A custom chip has its base's.

@@ -187,7 +187,7 @@ void CoreTimeline::add_scalar(Core& core, const Instruction& instruction, SiteSt
     if (access.op == ScalarOp::Pointer) return;
     const std::uint64_t line = place.offset / kCacheLineBytes + 1;
     if (std::exchange(scalar_lines_[place.tensor % scalar_lines_.size()], line) != line) {
-      ns += chip_.load_ns;
+      ns += chip_.load_cycles * chip_.cycle_ns;
     }
     (access.op == ScalarOp::Store ? record_.bytes_written : record_.bytes_read) += access.bytes;
   }

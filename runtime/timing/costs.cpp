@@ -135,7 +135,7 @@ CopyCost gm_copy_cost(const ChipTiming& chip, const Summary& copy, std::uint64_t
   if (copy.from == Memory::L0C) {
     cost.start_ns = std::max(0.0, chip.fixpipe_ns - cost.total_ns());
   } else {
-    cost.start_ns = loads ? chip.load_ns : chip.store_ns;
+    cost.start_ns = (loads ? chip.load_cycles : chip.store_cycles) * chip.cycle_ns;
   }
   return cost;
 }
