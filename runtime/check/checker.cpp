@@ -129,6 +129,8 @@ void Checker::after(Core& core, const Instruction& instruction) {
 
 void Checker::on_data(const Step& step, CoreState& state) {
   if (const auto* local = step.as<detail::LocalScalar>(detail::local_scalar_unit)) {
+    // In a MIX launch the cube core runs the vector cores' code too, but has no UB to speak of.
+    if (step.core.identity.kind == CoreKind::Cube) return;
     if (local->op != ScalarOp::Store) state.polls.note_look();
     if (local->op >= ScalarOp::Reference) return state.definedness.on_raw_access(*local);
   } else if (const auto* global = step.as<detail::GlobalScalar>(detail::global_scalar_unit)) {

@@ -135,8 +135,10 @@ class Definedness::Follower final : public Tracer {
 Definedness::Definedness() { local_.assign(0, (std::uint64_t{kLocalMemories} << 32) * 8, {}); }
 
 void Definedness::on_buffer_event(const Step& step, const BufferEvent& event) {
-  const bool is_fresh = event.op == BufferEvent::Op::Alloc ||
-                        (event.op == BufferEvent::Op::InitBuffer && event.queue == nullptr);
+  // Kernels hand an L0C tensor back and take it again between the Mmads of one sum.
+  const bool is_fresh =
+      (event.op == BufferEvent::Op::Alloc && event.buffer->memory != Memory::L0C) ||
+      (event.op == BufferEvent::Op::InitBuffer && event.queue == nullptr);
   if (!is_fresh) return;
   const std::uint64_t begin = first_bit(*event.buffer);
   local_.assign(begin, begin + event.buffer->bytes * std::uint64_t{8}, {.origin = step.call});
