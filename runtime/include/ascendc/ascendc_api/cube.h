@@ -1,1 +1,129 @@
 #pragma once
+
+// The cube unit's own calls. The Matmul API, which is built on them, is in lib/matmul_intf.h.
+
+#include "ascendc_api/cube_load.h"
+#include "ascendc_api/cube_store.h"
+#include "kernel_tiling/cube_tiling.h"
+
+enum class CubeFormat : uint8_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
+
+namespace hostcore::detail {
+
+template <class T>
+inline constexpr bool kIsByte = dtype_of<T> == DType::Int8 || dtype_of<T> == DType::UInt8;
+
+template <class A, class B>
+inline constexpr bool kCubeMultiplies =
+    (kIsByte<A> && kIsByte<B>) ||
+    (dtype_of<A> == dtype_of<B> && (dtype_of<A> <= DType::BFloat16 || dtype_of<A> == DType::Int4));
+
+}  // namespace hostcore::detail
+
+namespace AscendC {
+
+using ::CubeFormat;
+using ::TCubeTiling;
+
+struct MmadParams {
+  constexpr MmadParams() = default;
+  constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, uint8_t flag,
+                       bool startsFromBias, bool startsFromZero)
+      : m(rows),
+        n(columns),
+        k(depth),
+        unitFlag(flag),
+        cmatrixInitVal(startsFromZero),
+        cmatrixSource(startsFromBias) {}
+  constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, bool addsOntoC,
+                       int32_t featureMapOffset, bool sparse, bool winogradA, bool winogradB)
+      : m(rows),
+        n(columns),
+        k(depth),
+        isBias(addsOntoC),
+        fmOffset(featureMapOffset),
+        enSsparse(sparse),
+        enWinogradA(winogradA),
+        enWinogradB(winogradB) {}
+
+  uint16_t m = 0;
+  uint16_t n = 0;
+  uint16_t k = 0;
+  bool isBias = false;  // the older way to add onto C
+  int32_t fmOffset = 0;
+  bool enSsparse = false;
+  bool enWinogradA = false;
+  bool enWinogradB = false;
+  uint8_t unitFlag = 0;
+  bool cmatrixInitVal = true;    // C starts from zero
+  bool cmatrixSource = false;    // or else from the bias table, rather than from itself
+  bool kDirectionAlign = false;  // float A has its K padded to 16 rather than to 8
+};
+
+}  // namespace AscendC
+
+namespace hostcore::detail {
+
+template <class C, class A, class B>
+void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a,
+              const AscendC::LocalTensor<B>& b, const AscendC::MmadParams& params, bool from_row,
+              const Local& start, Site site) {
+  static_assert(kCubeMultiplies<A, B>,
+                "Mmad takes two of half, bfloat16_t, float, 8-bit integers or int4b_t");
+  static_assert(is_float(dtype_of<A>) ? dtype_of<C> == DType::Float32
+                                      : sizeof(C) == 4 && std::is_integral_v<C>,
+                "hostcore's Mmad gives float for floating-point inputs, and int32_t for integers");
+  if (params.m > 4095 || params.n > 4095 || params.k > 4095)
+    fail(FaultId::ParameterRange, site, "Mmad's m, n and k can each be at most 4095");
+  if (params.fmOffset != 0 || params.enSsparse || params.enWinogradA || params.enWinogradB)
+    fail(FaultId::NotImplemented, site, "hostcore's Mmad has no fmOffset, sparsity or Winograd");
+  if (params.kDirectionAlign && dtype_of<A> == DType::Float32 && (params.k + 7) / 8 % 2 != 0)
+    fail(FaultId::NotImplemented, site, "hostcore's Mmad has no kDirectionAlign");
+  using Start = CubeProduct::Start;
+  const Start from = params.cmatrixInitVal && !params.isBias ? Start::Zero
+                     : from_row                              ? Start::Row
+                                                             : Start::Matrix;
+  if (params.unitFlag != 0) hand_over(Pipe::Fix, Pipe::M, site);
+  issue_on_cube(CubeProduct{{&cube_product_unit, site},
+                            c.place(),
+                            a.place(),
+                            b.place(),
+                            dtype_of<A>,
+                            dtype_of<B>,
+                            params.m,
+                            params.n,
+                            params.k,
+                            from,
+                            start},
+                c.place());
+}
+
+}  // namespace hostcore::detail
+
+namespace AscendC {
+
+// With m = 1, A is a plain vector.
+template <class C, class A, class B>
+void Mmad(const LocalTensor<C>& c, const LocalTensor<A>& a, const LocalTensor<B>& b,
+          const MmadParams& params, HOSTCORE_SITE) {
+  const bool from_table = params.cmatrixSource && !params.cmatrixInitVal;
+  hc::multiply(c, a, b, params, from_table,
+               from_table ? hc::place_tensor(hc::Position::C2, 0, 0, site) : c.place(), site);
+}
+
+// The bias is a row in C2, or a whole matrix in CO1. It needs cmatrixInitVal to be false.
+template <class C, class A, class B, class Bias>
+void Mmad(const LocalTensor<C>& c, const LocalTensor<A>& a, const LocalTensor<B>& b,
+          const LocalTensor<Bias>& bias, const MmadParams& params, HOSTCORE_SITE) {
+  static_assert(sizeof(Bias) == sizeof(C), "Mmad's bias has the type of its result");
+  hc::multiply(c, a, b, params, bias.GetPosition() != static_cast<int32_t>(TPosition::CO1),
+               bias.place(), site);
+}
+
+// These allow the NPU to round float inputs. hostcore always multiplies at full precision.
+inline void SetHF32Mode(bool /*allowed*/) {}
+inline void SetHF32TransMode(bool /*toNearestAway*/) {}
+// The order in which the NPU walks fractals changes no result.
+inline void SetMMLayoutTransform(bool /*alongNFirst*/) {}
+
+}  // namespace AscendC

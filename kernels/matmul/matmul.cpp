@@ -1,0 +1,168 @@
+#include "hostcore/matmul.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <string>
+#include <thread>
+
+#include "c_api/c_call.h"
+#include "hostcore/input_error.h"
+#include "hostcore/matmul_c.h"
+#include "hostcore/profile.h"
+#include "matmul/stages.h"
+
+namespace hostcore {
+namespace {
+
+using kernels::MatmulArguments;
+using kernels::Range;
+
+// Nothing overlaps on a CPU, so one buffer of twice the size is better than two. A tall tile needs
+// fewer transposes of B, and a few cores for each thread are enough to share the work out.
+MatmulChoice choice_for_host(const MatmulProblem& problem, const RunOptions& options) {
+  static const std::uint32_t cpus = std::max(std::thread::hardware_concurrency(), 1U);
+  const std::uint32_t threads = options.threads != 0 ? std::min(options.threads, cpus) : cpus;
+  const double work = static_cast<double>(problem.m) * static_cast<double>(problem.n) *
+                      static_cast<double>(problem.k);
+  const std::uint32_t cores = work < 0x1p20 ? 1 : threads * (work < 0x1p27 * threads ? 1 : 4);
+  MatmulChoice choice{.chip = &default_chip(), .cores = cores, .buffers = 1};
+  if (problem.m >= 256 && problem.n >= 128 && problem.m / 256 * (problem.n / 128) >= 2 * threads) {
+    choice.l1_m = 256;
+    choice.l1_n = 128;
+  }
+  return choice;
+}
+
+std::array<GmBuffer, 3> buffers_of(const MatmulPlan& plan, const void* a, const void* b, void* c) {
+  constexpr std::uint64_t kMostElements = std::uint64_t{1} << 40;
+  const MatmulProblem& p = plan.problem;
+  if (std::max({p.m * p.k, p.k * p.n, p.m * p.n}) > kMostElements)
+    throw InputError("matmul takes at most 2^40 elements in a matrix");
+  // Each of stage 1's launches leaves the rest of C alone.
+  const std::array<GmBuffer, 3> buffers{{{a, bytes_of(p.type, p.m * p.k), "a", GmRole::ReadOnly},
+                                         {b, bytes_of(p.type, p.k * p.n), "b", GmRole::ReadOnly},
+                                         {c, bytes_of(*p.output_type, p.m * p.n), "c",
+                                          plan.launches > 1 ? GmRole::InOut : GmRole::Output}}};
+  const auto output = reinterpret_cast<std::uintptr_t>(c);
+  for (const GmBuffer& buffer : buffers) {
+    const auto start = reinterpret_cast<std::uintptr_t>(buffer.data);
+    if (buffer.bytes == 0) continue;
+    if (start == 0) throw InputError(std::string("matmul's ") + buffer.name + " is null");
+    if (&buffer != &buffers[2] && start < output + buffers[2].bytes &&
+        output < start + buffer.bytes)
+      throw InputError(std::string("matmul's c overlaps ") + buffer.name);
+  }
+  return buffers;
+}
+
+// As if the launches had been one: times and counts add up, and a repeated finding appears once.
+void append(LaunchResult& all, const LaunchResult& next) {
+  for (const Fault& fault : next.findings) {
+    const auto same = std::ranges::find_if(all.findings, [&](const Fault& known) {
+      return known.id == fault.id && known.line == fault.line && known.severity == fault.severity;
+    });
+    if (same == all.findings.end()) {
+      all.findings.push_back(fault);
+    } else {
+      same->occurrences += fault.occurrences;
+    }
+  }
+  if (all.profile == nullptr || next.profile == nullptr) return;
+  Profile sum = *all.profile;
+  if (sum.npu_estimate_us) *sum.npu_estimate_us += next.profile->npu_estimate_us.value_or(0);
+  sum.instructions += next.profile->instructions;
+  sum.bytes_read += next.profile->bytes_read;
+  sum.bytes_written += next.profile->bytes_written;
+  all.profile = std::make_shared<Profile>(std::move(sum));
+}
+
+template <class T>
+LaunchResult run_stage(const MatmulPlan& plan, const Launch& description,
+                       const MatmulArguments& arguments) {
+  const std::uint32_t stage = *plan.choice.stage;
+  if (stage != 1) {
+    const auto kernel = stage == 2   ? kernels::in_kernel_loop_kernel<T>
+                        : stage == 3 ? kernels::multi_core_kernel<T>
+                                     : kernels::tuned_kernel<T>;
+    return launch(description, [&] { kernel(arguments); });
+  }
+  const Range rows = kernels::whole(plan.tiling.M);
+  const Range columns = kernels::whole(plan.tiling.N);
+  std::optional<LaunchResult> all;
+  for (std::uint32_t m = 0; m < rows.size; m += *plan.choice.l1_m) {
+    for (std::uint32_t n = 0; n < columns.size; n += *plan.choice.l1_n) {
+      LaunchResult result = launch(description, [&] {
+        kernels::host_driven_kernel<T>(arguments, rows.part(m, *plan.choice.l1_m),
+                                       columns.part(n, *plan.choice.l1_n));
+      });
+      if (all) {
+        append(*all, result);
+      } else {
+        all = std::move(result);
+      }
+      if (!all->ok()) return std::move(*all);
+    }
+  }
+  return std::move(*all);
+}
+
+std::optional<std::uint32_t> unless_zero(unsigned value) {
+  return value != 0 ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+LaunchResult matmul(const MatmulProblem& problem, const void* a, const void* b, void* c,
+                    const MatmulChoice& choice, const RunOptions& options) {
+  const Chip& chip = choice.chip != nullptr ? *choice.chip : chip_in_use(options);
+  const bool is_named = choice != MatmulChoice{} || options.chip != nullptr ||
+                        &chip != &default_chip() || options.profile != nullptr;
+  MatmulChoice settled = is_named ? choice : choice_for_host(problem, options);
+  if (is_named) settled.chip = &chip;
+  const MatmulPlan plan = plan_matmul(problem, settled);
+  const std::array<GmBuffer, 3> buffers = buffers_of(plan, a, b, c);
+  if (plan.launches == 0) {
+    if (buffers[2].bytes != 0) std::memset(c, 0, buffers[2].bytes);
+    return {};
+  }
+
+  Launch description{.kernel = "matmul",
+                     .block_dim = plan.block_dim,
+                     .type = KernelType::CubeOnly,
+                     .buffers = buffers,
+                     .options = options};
+  description.options.chip = plan.choice.chip;
+  const MatmulArguments arguments{static_cast<GM_ADDR>(const_cast<void*>(a)),
+                                  static_cast<GM_ADDR>(const_cast<void*>(b)),
+                                  static_cast<GM_ADDR>(c),
+                                  *plan.problem.output_type,
+                                  !chip.is_split(),
+                                  plan.tiling};
+  const auto run = problem.type == DType::Float16    ? run_stage<half>
+                   : problem.type == DType::BFloat16 ? run_stage<bfloat16_t>
+                   : problem.type == DType::Float32  ? run_stage<float>
+                                                     : run_stage<std::int8_t>;
+  return run(plan, description, arguments);
+}
+
+}  // namespace hostcore
+
+hostcore_status hostcore_matmul(hostcore_dtype type, const void* a, const void* b,
+                                hostcore_dtype output_type, void* c, size_t m, size_t n, size_t k,
+                                const hostcore_matmul_tiles* tiles,
+                                const hostcore_options* options) {
+  using namespace hostcore;
+  return kernels::c_call([&] {
+    const TilingChoice common = kernels::tiling_from_c(options);
+    if (common.ub_bytes || common.tile_elements || common.tail)
+      throw InputError("matmul has no ub_bytes, tile_elements or tail");
+    const hostcore_matmul_tiles own = tiles != nullptr ? *tiles : hostcore_matmul_tiles{};
+    const MatmulChoice choice{
+        common.chip,           common.cores,          common.buffers,        unless_zero(own.stage),
+        unless_zero(own.l1_m), unless_zero(own.l1_n), unless_zero(own.l1_k), unless_zero(own.l0_m),
+        unless_zero(own.l0_n), unless_zero(own.l0_k)};
+    return matmul({kernels::from_c(type), m, n, k, kernels::from_c(output_type)}, a, b, c, choice,
+                  kernels::run_options_from_c(options));
+  });
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/core.h"
+
+// Which core of a block does the cube's work, and how its pipes wait for each other.
+namespace hostcore::cube {
+
+// A vector core in a launch that has cube cores too.
+bool is_beside_cube(const Core& core);
+
+// This core runs the Matmul API in its cube core's stead, so it must fill its own L1 too.
+void stand_in_for_cube(Core& core);
+
+// `to` waits for all that `from` has been given so far.
+void order(Core& core, Pipe from, Pipe to, Site site);
+
+// Says when one pipe is done with a buffer that another will fill again. Kernels take their event
+// ids from 0 up, so these count down from the last.
+class Handback {
+ public:
+  explicit Handback(std::uint32_t number) : number_(number) {}
+
+  // After `from`'s last use.
+  void release(Core& core, Pipe from, Pipe to, Site site);
+  // Before `to` writes. Does nothing unless the buffer was released.
+  void acquire(Core& core, Site site);
+
+ private:
+  std::uint32_t number_;
+  bool released_ = false;
+  Pipe from_ = Pipe::S;
+  Pipe to_ = Pipe::S;
+};
+
+}  // namespace hostcore::cube

@@ -1,0 +1,330 @@
+#pragma once
+
+#include "ascendc_api/data_copy.h"
+#include "hostcore/detail/cube.h"
+
+// The way out of the cube unit: Fixpipe, and the older chips' copies through UB.
+
+// A leading V takes one scale for each column.
+enum QuantMode_t : uint8_t {
+  NoQuant,
+  F322F16,
+  F322BF16,
+  DEQF16,
+  VDEQF16,
+  QF322B8_PRE,
+  VQF322B8_PRE,
+  REQ8,
+  VREQ8
+};
+
+namespace AscendC {
+
+using ::QuantMode_t;
+
+enum class CO2Layout : uint8_t { NZ, ROW_MAJOR };
+
+struct FixpipeConfig {
+  CO2Layout format;
+};
+inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ};
+inline constexpr FixpipeConfig CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
+
+struct FixpipeParamsV220 {
+  constexpr FixpipeParamsV220() = default;
+  constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStep, uint32_t step,
+                              bool relu)
+      : nSize(columns), mSize(rows), srcStride(sourceStep), dstStride(step), reluEn(relu) {}
+  constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStep, uint32_t step,
+                              bool relu, QuantMode_t mode, uint64_t scale, uint16_t matrices,
+                              uint16_t sourceMatrixStep, uint16_t matrixStep, uint8_t flag)
+      : nSize(columns),
+        mSize(rows),
+        srcStride(sourceStep),
+        dstStride(step),
+        quantPre(mode),
+        deqScalar(scale),
+        ndNum(matrices),
+        srcNdStride(sourceMatrixStep),
+        dstNdStride(matrixStep),
+        reluEn(relu),
+        unitFlag(flag) {}
+
+  uint16_t nSize = 0;
+  uint16_t mSize = 0;
+  uint16_t srcStride = 0;  // rows from strip to strip
+  uint32_t dstStride = 0;  // ND: elements from row to row. NZ: 32-byte blocks from strip to strip
+  QuantMode_t quantPre = NoQuant;
+  uint64_t deqScalar = 0;
+  uint16_t ndNum = 1;
+  uint16_t srcNdStride = 0;  // fractals
+  uint16_t dstNdStride = 0;  // elements
+  bool reluEn = false;
+  uint8_t unitFlag = 0;
+  bool isChannelSplit = false;
+};
+
+// Fixpipe under the name of DataCopy.
+struct DataCopyCO12DstParams {
+  constexpr DataCopyCO12DstParams() = default;
+  constexpr DataCopyCO12DstParams(uint16_t columns, uint16_t rows, uint32_t step,
+                                  uint16_t sourceStep, QuantMode_t mode, uint8_t relu, bool split,
+                                  bool rowMajor)
+      : nSize(columns),
+        mSize(rows),
+        dstStride(step),
+        srcStride(sourceStep),
+        quantPre(mode),
+        reluPre(relu),
+        channelSplit(split),
+        nz2ndEn(rowMajor) {}
+
+  uint8_t sid = 0;
+  uint16_t nSize = 0;
+  uint16_t mSize = 0;
+  uint32_t dstStride = 0;
+  uint16_t srcStride = 0;
+  uint8_t unitFlag = 0;
+  QuantMode_t quantPre = NoQuant;
+  uint8_t reluPre = 0;
+  bool channelSplit = false;
+  bool nz2ndEn = false;
+};
+
+struct Nz2NdParamsFull {
+  constexpr Nz2NdParamsFull() = default;
+  constexpr Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns,
+                            uint16_t sourceMatrixStep, uint16_t stripStep, uint16_t rowStep,
+                            uint16_t matrixStep)
+      : ndNum(matrices),
+        nValue(rows),
+        dValue(columns),
+        srcNdMatrixStride(sourceMatrixStep),
+        srcNStride(stripStep),
+        dstDStride(rowStep),
+        dstNdMatrixStride(matrixStep) {}
+
+  uint16_t ndNum = 1;
+  uint16_t nValue = 0;
+  uint16_t dValue = 0;
+  uint16_t srcNdMatrixStride = 1;  // 256 elements
+  uint16_t srcNStride = 0;         // rows from strip to strip
+  uint16_t dstDStride = 0;         // elements
+  uint16_t dstNdMatrixStride = 1;  // elements
+};
+
+enum class BlockMode : uint8_t {
+  BLOCK_MODE_NORMAL,
+  BLOCK_MODE_MATRIX,  // blockLen counts fractals of 16 x 16
+  BLOCK_MODE_VECTOR,  // blockLen counts their first rows
+  BLOCK_MODE_SMALL_CHANNEL,
+  BLOCK_MODE_DEPTHWISE
+};
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+
+struct DataCopyEnhancedParams {
+  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+  DeqScale deqScale = DeqScale::DEQ_NONE;
+  uint64_t deqValue = 0;
+  uint8_t sidStoreMode = 0;
+  bool isRelu = false;
+  uint8_t padMode = 0;
+  uint64_t deqTensorAddr = 0;
+};
+
+}  // namespace AscendC
+
+namespace hostcore::detail {
+
+constexpr bool converts(QuantMode_t mode, DType from, DType to) {
+  const bool to_byte = to == DType::Int8 || to == DType::UInt8;
+  if (mode == NoQuant) return from == to;
+  if (from != DType::Float32) {
+    return mode == REQ8 || mode == VREQ8
+               ? to_byte
+               : (mode == DEQF16 || mode == VDEQF16) && to == DType::Float16;
+  }
+  if (mode == QF322B8_PRE || mode == VQF322B8_PRE) return to_byte;
+  return mode == F322F16 ? to == DType::Float16 : mode == F322BF16 && to == DType::BFloat16;
+}
+
+template <class Dst, class Src>
+void fixpipe(const Place& dst, const Local& src, const Local& scales, bool row_major,
+             const AscendC::FixpipeParamsV220& params, const char* api, Site site) {
+  static_assert(dtype_of<Src> == DType::Float32 || dtype_of<Src> == DType::Int32,
+                "L0C holds float or int32_t");
+  const QuantMode_t mode = params.quantPre;
+  if (!converts(mode, dtype_of<Src>, dtype_of<Dst>)) {
+    fail(FaultId::ParameterRange, site,
+         "quantPre does not turn the source's type into the destination's (float to half needs "
+         "F322F16, to bfloat16_t F322BF16; int32_t to half needs DEQF16)");
+  }
+  using Scale = Conversion::Scale;
+  const Scale scale = mode == VDEQF16 || mode == VQF322B8_PRE || mode == VREQ8 ? Scale::PerColumn
+                      : mode >= DEQF16                                         ? Scale::Scalar
+                                                                               : Scale::None;
+  const bool splits = params.isChannelSplit && dtype_of<Dst> == DType::Float32;
+  if (params.unitFlag != 0) hand_over(Pipe::M, Pipe::Fix, site);
+  issue_on_cube(
+      StripCopy{{&strip_copy_unit, site},
+                api,
+                Pipe::Fix,
+                dst,
+                src,
+                {dtype_of<Src>, dtype_of<Dst>, params.reluEn, scale, params.deqScalar, scales},
+                params.mSize,
+                params.nSize,
+                params.srcStride * std::uint64_t{16},
+                params.dstStride * std::uint64_t{row_major ? 1 : c0_of(dtype_of<Dst>)},
+                row_major ? 0
+                : splits  ? 8
+                          : strip_width_of(dtype_of<Dst>),
+                row_major ? params.ndNum : 1U,
+                params.srcNdStride * std::uint64_t{256},
+                params.dstNdStride},
+      src);
+}
+
+template <class Dst, class Src>
+void copy_from_co1(const Place& dst, const Local& src, const AscendC::DataCopyCO12DstParams& given,
+                   Site site) {
+  const FixpipeRegisters& registers = fixpipe_registers(site);
+  AscendC::FixpipeParamsV220 params(given.nSize, given.mSize, given.srcStride, given.dstStride,
+                                    given.reluPre != 0, given.quantPre, registers.scalar,
+                                    registers.matrices, registers.src_matrix_fractals,
+                                    registers.dst_matrix_step, given.unitFlag);
+  params.isChannelSplit = given.channelSplit;
+  fixpipe<Dst, Src>(dst, src, {}, given.nz2ndEn, params, "DataCopy", site);
+}
+
+}  // namespace hostcore::detail
+
+namespace AscendC {
+
+template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR>
+void Fixpipe(const GlobalTensor<Dst>& dst, const LocalTensor<Src>& src,
+             const FixpipeParamsV220& params, HOSTCORE_SITE) {
+  hc::fixpipe<Dst, Src>(dst.place(), src.place(), {}, config.format == CO2Layout::ROW_MAJOR, params,
+                        "Fixpipe", site);
+}
+
+template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR>
+void Fixpipe(const GlobalTensor<Dst>& dst, const LocalTensor<Src>& src,
+             const LocalTensor<uint64_t>& cbufWorkspace, const FixpipeParamsV220& params,
+             HOSTCORE_SITE) {
+  hc::fixpipe<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(),
+                        config.format == CO2Layout::ROW_MAJOR, params, "Fixpipe", site);
+}
+
+// Into L1, for a following product.
+template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR>
+void Fixpipe(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src,
+             const FixpipeParamsV220& params, HOSTCORE_SITE) {
+  hc::fixpipe<Dst, Src>(dst.place(), src.place(), {}, config.format == CO2Layout::ROW_MAJOR, params,
+                        "Fixpipe", site);
+}
+
+template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR>
+void Fixpipe(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src,
+             const LocalTensor<uint64_t>& cbufWorkspace, const FixpipeParamsV220& params,
+             HOSTCORE_SITE) {
+  hc::fixpipe<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(),
+                        config.format == CO2Layout::ROW_MAJOR, params, "Fixpipe", site);
+}
+
+inline void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride,
+                                HOSTCORE_SITE) {
+  hc::FixpipeRegisters& registers = hc::fixpipe_registers(site);
+  registers = {ndNum, srcNdStride, dstNdStride, registers.scalar};
+}
+
+inline void SetFixpipePreQuantFlag(uint64_t scale, HOSTCORE_SITE) {
+  hc::fixpipe_registers(site).scalar = scale;
+}
+
+template <class Dst, class Src>
+void DataCopy(const GlobalTensor<Dst>& dst, const LocalTensor<Src>& src,
+              const DataCopyCO12DstParams& params, HOSTCORE_SITE) {
+  hc::copy_from_co1<Dst, Src>(dst.place(), src.place(), params, site);
+}
+
+template <class Dst, class Src>
+void DataCopy(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src,
+              const DataCopyCO12DstParams& params, HOSTCORE_SITE) {
+  hc::copy_from_co1<Dst, Src>(dst.place(), src.place(), params, site);
+}
+
+template <class T>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params,
+              HOSTCORE_SITE) {
+  hc::issue(hc::StripCopy{{&hc::strip_copy_unit, site},
+                          "DataCopy",
+                          hc::Pipe::MTE3,
+                          dst.place(),
+                          src.place(),
+                          {hostcore::dtype_of<T>, hostcore::dtype_of<T>},
+                          params.nValue,
+                          params.dValue,
+                          params.srcNStride * uint64_t{16},
+                          params.dstDStride,
+                          0,
+                          params.ndNum,
+                          params.srcNdMatrixStride * uint64_t{256},
+                          params.dstNdMatrixStride});
+}
+
+// From CO1 to CO2, srcStride counts fractals and dstStride 32-byte blocks. On any other path the
+// enhanced parameters have no effect.
+template <class Dst, class Src>
+void DataCopy(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src,
+              const DataCopyParams& params, const DataCopyEnhancedParams& enhanced, HOSTCORE_SITE) {
+  constexpr hostcore::DType kTo = hostcore::dtype_of<Dst>;
+  if constexpr (std::is_same_v<Dst, Src>) {
+    if (src.GetPosition() != static_cast<int32_t>(TPosition::CO1))
+      return DataCopy(dst, src, params, site);
+  }
+  const bool whole = enhanced.blockMode == BlockMode::BLOCK_MODE_MATRIX;
+  if (!whole && enhanced.blockMode != BlockMode::BLOCK_MODE_VECTOR) {
+    hc::fail(hostcore::FaultId::NotImplemented, site,
+             "hostcore copies from CO1 only in BLOCK_MODE_MATRIX and BLOCK_MODE_VECTOR");
+  }
+  hc::Conversion conversion{hostcore::dtype_of<Src>, kTo, enhanced.isRelu};
+  if (enhanced.deqScale == DeqScale::DEQ || enhanced.deqScale == DeqScale::DEQ16) {
+    conversion.scale = hc::Conversion::Scale::Scalar;
+    // DEQ takes a half's bits, and DEQ16 a float's.
+    conversion.scalar = enhanced.deqScale == DeqScale::DEQ16
+                            ? enhanced.deqValue
+                            : hc::scalar_bits<float>(half::from_bits(enhanced.deqValue));
+  } else if (enhanced.deqScale != DeqScale::DEQ_NONE) {
+    hc::fail(hostcore::FaultId::NotImplemented, site, "hostcore has only deqScale DEQ and DEQ16");
+  }
+  const uint32_t rows = whole ? 16 : 1;
+  hc::copy_to_co2({{&hc::strip_copy_unit, site},
+                   "DataCopy",
+                   hc::Pipe::V,
+                   dst.place(),
+                   src.place(),
+                   conversion,
+                   rows,
+                   params.blockLen * 16U,
+                   256,
+                   rows * uint64_t{16},
+                   16,
+                   params.blockCount,
+                   (params.blockLen + params.srcStride) * uint64_t{256},
+                   params.blockLen * uint64_t{16} * rows + params.dstStride * hc::c0_of(kTo)});
+}
+
+template <class T>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
+              const DataCopyEnhancedParams& /*onlyForCO1*/, HOSTCORE_SITE) {
+  DataCopy(dst, src, params, site);
+}
+
+template <class T>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
+              const DataCopyEnhancedParams& /*onlyForCO1*/, HOSTCORE_SITE) {
+  DataCopy(dst, src, params, site);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cstdint>
+
+// The Matmul API's compile-time options. doMultiDataLoad and iterateOrder change what hostcore
+// does. The others tune the NPU's own code and its messages between cores, and change no result.
+
+enum class BatchMode : std::uint8_t {
+  NONE,
+  BATCH_LESS_THAN_L1,
+  BATCH_LARGE_THAN_L1,
+  SINGLE_LARGE_THAN_L1
+};
+enum class IterateOrder : std::uint8_t { ORDER_M, ORDER_N, UNDEF };
+enum class ScheduleType : std::uint8_t { INNER_PRODUCT, OUTER_PRODUCT };
+enum class LayoutMode : std::uint8_t { NONE, BSNGD, SBNGD, BNGS1S2, NORMAL };
+
+struct MatmulConfig {
+  bool doNorm = true;
+  bool doBasicBlock = false;
+  bool doMultiDataLoad = false;
+  std::uint32_t basicM = 0;
+  std::uint32_t basicN = 0;
+  std::uint32_t basicK = 0;
+  bool intrinsicsCheck = false;
+  bool isNBatch = false;
+  bool enVecND2NZ = false;
+  std::uint32_t doMTE2Preload = 0;
+  bool enableReuse = true;
+  bool enableUBReuse = true;
+  bool enableL1CacheUB = false;
+  bool doIBShareNorm = false;
+  bool doSpecialMDL = false;
+  bool enableInit = true;
+  BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
+  bool enableEnd = true;
+  bool enableGetTensorC = true;
+  bool enableSetOrgShape = true;
+  bool enableSetBias = true;
+  bool enableSetTail = true;
+  bool enableQuantVector = true;
+  bool enableSetDefineData = true;
+  bool enUnitFlag = true;
+  bool isPerTensor = false;
+  bool hasAntiQuantOffset = false;
+  IterateOrder iterateOrder = IterateOrder::UNDEF;  // overrides the tiling's
+  ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
+  bool enableDoubleCache = false;
+};
+
+constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                       bool isVecND2NZ = false,
+                                       BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
+                                       bool isMsgReuse = true,
+                                       IterateOrder iterateOrder = IterateOrder::UNDEF,
+                                       ScheduleType scheduleType = ScheduleType::INNER_PRODUCT,
+                                       bool enUnitFlag = true) {
+  return {.intrinsicsCheck = intrinsicsLimit,
+          .isNBatch = batchLoop,
+          .enVecND2NZ = isVecND2NZ,
+          .enableReuse = isMsgReuse,
+          .batchMode = bmmMode,
+          .enUnitFlag = enUnitFlag,
+          .iterateOrder = iterateOrder,
+          .scheduleType = scheduleType};
+}
+
+constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                    std::uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
+                                    bool isPerTensor = false, bool hasAntiQuantOffset = false,
+                                    bool enUnitFlag = false, bool isMsgReuse = true,
+                                    bool enableUBReuse = true, bool enableL1CacheUB = false) {
+  return {.doNorm = false,
+          .doMultiDataLoad = true,
+          .intrinsicsCheck = intrinsicsLimit,
+          .isNBatch = batchLoop,
+          .enVecND2NZ = isVecND2NZ,
+          .doMTE2Preload = doMTE2Preload,
+          .enableReuse = isMsgReuse,
+          .enableUBReuse = enableUBReuse,
+          .enableL1CacheUB = enableL1CacheUB,
+          .enUnitFlag = enUnitFlag,
+          .isPerTensor = isPerTensor,
+          .hasAntiQuantOffset = hasAntiQuantOffset};
+}
+
+constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                           std::uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
+                                           bool isPerTensor = false,
+                                           bool hasAntiQuantOffset = false) {
+  MatmulConfig config = GetMDLConfig(intrinsicsLimit, batchLoop, doMTE2Preload, isVecND2NZ,
+                                     isPerTensor, hasAntiQuantOffset);
+  config.doSpecialMDL = true;
+  return config;
+}
+
+// The sizes have to be the tiling's base sizes.
+constexpr MatmulConfig GetBasicConfig(std::uint32_t basicM, std::uint32_t basicN,
+                                      std::uint32_t basicK, bool intrinsicsLimit = false,
+                                      bool batchLoop = false,
+                                      BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1) {
+  MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop, false, bmmMode);
+  config.doNorm = false;
+  config.doBasicBlock = true;
+  config.basicM = basicM;
+  config.basicN = basicN;
+  config.basicK = basicK;
+  return config;
+}
+
+constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false,
+                                            bool isVecND2NZ = false,
+                                            BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
+                                            bool isDoubleCache = false, bool enUnitFlag = true) {
+  MatmulConfig config = GetNormalConfig(intrinsicsLimit, batchLoop, isVecND2NZ, bmmMode);
+  config.doIBShareNorm = true;
+  config.enableDoubleCache = isDoubleCache;
+  config.enUnitFlag = enUnitFlag;
+  return config;
+}
+
+inline constexpr MatmulConfig CFG_NORM = GetNormalConfig();
+inline constexpr MatmulConfig CFG_MDL = GetMDLConfig();
+inline constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig();
+
+namespace AscendC {
+using ::BatchMode;
+using ::CFG_IBSHARE_NORM;
+using ::CFG_MDL;
+using ::CFG_NORM;
+using ::GetBasicConfig;
+using ::GetIBShareNormConfig;
+using ::GetMDLConfig;
+using ::GetNormalConfig;
+using ::GetSpecialMDLConfig;
+using ::IterateOrder;
+using ::LayoutMode;
+using ::MatmulConfig;
+using ::ScheduleType;
+}  // namespace AscendC

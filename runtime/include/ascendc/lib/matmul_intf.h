@@ -1,0 +1,263 @@
+#pragma once
+
+#include "hostcore/detail/matmul.h"
+#include "kernel_operator.h"
+#include "lib/matmul_config.h"
+
+// The Matmul API: C = A x B + bias. The order of calls is REGIST_MATMUL_OBJ, the Set calls, either
+// IterateAll or Iterate and GetTensorC for each block, and End.
+//
+// On the NPU a vector core sends each call to its cube core as a message. Here the call runs on the
+// core that makes it, through the same instructions as a hand-written cube kernel.
+namespace AscendC {
+
+template <TPosition POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false,
+          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false>
+struct MatmulType {
+  static constexpr TPosition pos = POSITION;
+  static constexpr CubeFormat format = FORMAT;
+  using T = TYPE;
+  static constexpr bool isTrans = ISTRANS;
+  static constexpr LayoutMode layout = LAYOUT;
+  static constexpr bool ibShare = IBSHARE;
+};
+
+template <auto DataCopyOut = nullptr, auto CopyA1 = nullptr, auto CopyB1 = nullptr>
+struct MatmulCallBackFunc {
+  static_assert(DataCopyOut == nullptr && CopyA1 == nullptr && CopyB1 == nullptr,
+                "hostcore's Matmul has no callbacks");
+};
+
+}  // namespace AscendC
+
+namespace hostcore::detail {
+
+template <class A, class B, class C, class Bias, const auto& kConfig, class Callbacks,
+          bool kOnCubeCore>
+class MatmulObject {
+  template <class T>
+  using InGm = AscendC::GlobalTensor<T>;
+  template <class T>
+  using InLocal = AscendC::LocalTensor<T>;
+  using Out = typename C::T;
+
+  static constexpr bool is_dense(CubeFormat format) {
+    return format == CubeFormat::ND || format == CubeFormat::NZ || format == CubeFormat::VECTOR;
+  }
+  static_assert(sizeof(Callbacks) != 0);
+  static_assert(kCubeMultiplies<typename A::T, typename B::T>,
+                "hostcore's Matmul takes A and B of one type: half, bfloat16_t, float, int8_t or "
+                "int4b_t");
+  static_assert(is_dense(A::format) && is_dense(B::format) &&
+                    (is_dense(C::format) || C::format == CubeFormat::ND_ALIGN),
+                "hostcore's Matmul has the formats ND, NZ, VECTOR, and for C ND_ALIGN");
+
+ public:
+  static constexpr bool kIsOnCubeCore = kOnCubeCore;
+
+  MatmulObject() {
+    state_.on_cube_core = kOnCubeCore;
+    job().loads_whole_tiles = kConfig.doMultiDataLoad;
+  }
+
+  // The tiling is copied. Null leaves it to a later Init.
+  void Init(const TCubeTiling* tiling, AscendC::TPipe* /*pipe*/ = nullptr) {
+    if (tiling == nullptr) return;
+    // Kernels point into their tiling data at any alignment.
+    __builtin_memcpy(static_cast<void*>(&job().tiling), static_cast<const void*>(tiling),
+                     sizeof(TCubeTiling));
+    job().has_tiling = true;
+    job().c_pitch = 0;
+    if (kConfig.iterateOrder != IterateOrder::UNDEF)
+      job().tiling.iterateOrder = static_cast<std::int32_t>(kConfig.iterateOrder);
+  }
+
+  void SetTensorA(const InGm<typename A::T>& tensor, bool isTransposeA = false) {
+    set<A>(job().a, tensor.place(), isTransposeA);
+  }
+  void SetTensorA(const InLocal<typename A::T>& tensor, bool isTransposeA = false) {
+    set<A>(job().a, tensor.place(), isTransposeA);
+  }
+  void SetTensorB(const InGm<typename B::T>& tensor, bool isTransposeB = false) {
+    set<B>(job().b, tensor.place(), isTransposeB);
+  }
+  void SetTensorB(const InLocal<typename B::T>& tensor, bool isTransposeB = false) {
+    set<B>(job().b, tensor.place(), isTransposeB);
+  }
+  void SetBias(const InGm<typename Bias::T>& tensor) {
+    set<Bias>(job().bias, tensor.place(), false);
+  }
+  void SetBias(const InLocal<typename Bias::T>& tensor) {
+    set<Bias>(job().bias, tensor.place(), false);
+  }
+  void DisableBias() { job().bias.is_set = false; }
+  void ClearBias() { DisableBias(); }
+
+  void SetTail(int tailM = -1, int tailN = -1, int tailK = -1) {
+    TCubeTiling& tiling = job().tiling;
+    if (tailM != -1) tiling.singleCoreM = tailM;
+    if (tailN != -1) tiling.singleCoreN = tailN;
+    if (tailK != -1) tiling.singleCoreK = tailK;
+  }
+  void SetSingleShape(int singleM, int singleN, int singleK) { SetTail(singleM, singleN, singleK); }
+
+  void SetOrgShape(int orgM, int orgN, int orgK) { SetOrgShape(orgM, orgN, orgK, orgK); }
+  void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0) {
+    MatmulJob& next = state_.next;
+    next.tiling.M = orgM;
+    next.tiling.N = orgN;
+    next.tiling.Ka = orgKa;
+    next.tiling.Kb = orgKb;
+    next.c_pitch = orgKc;
+  }
+
+  // A scale is a float's bits in the low half of the word.
+  void SetQuantScalar(std::uint64_t quantScalar) {
+    state_.scale = Conversion::Scale::Scalar;
+    state_.scale_word = quantScalar;
+  }
+  void SetQuantVector(const InGm<std::uint64_t>& quantTensor) {
+    state_.scale = Conversion::Scale::PerColumn;
+    state_.scale_words = quantTensor.place();
+  }
+
+  template <class T>
+  void SetWorkspace(const InGm<T>& workspace) {
+    state_.workspace = workspace.place();
+  }
+  template <class T>
+  void SetWorkspace(const T* workspace, int /*size*/) {
+    InGm<T> tensor;
+    tensor.SetGlobalBuffer(workspace);
+    SetWorkspace(tensor);
+  }
+  // The UB that unsplit chips need for changing layouts. Here the copies themselves do that.
+  void SetLocalWorkspace(const InLocal<std::uint8_t>& /*scratch*/) {}
+  // Tells the cube core which vector core it serves. Here each serves itself.
+  void SetSubBlockIdx(std::uint8_t /*index*/) {}
+  // Allows the NPU to round float inputs. hostcore always multiplies at full precision.
+  void SetHF32(bool /*enableHF32*/ = false, std::int32_t /*transMode*/ = 0) {}
+
+  template <bool sync = true>
+  bool Iterate(bool enPartialSum = false, HOSTCORE_SITE) {
+    return matmul_iterate(state_, sync, enPartialSum, site);
+  }
+
+  template <bool sync = true>
+  void GetTensorC(const InGm<Out>& gm, std::uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                  HOSTCORE_SITE) {
+    matmul_fetch(state_, output(gm.place(), enAtomic, enSequentialWrite), sync, site);
+  }
+  template <bool sync = true>
+  void GetTensorC(const InLocal<Out>& local, std::uint8_t enAtomic = 0,
+                  bool enSequentialWrite = false, HOSTCORE_SITE) {
+    matmul_fetch(state_, output(local.place(), enAtomic, enSequentialWrite), sync, site);
+  }
+  template <bool sync = true>
+  void GetTensorC(const InGm<Out>& gm, const InLocal<Out>& local, std::uint8_t enAtomic = 0,
+                  bool enSequentialWrite = false, HOSTCORE_SITE) {
+    matmul_fetch(state_, output(gm.place(), enAtomic, enSequentialWrite), false, site);
+    matmul_fetch_again(state_, output(local.place(), 0, true), sync, site);
+  }
+  // The block on its own, in the memory given to SetWorkspace.
+  template <bool sync = true>
+  InGm<Out> GetTensorC(std::uint8_t enAtomic = 0, bool /*enSequentialWrite*/ = false,
+                       HOSTCORE_SITE) {
+    const std::uint64_t offset =
+        matmul_fetch_to_workspace(state_, output({}, enAtomic, true), site);
+    InGm<Out> workspace;
+    workspace.SetGlobalBuffer(reinterpret_cast<Out*>(state_.workspace.global.address));
+    return workspace[offset];
+  }
+
+  template <bool sync = true>
+  void IterateAll(const InGm<Out>& gm, std::uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                  bool /*waitIterateAll*/ = false, bool fakeMsg = false, HOSTCORE_SITE) {
+    if (!fakeMsg)
+      matmul_iterate_all(state_, output(gm.place(), enAtomic, enSequentialWrite), sync, site);
+  }
+  template <bool sync = true>
+  void IterateAll(const InLocal<Out>& local, std::uint8_t enAtomic = 0, HOSTCORE_SITE) {
+    matmul_iterate_all(state_, output(local.place(), enAtomic, false), sync, site);
+  }
+
+  void WaitIterateAll(HOSTCORE_SITE) { matmul_wait(state_, site); }
+  void WaitGetTensorC(HOSTCORE_SITE) { matmul_wait(state_, site); }
+  void End(HOSTCORE_SITE) { matmul_end(state_, site); }
+
+ private:
+  // Any change to it makes the next Iterate begin again.
+  MatmulJob& job() {
+    state_.restarts = true;
+    return state_.next;
+  }
+
+  template <class Type>
+  static void set(MatmulMatrix& matrix, const Place& place, bool transposed) {
+    matrix = {dtype_of<typename Type::T>, Type::format == CubeFormat::NZ, true, transposed, place};
+  }
+
+  static MatmulOutput output(const Place& place, std::uint8_t atomic, bool sequential) {
+    return {place,  dtype_of<Out>, C::format == CubeFormat::NZ, C::format == CubeFormat::ND_ALIGN,
+            atomic, sequential};
+  }
+
+  MatmulState state_;
+};
+
+// Objects, each followed by its tiling or not. Returns whether the last is for the cube core.
+template <class Object, class... Rest>
+bool init_matmuls(Object& object, Rest&&... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return Object::kIsOnCubeCore;
+  } else {
+    return [&object](auto&& following, auto&&... others) {
+      if constexpr (requires { following.End(); }) {
+        return init_matmuls(following, others...);
+      } else {
+        object.Init(following);
+        return init_matmuls(object, others...);
+      }
+    }(rest...);
+  }
+}
+
+template <class... Arguments>
+bool register_matmuls(Site site, const AscendC::TPipe* /*pipe*/, const void* /*for_messages*/,
+                      Arguments&&... arguments) {
+  return register_matmul(init_matmuls(arguments...), site);
+}
+
+}  // namespace hostcore::detail
+
+namespace AscendC {
+
+// The cube core's own object, which kernels may also use directly.
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE,
+          const auto& MM_CFG = CFG_NORM, class MM_CB = MatmulCallBackFunc<>>
+using MatmulImpl = hc::MatmulObject<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, true>;
+
+#ifdef ASCENDC_CUBE_ONLY
+#define HOSTCORE_MATMUL_ON_CUBE_CORE true
+#else
+#define HOSTCORE_MATMUL_ON_CUBE_CORE false
+#endif
+
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE,
+          const auto& MM_CFG = CFG_NORM, class MM_CB = MatmulCallBackFunc<>>
+using Matmul = hc::MatmulObject<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB,
+                                HOSTCORE_MATMUL_ON_CUBE_CORE>;
+
+}  // namespace AscendC
+
+// The API's older home.
+namespace matmul {
+using namespace AscendC;
+}  // namespace matmul
+
+// (pipe, system workspace, object, tiling, ...). It may start the launch over with other cores, so
+// it comes before any write to GM.
+#define REGIST_MATMUL_OBJ(...)                                                               \
+  if (::hostcore::detail::register_matmuls(::hostcore::detail::Site::here(), __VA_ARGS__)) { \
+    return;                                                                                  \
+  }

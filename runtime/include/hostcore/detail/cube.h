@@ -1,0 +1,160 @@
+#pragma once
+
+#include "hostcore/detail/instruction.h"
+
+// The cube unit's instructions. Fields are wider than the API's, as the Matmul API fills them too.
+//
+// C0 is the number of elements in 32 bytes. A fractal is 16 rows of C0 elements (512 bytes), except
+// in L0C, where it is 16 x 16. An NZ matrix is a series of strips, each one fractal wide and as
+// tall as the matrix.
+namespace hostcore::detail {
+
+inline constexpr std::uint32_t kFractalRows = 16;
+inline constexpr std::uint32_t kFractalBytes = 512;
+
+constexpr std::uint32_t c0_of(DType type) { return 256 / bits_of(type); }
+
+constexpr DType accumulator_of(DType type) {
+  return is_float(type) ? DType::Float32 : DType::Int32;
+}
+
+// A tensor in GM or in a local memory.
+struct Place {
+  Place() = default;
+  Place(const Global& place) : global(place), in_gm(true) {}
+  Place(const Local& place) : local(place) {}
+
+  Place operator+(std::uint64_t bytes) const {
+    if (!in_gm) return local + static_cast<std::uint32_t>(bytes);
+    Global moved = global;
+    moved.address =
+        reinterpret_cast<std::uint8_t*>(reinterpret_cast<std::uintptr_t>(global.address) + bytes);
+    return moved;
+  }
+
+  Global global;
+  Local local;
+  bool in_gm = false;
+};
+
+// Row-major matrices into NZ. Each row's last 32 bytes are filled up with zeros.
+struct NdToNz : Instruction {
+  Local dst;
+  Place src;
+  DType type;
+  std::uint32_t matrices;
+  std::uint32_t rows;
+  std::uint64_t row_bytes;
+  std::uint64_t src_matrix_step;  // all steps are bytes, start to start
+  std::uint64_t src_row_step;
+  std::uint64_t dst_matrix_step;
+  std::uint64_t dst_strip_step;
+  std::uint64_t dst_row_step = 32;
+};
+
+// Whole fractals into L0A, L0B or L1. With `transposes`, each repeat turns a square of
+// square_side(type) elements, which takes several fractals unless the type has 16 bits.
+struct FractalLoad : Instruction {
+  const char* api;
+  Local dst;
+  Place src;
+  DType type;
+  std::uint32_t repeats;
+  std::int64_t src_step;  // bytes; negative walks downward
+  std::uint64_t dst_step;
+  bool transposes = false;
+  std::uint64_t src_part_step = kFractalBytes;  // between the fractals of one square
+  std::uint64_t dst_part_step = kFractalBytes;
+  std::uint32_t most_parts = 4;  // of each square to write
+};
+
+constexpr std::uint32_t square_side(DType type) {
+  return c0_of(type) > kFractalRows ? c0_of(type) : kFractalRows;
+}
+
+// InitConstValue. Lengths are 32-byte blocks in L1, and fractals in L0.
+struct CubeFill : Instruction {
+  Local dst;
+  std::uint32_t repeats;
+  std::uint32_t length;
+  std::uint32_t gap;
+  std::uint64_t value;
+  std::uint32_t value_bytes;
+};
+
+// C (NZ) = start + A (ZZ) x B (ZN).
+struct CubeProduct : Instruction {
+  enum class Start : std::uint8_t {
+    Zero,
+    Matrix,  // `start` is laid out like C, and usually is C
+    Row      // `start` is one row, for every row of C
+  };
+  Local c;
+  Local a;
+  Local b;
+  DType a_type;
+  DType b_type;
+  std::uint32_t m;
+  std::uint32_t n;
+  std::uint32_t k;
+  Start from;
+  Local start;
+};
+
+// What happens to each element on its way out of L0C.
+struct Conversion {
+  enum class Scale : std::uint8_t { None, Scalar, PerColumn };
+  DType from;
+  DType to;
+  bool relu = false;
+  Scale scale = Scale::None;
+  std::uint64_t scalar = 0;  // a float's bits, and for 8-bit results an offset in bits 37 to 45
+  Local columns;             // one such word for each column
+};
+
+// Matrices in strips of 16 columns, converted, to row-major or to strips of another width.
+struct StripCopy : Instruction {
+  const char* api;
+  Pipe pipe;
+  Place dst;
+  Local src;
+  Conversion conversion;
+  std::uint32_t rows;
+  std::uint32_t columns;
+  std::uint64_t src_strip_step;       // all steps are elements, start to start
+  std::uint64_t dst_step;             // between rows, or between strips
+  std::uint32_t dst_strip_width = 0;  // 0 for row-major
+  std::uint32_t matrices = 1;
+  std::uint64_t src_matrix_step = 0;
+  std::uint64_t dst_matrix_step = 0;
+};
+
+// The width of the NZ strips that Fixpipe writes.
+constexpr std::uint32_t strip_width_of(DType type) { return square_side(type); }
+
+HOSTCORE_API extern const Unit nd_to_nz_unit;
+HOSTCORE_API extern const Unit fractal_load_unit;
+HOSTCORE_API extern const Unit cube_fill_unit;
+HOSTCORE_API extern const Unit cube_product_unit;
+HOSTCORE_API extern const Unit strip_copy_unit;
+
+// As issue(), but a vector core leaves the instruction to the launch's cube cores if it has any.
+// `touched` is a local operand: what is in UB, or meant for the Matmul API, is never left.
+HOSTCORE_API void issue_on_cube(const Instruction& instruction, const Local& touched);
+
+// What a unit flag stands for: `to` waits for all that `from` has been given.
+HOSTCORE_API void hand_over(Pipe from, Pipe to, Site site);
+
+// The copy from CO1 to CO2 of the chips whose cores have both units.
+HOSTCORE_API void copy_to_co2(const StripCopy& copy);
+
+// What SetFixpipeNz2ndFlag and SetFixpipePreQuantFlag leave for DataCopy.
+struct FixpipeRegisters {
+  std::uint32_t matrices = 1;
+  std::uint32_t src_matrix_fractals = 0;
+  std::uint32_t dst_matrix_step = 0;
+  std::uint64_t scalar = 0;
+};
+HOSTCORE_API FixpipeRegisters& fixpipe_registers(Site site);
+
+}  // namespace hostcore::detail

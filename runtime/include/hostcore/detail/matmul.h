@@ -1,0 +1,73 @@
+#pragma once
+
+#include "hostcore/detail/cube.h"
+#include "hostcore/detail/state.h"
+#include "kernel_tiling/cube_tiling.h"
+
+// The Matmul API's object is this state; its calls run in the library, on the calling core.
+namespace hostcore::detail {
+
+struct MatmulMatrix {
+  DType type = DType::Opaque;
+  bool is_nz = false;
+  bool is_set = false;
+  bool transposed = false;
+  Place place;
+};
+
+// What the Set calls have said.
+struct MatmulJob {
+  TCubeTiling tiling;        // SetTail and SetOrgShape change this copy
+  std::int32_t c_pitch = 0;  // SetOrgShape's Kc; 0 for N
+  bool has_tiling = false;
+  bool loads_whole_tiles = false;  // MDL: an L1 tile comes in one copy, not block by block
+  MatmulMatrix a;
+  MatmulMatrix b;
+  MatmulMatrix bias;
+};
+
+struct MatmulOutput {
+  Place place;
+  DType type;
+  bool is_nz;
+  bool pads_rows;  // ND_ALIGN: every row takes whole 32-byte blocks
+  std::uint8_t atomic;
+  bool sequential;
+};
+
+struct MatmulState {
+  bool on_cube_core = false;  // or else on the vector cores, as clients of the cube core
+  MatmulJob next;
+  MatmulJob running;  // `next`, as it was at the first Iterate
+  Conversion::Scale scale = Conversion::Scale::None;
+  std::uint64_t scale_word = 0;
+  Place scale_words;
+  Place workspace;
+
+  bool restarts = true;  // the next Iterate begins a product
+  bool asynchronous = false;
+  bool holds_block = false;  // block `computed - 1` is in L0C, or was
+  bool delivered = false;    // and has been fetched
+  bool is_partial_sum = false;
+  std::uint64_t announced = 0;  // blocks for which Iterate returned true
+  std::uint64_t computed = 0;
+};
+
+// REGIST_MATMUL_OBJ. True on a cube core that only serves its vector cores, and so may leave.
+HOSTCORE_API bool register_matmul(bool on_cube_core, Site site);
+
+HOSTCORE_API bool matmul_iterate(MatmulState& state, bool waits, bool adds, Site site);
+HOSTCORE_API void matmul_fetch(MatmulState& state, const MatmulOutput& output, bool waits,
+                               Site site);
+// Writes the block that was just fetched to a second place.
+HOSTCORE_API void matmul_fetch_again(MatmulState& state, const MatmulOutput& output, bool waits,
+                                     Site site);
+// Fetches the next block into SetWorkspace's memory, and returns its offset there in elements.
+HOSTCORE_API std::uint64_t matmul_fetch_to_workspace(MatmulState& state, MatmulOutput output,
+                                                     Site site);
+HOSTCORE_API void matmul_iterate_all(MatmulState& state, const MatmulOutput& output, bool waits,
+                                     Site site);
+HOSTCORE_API void matmul_wait(MatmulState& state, Site site);
+HOSTCORE_API void matmul_end(MatmulState& state, Site site);
+
+}  // namespace hostcore::detail
