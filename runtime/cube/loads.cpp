@@ -183,8 +183,11 @@ void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
       tracer.write(Flow::Copy, dst(0), {extent_of(core, layout.lowest, src, kFractalBytes)});
       continue;
     }
+    // Each part of a square of floats comes from half of the source's rows.
+    const std::uint64_t used =
+        bits_of(load.type) == 32 ? layout.dst_parts * kFractalBytes / 2 : kFractalBytes;
     for (std::uint32_t part = 0; part < layout.src_parts; ++part)
-      tracer.touch(extent_of(core, layout.lowest, src + part * load.src_part_step, kFractalBytes));
+      tracer.touch(extent_of(core, layout.lowest, src + part * load.src_part_step, used));
     for (std::uint32_t part = 0; part < layout.dst_parts; ++part) {
       const std::uint64_t corner =
           part * (bits_of(load.type) == 32 ? kFractalBytes / 2 : 2 * bits_of(load.type));
