@@ -1,0 +1,8 @@
+find_library(HOSTCORE_OPENBLAS openblas)
+find_path(HOSTCORE_CBLAS_INCLUDE cblas.h PATH_SUFFIXES openblas)
+if(NOT HOSTCORE_OPENBLAS OR NOT HOSTCORE_CBLAS_INCLUDE)
+  message(STATUS "OpenBLAS was not found, so bench_matmul is left out")
+  return()
+endif()
+hostcore_add_benchmark(matmul ${HOSTCORE_OPENBLAS})
+target_include_directories(bench_matmul SYSTEM PRIVATE ${HOSTCORE_CBLAS_INCLUDE})

@@ -1,0 +1,4 @@
+add_executable(example_matmul_leaky_relu main.cpp kernel.cpp)
+target_link_libraries(example_matmul_leaky_relu PRIVATE hostcore::hostcore)
+add_test(NAME example_matmul_leaky_relu COMMAND example_matmul_leaky_relu)
+set_tests_properties(example_matmul_leaky_relu PROPERTIES ENVIRONMENT HOSTCORE_MODE=check)
