@@ -64,7 +64,7 @@ Criterion read_criterion(const Arguments& arguments) {
 std::optional<Rerun> read_rerun(const Arguments& arguments) {
   if (!arguments.has("--op")) {
     for (const Option& option :
-         join({tiling_options(),
+         join({tuned_tiling_options(),
                {{"--in"}, {"--output"}, {"--attr"}, {"--out-dtype"}, {"--out-shape"}}})) {
       if (arguments.has(option.name)) throw InputError(option.name + " needs --op");
     }
@@ -74,8 +74,9 @@ std::optional<Rerun> read_rerun(const Arguments& arguments) {
   with_operator.values["OP"] = arguments.all("--op");
   const std::unique_ptr<Operator> op = read_operator(with_operator);
   const Problem problem = read_inputs(*op, arguments).problem;
-  Rerun rerun = rerun_operator(*op, problem, op->plan(problem, read_choice(arguments)),
-                               arguments.whole("--output", 0, 1000).value_or(0));
+  Rerun rerun =
+      rerun_operator(*op, problem, op->plan(problem, read_tuned_choice(*op, problem, arguments)),
+                     arguments.whole("--output", 0, 1000).value_or(0));
   print_findings(rerun.result);
   return rerun;
 }
@@ -130,13 +131,18 @@ std::vector<TensorReader> open_sides(const Arguments& arguments,
       shared.shape = spec.shape;
   }
   if (actual_is_raw && expected_is_raw && !shared.shape) {
-    // The longer of two raw files may be padded.
     const auto flat_shape = [&](const Side& side) {
       return TensorReader(side.file, {.type = side.own_type ? side.own_type : shared.type})
           .spec()
           .shape;
     };
-    shared.shape = std::min(flat_shape(sides[0]), flat_shape(sides[1]));
+    const Shape actual = flat_shape(sides[0]), expected = flat_shape(sides[1]);
+    if (actual != expected && !shared.ignore_trailing) {
+      throw InputError(
+          fmt::format("{} has {} elements, but {} has {}; if the longer is padded, give --shape",
+                      sides[0].file->path(), actual[0], sides[1].file->path(), expected[0]));
+    }
+    shared.shape = std::min(actual, expected);
   }
   std::vector<TensorReader> readers;
   for (Side& side : sides) {
@@ -171,9 +177,10 @@ int compare_files(const Arguments& arguments) {
                                                                              : kExitMismatch;
 }
 
-const Registration kCompare(
-    {"compare", "Compare two tensors, and explain a mismatch",
-     join({own_options(), input_options(), problem_options(), tiling_options()}), compare_files});
+const Registration kCompare({"compare", "Compare two tensors, and explain a mismatch",
+                             join({own_options(), input_options(), problem_options(),
+                                   tuned_tiling_options()}),
+                             compare_files});
 
 }  // namespace
 }  // namespace hostcore::tools

@@ -79,8 +79,8 @@ class CaseFiles {
 int generate(const Arguments& arguments) {
   const std::unique_ptr<Operator> op = read_operator(arguments);
   const RunOptions options = read_run_options(arguments);
-  const Choice choice = read_choice(arguments);
   Problem problem = read_problem(*op, arguments);
+  const Choice choice = read_tuned_choice(*op, problem, arguments);
   problem.values = generate_inputs(problem.inputs, read_generate_options(arguments, *op));
   const Plan plan = op->plan(problem, choice);
   const std::vector<Tensor> outputs = allocate_outputs(plan);
@@ -111,7 +111,7 @@ int generate(const Arguments& arguments) {
 
 const Registration kGen({"gen", "Write seeded inputs, tiling bytes and golden outputs",
                          join({operator_options(), own_options(), problem_options(),
-                               tiling_options(), run_options()}),
+                               tuned_tiling_options(), run_options()}),
                          generate});
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "commands/operator_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cstdio>
@@ -10,6 +10,7 @@
 
 #include "hostcore/blocks.h"
 #include "hostcore/input_error.h"
+#include "hostcore/tuning.h"
 
 namespace hostcore::tools {
 namespace {
@@ -126,6 +127,43 @@ Choice read_choice(const Arguments& arguments) {
       throw InputError(fmt::format("--set {} must be a whole number, not '{}'", name, text));
     }
   }
+  return choice;
+}
+
+std::vector<Option> tuned_tiling_options() {
+  return join(
+      {tiling_options(), {{"--tuned", Option::Value, "FILE", "A tiling that tune --save wrote"}}});
+}
+
+Choice read_tuned_choice(const Operator& op, const Problem& problem, const Arguments& arguments) {
+  Choice choice = read_choice(arguments);
+  const auto path = arguments.text("--tuned");
+  if (!path) return choice;
+  Tuning tuning = load_tuning(*path);
+  if (tuning.op != op.name())
+    throw InputError(fmt::format("{} holds a tiling for {}, not {}", *path, tuning.op, op.name()));
+  std::vector<std::string> inputs;
+  for (const auto& spec : problem.inputs) inputs.push_back(spec ? to_string(*spec) : "absent");
+  inputs.resize(std::max(inputs.size(), tuning.inputs.size()), "absent");
+  tuning.inputs.resize(inputs.size(), "absent");
+  if (inputs != tuning.inputs) {
+    fmt::print(stderr, "hostcore: note: {} was tuned on other inputs: {}\n", *path,
+               fmt::join(tuning.inputs, ", "));
+  }
+
+  const auto fill = [](auto& given, const auto& tuned) {
+    if (!given) given = tuned;
+  };
+  fill(choice.common.chip, tuning.choice.chip);
+  fill(choice.common.tail, tuning.choice.tail);
+  for (const auto size :
+       {&TilingChoice::cores, &TilingChoice::ub_bytes, &TilingChoice::tile_elements,
+        &TilingChoice::buffers, &TilingChoice::scratch_bytes}) {
+    fill(choice.common.*size, tuning.choice.*size);
+  }
+  fill(choice.tiling_key, tuning.tiling_key);
+  choice.fields.merge(tuning.fields);
+  choice.macros.merge(tuning.macros);
   return choice;
 }
 

@@ -25,6 +25,10 @@ void read_problem_extras(Problem& problem, const Arguments& arguments);
 std::vector<Option> tiling_options();
 Choice read_choice(const Arguments& arguments);
 
+// The same with --tuned, whose file settles what the other options leave open.
+std::vector<Option> tuned_tiling_options();
+Choice read_tuned_choice(const Operator& op, const Problem& problem, const Arguments& arguments);
+
 // --mode, --threads.
 std::vector<Option> run_options();
 RunOptions read_run_options(const Arguments& arguments);

@@ -85,8 +85,9 @@ void TensorReader::open_npy(const TensorHint& hint) {
   }
   spec_ = header.spec;
   if (hint.type && can_stand_for(header, *hint.type) &&
-      (hint.binds_npy || *hint.type == DType::BFloat16))
+      (hint.binds_npy || spec_.type == DType::Opaque || *hint.type == DType::BFloat16)) {
     spec_.type = *hint.type;
+  }
   if (spec_.type == DType::Opaque)
     refuse(
         *file_,
@@ -131,9 +132,7 @@ void TensorReader::open_raw(const TensorHint& hint) {
   spec_ = {*hint.type,
            hint.shape.value_or(Shape{static_cast<std::int64_t>(held * 8 / bits_of(*hint.type))})};
   const std::uint64_t needed = spec_.bytes();
-  const std::uint64_t padded = round_up(needed, kBlockBytes);
-  // A dump of a whole device allocation has one block more.
-  const bool fits = held == needed || held == padded || held == padded + kBlockBytes;
+  const bool fits = held == needed || held == round_up(needed, kBlockBytes);
   if (held < needed || !(fits || hint.ignore_trailing)) {
     refuse(*file_,
            fmt::format("is too {}: it has {} bytes, but {} takes {}; check --dtype and --shape{}",
