@@ -1,17 +1,19 @@
 #pragma once
 
 #include "ascendc_api/cast.h"
+#include "ascendc_api/compare.h"
 #include "ascendc_api/fill.h"
 #include "ascendc_api/issue_lanes.h"
+#include "ascendc_api/tensor_operators.h"
 
 // Element-wise arithmetic. Every call has a count form and a repeat form, whose mask is a number of
 // lanes or an array of bits. Which types a chip has is checked when the call runs.
 namespace AscendC {
 
 #define HOSTCORE_UNARY(Name)                                                                      \
-  template <class T, bool isSetMask = true>                                                       \
+  template <class T>                                                                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, HOSTCORE_SITE) { \
-    hc::issue_tensors(hc::LaneOp::Name, dst, src, src, 0, hc::counted<isSetMask>(count), site);   \
+    hc::issue_tensors(hc::LaneOp::Name, dst, src, src, 0, count, site);                           \
   }                                                                                               \
   template <class T, bool isSetMask = true>                                                       \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, hc::Mask mask,                  \
@@ -21,10 +23,10 @@ namespace AscendC {
   }
 
 #define HOSTCORE_BINARY(Name)                                                                      \
-  template <class T, bool isSetMask = true>                                                        \
+  template <class T>                                                                               \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,     \
             int32_t count, HOSTCORE_SITE) {                                                        \
-    hc::issue_tensors(hc::LaneOp::Name, dst, src0, src1, 0, hc::counted<isSetMask>(count), site);  \
+    hc::issue_tensors(hc::LaneOp::Name, dst, src0, src1, 0, count, site);                          \
   }                                                                                                \
   template <class T, bool isSetMask = true>                                                        \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,     \

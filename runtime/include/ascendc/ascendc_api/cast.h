@@ -49,6 +49,64 @@ void Cast(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, RoundMode mo
 // Scales Cast from int32_t to half, and AddDeqRelu.
 inline void SetDeqScale(half scale, HOSTCORE_SITE) { hc::set_deq_scale(scale, site); }
 
+// The rest are for CastDeq. With signMode its result is int8_t, and otherwise uint8_t.
+inline void SetDeqScale(float scale, int16_t offset, bool signMode, HOSTCORE_SITE) {
+  const hc::Quantizer quantizer{scale, offset, signMode};
+  hc::set_quantizers(&quantizer, false, site);
+}
+
+struct VdeqInfo {
+  VdeqInfo(const float* scales, const int16_t* offsets, const bool* signModes) {
+    for (int i = 0; i < hc::kQuantizers; ++i) quantizers[i] = {scales[i], offsets[i], signModes[i]};
+  }
+
+  hc::Quantizer quantizers[hc::kQuantizers];
+};
+
+// The device keeps the table in vdeq's first 128 bytes, so they are overwritten.
+template <class T>
+void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info, HOSTCORE_SITE) {
+  hc::set_quantizers(info.quantizers, true, site);
+  for (int i = 0; i < hc::kQuantizers; ++i) {
+    const hc::Quantizer& one = info.quantizers[i];
+    vdeq.template ReinterpretCast<uint64_t>().SetValue(
+        i,
+        hc::scalar_bits(one.scale) | (hc::scalar_bits(one.offset) & 0x1FF) << 37 |
+            uint64_t{one.is_signed} << 46,
+        site);
+  }
+}
+
+// Each block of src gives half a block of dst: the upper half with halfBlock.
+template <class Dst, class Src, bool isVecDeq = true, bool halfBlock = true>
+void CastDeq(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, uint32_t count,
+             HOSTCORE_SITE) {
+  hc::issue(hc::Quantize{{&hc::quantize_unit, site},
+                         dst.place(),
+                         src.place(),
+                         hostcore::dtype_of<Dst>,
+                         hostcore::dtype_of<Src>,
+                         isVecDeq,
+                         halfBlock,
+                         count,
+                         nullptr});
+}
+
+template <class Dst, class Src, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>
+void CastDeq(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, hc::Mask mask,
+             int64_t repeatTimes, const UnaryRepeatParams& params, HOSTCORE_SITE) {
+  const hc::Repeats repeats = hc::repeats_of(mask, isSetMask, repeatTimes, params);
+  hc::issue(hc::Quantize{{&hc::quantize_unit, site},
+                         dst.place(),
+                         src.place(),
+                         hostcore::dtype_of<Dst>,
+                         hostcore::dtype_of<Src>,
+                         isVecDeq,
+                         halfBlock,
+                         0,
+                         &repeats});
+}
+
 // The source type comes first, unlike the tensor form's.
 template <class Src, class Dst, RoundMode mode>
 Dst ScalarCast(hc::Scalar<Src> value, HOSTCORE_SITE) {

@@ -25,6 +25,59 @@ void Fill(const LocalTensor<T>& dst, hc::Scalar<T> value, int32_t count, HOSTCOR
   Duplicate(dst, value, count, site);
 }
 
+// The newer name of InitGlobalMemory.
+template <class T>
+void Fill(const GlobalTensor<T>& dst, uint64_t count, hc::Scalar<T> value, HOSTCORE_SITE) {
+  InitGlobalMemory(dst, count, value, site);
+}
+
+template <class T>
+void ArithProgression(const LocalTensor<T>& dst, hc::Scalar<T> first, hc::Scalar<T> step,
+                      int32_t count, HOSTCORE_SITE) {
+  hc::issue(hc::Progression{{&hc::progression_unit, site},
+                            "ArithProgression",
+                            dst.place(),
+                            hostcore::dtype_of<T>,
+                            hc::scalar_bits(first),
+                            hc::scalar_bits(step),
+                            static_cast<uint32_t>(count),
+                            nullptr});
+}
+
+template <class T>
+void Arange(const LocalTensor<T>& dst, hc::Scalar<T> first, hc::Scalar<T> step, int32_t count,
+            HOSTCORE_SITE) {
+  ArithProgression(dst, first, step, count, site);
+}
+
+template <class T>
+void CreateVecIndex(const LocalTensor<T>& dst, hc::Scalar<T> first, uint32_t count, HOSTCORE_SITE) {
+  hc::issue(hc::Progression{{&hc::progression_unit, site},
+                            "CreateVecIndex",
+                            dst.place(),
+                            hostcore::dtype_of<T>,
+                            hc::scalar_bits(first),
+                            hc::scalar_bits<T>(1),
+                            count,
+                            nullptr});
+}
+
+// Lanes that the mask leaves out use up their numbers too.
+template <class T>
+void CreateVecIndex(const LocalTensor<T>& dst, hc::Scalar<T> first, hc::Mask mask,
+                    int64_t repeatTimes, uint16_t dstBlkStride, uint8_t dstRepStride,
+                    HOSTCORE_SITE) {
+  const hc::Repeats repeats{mask, repeatTimes, {dstBlkStride, dstRepStride}, {}, {}};
+  hc::issue(hc::Progression{{&hc::progression_unit, site},
+                            "CreateVecIndex",
+                            dst.place(),
+                            hostcore::dtype_of<T>,
+                            hc::scalar_bits(first),
+                            hc::scalar_bits<T>(1),
+                            0,
+                            &repeats});
+}
+
 // In counter mode the mask is the number of elements in each repeat.
 template <class T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, hc::Mask mask, int64_t repeatTimes,

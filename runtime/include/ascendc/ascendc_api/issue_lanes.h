@@ -21,7 +21,7 @@ constexpr auto counted(std::uint32_t count) {
   if constexpr (kIsSetMask) {
     return count;
   } else {
-    return Repeats{Mask(0).or_register(false), 1};
+    return Repeats{Mask(0).or_register(false), 1, {}, {}, {}};
   }
 }
 

@@ -18,4 +18,43 @@ HOSTCORE_API std::uint64_t cast_scalar(LaneKey key, std::uint64_t bits, Site sit
 HOSTCORE_API void set_deq_scale(float scale, Site site);
 HOSTCORE_API std::uint64_t deq_scale(Site site);
 
+// Lane i, counted through all repeats, is first + i x step.
+struct Progression : Instruction {
+  const char* api;
+  Local dst;
+  DType type;
+  std::uint64_t first;
+  std::uint64_t step;
+  std::uint32_t count;
+  const Repeats* repeats;  // null for the count form
+};
+HOSTCORE_API extern const Unit progression_unit;
+
+struct Quantizer {
+  float scale = 1;
+  std::int16_t offset = 0;
+  bool is_signed = true;
+};
+inline constexpr int kQuantizers = 16;
+
+// Sets CastDeq's one quantizer, or with `per_lane` its table of kQuantizers.
+HOSTCORE_API void set_quantizers(const Quantizer* quantizers, bool per_lane, Site site);
+
+// CastDeq: each block of int16 becomes half a block of bytes.
+struct Quantize : Instruction {
+  Local dst;
+  Local src;
+  DType dst_type;
+  DType src_type;
+  bool per_lane;
+  bool to_upper_half;
+  std::uint32_t count;
+  const Repeats* repeats;  // null for the count form
+};
+HOSTCORE_API extern const Unit quantize_unit;
+
+// An element-wise high-level call. `scratch` is null when the kernel gave none.
+HOSTCORE_API void issue_math(LaneKey key, Local dst, Local src0, Local src1, std::uint64_t scalar,
+                             const Local* scratch, std::uint32_t count, Site site);
+
 }  // namespace hostcore::detail
