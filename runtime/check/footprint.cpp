@@ -22,6 +22,11 @@ namespace {
   const std::uint64_t begin = key_of(extent.memory, extent.address);
   const Piece piece{begin, begin + extent.bytes, extent.buffer, extent.range};
   if (last < pieces.size() && extend(pieces[last], piece)) return;
+  // Some units name their whole operands first, and then which parts each result depends on.
+  constexpr std::size_t kWholeOperands = 3;
+  for (last = 0; last < std::min(pieces.size(), kWholeOperands); ++last) {
+    if (extend(pieces[last], piece)) return;
+  }
   last = pieces.size();
   pieces.push_back(piece);
 }
