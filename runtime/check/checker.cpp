@@ -116,6 +116,7 @@ void Checker::after(Core& core, const Instruction& instruction) {
     state.events.on_sync(step, *pipes);
   } else if (const auto* cores = step.as<detail::CoreSync>(detail::core_sync_unit)) {
     core_events_.after(step, *cores);
+    if (cores->in_software) contents_.check_zeroed(step, *cores);
     state.polls.note_progress();
   } else if (const auto* write = step.as<detail::SetState>(detail::state_unit)) {
     state.registers.on_write(step, *write);

@@ -1,7 +1,5 @@
 #include "check/core_events.h"
 
-#include "hostcore/blocks.h"
-
 namespace hostcore::check {
 namespace {
 
@@ -41,22 +39,6 @@ void check_flag(const Step& step, const CoreSync& sync) {
                    "name the pipe whose work the other core waits for, such as PIPE_MTE3"};
     });
   }
-}
-
-// The runtime counts elsewhere, so the core's own block of the workspace is as the NPU finds it.
-void check_zeroed(const Step& step, const CoreSync& sync) {
-  const std::uint8_t* block = sync.gm.address + step.core.identity.block_index * kBlockBytes;
-  const GmRange& range = step.core.range_of(sync.gm);
-  if (reinterpret_cast<std::uintptr_t>(block) + kBlockBytes > range.read_end ||
-      std::all_of(block, block + sizeof(std::int32_t),
-                  [](std::uint8_t byte) { return byte == 0; })) {
-    return;
-  }
-  step.report(FaultId::UndefinedData, Severity::Error, 0, "barrier", [&] {
-    return Words{message("SyncAll's GM workspace in {} is not zeroed", hostcore::describe(range)),
-                 "on the NPU the barrier counts there, so it may let cores pass early",
-                 "clear 32 bytes for each core before the launch"};
-  });
 }
 
 void receive(const Step& step, std::deque<Message>& messages) {
@@ -122,7 +104,6 @@ void CoreEvents::after(const Step& step, const CoreSync& sync) {
       if (Barrier* barrier = barrier_of(step, sync)) {
         const std::uint64_t round = barrier->rounds_passed[slot]++;
         step.clocks.receive(slot, barrier->rounds[round % 2]);
-        if (sync.in_software && round == 0) check_zeroed(step, sync);
       }
       break;
     case CoreSync::Op::SetFlag:

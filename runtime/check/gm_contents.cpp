@@ -122,6 +122,33 @@ std::string GmContents::explain(const Taint& taint, const Calls& calls) {
   }
 }
 
+// The runtime keeps its counts elsewhere, so the workspace is still as the NPU would find it.
+void GmContents::check_zeroed(const Step& step, const detail::CoreSync& sync) const {
+  const CoreIdentity& core = step.core.identity;
+  const bool is_barrier = sync.op == detail::CoreSync::Op::Barrier;
+  if (core.kind == CoreKind::Cube || (is_barrier && sync.cores != 0 &&
+                                      static_cast<std::int32_t>(core.block_index) >= sync.cores)) {
+    return;
+  }
+  const std::uint64_t slots_per_event = core.block_count * (sync.vector_cores_only ? 1ULL : 2ULL);
+  const std::uint64_t begin =
+      reinterpret_cast<std::uintptr_t>(sync.gm.address) +
+      kBlockBytes * (is_barrier ? core.block_index : slots_per_event * sync.id + sync.block);
+  const std::uint64_t end = begin + sizeof(std::int32_t);
+  const GmRange& range = step.core.range_of(sync.gm);
+  const bool holds_zero = all_zero(begin, end);
+  if (holds_zero && !taints.overlaps(begin * 8, end * 8)) return;
+  const bool may_be_intended = holds_zero && range.role == GmRole::Unknown;
+  step.report(FaultId::UndefinedData, may_be_intended ? Severity::Warning : Severity::Error, 0,
+              "counts", [&] {
+                return Words{
+                    message("{}'s GM workspace in {} is not zeroed", step.summary.name,
+                            hostcore::describe(range)),
+                    "on the NPU the call counts there, so it may hang or let cores pass early",
+                    "clear it on the host before the launch"};
+              });
+}
+
 void GmContents::finish(Context& context, const GmRaces& races) {
   for (const GmRange& range : context.team.gm().ranges()) {
     if (range.role == GmRole::Workspace || range.role == GmRole::ReadOnly ||

@@ -4,6 +4,7 @@
 
 #include "check/gm_races.h"
 #include "check/taint.h"
+#include "hostcore/detail/sync.h"
 
 namespace hostcore::check {
 
@@ -20,6 +21,9 @@ class GmContents {
   static Severity severity_of(const Taint& taint, const GmRaces& races);
   // Where they came from, as a note.
   static std::string explain(const Taint& taint, const Calls& calls);
+
+  // The software forms of SyncAll, IBSet and IBWait count in GM, from zero.
+  void check_zeroed(const Step& step, const detail::CoreSync& sync) const;
 
   // Only if every core ran to its end.
   void finish(Context& context, const GmRaces& races);

@@ -61,11 +61,13 @@ Journal::Journal(const fs::path& path) : path_(path) {
 std::vector<Fault> Journal::add(std::span<const Fault> findings, const LaunchSummary* launch) {
   const std::lock_guard lock(mutex_);
   std::vector<Fault> fresh;
+  std::map<Key, int> seen_here;
   for (const Fault& fault : findings) {
-    const auto [entry, is_new] =
-        index_.try_emplace({fault.id, fault.severity, fault.file, fault.line, fault.kernel,
-                            without_numbers(fault.message)},
-                           findings_.size());
+    const Key key{fault.id,   fault.severity, fault.file,
+                  fault.line, fault.kernel,   without_numbers(fault.message)};
+    // One launch's findings are distinct already, even if they differ only in a number.
+    const int ordinal = launch != nullptr ? seen_here[key]++ : 0;
+    const auto [entry, is_new] = index_.try_emplace({key, ordinal}, findings_.size());
     if (is_new) {
       fresh.push_back(findings_.emplace_back(fault));
       continue;

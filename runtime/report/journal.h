@@ -37,7 +37,7 @@ class Journal {
   bool has_complained_ = false;
   Clock::time_point next_write_;
   std::vector<Fault> findings_;
-  std::map<Key, std::size_t> index_;
+  std::map<std::pair<Key, int>, std::size_t> index_;
   std::vector<LaunchSummary> launches_;
 };
 

@@ -128,6 +128,9 @@ const Twins kTwins[] = {
      DataCopy(bad ? k.fresh : k.z, k.a, kCount);
      SetAtomicNone();
    }},
+  {"BarrierWorkspaceNotZeroed", UndefinedData, Error, 3, [](Bench& k, bool bad) {
+     SyncAll(bad ? k.x.ReinterpretCast<std::int32_t>() : k.flags, k.b.ReinterpretCast<std::int32_t>());
+   }},
   {"RawStoresDefine", UndefinedData, Error, 1, [](Bench& k, bool bad) {
      if (!bad) k.a(1) = k.b.GetPhyAddr()[5] = 0;
      k.a.GetValue(1);
