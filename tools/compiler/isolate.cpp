@@ -90,6 +90,8 @@ void isolate_object(const std::filesystem::path& object, const std::string& tag,
     const bool is_private = std::ranges::any_of(
         private_names, [&](const std::string& wanted) { return is_function_named(name, wanted); });
     if (!is_private && !unshared.contains(symbol.st_shndx)) continue;
+    // g++ gives constants a binding that allows only one definition outside a merged group.
+    if (!is_private) symbol.st_info = ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol.st_info));
     if (!is_private) aliases.push_back(symbol);
     const std::string renamed = fmt::format("{}.own.{}", name, tag);
     symbol.st_name = static_cast<Elf64_Word>(names.size());

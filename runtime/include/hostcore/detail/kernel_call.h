@@ -74,17 +74,20 @@ Parameter to_parameter(Argument argument) {
   }
 }
 
+template <class... Parameters, class Start, class... Arguments>
+auto with_signature(Signature<Parameters...>, const Start& start, Arguments... arguments) {
+  if constexpr (sizeof...(Parameters) == sizeof...(Arguments)) {
+    return start(to_parameter<Parameters>(arguments)...);
+  } else {
+    return start(arguments...);  // the kernel may have default arguments
+  }
+}
+
 // Calls `start` with the arguments converted, if `probe` can tell the kernel's parameters.
 template <class Probe, class Start, class... Arguments>
-auto with_parameters(const Probe& /*probe*/, const Start& start, const Arguments&... arguments) {
+auto with_parameters(const Probe& /*probe*/, const Start& start, Arguments... arguments) {
   if constexpr (std::is_invocable_v<Probe, SignatureTag>) {
-    return [&]<class... Parameters>(Signature<Parameters...>) {
-      if constexpr (sizeof...(Parameters) == sizeof...(Arguments)) {
-        return start(to_parameter<Parameters>(const_cast<Arguments&>(arguments))...);
-      } else {
-        return start(arguments...);
-      }
-    }(std::invoke_result_t<Probe, SignatureTag>{});
+    return with_signature(std::invoke_result_t<Probe, SignatureTag>{}, start, arguments...);
   } else {
     return start(arguments...);
   }
