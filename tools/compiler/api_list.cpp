@@ -71,6 +71,19 @@ class DeclarationReader {
     return tokens_[i + 1] == "(";
   }
 
+  void note_hidden_classes(Index begin, Index end) {
+    for (Index i = begin; i < end; i = after(i)) {
+      if (tokens_[i] == "{" && tokens_[i - 2] == "class") hidden_bodies_[tokens_[i - 1]] = i;
+    }
+  }
+
+  // For `using Matmul = hc::MatmulObject<...>`.
+  void add_methods_of(Index hidden_class, Index alias) {
+    const auto body = hidden_bodies_.find(tokens_[hidden_class]);
+    if (body == hidden_bodies_.end()) return;
+    read_scope(body->second + 1, tokens_.partner(body->second), std::string(tokens_[alias]));
+  }
+
   // Returns the index after the declaration.
   Index read_declaration(Index begin, Index end, const std::string& owner) {
     if (tokens_[begin + 1] == ":") return begin + 2;  // public:
@@ -90,13 +103,18 @@ class DeclarationReader {
     const std::string_view keyword = tokens_[first];
     if (keyword == "namespace" || (keyword == "extern" && stop == first + 2)) {
       const bool is_hidden = is_ours(tokens_[first + 1]) || tokens_[first + 1] == "Std";
-      if (!is_hidden) read_scope(stop + 1, close, owner);
+      if (is_hidden) {
+        note_hidden_classes(stop + 1, close);
+      } else {
+        read_scope(stop + 1, close, owner);
+      }
     } else if (keyword == "class" || keyword == "struct" || keyword == "enum") {
       const Index type = first + (tokens_[first + 1] == "class" ? 2 : 1);
       if (close != stop && tokens_.is_word(type)) add(type, owner);
       if (keyword != "enum") read_scope(stop + 1, close, std::string(tokens_[type]));
     } else if (name != Tokens::kNone && tokens_.is_word(name) && keyword != "friend") {
       add(name, owner);
+      if (keyword == "using" && tokens_[name + 2] == "hc") add_methods_of(name + 4, name);
     }
     return std::max(stop, close) + 1;
   }
@@ -104,6 +122,7 @@ class DeclarationReader {
   const Tokens& tokens_;
   std::string root_;
   NamesByHeader& names_;
+  std::map<std::string_view, Index> hidden_bodies_;
 };
 
 void read_macros(const std::string& text, std::set<std::string>& names) {
