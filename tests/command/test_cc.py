@@ -227,3 +227,18 @@ def test_info_lists_the_chips_and_every_name_that_real_kernels_use(hostcore):
 def test_the_forms_that_real_kernels_use_compile(hostcore, compiler):
     needs(compiler)
     hostcore.succeeds("cc", "--compiler", compiler, "-fsyntax-only", KERNELS / "forms_in_use.cpp")
+
+
+@pytest.mark.slow
+def test_a_kernel_names_the_hosts_tiling_struct_without_its_namespace(hostcore, tmp_path):
+    write(
+        tmp_path,
+        tiling_h='#include "register/tilingdata_base.h"\nnamespace optiling {\n'
+        "BEGIN_TILING_DATA_DEF(Sizes)\nTILING_DATA_FIELD_DEF(uint32_t, n);\nEND_TILING_DATA_DEF;\n"
+        "REGISTER_TILING_DATA_CLASS(Op, Sizes)\n}\n",
+        k_cpp='#include "tikicpulib.h"\nvoid show(const Sizes* sizes) { printf("%u", sizes->n); }\n'
+        "__global__ __aicore__ void k(GM_ADDR tiling) { GET_TILING_DATA(data, tiling); show(&data); }\n"
+        "int main() { uint64_t bytes = 42; ICPU_RUN_KF(k, 1, &bytes); }\n",
+    )
+    hostcore.succeeds("cc", "k.cpp", "-include", "tiling.h", "-O0", cwd=tmp_path)
+    assert run(tmp_path / "a.out").stdout == "42"

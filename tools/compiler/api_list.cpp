@@ -51,7 +51,8 @@ class DeclarationReader {
     const std::string& file = tokens_.files()[tokens_.at(name).file];
     const std::string_view text = tokens_[name];
     // Ascend C's methods are CamelCase, so the others are ours.
-    const bool is_method = text[0] >= 'A' && text[0] <= 'Z' && text != owner;
+    const bool is_method =
+        text[0] >= 'A' && text[0] <= 'Z' && text != owner && !hidden_bodies_.contains(text);
     if (!file.starts_with(root_) || is_ours(text) || is_ours(owner) ||
         (!owner.empty() && !is_method)) {
       return;

@@ -45,6 +45,7 @@ class Rewriter {
       if (is_unmarked_entry_named_like_libc(i)) give_cpp_linkage(i);
       if (tokens_[i] == "constexpr" && tests_core_type(i + 1)) erase(i, 1);
       if (tokens_[i] == "g_coreType" && needs_cube) edits_[i].text = "hostcore_mixed_core_type";
+      if (is_kernel_file && opens_optiling(i)) expose_tiling_structs(i);
       if (is_kernel_file && is_printf_statement(i)) edits_[i].text = " ::AscendC::printf";
     }
     return {
@@ -227,6 +228,31 @@ class Rewriter {
       tests_type |= tokens_[i] == "g_coreType";
     }
     if (tests_type) edits_[last_entry_body_].after = "(void)hostcore_mixed_core_type.has_cube();";
+  }
+
+  bool opens_optiling(Index i) const {
+    return tokens_[i] == "{" && tokens_[i - 1] == "optiling" && tokens_[i - 2] == "namespace";
+  }
+
+  bool has_own_struct(std::string_view name) const {
+    for (Index i = 0; i < tokens_.size(); ++i) {
+      if (tokens_[i] != name) continue;
+      if (is_one_of(tokens_[i - 1], {"struct", "class", "using"}) ||
+          tokens_[i - 2] == "hostcore_tiling")
+        return true;
+    }
+    return false;
+  }
+
+  // On the device a BEGIN_TILING_DATA_DEF struct is global, so kernels name it without optiling::.
+  void expose_tiling_structs(Index open) {
+    const Index close = tokens_.partner(open);
+    for (Index i = open + 1; i < close; i = std::max(i, tokens_.partner(i)) + 1) {
+      const bool is_tiling = tokens_[i] == "{" && tokens_[i + 6] == "kHostcoreFirstField";
+      if (is_tiling && !has_own_struct(tokens_[i - 1])) {
+        edits_[close].after += fmt::format(" using optiling::{};", tokens_[i - 1]);
+      }
+    }
   }
 
   bool is_printf_statement(Index i) const {

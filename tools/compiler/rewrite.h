@@ -22,6 +22,7 @@ struct RewrittenSource {
 //   __global__, [aicore]        go
 //   extern "C" void ceil(...)   an entry with a C library name gets C++ linkage: an overload
 //   g_coreType, ASCEND_IS_AIC   lose `constexpr`; beside cube code they ask for a MIX launch
+//   namespace optiling          its tiling structs become global too
 //   printf                      is AscendC's, which outside a kernel is the C library's
 //
 // With `launch_stubs`, each entry is followed by its aclrtlaunch_ function.
