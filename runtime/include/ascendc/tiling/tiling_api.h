@@ -3,15 +3,7 @@
 // Everything that host code needs to size scratch and fill in tilings for the high-level calls.
 
 #include "hostcore/ceil_tiling.h"
-#if __has_include("tiling/math_tiling.h")
 #include "tiling/math_tiling.h"
-#endif
-#if __has_include("tiling/matmul_tiling.h")
 #include "tiling/matmul_tiling.h"
-#endif
-#if __has_include("tiling/platform/platform_ascendc.h")
 #include "tiling/platform/platform_ascendc.h"
-#endif
-#if __has_include("tiling/shape_tiling.h")
 #include "tiling/shape_tiling.h"
-#endif

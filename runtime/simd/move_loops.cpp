@@ -1,0 +1,110 @@
+#include "simd/move_loops.h"
+
+#include <cstring>
+
+// Plain loops of fixed length over local arrays, which compilers vectorise even at -O2.
+namespace hostcore::simd::HOSTCORE_ISA {
+namespace {
+
+template <class T>
+T element(const std::uint8_t* from, std::size_t index = 0) {
+  T value;
+  std::memcpy(&value, from + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <class T>
+void put(std::uint8_t* to, std::size_t index, T value) {
+  std::memcpy(to + index * sizeof(T), &value, sizeof(T));
+}
+
+// On most CPUs the gather instructions are no faster than this.
+template <class T>
+void gather(std::uint8_t* dst, const std::uint8_t* table, const std::uint8_t* offsets,
+            std::size_t count) {
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < count; ++i) {
+    put(dst, i, element<T>(table + element<std::uint32_t>(offsets, i)));
+  }
+}
+
+template <class T>
+void fill_blocks(std::uint8_t* dst, std::size_t pitch, const std::uint8_t* src, std::size_t count) {
+#if defined(__AVX2__)
+  using Piece [[gnu::vector_size(32)]] = T;
+#else
+  using Piece [[gnu::vector_size(16)]] = T;
+#endif
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i, dst += pitch) {
+    const Piece copies = Piece{} + element<T>(src, i);
+    for (std::size_t at = 0; at < 32; at += sizeof(Piece)) {
+      std::memcpy(dst + at, &copies, sizeof(Piece));
+    }
+  }
+}
+
+template <class T, std::size_t kStep>
+void pick_every(std::uint8_t* dst, const std::uint8_t* src, std::size_t count) {
+  constexpr std::size_t kChunk = 32 / sizeof(T);
+  std::size_t done = 0;
+  for (; done + kChunk < count; done += kChunk) {
+    T picked[kChunk];
+    const std::uint8_t* from = src + done * kStep * sizeof(T);
+    for (std::size_t i = 0; i < kChunk; ++i) picked[i] = element<T>(from, i * kStep);
+    std::memcpy(dst + done * sizeof(T), picked, sizeof(picked));
+  }
+  for (; done < count; ++done) put(dst, done, element<T>(src, done * kStep));
+}
+
+template <class T>
+void pick(std::uint8_t* dst, const std::uint8_t* src, std::size_t count, std::uint32_t step) {
+  step == 2 ? pick_every<T, 2>(dst, src, count) : pick_every<T, 4>(dst, src, count);
+}
+
+// Interleaving the two halves rotates each element's index left by a bit, so doing it four times
+// moves the row number from the top of the index to the bottom.
+template <class T>
+void transpose_tile(std::uint8_t* tile) {
+  constexpr std::size_t kHalf = sizeof(T) <= 2 ? 128 : 256 / sizeof(T);
+  T a[2 * kHalf];
+  T b[2 * kHalf];
+  const auto interleave = [](T* __restrict to, const T* __restrict from) {
+    for (std::size_t i = 0; i < kHalf; ++i) {
+      to[2 * i] = from[i];
+      to[2 * i + 1] = from[kHalf + i];
+    }
+  };
+  std::memcpy(a, tile, sizeof(a));
+  for (int round = 0; round < 2; ++round) {
+    interleave(b, a);
+    interleave(a, b);
+  }
+  std::memcpy(tile, a, sizeof(a));
+}
+
+template <class T>
+constexpr MoveLoops kLoops{gather<T>, fill_blocks<T>, pick<T>, transpose_tile<T>};
+
+}  // namespace
+
+const MoveLoops& move_loops(std::uint32_t element_bytes) {
+  if (element_bytes == 4) return kLoops<std::uint32_t>;
+  if (element_bytes == 2) return kLoops<std::uint16_t>;
+  return element_bytes == 1 ? kLoops<std::uint8_t> : kLoops<std::uint64_t>;
+}
+
+OffsetSurvey survey_offsets(const std::uint8_t* offsets, std::size_t count) {
+  OffsetSurvey survey{0, 0};
+  const auto take = [&](std::size_t i) {
+    const auto offset = element<std::uint32_t>(offsets, i);
+    survey.largest = offset > survey.largest ? offset : survey.largest;
+    survey.bits |= offset;
+  };
+  const std::size_t whole = count & ~std::size_t{15};
+  for (std::size_t i = 0; i < whole; ++i) take(i);
+  for (std::size_t i = whole; i < count; ++i) take(i);
+  return survey;
+}
+
+}  // namespace hostcore::simd::HOSTCORE_ISA

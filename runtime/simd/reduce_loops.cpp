@@ -1,0 +1,227 @@
+#include "simd/reduce_loops.h"
+
+#include "simd/eight.h"
+
+namespace hostcore::simd::HOSTCORE_ISA {
+namespace {
+
+PartBits bits(Part part) { return reinterpret_cast<PartBits>(part); }
+Part from_bits(PartBits part) { return reinterpret_cast<Part>(part); }
+
+template <class Function>
+Eight map_bits(Eight a, Function function) {
+  return each(a, a, [&](Part x, Part) { return from_bits(function(bits(x))); });
+}
+
+// A tree has leaves, nodes and results. Both kinds of node are commutative.
+template <class T>
+struct SumTree {
+  Eight leaf(const std::uint8_t* from) const { return load_eight(from, T{}); }
+  Eight node(Neighbours pair) const {
+    return rounded(each(pair.left, pair.right, [](Part x, Part y) { return x + y; }), T{});
+  }
+  void result(std::uint8_t* to, Eight sums) {
+    for (const Part part : sums.part) not_finite |= (bits(part) & 0x7F800000) == 0x7F800000;
+    store_eight(to, sums, T{});
+  }
+
+  PartBits not_finite = {};
+};
+
+// Compares integers that are ordered as the floats are, with every NaN on top. A minimum is the
+// maximum of the negated values.
+template <class T>
+struct ExtremeTree {
+  // Moves the negative NaNs, which come out lowest, round to the top.
+  static constexpr std::int32_t kNanCount = 0x7FFFFF;
+
+  static PartBits ordered(PartBits x) { return x ^ ((x >> 31) & 0x7FFFFFFF); }
+  static PartBits wrapping_add(PartBits x, std::int32_t step) {
+    using Unsigned = std::uint32_t __attribute__((vector_size(sizeof(Part))));
+    return reinterpret_cast<PartBits>(reinterpret_cast<Unsigned>(x) +
+                                      static_cast<std::uint32_t>(step));
+  }
+
+  Eight leaf(const std::uint8_t* from) const {
+    return map_bits(load_eight(from, T{}),
+                    [&](PartBits x) { return wrapping_add(ordered(x ^ sign), -kNanCount); });
+  }
+  Eight node(Neighbours pair) const {
+    return each(pair.left, pair.right, [](Part x, Part y) {
+      const PartBits a = bits(x);
+      const PartBits b = bits(y);
+      return from_bits(a > b ? a : b);
+    });
+  }
+  void result(std::uint8_t* to, Eight keys) const {
+    const auto value = [&](PartBits key) -> PartBits {
+      const PartBits is_nan = key > 0x7F800000 - kNanCount;
+      return (is_nan & 0x7FC00000) | (~is_nan & (ordered(wrapping_add(key, kNanCount)) ^ sign));
+    };
+    store_eight(to, map_bits(keys, value), T{});
+  }
+
+  std::int32_t sign;
+};
+
+// Lane i of the result reduces the eight lanes of source(i).
+template <class Tree, class Source>
+[[gnu::always_inline]] inline Eight reduce_each(const Tree& tree, const Source& source) {
+  const auto two = [&](int i) { return tree.node(pair_lanes(source(i), source(i + 1))); };
+  const auto four = [&](int i) { return tree.node(pair_lanes(two(i), two(i + 2))); };
+  return tree.node(pair_quads(four(0), four(4)));
+}
+
+// The results of a repeat's eight blocks.
+template <class T, class Tree>
+[[gnu::flatten]] Eight reduce_blocks(const Tree& tree, const std::uint8_t* repeat) {
+  const auto eights = [&](const std::uint8_t* from) {
+    return reduce_each(tree, [&](int i) { return tree.leaf(from + i * 8 * sizeof(T)); });
+  };
+  if constexpr (sizeof(T) == 4) return eights(repeat);
+  return in_order(tree.node(pair_lanes(eights(repeat), eights(repeat + 128))));
+}
+
+template <class T, class Tree>
+[[gnu::flatten]] void fold_with(Tree& tree, FoldGroup group, std::uint8_t* out,
+                                const std::uint8_t* src, std::size_t pitch, std::size_t repeats) {
+  constexpr std::size_t kEightBytes = 8 * sizeof(T);
+  if (group == FoldGroup::Pair) {
+    for (; repeats != 0; --repeats, src += pitch) {
+      for (std::size_t at = 0; at < 256; at += 2 * kEightBytes, out += kEightBytes) {
+        const Neighbours pairs = pair_lanes(tree.leaf(src + at), tree.leaf(src + at + kEightBytes));
+        tree.result(out, in_order(tree.node(pairs)));
+      }
+    }
+    return;
+  }
+  for (std::size_t done = 0; done < repeats; done += 8) {
+    const std::size_t count = repeats - done < 8 ? repeats - done : 8;
+    Eight blocks[8];
+    for (std::size_t i = 0; i < count; ++i, src += pitch) blocks[i] = reduce_blocks<T>(tree, src);
+    if (group == FoldGroup::Block) {
+      for (std::size_t i = 0; i < count; ++i, out += kEightBytes) tree.result(out, blocks[i]);
+      continue;
+    }
+    for (std::size_t i = count; i < 8; ++i) blocks[i] = blocks[0];
+    tree.result(out, reduce_each(tree, [&](int i) { return blocks[i]; }));
+    out += kEightBytes;
+  }
+}
+
+template <class T>
+bool fold(Fold op, FoldGroup group, std::uint8_t* out, const std::uint8_t* src, std::size_t pitch,
+          std::size_t repeats) {
+  if (op != Fold::Sum) {
+    ExtremeTree<T> tree{op == Fold::Min ? INT32_MIN : 0};
+    fold_with<T>(tree, group, out, src, pitch, repeats);
+    return true;
+  }
+  SumTree<T> tree;
+  fold_with<T>(tree, group, out, src, pitch, repeats);
+  std::int32_t any = 0;
+  for (std::size_t i = 0; i < 8 / kParts; ++i) any |= tree.not_finite[i];
+  return any == 0;
+}
+
+template <class T>
+T element(const std::uint8_t* from, std::size_t index) {
+  T value;
+  std::memcpy(&value, from + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <class T>
+[[gnu::flatten]] float running_sum(const std::uint8_t* src, std::size_t count) {
+  float sum = element<T>(src, 0);
+  for (std::size_t i = 1; i < count; ++i) {
+    sum += element<T>(src, i);
+    if constexpr (sizeof(T) == 2) sum = rounded(Eight{Part{sum}}, T{}).part[0][0];
+  }
+  return sum;
+}
+
+// A float's bits grow with its magnitude. So as signed integers the largest is the top positive
+// value, and as unsigned ones the top negative value; the least signed is the negative value
+// nearest zero, if there is one, or else the least positive.
+template <class Signed>
+std::uint32_t extreme(Fold op, const std::uint8_t* src, std::size_t count) {
+  using Unsigned = std::make_unsigned_t<Signed>;
+  constexpr std::size_t kLanes = Vector<Signed>::size;
+  constexpr Unsigned kSign = Unsigned{1} << (sizeof(Signed) * 8 - 1);
+  constexpr Unsigned kInfinity = sizeof(Signed) == 2 ? 0x7C00 : 0x7F800000;
+  constexpr Unsigned kNan = sizeof(Signed) == 2 ? 0x7E00 : 0x7FC00000;
+
+  Signed most = element<Signed>(src, 0);
+  Signed least = most;
+  auto most_unsigned = static_cast<Unsigned>(most);
+  const auto take = [&](Signed high, Signed low, Unsigned high_unsigned) {
+    most = high > most ? high : most;
+    least = low < least ? low : least;
+    most_unsigned = high_unsigned > most_unsigned ? high_unsigned : most_unsigned;
+  };
+  if (count < 2 * kLanes) {
+    for (std::size_t i = 1; i < count; ++i) {
+      take(element<Signed>(src, i), element<Signed>(src, i), element<Unsigned>(src, i));
+    }
+  } else {
+    Vector<Signed> high(most);
+    Vector<Signed> low(most);
+    Vector<Unsigned> high_unsigned(most_unsigned);
+    const auto take_two = [&](std::size_t at) {
+      const auto a = load<Signed>(src + at * sizeof(Signed));
+      const auto b = load<Signed>(src + at * sizeof(Signed) + kVectorBytes);
+      high = xsimd::max(high, xsimd::max(a, b));
+      low = xsimd::min(low, xsimd::min(a, b));
+      high_unsigned =
+          xsimd::max(high_unsigned, xsimd::max(bits_as<Unsigned>(a), bits_as<Unsigned>(b)));
+    };
+    // The last step may look at some elements again, which does no harm.
+    for (std::size_t at = 0; at + 2 * kLanes < count; at += 2 * kLanes) take_two(at);
+    take_two(count - 2 * kLanes);
+    Signed highs[kLanes];
+    Signed lows[kLanes];
+    Unsigned highs_unsigned[kLanes];
+    high.store_unaligned(highs);
+    low.store_unaligned(lows);
+    high_unsigned.store_unaligned(highs_unsigned);
+    for (std::size_t i = 0; i < kLanes; ++i) take(highs[i], lows[i], highs_unsigned[i]);
+  }
+  if (most > static_cast<Signed>(kInfinity) || most_unsigned > (kSign | kInfinity)) return kNan;
+  if (op == Fold::Max) return static_cast<Unsigned>(most >= 0 ? most : least);
+  return least < 0 ? most_unsigned : static_cast<Unsigned>(least);
+}
+
+template <class Unsigned>
+std::size_t find_first(BitRange range, const std::uint8_t* src, std::size_t count) {
+  constexpr std::size_t kChunk = 32 / sizeof(Unsigned);
+  using Chunk [[gnu::vector_size(16)]] = Unsigned;
+  using Halves = std::uint64_t __attribute__((vector_size(16)));
+  const auto keep = static_cast<Unsigned>(range.keep);
+  const auto low = static_cast<Unsigned>(range.low);
+  const auto span = static_cast<Unsigned>(range.span);
+  std::size_t at = 0;
+  for (; at + kChunk <= count; at += kChunk) {
+    Chunk a;
+    Chunk b;
+    std::memcpy(&a, src + at * sizeof(Unsigned), sizeof(a));
+    std::memcpy(&b, src + at * sizeof(Unsigned) + sizeof(a), sizeof(b));
+    const auto hits =
+        reinterpret_cast<Halves>(((a & keep) - low <= span) | ((b & keep) - low <= span));
+    if ((hits[0] | hits[1]) != 0) break;
+  }
+  while (at<count&& static_cast<Unsigned>((element<Unsigned>(src, at) & keep) - low)> span) ++at;
+  return at;
+}
+
+}  // namespace
+
+const ReduceLoops& reduce_loops(DType type) {
+  static constexpr ReduceLoops kHalf{fold<Half>, running_sum<Half>, extreme<std::int16_t>,
+                                     find_first<std::uint16_t>};
+  static constexpr ReduceLoops kFloat{fold<float>, running_sum<float>, extreme<std::int32_t>,
+                                      find_first<std::uint32_t>};
+  return type == DType::Float16 ? kHalf : kFloat;
+}
+
+}  // namespace hostcore::simd::HOSTCORE_ISA

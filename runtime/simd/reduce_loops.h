@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "hostcore/detail/reduce.h"
+#include "simd/per_isa.h"
+
+namespace hostcore::simd {
+
+using detail::Fold;
+using detail::FoldGroup;
+
+// Elements whose bits, under `keep`, lie in [low, low + span].
+struct BitRange {
+  std::uint32_t keep;
+  std::uint32_t low;
+  std::uint32_t span;
+};
+
+// The loops of the reductions, for half or for float. Sums round at every node and overflow to inf;
+// the caller redoes those that come out non-finite. In a maximum or minimum NaN wins, and -0 is
+// below +0.
+struct ReduceLoops {
+  // Reduces each group of lanes in whole repeats that are `pitch` bytes apart. `out` has room for
+  // the next multiple of 8 repeats. False if a sum is not finite.
+  bool (*fold)(Fold fold, FoldGroup group, std::uint8_t* out, const std::uint8_t* src,
+               std::size_t pitch, std::size_t repeats);
+  // Adds left to right. This and the next take at least one element.
+  float (*running_sum)(const std::uint8_t* src, std::size_t count);
+  // The bits of the largest or smallest element.
+  std::uint32_t (*extreme)(Fold fold, const std::uint8_t* src, std::size_t count);
+  // `count` when there is none.
+  std::size_t (*find_first)(BitRange range, const std::uint8_t* src, std::size_t count);
+};
+
+}  // namespace hostcore::simd
+
+namespace hostcore {
+HOSTCORE_DECLARE_PER_ISA(const ReduceLoops& reduce_loops(DType type));
+}  // namespace hostcore
