@@ -20,6 +20,9 @@ struct DefaultTiling {
 };
 
 template <class S>
+inline constexpr bool kKeyedTiling = true;
+
+template <class S>
 S* find_tiling_struct(S* registered_default);
 
 template <class Lookup = ::HostcoreTilingLookup>
@@ -81,8 +84,9 @@ constexpr bool tiling_key_in(uint64_t key, Keys... keys) {
 #define REGISTER_TILING_DEFAULT(...)                                        \
   [[maybe_unused]] constexpr ::hostcore::detail::DefaultTiling<__VA_ARGS__> \
       hostcore_default_tiling{};
-// A project's build reads these two from the source.
-#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) static_assert(sizeof(__VA_ARGS__) != 0);
+// Only a project's build acts on this one.
+#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) \
+  static_assert(::hostcore::detail::kKeyedTiling<__VA_ARGS__>, condition);
 #define REGISTER_NONE_TILING static_assert(true)
 
 // A kernel that needs the key as a constant is built once for each, with TILING_KEY_VAR defined.
@@ -91,7 +95,9 @@ constexpr bool tiling_key_in(uint64_t key, Keys... keys) {
 #else
 #define HOSTCORE_TILING_KEY (::hostcore::detail::this_core().tiling_key)
 #endif
+// Zero in #if as well as in C++. It lets a project's build list the keys that have a branch.
+inline constexpr uint64_t hostcore_key_branch = 0;
 #ifndef TILING_KEY_IS
-#define TILING_KEY_IS(key) (::hostcore::detail::tiling_key_in(HOSTCORE_TILING_KEY, key))
+#define TILING_KEY_IS(key) (HOSTCORE_TILING_KEY == hostcore_key_branch + (key))
 #endif
 #define TILING_KEY_LIST(...) (::hostcore::detail::tiling_key_in(HOSTCORE_TILING_KEY, __VA_ARGS__))

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "register/op_param_def.h"
+
+namespace ge {
+class Operator;
+}
+
+namespace optiling {
+using TilingKernelFunc = ge::graphStatus (*)(gert::TilingContext*);
+}
+
+namespace hostcore::project {
+
+// Builders in the order in which they were first named.
+template <class Builder>
+class Builders {
+ public:
+  Builder& named(const char* name) {
+    for (Builder& builder : builders_) {
+      if (builder.data.name == name) return builder;
+    }
+    return builders_.emplace_back(name);
+  }
+
+  auto data() const {
+    std::vector<decltype(Builder::data)> all;
+    for (const Builder& builder : builders_) all.push_back(builder.data);
+    return all;
+  }
+
+ private:
+  std::deque<Builder> builders_;
+};
+
+}  // namespace hostcore::project
+
+namespace ops {
+
+class OpAICoreConfig {
+ public:
+  OpAICoreConfig() = default;
+  explicit OpAICoreConfig(const char* /*chip*/) {}
+
+  OpParamDef& Input(const char* name) { return inputs_.named(name); }
+  OpParamDef& Output(const char* name) { return outputs_.named(name); }
+  // "opFile.value" and "opInterface.value" name the kernel's file and entry.
+  OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) {
+    settings_[key] = value;
+    return *this;
+  }
+
+  // These concern graph compilation only.
+  OpAICoreConfig& DynamicCompileStaticFlag(bool) { return *this; }
+  OpAICoreConfig& DynamicFormatFlag(bool) { return *this; }
+  OpAICoreConfig& DynamicRankSupportFlag(bool) { return *this; }
+  OpAICoreConfig& DynamicShapeSupportFlag(bool) { return *this; }
+  OpAICoreConfig& NeedCheckSupportFlag(bool) { return *this; }
+  OpAICoreConfig& PrecisionReduceFlag(bool) { return *this; }
+
+  hostcore::project::ChipConfig data_for(const char* chip) const {
+    return {chip, inputs_.data(), outputs_.data(), settings_};
+  }
+
+ private:
+  hostcore::project::Builders<OpParamDef> inputs_;
+  hostcore::project::Builders<OpParamDef> outputs_;
+  std::map<std::string, std::string> settings_;
+};
+
+class OpAICoreDef {
+ public:
+  using CheckFunction = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
+
+  OpAICoreDef& SetTiling(optiling::TilingKernelFunc function) {
+    tiling = function;
+    return *this;
+  }
+  OpAICoreDef& AddConfig(const char* chip, const OpAICoreConfig& config = {}) {
+    configs.push_back(config.data_for(chip));
+    return *this;
+  }
+
+  // These concern graph compilation only.
+  OpAICoreDef& SetCheckSupport(CheckFunction) { return *this; }
+  OpAICoreDef& SetOpSelectFormat(CheckFunction) { return *this; }
+  OpAICoreDef& SetOpSupportInfo(CheckFunction) { return *this; }
+  OpAICoreDef& SetOpSpecInfo(CheckFunction) { return *this; }
+  OpAICoreDef& SetParamGeneralize(CheckFunction) { return *this; }
+  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool) { return *this; }
+
+  // Ours.
+  optiling::TilingKernelFunc tiling = nullptr;
+  std::vector<hostcore::project::ChipConfig> configs;
+};
+
+enum class FormatCheckOption { DEFAULT, STRICT };
+enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
+
+class OpDef {
+ public:
+  explicit OpDef(const char* type) : type_(type) {}
+
+  OpParamDef& Input(const char* name) { return inputs_.named(name); }
+  OpParamDef& Output(const char* name) { return outputs_.named(name); }
+  OpAttrDef& Attr(const char* name) { return attributes_.named(name); }
+  OpAICoreDef& AICore() { return core_; }
+
+  OpDef& SetInferShape(ge::graphStatus (*function)(gert::InferShapeContext*)) {
+    functions_.infer_shape = function;
+    return *this;
+  }
+  OpDef& SetInferDataType(ge::graphStatus (*function)(gert::InferDataTypeContext*)) {
+    functions_.infer_type = function;
+    return *this;
+  }
+
+  // These concern graph compilation and documentation only.
+  OpDef& SetInferShapeRange(ge::graphStatus (*)(gert::InferShapeRangeContext*)) { return *this; }
+  OpDef& FormatMatchMode(FormatCheckOption) { return *this; }
+  OpDef& EnableFallBack() { return *this; }
+  OpDef& Comment(CommentSection, const char*) { return *this; }
+
+  hostcore::project::Definition hostcore_definition() const {
+    hostcore::project::Functions functions = functions_;
+    functions.tiling = core_.tiling;
+    return {type_, inputs_.data(), outputs_.data(), attributes_.data(), core_.configs, functions};
+  }
+
+ private:
+  std::string type_;
+  hostcore::project::Builders<OpParamDef> inputs_;
+  hostcore::project::Builders<OpParamDef> outputs_;
+  hostcore::project::Builders<OpAttrDef> attributes_;
+  OpAICoreDef core_;
+  hostcore::project::Functions functions_;
+};
+
+}  // namespace ops

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hostcore/dtype.h"
+#include "hostcore/project/package.h"
+
+namespace hostcore::project {
+
+using Dims = std::vector<std::int64_t>;
+
+// One tensor of a call. An output's type and shape may be left for HostOperator::resolve.
+struct Operand {
+  ge::DataType type = ge::DT_UNDEFINED;
+  std::optional<Dims> shape;
+  ge::Format format = ge::FORMAT_ND;
+  const void* values = nullptr;  // an input's, where the tiling function may read them
+
+  std::uint64_t elements() const;
+  std::uint64_t bytes() const;
+};
+
+// For each declared input or output, its tensors: one, none if absent, or several if dynamic.
+using Operands = std::vector<std::vector<Operand>>;
+
+// An allowed type and format for every declared input, and then for every output.
+struct Combination {
+  std::vector<ge::DataType> types;
+  std::vector<ge::Format> formats;
+
+  bool operator==(const Combination&) const = default;
+  // Fit for a file name.
+  std::string code() const;
+};
+
+struct Call {
+  const Chip* chip = nullptr;  // as the tiling function sees it
+  Operands inputs;
+  Operands outputs;
+  std::vector<Attribute> attributes;  // all that are declared, in order
+  Combination combination;            // set by HostOperator::resolve
+  std::vector<std::string> warnings;  // about what had to be guessed
+};
+
+// The context's view of a call, which it borrows.
+class CallNode {
+ public:
+  CallNode(const std::string& type, const Call& call);
+  CallNode(const CallNode&) = delete;
+  CallNode& operator=(const CallNode&) = delete;
+
+  Node node;
+
+ private:
+  const void* store(const Attribute& attribute);
+  template <class T>
+  const T* keep(T value);
+
+  std::vector<std::shared_ptr<void>> storage_;
+};
+
+// DType::Opaque for a type that hostcore's tensors do not have.
+DType dtype_of(ge::DataType type);
+ge::DataType data_type_of(DType type);
+// "float16", or the vendor's name where we have none.
+std::string name_of(ge::DataType type);
+
+}  // namespace hostcore::project

@@ -1,0 +1,1 @@
+target_link_libraries(hostcore_tools PUBLIC hostcore_project)
