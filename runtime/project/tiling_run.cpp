@@ -27,12 +27,14 @@ bool has_no_work(const Call& call) {
   return any;
 }
 
-// A tiling made from values that were not there would be wrong, even if nothing crashed.
-void require_values(const Definition& definition, Side& inputs) {
+// A tiling made from values that were not there would be wrong, even if nothing crashed. Some
+// tiling functions fetch an ordinary input's address and never use it, so that counts only after a
+// failure.
+void require_values(const Definition& definition, Side& inputs, bool has_failed) {
   for (std::size_t i = 0; i < inputs.declared.size(); ++i) {
     const gert::Tensor* tensor = inputs.at(i, 0);
     if (tensor != nullptr && tensor->values_were_asked_for && tensor->values == nullptr &&
-        tensor->GetShapeSize() != 0) {
+        tensor->GetShapeSize() != 0 && (has_failed || definition.inputs[i].is_value_dependent)) {
       refuse(definition.type, "'s tiling function reads the values of ", definition.inputs[i].name,
              ", but only its shape is given");
     }
@@ -77,10 +79,10 @@ Tiled HostOperator::tile(Call& call) const {
              status == ge::GRAPH_FAILED ? "GRAPH_FAILED" : text(status));
     }
   } catch (const InputError&) {
-    require_values(definition_, view.node.inputs);
+    require_values(definition_, view.node.inputs, true);
     throw;
   }
-  require_values(definition_, view.node.inputs);
+  require_values(definition_, view.node.inputs, false);
 
   std::size_t size = state.raw.GetDataSize();
   if (size > kCapacity || std::count(fence, buffer.end(), kFenceByte) != kFenceBytes)

@@ -8,6 +8,6 @@
 #if __has_include("kernel_tiling/cube_tiling.h")
 #include "kernel_tiling/cube_tiling.h"
 #endif
-#if __has_include("kernel_tiling/shape_tiling.h")
-#include "kernel_tiling/shape_tiling.h"
+#if __has_include("kernel_tiling/vector_tiling.h")
+#include "kernel_tiling/vector_tiling.h"
 #endif

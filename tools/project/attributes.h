@@ -1,0 +1,12 @@
+#pragma once
+
+#include "hostcore/project/package.h"
+
+namespace hostcore::tools {
+
+// The operator's attributes, with the user's values in place of the defaults. Lists are written
+// "1,2" or "[1, 2]", and lists of lists "[[1, 2], [3]]". Throws InputError.
+std::vector<project::Attribute> read_attributes(const project::Definition& definition,
+                                                const std::map<std::string, std::string>& given);
+
+}  // namespace hostcore::tools
