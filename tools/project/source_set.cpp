@@ -10,6 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int kLevelsAbove = 3;
+
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
@@ -89,6 +91,12 @@ void SourceSet::follow(const fs::path& includer, const std::string& name, bool i
   }
   if (!nearest.empty()) {
     return take(folders_.emplace_back(nearest.substr(0, nearest.size() - name.size() - 1)));
+  }
+  // Or it is shared among projects, and named from a folder above them.
+  fs::path above = includer.parent_path();
+  for (int level = 0; level < kLevelsAbove && is_quoted; ++level) {
+    above = above.parent_path();
+    if (is_file(above / name)) return take(folders_.emplace_back(above));
   }
   const bool may_be_systems = !is_quoted && (name.find('/') == std::string::npos ||
                                              name.starts_with("sys/") || name.starts_with("bits/"));

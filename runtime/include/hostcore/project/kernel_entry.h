@@ -12,8 +12,6 @@ namespace hostcore::project {
 
 // One argument. It becomes whatever type the entry's parameter has.
 struct KernelArgument {
-  enum Kind : std::uint8_t { Address, Integer, Real };
-  Kind kind = Address;
   void* address = nullptr;  // a struct that is passed by value is read from here
   std::uint64_t integer = 0;
   double real = 0;
@@ -57,6 +55,17 @@ constexpr ParameterInfo parameter_info(const char* name, const char* type) {
   }
   return info;
 }
+
+template <int kIndex, class First, class... Rest>
+auto nth_type() {
+  if constexpr (kIndex == 0) {
+    return std::type_identity<First>();
+  } else {
+    return nth_type<kIndex - 1, Rest...>();
+  }
+}
+template <int kIndex, class... Types>
+using NthType = typename decltype(nth_type<kIndex, Types...>())::type;
 
 struct KernelExport {
   const char* name;

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "project/host_build.h"
+
+namespace hostcore::tools {
+
+struct AclnnBuild {
+  std::string project;  // FOLDER, for all its operators, or FOLDER:Operator
+  std::filesystem::path output;
+  std::string name = "cust_opapi";  // of the library
+  const Chip* chip = nullptr;
+  Macros macros;
+  std::vector<DType> types;         // of the first input; all that the OpDef allows when empty
+  std::vector<std::uint64_t> keys;  // besides those that the sources show
+};
+
+// Writes include/aclnn_<op>.h, lib/lib<name>.so and lib/<name>.kernels/, which together need
+// neither the sources nor a compiler. Nothing is written unless all is built. Returns every file
+// that was read. Throws InputError.
+Paths build_aclnn(const AclnnBuild& request, const Progress& progress);
+
+}  // namespace hostcore::tools
