@@ -83,7 +83,7 @@ Libraries build_kernels(const project::HostOperator& op, const KernelBuilder& bu
     const std::string& failure = failures[twin[i]];
     if (!served.contains(variants[i].combination.code())) throw InputError(failure);
     if (!failure.empty() && twin[i] == i && progress)
-      progress(text("warning: ", failure.substr(0, failure.find(":\n")), ", so it is left out"));
+      progress("warning: a variant is left out: " + failure);
   }
   return libraries;
 }

@@ -110,6 +110,15 @@ std::string first_lines(const std::string& output) {
   return kept;
 }
 
+std::string first_error(const std::string& output) {
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("error: ") != std::string::npos || line.find("undefined ") != std::string::npos)
+      return line;
+  }
+  return "the compiler failed";
+}
+
 }  // namespace
 
 fs::path cache_folder() {
@@ -145,8 +154,10 @@ fs::path cached(const CachedBuild& request, const Progress& progress) {
     rename(partial, result);
   } catch (const CompileError& error) {
     remove(partial, ignored);
-    refuse("cannot build ", request.title, ":", first_lines(error.output),
-           request.sources.note_on_substitutes());
+    const std::string details = first_lines(error.output) + request.sources.note_on_substitutes();
+    if (!progress) refuse("cannot build ", request.title, ":", details);
+    progress(details.substr(details.empty() ? 0 : 1));
+    refuse("cannot build ", request.title, ": ", first_error(error.output));
   } catch (...) {
     remove(partial, ignored);
     throw;

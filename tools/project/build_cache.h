@@ -19,8 +19,8 @@ struct CachedBuild {
 };
 
 // The shared object, built if the cache lacks it. Of several threads or processes that want it, one
-// builds and the rest wait; it appears whole or not at all. Throws InputError, which for a
-// compiler's refusal holds the start of its output.
+// builds and the rest wait; it appears whole or not at all. Throws InputError. A compiler's
+// complaints go to `progress`, or without one into the error.
 std::filesystem::path cached(const CachedBuild& request, const Progress& progress);
 
 // Calls job(0) to job(count - 1) on as many threads as there are processors, and rethrows the first

@@ -116,8 +116,13 @@ struct KernelStructs {
     const bool by_macros = !layout.file.empty();
     std::string body;
     std::string checks;
+    // The plain twin of one of our structs lacks the final padding.
+    bool follows_struct = false;
     for (const TilingMember& member : in_order(layout)) {
-      const bool is_aligned = member.nested != nullptr && !member.nested->file.empty();
+      const bool is_struct =
+          member.nested != nullptr && (by_macros || !member.nested->file.empty());
+      const bool is_aligned = is_struct || follows_struct;
+      follows_struct = is_struct && !member.nested->file.empty();
       body += text("  ", is_aligned ? "alignas(8) " : "",
                    member.nested != nullptr ? declare(*member.nested) : type_name(member), " ",
                    member.name, member.is_array ? text("[", member.count, "]") : "", "{};\n");
@@ -125,7 +130,8 @@ struct KernelStructs {
                      ") == ", member.offset, ");\n");
     }
     if (!by_macros && layout.members.empty()) body = text("  uint8_t bytes[", layout.bytes, "];\n");
-    code += text("struct ", layout.name, " {\n", body, "};\n", checks);
+    code +=
+        text("struct ", by_macros ? "alignas(8) " : "", layout.name, " {\n", body, "};\n", checks);
     return layout.name;
   }
 };

@@ -17,7 +17,9 @@
 #include <unordered_map>
 
 #include "hostcore/project/package.h"
+#include "register/tilingdata_base.h"
 #include "securec.h"
+#include "tiling/platform/platform_ascendc.h"
 
 namespace ops {}
 namespace optiling {}

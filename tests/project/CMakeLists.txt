@@ -1,0 +1,3 @@
+if(TARGET hostcore_tools)
+  hostcore_add_tests(project hostcore_tools)
+endif()
