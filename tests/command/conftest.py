@@ -30,7 +30,8 @@ class Hostcore:
         return subprocess.run(
             [str(self.path), *map(str, arguments)],
             env=os.environ | {name: str(value) for name, value in (env or {}).items()},
-            **{"check": False} | defaults | options,
+            check=options.pop("check", False),
+            **defaults | options,
         )
 
     def succeeds(self, *arguments, **options):

@@ -119,6 +119,7 @@ def test_the_vendor_rule_bounds_both_mean_and_maximum(compare, dtype, threshold)
 def test_a_wider_golden_is_rounded_to_the_actual_dtype(compare):
     expected = np.float32([0.1, 70000, 1e-9])
     assert compare(np.float16([0.1, np.inf, 0]), expected, "--ulp", 0)["passed"]
+    assert not compare(np.float16([0.1, 65504, 0]), expected, "--ulp", 1)["passed"]
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_a_wrong_element_is_traced_to_its_core_tile_and_line(hostcore, compare, 
     report = compare(spoiled(X + Y, 490), X + Y, *add, "--tail", tail)
     origin = report["worst"][0]["writtenBy"]
     assert (origin["core"], origin["tile"]) == (2, 1)
-    source = next(hostcore.root.glob("kernels/**/" + origin["file"].split("/")[-1]))
+    source = hostcore.root / "kernels" / origin["file"].rpartition("kernels/")[2]
     assert "DataCopy" in source.read_text().splitlines()[origin["line"] - 1]
     assert report["rerun"]["off"] == "actual"
 

@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-DTYPES = "float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool".split()
+DTYPES = ["f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "bool"]
 VALUES = np.random.default_rng(2).uniform(0, 100, (3, 4, 5))
 
 

@@ -114,6 +114,12 @@ Difference Judge::operator()(std::uint64_t actual_bits, std::uint64_t expected_b
   if (std::isinf(actual) || std::isinf(expected))
     return same_bits && std::isinf(actual) ? result
                                            : mark_stray(result, Difference::Kind::Infinity);
+  // The greatest finite value is not one ulp from everything beyond it.
+  const bool counts_ulps = criterion.kind == Kind::Exact || criterion.kind == Kind::Ulp;
+  if (counts_ulps && is_float(actual_type) &&
+      (result.rounded_expected & ~sign_bit(actual_type)) == infinity_bits(actual_type)) {
+    return mark_stray(result, Difference::Kind::Infinity);
+  }
   if (actual == 0 && expected == 0 && !same_bits && is_float(expected_type)) {
     result.kind = Difference::Kind::ZeroSign;
     result.is_wrong = criterion.zeros_differ();
