@@ -1,6 +1,15 @@
 #include "units/step.h"
 
 namespace hostcore {
+namespace {
+
+// An instruction with no work is still shown to observers, as its arguments may be the mistake.
+void issue_nothing(Step& step) {
+  step.issue(
+      0, [] {}, [](Tracer&) {});
+}
+
+}  // namespace
 
 struct Step::Issued : Instruction {
   static void execute(Core& core, const Instruction& instruction) {
@@ -65,12 +74,14 @@ Schedule Step::schedule(std::int64_t given, const Repeats* repeats, bool wraps) 
                                                                     repeats->times, width, wraps);
   leave_mask(core_.registers, repeats != nullptr ? &repeats->mask : nullptr, width);
   has_repeat_arguments_ = repeats != nullptr;
+  if (result.repeats == 0) issue_nothing(*this);
   return result;
 }
 
 std::uint32_t Step::unmasked_repeats(std::int64_t times) {
   core_.registers.as_given = {true, true, detail::Mask::Form::Lanes, 1, 1, 1, times};
   has_repeat_arguments_ = true;
+  if ((times & 0xFF) == 0) issue_nothing(*this);
   return times & 0xFF;
 }
 
@@ -94,7 +105,7 @@ void Step::scratch(const Local* given, std::uint64_t bytes) {
   const std::uint32_t start = address_of(*given);
   for (std::uint32_t i = 0; i < operand_count_; ++i) {
     const Operand& operand = operands_[i];
-    if (start < operand.address + operand.bytes && operand.address < start + bytes) return;
+    if (start < operand.address + operand.bytes && operand.address < start + given->bytes) return;
   }
   scratch_ = {given->buffer, given->offset, static_cast<std::uint32_t>(bytes)};
 }
