@@ -150,7 +150,10 @@ void HostOperator::infer_shapes(Call& call) const {
     } catch (const InputError& error) {
       refuse(error.what(), remedy);
     }
-    if (status != ge::GRAPH_SUCCESS) refuse(what, " refuses these inputs", remedy);
+    // aclnn never calls InferShape, so some lack their return statement and give any other number.
+    if (status == ge::GRAPH_FAILED || status == ge::GRAPH_PARAM_INVALID ||
+        status == ge::PARAM_INVALID)
+      refuse(what, " refuses these inputs", remedy);
   }
 
   std::size_t index = 0;
