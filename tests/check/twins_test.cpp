@@ -131,6 +131,13 @@ const Twins kTwins[] = {
   {"BarrierWorkspaceNotZeroed", UndefinedData, Error, 3, [](Bench& k, bool bad) {
      SyncAll(bad ? k.x.ReinterpretCast<std::int32_t>() : k.flags, k.b.ReinterpretCast<std::int32_t>());
    }},
+  {"SelectOverAPaddedTail", UndefinedData, Error, 1, [](Bench& k, bool bad) {
+     const auto bits = make_local<std::uint8_t>(k.pipe, 32);
+     Duplicate(k.a, 1.0F, 13);
+     CompareScalar(bits, k.a, 0.0F, CMPMODE::GT, 64);
+     Select(k.b, bits, k.a, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
+     k.b.GetValue(bad ? 16 : 12);
+   }},
   {"RawStoresDefine", UndefinedData, Error, 1, [](Bench& k, bool bad) {
      if (!bad) k.a(1) = k.b.GetPhyAddr()[5] = 0;
      k.a.GetValue(1);
