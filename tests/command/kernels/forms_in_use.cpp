@@ -123,6 +123,9 @@ void vectors(LocalTensor<float> f, LocalTensor<half> h, LocalTensor<uint8_t> bit
   const uint16_t lengths[] = {32, 32, 32, 32};
   MrgSort(f, sources, MrgSort4Info(lengths, false, 15, 1));
   Extract(f, u, f, 1);
+  UnPadParams unpad;
+  UnPad(f, f, unpad, UnPadTiling());
+  static_assert(sizeof(TopkTiling) > 0 && TopKMode::TOPK_NORMAL != TopKMode::TOPK_NSMALL);
   Sin(f, f, 8);
   Cos(f, f, bits, 8);
   Tan(f, f, 8);
@@ -146,4 +149,16 @@ void queues(GlobalTensor<int32_t> gm) {
   PRELOAD(8);
   InitSocState();
   pipe.Destroy();
+}
+
+void intrinsics(__ubuf__ float* f, __ubuf__ half* h, __ubuf__ int16_t* s, __gm__ half* gm) {
+  copy_gm_to_ubuf_align_b16(h, gm, 0, 1, 6, 0, 0, 0, 0);
+  vdiv(f, f, f, 1, 1, 1, 1, 8, 8, 8);
+  vand(s, s, s, 1, 1, 1, 1, 8, 8, 8);
+  vexp(h, h, 1, 1, 1, 8, 8);
+  vmaxs(h, h, 0, 1, 1, 1, 8, 8);
+  vconv_f162f32(f, h, 1, 1, 1, 8, 4);
+  set_atomic_f16();
+  set_atomic_add();
+  copy_ubuf_to_gm(gm + get_block_num(), h, 0, 1, 1, 0, 0);
 }
