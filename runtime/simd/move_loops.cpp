@@ -6,6 +6,12 @@
 namespace hostcore::simd::HOSTCORE_ISA {
 namespace {
 
+#if defined(__AVX2__)
+constexpr std::size_t kPieceBytes = 32;
+#else
+constexpr std::size_t kPieceBytes = 16;
+#endif
+
 template <class T>
 T element(const std::uint8_t* from, std::size_t index = 0) {
   T value;
@@ -30,11 +36,7 @@ void gather(std::uint8_t* dst, const std::uint8_t* table, const std::uint8_t* of
 
 template <class T>
 void fill_blocks(std::uint8_t* dst, std::size_t pitch, const std::uint8_t* src, std::size_t count) {
-#if defined(__AVX2__)
-  using Piece [[gnu::vector_size(32)]] = T;
-#else
-  using Piece [[gnu::vector_size(16)]] = T;
-#endif
+  using Piece [[gnu::vector_size(kPieceBytes)]] = T;
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < count; ++i, dst += pitch) {
     const Piece copies = Piece{} + element<T>(src, i);
@@ -95,15 +97,26 @@ const MoveLoops& move_loops(std::uint32_t element_bytes) {
 }
 
 OffsetSurvey survey_offsets(const std::uint8_t* offsets, std::size_t count) {
+  using Offsets = std::uint32_t __attribute__((vector_size(kPieceBytes)));
+  constexpr std::size_t kLanes = kPieceBytes / sizeof(std::uint32_t);
+  Offsets largest = {};
+  Offsets bits = {};
+  std::size_t done = 0;
+  for (; done + kLanes <= count; done += kLanes) {
+    Offsets next;
+    std::memcpy(&next, offsets + done * sizeof(std::uint32_t), sizeof(next));
+    largest = next > largest ? next : largest;
+    bits |= next;
+  }
   OffsetSurvey survey{0, 0};
-  const auto take = [&](std::size_t i) {
-    const auto offset = element<std::uint32_t>(offsets, i);
+  const auto take = [&](std::uint32_t offset, std::uint32_t its_bits) {
     survey.largest = offset > survey.largest ? offset : survey.largest;
-    survey.bits |= offset;
+    survey.bits |= its_bits;
   };
-  const std::size_t whole = count & ~std::size_t{15};
-  for (std::size_t i = 0; i < whole; ++i) take(i);
-  for (std::size_t i = whole; i < count; ++i) take(i);
+  for (std::size_t i = 0; i < kLanes; ++i) take(largest[i], bits[i]);
+  for (; done < count; ++done) {
+    take(element<std::uint32_t>(offsets, done), element<std::uint32_t>(offsets, done));
+  }
   return survey;
 }
 
