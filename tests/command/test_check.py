@@ -78,7 +78,8 @@ def run_program(hostcore, tmp_path_factory):
         path = folder / "report.json"
         path.unlink(missing_ok=True)
         env = os.environ | {"HOSTCORE_MODE": "check", "HOSTCORE_REPORT": str(path)} | variables
-        result = subprocess.run([folder / "racy", *arguments], env=env, capture_output=True, text=True, timeout=120)
+        command = [folder / "racy", *arguments]
+        result = subprocess.run(command, check=False, env=env, capture_output=True, text=True, timeout=120)
         return result.stderr, json.loads(path.read_text()) if path.exists() else None
 
     return run
