@@ -1,10 +1,11 @@
 #include "hostcore/matmul.h"
 
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <string>
-#include <thread>
 
 #include "c_api/c_call.h"
 #include "hostcore/input_error.h"
@@ -18,20 +19,33 @@ namespace {
 using kernels::MatmulArguments;
 using kernels::Range;
 
-// Nothing overlaps on a CPU, so one buffer of twice the size is better than two. A tall tile needs
-// fewer transposes of B, and a few cores for each thread are enough to share the work out.
+// The side of equal tiles, none above `most`, that cover one of `parts` shares of `length`.
+std::uint32_t even_tile(std::uint64_t length, std::uint32_t parts, std::uint32_t most) {
+  const std::uint64_t share = divide_up(std::max<std::uint64_t>(length, 1), parts);
+  return static_cast<std::uint32_t>(round_up(divide_up(share, divide_up(share, most)), 32));
+}
+
+// On a CPU no copy overlaps a product, so what counts is to copy little: one core for each thread,
+// and a chip whose buffers take tiles as large as the caches serve well.
 MatmulChoice choice_for_host(const MatmulProblem& problem, const RunOptions& options) {
-  static const std::uint32_t cpus = std::max(std::thread::hardware_concurrency(), 1U);
-  const std::uint32_t threads = options.threads != 0 ? std::min(options.threads, cpus) : cpus;
-  const double work = static_cast<double>(problem.m) * static_cast<double>(problem.n) *
-                      static_cast<double>(problem.k);
-  const std::uint32_t cores = work < 0x1p20 ? 1 : threads * (work < 0x1p27 * threads ? 1 : 4);
-  MatmulChoice choice{.chip = &default_chip(), .cores = cores, .buffers = 1};
-  if (problem.m >= 256 && problem.n >= 128 && problem.m / 256 * (problem.n / 128) >= 2 * threads) {
-    choice.l1_m = 256;
-    choice.l1_n = 128;
+  static const Chip& roomy = find_chip("custom:l1=1048576,l0a=262144,l0b=524288,l0c=2097152");
+  constexpr double kLeastWorkPerThread = 0x1p19;
+  const auto m = static_cast<double>(problem.m);
+  const auto n = static_cast<double>(problem.n);
+  const auto cpus = static_cast<std::uint32_t>(tbb::this_task_arena::max_concurrency());
+  const auto cores = static_cast<std::uint32_t>(
+      std::clamp<double>(m * n * static_cast<double>(problem.k) / kLeastWorkPerThread, 1,
+                         options.threads != 0 ? std::min(options.threads, cpus) : cpus));
+  // B costs more than A, as it is transposed on the way.
+  const auto cost = [&](std::uint32_t rows) { return m / rows + 2 * n * rows / cores; };
+  std::uint32_t grid_rows = 1;
+  for (std::uint32_t rows = 2; rows <= cores; ++rows) {
+    if (cores % rows == 0 && cost(rows) < cost(grid_rows)) grid_rows = rows;
   }
-  return choice;
+  const std::uint32_t tile_m = even_tile(problem.m, grid_rows, 512);
+  const std::uint32_t tile_n = even_tile(problem.n, cores / grid_rows, 1024);
+  const std::uint32_t tile_k = even_tile(problem.k, 1, tile_m > 128 ? 128 : 64);
+  return {&roomy, cores, 1, 4, tile_m, tile_n, tile_k, tile_m, tile_n, tile_k};
 }
 
 std::array<GmBuffer, 3> buffers_of(const MatmulPlan& plan, const void* a, const void* b, void* c) {

@@ -228,7 +228,9 @@ class Call {
 
 bool detail::register_matmul(bool on_cube_core, Site site) {
   Core& core = Core::current(site);
-  infer_kernel_type(on_cube_core ? KernelType::CubeOnly : KernelType::Mix1To2);
+  // A cube-only object may still have vector code after it, if the launch is small enough for MIX.
+  const bool may_mix = core.identity.block_count <= core.chip().cube_cores;
+  infer_kernel_type(on_cube_core && !may_mix ? KernelType::CubeOnly : KernelType::Mix1To2);
   if (!on_cube_core) cube::stand_in_for_cube(core);
   return !on_cube_core && !acts_on(core, false);
 }

@@ -119,6 +119,19 @@ template <std::size_t kWidth, bool kProductIsExact>
   if (done < count) multiply_rows<1, kWidth, kProductIsExact>(rows, done);
 }
 
+inline Words load_extended(const std::uint16_t* from) {
+#if defined(__AVX512F__)
+  return _mm512_cvtepu16_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+#elif defined(__AVX2__)
+  return _mm256_cvtepu16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+#elif defined(__aarch64__)
+  return vmovl_u16(vld1_u16(from));
+#else
+  return _mm_unpacklo_epi16(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from)),
+                            _mm_setzero_si128());
+#endif
+}
+
 // The count is a multiple of 32.
 void widen(DType type, float* dst, const std::uint8_t* src, std::size_t count) {
   if (type == DType::Float16) {
@@ -130,12 +143,11 @@ void widen(DType type, float* dst, const std::uint8_t* src, std::size_t count) {
     }
     return;
   }
+  const auto* narrow = reinterpret_cast<const std::uint16_t*>(src);
   for (std::size_t i = 0; i < count; i += 32) {
-    std::uint16_t narrow[32];
-    std::memcpy(narrow, src + 2 * i, sizeof(narrow));
-#pragma GCC unroll 1
-    for (std::size_t j = 0; j < 32; ++j)
-      dst[i + j] = __builtin_bit_cast(float, std::uint32_t{narrow[j]} << 16);
+#pragma GCC unroll 8
+    for (std::size_t j = i; j < i + 32; j += Floats::size)
+      bits_as<float>(load_extended(narrow + j) << 16).store_aligned(dst + j);
   }
 }
 
