@@ -44,20 +44,37 @@ def test_the_ceil_project_matches_numpy_and_the_built_in_tiling(hostcore, run):
     assert result.returncode == 0, result.stderr
     assert outputs[0].tobytes() == np.ceil(x).tobytes()
     options = ["--shape", "1,660", "--dtype", "float16", "--cores", 4, "--json"]
-    own, built_in = (json.loads(hostcore.succeeds("tiling", op, *options)) for op in (project, "ceil"))
+    own, built_in = (
+        json.loads(hostcore.succeeds("tiling", op, *options))
+        for op in (project, "ceil")
+    )
     assert own["blockDim"] == 4
     assert own["tilingData"].items() >= built_in["tilingData"].items()
 
 
 def test_a_folder_of_several_operators_lists_them(hostcore):
-    assert "Add, Ceil" in hostcore.refuses("tiling", EXAMPLES / "builtin_operators", "--shape", 8)
-    assert "no operator Sub" in hostcore.refuses("tiling", f"{EXAMPLES}/builtin_operators:Sub")
+    assert "Add, Ceil" in hostcore.refuses(
+        "tiling", EXAMPLES / "builtin_operators", "--shape", 8
+    )
+    assert "no operator Sub" in hostcore.refuses(
+        "tiling", f"{EXAMPLES}/builtin_operators:Sub"
+    )
 
 
 def test_an_optional_input_may_be_left_out(run):
     x, y = np.random.default_rng(2).uniform(-9, 9, (2, 3, 1001)).astype(np.float32)
-    for inputs, expected in (([x, y], x * np.float32(0.25) + y), ([x], x * np.float32(0.25))):
-        result, outputs = run(EXAMPLES / "operator_project", inputs, "--attr", "alpha=0.25", "--mode", "check")
+    for inputs, expected in (
+        ([x, y], x * np.float32(0.25) + y),
+        ([x], x * np.float32(0.25)),
+    ):
+        result, outputs = run(
+            EXAMPLES / "operator_project",
+            inputs,
+            "--attr",
+            "alpha=0.25",
+            "--mode",
+            "check",
+        )
         assert result.returncode == 0, result.stderr
         np.testing.assert_array_equal(outputs[0], expected)
     result, outputs = run(EXAMPLES / "operator_project", [x], "--tiling-key", 3)
@@ -66,10 +83,25 @@ def test_an_optional_input_may_be_left_out(run):
 
 
 def test_tiling_shows_nested_fields_and_the_chosen_platform(hostcore):
-    options = ["--shape", "3,5", "--cores", 6, "--ub", 4096, "--attr", "amount=-7", "--json"]
+    options = [
+        "--shape",
+        "3,5",
+        "--cores",
+        6,
+        "--ub",
+        4096,
+        "--attr",
+        "amount=-7",
+        "--json",
+    ]
     plan = json.loads(hostcore.succeeds("tiling", SLOPPY, *options))
     data = plan["tilingData"]
-    assert (data["flag"], data["dims"], data["ub"], data["length"]) == (6, [3, 5, -1], 4096, 15)
+    assert (data["flag"], data["dims"], data["ub"], data["length"]) == (
+        6,
+        [3, 5, -1],
+        4096,
+        15,
+    )
     assert data["inner"] == {"amount": -7}
 
 
@@ -102,7 +134,10 @@ def division_line():
     ("options", "cause"),
     [
         (["--attr", "mistake=fail"], "GRAPH_FAILED"),
-        (["--attr", "mistake=divide"], f"divides by zero at {SLOPPY}/op_host/bump.cpp:{division_line()}"),
+        (
+            ["--attr", "mistake=divide"],
+            f"divides by zero at {SLOPPY}/op_host/bump.cpp:{division_line()}",
+        ),
         (["--attr", "mistake=small"], "needs 40 bytes, but its buffer has 8"),
         (["--attr", "mistake=overrun"], "overruns the tiling buffer"),
         (["--attr", "mistake=null"], "crashes on a bad address"),
@@ -123,7 +158,9 @@ def test_a_bad_tiling_or_request_is_refused_with_its_cause(hostcore, options, ca
     assert cause in result.stderr.splitlines()[-1]
 
 
-def test_a_template_kernel_takes_a_list_and_a_value_dependent_input(hostcore, run, tmp_path):
+def test_a_template_kernel_takes_a_list_and_a_value_dependent_input(
+    hostcore, run, tmp_path
+):
     x = np.random.default_rng(3).integers(-99, 99, (3, 40), dtype=np.int32)
     inputs = [*x, np.array([3, 35], dtype=np.int64)]
     result, outputs = run(LIBRARY, inputs, "--attr", "step=10")
@@ -131,13 +168,18 @@ def test_a_template_kernel_takes_a_list_and_a_value_dependent_input(hostcore, ru
     np.testing.assert_array_equal(outputs[0], -x.sum(axis=0)[3:35:10])
 
     files = ["--in", tmp_path / "in0.npy", "--in", tmp_path / "in3.npy"]
-    plan = json.loads(hostcore.succeeds("tiling", LIBRARY, *files, "--attr", "step=10", "--json"))
+    plan = json.loads(
+        hostcore.succeeds("tiling", LIBRARY, *files, "--attr", "step=10", "--json")
+    )
     assert (plan["tilingData"]["cores"], plan["tilingData"]["count"]) == (48, 4)
     assert plan["tilingData"]["weights"] == [0.5, -2]
     for options, cause in [
         ([], "needs the attribute step"),
         (["--attr", "step=7"], "does not allow STEP = 7"),
-        (["--attr", "step=2"], "<int32_t, 2, 1>, which no ASCENDC_TPL_ARGS_SEL selects"),
+        (
+            ["--attr", "step=2"],
+            "<int32_t, 2, 1>, which no ASCENDC_TPL_ARGS_SEL selects",
+        ),
     ]:
         assert cause in run(LIBRARY, inputs, *options)[0].stderr
 
@@ -146,9 +188,17 @@ def test_a_caller_links_to_the_generated_aclnn_entry_points(hostcore, tmp_path):
     built = tmp_path / "built"
     hostcore.succeeds("build", LIBRARY, "-o", built)
     moved = built.rename(tmp_path / "moved")
-    flags = [f"-I{moved}/include", f"-L{moved}/lib", f"-Wl,-rpath,{moved}/lib", "-lcust_opapi", "-O0"]
+    flags = [
+        f"-I{moved}/include",
+        f"-L{moved}/lib",
+        f"-Wl,-rpath,{moved}/lib",
+        "-lcust_opapi",
+        "-O0",
+    ]
     hostcore.succeeds("cc", LIBRARY / "caller.cpp", "-o", tmp_path / "caller", *flags)
-    printed = subprocess.run([tmp_path / "caller"], capture_output=True, text=True, check=True).stdout
+    printed = subprocess.run(
+        [tmp_path / "caller"], capture_output=True, text=True, check=True
+    ).stdout
     assert dict(line.split() for line in printed.splitlines()) == {
         "null": "161001",
         "overlong": "161002",
@@ -163,16 +213,31 @@ def test_a_caller_links_to_the_generated_aclnn_entry_points(hostcore, tmp_path):
     }
 
 
-def test_the_cache_builds_once_under_concurrent_use_and_follows_a_header(hostcore, tmp_path):
+def test_the_cache_builds_once_under_concurrent_use_and_follows_a_header(
+    hostcore, tmp_path
+):
     project = shutil.copytree(SLOPPY, tmp_path / "a project")
 
     def tile(_=None):
-        return hostcore("tiling", project, "--shape", "3,5", env={"HOSTCORE_CACHE": tmp_path / "cache"})
+        return hostcore(
+            "tiling",
+            project,
+            "--shape",
+            "3,5",
+            env={"HOSTCORE_CACHE": tmp_path / "cache"},
+        )
 
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(tile, range(4)))
     assert [result.returncode for result in results] == [0] * 4
-    assert sum(line.startswith("building") for result in results for line in result.stderr.splitlines()) == 1
+    assert (
+        sum(
+            line.startswith("building")
+            for result in results
+            for line in result.stderr.splitlines()
+        )
+        == 1
+    )
     assert "building" not in tile().stderr
 
     header = project / "op_host/bump_tiling.h"
