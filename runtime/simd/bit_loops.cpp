@@ -58,8 +58,8 @@ void compare_as(std::uint8_t* bits, BitSource a, BitSource b, std::size_t repeat
 template <class T>
 Vector<T> pick(std::uint32_t bits, Vector<T> a, Vector<T> b) {
 #if defined(__AVX512F__)
-  return sizeof(T) == 2 ? _mm512_mask_blend_epi16(bits, b, a)
-                        : _mm512_mask_blend_epi32(static_cast<__mmask16>(bits), b, a);
+  return sizeof(T) == 2 ? _mm512_mask_blend_epi16(bits, b.data, a.data)
+                        : _mm512_mask_blend_epi32(static_cast<__mmask16>(bits), b.data, a.data);
 #else
   static constexpr T kWeights[] = {1,   2,   4,    8,    16,   32,   64,    128,
                                    256, 512, 1024, 2048, 4096, 8192, 16384, -32768};

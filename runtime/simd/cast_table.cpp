@@ -12,7 +12,7 @@ using Int8s = Widened<std::int8_t>;
 using UInt8s = Widened<std::uint8_t>;
 using Int16s = Widened<std::int16_t>;
 
-[[gnu::noinline]] Floats round_to_integer(Floats x, LaneOp mode) {
+[[gnu::noinline, gnu::flatten]] Floats round_to_integer(Floats x, LaneOp mode) {
   switch (mode) {
     case CastFloor:
       return round_down_to_integer(x);
@@ -30,7 +30,7 @@ using Int16s = Widened<std::int16_t>;
 }
 
 // Gives a float that narrows to half exactly.
-[[gnu::noinline]] Floats round_to_half(Floats x, LaneOp mode) {
+[[gnu::noinline, gnu::flatten]] Floats round_to_half(Floats x, LaneOp mode) {
   const Floats last_place =
       clamp(x & floats_of_bits(0x7F800000), 0x1p-14F, 0x1p16F) * Floats(0x1p-10F);
   const Floats rounded = round_to_integer(x / last_place, mode) * last_place;

@@ -65,7 +65,7 @@ inline Floats erf(Floats x) {
   return choose(size >= Floats(kFlat), Floats(1.0F), at_most(size * ratio, 1.0F)) | sign_of(x);
 }
 
-[[gnu::noinline]] inline Floats erfc(Floats x) {
+[[gnu::noinline, gnu::flatten]] inline Floats erfc(Floats x) {
   const Floats size = at_most(magnitude_of(x), 10.25F);
   const Floats t = Floats(2.0F) / (Floats(2.0F) + size);
   const Floats scaled = t * polynomial(t - Floats(0.5F), 0.510791361F, 0.68716085F, 0.558942795F,
@@ -109,20 +109,20 @@ inline Floats for_any_angle(Floats result, Floats x, double (*exact)(double)) {
                          [exact](float angle, float) { return exact(angle); });
 }
 
-[[gnu::noinline]] inline Floats sin(Floats x) {
+[[gnu::noinline, gnu::flatten]] inline Floats sin(Floats x) {
   return for_any_angle(Angle(magnitude_of(x)).sine_after(0) ^ sign_of(x), x, ::sin);
 }
-[[gnu::noinline]] inline Floats cos(Floats x) {
+[[gnu::noinline, gnu::flatten]] inline Floats cos(Floats x) {
   return for_any_angle(Angle(x).sine_after(1), x, ::cos);
 }
-[[gnu::noinline]] inline Floats tan(Floats x) {
+[[gnu::noinline, gnu::flatten]] inline Floats tan(Floats x) {
   const Angle angle(magnitude_of(x));
   return for_any_angle((angle.sine_after(0) / angle.sine_after(1)) ^ sign_of(x), x, ::tan);
 }
 
 inline Floats half_pi_less(Floats x) { return Floats(kHalfPi) - (x - Floats(kHalfPiLow)); }
 
-[[gnu::noinline]] inline Floats atan(Floats x) {
+[[gnu::noinline, gnu::flatten]] inline Floats atan(Floats x) {
   const Floats size = magnitude_of(x);
   const auto steep = size > Floats(1.0F);
   const Floats angle = odd_series(choose(steep, Floats(1.0F) / size, size), -0.333331525F,
@@ -132,7 +132,7 @@ inline Floats half_pi_less(Floats x) { return Floats(kHalfPi) - (x - Floats(kHal
 }
 
 // asin of `size` up to 1/2, and above that half of its acos.
-[[gnu::noinline]] inline Floats folded_asin(Floats size) {
+[[gnu::noinline, gnu::flatten]] inline Floats folded_asin(Floats size) {
   const Floats folded = xsimd::sqrt((Floats(1.0F) - size) * Floats(0.5F));
   return odd_series(choose(size > Floats(0.5F), folded, size), 0.166667521F, 0.0749531016F,
                     0.0454690196F, 0.0241855029F, 0.042157013F);
@@ -149,20 +149,20 @@ inline Floats acos(Floats x) {
   return choose(magnitude_of(x) > Floats(0.5F), near_an_end, half_pi_less(angle | sign_of(x)));
 }
 
-[[gnu::noinline]] inline Floats sinh(Floats x) {
+[[gnu::noinline, gnu::flatten]] inline Floats sinh(Floats x) {
   const Floats size = magnitude_of(x);
   const Floats grown = exp_minus_one(at_most(size, 10.0F));
   const Floats small = (grown + grown / (grown + Floats(1.0F))) * Floats(0.5F);
   return choose(size < Floats(10.0F), small, exp<-1>(size)) | sign_of(x);
 }
 
-[[gnu::noinline]] inline Floats cosh(Floats x) {
+[[gnu::noinline, gnu::flatten]] inline Floats cosh(Floats x) {
   const Floats rising = exp<-1>(magnitude_of(x));
   return rising + Floats(0.25F) / rising;
 }
 
 // ln(1 + x) + doublings x ln 2.
-[[gnu::noinline]] inline Floats ln_of_one_plus(Floats x, Floats doublings) {
+[[gnu::noinline, gnu::flatten]] inline Floats ln_of_one_plus(Floats x, Floats doublings) {
   const Floats sum = Floats(1.0F) + x;
   const LogArgument argument(sum);
   const Floats exponent = argument.exponent + doublings;
@@ -195,14 +195,14 @@ inline Floats atanh(Floats x) {
 }
 
 // Exact at powers of two.
-[[gnu::noinline]] inline Floats log2(Floats x) {
+[[gnu::noinline, gnu::flatten]] inline Floats log2(Floats x) {
   const LogArgument argument(x);
   return with_log_limits(fused_multiply_add(argument.ln_of_significand(Floats(0.0F)),
                                             Floats(0x1.715476p0F), argument.exponent),
                          x);
 }
 
-[[gnu::noinline]] inline Floats log10(Floats x) {
+[[gnu::noinline, gnu::flatten]] inline Floats log10(Floats x) {
   const LogArgument argument(x);
   const Floats low =
       fused_multiply_add(argument.ln_of_significand(Floats(0.0F)), Floats(0.434294482F),
@@ -211,7 +211,7 @@ inline Floats atanh(Floats x) {
 }
 
 // Exact, with the sign of x.
-[[gnu::noinline]] inline Floats fmod(Floats x, Floats y) {
+[[gnu::noinline, gnu::flatten]] inline Floats fmod(Floats x, Floats y) {
   const Floats divisor = magnitude_of(y);
   const Floats quotient = round_toward_zero(magnitude_of(x) / divisor);
   const Floats rest = fused_multiply_add(-quotient, divisor, magnitude_of(x));
@@ -247,7 +247,7 @@ inline Floats power_of_magnitude(Floats x, Floats y) {
 }
 
 // With the special cases of C's pow.
-[[gnu::noinline]] inline Floats power(Floats x, Floats y) {
+[[gnu::noinline, gnu::flatten]] inline Floats power(Floats x, Floats y) {
   const Floats size = power_of_magnitude(x, y);
   const Floats half_y = y * Floats(0.5F);
   const Floats of_negative =

@@ -40,6 +40,27 @@ Vector<T> smaller(Vector<T> a, Vector<T> b) {
   }
 }
 
+// Against a scalar, what its sign or its being NaN means for the result is worked out only once.
+Floats nan_of(Floats scalar) { return choose(xsimd::isnan(scalar), Floats(kNan), Floats(0.0F)); }
+
+template <class T>
+Vector<T> at_least_scalar(Vector<T> x, Vector<T> scalar) {
+  if constexpr (std::is_integral_v<T>) {
+    return xsimd::max(x, scalar);
+  } else {
+    return (host_max(scalar, x) & (scalar | floats_of_bits(0x7FFFFFFF))) | nan_of(scalar);
+  }
+}
+
+template <class T>
+Vector<T> at_most_scalar(Vector<T> x, Vector<T> scalar) {
+  if constexpr (std::is_integral_v<T>) {
+    return xsimd::min(x, scalar);
+  } else {
+    return host_min(scalar, x) | (sign_of(scalar) | nan_of(scalar));
+  }
+}
+
 template <class T>
 Vector<T> relu(Vector<T> x) {
   return choose(x <= Vector<T>(T{0}), Vector<T>(T{0}), x);
@@ -108,8 +129,9 @@ constexpr auto kClearSign = []<class T>(Operands<T, T> in) {
   return in.src0 & Vector<T>(std::numeric_limits<T>::max());
 };
 constexpr auto kReluOfBits = []<class T>(Operands<T, T> in) {
-  const Vector<T> minus_infinity(static_cast<T>(sizeof(T) == 2 ? 0xFC00 : 0xFF800000));
-  return choose(in.src0 > minus_infinity, in.src0, Vector<T>(T{0}));
+  constexpr auto kMinusInfinity = static_cast<T>(sizeof(T) == 2 ? 0xFC00 : 0xFF800000);
+  const Native<T> bits = native<T>(in.src0);
+  return from_native<T>(bits & (bits > kMinusInfinity));
 };
 
 constexpr auto kAdd = [](auto in) { return in.src0 + in.src1; };
@@ -126,8 +148,8 @@ constexpr auto kSubRelu = [](auto in) { return relu(in.src0 - in.src1); };
 
 constexpr auto kAdds = [](auto in) { return in.src0 + in.scalar; };
 constexpr auto kMuls = [](auto in) { return times(in.src0, in.scalar); };
-constexpr auto kMaxs = [](auto in) { return larger(in.src0, in.scalar); };
-constexpr auto kMins = [](auto in) { return smaller(in.src0, in.scalar); };
+constexpr auto kMaxs = [](auto in) { return at_least_scalar(in.src0, in.scalar); };
+constexpr auto kMins = [](auto in) { return at_most_scalar(in.src0, in.scalar); };
 constexpr auto kLeakyRelu = [](auto in) {
   return choose(in.src0 < Floats(0.0F), in.src0 * in.scalar, in.src0);
 };

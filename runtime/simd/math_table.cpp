@@ -26,7 +26,7 @@ constexpr auto kReGlu = [](auto in) { return in.src0 * maximum(in.src1, Floats(0
 constexpr auto kFmod = [](auto in) { return fmod(in.src0, in.src1); };
 
 // Wraps. A negative exponent gives the quotient's integer part.
-[[gnu::noinline]] Ints power(Ints base, Ints exponent) {
+[[gnu::noinline, gnu::flatten]] Ints power(Ints base, Ints exponent) {
   using Bits = Native<std::uint32_t>;
   Bits result = Bits{} + 1;
   Bits square = native<std::uint32_t>(base);

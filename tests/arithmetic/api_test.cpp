@@ -157,6 +157,18 @@ KERNEL_TEST(Overloads, BasicCallsTakeLooseScalarsAndExplicitArguments) {
   GIVES(AddDeqRelu(g, n, n, 2), g, 3, 0);
 }
 
+KERNEL_TEST(MaxsAndMins, OrderZerosAndGiveNanForANanScalar) {
+  const auto x = ub.make<float>({0.0, -0.0}), y = ub.make<float>();
+  Maxs(y, x, 0.0F, 2);
+  EXPECT_FALSE(std::signbit(y.GetValue(1)));
+  Mins(y, x, -0.0F, 2);
+  EXPECT_TRUE(std::signbit(y.GetValue(0)));
+  Maxs(y, x, NAN, 2);
+  EXPECT_TRUE(std::isnan(y.GetValue(0)));
+  Mins(y, x, NAN, 2);
+  EXPECT_TRUE(std::isnan(y.GetValue(0)));
+}
+
 KERNEL_TEST(Overloads, OperatorsWriteIntoTheirTarget) {
   auto a = ub.make<float>({4, -2}), b = ub.make<float>({2, 8}), y = ub.make<float>();
   auto bits = ub.make<uint8_t>({0}, 32);
@@ -202,6 +214,13 @@ KERNEL_TEST(Fills, ProgressionsCountThroughRepeats) {
   const auto h = ub.make<half>();
   GIVES(CreateVecIndex(y, 5, 2, 2, 1, 16), y[128], 69, 70, -1);
   GIVES(ArithProgression(h, 1, -0.5, 131), h[129], -63.5, -64, 0);
+}
+
+KERNEL_TEST(Fills, FillAlsoTakesAGlobalTensor) {
+  ub.make<float>();
+  const GmArray<float> gm(std::vector<float>{1, 1, 1, 1});
+  Fill(gm.tensor(), 3, 2);
+  EXPECT_EQ(gm.values(), (std::vector<float>{2, 2, 2, 1}));
 }
 
 KERNEL_TEST(Fills, CopyInCounterModeCountsEachRepeat) {
