@@ -125,7 +125,7 @@ void CoreTimeline::add_buffer_event(const BufferEvent& event) {
   } else if (event.op == Op::Alloc) {
     Signal& freed = signals_of(event.buffer).freed;
     if (single_buffer_.line == 0 && freed.is_set && event.queue->buffers == 1 &&
-        event.from != event.to) {
+        event.from != event.to && event.buffer->memory != Memory::L0C) {
       single_buffer_ = event.queue->site;
     }
     wait(freed, event.to);

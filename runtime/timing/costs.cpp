@@ -68,7 +68,7 @@ double core_rate(const ChipTiming& chip, const Summary& copy) {
 struct RowMix {
   double lines = 0;  // touched by a row
   double off_line = 0;
-  double ragged = 0;
+  double off_block = 0;
 };
 
 RowMix mix_of(std::uint64_t offset, std::uint64_t row_bytes, std::uint64_t pitch,
@@ -79,16 +79,16 @@ RowMix mix_of(std::uint64_t offset, std::uint64_t row_bytes, std::uint64_t pitch
       rows == 1 ? 1 : std::min({rows, kLineBytes / std::gcd(pitch, kLineBytes), kMostSampled});
   std::uint64_t lines = 0;
   std::uint64_t off_line = 0;
-  std::uint64_t ragged = 0;
+  std::uint64_t off_block = 0;
   for (std::uint64_t row = 0; row < sampled; ++row) {
     const std::uint64_t start = (offset + row * pitch) % kLineBytes;
     lines += divide_up(start + row_bytes, kLineBytes);
     off_line += start != 0 ? 1 : 0;
-    ragged += (start | row_bytes) % kBlockBytes != 0 ? 1 : 0;
+    off_block += start % kBlockBytes != 0 ? 1 : 0;
   }
   const double each = 1 / static_cast<double>(sampled);
   return {static_cast<double>(lines) * each, static_cast<double>(off_line) * each,
-          static_cast<double>(ragged) * each};
+          static_cast<double>(off_block) * each};
 }
 
 // Whole 256-byte pieces, and then one for each power of two in what is left.
@@ -119,8 +119,10 @@ CopyCost gm_copy_cost(const ChipTiming& chip, const Summary& copy, std::uint64_t
   }
   const RowMix mix = mix_of(offset, row_bytes, copy.gm_pitch, rows);
   const double ns_per_byte = 1 / core_rate(chip, copy);
+  const double row_ns =
+      row_bytes % kBlockBytes != 0 ? chip.ragged_row_ns : mix.off_block * chip.shifted_row_ns;
   CopyCost cost{.stream_ns = static_cast<double>(copy.bytes) * ns_per_byte,
-                .ragged_ns = static_cast<double>(rows) * mix.ragged * chip.ragged_row_ns,
+                .ragged_ns = static_cast<double>(rows) * row_ns,
                 .line_bytes = static_cast<double>(rows) * mix.lines * kLineBytes,
                 .rows = rows};
 

@@ -109,10 +109,16 @@ Sizes tile_lengths(const Operator& op, const Problem& problem, const Choice& cho
 void offer_elementwise(Grid& grid, const Operator& op, const Problem& problem, const Chip& chip) {
   const TensorSpec spec = problem.inputs.at(0).value_or(TensorSpec{});
   const std::uint64_t blocks = std::max<std::uint64_t>(divide_up(spec.bytes(), kBlockBytes), 1);
+  const std::uint64_t most_cores = std::min<std::uint64_t>(chip.vector_cores, blocks);
+  bool cores_are_given = false;
   grid.offer("cores", [&](const Choice& choice) {
-    return choice.common.cores ? Sizes{}
-                               : core_counts(std::min<std::uint64_t>(chip.vector_cores, blocks));
+    cores_are_given = choice.common.cores.has_value();
+    return cores_are_given ? Sizes{} : core_counts(most_cores);
   });
+  // A large tensor is slow to time and will want every core, so fewer cores get no fine-tuning.
+  const auto is_fine_tuned = [&](const Choice& choice) {
+    return cores_are_given || spec.bytes() <= 4 << 20 || choice.common.cores == most_cores;
+  };
   grid.offer("buffers", [](const Choice& choice) {
     return choice.common.buffers ? Sizes{} : Sizes{2, 1};
   });
@@ -121,7 +127,7 @@ void offer_elementwise(Grid& grid, const Operator& op, const Problem& problem, c
     if (op.name() != "ceil" || spec.type != DType::Float16 || choice.common.scratch_bytes)
       return {};
     const std::uint64_t least = ceil_scratch_range(0, 2, chip).min;
-    if (least == 0) return {};
+    if (least == 0 || !is_fine_tuned(choice)) return {};
     const std::uint64_t small = std::max(least, std::bit_ceil(2 * spec.bytes() / kMostSteps));
     return {"", std::to_string(std::max<std::uint64_t>(16384, 2 * small)), std::to_string(small)};
   });
@@ -129,7 +135,7 @@ void offer_elementwise(Grid& grid, const Operator& op, const Problem& problem, c
     return choice.common.tile_elements ? Sizes{} : tile_lengths(op, problem, choice);
   });
   grid.multiply("tail", [&](const Choice& choice) -> std::vector<std::string> {
-    if (choice.common.tail || spec.bytes() % kBlockBytes == 0) return {};
+    if (choice.common.tail || spec.bytes() % kBlockBytes == 0 || !is_fine_tuned(choice)) return {};
     return {"exact", "padded", "step-back"};
   });
 }
@@ -146,7 +152,7 @@ void offer_matmul(Grid& grid, const Problem& problem, const Plan& own) {
     grid.offer("set:" + field, [&](const Choice& choice) {
       Sizes sizes;
       if (choice.fields.contains(field)) return sizes;
-      const std::uint64_t most = std::max<std::uint64_t>(most_for(choice), 16);
+      const std::uint64_t most = std::max<std::uint64_t>(most_for(choice), 32);
       for (std::uint64_t size = std::min(least, most); size <= most; size *= 2) sizes.insert(size);
       return sizes;
     });

@@ -192,12 +192,11 @@ void Evaluator::judge(const Choice& choice, Evaluation& evaluation) const {
     if (mismatch.empty()) continue;
     return fail(evaluation, Status::WrongOutput, fmt::format("output {}: {}", i + 1, mismatch));
   }
+  if (timed.profile == nullptr) throw InputError("the problem is empty, so no kernel runs");
   evaluation.status = Status::Verified;
   evaluation.block_dim = plan.block_dim;
-  if (timed.profile != nullptr) {
-    evaluation.npu_estimate_us = timed.profile->npu_estimate_us;
-    evaluation.bottleneck = timed.profile->bottleneck;
-  }
+  evaluation.npu_estimate_us = timed.profile->npu_estimate_us;
+  evaluation.bottleneck = timed.profile->bottleneck;
   if (target() == Target::Cpu) measure(evaluation);
 }
 

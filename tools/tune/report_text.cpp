@@ -45,8 +45,10 @@ std::string to_initializer(const Plan& plan) {
     text += fmt::format("const uint64_t tilingKey = {};\n", plan.tiling_key);
   if (plan.fields.empty()) return text;
   text += plan.tiling_struct + " tiling{};\n";
+  const bool is_long = plan.fields.size() > 16;
   for (const TilingField& field : plan.fields) {
     for (std::size_t i = 0; i < field.values.size(); ++i) {
+      if (field.values[i] == "0" && (is_long || field.is_array)) continue;  // as {} left it
       text += fmt::format("tiling.{}{} = {};\n", field.name,
                           field.is_array ? fmt::format("[{}]", i) : "", field.values[i]);
     }

@@ -30,9 +30,11 @@ class Search {
  private:
   using Clock = std::chrono::steady_clock;
 
+  bool is_interrupted() const { return options_.is_interrupted && options_.is_interrupted(); }
+
   bool must_stop() {
     const std::chrono::duration<double> spent = Clock::now() - start_;
-    if (options_.is_interrupted && options_.is_interrupted()) {
+    if (is_interrupted()) {
       stopped_ = "interrupted";
     } else if (has_result_ && spent.count() > options_.budget_seconds) {
       stopped_ = "out of time";
@@ -45,6 +47,11 @@ class Search {
     for (const Candidate& candidate : candidates) {
       evaluations_.push_back(must_stop() ? Evaluation{candidate, Status::NotRun, stopped_}
                                          : evaluator_.evaluate(candidate));
+      // Ctrl-C also stops a project's compiler, which is not the candidate's fault.
+      if (evaluations_.back().status == Status::DoesNotFit && is_interrupted()) {
+        stopped_ = "interrupted";
+        evaluations_.back() = {candidate, Status::NotRun, stopped_};
+      }
       has_result_ = true;
       if (options_.shows_progress && stopped_.empty()) progress.advance();
     }
