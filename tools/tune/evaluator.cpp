@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "compare/criterion.h"
 #include "hostcore/input_error.h"
 #include "tensors/element.h"
 #include "tensors/generate.h"
@@ -56,26 +57,25 @@ std::string find_mismatch(const Tensor& actual, const Tensor& expected, bool is_
   if (std::memcmp(actual.data, expected.data, actual.spec.bytes()) == 0) return {};
   const DType type = actual.spec.type;
   const std::uint64_t count = actual.spec.elements();
-  const auto at = [&](const Tensor& tensor, std::uint64_t i) {
-    return value_of(type, load_bits(type, tensor.data, i));
-  };
   double typical = 0;
   for (std::uint64_t i = 0; i < count; ++i) {
-    if (std::isfinite(at(expected, i)))
-      typical += std::abs(at(expected, i)) / static_cast<double>(count);
+    const double value = value_of(type, load_bits(type, expected.data, i));
+    if (std::isfinite(value)) typical += std::abs(value) / static_cast<double>(count);
   }
   const double tolerance = is_bit_exact || !is_float(type) ? 0
                            : type == DType::BFloat16       ? 0x1p-7
                            : type == DType::Float16        ? 0x1p-9
                                                            : 1e-4;
+  const Judge judge({.kind = tolerance == 0 ? Criterion::Kind::Exact : Criterion::Kind::Tolerance,
+                     .rtol = tolerance,
+                     .atol = tolerance * typical},
+                    type, type);
   for (std::uint64_t i = 0; i < count; ++i) {
-    if (load_bits(type, actual.data, i) == load_bits(type, expected.data, i)) continue;
-    const double got = at(actual, i);
-    const double wanted = at(expected, i);
-    const bool is_near = tolerance != 0 && std::isfinite(wanted) &&
-                         std::abs(got - wanted) <= tolerance * (std::abs(wanted) + typical);
-    if (is_near || (std::isnan(got) && std::isnan(wanted))) continue;
-    return fmt::format("element {} is {}, not {}", i, got, wanted);
+    const Difference found =
+        judge(load_bits(type, actual.data, i), load_bits(type, expected.data, i));
+    if (found.is_wrong) {
+      return fmt::format("element {} is {}, not {}", i, found.actual, found.expected);
+    }
   }
   return {};
 }

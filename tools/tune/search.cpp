@@ -1,12 +1,9 @@
 #include "tune/search.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
 #include <limits>
 
-#include "hostcore/input_error.h"
 #include "text/progress_line.h"
 
 namespace hostcore::tools {
@@ -119,16 +116,6 @@ Tuning tuning_of(const SearchResult& result, const Winner& winner) {
     tuning.inputs.push_back(input ? to_string(*input) : "absent");
   }
   return tuning;
-}
-
-Choice choice_of(const Tuning& tuning, const Operator& op) {
-  if (tuning.op != op.name()) {
-    throw InputError(fmt::format("the tuning is for {}, not {}", tuning.op, op.name()));
-  }
-  return {.common = tuning.choice,
-          .fields = tuning.fields,
-          .macros = tuning.macros,
-          .tiling_key = tuning.tiling_key};
 }
 
 }  // namespace hostcore::tools

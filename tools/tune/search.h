@@ -38,8 +38,7 @@ SearchResult search(const Evaluator& evaluator, const std::vector<Candidate>& ca
 // Ranks and describes the winner: for evaluations that were made elsewhere.
 SearchResult conclude(const Evaluator& evaluator, std::vector<Evaluation> evaluations);
 
-// For to_json, and back from load_tuning. choice_of throws InputError if it is another operator's.
+// What --save writes.
 Tuning tuning_of(const SearchResult& result, const Winner& winner);
-Choice choice_of(const Tuning& tuning, const Operator& op);
 
 }  // namespace hostcore::tools

@@ -1,0 +1,193 @@
+"""hostcore tune, hostcore calibrate, and the profile that any launch can print."""
+
+import csv
+import itertools
+import json
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+ADD = ("add", "--shape", "300007", "--dtype", "float16")
+FEW = ("--try", "cores=1,8", "--try", "tile=1024,8192,65536", "--buffers", 2, "--tail", "exact")
+ONE = ("--cores", 2, "--tile", 1024, "--buffers", 2, "--tail", "exact")
+
+
+def tune(hostcore, *arguments):
+    return json.loads(hostcore.succeeds("tune", *arguments, "--json"))
+
+
+def test_the_winner_is_the_lowest_estimate_and_its_options_give_its_tiling(hostcore):
+    result = tune(hostcore, *ADD)
+    ranked = [each for each in result["candidates"] if each["status"] == "verified"]
+    assert {each["status"] for each in result["candidates"]} == {"verified", "does-not-fit"}
+    assert {each["settings"].get("tail") for each in ranked} == {None, "exact", "padded", "step-back"}
+    times = [each["npuEstimateUs"] for each in ranked]
+    assert times == sorted(times)
+    assert [each["rank"] == 1 for each in ranked] == [us <= 1.05 * times[0] for us in times]
+    tiling = json.loads(hostcore.succeeds("tiling", *ADD, *shlex.split(result["best"]["options"]), "--json"))
+    assert (tiling["blockDim"], tiling["tilingData"]) == (result["best"]["blockDim"], result["best"]["tilingData"])
+
+
+def test_a_candidate_that_does_not_fit_is_listed_with_the_reason(hostcore):
+    table = hostcore.succeeds("tune", *ADD, *FEW)
+    assert "does-not-fit: tiles of 65536 elements need 786432 bytes" in table
+    assert "nothing was measured" in table
+    assert re.search(r"tiling\.tileDataNum = \d+;", table)
+
+
+def test_ceil_searches_its_scratch(hostcore):
+    result = tune(hostcore, "ceil", "--shape", "65536", "--dtype", "float16", "--cores", 1, "--tile", 8192)
+    by_scratch = {each["settings"].get("scratch"): each["npuEstimateUs"] for each in result["candidates"]}
+    assert by_scratch[512] > 2 * by_scratch[None]
+
+
+def test_matmul_searches_its_tile_sizes(hostcore):
+    result = tune(hostcore, "matmul", "--shape", "128,64,96", "--dtype", "float16")
+    assert {"set:l1_m", "set:l1_n", "set:l1_k", "set:l0_k"} <= set(result["candidates"][1]["settings"])
+    assert {each["status"] for each in result["candidates"]} <= {"verified", "does-not-fit"}
+    assert result["best"]["profile"]["busyShare"]["M"] > 0
+
+
+def test_cpu_tuning_measures_with_a_spread_even_on_a_chip_without_data(hostcore):
+    result = tune(hostcore, *ADD, *FEW[:-2], "--tail", "padded", "--for", "cpu", "--chip", "310P")
+    measured = result["best"]["cpuMeasuredUs"]
+    assert 0 < measured["low"] <= measured["median"] <= measured["high"]
+    assert measured["runs"] >= 3
+    assert "npuEstimateUs" not in result["best"]
+
+
+def test_csv_holds_every_candidate_of_the_json(hostcore, tmp_path):
+    result = tune(hostcore, *ADD, *FEW, "--csv", tmp_path / "all.csv")
+    rows = list(csv.DictReader((tmp_path / "all.csv").read_text().splitlines()))
+    assert [(row["status"], row["reason"]) for row in rows] == [
+        (each["status"], each.get("reason", "")) for each in result["candidates"]
+    ]
+    assert float(rows[0]["npu_estimate_us"]) == pytest.approx(result["best"]["npuEstimateUs"], abs=1e-3)
+
+
+def test_wrong_expected_outputs_leave_no_winner(hostcore, tmp_path):
+    x = np.arange(5000, dtype=np.float32)
+    np.save(tmp_path / "x.npy", x)
+    np.save(tmp_path / "z.npy", x + x)
+    given = ("add", "--shape", 5000, "--dtype", "float32", *ONE, "--in", "x.npy", "--in", "x.npy")
+    hostcore.succeeds("tune", *given, "--expect", "z.npy", cwd=tmp_path)
+    result = hostcore("tune", *given, "--expect", "x.npy", "--save", "best.json", cwd=tmp_path)
+    assert result.returncode == 1
+    assert "wrong-output: output 1: element 1 is 2" in result.stdout
+    assert not (tmp_path / "best.json").exists()
+
+
+def test_a_spent_budget_still_gives_a_result(hostcore):
+    result = tune(hostcore, *ADD, "--budget", 0)
+    assert result["stopped"] == "out of time"
+    assert [each["status"] for each in result["candidates"][:2]] == ["verified", "not-run"]
+
+
+@pytest.mark.slow
+def test_ctrl_c_keeps_the_results(hostcore, tmp_path):
+    command = [hostcore.path, "tune", *ADD, "--try", "tile=16..16000:16", "--json", "--save", tmp_path / "best.json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        while process.poll() is None and not catches_interrupts(process.pid):
+            time.sleep(0.05)
+        time.sleep(0.3)
+        process.send_signal(signal.SIGINT)
+        result = json.loads(process.communicate(timeout=60)[0])
+    assert process.returncode == 130
+    assert result["stopped"] == "interrupted"
+    assert result["candidates"][-1]["status"] == "not-run"
+    assert json.loads((tmp_path / "best.json").read_text())["version"] == 1
+
+
+def catches_interrupts(pid):
+    with open(f"/proc/{pid}/status") as status:
+        return int(re.search(r"SigCgt:\s*(\w+)", status.read())[1], 16) >> (signal.SIGINT - 1) & 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("--for", "gpu"), "npu or cpu"),
+        (("--chip", "310P"), "no timing data"),
+        (("--try", "tile"), "NAME=VALUES"),
+        (("--try", "tile=big"), "whole number"),
+        (("--try", "tile=0..64"), "never gets"),
+        (("--try", "tile=1..4000000000:1"), "more than 100000"),
+        (("--try", "tile=1..1000:1", "--try", "cores=1..1000:1"), "more than 100000"),
+        (("--tile", 1000000), "no candidate fits"),
+        (("--html", "/no/such/folder/page.html"), "page.html"),
+    ],
+)
+def test_bad_requests_are_refused_by_cause(hostcore, arguments, cause):
+    assert cause in hostcore.refuses("tune", *ADD, *arguments)
+
+
+def test_the_environment_gives_a_summary_a_report_and_a_trace_of_every_launch(hostcore, tmp_path):
+    trace, report = tmp_path / "trace.json", tmp_path / "report.json"
+    env = {"HOSTCORE_PROFILE": 1, "HOSTCORE_TRACE": trace, "HOSTCORE_REPORT": report}
+    # Each of the two candidates is verified by one ordinary launch.
+    result = hostcore("tune", *ADD, *ONE[2:], "--try", "cores=2", env=env)
+    printed = [float(us) for us in re.findall(r"an estimated ([\d.]+) us", result.stderr)]
+    events = [event for event in json.loads(trace.read_text())["traceEvents"] if event["ph"] == "X"]
+    assert len(printed) == 2
+    assert [event["dur"] for event in events if event["name"] == "add"] == pytest.approx(printed, abs=0.01)
+    assert json.loads(report.read_text())["launches"][0]["npuEstimateUs"] == pytest.approx(printed[0], abs=0.01)
+    tracks = {}
+    for event in events:
+        tracks.setdefault((event["pid"], event["tid"]), []).append(event)
+    assert len(tracks) == 1 + 48 * 3
+    for track in tracks.values():
+        for earlier, later in itertools.pairwise(track):
+            assert earlier["ts"] + earlier["dur"] <= later["ts"] + 1e-6
+
+
+def test_calibrate_prints_measured_beside_estimated(hostcore):
+    text = hostcore.succeeds("calibrate")
+    measured, estimated, error = map(float, re.search(r"(14975\.22) +([\d.]+) +([-+][\d.]+)%", text).groups())
+    assert error == pytest.approx(100 * (estimated / measured - 1), abs=0.06)
+
+
+PROBE = """<!doctype html><body><script>
+const frame = document.createElement('iframe');
+frame.width = 1100; frame.src = 'page.html';
+frame.onload = () => {
+  const page = frame.contentDocument, all = (query) => [...page.querySelectorAll(query)];
+  const drawn = (query) => all(query).filter((e) => e.getBoundingClientRect().width > 0).length;
+  document.body.textContent = JSON.stringify({
+    rows: drawn('#candidates tr'), cells: drawn('#heat-map td'), best: all('.best')[0].textContent,
+    colours: new Set(all('#heat-map td').map((e) => frame.contentWindow.getComputedStyle(e).backgroundColor)).size,
+    spans: drawn('#timeline rect'), buffers: drawn('#ub-layout rect:not(.free)'),
+    fetches: all('script, link, [src]').length,
+    overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth});
+};
+document.body.append(frame);
+</script>"""
+
+
+@pytest.mark.slow
+def test_the_page_draws_its_pictures_in_a_browser(hostcore, tmp_path):
+    browser = shutil.which("chromium") or shutil.which("google-chrome")
+    if browser is None:
+        pytest.skip("needs Chromium")
+    result = tune(hostcore, *ADD, *FEW, "--html", tmp_path / "page.html")
+    (tmp_path / "probe.html").write_text(PROBE)
+    flags = ["--headless", "--no-sandbox", "--allow-file-access-from-files", "--disable-background-networking"]
+    dom = subprocess.run(
+        [browser, *flags, f"--user-data-dir={tmp_path / 'browser'}", "--dump-dom", (tmp_path / "probe.html").as_uri()],
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=True,
+    ).stdout
+    seen = json.loads(re.search(r"<body>(\{.*\})", dom)[1])
+    assert (seen["rows"], seen["cells"], seen["buffers"]) == (8, 6, 6)
+    assert seen["colours"] >= 4
+    assert seen["spans"] >= 12
+    assert (seen["fetches"], seen["overflows"]) == (0, False)
+    best_tried = next(each for each in result["candidates"] if each["settings"])
+    assert float(seen["best"]) == pytest.approx(best_tried["npuEstimateUs"], abs=0.01)

@@ -1,0 +1,303 @@
+#include <algorithm>
+
+#include "hostcore/elementwise.h"
+#include "hostcore/profile.h"
+#include "lib/matmul_intf.h"
+#include "support/kernel_test.h"
+
+// Expected times are worked out by hand from published figures for the 910B1: 1850 MHz, 48 vector
+// cores, 1800 GB/s of GM, and 220 GB/s into one core's UB.
+namespace hostcore::testing {
+namespace {
+
+using namespace AscendC;
+
+constexpr double kCycleUs = 1 / 1850.0;
+
+Profile profile_of(const std::function<void()>& kernel, std::uint32_t blocks = 1,
+                   ProfileOptions options = {.most_spans = 1000}) {
+  const LaunchResult result = run_kernel(kernel, {.profile = &options}, blocks);
+  EXPECT_TRUE(succeeded(result));
+  return result.profile ? *result.profile : Profile{};
+}
+
+Profile profile_of_add(std::uint64_t count, const TilingChoice& tiling,
+                       ProfileOptions options = {.skip_arithmetic = true},
+                       std::uint32_t threads = 0) {
+  const GmArray<half> x(count), y(count), z(count);
+  const LaunchResult result =
+      add(x.data(), y.data(), z.data(), count, tiling, {.threads = threads, .profile = &options});
+  EXPECT_TRUE(succeeded(result));
+  return result.profile ? *result.profile : Profile{};
+}
+
+double us_of(const Profile& profile) { return profile.npu_estimate_us.value_or(-1); }
+double end_of(const Span& span) { return span.start_us + span.duration_us; }
+
+::testing::AssertionResult advises(const Profile& profile, const std::string& part) {
+  const std::string text = to_string(profile);
+  if (text.find(part) != std::string::npos) return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure() << text;
+}
+
+// Twenty loads of `rows` rows, 8 KiB apart.
+Profile profile_of_loads(std::uint16_t rows, std::uint32_t row_bytes, std::uint32_t offset = 0) {
+  const GmArray<std::uint8_t> x(1 << 20);
+  return profile_of([&] {
+    TPipe pipe;
+    const auto tile = make_local<std::uint8_t>(pipe, 128 << 10);
+    const DataCopyExtParams shape(rows, row_bytes, rows == 1 ? 0 : 8192 - row_bytes, 0, 0);
+    for (int i = 0; i < 20; ++i) DataCopyPad(tile, x.tensor()[offset], shape, {});
+  });
+}
+
+TEST(Timeline, APipeWaitsForAnotherOnlyWhereTheKernelSaysSo) {
+  const GmArray<float> x(8192);
+  for (const int order : {0, 1, 2}) {
+    const Profile profile = profile_of([&] {
+      TPipe pipe;
+      const auto a = make_local<float>(pipe, 8192);
+      const auto b = make_local<float>(pipe, 8192);
+      DataCopy(a, x.tensor(), 8192);
+      if (order == 1) {
+        SetFlag<HardEvent::MTE2_V>(0);
+        WaitFlag<HardEvent::MTE2_V>(0);
+      }
+      if (order == 2) PipeBarrier<PIPE_ALL>();
+      Add(b, b, b, 8192);
+    });
+    ASSERT_EQ(profile.spans.size(), 2U);
+    EXPECT_EQ(profile.spans[1].start_us >= end_of(profile.spans[0]), order != 0) << order;
+  }
+}
+
+TEST(Timeline, VectorInstructionsTakeTheirRateTimesTheirRepeatsPlusStartUp) {
+  using Tensor = const LocalTensor<half>&;
+  const std::pair<void (*)(Tensor), int> cycles_per_repeat[] = {
+      {[](Tensor t) { Abs(t, t, 12800); }, 1},
+      {[](Tensor t) { Add(t, t, t, 12800); }, 2},
+      {[](Tensor t) { Exp(t, t, 12800); }, 4},
+      // Bank conflicts: blocks 8 apart share two groups, and blocks 16 apart one.
+      {[](Tensor t) {
+         Abs(t, t[16384], 128, 100, {8, 1, 0, 8});
+       },
+       4},
+      {[](Tensor t) {
+         Abs(t, t[16384], 128, 100, {16, 1, 0, 8});
+       },
+       8},
+      {[](Tensor t) {
+         Abs(t, t[16384], 128, 100, {17, 1, 0, 8});
+       },
+       1}};
+  for (const auto& entry : cycles_per_repeat) {
+    const Profile profile = profile_of([&] {
+      TPipe pipe;
+      entry.first(make_local<half>(pipe, 32768));
+    });
+    EXPECT_NEAR(profile.spans.at(0).duration_us / kCycleUs, 100 * entry.second + 35, 0.01);
+  }
+}
+
+TEST(Timeline, ALongCopyNearsTheCoresCeiling) {
+  EXPECT_NEAR(profile_of_loads(1, 128 << 10).spans.at(0).duration_us, 0.11 + 131072 / 220e3, 0.02);
+}
+
+TEST(Timeline, EachWayToWasteACopyCostsTimeAndIsNamed) {
+  const double best = us_of(profile_of_loads(1, 32768));
+  const std::pair<Profile, const char*> wasteful[] = {
+      {profile_of_loads(1, 32768, 32), "starts inside a 512-byte GM line"},
+      {profile_of_loads(128, 256), "rows of 256 B waste"},
+      {profile_of_loads(64, 508), "rows of 508 B are not whole"}};
+  for (const auto& [profile, advice] : wasteful) {
+    EXPECT_GT(us_of(profile), 1.1 * best) << advice;
+    EXPECT_TRUE(advises(profile, advice));
+    EXPECT_TRUE(advises(profile, "timeline_test.cpp:"));
+  }
+  EXPECT_TRUE(advises(profile_of_loads(1, 1024), "copies of 1 KiB reach 4% of"));
+}
+
+TEST(Timeline, DoubleBufferingAndMoreCoresPay) {
+  const Profile single = profile_of_add(1 << 20, {.cores = 1, .tile_elements = 8192, .buffers = 1});
+  const Profile twice = profile_of_add(1 << 20, {.cores = 1, .tile_elements = 8192, .buffers = 2});
+  const Profile spread = profile_of_add(1 << 20, {.cores = 8, .tile_elements = 8192, .buffers = 2});
+  EXPECT_LT(us_of(twice), 0.9 * us_of(single));
+  EXPECT_LT(us_of(spread), us_of(twice) / 4);
+  EXPECT_TRUE(advises(single, "one buffer"));
+  EXPECT_EQ(twice.bottleneck, "MTE2");
+  EXPECT_EQ(twice.bytes_read, 4U << 20);
+  EXPECT_EQ(twice.bytes_written, 2U << 20);
+  EXPECT_EQ(twice.ub_bytes_used, 6 * 16384U);
+  EXPECT_EQ(twice.ub_layout.size(), 6U);
+}
+
+TEST(Timeline, CoresShareGmOnceTheDataOutgrowsL2) {
+  constexpr std::uint64_t kCount = 96 << 20;
+  const Profile large = profile_of_add(kCount, {.cores = 48});
+  EXPECT_GT(us_of(large), 6 * kCount / 1800e3);
+  EXPECT_LT(us_of(large), 6 * kCount / 1400e3);
+  EXPECT_EQ(large.bottleneck, "GM bandwidth");
+
+  const Profile warm = profile_of_add(kCount / 8, {.cores = 48});
+  const Profile cold = profile_of_add(kCount / 8, {.cores = 48}, {true, true});
+  EXPECT_EQ(warm.l2_hit_share, 1);
+  EXPECT_LT(us_of(warm), 4 * (kCount / 8) / 1800e3);
+  EXPECT_GT(us_of(cold), 4 * (kCount / 8) / 1800e3);
+}
+
+TEST(Timeline, OneBlockMoreThanTheCoresTakesASecondRound) {
+  const auto kernel = [] {
+    TPipe pipe;
+    const auto t = make_local<float>(pipe, 16384);
+    for (int i = 0; i < 200; ++i) Add(t, t, t, 16384);
+  };
+  const Profile full = profile_of(kernel, 48, {.skip_arithmetic = true});
+  const Profile over = profile_of(kernel, 49, {.skip_arithmetic = true});
+  EXPECT_EQ(over.rounds, 2U);
+  EXPECT_NEAR(us_of(over) / us_of(full), 2, 0.1);
+  EXPECT_NEAR(over.core_balance, 49.0 / 96, 0.01);
+}
+
+TEST(Timeline, CoresTakeTurnsToWriteOneLine) {
+  const GmArray<float> y(48 * 128);
+  const auto write_at = [&](std::uint32_t floats_apart) {
+    return profile_of(
+        [&] {
+          TPipe pipe;
+          DataCopy(y.tensor()[GetBlockIdx() * floats_apart], make_local<float>(pipe, 8), 8);
+        },
+        16);
+  };
+  EXPECT_GT(us_of(write_at(8)), us_of(write_at(128)) + 0.5);
+  EXPECT_TRUE(advises(write_at(8), "take turns"));
+}
+
+TEST(Timeline, ACoreWaitsForTheSlowestAtABarrierOrAFlag) {
+  for (const bool by_flag : {false, true}) {
+    // Each core works while the other waits, so the two times add up.
+    const Profile profile = profile_of(
+        [&] {
+          TPipe pipe;
+          const auto t = make_local<float>(pipe, 16384);
+          for (int turn = 0; turn < 4; ++turn) {
+            for (int i = 0; i < 50 && turn % 2 == GetBlockIdx(); ++i) Add(t, t, t, 16384);
+            if (!by_flag) {
+              SyncAll();
+              continue;
+            }
+            CrossCoreSetFlag<0, PIPE_V>(3);
+            CrossCoreWaitFlag(3);
+          }
+        },
+        2, {.skip_arithmetic = true});
+    EXPECT_NEAR(us_of(profile) / (200 * 512 * kCycleUs), 1.1, 0.1) << by_flag;
+  }
+}
+
+TEST(Timeline, ABlocksTwoVectorCoresShareOneCube) {
+  constexpr int kDepth = 32768;
+  const GmArray<half> a(128 * kDepth), b(kDepth * 256);
+  const GmArray<float> c(128 * 256);
+  const TCubeTiling tiling{.M = 128,
+                           .N = 256,
+                           .Ka = kDepth,
+                           .Kb = kDepth,
+                           .singleCoreM = 128,
+                           .singleCoreN = 256,
+                           .singleCoreK = kDepth,
+                           .baseM = 128,
+                           .baseN = 256,
+                           .baseK = 64,
+                           .depthA1 = 8,
+                           .depthB1 = 8,
+                           .stepKa = 4,
+                           .stepKb = 4,
+                           .dbL0A = 2,
+                           .dbL0B = 2};
+  const auto with_callers = [&](int callers) {
+    const auto kernel = [&] {
+      using In = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+      TPipe pipe;
+      Matmul<In, In, MatmulType<TPosition::GM, CubeFormat::ND, float>, In, CFG_MDL> product;
+      REGIST_MATMUL_OBJ(&pipe, nullptr, product, &tiling);
+      if (GetBlockIdx() >= callers) return;
+      product.SetTensorA(a.tensor());
+      product.SetTensorB(b.tensor());
+      product.IterateAll(c.tensor());
+      product.End();
+    };
+    return profile_of(kernel, 1, {.skip_arithmetic = true, .most_spans = 1000});
+  };
+  const Profile one = with_callers(1);
+  const auto mmad = std::ranges::find(one.spans, "M", &Span::pipe);
+  ASSERT_NE(mmad, one.spans.end());
+  EXPECT_NEAR(mmad->duration_us / kCycleUs, 8 * 16 * 4 + 23, 0.01);
+  EXPECT_NEAR(us_of(with_callers(2)) / us_of(one), 1.9, 0.15);
+}
+
+TEST(Timeline, ASmallCeilScratchCostsPasses) {
+  constexpr std::uint64_t kCount = 1 << 18;
+  const GmArray<half> x(kCount), y(kCount);
+  const ProfileOptions options{.skip_arithmetic = true};
+  const auto with_scratch = [&](std::uint32_t bytes) {
+    return *ceil(x.data(), y.data(), kCount,
+                 {.cores = 1, .tile_elements = 8192, .scratch_bytes = bytes}, {.profile = &options})
+                .profile;
+  };
+  EXPECT_GT(us_of(with_scratch(512)), 5 * us_of(with_scratch(32768)));
+  EXPECT_TRUE(advises(with_scratch(512), "more scratch"));
+}
+
+TEST(Timeline, ThreadsAddressesAndSkippedArithmeticDoNotChangeTheProfile) {
+  for (const std::uint32_t cores : {7, 48, 100}) {
+    const TilingChoice tiling{.cores = cores, .tile_elements = 1040};
+    const Profile one = profile_of_add(300'007, tiling, {}, 1);
+    const GmArray<half> moves_the_next_ones(1 << 20);
+    const Profile many = profile_of_add(300'007, tiling, {.skip_arithmetic = true}, 4);
+    EXPECT_EQ(one.npu_estimate_us, many.npu_estimate_us);
+    EXPECT_EQ(to_string(one), to_string(many));
+  }
+}
+
+TEST(Timeline, SpansAreKeptOnlyOnRequestAndUpToALimit) {
+  const TilingChoice tiling{.cores = 2, .tile_elements = 1024};
+  EXPECT_TRUE(profile_of_add(102400, tiling).spans.empty());
+  const Profile profile = profile_of_add(102400, tiling, {.most_spans = 100});
+  EXPECT_EQ(profile.instructions, 400U);
+  EXPECT_EQ(profile.spans.size(), 100U);
+  EXPECT_EQ(profile.spans_dropped, 300U);
+}
+
+TEST(Timeline, AChipWithoutDataGetsCountsAndNoTime) {
+  const Profile profile = profile_of_add(4096, {.chip = &find_chip("310P")});
+  EXPECT_FALSE(profile.npu_estimate_us);
+  EXPECT_EQ(profile.bytes_read, 16384U);
+  EXPECT_TRUE(advises(profile, "no timing data"));
+  EXPECT_TRUE(has_timing_data(find_chip("custom:base=910B4,cores=4")));
+  EXPECT_FALSE(has_timing_data(find_chip("custom:base=A3")));
+}
+
+TEST(Timeline, ReadingASkippedResultIsReported) {
+  const GmArray<float> x(8), y(8);
+  const auto reads = [&](const GmArray<float>& from) {
+    const auto kernel = [&] {
+      TPipe pipe;
+      DataCopy(y.tensor(), make_local<float>(pipe, 8), 8);
+      static_cast<void>(from.tensor().GetValue(0));
+    };
+    return profile_of(kernel, 1, {.skip_arithmetic = true}).read_skipped_data;
+  };
+  EXPECT_FALSE(reads(x));
+  EXPECT_TRUE(reads(y));
+}
+
+TEST(Timeline, ALaunchThatFaultsHasNoProfile) {
+  const ProfileOptions options;
+  const LaunchResult result =
+      run_kernel([] { WaitFlag<HardEvent::MTE2_V>(0); }, {.profile = &options});
+  EXPECT_TRUE(faulted(result, FaultId::Deadlock));
+  EXPECT_EQ(result.profile, nullptr);
+}
+
+}  // namespace
+}  // namespace hostcore::testing
