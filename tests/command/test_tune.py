@@ -191,3 +191,17 @@ def test_the_page_draws_its_pictures_in_a_browser(hostcore, tmp_path):
     assert (seen["fetches"], seen["overflows"]) == (0, False)
     best_tried = next(each for each in result["candidates"] if each["settings"])
     assert float(seen["best"]) == pytest.approx(best_tried["npuEstimateUs"], abs=0.01)
+
+
+@pytest.mark.slow
+def test_a_projects_field_is_searched_and_run_loads_the_winner(hostcore, tmp_path):
+    project = (hostcore.root / "examples/operator_project", "--attr", "alpha=0.5")
+    shape = ("--shape", 200000, "--dtype", "float16")
+    best = tmp_path / "best.json"
+    result = tune(hostcore, *project, *shape, "--cores", 4, "--try", "tileLength=256,8192,1048576", "--save", best)
+    assert result["best"]["tilingData"]["tileLength"] == 8192
+    assert result["candidates"][-1]["status"] == "does-not-fit"
+    np.save(tmp_path / "x.npy", np.ones(200000, np.float16))
+    files = ("--in", "x.npy", "--in", "x.npy", "--out", "z.npy")
+    ran = hostcore("run", *project, *files, "--tuned", best, "--profile", cwd=tmp_path)
+    assert f"an estimated {result['best']['npuEstimateUs']:.2f} us" in ran.stdout + ran.stderr
