@@ -134,13 +134,13 @@ constexpr auto kToNearest = []<class Dst, class Src>(Operands<Dst, Src> in) {
 constexpr auto kByMode = []<class Dst, class Src>(Operands<Dst, Src> in) {
   const auto mode = static_cast<LaneOp>(in.scalar_bits);
   if constexpr (std::is_same_v<Dst, Half>) {
-    return round_to_half(convert<float>(in.src0), mode);
+    return round_to_half(convert<float>(detached(in.src0)), mode);
   } else if constexpr (std::is_same_v<Dst, BFloat16>) {
     return round_to_bfloat16(in.src0, mode);
   } else if constexpr (std::is_same_v<Src, std::int32_t>) {
     return round_to_float(in.src0, mode);
   } else {
-    return convert<Dst>(round_to_integer(in.src0, mode));
+    return convert<Dst>(round_to_integer(detached(in.src0), mode));
   }
 };
 

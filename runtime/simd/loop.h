@@ -79,6 +79,13 @@ struct Operands {
   std::uint64_t scalar_bits;
 };
 
+// For passing an operand to a function that is not inlined. Given the member itself, g++ keeps all
+// the Operands in memory, which takes longer than a sine.
+template <class T>
+inline Vector<T> detached(const Vector<T>& operand) {
+  return Vector<T>(operand.data);
+}
+
 template <class Dst, class Src, auto kLaneFunction>
 [[gnu::flatten]] void run_lanes(std::uint8_t* dst, const std::uint8_t* src0,
                                 const std::uint8_t* src1, std::size_t count,

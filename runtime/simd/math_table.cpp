@@ -6,7 +6,7 @@ namespace hostcore::simd::HOSTCORE_ISA {
 namespace {
 
 template <Floats (*kFunction)(Floats)>
-constexpr auto kOfSource = [](auto in) { return kFunction(in.src0); };
+constexpr auto kOfSource = [](auto in) { return kFunction(detached(in.src0)); };
 
 Floats fraction_of(Floats x) { return x - round_toward_zero(x); }
 Floats signum(Floats x) {
@@ -23,7 +23,7 @@ constexpr auto kSwiGlu = [](auto in) {
 };
 constexpr auto kGeGlu = [](auto in) { return in.src0 * gelu(in.src1); };
 constexpr auto kReGlu = [](auto in) { return in.src0 * maximum(in.src1, Floats(0.0F)); };
-constexpr auto kFmod = [](auto in) { return fmod(in.src0, in.src1); };
+constexpr auto kFmod = [](auto in) { return fmod(detached(in.src0), detached(in.src1)); };
 
 // Wraps. A negative exponent gives the quotient's integer part.
 [[gnu::noinline, gnu::flatten]] Ints power(Ints base, Ints exponent) {
@@ -41,9 +41,13 @@ constexpr auto kFmod = [](auto in) { return fmod(in.src0, in.src1); };
 }
 using HOSTCORE_ISA::power;
 
-constexpr auto kPower = [](auto in) { return power(in.src0, in.src1); };
-constexpr auto kPowerOfScalar = [](auto in) { return power(in.scalar, in.src0); };
-constexpr auto kPowerToScalar = [](auto in) { return power(in.src0, in.scalar); };
+constexpr auto kPower = [](auto in) { return power(detached(in.src0), detached(in.src1)); };
+constexpr auto kPowerOfScalar = [](auto in) {
+  return power(detached(in.scalar), detached(in.src0));
+};
+constexpr auto kPowerToScalar = [](auto in) {
+  return power(detached(in.src0), detached(in.scalar));
+};
 
 // Unlike the basic Axpy, it rounds the product.
 constexpr auto kAxpyInTwoSteps = [](auto in) {
