@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer C CXX)
+
+if(HOSTCORE_GIT)
+  include(FetchContent)
+  FetchContent_Declare(hostcore GIT_REPOSITORY ${HOSTCORE_GIT} GIT_TAG ${HOSTCORE_COMMIT})
+  FetchContent_MakeAvailable(hostcore)
+else()
+  find_package(hostcore 0.1 REQUIRED)
+endif()
+
+add_executable(shared_from_c from_c.c)
+target_link_libraries(shared_from_c PRIVATE hostcore::acl)
+add_executable(static_from_c from_c.c)
+target_link_libraries(static_from_c PRIVATE hostcore::acl_static)
+add_executable(triple)
+hostcore_target_kernels(triple SOURCES triple.asc)
+
+enable_testing()
+foreach(program shared_from_c static_from_c triple)
+  add_test(NAME ${program} COMMAND ${program})
+endforeach()

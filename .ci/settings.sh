@@ -1,0 +1,4 @@
+# The same sources are built several times, in several places. With these, most of that is cached.
+export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+export CXXFLAGS=-Werror
