@@ -19,6 +19,7 @@ add_subdirectory(runtime)
 add_subdirectory(kernels)
 include(cmake/Libraries.cmake)
 include(cmake/HostcoreKernels.cmake)
+include(cmake/HostcoreProjects.cmake)
 add_subdirectory(runtime/acl)
 add_subdirectory(runtime/project)
 

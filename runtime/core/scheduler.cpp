@@ -10,6 +10,9 @@
 
 #include "core/raise.h"
 
+// Defined only in a process that runs under ThreadSanitizer.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
+
 namespace hostcore {
 namespace {
 
@@ -72,6 +75,13 @@ void Scheduler::run(std::uint32_t threads, bool looks_small) {
 }
 
 void Scheduler::spread(std::uint32_t tasks, bool until_none_left) {
+  // ThreadSanitizer cannot see how the system's TBB hands work over, and would call it all a race.
+  if (&__tsan_init != nullptr) {
+    std::vector<std::jthread> helpers;
+    for (std::uint32_t i = 1; i < std::min(limit_.load(), cores_); ++i)
+      helpers.emplace_back([this] { work(true); });
+    return work(true);
+  }
   // Isolated both ways: the caller's tasks do not run inside the launch, nor cancel it.
   tbb::this_task_arena::isolate([&] {
     tbb::task_group_context context(tbb::task_group_context::isolated);

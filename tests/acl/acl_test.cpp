@@ -44,8 +44,9 @@ T* device_memory(std::size_t bytes) {
 aclError launch_increment(aclrtStream stream, std::int32_t* counter, bool faults) {
   return acl::enqueue(stream, [=](const RunOptions& options) {
     return launch(
-        {.kernel = "increment", .options = options},
+        {.kernel = "increment", .block_dim = 4, .options = options},
         [=](std::int32_t* address) {
+          if (AscendC::GetBlockIdx() != 3) return;
           AscendC::GlobalTensor<std::int32_t> gm;
           gm.SetGlobalBuffer(address);
           gm.SetValue(faults ? 1000 : 0, gm.GetValue(0) + 1);
