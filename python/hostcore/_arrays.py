@@ -1,0 +1,113 @@
+"""Makes arrays, and handles those that the extension cannot take as they are."""
+
+import math
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from . import _native
+from ._errors import InputError
+
+# A NumPy array or a PyTorch tensor. PyTorch is never imported here: a tensor proves that it has been.
+Array = Any
+
+# For the extension's quick way in, filled when the first tensor arrives.
+TORCH_CLASSES: set[type] = set()
+TORCH_DTYPES: dict[object, int] = {}
+
+_DTYPES = (
+    "float16",
+    "float32",
+    "float64",
+    "bfloat16",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "bool",
+)
+
+
+def _torch_for(value: object) -> Any:
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(value, torch.Tensor):
+        return None
+    if not TORCH_CLASSES:
+        for name in _DTYPES:
+            if hasattr(torch, name):
+                TORCH_DTYPES[getattr(torch, name)] = _native.dtype_code(name)
+        TORCH_CLASSES.update((torch.Tensor, torch.nn.Parameter))
+    return torch
+
+
+def dtype_name(dtype: object) -> str:
+    """The name of a dtype given as text, or as NumPy's or PyTorch's own."""
+    is_text = isinstance(dtype, str) or type(dtype).__module__ == "torch"
+    return _native.dtype_name(str(dtype) if is_text else np.dtype(dtype).name)  # type: ignore[call-overload]
+
+
+def _tensor_as_numpy(torch: Any, tensor: Any, writes: bool, name: str) -> Array:
+    if tensor.device.type != "cpu" or tensor.layout != torch.strided or tensor.is_nested:
+        raise InputError(
+            f"{name} must be a dense CPU tensor, not {tensor.layout} on {tensor.device}"
+        )
+    if tensor.dtype not in TORCH_DTYPES:
+        raise InputError(f"{name} is {tensor.dtype}, which hostcore does not take")
+    if writes and (tensor.requires_grad or tensor.is_neg()):
+        raise InputError(f"{name} requires grad or is a negated view, so it cannot be written")
+    tensor = tensor.detach().resolve_neg()
+    if tensor.dtype == torch.bfloat16:
+        return tensor.view(torch.int16).numpy().view(ml_dtypes.bfloat16)
+    return tensor.numpy()
+
+
+def as_dense(value: Array, writes: bool, name: str) -> tuple[Array, str]:
+    """Gives the value's bits as unsigned integers, and its dtype. Copies only what it may and must."""
+    if torch := _torch_for(value):
+        value = _tensor_as_numpy(torch, value, writes, name)
+    if not isinstance(value, np.ndarray | np.generic):
+        raise TypeError(
+            f"{name} must be a NumPy array or a PyTorch tensor, not {type(value).__name__}"
+        )
+    array = np.asarray(value)
+    if array.dtype.name not in _DTYPES:
+        raise InputError(f"{name} is {array.dtype}, which hostcore does not take")
+    if not (array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative):
+        if writes:
+            raise InputError(
+                f"{name} is written, so it must be C-contiguous, aligned and in native byte order"
+            )
+        array = np.array(array, array.dtype.newbyteorder("="), order="C")
+        # Nothing written to a copy would reach the caller.
+        array.flags.writeable = False
+    return array.view(f"u{array.itemsize}"), array.dtype.name
+
+
+def new_array(shape: Sequence[int], dtype: str, like: object, padded: bool) -> Array:
+    if dtype not in _DTYPES:
+        raise InputError(f"NumPy and PyTorch have no packed {dtype}")
+    # Both libraries know the plain integers of each size.
+    plain = np.dtype("int16" if dtype == "bfloat16" else dtype)
+    if padded:
+        array = _native.allocate(math.prod(shape) * plain.itemsize).view(plain).reshape(shape)
+    else:
+        array = np.empty(shape, plain)
+    if torch := _torch_for(like):
+        tensor = torch.from_numpy(array)
+        return tensor.view(torch.bfloat16) if dtype == "bfloat16" else tensor
+    return array.view(ml_dtypes.bfloat16) if dtype == "bfloat16" else array
+
+
+def zeros(shape: int | Sequence[int], dtype: object = "float32") -> Array:
+    """A NumPy array padded as the device pads, for kernels that round their last store up."""
+    lengths = (shape,) if isinstance(shape, int) else tuple(shape)
+    if min(lengths, default=0) < 0 or math.prod(lengths) > 2**40:
+        raise InputError(f"the shape {lengths} has a negative length or more than 2^40 elements")
+    return new_array(lengths, dtype_name(dtype), None, True)

@@ -1,0 +1,63 @@
+"""A single kernel from a source file, and `load`."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._errors import InputError
+from ._operators import Operator
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.void) or (isinstance(value, np.ndarray) and value.dtype.names):
+        return value.tobytes()
+    return value.item() if isinstance(value, np.generic) else value
+
+
+class Kernel:
+    """One `__global__` function, built on demand."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        entry: str = "",
+        *,
+        chip: str | None = None,
+        defines: Mapping[str, object] | None = None,
+    ) -> None:
+        self._native = _native.KernelFile(
+            os.fspath(path), entry, {"chip": chip, "defines": dict(defines or {})}
+        )
+        self.name = self._native.name()
+
+    def __call__(
+        self,
+        *arguments: object,
+        block_dim: int = 1,
+        tiling_key: int = 0,
+        mode: str | None = None,
+        threads: int | None = None,
+    ) -> None:
+        """Takes the kernel's own arguments in order, and writes into the arrays among them.
+
+        A struct, or the tiling behind a pointer, is given as bytes or as a NumPy record.
+        """
+        if not 1 <= block_dim <= 65535:
+            raise InputError(f"block_dim must be from 1 to 65535, not {block_dim}")
+        options: dict[str, object] = {"mode": mode, "threads": threads}
+        self._native.run([_plain(value) for value in arguments], block_dim, tiling_key, options)
+
+    def __repr__(self) -> str:
+        return f"<hostcore.Kernel {self.name}>"
+
+
+def load(path: str | os.PathLike[str], entry: str = "", **arguments: Any) -> Any:
+    """A `Kernel` for a source file, or an `Operator` for a project's "FOLDER" or "FOLDER:OpName"."""
+    if not any(map(os.path.isdir, (path, os.fspath(path).rpartition(":")[0]))):
+        return Kernel(path, entry, **arguments)
+    if entry or arguments:
+        raise TypeError("a project takes its chip and defines when it is called")
+    return Operator(os.path.abspath(path))

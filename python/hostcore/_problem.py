@@ -1,0 +1,48 @@
+"""Puts what to compute into the text that the library parses."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ._arrays import dtype_name
+
+# One for all inputs, or one for each.
+Shapes = int | str | Sequence[int] | Sequence[Sequence[int]]
+Attributes = Mapping[str, object]
+Problem = dict[str, Any]
+
+
+def _shape_texts(shapes: Shapes | None) -> list[str]:
+    if shapes is None:
+        return []
+    if isinstance(shapes, int | np.integer | str):
+        return [str(shapes)]
+    if all(isinstance(length, int | np.integer) for length in shapes):
+        return [f"({','.join(map(str, shapes))})"]
+    return [text for shape in shapes for text in _shape_texts(shape)]
+
+
+def _attribute_text(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, list | tuple | np.ndarray):
+        return f"[{','.join(map(_attribute_text, value))}]"
+    return str(value)
+
+
+def describe(
+    shape: Shapes | None = None,
+    dtype: object = None,
+    attrs: Attributes | None = None,
+    out_dtype: object = None,
+    out_shape: Shapes | None = None,
+) -> Problem:
+    dtypes = [] if dtype is None else dtype if isinstance(dtype, list | tuple) else [dtype]
+    return {
+        "shapes": _shape_texts(shape),
+        "dtypes": [dtype_name(each) for each in dtypes],
+        "attrs": {name: _attribute_text(value) for name, value in (attrs or {}).items()},
+        "out_dtype": [] if out_dtype is None else [dtype_name(out_dtype)],
+        "out_shapes": _shape_texts(out_shape),
+    }

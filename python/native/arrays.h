@@ -1,0 +1,28 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include "tensors/tensor.h"
+
+// NumPy arrays and CPU PyTorch tensors as the tools' Tensor. All of this needs the GIL, and so does
+// destroying a Tensor that came from here.
+namespace hostcore::python {
+
+namespace nb = nanobind;
+
+enum class Use {
+  Read,   // one that is not dense is copied
+  Write,  // one that is not dense and writable is refused
+};
+
+// `name` is for the error.
+tools::Tensor borrow(nb::handle object, Use use, const char* name);
+
+// `out` itself, if it is given and matches the spec. Otherwise a new array of `like`'s kind; a
+// padded one is zeroed, and has the device's padding.
+tools::Tensor output_for(nb::object& out, const tools::TensorSpec& spec, nb::handle like,
+                         bool padded);
+
+void bind_arrays(nb::module_& module);
+
+}  // namespace hostcore::python

@@ -1,0 +1,57 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+#include "arrays.h"
+#include "compare/report.h"
+#include "options.h"
+#include "problem.h"
+
+namespace hostcore::python {
+namespace {
+
+using tools::Criterion;
+
+// _compare.py has checked the values.
+Criterion criterion_of(const nb::dict& given) {
+  return {.kind = static_cast<Criterion::Kind>(nb::cast<int>(given["kind"])),
+          .ulps = nb::cast<std::uint64_t>(given["ulp"]),
+          .rtol = nb::cast<double>(given["rtol"]),
+          .atol = nb::cast<double>(given["atol"]),
+          .allowed_fraction = nb::cast<double>(given["fraction"]),
+          .nans = tools::parse_nans(nb::cast<std::string>(given["nan"])),
+          .signed_zeros = nb::cast<std::optional<bool>>(given["signed_zeros"])};
+}
+
+// Gives whether it passed, and the report as text, JSON and HTML.
+nb::tuple compare(nb::handle actual, nb::handle expected, nb::handle reference,
+                  const nb::dict& criterion, nb::handle rerun) {
+  const tools::TensorReader first = borrow(actual, Use::Read, "actual");
+  const tools::TensorReader second = borrow(expected, Use::Read, "expected");
+  tools::CompareOptions options{.criterion = criterion_of(criterion)};
+  if (!reference.is_none()) options.reference = borrow(reference, Use::Read, "reference");
+  tools::Problem problem;
+  if (!rerun.is_none()) {
+    const auto& op = nb::cast<const tools::Operator&>(rerun["op"]);
+    problem = problem_of(nb::borrow<nb::sequence>(rerun["inputs"]),
+                         nb::borrow<nb::dict>(rerun["extras"]));
+    const Options settings = read_options(nb::borrow<nb::dict>(rerun["options"]));
+    const auto output = nb::cast<std::size_t>(rerun["output"]);
+    options.rerun = released([&] {
+      return rerun_operator(op, problem, op.plan(problem, settings.choice), output, settings.run);
+    });
+  }
+  const tools::Comparison result = released([&] { return tools::compare(first, second, options); });
+  const bool passed = result.passed && (!options.rerun || options.rerun->result.ok());
+  return nb::make_tuple(passed, comparison_text(result), comparison_json(result),
+                        comparison_html(result));
+}
+
+}  // namespace
+
+void bind_compare(nb::module_& module) {
+  using namespace nb::literals;
+  module.def("compare", compare, "actual"_a.none(), "expected"_a.none(), "reference"_a.none(),
+             "criterion"_a, "rerun"_a.none());
+}
+
+}  // namespace hostcore::python

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/unique_ptr.h>
+
+#include "arrays.h"
+#include "hostcore/elementwise.h"
+#include "hostcore/input_error.h"
+#include "hostcore/matmul.h"
+#include "operators/plan_text.h"
+#include "options.h"
+#include "problem.h"
+
+namespace hostcore::python {
+namespace {
+
+using tools::Tensor;
+
+void refuse_unknown_settings(const char* name, const tools::Choice& choice) {
+  if (!choice.macros.empty()) throw InputError(fmt::format("{} takes no defines", name));
+  if (!choice.fields.empty())
+    throw InputError(fmt::format("{} has no option '{}'", name, choice.fields.begin()->first));
+}
+
+nb::object call_add(nb::handle x, nb::handle y, nb::object out, const nb::dict& given) {
+  const Options options = read_options(given);
+  refuse_unknown_settings("add", options.choice);
+  const Tensor first = borrow(x, Use::Read, "x");
+  const Tensor second = borrow(y, Use::Read, "y");
+  if (first.spec != second.spec) {
+    throw InputError(fmt::format("add's inputs differ: {} and {}", to_string(first.spec),
+                                 to_string(second.spec)));
+  }
+  const Tensor sum = output_for(out, first.spec, x, false);
+  report(released([&] {
+    return add(sum.spec.type, first.data, second.data, sum.data, sum.spec.elements(),
+               options.choice.common, options.run);
+  }));
+  return out;
+}
+
+nb::object call_ceil(nb::handle x, nb::object out, const nb::dict& given) {
+  const Options options = read_options(given);
+  refuse_unknown_settings("ceil", options.choice);
+  const Tensor input = borrow(x, Use::Read, "x");
+  const Tensor output = output_for(out, input.spec, x, false);
+  report(released([&] {
+    return ceil(input.spec.type, input.data, output.data, input.spec.elements(),
+                options.choice.common, options.run);
+  }));
+  return out;
+}
+
+// With no tiling named, it gets the one that suits this CPU.
+nb::object call_matmul(nb::handle a, nb::handle b, nb::object out,
+                       const std::optional<std::string>& out_dtype, const nb::dict& given) {
+  const Options options = read_options(given);
+  const Tensor left = borrow(a, Use::Read, "a");
+  const Tensor right = borrow(b, Use::Read, "b");
+  tools::Problem problem{.inputs = {left.spec, right.spec}};
+  if (out_dtype) {
+    problem.output_type = tools::parse_dtype(*out_dtype);
+  } else if (!out.is_none()) {
+    problem.output_type = borrow(out, Use::Write, "out").spec.type;
+  }
+  const auto op = tools::make_matmul_operator();
+  const tools::Plan plan = op->plan(problem, options.choice);
+  const Tensor product = output_for(out, plan.outputs[0], a, false);
+  report(released([&] {
+    if (options.choice.common != TilingChoice{} || !options.choice.fields.empty()) {
+      return op->run(plan, std::array{left, right}, {&product, 1}, options.run);
+    }
+    const auto length = [](const Tensor& matrix, int axis) {
+      return static_cast<std::uint64_t>(matrix.spec.shape[axis]);
+    };
+    return matmul(
+        {left.spec.type, length(left, 0), length(right, 1), length(left, 1), product.spec.type},
+        left.data, right.data, product.data, {}, options.run);
+  }));
+  return out;
+}
+
+nb::list run_operator(const tools::Operator& op, const nb::list& inputs, const nb::list& outs,
+                      const nb::dict& extras, const nb::dict& given) {
+  const Options options = read_options(given);
+  const tools::Problem problem = problem_of(nb::borrow<nb::sequence>(inputs), extras);
+  const tools::Plan plan = released([&] { return op.plan(problem, options.choice); });
+  if (outs.size() != 0 && outs.size() != plan.outputs.size()) {
+    throw InputError(fmt::format("{} has {} outputs, but out has {}", op.name(),
+                                 plan.outputs.size(), outs.size()));
+  }
+  nb::list results;
+  std::vector<Tensor> outputs;
+  for (const tools::TensorSpec& spec : plan.outputs) {
+    nb::object out = outs.size() != 0 ? nb::object(outs[outputs.size()]) : nb::none();
+    outputs.push_back(
+        output_for(out, spec, inputs.size() != 0 ? nb::object(inputs[0]) : nb::none(), true));
+    results.append(out);
+  }
+  report(released([&] { return op.run(plan, problem.values, outputs, options.run); }));
+  return results;
+}
+
+}  // namespace
+
+void bind_operators(nb::module_& module) {
+  using namespace nb::literals;
+  module.def("add", call_add, "x"_a.none(), "y"_a.none(), "out"_a.none(), "options"_a);
+  module.def("ceil", call_ceil, "x"_a.none(), "out"_a.none(), "options"_a);
+  module.def("matmul", call_matmul, "a"_a.none(), "b"_a.none(), "out"_a.none(),
+             "out_dtype"_a.none(), "options"_a);
+
+  nb::class_<tools::Operator>(module, "Operator")
+      .def("name", &tools::Operator::name)
+      .def("run", run_operator)
+      .def("tiling", [](const tools::Operator& op, const nb::dict& given, const nb::dict& options) {
+        const tools::Problem problem = problem_of(op, given);
+        const tools::Choice choice = read_options(options).choice;
+        return released([&] { return plan_json(op, problem, op.plan(problem, choice)); });
+      });
+  module.def("find_operator", [](const std::string& name) {
+    return released([&] { return tools::find_operator(name, show_progress); });
+  });
+}
+
+}  // namespace hostcore::python

@@ -1,0 +1,63 @@
+"""Needs only NumPy, so that it can also try a clean installation."""
+
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hostcore
+
+SOURCE = Path(__file__).with_name("scale.cpp")
+X = np.arange(128, dtype=np.float32)
+
+
+@pytest.fixture(scope="module")
+def scale():
+    return hostcore.load(SOURCE)
+
+
+def test_a_users_kernel_writes_into_its_array(scale):
+    y = np.zeros_like(X)
+    scale(X, y, 2.5, np.uint32(64), block_dim=2)
+    assert (y == X * 2.5).all()
+
+
+def test_a_fault_is_an_exception_with_the_kernels_line(scale):
+    with pytest.raises(hostcore.KernelFault) as raised:
+        scale(X, np.zeros(124, np.float32), 1.0, 128)
+    finding = pickle.loads(pickle.dumps(raised.value)).findings[0]
+    assert finding.id == "gm-bounds"
+    assert "DataCopy(yGm" in SOURCE.read_text().splitlines()[finding.line - 1]
+
+
+def test_a_padded_array_takes_a_rounded_up_store(scale):
+    y = hostcore.zeros(124)
+    scale(X, y, 1.0, 128)
+    assert (y == X[:124]).all()
+
+
+def test_a_write_that_could_not_reach_the_caller_is_a_fault(scale):
+    for y in (np.zeros(256, np.float32)[::2], np.frombuffer(bytes(512), np.float32)):
+        with pytest.raises(hostcore.KernelFault, match="read-only"):
+            scale(X, y, 1.0, 128)
+
+
+def test_check_mode_finds_a_missing_sync():
+    careless = hostcore.load(SOURCE, defines={"FORGET_SYNC": 1})
+    with pytest.raises(hostcore.KernelFault, match="pipe-race"):
+        careless(X, np.zeros_like(X), 1.0, 128, mode="check")
+
+
+def test_a_compile_error_quotes_the_compiler(tmp_path):
+    (tmp_path / "bad.cpp").write_text("#error not today\n")
+    with pytest.raises(hostcore.InputError, match="not today"):
+        hostcore.load(tmp_path / "bad.cpp")
+
+
+def test_the_command_comes_with_the_package():
+    assert "Ascend910B1" in subprocess.check_output(
+        [sys.executable, "-m", "hostcore", "info"], text=True
+    )
