@@ -18,7 +18,9 @@ def overhead(program: Path, mode: str, kind: str, times: int) -> int:
         command = ["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={profile.name}"]
         environment = os.environ | {"HOSTCORE_MODE": mode}
         subprocess.run([*command, program, kind, str(times)], env=environment, check=True)
-        listing = subprocess.check_output(["callgrind_annotate", "--threshold=100", profile.name], text=True)
+        listing = subprocess.check_output(
+            ["callgrind_annotate", "--threshold=100", profile.name], text=True
+        )
     total = 0
     for count, name in re.findall(r"^ *([\d,]+) \(.*?%\) +(.*)$", listing, re.MULTILINE):
         weight = 1 if "PROGRAM TOTALS" in name else -1 if WORK.search(name) else 0
