@@ -17,6 +17,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 else()
   message(FATAL_ERROR "hostcore runs on x86-64 and AArch64, not on ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
+# Without this, g++ copies structs of vectors through the stack at every step.
+set(keep_in_registers --param=sra-max-scalarization-size-Ospeed=512)
 foreach(isa IN LISTS isas)
   hostcore_add_part(hostcore_simd_${isa} simd/*.cpp)
   target_link_libraries(hostcore_simd_${isa} PRIVATE xsimd)
@@ -25,5 +27,5 @@ foreach(isa IN LISTS isas)
   # Optimised and unsanitised in every build type: operands are bounds-checked before they get here.
   target_compile_options(hostcore_simd_${isa} PRIVATE
     ${flags_${isa}} -O2 -fno-sanitize=all -fno-math-errno -falign-loops=32
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+    $<$<CXX_COMPILER_ID:GNU>:${keep_in_registers} -Wno-maybe-uninitialized -Wno-uninitialized>)
 endforeach()

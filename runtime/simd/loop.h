@@ -94,20 +94,22 @@ template <class Dst, class Src, auto kLaneFunction>
   constexpr std::size_t kSrcBits = bits_of(Lanes<Src>::kType);
   const Vector<typename Lanes<Src>::Lane> scalar(Lanes<Src>::from_bits(scalar_bits));
   const std::size_t whole = count - count % kStep;
-  // In eights, so that 4-bit lanes have whole offsets.
-  for (std::size_t eights = 0; eights < whole / 8; eights += kStep / 8) {
-    const auto first = Lanes<Src>::read(src0 + eights * kSrcBits);
-    const auto second = Lanes<Src>::read(src1 + eights * kSrcBits);
-    auto result = Lanes<Dst>::read(dst + eights * kDstBits);
+  // Two offsets, which the compiler merges when the widths are equal.
+  const std::size_t src_end = whole / 8 * kSrcBits;
+  for (std::size_t from = 0, to = 0; from < src_end;
+       from += kStep * kSrcBits / 8, to += kStep * kDstBits / 8) {
+    const auto first = Lanes<Src>::read(src0 + from);
+    const auto second = Lanes<Src>::read(src1 + from);
+    auto result = Lanes<Dst>::read(dst + to);
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < result.kVectors; ++i) {
       result.part[i] = kLaneFunction(
           Operands<Dst, Src>{first.part[i], second.part[i], scalar, result.part[i], scalar_bits});
     }
     if (stream) [[unlikely]] {
-      Lanes<Dst>::write(dst + eights * kDstBits, result, true);
+      Lanes<Dst>::write(dst + to, result, true);
     } else {
-      Lanes<Dst>::write(dst + eights * kDstBits, result, false);
+      Lanes<Dst>::write(dst + to, result, false);
     }
   }
   if (whole != count) [[unlikely]] {
