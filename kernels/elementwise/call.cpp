@@ -13,7 +13,7 @@ namespace {
 // In fast mode a tile never enters UB, so tiles only have to be long enough to hide their own cost.
 // A core is the unit that threads share out: enough of them to balance, each worth a task.
 TilingChoice choice_for_host(const Chip& chip, std::uint64_t bytes) {
-  constexpr std::uint64_t kLeastBytesPerCore = 128 << 10;
+  constexpr std::uint64_t kLeastBytesPerCore = 256 << 10;
   constexpr std::uint64_t kMostCores = 256;
   constexpr std::uint64_t kMostBytesPerCore = 1 << 30;
   const std::uint64_t cores =

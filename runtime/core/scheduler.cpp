@@ -60,6 +60,7 @@ void Scheduler::run(std::uint32_t threads, bool looks_small) {
       const std::uint32_t available = tbb_threads();
       const std::uint32_t limit = threads == 0 ? available : std::min(threads, available);
       if (std::uint32_t before = 1; limit_.compare_exchange_strong(before, limit) && limit > 1) {
+        if (!any_waited_) deal_stretches(limit);
         spread(limit == available ? cores_ : limit, limit != available);
       }
       // Also for any core that a task left behind because it found every turn taken.
@@ -91,10 +92,30 @@ void Scheduler::spread(std::uint32_t tasks, bool until_none_left) {
   });
 }
 
+// No core is running.
+void Scheduler::deal_stretches(std::uint32_t count) {
+  const std::uint64_t first = turns_.load().started;
+  stretches_ = std::vector<Stretch>(count);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    stretches_[i].next = static_cast<std::uint32_t>(first + (cores_ - first) * i / count);
+    stretches_[i].end = static_cast<std::uint32_t>(first + (cores_ - first) * (i + 1) / count);
+  }
+}
+
+// The caller holds a turn, so some stretch has a core left for it.
+std::uint32_t Scheduler::take_from_stretches() {
+  for (std::size_t i = std::max(tbb::this_task_arena::current_thread_index(), 0);; ++i) {
+    Stretch& stretch = stretches_[i % stretches_.size()];
+    if (stretch.next.load(std::memory_order_relaxed) >= stretch.end) continue;
+    if (const std::uint32_t core = stretch.next++; core < stretch.end) return core;
+  }
+}
+
 std::optional<std::uint32_t> Scheduler::claim() {
-  for (Turns seen = turns_; seen.started < cores_ && seen.running < limit_ && !cancelled_;) {
-    if (turns_.compare_exchange_weak(seen, {seen.started + 1, seen.running + 1}))
-      return seen.started;
+  for (Turns seen = turns_; seen.started < cores_ && seen.running < limit_ && wanted_ != 0;) {
+    if (turns_.compare_exchange_weak(seen, {seen.started + 1, seen.running + 1})) {
+      return stretches_.empty() ? seen.started : take_from_stretches();
+    }
   }
   return std::nullopt;
 }
@@ -115,7 +136,7 @@ void Scheduler::work(bool until_none_left) {
 // Once cores wait, turns go by hand_out_turns, which may give this thread further cores.
 void Scheduler::run_and_finish(std::uint32_t first) {
   for (std::optional<std::uint32_t> core = first; core;) {
-    run_core_(*core);
+    if (*core < wanted_) run_core_(*core);
     core.reset();
     add_running(-1);
     if (!any_waited_) return;
@@ -224,8 +245,9 @@ void Scheduler::release_all() {
   while (!waiting_.empty()) release(waiting_.size() - 1);
 }
 
-void Scheduler::cancel() {
+void Scheduler::cancel(std::uint32_t first_unwanted) {
   const std::lock_guard lock(mutex_);
+  wanted_ = std::min(wanted_.load(), first_unwanted);
   release_all();
 }
 
@@ -254,6 +276,7 @@ void Scheduler::declare_deadlock(std::string text) {
     deadlock_->notes.push_back(
         message("{}core {}: {}", group.first ? "cube " : "", list_ranges(indices), group.second));
   }
+  wanted_ = 0;
   release_all();
 }
 

@@ -27,7 +27,9 @@ struct WaitReason {
 // Unwinds a waiting core after another has faulted.
 struct Cancelled {};
 
-// Starts a launch's cores in index order, one TBB task each, with at most `threads` at work.
+// Starts a launch's cores, one TBB task each, with at most `threads` at work. One thread takes them
+// in index order. Several each begin with a stretch of their own, so that the same data meets the
+// same cache launch after launch.
 //
 // A core that has to wait keeps its thread and hands its turn to another core, on a stand-in thread
 // if that one has not started. So any number of cores advance under any limit, and none ever moves
@@ -52,8 +54,8 @@ class Scheduler {
   // Lets the other cores go first. `again` says that nothing has changed since the last time.
   void yield(const WaitReason& reason, bool again);
 
-  // Starts no more cores, and unwinds those that wait.
-  void cancel();
+  // Unwinds the cores that wait, and starts no more from `first_unwanted` on.
+  void cancel(std::uint32_t first_unwanted = 0);
 
   // After run: why the cores could not go on, if they could not.
   const std::optional<Fault>& deadlock() const { return deadlock_; }
@@ -72,7 +74,14 @@ class Scheduler {
     std::uint32_t running = 0;
   };
 
-  bool has_unstarted() const { return turns_.load().started < cores_ && !cancelled_; }
+  struct alignas(64) Stretch {
+    std::atomic<std::uint32_t> next;
+    std::uint32_t end;
+  };
+
+  bool has_unstarted() const { return turns_.load().started < cores_ && wanted_ != 0; }
+  void deal_stretches(std::uint32_t count);
+  std::uint32_t take_from_stretches();
   std::uint32_t running() const { return turns_.load().running; }
   void add_running(int change);
   std::optional<std::uint32_t> claim();
@@ -92,7 +101,9 @@ class Scheduler {
   std::atomic<Turns> turns_{Turns{0, 0}};
   std::atomic<std::uint32_t> limit_ = 1;
   std::atomic<bool> cancelled_ = false;
+  std::atomic<std::uint32_t> wanted_ = UINT32_MAX;  // cores from here on are skipped
   std::atomic<bool> any_waited_ = false;
+  std::vector<Stretch> stretches_;
 
   std::mutex mutex_;
   std::vector<Waiter*> waiting_;

@@ -128,7 +128,8 @@ void Team::run_core(std::uint32_t slot) noexcept {
 }
 
 void Team::record(Fault fault, const Core& core) {
-  scheduler_.cancel();
+  // Lower cores still run, since one of them may have the fault to report.
+  scheduler_.cancel(core.slot());
   const std::lock_guard lock(mutex_);
   if (fault_ && fault_slot_ < core.slot()) return;
   attribute(fault, core.identity);
