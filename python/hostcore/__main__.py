@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def main() -> None:
-    command = Path(__file__).parent / "bin" / "hostcore"
+    command = str(Path(__file__).parent / "bin" / "hostcore")
     # Python ignores it, and the command would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execv(command, [command, *sys.argv[1:]])

@@ -14,10 +14,6 @@ from ._errors import InputError
 # A NumPy array or a PyTorch tensor. PyTorch is never imported here: a tensor proves that it has been.
 Array = Any
 
-# For the extension's quick way in, filled when the first tensor arrives.
-TORCH_CLASSES: set[type] = set()
-TORCH_DTYPES: dict[object, int] = {}
-
 _DTYPES = (
     "float16",
     "float32",
@@ -37,14 +33,12 @@ _DTYPES = (
 
 def _torch_for(value: object) -> Any:
     torch = sys.modules.get("torch")
-    if torch is None or not isinstance(value, torch.Tensor):
-        return None
-    if not TORCH_CLASSES:
-        for name in _DTYPES:
-            if hasattr(torch, name):
-                TORCH_DTYPES[getattr(torch, name)] = _native.dtype_code(name)
-        TORCH_CLASSES.update((torch.Tensor, torch.nn.Parameter))
-    return torch
+    return torch if torch is not None and isinstance(value, torch.Tensor) else None
+
+
+def is_plain_tensor(value: object) -> bool:
+    torch = _torch_for(value)
+    return torch is not None and type(value) is torch.Tensor
 
 
 def dtype_name(dtype: object) -> str:
@@ -58,7 +52,7 @@ def _tensor_as_numpy(torch: Any, tensor: Any, writes: bool, name: str) -> Array:
         raise InputError(
             f"{name} must be a dense CPU tensor, not {tensor.layout} on {tensor.device}"
         )
-    if tensor.dtype not in TORCH_DTYPES:
+    if str(tensor.dtype).removeprefix("torch.") not in _DTYPES:
         raise InputError(f"{name} is {tensor.dtype}, which hostcore does not take")
     if writes and (tensor.requires_grad or tensor.is_neg()):
         raise InputError(f"{name} requires grad or is a negated view, so it cannot be written")

@@ -23,10 +23,6 @@ nb::object helper(const char* name) {
   return module.attr(name);
 }
 
-std::shared_ptr<void> keep(nb::handle object) {
-  return {object.inc_ref().ptr(), [](void* kept) { Py_DECREF(static_cast<PyObject*>(kept)); }};
-}
-
 std::optional<DType> type_of(const Py_buffer& view) {
   if (view.format[0] == '\0' || view.format[1] != '\0') return std::nullopt;
   const char code = view.format[0];
@@ -62,34 +58,66 @@ std::optional<Tensor> borrow_buffer(nb::handle object) {
                 .read_only = owner->readonly != 0};
 }
 
-// Its own methods are several times quicker than DLPack.
-std::optional<Tensor> borrow_torch(nb::handle object, Use use) {
-  static const nb::handle types = helper("TORCH_DTYPES").release();
-  static const nb::handle plain_classes = helper("TORCH_CLASSES").release();
-  static const nb::handle dtype = intern("dtype"), is_cpu = intern("is_cpu"),
-                          shape = intern("shape"), is_contiguous = intern("is_contiguous"),
-                          is_neg = intern("is_neg"), data_ptr = intern("data_ptr"),
-                          requires_grad = intern("requires_grad");
-  if (PySet_Contains(plain_classes.ptr(), object.type().ptr()) != 1) return std::nullopt;
-  const nb::handle code = PyDict_GetItem(types.ptr(), nb::getattr(object, dtype).ptr());
-  const auto is_true = [](const nb::object& value) { return value.ptr() == Py_True; };
-  try {
-    if (!code || !is_true(object.attr(is_cpu)) || !is_true(object.attr(is_contiguous)()) ||
-        is_true(object.attr(is_neg)()) ||
-        (use == Use::Write && is_true(object.attr(requires_grad)))) {
-      return std::nullopt;
+// DLPack's table of C functions, which PyTorch offers from 2.10. It is many times quicker than
+// __dlpack__ or the tensor's own methods.
+struct ExchangeApi {
+  std::uint32_t major_version;
+  std::uint32_t minor_version;
+  void* unused[4];
+  int (*describe)(void* object, nb::dlpack::dltensor* tensor);
+};
+
+// Null unless the object is exactly a torch.Tensor, since a subclass may hold no data of its own.
+const ExchangeApi* exchange_api_of(nb::handle object) {
+  static nb::handle tensor_class;
+  static const ExchangeApi* api = nullptr;
+  if (!tensor_class && nb::cast<bool>(helper("is_plain_tensor")(object))) {
+    tensor_class = object.type().inc_ref();
+    const nb::object capsule = nb::getattr(tensor_class, "__dlpack_c_exchange_api__", nb::none());
+    if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0) {
+      const auto* found =
+          static_cast<ExchangeApi*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+      if (found->major_version == 1 && found->describe != nullptr) api = found;
     }
-    Tensor tensor{
-        .spec = {static_cast<DType>(nb::cast<int>(code))},
-        .data = reinterpret_cast<std::uint8_t*>(nb::cast<std::uintptr_t>(object.attr(data_ptr)())),
-        .owner = keep(object)};
-    for (const nb::handle length : nb::borrow<nb::tuple>(nb::getattr(object, shape)))
-      tensor.spec.shape.push_back(nb::cast<std::int64_t>(length));
-    return tensor;
-  } catch (const nb::python_error&) {
-    // A sparse tensor, say. The slow way names the cause.
+  }
+  return object.type().is(tensor_class) ? api : nullptr;
+}
+
+std::optional<DType> type_of(nb::dlpack::dtype given) {
+  using Code = nb::dlpack::dtype_code;
+  constexpr std::pair<Code, DType> kTypes[] = {
+      {Code::Float, DType::Float16}, {Code::Float, DType::Float32}, {Code::Bfloat, DType::BFloat16},
+      {Code::Int, DType::Int8},      {Code::Int, DType::Int16},     {Code::Int, DType::Int32}};
+  for (const auto& [code, type] : kTypes) {
+    if (given == nb::dlpack::dtype{static_cast<std::uint8_t>(code),
+                                   static_cast<std::uint8_t>(bits_of(type)), 1})
+      return type;
+  }
+  return std::nullopt;
+}
+
+// A tensor that we have just made needs no questions asked.
+std::optional<Tensor> borrow_torch(nb::handle object, Use use, bool is_fresh = false) {
+  static const nb::handle is_neg = intern("is_neg"), requires_grad = intern("requires_grad");
+  const ExchangeApi* api = exchange_api_of(object);
+  nb::dlpack::dltensor given;
+  if (api == nullptr || api->describe(object.ptr(), &given) != 0) {
+    PyErr_Clear();
     return std::nullopt;
   }
+  const auto type = type_of(given.dtype);
+  if (!type || given.device.device_type != nb::device::cpu::value || given.data == nullptr)
+    return std::nullopt;
+  std::int64_t dense_stride = 1;
+  for (std::int32_t axis = given.ndim; axis-- > 0; dense_stride *= given.shape[axis]) {
+    if (given.shape[axis] != 1 && given.strides[axis] != dense_stride) return std::nullopt;
+  }
+  if (!is_fresh && (object.attr(is_neg)().ptr() == Py_True ||
+                    (use == Use::Write && object.attr(requires_grad).ptr() == Py_True))) {
+    return std::nullopt;
+  }
+  return Tensor{.spec = {*type, {given.shape, given.shape + given.ndim}},
+                .data = static_cast<std::uint8_t*>(given.data) + given.byte_offset};
 }
 
 }  // namespace
@@ -113,6 +141,21 @@ Tensor borrow(nb::handle object, Use use, const char* name) {
   return std::move(*tensor);
 }
 
+Tensor output_like(nb::object& out, nb::handle input, const tools::TensorSpec& spec) {
+  if (!out.is_none()) return output_for(out, spec, input, false);
+  // The libraries' own calls are far quicker than new_array, and usually give what is wanted.
+  static const nb::handle array_class = nb::module_::import_("numpy").attr("ndarray").inc_ref();
+  std::optional<Tensor> tensor;
+  if (input.type().is(array_class)) {
+    static const nb::handle dtype = intern("dtype"), shape = intern("shape");
+    tensor = borrow_buffer(out = array_class(input.attr(shape), input.attr(dtype)));
+  } else if (exchange_api_of(input) != nullptr) {
+    static const nb::handle empty_like = nb::module_::import_("torch").attr("empty_like").inc_ref();
+    tensor = borrow_torch(out = empty_like(input), Use::Write, true);
+  }
+  return tensor ? std::move(*tensor) : output_for(out = nb::none(), spec, input, false);
+}
+
 Tensor output_for(nb::object& out, const tools::TensorSpec& spec, nb::handle like, bool padded) {
   if (out.is_none()) out = helper("new_array")(spec.shape, name_of(spec.type), like, padded);
   Tensor tensor = borrow(out, Use::Write, "out");
@@ -124,8 +167,6 @@ Tensor output_for(nb::object& out, const tools::TensorSpec& spec, nb::handle lik
 }
 
 void bind_arrays(nb::module_& module) {
-  module.def("dtype_code",
-             [](const std::string& name) { return static_cast<int>(tools::parse_dtype(name)); });
   module.def("dtype_name",
              [](const std::string& name) { return name_of(tools::parse_dtype(name)); });
   module.def("allocate", [](std::int64_t bytes) {

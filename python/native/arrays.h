@@ -15,13 +15,16 @@ enum class Use {
   Write,  // one that is not dense and writable is refused
 };
 
-// `name` is for the error.
+// The object must outlive the result. `name` is for the error.
 tools::Tensor borrow(nb::handle object, Use use, const char* name);
 
 // `out` itself, if it is given and matches the spec. Otherwise a new array of `like`'s kind; a
 // padded one is zeroed, and has the device's padding.
 tools::Tensor output_for(nb::object& out, const tools::TensorSpec& spec, nb::handle like,
                          bool padded);
+
+// The same, where `spec` is the input's own.
+tools::Tensor output_like(nb::object& out, nb::handle input, const tools::TensorSpec& spec);
 
 void bind_arrays(nb::module_& module);
 

@@ -31,7 +31,7 @@ nb::object call_add(nb::handle x, nb::handle y, nb::object out, const nb::dict& 
     throw InputError(fmt::format("add's inputs differ: {} and {}", to_string(first.spec),
                                  to_string(second.spec)));
   }
-  const Tensor sum = output_for(out, first.spec, x, false);
+  const Tensor sum = output_like(out, x, first.spec);
   report(released([&] {
     return add(sum.spec.type, first.data, second.data, sum.data, sum.spec.elements(),
                options.choice.common, options.run);
@@ -43,7 +43,7 @@ nb::object call_ceil(nb::handle x, nb::object out, const nb::dict& given) {
   const Options options = read_options(given);
   refuse_unknown_settings("ceil", options.choice);
   const Tensor input = borrow(x, Use::Read, "x");
-  const Tensor output = output_for(out, input.spec, x, false);
+  const Tensor output = output_like(out, x, input.spec);
   report(released([&] {
     return ceil(input.spec.type, input.data, output.data, input.spec.elements(),
                 options.choice.common, options.run);

@@ -1,0 +1,26 @@
+"""Times a tiny call of the Python package beside torch.add. Needs hostcore installed."""
+
+import statistics
+import timeit
+
+import torch
+
+import hostcore
+
+
+def main() -> None:
+    tensor = torch.ones(16)
+    names = {"hostcore": hostcore, "torch": torch, "t": tensor, "a": tensor.numpy()}
+    for ours, theirs in (
+        ("hostcore.add(a, a, out=a)", "torch.add(t, t, out=t)"),
+        ("hostcore.add(t, t, out=t)", "torch.add(t, t, out=t)"),
+        ("hostcore.add(a, a)", "torch.add(t, t)"),
+        ("hostcore.add(t, t)", "torch.add(t, t)"),
+    ):
+        timers = [timeit.Timer(call, globals=names) for call in (ours, theirs)]
+        ratios = [timers[0].timeit(2000) / timers[1].timeit(2000) for _ in range(31)]
+        print(f"{ours:<27}{statistics.median(ratios):5.2f} times as long as {theirs}")
+
+
+if __name__ == "__main__":
+    main()
