@@ -8,7 +8,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-GCC_ONLY = ("-mmemset-strategy", "--param", "-fno-gnu-unique", "-Wno-maybe-uninitialized", "-Werror")
+GCC_ONLY = (
+    "-mmemset-strategy",
+    "--param",
+    "-fno-gnu-unique",
+    "-Wno-maybe-uninitialized",
+    "-Werror",
+)
 INCLUDES = (
     "tiling/include",
     "runtime/include",
