@@ -1,7 +1,8 @@
 """Runs Ascend C kernels on this CPU, on NumPy arrays and PyTorch tensors.
 
 Keyword options, wherever a function takes them: `chip`, `mode`, `threads`, `cores`, `ub`, `tile`,
-`buffers`, `tail`, `scratch`, `defines`, and by name any tile size of matmul or tiling field of a project.
+`buffers`, `tail`, `scratch`, `defines`, and by name any tile size of matmul or tiling field of a
+project.
 """
 
 from . import testing

@@ -11,7 +11,7 @@ import numpy as np
 from . import _native
 from ._errors import InputError
 
-# A NumPy array or a PyTorch tensor. PyTorch is never imported here: a tensor proves that it has been.
+# A NumPy array or a PyTorch tensor. PyTorch is never imported here.
 Array = Any
 
 _DTYPES = (
@@ -63,7 +63,7 @@ def _tensor_as_numpy(torch: Any, tensor: Any, writes: bool, name: str) -> Array:
 
 
 def as_dense(value: Array, writes: bool, name: str) -> tuple[Array, str]:
-    """Gives the value's bits as unsigned integers, and its dtype. Copies only what it may and must."""
+    """Gives the value's bits as unsigned integers, and its dtype. Copies only if it must."""
     if torch := _torch_for(value):
         value = _tensor_as_numpy(torch, value, writes, name)
     if not isinstance(value, np.ndarray | np.generic):

@@ -49,7 +49,7 @@ def compare(
 ) -> Comparison:
     """Compares bit for bit, unless one of `ulp`, `rtol` with `atol`, or `vendor` is given.
 
-    With `op` and its `inputs`, wrong elements are traced to the core, tile and line that wrote them.
+    With `op` and its `inputs`, wrong elements are traced to their core, tile and source line.
     With an independent `reference`, the result says which side is off.
     """
     # In the order of the library's Criterion::Kind, after Exact.

@@ -55,7 +55,7 @@ class Kernel:
 
 
 def load(path: str | os.PathLike[str], entry: str = "", **arguments: Any) -> Any:
-    """A `Kernel` for a source file, or an `Operator` for a project's "FOLDER" or "FOLDER:OpName"."""
+    """A `Kernel` for a file, or an `Operator` for a project's "FOLDER" or "FOLDER:OpName"."""
     if not any(map(os.path.isdir, (path, os.fspath(path).rpartition(":")[0]))):
         return Kernel(path, entry, **arguments)
     if entry or arguments:

@@ -23,7 +23,7 @@ def ceil(x: Array, *, out: Array = None, **options: object) -> Array:
 def matmul(
     a: Array, b: Array, *, out: Array = None, out_dtype: object = None, **options: object
 ) -> Array:
-    """a @ b. float16, bfloat16 and float32 give float32 unless asked otherwise; int8 gives int32."""
+    """a @ b. float16, bfloat16 and float32 give float32 by default; int8 gives int32."""
     return _native.matmul(a, b, out, None if out_dtype is None else dtype_name(out_dtype), options)
 
 

@@ -30,7 +30,7 @@ def _run_piece(recipe: Recipe, indices: range) -> dict[int, Any]:
 def run_all(
     recipe: Recipe, items: Items, executor: Executor | None, seconds: float = math.inf
 ) -> Iterator[tuple[int, Any]]:
-    """Yields each index with its result, in any order. After `seconds`, once there is one, it stops."""
+    """Yields each index with its result, in any order. Stops after `seconds`, given a result."""
     if executor is None:
         yield from ((index, items.run(index)) for index in range(len(items)))
         return

@@ -64,7 +64,8 @@ def tune(
     """
     if executor is not None and target != "npu":
         raise InputError(
-            "only the NPU ranking can use an executor: times measured side by side, or on other machines, say nothing of this CPU"
+            "only the NPU ranking can use an executor: times measured side by side, "
+            "or on other machines, say nothing of this CPU"
         )
     axes = {name: [str(value) for value in values] for name, values in (vary or {}).items()}
     recipe = _Recipe(
