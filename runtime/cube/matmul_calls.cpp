@@ -258,7 +258,10 @@ void detail::matmul_fetch(MatmulState& state, const MatmulOutput& output, bool w
   Call call(state, site);
   if (!call.acts()) return;
   call.ready_block();
-  matmul_fetch_again(state, output, waits, site);
+  // Asynchronous blocks wait in a workspace, from which they come to a local tensor one by one.
+  MatmulOutput block = output;
+  block.sequential |= state.asynchronous && !output.place.in_gm;
+  matmul_fetch_again(state, block, waits, site);
 }
 
 void detail::matmul_fetch_again(MatmulState& state, const MatmulOutput& output, bool waits,

@@ -76,7 +76,8 @@ class CubeInstructions : public ::testing::Test {
 TEST_F(CubeInstructions, AHalfBiasReachesMmadThroughTheBiasTable) {
   const Matrix bias = random_matrix<half>(1, kN, random);
   const GmArray<half> bias_gm = stored<half>(bias);
-  const auto kernel = [&] {
+  // 96 bytes take two blocks of 64; three is the count of a kernel that goes by the table's bytes.
+  const auto kernel = [&](uint16_t blocks) {
     HandWritten op;
     TQue<TPosition::C1, 1> c1;
     TQue<TPosition::C2, 1> c2;
@@ -84,7 +85,7 @@ TEST_F(CubeInstructions, AHalfBiasReachesMmadThroughTheBiasTable) {
     op.pipe.InitBuffer(c2, 1, kN * sizeof(float));
     const auto row = op.through<half>(c1, [&](auto to) { DataCopy(to, bias_gm.tensor(), kN); });
     const auto table = op.through<float>(c2, [&](auto to) {
-      DataCopy(to, row, {1, kN / 16, 0, 0});
+      DataCopy(to, row, {1, blocks, 0, 0});
     });
     const auto sums = op.multiply(a_gm.tensor(), b_gm.tensor(), &table);
     Fixpipe(c.tensor(), sums, FixpipeParamsV220(kN, kM, kM, kN, false));
@@ -92,8 +93,33 @@ TEST_F(CubeInstructions, AHalfBiasReachesMmadThroughTheBiasTable) {
     c2.FreeTensor(table);
     op.co1.FreeTensor(sums);
   };
+  for (const uint16_t blocks : {2, 3}) {
+    ASSERT_TRUE(is_clean(run_kernel([&] { kernel(blocks); }, kChecked)));
+    EXPECT_TRUE(Product(a, b, &bias).matches(c.data()));
+  }
+}
+
+TEST_F(CubeInstructions, TheOlderFixpipeAndDataCopyFromCO1WriteNdAndNz) {
+  const GmArray<half> narrow(c.size());
+  const GmArray<float> nz(c.size());
+  const auto kernel = [&] {
+    HandWritten op;
+    const auto sums = op.multiply(a_gm.tensor(), b_gm.tensor());
+    FixpipeParams<float> bursts(kN / 16, kM * 16 * sizeof(float) / 32, 0, 0);
+    Fixpipe(nz.tensor(), sums, bursts);
+    bursts.dstStride = kN;
+    bursts.nz2ndParams = {true, 1, 0, 0, kN};
+    bursts.quantParams = {QuantMode_t::F322F16};
+    Fixpipe(narrow.tensor(), sums, bursts);
+    SetFixpipeNz2ndFlag(1, 0, 0);
+    DataCopy(c.tensor(), sums, DataCopyCO12DstParams(kN, kM, kN, kM, NoQuant, 0, false, true));
+    op.co1.FreeTensor(sums);
+  };
   ASSERT_TRUE(is_clean(run_kernel(kernel, kChecked)));
-  EXPECT_TRUE(Product(a, b, &bias).matches(c.data()));
+  EXPECT_TRUE(Product(a, b).matches(c.data()));
+  EXPECT_TRUE(Product(a, b).matches(narrow.data()));
+  for (std::size_t i = 0; i < c.size(); ++i)
+    ASSERT_EQ(nz[(i % kN / 16 * kM + i / kN) * 16 + i % 16], c[i]);
 }
 
 TEST_F(CubeInstructions, OnlyTheCubeCoreOfAMixLaunchRunsThem) {

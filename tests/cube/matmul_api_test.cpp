@@ -115,7 +115,7 @@ TEST_F(MatmulCalls, BlocksComeToUbDownTheColumnsWithTheirOwnWidth) {
       const auto ub = make_local<float>(pipe, 32 * 32);
       if (asynchronous) mm.Iterate<false>();
       for (int i = 0; asynchronous ? i < 4 : mm.Iterate(); ++i) {
-        asynchronous ? mm.GetTensorC<false>(ub, 0, true) : mm.GetTensorC(ub, 0, true);
+        asynchronous ? mm.GetTensorC<false>(ub) : mm.GetTensorC(ub, 0, true);
         const uint16_t rows = i % 2 == 0 ? 32 : 8, blocks = i < 2 ? 4 : 2;
         DataCopy(c.tensor()[i % 2 * 32 * kN + i / 2 * 32], ub,
                  DataCopyParams(rows, blocks, 0, kN / 8 - blocks));
@@ -151,6 +151,52 @@ TEST_F(MatmulCalls, SplittingKByAtomicsOrByPartialSumsGivesTheWholeProduct) {
   })));
   EXPECT_TRUE(product.matches(c.data()));
 }
+
+TEST_F(MatmulCalls, BlocksInAWorkspaceOrWrittenSequentiallyHaveTheirOwnWidth) {
+  for (const bool all_at_once : {false, true}) {
+    const GmArray<float> packed(std::size_t{4} * 32 * 32);
+    std::vector<const float*> starts;
+    ASSERT_TRUE(is_clean(run([&](HalfMatmul& mm, TPipe&) {
+      if (all_at_once) return mm.IterateAll(packed.tensor(), 0, true);
+      mm.SetWorkspace(packed.tensor());
+      mm.Iterate<false>();
+      for (int i = 0; i < 4; ++i) starts.push_back(mm.GetTensorC<false>().GetPhyAddr());
+    })));
+    const float* next = packed.data();
+    for (int i = 0; i < 4; ++i) {
+      const int rows = i % 2 == 0 ? 32 : 8, columns = i < 2 ? 32 : 16;
+      if (!all_at_once) next = starts[i];
+      for (int r = 0; r < rows; ++r, next += columns)
+        std::copy_n(next, columns, &c[(i % 2 * 32 + r) * kN + i / 2 * 32]);
+    }
+    EXPECT_TRUE(product.matches(c.data()));
+  }
+}
+
+constexpr auto kConstantTiling =
+    GetMatmulApiTiling<Type<half>, Type<half>, Type<float>, Type<float>>(
+        GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulShapeParams{40, 48, 64, 16, 16, 32}));
+
+TEST_F(MatmulCalls, AConstantTilingNeedsNoOtherAndOverridesOne) {
+  for (const TCubeTiling* given : {static_cast<TCubeTiling*>(nullptr), &tiling}) {
+    std::memset(c.data(), 0, c.size() * sizeof(float));
+    int blocks = 0;
+    const auto kernel = [&] {
+      TPipe pipe;
+      MatmulImpl<Type<half>, Type<half>, Type<float>, Type<float>, kConstantTiling> mm;
+      mm.Init(given, &pipe);
+      mm.SetTensorA(a_gm.tensor());
+      mm.SetTensorB(b_gm.tensor());
+      for (; mm.Iterate(); ++blocks) mm.GetTensorC(c.tensor());
+    };
+    ASSERT_TRUE(is_clean(run_kernel(kernel, kChecked)));
+    EXPECT_EQ(blocks, 9);
+    EXPECT_TRUE(product.matches(c.data()));
+  }
+}
+
+// Otherwise a main.cpp with `using namespace matmul_tiling` finds the name ambiguous.
+static_assert(std::is_same_v<host::CubeFormat, CubeFormat>);
 
 TEST_F(MatmulCalls, InputsMayComeFromUbAndFromL1) {
   using Local = Matmul<Type<half, CubeFormat::ND, TPosition::VECOUT>,
@@ -293,6 +339,19 @@ TEST(MatmulTiler, EveryTilingFitsTheChipAndCoversTheMatrices) {
           size == 1 ? first_block(int8_t()) : size == 2 ? first_block(half()) : first_block(0.0F);
         },
         {.profile = &skipping})));
+  }
+}
+
+TEST(MatmulTiler, ADeepProductIsSplitAlongKOnlyWhenAllowed) {
+  for (const bool allowed : {false, true}) {
+    host::MultiCoreMatmulTiling tiler;
+    tiler.SetShape(16, 16, 3000);
+    tiler.SetDim(8);
+    tiler.EnableMultiCoreSplitK(allowed);
+    TCubeTiling t;
+    ASSERT_EQ(tiler.GetTiling(t), 0) << tiler.failure();
+    EXPECT_EQ(t.usedCoreNum > 1, allowed);
+    EXPECT_EQ(t.usedCoreNum, (3000 - 1) / t.singleCoreK + 1);
   }
 }
 

@@ -6,8 +6,6 @@
 #include "ascendc_api/cube_store.h"
 #include "kernel_tiling/cube_tiling.h"
 
-enum class CubeFormat : uint8_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
-
 namespace hostcore::detail {
 
 template <class T>

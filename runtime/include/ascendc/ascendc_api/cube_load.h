@@ -144,11 +144,19 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzP
   hc::copy_nd_to_nz<T>(dst.place(), src.place(), params, site);
 }
 
-// A 16-bit bias is widened on its way into the bias table. blockLen counts 64 bytes there.
+// A 16-bit bias is widened on its way into the bias table. blockLen counts 64 bytes of the
+// source, srcStride 32 bytes, and dstStride 64 bytes of the table.
 template <class T>
 requires(hostcore::is_float(hostcore::dtype_of<T>) &&
          sizeof(T) == 2) void DataCopy(const LocalTensor<float>& dst, const LocalTensor<T>& src,
                                        const DataCopyParams& params, HOSTCORE_SITE) {
+  uint32_t length = params.blockLen * 32U;
+  // A row of 16, 48, ... values ends half-way through its last block, and some kernels count the
+  // table's bytes. What the NPU then moves past the tensors is never used.
+  if (params.blockCount == 1) {
+    const uint32_t held = src.GetSize() < dst.GetSize() ? src.GetSize() : dst.GetSize();
+    if (held < length && held > params.blockLen * 16U - 16) length = held;
+  }
   hc::issue_on_cube(hc::StripCopy{{&hc::strip_copy_unit, site},
                                   "DataCopy",
                                   hc::Pipe::MTE1,
@@ -156,13 +164,13 @@ requires(hostcore::is_float(hostcore::dtype_of<T>) &&
                                   src.place(),
                                   {hostcore::dtype_of<T>, hostcore::DType::Float32},
                                   1,
-                                  params.blockLen * 16U,
+                                  length,
                                   16,
                                   0,
                                   0,
                                   params.blockCount,
-                                  (params.blockLen + params.srcStride) * uint64_t{16},
-                                  (params.blockLen + params.dstStride) * uint64_t{16}},
+                                  length + params.srcStride * uint64_t{16},
+                                  length + params.dstStride * uint64_t{16}},
                     dst.place());
 }
 

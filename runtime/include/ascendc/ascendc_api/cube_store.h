@@ -64,6 +64,39 @@ struct FixpipeParamsV220 {
   bool isChannelSplit = false;
 };
 
+struct QuantParams {
+  constexpr QuantParams() = default;
+  constexpr QuantParams(QuantMode_t mode, uint64_t scale = 0) : quantPre(mode), deqScalar(scale) {}
+
+  QuantMode_t quantPre = NoQuant;
+  uint64_t deqScalar = 0;
+};
+
+struct Nz2NdParams {
+  bool nz2ndEn = false;
+  uint16_t ndNum = 1;
+  uint16_t srcNdStride = 0;  // fractals
+  uint16_t dstNdStride = 0;  // elements
+  uint16_t originalNSize = 0;
+};
+
+// The older form, which counts bursts: one for each strip of 16 columns.
+template <class Src = int32_t>
+struct FixpipeParams {
+  constexpr FixpipeParams() = default;
+  constexpr FixpipeParams(uint16_t strips, uint16_t length, uint16_t sourceGap, uint32_t gap)
+      : cburstNum(strips), burstLen(length), srcStride(sourceGap), dstStride(gap) {}
+
+  uint16_t cburstNum = 0;
+  uint16_t burstLen = 0;   // 32-byte blocks of the source
+  uint16_t srcStride = 0;  // fractals between strips
+  uint32_t dstStride = 0;  // ND: elements from row to row. NZ: 32-byte blocks between strips
+  QuantParams quantParams;
+  bool reluEn = false;
+  Nz2NdParams nz2ndParams;
+  uint8_t unitFlag = 0;
+};
+
 // Fixpipe under the name of DataCopy.
 struct DataCopyCO12DstParams {
   constexpr DataCopyCO12DstParams() = default;
@@ -185,6 +218,27 @@ void fixpipe(const Place& dst, const Local& src, const Local& scales, bool row_m
       src);
 }
 
+template <class Dst, class Src, class Counted>
+void fixpipe_bursts(const Place& dst, const Local& src, const Local& scales,
+                    const AscendC::FixpipeParams<Counted>& given, Site site) {
+  const AscendC::Nz2NdParams& nd = given.nz2ndParams;
+  const std::uint32_t rows = given.burstLen * std::uint32_t{32} / (kFractalRows * sizeof(Src));
+  const std::uint32_t columns =
+      nd.nz2ndEn && nd.originalNSize != 0 ? nd.originalNSize : given.cburstNum * kFractalRows;
+  const std::uint32_t src_step = ((rows + 15) / 16 + given.srcStride) * kFractalRows;
+  if (columns > UINT16_MAX || src_step > UINT16_MAX)
+    fail(FaultId::ParameterRange, site, "Fixpipe's bursts reach far past the end of L0C");
+  const std::uint32_t strip_blocks = rows * strip_width_of(dtype_of<Dst>) / c0_of(dtype_of<Dst>);
+  fixpipe<Dst, Src>(
+      dst, src, scales, nd.nz2ndEn,
+      AscendC::FixpipeParamsV220(
+          static_cast<std::uint16_t>(columns), static_cast<std::uint16_t>(rows),
+          static_cast<std::uint16_t>(src_step), given.dstStride + (nd.nz2ndEn ? 0 : strip_blocks),
+          given.reluEn, given.quantParams.quantPre, given.quantParams.deqScalar, nd.ndNum,
+          nd.srcNdStride, nd.dstNdStride, given.unitFlag),
+      "Fixpipe", site);
+}
+
 template <class Dst, class Src>
 void copy_from_co1(const Place& dst, const Local& src, const AscendC::DataCopyCO12DstParams& given,
                    Site site) {
@@ -230,6 +284,20 @@ void Fixpipe(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src,
              HOSTCORE_SITE) {
   hc::fixpipe<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(),
                         config.format == CO2Layout::ROW_MAJOR, params, "Fixpipe", site);
+}
+
+// The parameters' type is deduced, so that a list in braces stays a FixpipeParamsV220.
+template <class Dst, class Src, template <class> class Tensor, class Counted>
+void Fixpipe(const Tensor<Dst>& dst, const LocalTensor<Src>& src,
+             const FixpipeParams<Counted>& params, HOSTCORE_SITE) {
+  hc::fixpipe_bursts<Dst, Src>(dst.place(), src.place(), {}, params, site);
+}
+
+template <class Dst, class Src, template <class> class Tensor, class Counted>
+void Fixpipe(const Tensor<Dst>& dst, const LocalTensor<Src>& src,
+             const LocalTensor<uint64_t>& cbufWorkspace, const FixpipeParams<Counted>& params,
+             HOSTCORE_SITE) {
+  hc::fixpipe_bursts<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(), params, site);
 }
 
 inline void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride,

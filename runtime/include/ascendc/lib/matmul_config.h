@@ -2,8 +2,11 @@
 
 #include <cstdint>
 
-// The Matmul API's compile-time options. doMultiDataLoad and iterateOrder change what hostcore
-// does. The others tune the NPU's own code and its messages between cores, and change no result.
+#include "kernel_tiling/cube_tiling.h"
+
+// The Matmul API's compile-time options. doMultiDataLoad, iterateOrder and, in a constant tiling,
+// the sizes change what hostcore does. The others tune the NPU's own code and its messages between
+// cores, and change no result.
 
 enum class BatchMode : std::uint8_t {
   NONE,
@@ -46,6 +49,15 @@ struct MatmulConfig {
   IterateOrder iterateOrder = IterateOrder::UNDEF;  // overrides the tiling's
   ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
   bool enableDoubleCache = false;
+  bool isBiasBatch = true;
+  std::uint32_t singleCoreM = 0;
+  std::uint32_t singleCoreN = 0;
+  std::uint32_t singleCoreK = 0;
+};
+
+// A tiling that is fixed at compile time, from GetMatmulApiTiling. Sizes of 0 are left to run time.
+struct MatmulApiStaticTiling : TCubeTiling {
+  MatmulConfig cfg;
 };
 
 constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchLoop = false,
@@ -119,6 +131,87 @@ constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool b
   return config;
 }
 
+enum class MatmulConfigMode : std::uint8_t {
+  CONFIG_NORM,
+  CONFIG_MDL,
+  CONFIG_SPECIALMDL,
+  CONFIG_IBSHARE
+};
+
+struct MatmulShapeParams {
+  std::uint32_t singleCoreM = 0;
+  std::uint32_t singleCoreN = 0;
+  std::uint32_t singleCoreK = 0;
+  std::uint32_t basicM = 0;
+  std::uint32_t basicN = 0;
+  std::uint32_t basicK = 0;
+
+  constexpr void apply_to(MatmulConfig& config) const {
+    config.singleCoreM = singleCoreM;
+    config.singleCoreN = singleCoreN;
+    config.singleCoreK = singleCoreK;
+    config.basicM = basicM;
+    config.basicN = basicN;
+    config.basicK = basicK;
+  }
+};
+
+struct MatmulQuantParams {
+  bool isPerTensor = false;
+  bool hasAntiQuantOffset = false;
+
+  constexpr void apply_to(MatmulConfig& config) const {
+    config.isPerTensor = isPerTensor;
+    config.hasAntiQuantOffset = hasAntiQuantOffset;
+  }
+};
+
+struct MatmulBatchParams {
+  bool isNBatch = false;
+  BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
+  bool isBiasBatch = true;
+
+  constexpr void apply_to(MatmulConfig& config) const {
+    config.isNBatch = isNBatch;
+    config.batchMode = batchMode;
+    config.isBiasBatch = isBiasBatch;
+  }
+};
+
+struct MatmulFuncParams {
+  bool intrinsicsLimit = false;
+  bool enVecND2NZ = false;
+  bool enableDoubleCache = false;
+  bool enableL1CacheUB = false;
+  std::uint32_t doMTE2Preload = 0;
+  IterateOrder iterateOrder = IterateOrder::UNDEF;
+  ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
+  bool enableReuse = true;
+  bool enableUBReuse = true;
+
+  constexpr void apply_to(MatmulConfig& config) const {
+    config.intrinsicsCheck = intrinsicsLimit;
+    config.enVecND2NZ = enVecND2NZ;
+    config.enableDoubleCache = enableDoubleCache;
+    config.enableL1CacheUB = enableL1CacheUB;
+    config.doMTE2Preload = doMTE2Preload;
+    config.iterateOrder = iterateOrder;
+    config.scheduleType = scheduleType;
+    config.enableReuse = enableReuse;
+    config.enableUBReuse = enableUBReuse;
+  }
+};
+
+// Takes any of the four groups above, in any order.
+template <MatmulConfigMode mode, class... Groups>
+constexpr MatmulConfig GetMMConfig(const Groups&... groups) {
+  const MatmulConfig modes[] = {GetNormalConfig(), GetMDLConfig(), GetSpecialMDLConfig(),
+                                GetIBShareNormConfig()};
+  MatmulConfig config = modes[static_cast<int>(mode)];
+  (groups.apply_to(config), ...);
+  return config;
+}
+
 inline constexpr MatmulConfig CFG_NORM = GetNormalConfig();
 inline constexpr MatmulConfig CFG_MDL = GetMDLConfig();
 inline constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig();
@@ -131,10 +224,17 @@ using ::CFG_NORM;
 using ::GetBasicConfig;
 using ::GetIBShareNormConfig;
 using ::GetMDLConfig;
+using ::GetMMConfig;
 using ::GetNormalConfig;
 using ::GetSpecialMDLConfig;
 using ::IterateOrder;
 using ::LayoutMode;
+using ::MatmulApiStaticTiling;
+using ::MatmulBatchParams;
 using ::MatmulConfig;
+using ::MatmulConfigMode;
+using ::MatmulFuncParams;
+using ::MatmulQuantParams;
+using ::MatmulShapeParams;
 using ::ScheduleType;
 }  // namespace AscendC

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "hostcore/detail/matmul.h"
 #include "kernel_operator.h"
 #include "lib/matmul_config.h"
@@ -28,9 +30,36 @@ struct MatmulCallBackFunc {
                 "hostcore's Matmul has no callbacks");
 };
 
+// The configuration gives the base block, and may give the single-core shape. L1 holds two base
+// blocks of each matrix if `l1Size` has room for them.
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE>
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
+                                                   int32_t l1Size = 512 * 1024) {
+  constexpr uint64_t kL0Bytes = 64 * 1024;
+  const uint64_t a = hc::tensor_bytes<typename A_TYPE::T>(uint64_t{config.basicM} * config.basicK);
+  const uint64_t b = hc::tensor_bytes<typename B_TYPE::T>(uint64_t{config.basicN} * config.basicK);
+  MatmulApiStaticTiling tiling{{}, config};
+  tiling.M = tiling.singleCoreM = static_cast<int32_t>(config.singleCoreM);
+  tiling.N = tiling.singleCoreN = static_cast<int32_t>(config.singleCoreN);
+  tiling.Ka = tiling.Kb = tiling.singleCoreK = static_cast<int32_t>(config.singleCoreK);
+  tiling.baseM = static_cast<int32_t>(config.basicM);
+  tiling.baseN = static_cast<int32_t>(config.basicN);
+  tiling.baseK = static_cast<int32_t>(config.basicK);
+  tiling.usedCoreNum = tiling.stepM = tiling.stepN = tiling.stepKa = tiling.stepKb = 1;
+  tiling.depthA1 = tiling.depthB1 = 2 * (a + b) < static_cast<uint64_t>(l1Size) ? 2 : 1;
+  tiling.dbL0A = 2 * a <= kL0Bytes ? 2 : 1;
+  tiling.dbL0B = 2 * b <= kL0Bytes ? 2 : 1;
+  tiling.dbL0C = 1;
+  tiling.isBias = config.enableSetBias ? 1 : 0;
+  return tiling;
+}
+
 }  // namespace AscendC
 
 namespace hostcore::detail {
+
+constexpr const MatmulConfig& options_of(const MatmulConfig& config) { return config; }
+constexpr const MatmulConfig& options_of(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
 
 template <class A, class B, class C, class Bias, const auto& kConfig, class Callbacks,
           bool kOnCubeCore>
@@ -40,6 +69,8 @@ class MatmulObject {
   template <class T>
   using InLocal = AscendC::LocalTensor<T>;
   using Out = typename C::T;
+  static constexpr MatmulConfig kOptions = options_of(kConfig);
+  static constexpr bool kHasConstantTiling = requires { kConfig.cfg; };
 
   static constexpr bool is_dense(CubeFormat format) {
     return format == CubeFormat::ND || format == CubeFormat::NZ || format == CubeFormat::VECTOR;
@@ -57,7 +88,8 @@ class MatmulObject {
 
   MatmulObject() {
     state_.on_cube_core = kOnCubeCore;
-    job().loads_whole_tiles = kConfig.doMultiDataLoad;
+    job().loads_whole_tiles = kOptions.doMultiDataLoad;
+    if constexpr (kHasConstantTiling) Init(&kConfig);
   }
 
   // The tiling is copied. Null leaves it to a later Init.
@@ -68,8 +100,9 @@ class MatmulObject {
                      sizeof(TCubeTiling));
     job().has_tiling = true;
     job().c_pitch = 0;
-    if (kConfig.iterateOrder != IterateOrder::UNDEF)
-      job().tiling.iterateOrder = static_cast<std::int32_t>(kConfig.iterateOrder);
+    if constexpr (kHasConstantTiling) impose_constants(job().tiling);
+    if (kOptions.iterateOrder != IterateOrder::UNDEF)
+      job().tiling.iterateOrder = static_cast<std::int32_t>(kOptions.iterateOrder);
   }
 
   void SetTensorA(const InGm<typename A::T>& tensor, bool isTransposeA = false) {
@@ -190,6 +223,15 @@ class MatmulObject {
   MatmulJob& job() {
     state_.restarts = true;
     return state_.next;
+  }
+
+  static void impose_constants(TCubeTiling& tiling) {
+    using T = TCubeTiling;
+    for (const auto field : {&T::singleCoreM, &T::singleCoreN, &T::singleCoreK, &T::baseM,
+                             &T::baseN, &T::baseK, &T::depthA1, &T::depthB1, &T::stepM, &T::stepN,
+                             &T::stepKa, &T::stepKb, &T::dbL0A, &T::dbL0B, &T::dbL0C}) {
+      if (kConfig.*field > 0) tiling.*field = kConfig.*field;
+    }
   }
 
   template <class Type>

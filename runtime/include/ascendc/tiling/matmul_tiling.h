@@ -43,7 +43,7 @@ enum class TPosition : std::int32_t {
   TSCM,
   MAX
 };
-enum class CubeFormat : std::int32_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
+using ::CubeFormat;
 enum class MatrixTraverse : std::int32_t { NOSET, FIRSTM, FIRSTN };
 
 // The values are ge::DataType's, since tiling code casts from one to the other.
@@ -235,6 +235,7 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
   }
   // The kernel then zeroes C, and adds to it atomically.
   void EnableMultiCoreSplitK(bool splits) { request_.may_split_k = splits; }
+  void SetSplitK(bool splits) { EnableMultiCoreSplitK(splits); }
 
   // Both are valid after GetTiling.
   std::int32_t GetSingleShape(std::int32_t& m, std::int32_t& n, std::int32_t& k) const {
