@@ -5,6 +5,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <system_error>
 
@@ -20,9 +21,19 @@ using Clock = std::chrono::steady_clock;
 
 // Several times what it costs to wake the other threads.
 constexpr auto kSmallLaunchTime = std::chrono::microseconds(20);
-// Nothing tells a poll from a long loop over the same GM scalars, so the verdict takes its time.
-constexpr auto kLongestIdlePoll = std::chrono::seconds(3);
 constexpr std::uint32_t kLeastIdleYields = 100;
+
+// Nothing tells a poll from a long loop over the same few GM scalars, so the verdict takes its
+// time.
+std::chrono::duration<double> longest_idle_poll(Site site) {
+  const char* text = std::getenv("HOSTCORE_POLL_SECONDS");
+  if (text == nullptr || *text == '\0') return std::chrono::seconds(3);
+  char* end = nullptr;
+  const double seconds = std::strtod(text, &end);
+  if (*end == '\0' && seconds > 0) return std::chrono::duration<double>(seconds);
+  raise(FaultId::ParameterRange, site,
+        message("HOSTCORE_POLL_SECONDS: '{}' is not a positive number", text));
+}
 
 std::uint32_t tbb_threads() {
   const std::size_t allowed =
@@ -70,7 +81,8 @@ void Scheduler::run(std::uint32_t threads, bool looks_small) {
   if (!any_waited_) return;
   std::unique_lock lock(mutex_);
   hand_out_turns();
-  all_done_.wait(lock, [&] { return running() == 0 && waiting_.empty(); });
+  // A core gives up its turn before it takes the lock, and may then start more stand-ins.
+  all_done_.wait(lock, [&] { return !has_unstarted() && running() == 0 && waiting_.empty(); });
   lock.unlock();
   for (std::thread& thread : stand_ins_) thread.join();
 }
@@ -174,11 +186,16 @@ void Scheduler::yield(const WaitReason& reason, bool again) {
   const auto blocked = std::ranges::count_if(
       waiting_, [](const Waiter* other) { return other->ready != nullptr && !(*other->ready)(); });
   const bool all_stuck = pollers_.size() + blocked == running() + waiting_.size();
+  const std::function<bool()> has_news = [this, since = idle_since_] {
+    return idle_yields_ == 0 || idle_since_ != since;
+  };
   Waiter waiter{&reason, nullptr};
-  if (all_stuck && !cancelled_ && idle_yields_ > kLeastIdleYields &&
-      Clock::now() - idle_since_ > kLongestIdlePoll) {
-    // No more turns, so that the other pollers stop too and are in the report.
-    limit_ = 0;
+  if (all_stuck && idle_yields_ > kLeastIdleYields &&
+      Clock::now() - idle_since_ > longest_idle_poll(reason.site)) {
+    // A core that polled earlier may be at work by now, so this one only starts to wait. It is a
+    // deadlock once they all do.
+    waiter.ready = &has_news;
+    std::erase(pollers_, std::this_thread::get_id());
   }
   park(lock, waiter);
 }
@@ -275,6 +292,10 @@ void Scheduler::declare_deadlock(std::string text) {
   for (const auto& [group, indices] : groups) {
     deadlock_->notes.push_back(
         message("{}core {}: {}", group.first ? "cube " : "", list_ranges(indices), group.second));
+  }
+  if (idle_yields_ > kLeastIdleYields) {
+    deadlock_->notes.emplace_back(
+        "if that is a long loop over a few GM values, and no poll, raise HOSTCORE_POLL_SECONDS");
   }
   wanted_ = 0;
   release_all();

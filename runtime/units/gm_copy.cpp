@@ -95,6 +95,8 @@ void copy_in(Core& core, const Instruction& instruction) {
 template <bool kRoutine>
 [[gnu::noinline]] void run_into_gm(Core& core, const GmCopy& copy) {
   const Deferred& work = core.memory.deferred;
+  if (!kRoutine && gm_copy::may_be_flag(copy, work.bytes))
+    return gm_copy::copy_out_general(core, copy);
   const simd::LaneLoop& loop = *std::exchange(core.memory.deferred.loop, nullptr);
   std::uint8_t* gm = copy.global.address;
   if (!kRoutine) core.memory.fill_views_of(gm, work.bytes);
@@ -112,6 +114,7 @@ template <bool kRoutine>
 }
 
 [[gnu::noinline]] void store_with_care(Core& core, const GmCopy& copy, std::uint64_t bytes) {
+  if (gm_copy::may_be_flag(copy, bytes)) return gm_copy::copy_out_general(core, copy);
   core.memory.fill_views_of(copy.global.address, bytes);
   store_to_gm(core, *copy.global.range, copy.global.address,
               copy.local.buffer->read_base + copy.local.offset, bytes);

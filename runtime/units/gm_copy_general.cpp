@@ -1,6 +1,7 @@
 #include "units/gm_copy_general.h"
 
 #include <cstring>
+#include <utility>
 
 #include "core/raise.h"
 #include "hostcore/blocks.h"
@@ -80,6 +81,13 @@ void fill(std::uint8_t* row, std::uint64_t from, std::uint64_t to, std::uint64_t
     row[i] = static_cast<std::uint8_t>(value >> 8 * (i & (size - 1)));
 }
 
+// Flags that are spread over cache lines make a long read, but of the same integers each time.
+bool may_be_poll(const GmCopy& copy, const GmSpan& gm) {
+  thread_local const std::uint8_t* last_long_read = nullptr;
+  return gm.count * gm.bytes <= kMostPolledBytes ||
+         (std::exchange(last_long_read, gm.address) == gm.address && !is_float(copy.type));
+}
+
 }  // namespace
 
 void copy_in_general(Core& core, const GmCopy& copy) {
@@ -87,7 +95,7 @@ void copy_in_general(Core& core, const GmCopy& copy) {
   const GmRange& range = check(core, copy, transfer);
   const GmSpan& gm = transfer.gm;
   if (gm.reach() == 0) return;
-  if (gm.count * gm.bytes <= kMostPolledBytes) {
+  if (may_be_poll(copy, gm)) {
     core.note_small_read(gm.address, gm.reach(), copy.site);
   } else {
     core.note_progress();
@@ -115,6 +123,7 @@ void copy_out_general(Core& core, const GmCopy& copy) {
   const GmRange& range = check(core, copy, transfer);
   const GmSpan& gm = transfer.gm;
   if (gm.reach() == 0) return;
+  if (may_be_flag(copy, gm.count * gm.bytes)) core.publish();
   prepare_gm_write(core, gm);
   const std::uint8_t* row = core.memory.read(copy.local, transfer.local_reach());
   for (std::uint64_t burst = 0; burst < gm.count; ++burst, row += transfer.local_pitch) {

@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <cfenv>
+#include <chrono>
+#include <cstdlib>
 #include <thread>
 
 #include "hostcore/elementwise.h"
@@ -183,7 +185,86 @@ TEST(Polling, GivesWayToTheCoreThatSetsTheFlag) {
   }
 }
 
-TEST(SlowPolling, IsADeadlockWhenNobodyAnswers) {
+TEST(Polling, GivesWayWhenItReadsFlagsThatAreFarApart) {
+  constexpr std::uint32_t kWords = 2048;
+  const GmArray<std::int32_t> flags(kWords);
+  EXPECT_TRUE(succeeded(spread(2, 1, [&] {
+    if (GetBlockIdx() == 1) return flags.tensor().SetValue(kWords - 1, 1);
+    TPipe pipe;
+    const auto ub = make_local<std::int32_t>(pipe, kWords);
+    while (ub.GetValue(kWords - 1) == 0) DataCopy(ub, flags.tensor(), kWords);
+  })));
+}
+
+TEST(Polling, AWideFlagFreesTheInputsThatFastModeReadsInPlace) {
+  for (const bool is_last_result : {false, true}) {
+    const GmArray<std::int32_t> input(std::vector<std::int32_t>(64, 7));
+    const GmArray<std::int32_t> flag(64);
+    std::int32_t seen = 0;
+    ASSERT_TRUE(succeeded(run_kernel(
+        [&] {
+          TPipe pipe;
+          TBuf<TPosition::VECOUT> out;
+          pipe.InitBuffer(out, 256);
+          const auto x = make_local<std::int32_t>(pipe, 64);
+          const auto ones = out.Get<std::int32_t>();
+          Duplicate(ones, 0, 64);
+          DataCopy(x, input.tensor(), 64);
+          Adds(ones, ones, 1, 64);
+          if (!is_last_result) ones.GetValue(0);
+          DataCopy(flag.tensor(), ones, 64);
+          input[0] = -1;  // as a core on another thread now may
+          seen = x.GetValue(0);
+        },
+        {.mode = Mode::Fast})));
+    EXPECT_EQ(seen, 7);
+  }
+}
+
+class ShortPollLimit : public ::testing::Test {
+ protected:
+  void SetUp() override { setenv("HOSTCORE_POLL_SECONDS", "0.02", 1); }
+  void TearDown() override { unsetenv("HOSTCORE_POLL_SECONDS"); }
+
+  static void repeat_past_the_limit(const std::function<void()>& work) {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(150);
+    while (std::chrono::steady_clock::now() < end) work();
+  }
+};
+
+TEST_F(ShortPollLimit, ALongLoopOverATableIsNoDeadlock) {
+  const GmArray<float> table(1000);
+  EXPECT_TRUE(succeeded(spread(2, 1, [&] {
+    const auto values = table.tensor();
+    repeat_past_the_limit([&] {
+      for (std::uint32_t i = 0; i < table.size(); ++i) values.GetValue(i);
+    });
+  })));
+}
+
+TEST_F(ShortPollLimit, ACoreThatOncePolledMayWorkForLongWhileOthersPoll) {
+  const GmArray<std::int32_t> words(64);
+  std::atomic<bool> is_polling = false;
+  std::atomic<bool> is_done = false;
+  EXPECT_TRUE(succeeded(spread(2, 2, [&] {
+    const auto gm = words.tensor();
+    // The flag itself is an atomic, so that a race detector has nothing to say.
+    for (std::uint64_t reads = 0; GetBlockIdx() == 0 && !is_done; ++reads) {
+      gm.GetValue(0);
+      if (reads == 10000) is_polling = true;
+    }
+    if (GetBlockIdx() == 0) return;
+    for (bool is_last = false; !is_last;) {
+      is_last = is_polling;
+      gm.SetValue(32, 1);
+      for (int i = 0; i < 5000; ++i) gm.GetValue(16);
+    }
+    repeat_past_the_limit([&] { gm.SetValue(32, 1); });
+    is_done = true;
+  })));
+}
+
+TEST_F(ShortPollLimit, APollThatNobodyAnswersIsADeadlock) {
   const GmArray<std::int32_t> flag(1);
   EXPECT_TRUE(faulted(spread(6, 0,
                              [&] {
