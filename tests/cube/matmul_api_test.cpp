@@ -195,6 +195,11 @@ TEST_F(MatmulCalls, AConstantTilingNeedsNoOtherAndOverridesOne) {
   }
 }
 
+// Production kernels list the options by position.
+constexpr MatmulConfig kListed{false, false, true, 0, 0, 0, false, false, false, false,
+                               0,     0,     0,    0, 0, 0, 0,     0,     false};
+static_assert(kListed.doMultiDataLoad && !kListed.enUnitFlag && kListed.enableSetBias);
+
 // Otherwise a main.cpp with `using namespace matmul_tiling` finds the name ambiguous.
 static_assert(std::is_same_v<host::CubeFormat, CubeFormat>);
 

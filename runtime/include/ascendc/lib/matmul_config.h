@@ -18,6 +18,16 @@ enum class IterateOrder : std::uint8_t { ORDER_M, ORDER_N, UNDEF };
 enum class ScheduleType : std::uint8_t { INNER_PRODUCT, OUTER_PRODUCT };
 enum class LayoutMode : std::uint8_t { NONE, BSNGD, SBNGD, BNGS1S2, NORMAL };
 
+// Which of the Iterate calls a kernel promises to keep to.
+enum IterateMode : std::uint8_t {
+  ITERATE_MODE_NORMAL = 1,
+  ITERATE_MODE_ALL = 2,
+  ITERATE_MODE_BATCH = 4,
+  ITERATE_MODE_N_BATCH = 8,
+  ITERATE_MODE_DEFAULT = 255
+};
+
+// The order matters, as kernels fill it from a list in braces.
 struct MatmulConfig {
   bool doNorm = true;
   bool doBasicBlock = false;
@@ -28,10 +38,18 @@ struct MatmulConfig {
   bool intrinsicsCheck = false;
   bool isNBatch = false;
   bool enVecND2NZ = false;
+  bool doSpecialBasicBlock = false;
   std::uint32_t doMTE2Preload = 0;
-  bool enableReuse = true;
-  bool enableUBReuse = true;
-  bool enableL1CacheUB = false;
+  std::uint32_t singleCoreM = 0;
+  std::uint32_t singleCoreN = 0;
+  std::uint32_t singleCoreK = 0;
+  std::uint32_t stepM = 0;
+  std::uint32_t stepN = 0;
+  std::uint32_t baseMN = 0;
+  std::uint32_t singleCoreMN = 0;
+  bool enUnitFlag = true;
+  bool isPerTensor = false;
+  bool hasAntiQuantOffset = false;
   bool doIBShareNorm = false;
   bool doSpecialMDL = false;
   bool enableInit = true;
@@ -43,16 +61,15 @@ struct MatmulConfig {
   bool enableSetTail = true;
   bool enableQuantVector = true;
   bool enableSetDefineData = true;
-  bool enUnitFlag = true;
-  bool isPerTensor = false;
-  bool hasAntiQuantOffset = false;
+  std::uint8_t iterateMode = ITERATE_MODE_DEFAULT;
+  bool enableReuse = true;
+  bool enableUBReuse = true;
+  bool enableL1CacheUB = false;
+  bool intraBlockPartSum = false;
   IterateOrder iterateOrder = IterateOrder::UNDEF;  // overrides the tiling's
   ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
   bool enableDoubleCache = false;
   bool isBiasBatch = true;
-  std::uint32_t singleCoreM = 0;
-  std::uint32_t singleCoreN = 0;
-  std::uint32_t singleCoreK = 0;
 };
 
 // A tiling that is fixed at compile time, from GetMatmulApiTiling. Sizes of 0 are left to run time.
@@ -70,9 +87,9 @@ constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchL
   return {.intrinsicsCheck = intrinsicsLimit,
           .isNBatch = batchLoop,
           .enVecND2NZ = isVecND2NZ,
-          .enableReuse = isMsgReuse,
-          .batchMode = bmmMode,
           .enUnitFlag = enUnitFlag,
+          .batchMode = bmmMode,
+          .enableReuse = isMsgReuse,
           .iterateOrder = iterateOrder,
           .scheduleType = scheduleType};
 }
@@ -88,12 +105,12 @@ constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop
           .isNBatch = batchLoop,
           .enVecND2NZ = isVecND2NZ,
           .doMTE2Preload = doMTE2Preload,
-          .enableReuse = isMsgReuse,
-          .enableUBReuse = enableUBReuse,
-          .enableL1CacheUB = enableL1CacheUB,
           .enUnitFlag = enUnitFlag,
           .isPerTensor = isPerTensor,
-          .hasAntiQuantOffset = hasAntiQuantOffset};
+          .hasAntiQuantOffset = hasAntiQuantOffset,
+          .enableReuse = isMsgReuse,
+          .enableUBReuse = enableUBReuse,
+          .enableL1CacheUB = enableL1CacheUB};
 }
 
 constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
@@ -227,6 +244,7 @@ using ::GetMDLConfig;
 using ::GetMMConfig;
 using ::GetNormalConfig;
 using ::GetSpecialMDLConfig;
+using ::IterateMode;
 using ::IterateOrder;
 using ::LayoutMode;
 using ::MatmulApiStaticTiling;

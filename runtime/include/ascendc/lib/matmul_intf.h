@@ -76,6 +76,7 @@ class MatmulObject {
     return format == CubeFormat::ND || format == CubeFormat::NZ || format == CubeFormat::VECTOR;
   }
   static_assert(sizeof(Callbacks) != 0);
+  static_assert(!kOptions.intraBlockPartSum, "hostcore's Matmul has no intraBlockPartSum");
   static_assert(kCubeMultiplies<typename A::T, typename B::T>,
                 "hostcore's Matmul takes A and B of one type: half, bfloat16_t, float, int8_t or "
                 "int4b_t");
