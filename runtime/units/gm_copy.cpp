@@ -95,8 +95,7 @@ void copy_in(Core& core, const Instruction& instruction) {
 template <bool kRoutine>
 [[gnu::noinline]] void run_into_gm(Core& core, const GmCopy& copy) {
   const Deferred& work = core.memory.deferred;
-  if (!kRoutine && gm_copy::may_be_flag(copy, work.bytes))
-    return gm_copy::copy_out_general(core, copy);
+  if (gm_copy::may_be_flag(copy, work.bytes)) return gm_copy::copy_out_general(core, copy);
   const simd::LaneLoop& loop = *std::exchange(core.memory.deferred.loop, nullptr);
   std::uint8_t* gm = copy.global.address;
   if (!kRoutine) core.memory.fill_views_of(gm, work.bytes);
