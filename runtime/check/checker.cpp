@@ -1,5 +1,7 @@
 #include "check/checker.h"
 
+#include <cstring>
+
 #include "check/core_events.h"
 #include "check/definedness.h"
 #include "check/handshakes.h"
@@ -8,6 +10,7 @@
 #include "check/pipe_events.h"
 #include "check/pipe_races.h"
 #include "check/scalar_cache.h"
+#include "check/spin_watch.h"
 #include "check/stores.h"
 #include "hostcore/detail/copy.h"
 
@@ -17,8 +20,22 @@ namespace {
 
 using detail::ScalarOp;
 
+// An element of GM that operator() has handed out, and what it held then.
+struct Reference {
+  detail::GlobalScalar access;
+  std::uint64_t value;
+};
+
 // What the checker knows of one core while it runs.
 struct CoreState {
+  // However the core ends, it needs its turn to do so.
+  ~CoreState() {
+    if (spin_watch != nullptr) spin_watch->enter_runtime(slot);
+  }
+
+  SpinWatch* spin_watch = nullptr;
+  std::uint32_t slot = 0;
+  std::optional<Reference> reference;  // from the last instruction
   Clocks clocks;
   PipeEvents events;
   AccessLog local_accesses;
@@ -36,10 +53,12 @@ CheckSettings settings_of(const Launch& launch) {
 
 class Checker final : public Observer {
  public:
-  explicit Checker(Team& team) : context_{team, settings_of(team.launch())}, contents_(team) {}
+  explicit Checker(Team& team)
+      : context_{team, settings_of(team.launch())}, contents_(team), spin_watch_(team) {}
 
   // Shared state then needs no lock, and the report is the same every time.
   bool wants_one_thread() const override { return true; }
+  void begin_core(Core& core) override;
   bool before(Core& core, const Instruction& instruction) override;
   void after(Core& core, const Instruction& instruction) override;
   void end_core(Core& core) override;
@@ -55,6 +74,7 @@ class Checker final : public Observer {
   void on_data(const Step& step, CoreState& state);
   void on_gm_data(const Step& step, CoreState& state);
   void on_raw_gm_access(const Step& step, const detail::GlobalScalar& access);
+  void settle_reference(Core& core, CoreState& state);
 
   Context context_;
   Footprint footprint_;
@@ -66,15 +86,25 @@ class Checker final : public Observer {
   Provenance provenance_;
   bool saw_raw_gm_access_ = false;
   std::uint64_t most_core_bytes_ = 0;
+  SpinWatch spin_watch_;
 };
 
+void Checker::begin_core(Core& core) {
+  CoreState& state = core.attachments.get<CoreState>();
+  state.spin_watch = &spin_watch_;
+  state.slot = core.slot();
+  spin_watch_.begin_core(core.slot());
+}
+
 bool Checker::before(Core& core, const Instruction& instruction) {
+  spin_watch_.enter_runtime(core.slot());
+  CoreState& state = core.attachments.get<CoreState>();
+  if (state.reference) settle_reference(core, state);
   const Unit* unit = instruction.unit;
   core.registers.as_given.seen = false;
   if (unit == &detail::lanewise_unit) {
     if (context_.settings.numerics) {
-      core.attachments.get<CoreState>().numerics.before(
-          static_cast<const detail::Lanewise&>(instruction));
+      state.numerics.before(static_cast<const detail::Lanewise&>(instruction));
     }
     return true;
   }
@@ -86,11 +116,12 @@ bool Checker::before(Core& core, const Instruction& instruction) {
     return true;
   }
   const Summary summary = unit->summarize(core, instruction);
-  const Step step = step_of(core, core.attachments.get<CoreState>(), instruction, summary);
+  const Step step = step_of(core, state, instruction, summary);
   if (const auto* sync = step.as<detail::CoreSync>(detail::core_sync_unit)) {
     core_events_.before(step, *sync);
   } else if (stores_scalar) {
     handshakes_.before_store(step, scalar->bytes);
+    cache_.before_store(std::memcmp(scalar->place.address, scalar->value, scalar->bytes) == 0);
     races_.before_store(reinterpret_cast<std::uintptr_t>(scalar->place.address), scalar->bytes, 1,
                         0);
   } else if (summary.bursts != 0) {
@@ -98,6 +129,8 @@ bool Checker::before(Core& core, const Instruction& instruction) {
     if (!summary.atomic) {
       races_.before_store(summary.gm_address, summary.bytes / summary.bursts, summary.bursts,
                           summary.gm_pitch);
+    } else if (is_float(core.registers.atomic_type)) {
+      handshakes_.before_float_atomic(step);
     }
   }
   return true;
@@ -126,6 +159,7 @@ void Checker::after(Core& core, const Instruction& instruction) {
     // The scalar unit goes on only when the write-back is done.
     state.clocks.order(Pipe::S, Pipe::S);
   }
+  spin_watch_.leave_runtime(core.slot());
 }
 
 void Checker::on_data(const Step& step, CoreState& state) {
@@ -135,6 +169,10 @@ void Checker::on_data(const Step& step, CoreState& state) {
     if (local->op != ScalarOp::Store) state.polls.note_look();
     if (local->op >= ScalarOp::Reference) return state.definedness.on_raw_access(*local);
   } else if (const auto* global = step.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
+    if (global->op == ScalarOp::Reference && global->bytes <= sizeof(std::uint64_t)) {
+      state.reference = Reference{*global, 0};
+      std::memcpy(&state.reference->value, global->place.address, global->bytes);
+    }
     if (global->op >= ScalarOp::Reference) return on_raw_gm_access(step, *global);
   }
   footprint_.take(step.core, step.instruction);
@@ -166,8 +204,23 @@ void Checker::on_raw_gm_access(const Step& step, const detail::GlobalScalar& acc
   if (piece.range->role != GmRole::ReadOnly) handshakes_.on_reference(step, piece);
 }
 
+// An element that has changed since operator() gave it out was stored to, as by SetValue.
+void Checker::settle_reference(Core& core, CoreState& state) {
+  std::optional<Reference> reference = std::exchange(state.reference, std::nullopt);
+  // Once cores run side by side, another may have changed it.
+  if (!reference || spin_watch_.has_lent()) return;
+  detail::GlobalScalar& store = reference->access;
+  if (std::memcmp(&reference->value, store.place.address, store.bytes) == 0) return;
+  const Summary summary = store.unit->summarize(core, store);
+  store.op = ScalarOp::Store;
+  cache_.before_store(false);
+  on_data(step_of(core, state, store, summary), state);
+}
+
 void Checker::end_core(Core& core) {
+  spin_watch_.enter_runtime(core.slot());
   CoreState& state = core.attachments.get<CoreState>();
+  if (state.reference) settle_reference(core, state);
   context_.findings.next_instruction();
   state.events.on_exit(context_, core.slot());
   state.registers.on_exit(context_, core);
@@ -177,6 +230,7 @@ void Checker::end_core(Core& core) {
 }
 
 void Checker::finish(LaunchResult& result) {
+  cache_.finish(context_);
   if (result.ok()) {
     core_events_.finish(context_);
     contents_.finish(context_, races_);

@@ -1,7 +1,10 @@
 #include "check/definedness.h"
 
+#include <optional>
+
 #include "hostcore/blocks.h"
 #include "hostcore/detail/copy.h"
+#include "hostcore/detail/lanewise.h"
 
 namespace hostcore::check {
 namespace {
@@ -20,13 +23,32 @@ std::uint64_t bits_inside(const Extent& extent) {
   return std::min(extent.bytes, end - std::min(end, extent.address)) * 8;
 }
 
+bool fills_up_blocks(const Step& step) {
+  const auto* copy = step.as<detail::GmCopy>(detail::copy_in_unit);
+  return copy != nullptr && copy->form == detail::CopyForm::Padded &&
+         copy->bursts->length % kBlockBytes != 0;
+}
+
 }  // namespace
 
 // Replays an instruction that meets undefined bits, piece by piece.
 class Definedness::Follower final : public Tracer {
  public:
   Follower(const Step& step, Taints& local, GmContents& gm, const GmRaces& races)
-      : step_(step), local_(local), gm_(gm), races_(races) {}
+      : step_(step), local_(local), gm_(gm), races_(races) {
+    const auto* lanes = step.as<detail::Lanewise>(detail::lanewise_unit);
+    if (lanes == nullptr) return;
+    using enum detail::LaneOp;
+    const detail::LaneOp op = lanes->key.op();
+    const auto& [dst, src0, src1] = step.summary.operands;
+    const bool times_zero = op == Muls && lanes->scalar == 0;
+    const bool minus_itself =
+        op == Sub && lanes->repeats == nullptr && src0.address == src1.address;
+    is_bitwise_ = op == And || op == Or || op == Not;
+    may_mask_ = op == Mul || op == And || op == MulAddDst || op == FusedMulAdd || times_zero;
+    // Not so for floats, which may be NaN.
+    gives_constant_ = (times_zero || minus_itself) && !is_float(step.summary.type);
+  }
 
   void write(Flow flow, const Extent& dst, std::initializer_list<Extent> sources) override {
     const std::uint64_t bits = bits_inside(dst);
@@ -34,17 +56,10 @@ class Definedness::Follower final : public Tracer {
     if (flow == Flow::Unspecified) {
       found_.push_back({0, bits, {.cause = Cause::Unspecified, .origin = step_.call}});
     }
-    for (const Extent& source : sources) {
-      for_each_taint(source, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
-        if (flow == Flow::Mix) {
-          if (found_.empty()) found_.push_back({0, bits, taint});
-        } else if (flow == Flow::Copy) {
-          found_.push_back({from, to, taint});
-        } else {
-          found_.push_back({from / source.lane_bits * dst.lane_bits,
-                            divide_up(to, source.lane_bits) * dst.lane_bits, taint});
-        }
-      });
+    if (flow == Flow::Mix) {
+      mix(bits, sources);
+    } else if (!gives_constant_) {
+      follow_lanes(flow == Flow::Copy || is_bitwise_, dst, sources);
     }
     if (flow == Flow::Accumulate) {
       for_each_taint(dst, [&](std::uint64_t from, std::uint64_t to, Taint taint) {
@@ -56,14 +71,20 @@ class Definedness::Follower final : public Tracer {
     const std::uint64_t base = first_bit(dst);
     Taints& target = taints_of(dst);
     target.erase(base, base + bits);
+    const auto* store = step_.as<detail::GmCopy>(detail::copy_out_unit);
+    if (store != nullptr && store->form != detail::CopyForm::Padded) mark_fillers(dst, *store);
     for (Found& found : found_) {
-      if (dst.range != nullptr) note_store(dst, found);
+      if (dst.range != nullptr) {
+        found.taint.store = step_.call;
+        found.taint.slot = step_.core.slot();
+      }
       target.assign(base + found.from, base + std::min(found.to, bits), found.taint);
     }
   }
 
   void use(const Extent& source) override {
     for_each_taint(source, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+      if (taint.cause == Cause::Repeated) return;
       step_.report(FaultId::UndefinedData, GmContents::severity_of(taint, races_), taint.origin,
                    "used", [&] {
                      const std::uint64_t base = first_bit(source) / 8;
@@ -109,19 +130,68 @@ class Definedness::Follower final : public Tracer {
             Taint{.cause = Cause::PastEnd, .origin = step_.call, .range = extent.range});
   }
 
-  void note_store(const Extent& dst, Found& found) const {
-    found.taint.store = step_.call;
-    found.taint.slot = step_.core.slot();
-    const auto* copy = step_.as<detail::GmCopy>(detail::copy_out_unit);
-    if (copy == nullptr || copy->form == detail::CopyForm::Padded ||
-        found.from % kBitsInBlock == 0 || found.to != round_up(found.from, kBitsInBlock)) {
-      return;
+  void mix(std::uint64_t bits, std::initializer_list<Extent> sources) {
+    const std::string_view api = step_.summary.name;
+    std::optional<Taint> gravest;
+    for (const Extent& source : sources) {
+      for_each_taint(source, [&](std::uint64_t, std::uint64_t, Taint taint) {
+        if (taint.cause == Cause::Repeated) {
+          if (!api.ends_with("Sum") && !api.ends_with("Mean")) return;
+          taint.cause = Cause::Summed;
+        }
+        if (!gravest || taint.gravity() > gravest->gravity()) gravest = taint;
+      });
     }
-    const auto declared_end = reinterpret_cast<std::uintptr_t>(copy->global.declared_end);
-    if (declared_end != 0 && dst.address + found.from / 8 >= declared_end) {
-      found.taint.filler = Taint::Filler::PastDeclaredSize;
-    } else if (found.taint.cause == Cause::Fresh || declared_end == 0) {
-      found.taint.filler = Taint::Filler::Yes;
+    if (gravest) {
+      if (gravest->mixed_by == 0) gravest->mixed_by = step_.call;
+      found_.push_back({0, bits, *gravest});
+    } else if (step_.instruction.unit == &detail::copy_in_unit) {
+      found_.push_back({0, bits, {.cause = Cause::Repeated, .origin = step_.call}});
+    }
+  }
+
+  void follow_lanes(bool bit_by_bit, const Extent& dst, std::initializer_list<Extent> sources) {
+    std::size_t with_repeats = 0;
+    for (const Extent& source : sources) {
+      bool has_repeats = false;
+      for_each_taint(source, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+        has_repeats = has_repeats || taint.cause == Cause::Repeated;
+        if (bit_by_bit) return found_.push_back({from, to, taint});
+        found_.push_back({from / source.lane_bits * dst.lane_bits,
+                          divide_up(to, source.lane_bits) * dst.lane_bits, taint});
+      });
+      with_repeats += has_repeats ? 1 : 0;
+    }
+    // Repeats are ordinary numbers: they may be stored, and a mask may turn them into zeros.
+    if (dst.range != nullptr || (may_mask_ && with_repeats < 2)) {
+      std::erase_if(found_, [](const Found& one) { return one.taint.cause == Cause::Repeated; });
+    }
+    if (sources.size() < 2) return;
+    std::ranges::sort(found_, {}, [](const Found& one) {
+      return std::tuple(one.taint.gravity(), one.from, one.taint.origin);
+    });
+  }
+
+  // Finds the undefined bits that a DataCopy stores only because it moves whole blocks.
+  void mark_fillers(const Extent& dst, const detail::GmCopy& copy) {
+    const auto declared_end = reinterpret_cast<std::uintptr_t>(copy.global.declared_end);
+    for (std::size_t first = 0, last = 0; first < found_.size(); first = ++last) {
+      while (last + 1 < found_.size() && found_[last + 1].from == found_[last].to) ++last;
+      const std::uint64_t from = found_[first].from;
+      const bool fills_block =
+          from % kBitsInBlock != 0 && found_[last].to == round_up(from, kBitsInBlock);
+      const bool is_past_size = declared_end != 0 && dst.address + from / 8 >= declared_end;
+      for (std::size_t i = first; i <= last; ++i) {
+        Taint& taint = found_[i].taint;
+        const bool was_loaded =
+            taint.cause != Cause::Fresh &&
+            std::string_view(step_.context.calls.api(taint.origin)).starts_with("DataCopy");
+        if (is_past_size) {
+          taint.filler = fills_block ? Taint::Filler::PastDeclaredSize : Taint::Filler::Yes;
+        } else if (fills_block && (!was_loaded || declared_end == 0)) {
+          taint.filler = Taint::Filler::Yes;
+        }
+      }
     }
   }
 
@@ -129,20 +199,57 @@ class Definedness::Follower final : public Tracer {
   Taints& local_;
   GmContents& gm_;
   const GmRaces& races_;
+  bool is_bitwise_ = false;
+  bool may_mask_ = false;
+  bool gives_constant_ = false;
   std::vector<Found> found_;
 };
 
 Definedness::Definedness() { local_.assign(0, (std::uint64_t{kLocalMemories} << 32) * 8, {}); }
 
 void Definedness::on_buffer_event(const Step& step, const BufferEvent& event) {
+  const bool was_scratch = std::erase(scratch_, event.buffer) != 0;
+  if (event.op == BufferEvent::Op::Alloc ? event.queue->buffers == 1
+                                         : event.op == BufferEvent::Op::Free && was_scratch) {
+    scratch_.push_back(event.buffer);
+  }
   // Kernels hand an L0C tensor back and take it again between the Mmads of one sum.
   const bool is_fresh =
       (event.op == BufferEvent::Op::Alloc && event.buffer->memory != Memory::L0C) ||
       (event.op == BufferEvent::Op::InitBuffer && event.queue == nullptr);
   if (!is_fresh) return;
   const std::uint64_t begin = first_bit(*event.buffer);
-  local_.assign(begin, begin + event.buffer->bytes * std::uint64_t{8}, {.origin = step.call});
+  const std::uint64_t end = begin + event.buffer->bytes * std::uint64_t{8};
+  std::erase_if(kept_, [&](const auto& kept) { return kept.first == event.buffer; });
+  if (was_scratch && event.op == BufferEvent::Op::Alloc) {
+    mark_kept(begin, end, step.call);
+    kept_.emplace_back(event.buffer, step.call);
+  } else {
+    local_.assign(begin, end, {.origin = step.call});
+  }
   forget_raw_buffers();
+}
+
+void Definedness::mark_kept(std::uint64_t begin, std::uint64_t end, CallId allocation) {
+  std::vector<std::tuple<std::uint64_t, std::uint64_t, Taint>> undefined;
+  local_.visit(begin, end, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+    if (taint.gravity() > Taint{Cause::Kept}.gravity()) undefined.emplace_back(from, to, taint);
+  });
+  local_.assign(begin, end, {.cause = Cause::Kept, .origin = allocation});
+  for (const auto& [from, to, taint] : undefined) local_.assign(from, to, taint);
+}
+
+// A kernel that starts by writing to the buffer does not mean to keep what is left in it.
+void Definedness::drop_kept_if_refilled(const Footprint& footprint) {
+  std::erase_if(kept_, [&](const auto& kept) {
+    const Buffer* buffer = kept.first;
+    if (std::ranges::count(footprint.reads, buffer, &Piece::buffer) != 0) return true;
+    if (std::ranges::count(footprint.writes, buffer, &Piece::buffer) == 0) return false;
+    const std::uint64_t begin = first_bit(*buffer);
+    local_.assign(begin, begin + buffer->bytes * std::uint64_t{8}, {.origin = kept.second});
+    forget_raw_buffers();
+    return true;
+  });
 }
 
 void Definedness::on_raw_access(const detail::LocalScalar& access) {
@@ -163,7 +270,8 @@ void Definedness::forget_raw_buffers() {
 
 void Definedness::after(const Step& step, const Footprint& footprint, GmContents& gm,
                         const GmRaces& races) {
-  bool follows = footprint.leaves_unspecified || footprint.accumulates;
+  if (!kept_.empty()) drop_kept_if_refilled(footprint);
+  bool follows = footprint.leaves_unspecified || footprint.accumulates || fills_up_blocks(step);
   for (const Piece& piece : footprint.reads) {
     if (!piece.in_gm()) {
       follows = follows || is_undefined(piece.begin, piece.end);

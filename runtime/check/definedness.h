@@ -26,10 +26,14 @@ class Definedness {
  private:
   class Follower;
 
+  void mark_kept(std::uint64_t begin, std::uint64_t end, CallId allocation);
+  void drop_kept_if_refilled(const Footprint& footprint);
   void forget_raw_buffers();
 
   Taints local_;
   Taints raw_;  // buffers whose addresses the kernel holds; only the runs matter
+  std::vector<const Buffer*> scratch_;  // queues' only buffers, not queued since their AllocTensor
+  std::vector<std::pair<const Buffer*, CallId>> kept_;  // those given out again, and not yet used
 };
 
 }  // namespace hostcore::check

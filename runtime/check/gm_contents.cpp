@@ -54,6 +54,34 @@ bool is_system_workspace(const Team& team, const GmRange& range) {
   return range.begin <= address && address < range.end;
 }
 
+std::string explain_cause(const Taint& taint, const Calls& calls) {
+  const std::string origin = calls.describe(taint.origin);
+  switch (taint.cause) {
+    case Cause::Fresh:
+      return taint.origin == 0
+                 ? "they come from local memory that nothing has written"
+                 : message("they come from bytes that nothing has written since {}", origin);
+    case Cause::Unspecified:
+      return message("they come from padding or scratch in which {} leaves anything", origin);
+    case Cause::PastEnd:
+      return message("they come from past the end of {}, read by {}",
+                     hostcore::describe(*taint.range), origin);
+    case Cause::Unwritten:
+      return message("they come from a part of {} that nothing had written, read by {}",
+                     hostcore::describe(*taint.range), origin);
+    case Cause::Kept:
+      return message("they are left from before {}, which does not promise to keep them", origin);
+    case Cause::Summed:
+      return message(
+          "they come from padding that {} fills with copies of its first element; "
+          "set isPad and rightPadding to get zeros",
+          origin);
+    default:
+      return message("{} adds atomically to a part of {} that nothing had cleared", origin,
+                     hostcore::describe(*taint.range));
+  }
+}
+
 }  // namespace
 
 GmContents::GmContents(const Team& team) {
@@ -95,6 +123,7 @@ void GmContents::look_for_raw_stores(const GmRange& range, std::uint64_t begin, 
 
 // A buffer with no role may be an input that its program left as zeros on purpose.
 Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
+  if (taint.cause == Cause::Kept) return Severity::Warning;
   if (taint.cause != Cause::Unwritten || taint.range->role != GmRole::Unknown) {
     return Severity::Error;
   }
@@ -102,24 +131,10 @@ Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
 }
 
 std::string GmContents::explain(const Taint& taint, const Calls& calls) {
-  const std::string origin = calls.describe(taint.origin);
-  switch (taint.cause) {
-    case Cause::Fresh:
-      return taint.origin == 0
-                 ? "they come from local memory that nothing has written"
-                 : message("they come from bytes that nothing has written since {}", origin);
-    case Cause::Unspecified:
-      return message("they come from padding or scratch in which {} leaves anything", origin);
-    case Cause::PastEnd:
-      return message("they come from past the end of {}, read by {}",
-                     hostcore::describe(*taint.range), origin);
-    case Cause::Unwritten:
-      return message("they come from a part of {} that nothing had written, read by {}",
-                     hostcore::describe(*taint.range), origin);
-    default:
-      return message("{} adds atomically to a part of {} that nothing had cleared", origin,
-                     hostcore::describe(*taint.range));
-  }
+  const std::string cause = explain_cause(taint, calls);
+  return taint.mixed_by == 0
+             ? cause
+             : message("{} takes them in; {}", calls.describe(taint.mixed_by), cause);
 }
 
 // The runtime keeps its counts elsewhere, so the workspace is still as the NPU would find it.

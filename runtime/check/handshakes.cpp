@@ -36,6 +36,14 @@ Handshakes::Counts& Handshakes::counts_of(CallId call) {
   return counts_[call];
 }
 
+void Handshakes::set_held_back(const Step& step, bool held) {
+  has_given_way_ = true;
+  step.context.team.scheduler().signal([&] {
+    if (held) held_back_.insert(step.core.slot());
+    if (!held) held_back_.erase(step.core.slot());
+  });
+}
+
 void Handshakes::before_store(const Step& step, std::uint64_t bytes) {
   Team& team = step.context.team;
   if (bytes == 0 || bytes > kMostFlagBytes || is_float(step.summary.type) || team.cores() == 1 ||
@@ -45,9 +53,20 @@ void Handshakes::before_store(const Step& step, std::uint64_t bytes) {
   }
   ++counts_of(step.call).yields;
   step.core.publish();
+  set_held_back(step, true);
   for (int turn = 0; turn < kTurnsToGiveAway; ++turn) {
     team.scheduler().yield({step.core.identity, step.instruction.site, "is about to store"}, false);
   }
+  set_held_back(step, false);
+}
+
+void Handshakes::before_float_atomic(const Step& step) {
+  const std::uint32_t slot = step.core.slot();
+  if (!has_given_way_) return;
+  set_held_back(step, true);
+  step.context.team.scheduler().wait({step.core.identity, step.instruction.site, "is about to add"},
+                                     [&] { return *held_back_.begin() == slot; });
+  set_held_back(step, false);
 }
 
 void Handshakes::after(const Step& step, const Footprint& footprint, Polls& polls) {

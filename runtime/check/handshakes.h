@@ -35,6 +35,8 @@ class Handshakes {
   };
 
   void before_store(const Step& step, std::uint64_t bytes);
+  // Float sums depend on their order, so cores that have given way catch up first.
+  void before_float_atomic(const Step& step);
   // After the instruction's races have been looked for.
   void after(const Step& step, const Footprint& footprint, Polls& polls);
   // operator(), which may be either side of a handshake.
@@ -49,10 +51,13 @@ class Handshakes {
   };
 
   Counts& counts_of(CallId call);
+  void set_held_back(const Step& step, bool held);
   void acquire(const Step& step, const Piece& piece);
   void release(const Step& step, const Piece& piece, bool keeps_earlier);
 
   IntervalMap<Message> flags_;
+  std::set<std::uint32_t> held_back_;  // slots that would have run on, but for the checker
+  bool has_given_way_ = false;
   std::vector<Counts> counts_;  // by CallId
 };
 

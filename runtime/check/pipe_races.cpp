@@ -1,5 +1,7 @@
 #include "check/pipe_races.h"
 
+#include "hostcore/blocks.h"
+
 namespace hostcore::check {
 namespace {
 
@@ -41,7 +43,13 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
   if (rival.pipe == Pipe::S && rival.access == Access::Read) return;
   const bool compiler_can = compiler_orders(rival.pipe, pipe);
   if (compiler_can && step.context.settings.auto_sync) return step.clocks.order(rival.pipe, pipe);
-  const Severity severity = same_values ? Severity::Warning : Severity::Error;
+  // Rows stored one after another, each rounded up. The manual asks for a barrier between them, but
+  // kernels in use leave it out.
+  const bool covers_tail = pipe == Pipe::MTE3 && rival.pipe == pipe && piece.in_gm() &&
+                           access == Access::Write && rival.access == Access::Write &&
+                           rival.begin == piece.begin && rival.end - rival.begin < kBlockBytes &&
+                           rival.call == step.call;
+  const Severity severity = same_values || covers_tail ? Severity::Warning : Severity::Error;
   step.report(FaultId::PipeRace, severity, rival.call, "", [&] {
     Words words{message("{} {} what {} {}, and nothing orders them", step.summary.name,
                         verb_of(access), step.describe(rival.call), verb_of(rival.access)),
@@ -52,6 +60,7 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
                               name_of(rival.pipe)),
                 advice(rival.pipe, pipe)};
     if (same_values) words.emplace_back("both stored the same values in this run");
+    if (covers_tail) words.emplace_back("it overwrites only the rounded-up tail of its last row");
     if (compiler_can || (pipe == Pipe::V && rival.pipe == Pipe::V)) {
       words.emplace_back("the compiler would add this sync, but auto-sync is off");
     }

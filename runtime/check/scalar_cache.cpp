@@ -29,14 +29,18 @@ std::string name_other(const Step& step, std::uint32_t slot, CallId call) {
                  slot == step.core.slot() ? "this core" : step.context.name_core(slot));
 }
 
+Words explain_shared_line(const char* api, const std::string& other, const std::string& line) {
+  return {message("{} stores into a cache line that {} stores into too", api, other),
+          message("the line holds {}", line),
+          "SetValue writes back all 64 bytes at some later time, so one update can be lost",
+          "keep scalar stores to whole lines of their own, or store with DataCopyPad"};
+}
+
 void report_shared_line(const Step& step, const Piece& piece, std::uint64_t line,
                         std::uint32_t slot, CallId other) {
   step.report(FaultId::ScalarCache, Severity::Error, other, "line", [&] {
-    return Words{message("{} stores into a cache line that {} stores into too", step.summary.name,
-                         name_other(step, slot, other)),
-                 message("the line holds {}", describe_line(piece, line)),
-                 "SetValue writes back all 64 bytes at some later time, so one update can be lost",
-                 "keep scalar stores to whole lines of their own, or store with DataCopyPad"};
+    return explain_shared_line(step.summary.name, name_other(step, slot, other),
+                               describe_line(piece, line));
   });
 }
 
@@ -107,7 +111,9 @@ void ScalarCache::by_scalar(const Step& step, const Piece& piece, std::uint64_t 
       continue;
     }
     if (other.dirty != 0 || other.cleaned > step.clocks.known_of(other.slot)[index_of(Pipe::S)]) {
-      report_shared_line(step, piece, address, other.slot, other.store);
+      const Clash first{piece.range, own.slot, step.call, other.slot, other.store};
+      Clash& clash = clashes_.try_emplace(address, first).first->second;
+      clash.values_differ |= (other.stored & mask) != 0 && !store_changes_nothing_;
     }
     other.stale |= mask;
     other.staled_by = step.call;
@@ -119,6 +125,7 @@ void ScalarCache::by_scalar(const Step& step, const Piece& piece, std::uint64_t 
     if (dma) report_shared_line(step, piece, address, dma->slot, dma->call);
   }
   own.dirty |= mask;
+  own.stored |= mask;
   own.stale &= ~mask;
   own.store = step.call;
 }
@@ -177,6 +184,28 @@ void ScalarCache::on_exit(std::uint32_t slot) {
     if (entry == lines_.end()) continue;
     std::erase_if(entry->second, [&](const Copy& c) { return c.slot == slot && c.store == 0; });
     if (entry->second.empty()) lines_.erase(entry);
+  }
+}
+
+void ScalarCache::finish(Context& context) const {
+  for (const auto& entry : clashes_) {
+    const Clash& clash = entry.second;
+    std::set<std::uint64_t> masks;
+    for (const Copy& copy : lines_.at(entry.first)) masks.insert(copy.stored);
+    masks.erase(0);
+    const bool all_agree = masks.size() == 1 && !clash.values_differ;
+    const Mistake mistake{FaultId::ScalarCache, all_agree ? Severity::Warning : Severity::Error,
+                          clash.call, clash.other, "line"};
+    context.findings.next_instruction();
+    context.findings.add(mistake, clash.slot, [&] {
+      const Piece piece{clash.range->begin, clash.range->end, nullptr, clash.range};
+      Words words = explain_shared_line(context.calls.api(clash.call),
+                                        message("{} on {}", context.calls.describe(clash.other),
+                                                context.name_core(clash.other_slot)),
+                                        describe_line(piece, entry.first));
+      if (all_agree) words.emplace_back("all cores stored the same values in this run");
+      return words;
+    });
   }
 }
 

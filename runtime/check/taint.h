@@ -13,6 +13,9 @@ struct Taint {
     PastEnd,      // `origin` read beyond the end of `range`
     Unwritten,    // GM in `range` that nothing has written; `origin` read it
     Accumulated,  // the same, but `origin` added to it
+    Kept,         // what a scratch queue's only buffer held before `origin` gave it out again
+    Repeated,     // `origin` filled a block with copies of an element; wrong only in a sum
+    Summed,       // the same, after a sum has taken them in
   };
   // What the store to GM makes of them, when they only fill up a block that starts with data.
   enum class Filler : std::uint8_t { No, Yes, PastDeclaredSize };
@@ -20,10 +23,13 @@ struct Taint {
   Cause cause = Cause::Fresh;
   Filler filler = Filler::No;
   CallId origin = 0;
+  CallId mixed_by = 0;     // the first instruction that spread them to other lanes
   CallId store = 0;        // that put them in GM
   std::uint32_t slot = 0;  // of that store
   const GmRange* range = nullptr;
 
+  // Where several meet, the gravest is followed.
+  int gravity() const { return cause == Cause::Repeated ? 0 : cause == Cause::Kept ? 1 : 2; }
   bool operator==(const Taint&) const = default;
 };
 

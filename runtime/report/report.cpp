@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
 
 #include "check/options.h"
 #include "core/raise.h"
@@ -49,6 +51,16 @@ void print(std::span<const Fault> findings) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
+std::atomic<bool> has_printed_error = false;
+bool exits_with_zero = false;
+
+// A program that ignores return codes must still fail under HOSTCORE_MODE=check.
+void fail_at_exit_for(std::span<const Fault> printed) {
+  if (std::ranges::count(printed, Severity::Error, &Fault::severity) == 0) return;
+  if (has_printed_error.exchange(true)) return;
+  on_exit([](int status, void*) { exits_with_zero = status == 0; }, nullptr);
+}
+
 // Runs after the application's static destructors. A forked child leaves its parent's report alone.
 [[gnu::destructor]] void finish_process() {
   if (started == nullptr || started->id != getpid()) return;
@@ -60,6 +72,11 @@ void print(std::span<const Fault> findings) {
   for (auto& [order, fault] : in_order) leaks.push_back(std::move(fault));
   if (!leaks.empty()) print(started->journal.add(leaks, nullptr));
   started->journal.flush();
+  if (!exits_with_zero) return;
+  std::cout.flush();
+  std::fputs("hostcore: the checker found errors, so the exit status is 1\n", stderr);
+  std::fflush(nullptr);
+  _exit(1);
 }
 
 [[gnu::noinline]] void record(const Launch& launch, LaunchResult& result) {
@@ -68,6 +85,7 @@ void print(std::span<const Fault> findings) {
   const std::vector<Fault> fresh = process().journal.add(result.findings, &summary);
   if (!wishes().checks || launch.options.mode || result.findings.empty()) return;
   print(fresh);
+  fail_at_exit_for(result.findings);
   auto check = result.check != nullptr ? *result.check : CheckRecord();
   check.findings_printed = true;
   result.check = std::make_shared<CheckRecord>(std::move(check));
@@ -91,8 +109,10 @@ void print_findings(const LaunchResult& result) {
 bool report_host_fault(const Fault& fault) {
   if (!wishes().checks && wishes().report_path.empty()) return false;
   const std::vector<Fault> fresh = process().journal.add({&fault, 1}, nullptr);
-  if (wishes().checks) print(fresh);
-  return wishes().checks;
+  if (!wishes().checks) return false;
+  print(fresh);
+  fail_at_exit_for({&fault, 1});
+  return true;
 }
 
 void note_host_allocation(const void* data, std::uint64_t bytes, const char* api, const char* file,

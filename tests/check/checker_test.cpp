@@ -1,3 +1,4 @@
+#include <atomic>
 #include <map>
 #include <random>
 
@@ -104,6 +105,33 @@ TEST(Outputs, EachByteKnowsItsCoreTileAndLine) {
   ASSERT_NE(store, nullptr);
   EXPECT_EQ(std::tuple(store->core, store->tile, store->line), std::tuple(1, 2U, line));
   EXPECT_EQ(result.check->store_at(&buffers.z[24]), nullptr);
+}
+
+TEST(Cores, ThatSpinOnARawPointerLetTheOthersRun) {
+  std::atomic<std::uint32_t> arrived = 0;
+  const auto kernel = [&](Bench& k) {
+    ++arrived;
+    while (arrived != 3) {
+    }
+    k.load();
+  };
+  EXPECT_EQ(text_of(run_checked(Buffers(), kernel, 3)), "");
+}
+
+TEST(Cores, AddFloatsInIndexOrderEvenAfterGivingWay) {
+  const Buffers buffers;
+  const auto term = [](std::uint32_t core) { return core == 0 ? 0x1p24F : 1.0F; };
+  const auto kernel = [&](Bench& k) {
+    k.flags.SetValue(k.core * 16, 1);
+    Duplicate(k.a, term(k.core), 8);
+    k.drain();
+    SetAtomicAdd<float>();
+    DataCopy(k.z, k.a, 8);
+    SetAtomicNone();
+  };
+  EXPECT_EQ(text_of(run_checked(buffers, kernel, 8)), "");
+  // Each 1 is rounded away, unless two of them come before core 0's term.
+  EXPECT_EQ(buffers.z[0], 0x1p24F);
 }
 
 TEST(BuiltIns, AreSilentInEveryTailStrategyEvenWithoutAutoSync) {

@@ -354,6 +354,51 @@ const Twins kTwins[] = {
   {"WrappedOffset", GmBounds, Error, 1, [](Bench& k, bool bad) {
      DataCopy(k.a, k.x[k.core - (bad ? 8 : 0)], 8);
    }},
+  {"MasksCombinedOverARoundedCount", UndefinedData, Error, 1, [](Bench& k, bool bad) {
+     DataCopy(k.a, k.x, 104);
+     k.drain();
+     const auto mask = k.b.ReinterpretCast<std::uint16_t>();
+     CompareScalar(mask.ReinterpretCast<std::uint8_t>(), k.a, 0.0F, CMPMODE::GT, 128);
+     Not(mask, mask, 8);
+     And(mask, mask, mask, 8);
+     k.drain();
+     mask.ReinterpretCast<std::uint8_t>().GetValue(bad ? 13 : 12);
+   }},
+  {"ClearedByMultiplyingByZero", UndefinedData, Error, 1, [](Bench& k, bool bad) {
+     const auto whole = k.a.ReinterpretCast<std::int32_t>();
+     bad ? Muls(k.a, k.a, 0.0F, 8) : Muls(whole, whole, 0, 8);
+     k.a.GetValue(0);
+   }},
+  {"RepeatedFillerInASum", UndefinedData, Error, 1, [](Bench& k, bool bad) {
+     DataCopyPad(k.a, k.x, DataCopyExtParams{1, 400, 0, 0, 0}, DataCopyPadExtParams<float>{});
+     k.drain();
+     Abs(k.a, k.a, 104);
+     bad ? ReduceSum(k.b, k.a, k.b, 104) : ReduceMax(k.b, k.a, k.b, 104);
+     k.b.GetValue(0);
+   }},
+  {"ScratchQueueTrustedToKeepItsContents", UndefinedData, Warning, 1, [](Bench& k, bool bad) {
+     InQueue scratch;
+     k.pipe.InitBuffer(scratch, 1, 32);
+     for (int round = 0; round < 2; ++round) {
+       LocalTensor<float> ones = scratch.AllocTensor<float>();
+       if (round == 0 || !bad) Duplicate(ones, 1.0F, 8);
+       ones.GetValue(0);
+       scratch.FreeTensor(ones);
+     }
+   }},
+  {"RowOverTheLastRowsRoundedTail", PipeRace, Warning, 1, [](Bench& k, bool bad) {
+     k.load();
+     for (std::uint32_t row = 0; row < 2; ++row) {
+       DataCopy(k.z[row * 13], k.a, 16);
+       if (!bad) PipeBarrier<PIPE_MTE3>();
+     }
+   }},
+  {"ReferencesIntoOneLine", ScalarCache, Error, 2, [](Bench& k, bool bad) {
+     k.z(k.core * (bad ? 1 : 16)) = k.x(0);
+   }},
+  {"EveryCoreStoresTheSameScalars", ScalarCache, Warning, 2, [](Bench& k, bool bad) {
+     for (std::uint32_t i = 0; i < 4; ++i) k.flags.SetValue(i + (bad ? 0 : k.core * 16), 7);
+   }},
   {"TypeTheChipLacks", Unsupported, Error, 1, [](Bench& k, bool bad) {
      k.load();
      const auto whole = k.a.ReinterpretCast<std::int32_t>();

@@ -74,12 +74,13 @@ def run_program(hostcore, tmp_path_factory):
     (folder / "racy.cpp").write_text(PROGRAM)
     hostcore.succeeds("cc", folder / "racy.cpp", "-o", folder / "racy", "-O0")
 
-    def run(*arguments, **variables):
+    def run(*arguments, status=None, **variables):
         path = folder / "report.json"
         path.unlink(missing_ok=True)
         env = os.environ | {"HOSTCORE_MODE": "check", "HOSTCORE_REPORT": str(path)} | variables
         command = [folder / "racy", *arguments]
         result = subprocess.run(command, check=False, env=env, capture_output=True, text=True, timeout=120)
+        assert status in {None, result.returncode}, result.stderr
         return result.stderr, json.loads(path.read_text()) if path.exists() else None
 
     return run
@@ -94,6 +95,12 @@ def test_a_finding_is_printed_once_and_reported_even_if_the_program_dies(run_pro
     assert finding["file"].endswith("racy.cpp")
     assert [finding[key] for key in ("id", "severity", "line", "core")] == ["pipe-race", "error", 14, 0]
     assert report["launches"][-1] == {"kernel": 'racy "one"', "blockDim": 3}
+
+
+@pytest.mark.slow
+def test_a_program_that_ignores_an_error_exits_with_1_unless_it_is_suppressed(run_program):
+    assert "exit status is 1" in run_program("0", status=1)[0]
+    run_program("0", status=0, HOSTCORE_SUPPRESS="pipe-race")
 
 
 @pytest.mark.slow
