@@ -33,7 +33,7 @@ struct ChipTiming {
   double ragged_row_ns = 24;           // each row that is not whole blocks [C4, C5]
   double shifted_row_ns = 17;          // each that is, but starts inside a block [C9]
   double nz_piece_ns = 1.03;           // ND to NZ moves rows in pieces of up to 256 bytes [msKPP]
-  double nz_warm_up_bytes = 1 << 20;   // a core's first ND to NZ loads are slower... [C12]
+  double nz_warm_up_bytes = 1 << 20;   // a cube's first ND to NZ loads are slower... [C12]
   double nz_warm_up_ns_per_byte = 0.012;  // ...by this, the pace of loads that miss L2 [msKPP]
   double line_turn_ns = 75;               // cores write a shared GM line one by one [C3, C7]
 

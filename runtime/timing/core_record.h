@@ -73,6 +73,7 @@ struct CoreRecord {
   std::uint64_t bytes_written = 0;
   std::uint64_t rows_read = 0;
   std::uint64_t rows_written = 0;
+  std::uint64_t nz_bytes = 0;  // loaded into L1 from ND
   double line_bytes = 0;
   std::uint32_t tensors = 0;
   std::vector<LineUse> contested_lines;

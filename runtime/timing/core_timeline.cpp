@@ -173,7 +173,8 @@ void CoreTimeline::add_scalar(Core& core, const Instruction& instruction, SiteSt
     reads_ub_scalars_ = reads_ub_scalars_ || op != ScalarOp::Store;
     if (op == ScalarOp::Pointer) return;
     // The compiler orders a scalar read after the vector work before it, if the kernel does not.
-    if (op != ScalarOp::Store && !has_waited_[index_of(Pipe::V)]) {
+    // That includes the vector pipe's wait for a load, at a DeQue.
+    if (op != ScalarOp::Store) {
       Signal result{clock(Pipe::V), true};
       wait(result, Pipe::S);
       has_waited_[index_of(Pipe::V)] = true;
@@ -181,13 +182,20 @@ void CoreTimeline::add_scalar(Core& core, const Instruction& instruction, SiteSt
   } else {
     const auto& access = static_cast<const detail::GlobalScalar&>(instruction);
     constexpr std::uint64_t kCacheLineBytes = 64;
-    const GmTraffic::Place place =
-        traffic_.locate(core, reinterpret_cast<std::uintptr_t>(access.place.address));
+    const auto address = reinterpret_cast<std::uintptr_t>(access.place.address);
+    const GmTraffic::Place place = traffic_.locate(core, address);
     if (access.op != ScalarOp::Store) traffic_.note_scalar_read(place);
     if (access.op == ScalarOp::Pointer) return;
-    const std::uint64_t line = place.offset / kCacheLineBytes + 1;
-    if (std::exchange(scalar_lines_[place.tensor % scalar_lines_.size()], line) != line) {
+    // Tensors start far apart in the cache, wherever the host put them.
+    constexpr std::uint64_t kTensorStep = (std::uint64_t{1} << 40) + 97;
+    const std::uint64_t line = (place.tensor + 1) * kTensorStep + place.offset / kCacheLineBytes;
+    if (std::exchange(scalar_lines_[line % scalar_lines_.size()], line) != line) {
       ns += chip_.load_cycles * chip_.cycle_ns;
+      // The cache line goes back to GM once, as a write of part of a GM line.
+      if (access.op == ScalarOp::Store) {
+        traffic_.note_partial_write(place, address);
+        ++site.record.small_writes;
+      }
     }
     (access.op == ScalarOp::Store ? record_.bytes_written : record_.bytes_read) += access.bytes;
   }
@@ -200,15 +208,11 @@ void CoreTimeline::add_gm_copy(Core& core, const Summary& copy, SiteState& site)
   traffic_.add(place, copy);
   const CopyCost cost = gm_copy_cost(chip_, copy, place.offset);
   const bool loads = copy.from == Memory::GM;
-  double ns = cost.total_ns();
-  if (loads && copy.converts_layout) {
-    const auto bytes = static_cast<double>(copy.bytes);
-    ns += std::clamp(chip_.nz_warm_up_bytes - nz_bytes_, 0.0, bytes) * chip_.nz_warm_up_ns_per_byte;
-    nz_bytes_ += bytes;
-  }
+  const double ns = cost.total_ns();
   const double priced_bytes = cost.line_bytes * (loads ? 1 : chip_.store_price_share);
   run(copy, site, ns, priced_bytes);
   if (loads && copy.to != Memory::UB) {
+    if (copy.converts_layout) record_.nz_bytes += copy.bytes;
     record_.l1_loads.ns += ns;
     record_.l1_loads.priced_bytes += priced_bytes;
   }

@@ -74,8 +74,7 @@ class CoreTimeline {
   bool vector_barrier_ = false;
   std::uint64_t last_result_begin_ = 0;  // of the last vector instruction, in UB
   std::uint64_t last_result_end_ = 0;
-  double nz_bytes_ = 0;
-  std::array<std::uint64_t, 8> scalar_lines_{};  // the last cache line read from each tensor
+  std::array<std::uint64_t, 256> scalar_lines_{};  // the scalar unit's cache, direct-mapped
 
   std::vector<const Buffer*> buffers_;
   std::vector<BufferSignals> buffer_signals_;

@@ -74,6 +74,7 @@ class Estimator {
       blocks.push_back(
           demand_of(chip_, std::span(launch_.cores).subspan(slot, per_block_), misses));
     }
+    warm_up(blocks);
     runs_ = schedule_blocks(chip_, blocks, outcome_.cores, miss_share);
 
     std::uint32_t tensors = 0;
@@ -93,6 +94,21 @@ class Estimator {
   }
 
  private:
+  // A cube warms up once, however many blocks and vector cores its loads are divided among.
+  void warm_up(std::vector<BlockDemand>& blocks) {
+    std::vector<double> cold_bytes(std::min(outcome_.cores, profile_.block_dim),
+                                   chip_.nz_warm_up_bytes);
+    warm_up_ns_.resize(launch_.cores.size());
+    for (std::size_t slot = 0; slot < launch_.cores.size(); ++slot) {
+      const std::size_t block = slot / per_block_;
+      double& left = cold_bytes[block % cold_bytes.size()];
+      const double bytes = std::min(left, static_cast<double>(launch_.cores[slot].nz_bytes));
+      left -= bytes;
+      warm_up_ns_[slot] = bytes * chip_.nz_warm_up_ns_per_byte;
+      blocks[block].duration += warm_up_ns_[slot];
+    }
+  }
+
   // Returns when the last block is done.
   double measure_cores() {
     std::vector<double> working(std::min(outcome_.cores, profile_.block_dim));
@@ -118,6 +134,7 @@ class Estimator {
       if (!has_worked(core)) continue;
       const BlockRun& run = runs_[slot / per_block_];
       outcome_.core_ns += run.end_ns - run.start_ns;
+      busy[index_of(Pipe::MTE2)] += warm_up_ns_[slot];
       for (std::size_t pipe = 0; pipe < kPipes.size(); ++pipe) {
         busy[pipe] += core.pipes[pipe].at(run.price);
         if (core.pipes[pipe].ns > 0) available[pipe] += run.end_ns - run.start_ns;
@@ -163,8 +180,7 @@ class Estimator {
     const double us_per_ns = (run.end_ns - run.start_ns) / price.of(block.duration) / 1000;
     const double origin_us = (lead_ns_ + run.start_ns) / 1000 + chip_.block_start_ns * us_per_ns;
     const CoreIdentity identity = team_.identity_of(slot);
-    for (const SpanRecord& span : core.spans) {
-      const double start = price.of(span.start);
+    const auto place = [&](const SpanRecord& span, double start) {
       profile_.spans.push_back({.core = run.core * identity.sub_count + identity.sub_index,
                                 .on_cube_core = identity.kind == CoreKind::Cube,
                                 .block = slot / per_block_,
@@ -175,7 +191,17 @@ class Estimator {
                                 .bytes = span.bytes,
                                 .file = span.site.file,
                                 .line = span.site.line});
+    };
+    // The block's warm-up is drawn in one piece, before its instructions.
+    double delay = 0;
+    const std::uint32_t first = slot - slot % per_block_;
+    for (std::uint32_t each = first; each < first + per_block_; ++each) {
+      if (each == slot && warm_up_ns_[slot] > 0 && !core.spans.empty()) {
+        place({{}, {warm_up_ns_[slot]}, Pipe::MTE2, "warm-up", Site::nowhere(), 0}, delay);
+      }
+      delay += warm_up_ns_[each];
     }
+    for (const SpanRecord& span : core.spans) place(span, delay + price.of(span.start));
     profile_.spans_dropped += core.spans_dropped;
   }
 
@@ -186,7 +212,8 @@ class Estimator {
   const std::uint32_t per_block_;
   Outcome outcome_;
   std::vector<BlockRun> runs_;
-  double lead_ns_ = 0;  // before the first block starts
+  std::vector<double> warm_up_ns_;  // by slot
+  double lead_ns_ = 0;              // before the first block starts
 };
 
 }  // namespace

@@ -65,8 +65,12 @@ void GmTraffic::add(Place place, const Summary& copy) {
              place.offset + (rows - 1) * copy.gm_pitch + row_bytes});
 
   const bool is_partial = (copy.gm_pitch == row_bytes ? copy.bytes : row_bytes) < kLineBytes;
-  if (!writes || !(copy.atomic || is_partial)) return;
-  const std::uintptr_t line = copy.gm_address - place.offset % kLineBytes;
+  if (writes && (copy.atomic || is_partial)) note_partial_write(place, copy.gm_address);
+}
+
+void GmTraffic::note_partial_write(Place place, std::uintptr_t address) {
+  if (!tensors_[place.tensor].range->known) return;
+  const std::uintptr_t line = address - place.offset % kLineBytes;
   LineUse& use = lines_[slot_of(place.tensor, place.offset / kLineBytes, 5)];
   use = {line, use.line == line ? use.writes + 1 : 1};
 }

@@ -46,6 +46,8 @@ class GmTraffic {
 
   Place locate(Core& core, std::uintptr_t address);
   void add(Place place, const Summary& copy);
+  // Of less than a line, or atomic.
+  void note_partial_write(Place place, std::uintptr_t address);
   void note_scalar_read(Place place) { tensors_[place.tensor].has_scalar_reads = true; }
 
   const std::vector<TensorTraffic>& tensors() const { return tensors_; }

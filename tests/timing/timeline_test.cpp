@@ -194,6 +194,102 @@ TEST(Timeline, ACoreWaitsForTheSlowestAtABarrierOrAFlag) {
   }
 }
 
+TEST(Timeline, ScalarStoresTakeTurnsAtALineToo) {
+  const GmArray<float> y(16 * 128);
+  const auto write_at = [&](std::uint32_t floats_apart) {
+    return profile_of([&] { y.tensor().SetValue(GetBlockIdx() * floats_apart, 1.0F); }, 16);
+  };
+  EXPECT_GT(us_of(write_at(16)), us_of(write_at(128)) + 0.25);
+}
+
+TEST(Timeline, ASmallTableStaysInTheScalarCache) {
+  const GmArray<float> table(64);
+  const auto alternate = [&](int floats_apart) {
+    return us_of(profile_of([&] {
+      for (int i = 0; i < 1000; ++i)
+        static_cast<void>(table.tensor().GetValue(i % 2 * floats_apart));
+    }));
+  };
+  EXPECT_LT(alternate(32), alternate(1) + 0.2);
+}
+
+TEST(Timeline, AScalarReadOfADequeuedTileWaitsForItsLoad) {
+  const GmArray<float> x(8192);
+  const Profile profile = profile_of([&] {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queue;
+    pipe.InitBuffer(queue, 1, 32768);
+    const LocalTensor<float> tile = queue.AllocTensor<float>();
+    DataCopy(tile, x.tensor(), 8192);
+    queue.EnQue(tile);
+    LocalTensor<float> loaded = queue.DeQue<float>();
+    static_cast<void>(loaded.GetValue(0));
+    queue.FreeTensor(loaded);
+  });
+  ASSERT_EQ(profile.spans.size(), 2U);
+  EXPECT_GE(profile.spans[1].start_us, end_of(profile.spans[0]));
+}
+
+TEST(Timeline, SlotsAndFlagsWithinABlockCarryTheTime) {
+  const GmArray<std::int32_t> workspace(1024);
+  // Two cores do 100 Adds each, the second only after the first has told it to.
+  for (const int mode : {0, 1, 2}) {
+    const auto kernel = [&] {
+      TPipe pipe;
+      const bool is_first = GetBlockIdx() == 0;
+      const auto work = [&] {
+        if (g_coreType == AIC) return;
+        const auto t = make_local<float>(pipe, 16384);
+        for (int i = 0; i < 100; ++i) Add(t, t, t, 16384);
+      };
+      if (is_first) work();
+      if (mode == 0) {
+        const auto ub = make_local<std::int32_t>(pipe, 8);
+        is_first ? IBSet(workspace.tensor(), ub, 0, 0) : IBWait(workspace.tensor(), ub, 0, 0);
+      } else if (mode == 1) {
+        CrossCoreSetFlag<1, PIPE_V>(3);
+        CrossCoreWaitFlag(3);
+      } else {
+        // By way of the cube, which hears from both vector cores and answers both.
+        if (g_coreType == AIC) CrossCoreWaitFlag(3);
+        CrossCoreSetFlag<2, PIPE_V>(g_coreType == AIC ? 4 : 3);
+        if (g_coreType == AIV) CrossCoreWaitFlag(4);
+      }
+      if (GetBlockIdx() == 1) work();
+    };
+    const ProfileOptions options{.skip_arithmetic = true};
+    const LaunchResult result =
+        launch({.block_dim = mode == 2 ? 1U : 2U,
+                .type = mode == 2 ? KernelType::Mix1To2 : KernelType::VectorOnly,
+                .options = {.profile = &options}},
+               kernel);
+    ASSERT_TRUE(succeeded(result)) << mode;
+    EXPECT_NEAR(us_of(*result.profile) / (200 * 512 * kCycleUs), 1.1, 0.1) << mode;
+  }
+}
+
+TEST(Timeline, ACubeWarmsUpOnceHoweverItsLoadsAreDividedIntoBlocks) {
+  const GmArray<half> a(128 * 256);
+  // 8 MiB for each of the 24 cubes.
+  const auto in_rounds = [&](std::uint32_t rounds) {
+    const auto kernel = [&] {
+      TPipe pipe;
+      TBuf<TPosition::A1> l1;
+      pipe.InitBuffer(l1, 65536);
+      for (std::uint32_t i = 0; i < 128 / rounds; ++i) {
+        DataCopy(l1.Get<half>(), a.tensor(), Nd2NzParams(1, 128, 256, 0, 256, 128, 1, 0));
+      }
+    };
+    const ProfileOptions options{.skip_arithmetic = true};
+    const LaunchResult result = launch(
+        {.block_dim = 24 * rounds, .type = KernelType::CubeOnly, .options = {.profile = &options}},
+        kernel);
+    EXPECT_TRUE(succeeded(result));
+    return result.profile ? us_of(*result.profile) : -1;
+  };
+  EXPECT_NEAR(in_rounds(16) - in_rounds(1), 15 * 0.45, 3);
+}
+
 TEST(Timeline, ABlocksTwoVectorCoresShareOneCube) {
   constexpr int kDepth = 32768;
   const GmArray<half> a(128 * kDepth), b(kDepth * 256);
