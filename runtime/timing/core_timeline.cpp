@@ -256,6 +256,7 @@ void CoreTimeline::add_vector(const Summary& summary, SiteState& site) {
 }
 
 void CoreTimeline::add(Core& core, const Instruction& instruction) {
+  ++calls_;
   const Unit* unit = instruction.unit;
   if (unit == &buffer_event_unit) {
     return add_buffer_event(static_cast<const BufferEvent&>(instruction));

@@ -28,6 +28,7 @@ class CoreTimeline {
   // The InitBuffer of a queue that had a load or store wait for its only buffer.
   Site single_buffer() const { return single_buffer_; }
   bool reads_ub_scalars() const { return reads_ub_scalars_; }
+  std::uint64_t calls() const { return calls_; }
 
  private:
   struct Signal {
@@ -84,6 +85,7 @@ class CoreTimeline {
   std::size_t last_site_ = 0;
   Site single_buffer_ = Site::nowhere();
   bool reads_ub_scalars_ = false;
+  std::uint64_t calls_ = 0;
 };
 
 }  // namespace hostcore::timing

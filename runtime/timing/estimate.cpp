@@ -197,7 +197,7 @@ class Estimator {
     const std::uint32_t first = slot - slot % per_block_;
     for (std::uint32_t each = first; each < first + per_block_; ++each) {
       if (each == slot && warm_up_ns_[slot] > 0 && !core.spans.empty()) {
-        place({{}, {warm_up_ns_[slot]}, Pipe::MTE2, "warm-up", Site::nowhere(), 0}, delay);
+        place({{}, {warm_up_ns_[slot]}, Pipe::MTE2, "warm-up", core.spans.front().site, 0}, delay);
       }
       delay += warm_up_ns_[each];
     }

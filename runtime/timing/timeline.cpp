@@ -5,6 +5,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "core/raise.h"
 #include "hostcore/blocks.h"
 #include "timing/core_timeline.h"
 #include "timing/launch_record.h"
@@ -74,7 +75,14 @@ class Timeline final : public Observer {
   }
 
   void after(Core& core, const Instruction& instruction) override {
-    running_[core.slot()]->add(core, instruction);
+    CoreTimeline& timeline = *running_[core.slot()];
+    timeline.add(core, instruction);
+    // Only once: the destructors that the fault runs make calls too.
+    if (timeline.calls() - 1 == options_.most_calls) {
+      raise(FaultId::Deadlock, instruction.site,
+            message("the kernel seems to loop for ever: a core has made more than {} calls",
+                    options_.most_calls));
+    }
   }
 
   void end_core(Core& core) override {

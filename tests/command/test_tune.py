@@ -120,6 +120,8 @@ def catches_interrupts(pid):
         (("--try", "tile=1..4000000000:1"), "more than 100000"),
         (("--try", "tile=1..1000:1", "--try", "cores=1..1000:1"), "more than 100000"),
         (("--tile", 1000000), "no candidate fits"),
+        (("--try", "tiel=1024,2048"), "no candidate fits: add is tiled only by"),
+        (("--try", "cores=1,2", "--cores", 4), "cores is both fixed"),
         (("--html", "/no/such/folder/page.html"), "page.html"),
     ],
 )
@@ -198,9 +200,10 @@ def test_a_projects_field_is_searched_and_run_loads_the_winner(hostcore, tmp_pat
     project = (hostcore.root / "examples/operator_project", "--attr", "alpha=0.5")
     shape = ("--shape", 200000, "--dtype", "float16")
     best = tmp_path / "best.json"
-    result = tune(hostcore, *project, *shape, "--cores", 4, "--try", "tileLength=256,8192,1048576", "--save", best)
+    result = tune(hostcore, *project, *shape, "--cores", 4, "--try", "tileLength=0,256,8192,1048576", "--save", best)
     assert result["best"]["tilingData"]["tileLength"] == 8192
     assert result["candidates"][-1]["status"] == "does-not-fit"
+    assert "seems to loop for ever" in result["candidates"][-2]["reason"]
     np.save(tmp_path / "x.npy", np.ones(200000, np.float16))
     files = ("--in", "x.npy", "--in", "x.npy", "--out", "z.npy")
     ran = hostcore("run", *project, *files, "--tuned", best, "--profile", cwd=tmp_path)

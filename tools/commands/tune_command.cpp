@@ -63,6 +63,20 @@ std::string content_for(std::string_view option, const SearchResult& result) {
                             : to_trace_json(result.winner->profile);
 }
 
+// The untuned row alone is no answer to --try: a misspelt name would look like a finished search.
+int exit_status_of(const SearchResult& result, bool has_tries) {
+  using Status = Evaluation::Status;
+  const Evaluation* best = nullptr;
+  for (const Evaluation& each : result.ranked) {
+    if (has_tries && each.candidate.empty()) continue;
+    if (best == nullptr || each.status < best->status) best = &each;
+  }
+  if (best == nullptr || best->status == Status::Verified) return kExitFine;
+  if (result.winner && !result.stopped.empty()) return kExitFine;
+  if (best->status < Status::DoesNotFit) return kExitMismatch;
+  throw InputError("no candidate fits: " + best->reason);
+}
+
 int tune(const Arguments& arguments) {
   std::vector<std::pair<std::string, OutputFile>> wanted;
   for (const char* option : {"--csv", "--html", "--save", "--trace"}) {
@@ -105,11 +119,7 @@ int tune(const Arguments& arguments) {
              arguments.has("--json") ? to_json(result) : to_table(result, rows));
   OutputFile::commit_all(files);
   if (is_interrupted) return kExitInterrupted;
-  if (result.winner) return kExitFine;
-  for (const Evaluation& each : result.ranked) {
-    if (each.status < Evaluation::Status::DoesNotFit) return kExitMismatch;
-  }
-  throw InputError("no candidate fits: " + result.ranked.front().reason);
+  return exit_status_of(result, !axes.empty());
 }
 
 const Registration kTune(

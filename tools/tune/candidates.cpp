@@ -26,6 +26,10 @@ class Grid {
     for (const auto& [name, values] : given) {
       if (values.empty())
         throw InputError(fmt::format("no values to try for {}", short_name(name)));
+      if (is_fixed(name, fixed)) {
+        throw InputError(
+            fmt::format("{} is both fixed by an option and given values to try", short_name(name)));
+      }
       for (const std::string& value : values) choice_of({{name, value}}, fixed);
       multiply(name, [&values = values](const Choice&) { return values; });
     }

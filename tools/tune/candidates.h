@@ -28,6 +28,8 @@ std::vector<Candidate> list_candidates(const Operator& op, const Problem& proble
 // Throws InputError for an unknown setting or a value of the wrong kind.
 Choice choice_of(const Candidate& candidate, Choice fixed);
 
+bool is_fixed(const std::string& setting, const Choice& fixed);
+
 // "tile" stays, and any name that is not a common setting becomes "set:NAME".
 std::string setting_name(const std::string& name);
 // The name without "set:" or "define:".

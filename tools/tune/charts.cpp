@@ -98,25 +98,27 @@ std::string draw_heat_map(const SearchResult& result) {
 
 std::string draw_timeline(const Profile& profile) {
   constexpr std::size_t kMostCores = 3;
-  constexpr std::size_t kMostSpansPerCore = 64;
+  constexpr std::size_t kMostSpansPerRow = 64;
   constexpr double kLeft = 150;
   constexpr double kWidth = 790;
   constexpr int kRowHeight = 20;
   constexpr std::string_view kPipeOrder = "S MTE2 MTE1 M V FIX MTE3 ";
 
   // Up to the moment from which some shown core's instructions would be missing.
-  std::map<std::pair<bool, std::uint32_t>, std::size_t> counts;
+  std::set<std::pair<bool, std::uint32_t>> cores;
   std::map<std::tuple<bool, std::uint32_t, std::size_t>, std::vector<const Span*>> rows;
   double end = 0;
   double cut = HUGE_VAL;
   for (const Span& span : profile.spans) {
     const std::pair core(!span.on_cube_core, span.core);
-    if (!counts.contains(core) && counts.size() == kMostCores) continue;
-    if (++counts[core] > kMostSpansPerCore) {
+    if (!cores.contains(core) && cores.size() == kMostCores) continue;
+    cores.insert(core);
+    auto& row = rows[{core.first, core.second, kPipeOrder.find(span.pipe + " ")}];
+    if (row.size() == kMostSpansPerRow) {
       cut = std::min(cut, span.start_us);
       continue;
     }
-    rows[{core.first, core.second, kPipeOrder.find(span.pipe + " ")}].push_back(&span);
+    row.push_back(&span);
     end = std::max(end, span.start_us + span.duration_us);
   }
   end = std::min(end, cut);

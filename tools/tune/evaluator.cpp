@@ -139,6 +139,7 @@ Evaluator::Evaluator(const Operator& op, Problem problem, Choice fixed, Evaluato
   }
   full_outputs_ = allocate_outputs(own);
   find_expected_outputs();
+  if (!is_built_in_) limit_calls(own);
   if (sample_.inputs != problem_.inputs) {
     verification_ += ", on the smaller shape " + to_string(options_.inputs[0].spec.shape);
   }
@@ -167,10 +168,19 @@ void Evaluator::find_expected_outputs() {
   }
 }
 
+// A field's value can keep a user's loop from advancing, which must not cost the whole search.
+void Evaluator::limit_calls(const Plan& untuned) {
+  constexpr std::uint64_t kLeast = 5'000'000;
+  constexpr std::uint64_t kPerInstruction = 1000;
+  const LaunchResult result = run_timed(untuned, full_outputs_, 0);
+  if (result.profile == nullptr) return;
+  most_calls_ = std::max(kLeast, kPerInstruction * result.profile->instructions);
+}
+
 LaunchResult Evaluator::run_timed(const Plan& plan, std::span<const Tensor> outputs,
                                   std::uint64_t most_spans) const {
   // No built-in's path depends on its data.
-  const ProfileOptions profile{is_built_in_, options_.cold_l2, most_spans};
+  const ProfileOptions profile{is_built_in_, options_.cold_l2, most_spans, most_calls_};
   RunOptions run = options_.run;
   run.profile = &profile;
   if (is_built_in_) run.mode = Mode::Exact;

@@ -38,6 +38,7 @@ class Evaluator {
 
  private:
   void find_expected_outputs();
+  void limit_calls(const Plan& untuned);
   LaunchResult run_timed(const Plan& plan, std::span<const Tensor> outputs,
                          std::uint64_t most_spans) const;
   void judge(const Choice& choice, Evaluation& evaluation) const;
@@ -51,6 +52,7 @@ class Evaluator {
   std::vector<Tensor> full_inputs_;
   std::vector<Tensor> full_outputs_;
   bool is_bit_exact_ = false;
+  std::uint64_t most_calls_ = UINT64_MAX;  // of one core
   std::string verification_;
 };
 

@@ -72,6 +72,14 @@ Choice choice_of(const Candidate& candidate, Choice fixed) {
   return fixed;
 }
 
+bool is_fixed(const std::string& setting, const Choice& fixed) {
+  const Size* size = std::ranges::find(kSizes, setting, &Size::name);
+  if (size != std::end(kSizes)) return (fixed.common.*size->member).has_value();
+  if (setting == "tail") return fixed.common.tail.has_value();
+  return setting.starts_with("define:") ? fixed.macros.contains(short_name(setting))
+                                        : fixed.fields.contains(short_name(setting));
+}
+
 std::string setting_name(const std::string& name) {
   const bool is_whole = name == "tail" || name.starts_with("set:") || name.starts_with("define:") ||
                         std::ranges::count(kSizes, name, &Size::name) != 0;

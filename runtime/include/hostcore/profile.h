@@ -19,6 +19,8 @@ struct ProfileOptions {
   bool cold_l2 = false;
   // Instructions to keep in Profile::spans, shared evenly among the cores.
   std::uint64_t most_spans = 0;
+  // A core that makes more API calls than this is taken to loop for ever, and faults.
+  std::uint64_t most_calls = UINT64_MAX;
 };
 
 struct PipeUse {
