@@ -46,6 +46,10 @@ void Core::enter(Team& team, std::uint32_t slot) {
   has_declared_type = false;
   queues.clear();
   pools.clear();
+  make_current();
+}
+
+void Core::make_current() {
   current_ = this;
   direct_ = observed_ || identity.kind == CoreKind::Cube ? nullptr : this;
 }

@@ -50,13 +50,15 @@ struct PipeState {
   Buffer* stack[kLocalMemories] = {};  // what PopStackBuffer last returned
 };
 
-// One AI Core while it runs a kernel. It stays on one thread throughout, and the object, with its
-// arenas, then serves that thread's next core.
+// One AI Core while it runs a kernel. It belongs to one thread throughout, and the object, with
+// its arenas, then serves that thread's next core.
 class Core {
  public:
   // Makes this the calling thread's current core, as number `slot` of the team.
   void enter(Team& team, std::uint32_t slot);
   void leave();
+  // For a thread that takes over from the one that entered, while that one waits.
+  void make_current();
 
   // The calling thread's core. Outside a kernel: null, or a fault.
   static Core* current_or_null() { return current_; }

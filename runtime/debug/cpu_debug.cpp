@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "core/raise.h"
+#include "debug/crash_report.h"
 #include "debug/program_launch.h"
 #include "hostcore/check.h"
 
@@ -41,6 +42,7 @@ void detail::free_or_exit(void* data, Site site) {
 }
 
 Launch describe_call(const detail::KernelCall& call) {
+  report_kernel_crashes();
   return {.kernel = call.name,
           .block_dim = call.block_dim,
           .type = program_kernel_type,

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,7 +15,9 @@ KERNEL = '#include "kernel_operator.h"\n'
 
 
 def run(*command, **options):
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, timeout=300, **options)
+    return subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, check=False, timeout=300, **options
+    )
 
 
 def write(folder, **files):
@@ -33,7 +36,9 @@ def quirks(request, hostcore, tmp_path_factory):
     needs(request.param)
     program = tmp_path_factory.mktemp("quirks") / "quirks"
     flags = ["-DDTYPE_X=float", "-std=c++17", "-g", "-O0", "-Wall", "-Werror"]
-    hostcore.succeeds("cc", *KERNELS.glob("quirks*.cpp"), "-o", program, *flags, env={"CXX": request.param})
+    hostcore.succeeds(
+        "cc", *KERNELS.glob("quirks*.cpp"), "-o", program, *flags, env={"CXX": request.param}
+    )
     return program
 
 
@@ -66,8 +71,15 @@ def test_gdb_stops_in_a_kernel_on_the_chosen_core(quirks):
     needs("gdb")
     lines = (KERNELS / "quirks.cpp").read_text().splitlines()
     line = next(number for number, text in enumerate(lines, 1) if "pipe_barrier" in text)
-    steps = [f"break quirks.cpp:{line} if core == 1", "run", "print core + data.length", "backtrace"]
-    result = run("gdb", "-nx", "-batch", *(word for step in steps for word in ("-ex", step)), quirks)
+    steps = [
+        f"break quirks.cpp:{line} if core == 1",
+        "run",
+        "print core + data.length",
+        "backtrace",
+    ]
+    result = run(
+        "gdb", "-nx", "-batch", *(word for step in steps for word in ("-ex", step)), quirks
+    )
     if "ptrace" in result.stderr:
         pytest.skip("this sandbox forbids ptrace")
     assert "$1 = 4" in result.stdout, result.stdout + result.stderr
@@ -111,11 +123,51 @@ def test_a_kernel_with_a_cube_side_gets_cube_cores_and_the_chip_is_obeyed(hostco
     assert "k.cpp:3" in run(tmp_path / "a.out", "overflow").stderr
 
 
+@pytest.fixture(scope="module")
+def habits(hostcore, tmp_path_factory):
+    program = tmp_path_factory.mktemp("habits") / "habits"
+    tiling = KERNELS / "habits_tiling.h"
+    hostcore.succeeds("cc", KERNELS / "habits.cpp", "-include", tiling, "-O0", "-o", program)
+    return program
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["exact", "check"])
+@pytest.mark.parametrize(
+    ("kernel", "expected"),
+    [
+        ("globals", "6 1 0;7 1 1;8 1 2;" * 2),
+        ("late_type", "1"),
+        ("tiling", "7 2.5"),
+        ("forms", "32 3 -65504.0 0.0078125 " + "0f0f0f0f " * 2 + "ffffffff 5"),
+    ],
+)
+def test_a_kernels_habits_give_the_devices_result(habits, kernel, expected, mode):
+    result = run(habits, kernel, env=os.environ | {"HOSTCORE_MODE": mode})
+    assert (result.returncode, result.stdout) == (0, expected), result.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kernel", ["divide", "stray"])
+def test_a_crash_in_a_kernel_names_its_line_and_core(habits, kernel):
+    needs("addr2line")
+    if kernel == "divide" and platform.machine() != "x86_64":
+        pytest.skip("only x86 traps a division by zero")
+    lines = (KERNELS / "habits.cpp").read_text().splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if f"the {kernel} crash" in text)
+    result = run(habits, kernel)
+    assert result.returncode != 0
+    assert f"habits.cpp:{line}" in result.stderr
+    if "Sanitizer" not in result.stderr and "runtime error" not in result.stderr:
+        assert f"kernel {kernel}, core 1" in result.stderr
+
+
 @pytest.mark.slow
 def test_a_launch_stub_splits_the_workspace_and_reads_a_host_tiling_in_time(hostcore, tmp_path):
     write(
         tmp_path,
-        k_cpp=KERNEL + 'extern "C" __global__ __aicore__ void k(half h, GM_ADDR workspace, GM_ADDR tiling) {\n'
+        k_cpp=KERNEL
+        + 'extern "C" __global__ __aicore__ void k(half h, GM_ADDR workspace, GM_ADDR tiling) {\n'
         '  printf("%.1f %d %d", h, workspace - GetSysWorkSpacePtr(), *tiling);\n}\n',
         main_cpp='#include "acl/acl.h"\n#include "aclrtlaunch_k.h"\n'
         "int main() {\n"
@@ -127,7 +179,9 @@ def test_a_launch_stub_splits_the_workspace_and_reads_a_host_tiling_in_time(host
         "  return aclrtSynchronizeStream(nullptr);\n}\n",
     )
     common = ["--acl", "--launch-headers", "generated", "-O0"]
-    hostcore.succeeds("cc", *common, "-c", "-MMD", "k.cpp", "-DHAVE_WORKSPACE", "-DHAVE_TILING", cwd=tmp_path)
+    hostcore.succeeds(
+        "cc", *common, "-c", "-MMD", "k.cpp", "-DHAVE_WORKSPACE", "-DHAVE_TILING", cwd=tmp_path
+    )
     hostcore.succeeds("cc", *common, "main.cpp", "k.o", "-lascendcl", "-o", "a.out", cwd=tmp_path)
     assert run(tmp_path / "a.out").stdout == f"1.5 {16 << 20} 7"
     assert (tmp_path / "k.d").read_text().startswith("k.o: k.cpp")
@@ -171,7 +225,9 @@ def test_bad_usage_is_one_line(hostcore, tmp_path):
     assert "no such file" in hostcore.refuses("cc", "absent.cpp")
     assert "unknown chip" in hostcore.refuses("cc", "k.cpp", "--chip=x", cwd=tmp_path)
     assert "overwrite" in hostcore.refuses("cc", "k.cpp", "-o", "./k.cpp", cwd=tmp_path)
-    assert "cannot run no-such-cxx" in hostcore.refuses("cc", "k.cpp", "--compiler", "no-such-cxx", cwd=tmp_path)
+    assert "cannot run no-such-cxx" in hostcore.refuses(
+        "cc", "k.cpp", "--compiler", "no-such-cxx", cwd=tmp_path
+    )
 
 
 @pytest.mark.slow
@@ -190,7 +246,16 @@ def test_a_relocated_install_rebuilds_exactly_what_changed(hostcore, tmp_path, g
         main_cpp='#include "aclrtlaunch_k.h"\n'
         "int main() { int n; ACLRT_LAUNCH_KERNEL(k)(1, nullptr, &n, 2.5); return n; }\n",
     )
-    configured = run("cmake", "-G", generator, "-S", tmp_path, "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
+    configured = run(
+        "cmake",
+        "-G",
+        generator,
+        "-S",
+        tmp_path,
+        "-B",
+        tmp_path / "b",
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+    )
     assert configured.returncode == 0, configured.stderr
 
     def build(header=None):
@@ -209,14 +274,18 @@ def test_a_relocated_install_rebuilds_exactly_what_changed(hostcore, tmp_path, g
 @pytest.mark.slow
 def test_the_docs_list_the_api_that_info_finds_in_the_headers(hostcore):
     page = hostcore.succeeds("info", "--markdown")
-    assert page == (hostcore.root / "docs/api.md").read_text(), "run: hostcore info --markdown > docs/api.md"
+    assert page == (hostcore.root / "docs/api.md").read_text(), (
+        "run: hostcore info --markdown > docs/api.md"
+    )
 
 
 @pytest.mark.slow
 def test_info_lists_the_chips_and_every_name_that_real_kernels_use(hostcore):
     info = json.loads(hostcore.succeeds("info", "--json"))
     assert info["isa"] in info["availableIsas"]
-    assert {"name": "Ascend910B1", "vectorCores": 48, "ubBytes": 196608}.items() <= info["chips"][0].items()
+    assert {"name": "Ascend910B1", "vectorCores": 48, "ubBytes": 196608}.items() <= info["chips"][
+        0
+    ].items()
     listed = {name.split("::")[-1] for names in info["api"].values() for name in names}
     assert set((KERNELS / "names_in_use.txt").read_text().split()) - listed == set()
     assert not [name for name in listed if "hostcore" in name.lower()]

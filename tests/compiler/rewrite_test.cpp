@@ -28,6 +28,43 @@ TEST(Rewrite, FindsTheWholeKernelExpression) {
   }
 }
 
+TEST(Rewrite, GivesEachCoreOnlyTheKernelsMutableVariables) {
+  const RewrittenSource result = rewrite_source(
+      "namespace n { int own = 1, other[2]; const int fixed = 2; int both; int host; }"
+      "struct K { static int member; static int f(); }; int K::member = 0;"
+      "int K::f() { static Q<A, 1> calls; static constexpr int c = 1; both += 1; return fixed; }"
+      "__global__ void k() { other[0] = K::f(); }"
+      "int main() { static int runs; return host + both; }");
+  for (const char* own : {"int own", "static int member", "int K::member", "static Q"})
+    EXPECT_TRUE(holds(result.text, std::string("thread_local ") + own)) << own;
+  for (const char* left :
+       {"const", "int both", "int host", "static int f", "static int runs", "static constexpr"})
+    EXPECT_FALSE(holds(result.text, std::string("thread_local ") + left)) << left;
+  EXPECT_TRUE(holds(result.warnings, "share `both`")) << result.warnings;
+}
+
+TEST(Rewrite, TakesNoOtherDeclarationForAVariable) {
+  for (const std::string declaration :
+       {"typedef struct { int a; } __attribute__((packed)) X, *P;", "const int X = T{1}.a * Y;",
+        "template <class T> struct X { static int n; }; template <class T> int X<T>::n = 0;",
+        "struct X { X() : a{1}, b{2} {} static int f(int a = 1); };", "using X = int[2];",
+        "enum class X : int { Y, Z };", "constexpr C X{1, 2};", "extern int X;"}) {
+    const std::string text = rewrite_source(declaration + "__global__ void k() { X, Y, P; }").text;
+    EXPECT_FALSE(holds(text, "thread_local")) << text;
+  }
+}
+
+TEST(Rewrite, ExpectsAMatmulOnlyInTheEntryThatReachesOne) {
+  const std::string text =
+      rewrite_source(
+          "struct A { void Run(); }; void A::Run() { register_matmuls(); }"
+          "struct B { void Run(); }; void B::Run() {}"
+          "__global__ void a() { A().Run(); } __global__ void b() { B().Run(); }")
+          .text;
+  EXPECT_TRUE(holds(text, "expect_matmul(); A()")) << text;
+  EXPECT_TRUE(holds(text, "{ B()")) << text;
+}
+
 TEST(Rewrite, LeavesLookalikesAlone) {
   for (const char* source :
        {"s = \"f<<<1,2,3>>>(x)\\\"\";", "// f<<<1,2,3>>>(x) \\\n g<<<1,2,3>>>(x)",

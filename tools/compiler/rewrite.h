@@ -12,6 +12,7 @@ struct RewrittenSource {
   std::string text;
   std::vector<KernelEntry> entries;
   std::vector<std::string> files;  // that went into it, as its line markers name them
+  std::string warnings;
 };
 
 // Turns the preprocessor's output for an Ascend C source into plain C++. Working after the
@@ -22,6 +23,9 @@ struct RewrittenSource {
 //   __global__, [aicore]        go
 //   extern "C" void ceil(...)   an entry with a C library name gets C++ linkage: an overload
 //   g_coreType, ASCEND_IS_AIC   lose `constexpr`; beside cube code they ask for a MIX launch
+//   KERNEL_TASK_TYPE_DEFAULT    is repeated where the entry begins, like a type that is inferred
+//   mutable globals, statics    become each core's own
+//   x = t.GetPhyAddr();         takes an integer as well as a pointer
 //   namespace optiling          its tiling structs become global too
 //   printf                      is AscendC's, which outside a kernel is the C library's
 //

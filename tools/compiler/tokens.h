@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +33,9 @@ class Tokens {
   const Token& at(Index index) const;
   std::string_view operator[](Index index) const { return at(index).text; }
   bool is_word(Index index) const { return at(index).kind == Token::Word; }
+  bool is_one_of(Index index, std::initializer_list<std::string_view> choices) const {
+    return std::ranges::count(choices, at(index).text) != 0;
+  }
   // The other half of a (), [] or {} pair, or kNone.
   Index partner(Index index) const;
   // Tokens [begin, end) on one line.

@@ -101,13 +101,16 @@ Words without_preprocessor_flags(const Words& flags) {
 
 Words language_command(const Toolchain& toolchain, Words flags) {
   std::erase_if(flags, asks_for_old_standard);
-  return toolchain.compiler + Words{"-std=gnu++20",
-                                    "-O2",
-                                    "-fPIC",
-                                    "-ffp-contract=off",
-                                    "-fno-strict-aliasing",
-                                    "-fsigned-char",
-                                    "-Wno-unknown-pragmas"} +
+  return toolchain.compiler +
+         Words{"-std=gnu++20",
+               "-O2",
+               "-g1",  // line numbers, for the report of a crash
+               "-fPIC",
+               "-ffp-contract=off",
+               "-fno-strict-aliasing",
+               "-fsigned-char",
+               "-Wno-narrowing",
+               "-Wno-unknown-pragmas"} +
          sanitizer_flags() + flags +
          Words{"-fexceptions"};  // a fault leaves the kernel as an exception
 }
@@ -235,7 +238,8 @@ BuildResult compile(const Toolchain& toolchain, const PreprocessedSource& source
     return file.starts_with('<') || file.ends_with('/');
   });
   std::ranges::sort(rewritten.files);
-  return {std::move(rewritten.entries), std::move(rewritten.files), source.warnings + warnings};
+  return {std::move(rewritten.entries), std::move(rewritten.files),
+          source.warnings + rewritten.warnings + warnings};
 }
 
 BuildResult build_shared_object(Toolchain toolchain, const std::vector<fs::path>& sources,

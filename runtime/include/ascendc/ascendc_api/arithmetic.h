@@ -116,6 +116,31 @@ HOSTCORE_WITH_SCALAR(LeakyRelu)
 #undef HOSTCORE_MIXED_BINARY
 #undef HOSTCORE_WITH_SCALAR
 
+// Before the 950, the bitwise instructions see 16-bit lanes whatever the tensors hold, and the
+// count is of those lanes. Kernels double the count for 32 bits, and often leave it for 8.
+#if __CCE_AICORE__ != 310
+#define HOSTCORE_ON_16_BITS                                       \
+  template <class T>                                              \
+  requires(std::is_integral_v<T> && sizeof(T) != 2) [[deprecated( \
+      "the count is taken to be of 16-bit lanes; ReinterpretCast<uint16_t>() says so")]]
+
+#define HOSTCORE_BITWISE(Name)                                                              \
+  HOSTCORE_ON_16_BITS void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,      \
+                                const LocalTensor<T>& src1, int32_t count, HOSTCORE_SITE) { \
+    hc::issue_on_16_bits(hc::LaneOp::Name, dst, src0, src1, count, site);                   \
+  }
+
+HOSTCORE_BITWISE(And)
+HOSTCORE_BITWISE(Or)
+HOSTCORE_ON_16_BITS void Not(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,
+                             HOSTCORE_SITE) {
+  hc::issue_on_16_bits(hc::LaneOp::Not, dst, src, src, count, site);
+}
+
+#undef HOSTCORE_BITWISE
+#undef HOSTCORE_ON_16_BITS
+#endif
+
 // dst = scalar * src + dst.
 template <class T, class U>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, hc::Scalar<U> scalar, int32_t count,

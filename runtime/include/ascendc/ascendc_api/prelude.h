@@ -4,4 +4,5 @@
 // compiler knows without any header, and so claims no name that a program might use.
 
 #include "ascendc_api/qualifiers.h"
+#include "hostcore/detail/rewritten.h"
 #include "hostcore/detail/stream_launch.h"

@@ -152,6 +152,14 @@ class TBuf {
   }
   template <class T>
   void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
+  template <class T>
+  bool EnQue(const LocalTensor<T>& /*tensor*/) const {
+    return true;
+  }
+  template <class T>
+  LocalTensor<T> DeQue(HOSTCORE_SITE) const {
+    return Get<T>(site);
+  }
 
  private:
   friend class TPipe;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <limits>
 
 #include "ascendc_api/dialect.h"
 
@@ -27,6 +28,25 @@ concept NarrowFloat =
     std::is_same_v<T, float> || std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
 
 }  // namespace hostcore::detail
+
+// Without this, the lowest() that starts a search for a maximum would quietly be 0.
+template <int kExponentBits>
+struct std::numeric_limits<hostcore::numbers::Float16Format<kExponentBits>> {
+  using T = hostcore::numbers::Float16Format<kExponentBits>;
+
+  static constexpr bool is_specialized = true, is_signed = true, is_integer = false;
+  static constexpr bool is_exact = false, has_infinity = true, has_quiet_NaN = true;
+  static constexpr int radix = 2, digits = 16 - kExponentBits;
+  static constexpr int max_exponent = 1 << (kExponentBits - 1), min_exponent = 3 - max_exponent;
+
+  static constexpr T(min)() { return T::from_bits(1 << (digits - 1)); }
+  static constexpr T(max)() { return T::from_bits(infinity().bits() - 1); }
+  static constexpr T lowest() { return -(max)(); }
+  static constexpr T denorm_min() { return T::from_bits(1); }
+  static constexpr T epsilon() { return 1.0F / (1 << (digits - 1)); }
+  static constexpr T infinity() { return __builtin_inff(); }
+  static constexpr T quiet_NaN() { return __builtin_nanf(""); }
+};
 
 // The parentheses keep a kernel's own min and max macros out.
 template <hostcore::detail::Number A, hostcore::detail::Number B, class... None>

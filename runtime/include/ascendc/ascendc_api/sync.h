@@ -57,6 +57,14 @@ void WaitFlag(int32_t id, HOSTCORE_SITE) {
   hc::sync_pipes(hc::PipeSync::Op::Wait, hc::pipes_of(event), id, site);
 }
 
+// SetFlag and WaitFlag for a pair of pipes.
+template <pipe_t src, pipe_t dst>
+class TQueSync {
+ public:
+  void SetFlag(int32_t id, HOSTCORE_SITE) { set_flag(src, dst, id, site); }
+  void WaitFlag(int32_t id, HOSTCORE_SITE) { wait_flag(src, dst, id, site); }
+};
+
 template <bool isAIVOnly = true>
 void SyncAll(HOSTCORE_SITE) {
   hc::issue(hc::core_sync(hc::CoreSync::Op::Barrier, isAIVOnly, site));
