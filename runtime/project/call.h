@@ -17,7 +17,8 @@ struct Operand {
   ge::DataType type = ge::DT_UNDEFINED;
   std::optional<Dims> shape;
   ge::Format format = ge::FORMAT_ND;
-  const void* values = nullptr;  // an input's, where the tiling function may read them
+  const void* values = nullptr;     // an input's, where the tiling function may read them
+  bool copies_first_shape = false;  // an output whose inferred shape is the first input's
 
   std::uint64_t elements() const;
   std::uint64_t bytes() const;

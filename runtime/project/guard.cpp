@@ -31,6 +31,7 @@ const char* division_file = "";
 unsigned division_line = 0;
 
 std::atomic<bool> diverts_output = false;
+std::atomic<int> running_kernels = 0;
 
 long this_thread() { return syscall(SYS_gettid); }
 
@@ -52,6 +53,17 @@ void on_signal(int signal, siginfo_t* info, void* context) {
       outer.sa_handler(signal);
     }
   }
+}
+
+// The handler is reset on entry, so the signal then takes its usual course.
+void on_crash(int signal) {
+  constexpr std::string_view kText =
+      "hostcore: error: the kernel crashed; most likely a raw pointer or an array index is out "
+      "of range, or an absent optional input is read\n";
+  if (running_kernels != 0) {
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, kText.data(), kText.size());
+  }
+  std::raise(signal);
 }
 
 class SignalScope {
@@ -158,6 +170,23 @@ void report_division(const char* file, unsigned line) {
   cause = kDivision;
   siglongjmp(way_out, 1);
 }
+
+KernelCrashScope::KernelCrashScope() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    const std::lock_guard lock(guard_mutex);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
+      struct sigaction action {};
+      if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+      action.sa_handler = on_crash;
+      action.sa_flags = static_cast<int>(SA_RESETHAND);
+      sigaction(signal, &action, nullptr);
+    }
+  });
+  ++running_kernels;
+}
+
+KernelCrashScope::~KernelCrashScope() { --running_kernels; }
 
 void divert_guarded_output() { diverts_output = true; }
 

@@ -123,6 +123,10 @@ std::vector<Combination> HostOperator::combinations(const Chip& chip) const {
   return all;
 }
 
+bool HostOperator::is_meant_for(const Chip& chip) const {
+  return definition_.configs.empty() || config_for(definition_, chip) != nullptr;
+}
+
 std::string HostOperator::setting(const Chip& chip, const std::string& key) const {
   const ChipConfig* config = config_for(definition_, chip);
   return config != nullptr && config->settings.contains(key) ? config->settings.at(key) : "";

@@ -31,6 +31,8 @@ class HostOperator {
   const Package& package() const { return *package_; }
 
   std::vector<Combination> combinations(const Chip& chip) const;
+  // Whether AddConfig names a chip of this architecture, or none at all.
+  bool is_meant_for(const Chip& chip) const;
   // A setting of ExtendCfgInfo, or nothing.
   std::string setting(const Chip& chip, const std::string& key) const;
   // The input that output `index` overwrites, because it has the same name.

@@ -165,12 +165,15 @@ void HostOperator::infer_shapes(Call& call) const {
       if (context.output_was_asked_for[index]) {
         shape = dims_of(view.node.outputs.tensors[index].GetOriginShape());
       } else if ((shape = shape_of_input(0, k))) {
-        call.warnings.push_back(text(definition_.type, " infers no shape for ", name,
-                                     ", so it has the first input's; --out-shape gives another"));
+        if (k == 0) {
+          call.warnings.push_back(text(definition_.type, " infers no shape for ", name,
+                                       ", so it has the first input's; --out-shape gives another"));
+        }
       } else {
         refuse(definition_.type, " infers no shape for ", name, remedy);
       }
       if (!is_concrete(*shape)) refuse(what, " gives ", name, " (", listed(*shape), ")", remedy);
+      call.outputs[i][k].copies_first_shape = shape == shape_of_input(0, k);
     }
   }
 }

@@ -197,6 +197,23 @@ int launch_from_eight_threads(int launches_each) {
   return wrong;
 }
 
+TEST_F(Acl, DescriptionsAndBuffersKeepWhatTheyAreGivenUntilDestroyed) {
+  std::int64_t dims[] = {3, 5};
+  const aclTensorDesc* desc = aclCreateTensorDesc(ACL_BF16, 2, dims, ACL_FORMAT_ND);
+  EXPECT_EQ(aclGetTensorDescElementCount(desc), 15U);
+  EXPECT_EQ(aclGetTensorDescSize(desc), 30U);
+  EXPECT_EQ(aclGetTensorDescDim(desc, 1), 5);
+  EXPECT_EQ(aclGetTensorDescDimV2(desc, 2, dims), ACL_ERROR_INVALID_PARAM);
+  aclDestroyTensorDesc(desc);
+  EXPECT_EQ(aclGetTensorDescType(desc), ACL_DT_UNDEFINED);
+
+  const aclDataBuffer* buffer = aclCreateDataBuffer(dims, sizeof(dims));
+  EXPECT_EQ(aclGetDataBufferAddr(buffer), dims);
+  EXPECT_EQ(aclGetDataBufferSizeV2(buffer), 16U);
+  EXPECT_EQ(aclDestroyDataBuffer(buffer), ACL_SUCCESS);
+  EXPECT_EQ(aclDestroyDataBuffer(buffer), ACL_ERROR_INVALID_PARAM);
+}
+
 TEST_F(Acl, EightThreadsMake100000LaunchesWithFaultsAndNoGrowth) {
   EXPECT_EQ(launch_from_eight_threads(100), 0);
   const std::size_t before = mallinfo2().uordblks;

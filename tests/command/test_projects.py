@@ -13,6 +13,7 @@ import pytest
 pytestmark = pytest.mark.slow
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+CONTEST = Path(__file__).parent / "projects/contest"
 LIBRARY = Path(__file__).parent / "projects/library"
 SLOPPY = Path(__file__).parent / "projects/sloppy"
 X = np.arange(15, dtype=np.int32).reshape(3, 5)
@@ -125,8 +126,8 @@ def test_captured_tiling_bytes_replace_the_tiling_functions(run, tmp_path):
     assert "has 16 bytes, but TilingData has 40" in result.stderr
 
 
-def division_line():
-    lines = (SLOPPY / "op_host/bump.cpp").read_text().splitlines()
+def division_line(source=SLOPPY / "op_host/bump.cpp"):
+    lines = source.read_text().splitlines()
     return 1 + next(index for index, line in enumerate(lines) if "the division" in line)
 
 
@@ -156,6 +157,35 @@ def test_a_bad_tiling_or_request_is_refused_with_its_cause(hostcore, options, ca
     result = hostcore("tiling", SLOPPY, "--shape", "3,5", *options)
     assert (result.returncode, result.stdout) == (2, "")
     assert cause in result.stderr.splitlines()[-1]
+
+
+def test_a_tiling_key_picks_the_struct_registered_for_it(run):
+    x = np.random.default_rng(4).random((3, 300)) < 0.5
+    result, outputs = run(CONTEST, [x], "--out-shape", 3)
+    assert result.returncode == 0, result.stderr
+    np.testing.assert_array_equal(outputs[0], x.sum(axis=1))
+    assert "the OpDef lists only ascend310b, ascend310p" in result.stderr
+
+
+def test_a_shape_copied_from_the_input_is_doubted_only_with_cause(run):
+    x = X.astype(np.int64)
+    assert "only the first 3 of the 15 elements of y" in run(CONTEST, [x])[0].stderr
+    assert "broadcast to (3, 5)" in run(CONTEST, [x[:1], x])[0].stderr
+    result, outputs = run(CONTEST, [np.array([[7], [0], [0], [0]])])
+    assert outputs[0].ravel().tolist() == [7, 0, 0, 0]
+    assert "warning" not in result.stderr
+
+
+def test_a_kernel_that_divides_by_zero_or_crashes_says_so(run):
+    source = CONTEST / "op_kernel/row_sum.cpp"
+    result, outputs = run(CONTEST, [X.astype(np.int64)], "--attr", "divisor=0")
+    assert (result.returncode, outputs) == (1, [])
+    line = division_line(source)
+    assert f"{source}:{line}: error: an integer is divided by zero" in result.stderr
+    result, outputs = run(CONTEST, [X.astype(np.int64)], "--attr", "divisor=-1")
+    assert result.returncode != 0
+    assert not outputs
+    assert "the kernel crashed" in result.stderr or "Sanitizer" in result.stderr
 
 
 def test_a_template_kernel_takes_a_list_and_a_value_dependent_input(

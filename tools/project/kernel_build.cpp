@@ -87,7 +87,7 @@ class KernelBuilder::Attempt {
                            entry.parameters.size(),
                            text("nullptr, hostcore::KernelType(", static_cast<int>(instance.type),
                                 "), hostcore_keys + 1, ", keys.size()))));
-    build_shared_object(toolchain_, {wrapper_}, output);
+    build_exported_kernel(toolchain_, wrapper_, output);
   }
 
   KernelScan scan;
@@ -241,15 +241,24 @@ fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& prog
   return cached({title, sources_, recipe(variant), attempt}, progress);
 }
 
+void build_exported_kernel(Toolchain toolchain, const fs::path& wrapper, const fs::path& output) {
+  toolchain.flags = toolchain.flags + Words{"-fsanitize=integer-divide-by-zero",
+                                            "-fsanitize-recover=integer-divide-by-zero"};
+  build_shared_object(std::move(toolchain), {wrapper}, output,
+                      {"-fno-sanitize=integer-divide-by-zero"});
+}
+
 std::string kernel_export(const std::string& name, const std::string& callee,
                           std::size_t parameter_count, const std::string& other_members) {
   Words arguments;
   for (std::size_t i = 0; i < parameter_count; ++i)
     arguments.push_back(text("hostcore_arguments[", i, "]"));
-  return text("#include <hostcore/project/kernel_entry.h>\n",
+  return text("#include <hostcore/project/kernel_division.h>\n",
+              "#include <hostcore/project/kernel_entry.h>\n",
               "static void hostcore_call(const hostcore::project::KernelArgument* "
               "hostcore_arguments) {\n  ",
-              callee, "(", listed(arguments), ");\n}\n",
+              "hostcore::project::catch_division([=] { ", callee, "(", listed(arguments),
+              "); });\n}\n",
               "extern \"C\" __attribute__((visibility(\"default\"))) const "
               "hostcore::project::KernelExport hostcore_kernel{\"",
               name, "\", hostcore_call, ", parameter_count, ", ", other_members, "};\n");

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "compiler/toolchain.h"
 #include "project/host_build.h"
 #include "project/host_operator.h"
 
@@ -51,5 +52,9 @@ class KernelBuilder {
 // The C++ that defines hostcore_kernel for an entry, spelled with its template arguments.
 std::string kernel_export(const std::string& name, const std::string& callee,
                           std::size_t parameter_count, const std::string& other_members);
+
+// Builds a source that ends with that code.
+void build_exported_kernel(Toolchain toolchain, const std::filesystem::path& wrapper,
+                           const std::filesystem::path& output);
 
 }  // namespace hostcore::tools

@@ -106,7 +106,7 @@ KernelFile::KernelFile(const std::string& path, const Options& options)
     write_build_file(
         wrapper, wrapper_for(choose_entry(list_entries(toolchain, wrapper), options.entry, file),
                              options.entry));
-    build_shared_object(toolchain, {wrapper}, output);
+    build_exported_kernel(toolchain, wrapper, output);
   };
   const std::string recipe =
       project::listed(Words{"file", options.entry, chip_->name, text(chip_->npu_arch())} + macros);

@@ -4,6 +4,7 @@
 #include "hostcore/blocks.h"
 #include "operators/operator.h"
 #include "project/attributes.h"
+#include "project/copied_shape.h"
 #include "project/guard.h"
 #include "project/kernel_build.h"
 #include "project/kernel_launch.h"
@@ -267,9 +268,30 @@ class ProjectOperator : public Operator {
     RunOptions options = given;
     options.chip = plan.chip;
     options.mode = mode_in_use(given);
-    return project::launch_kernel(*details.host, kernel_for(*details.host, variant), details.call,
-                                  details.tiled, memory_of(inputs, details.call.inputs),
-                                  memory_of(outputs, details.call.outputs), options);
+    const project::KernelExport& kernel = kernel_for(*details.host, variant);
+    std::vector<project::Memory> sources = memory_of(inputs, details.call.inputs);
+    const std::vector<project::Memory> results = memory_of(outputs, details.call.outputs);
+    const auto launch_into = [&](std::span<const project::Memory> memory) {
+      return project::launch_kernel(*details.host, kernel, details.call, details.tiled, sources,
+                                    memory, options);
+    };
+    const project::KernelCrashScope crashes;
+    LaunchResult result = launch_into(results);
+    // Unpadded inputs are copied, so a second run cannot change the caller's.
+    for (project::Memory& source : sources) source.padding = 0;
+    doubt_copied_shapes(result, *details.host, details.call, results, launch_into);
+    if (!details.host->is_meant_for(*plan.chip)) {
+      result.findings.push_back(
+          {.id = FaultId::Unsupported,
+           .severity = Severity::Note,
+           .message = project::text(
+               "this ran as ", plan.chip->name, ", but the OpDef lists only ",
+               project::listed(details.host->definition().configs,
+                               [](const project::ChipConfig& one) { return one.chip; }),
+               "; --chip picks another"),
+           .kernel = kernel.name});
+    }
+    return result;
   }
 
  private:

@@ -14,6 +14,8 @@ typedef void* aclrtStream;
 typedef void* aclrtEvent;
 typedef void* aclrtContext;
 typedef uint16_t aclFloat16;
+typedef struct aclTensorDesc aclTensorDesc;
+typedef struct aclDataBuffer aclDataBuffer;
 
 static const int ACL_SUCCESS = 0;
 static const int ACL_ERROR_NONE = 0;
@@ -52,6 +54,8 @@ typedef enum {
   ACL_COMPLEX128 = 17,
   ACL_BF16 = 27,
   ACL_INT4 = 29,
+  ACL_UINT1 = 30,
+  ACL_COMPLEX32 = 33,
 } aclDataType;
 
 typedef enum {
@@ -61,7 +65,14 @@ typedef enum {
   ACL_FORMAT_ND = 2,
   ACL_FORMAT_NC1HWC0 = 3,
   ACL_FORMAT_FRACTAL_Z = 4,
+  ACL_FORMAT_HWCN = 16,
+  ACL_FORMAT_NDHWC = 27,
   ACL_FORMAT_FRACTAL_NZ = 29,
+  ACL_FORMAT_NCDHW = 30,
+  ACL_FORMAT_NDC1HWC0 = 32,
+  ACL_FRACTAL_Z_3D = 33,
+  ACL_FORMAT_NC = 35,
+  ACL_FORMAT_NCL = 47,
 } aclFormat;
 
 typedef enum {
@@ -80,6 +91,33 @@ HOSTCORE_API aclFloat16 aclFloatToFloat16(float value);
 HOSTCORE_API size_t aclDataTypeSize(aclDataType type);
 HOSTCORE_API const char* aclrtGetSocName(void);
 HOSTCORE_API aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo info, int64_t* value);
+
+// A description only keeps what it is given. For a handle that is not live, a getter gives 0, null
+// or the undefined value, and aclGetRecentErrMsg has the reason. A length of -1 is unknown, and
+// makes the size and the element count 0.
+HOSTCORE_API aclTensorDesc* aclCreateTensorDesc(aclDataType type, int numDims, const int64_t* dims,
+                                                aclFormat format);
+HOSTCORE_API void aclDestroyTensorDesc(const aclTensorDesc* desc);
+HOSTCORE_API aclDataType aclGetTensorDescType(const aclTensorDesc* desc);
+HOSTCORE_API aclFormat aclGetTensorDescFormat(const aclTensorDesc* desc);
+// Bytes.
+HOSTCORE_API size_t aclGetTensorDescSize(const aclTensorDesc* desc);
+HOSTCORE_API size_t aclGetTensorDescElementCount(const aclTensorDesc* desc);
+HOSTCORE_API size_t aclGetTensorDescNumDims(const aclTensorDesc* desc);
+// -1 past the last.
+HOSTCORE_API int64_t aclGetTensorDescDim(const aclTensorDesc* desc, size_t index);
+HOSTCORE_API aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index,
+                                            int64_t* length);
+HOSTCORE_API void aclSetTensorDescName(aclTensorDesc* desc, const char* name);
+HOSTCORE_API const char* aclGetTensorDescName(aclTensorDesc* desc);
+
+// A data buffer borrows its memory.
+HOSTCORE_API aclDataBuffer* aclCreateDataBuffer(void* data, size_t size);
+HOSTCORE_API aclError aclDestroyDataBuffer(const aclDataBuffer* buffer);
+HOSTCORE_API aclError aclUpdateDataBuffer(aclDataBuffer* buffer, void* data, size_t size);
+HOSTCORE_API void* aclGetDataBufferAddr(const aclDataBuffer* buffer);
+HOSTCORE_API uint32_t aclGetDataBufferSize(const aclDataBuffer* buffer);
+HOSTCORE_API size_t aclGetDataBufferSizeV2(const aclDataBuffer* buffer);
 
 #ifdef __cplusplus
 }

@@ -3,32 +3,9 @@
 // The logging and checking macros of operator libraries. Errors and warnings go to standard error;
 // the other levels do too when HOSTCORE_OP_LOG is set. A macro that a project has defined stays.
 
-#include <cstdarg>
-#include <cstdio>
-#include <cstdlib>
-
 #include "graph/types.h"
+#include "log/print.h"
 
-namespace hostcore::project {
-
-inline void log(const char* level, const char* file, int line, const char* format = "", ...) {
-  if (level[0] != 'e' && level[0] != 'w' && std::getenv("HOSTCORE_OP_LOG") == nullptr) return;
-  std::va_list arguments;
-  va_start(arguments, format);
-  std::fprintf(stderr, "%s:%d: %s: ", file, line, level);
-  std::vfprintf(stderr, format, arguments);
-  std::fputc('\n', stderr);
-  va_end(arguments);
-}
-
-inline void log(const char* level, const char* file, int line, const std::string& text) {
-  log(level, file, line, "%s", text.c_str());
-}
-
-}  // namespace hostcore::project
-
-#define HOSTCORE_LOG(level, ...) \
-  ::hostcore::project::log(level, __FILE__, __LINE__ __VA_OPT__(, ) __VA_ARGS__)
 #define HOSTCORE_CHECK(failed, report, action) \
   do {                                         \
     if (failed) {                              \
@@ -122,4 +99,25 @@ inline void log(const char* level, const char* file, int line, const std::string
 #ifndef OPS_CHECK_NULL_WITH_CONTEXT_RET
 #define OPS_CHECK_NULL_WITH_CONTEXT_RET(context, pointer, result) \
   HOSTCORE_CHECK_NULL(pointer, result)
+#endif
+#ifndef REPORT_INNER_ERROR
+#define REPORT_INNER_ERROR(code, ...) HOSTCORE_LOG("error", __VA_ARGS__)
+#endif
+#ifndef REPORT_CALL_ERROR
+#define REPORT_CALL_ERROR(code, ...) HOSTCORE_LOG("error", __VA_ARGS__)
+#endif
+#ifndef REPORT_INNER_ERR_MSG
+#define REPORT_INNER_ERR_MSG(code, ...) HOSTCORE_LOG("error", __VA_ARGS__)
+#endif
+#ifndef OP_EVENT
+#define OP_EVENT(op, ...) HOSTCORE_LOG("info", __VA_ARGS__)
+#endif
+#ifndef OPS_LOG_EVENT
+#define OPS_LOG_EVENT(op, ...) HOSTCORE_LOG("info", __VA_ARGS__)
+#endif
+#ifndef OPS_LOG_D_FULL
+#define OPS_LOG_D_FULL(op, ...) HOSTCORE_LOG("debug", __VA_ARGS__)
+#endif
+#ifndef OP_LOGD_FULL
+#define OP_LOGD_FULL(op, ...) HOSTCORE_LOG("debug", __VA_ARGS__)
 #endif

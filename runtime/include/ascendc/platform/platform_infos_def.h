@@ -4,6 +4,7 @@
 #include <string>
 
 #include "hostcore/chip.h"
+#include "hostcore/input_error.h"
 
 namespace fe {
 
@@ -36,7 +37,47 @@ class PlatFormInfos {
     bytes = type < LocalMemType::RESERVED ? sizes[static_cast<int>(type)] : 0;
   }
 
+  // An entry of the chip's description, as text. Throws hostcore::InputError for one that we lack.
+  bool GetPlatformRes(const std::string& section, const std::string& key,
+                      std::string& value) const {
+    const hostcore::Chip& own = chip();
+    if (key == "SoC_version") {
+      value = own.name;
+    } else if (key == "Short_SoC_version") {
+      value = short_name();
+    } else if (key == "ai_core_cnt" || key == "cube_core_cnt") {
+      value = std::to_string(own.cube_cores);
+    } else if (key == "vector_core_cnt") {
+      value = std::to_string(own.vector_cores);
+    } else if (key == "ub_size") {
+      value = std::to_string(own.ub_bytes);
+    } else {
+      throw hostcore::InputError("GetPlatformRes is not implemented for " + section + "." + key);
+    }
+    return true;
+  }
+  bool GetPlatformResWithLock(const std::string& section, const std::string& key,
+                              std::string& value) const {
+    return GetPlatformRes(section, key, value);
+  }
+
  private:
+  const char* short_name() const {
+    switch (chip().arch) {
+      case hostcore::Arch::A2:
+        return chip().name.starts_with("Ascend910_93") ? "Ascend910_93" : "Ascend910B";
+      case hostcore::Arch::Ascend310P:
+        return "Ascend310P";
+      case hostcore::Arch::Ascend310B:
+        return "Ascend310B";
+      case hostcore::Arch::Ascend910A:
+        return "Ascend910";
+      case hostcore::Arch::Ascend950:
+        break;
+    }
+    return "Ascend950";
+  }
+
   const hostcore::Chip* chip_ = nullptr;
 };
 

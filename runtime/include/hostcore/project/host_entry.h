@@ -21,6 +21,11 @@
 #include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
 
+// Gives a tiling function C linkage in builds that run it on the device.
+#ifndef ASCENDC_EXTERN_C
+#define ASCENDC_EXTERN_C
+#endif
+
 namespace ops {}
 namespace optiling {}
 

@@ -1,0 +1,33 @@
+#pragma once
+
+// Where every logging macro of a project ends.
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+namespace hostcore::project {
+
+inline bool is_logged(const char* level) {
+  return level[0] == 'e' || level[0] == 'w' || std::getenv("HOSTCORE_OP_LOG") != nullptr;
+}
+
+inline void log(const char* level, const char* file, int line, const char* format = "", ...) {
+  if (!is_logged(level)) return;
+  std::va_list arguments;
+  va_start(arguments, format);
+  std::fprintf(stderr, "%s:%d: %s: ", file, line, level);
+  std::vfprintf(stderr, format, arguments);
+  std::fputc('\n', stderr);
+  va_end(arguments);
+}
+
+inline void log(const char* level, const char* file, int line, const std::string& text) {
+  log(level, file, line, "%s", text.c_str());
+}
+
+}  // namespace hostcore::project
+
+#define HOSTCORE_LOG(level, ...) \
+  ::hostcore::project::log(level, __FILE__, __LINE__ __VA_OPT__(, ) __VA_ARGS__)
