@@ -35,12 +35,14 @@ struct Rival {
 class AccessLog {
  public:
   void add(Pipe pipe, Access access, std::uint64_t begin, std::uint64_t end, Stamp stamp) {
-    auto track = std::find_if(tracks_.begin(), tracks_.end(), [&](const Track& one) {
-      return one.pipe == pipe && one.access == access;
-    });
-    if (track == tracks_.end()) track = tracks_.insert(track, {pipe, access});
-    track->newest = std::max(track->newest, stamp.epoch);
-    track->stamps.assign(begin, end, stamp);
+    std::uint8_t& number = track_numbers_[index_of(pipe)][static_cast<int>(access)];
+    if (number == 0) {
+      tracks_.push_back({pipe, access});
+      number = static_cast<std::uint8_t>(tracks_.size());
+    }
+    Track& track = tracks_[number - 1];
+    track.newest = std::max(track.newest, stamp.epoch);
+    track.stamps.assign(begin, end, stamp);
   }
 
   // Calls visitor(Rival) for each conflicting access that is later than `known`.
@@ -48,8 +50,9 @@ class AccessLog {
   void find_rivals(Access access, std::uint64_t begin, std::uint64_t end, const Epochs& known,
                    Visitor visitor) const {
     for (const Track& track : tracks_) {
-      const std::uint32_t seen = known[index_of(track.pipe)];
-      if (track.newest <= seen || !conflict(access, track.access)) continue;
+      if (!conflict(access, track.access)) continue;
+      const std::uint32_t seen = known[track.pipe_index];
+      if (track.newest <= seen) continue;
       track.stamps.visit(begin, end, [&](std::uint64_t from, std::uint64_t to, Stamp stamp) {
         if (stamp.epoch > seen) visitor(Rival{track.pipe, track.access, stamp.call, from, to});
       });
@@ -66,11 +69,13 @@ class AccessLog {
   struct Track {
     Pipe pipe;
     Access access;
+    int pipe_index = index_of(pipe);
     std::uint32_t newest = 0;
     IntervalMap<Stamp> stamps;
   };
 
   std::vector<Track> tracks_;
+  std::uint8_t track_numbers_[kPipes][3] = {};  // by pipe and access; from 1, or 0 for none
 };
 
 }  // namespace hostcore::check

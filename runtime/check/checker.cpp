@@ -13,6 +13,7 @@
 #include "check/spin_watch.h"
 #include "check/stores.h"
 #include "hostcore/detail/copy.h"
+#include "hostcore/detail/cube.h"
 
 // Hands each instruction to the parts that care about it. docs/checker.md has the model.
 namespace hostcore::check {
@@ -86,6 +87,7 @@ class Checker final : public Observer {
   Provenance provenance_;
   bool saw_raw_gm_access_ = false;
   std::uint64_t most_core_bytes_ = 0;
+  std::vector<CoreState*> states_ = std::vector<CoreState*>(context_.team.cores());  // by slot
   SpinWatch spin_watch_;
 };
 
@@ -93,15 +95,17 @@ void Checker::begin_core(Core& core) {
   CoreState& state = core.attachments.get<CoreState>();
   state.spin_watch = &spin_watch_;
   state.slot = core.slot();
+  states_[core.slot()] = &state;
   spin_watch_.begin_core(core.slot());
 }
 
 bool Checker::before(Core& core, const Instruction& instruction) {
   spin_watch_.enter_runtime(core.slot());
-  CoreState& state = core.attachments.get<CoreState>();
+  CoreState& state = *states_[core.slot()];
   if (state.reference) settle_reference(core, state);
   const Unit* unit = instruction.unit;
   core.registers.as_given.seen = false;
+  if (unit == &buffer_event_unit || unit == &detail::copy_in_unit) return true;
   if (unit == &detail::lanewise_unit) {
     if (context_.settings.numerics) {
       state.numerics.before(static_cast<const detail::Lanewise&>(instruction));
@@ -112,7 +116,10 @@ bool Checker::before(Core& core, const Instruction& instruction) {
                            ? static_cast<const detail::GlobalScalar*>(&instruction)
                            : nullptr;
   const bool stores_scalar = scalar != nullptr && scalar->op == ScalarOp::Store;
-  if (!stores_scalar && unit != &detail::copy_out_unit && unit != &detail::core_sync_unit) {
+  const bool stores_strips = unit == &detail::strip_copy_unit &&
+                             static_cast<const detail::StripCopy&>(instruction).dst.in_gm;
+  if (!stores_scalar && !stores_strips && unit != &detail::copy_out_unit &&
+      unit != &detail::core_sync_unit) {
     return true;
   }
   const Summary summary = unit->summarize(core, instruction);
@@ -137,7 +144,7 @@ bool Checker::before(Core& core, const Instruction& instruction) {
 }
 
 void Checker::after(Core& core, const Instruction& instruction) {
-  CoreState& state = core.attachments.get<CoreState>();
+  CoreState& state = *states_[core.slot()];
   const Summary summary = instruction.unit->summarize(core, instruction);
   const Step step = step_of(core, state, instruction, summary);
   if (instruction.unit->trace != nullptr) {
@@ -219,7 +226,7 @@ void Checker::settle_reference(Core& core, CoreState& state) {
 
 void Checker::end_core(Core& core) {
   spin_watch_.enter_runtime(core.slot());
-  CoreState& state = core.attachments.get<CoreState>();
+  CoreState& state = *states_[core.slot()];
   if (state.reference) settle_reference(core, state);
   context_.findings.next_instruction();
   state.events.on_exit(context_, core.slot());

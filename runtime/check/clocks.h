@@ -21,7 +21,9 @@ constexpr int index_of(Pipe pipe) {
 }
 
 inline void join(Epochs& into, const Epochs& other) {
-  for (std::size_t i = 0; i < into.size(); ++i) into[i] = std::max(into[i], other[i]);
+  // The copy cannot alias `into`, so the loop is vectorised.
+  const Epochs from = other;
+  for (std::size_t i = 0; i < into.size(); ++i) into[i] = std::max(into[i], from[i]);
 }
 
 // What is known to be finished on each core, by slot. Empty until cores synchronise.

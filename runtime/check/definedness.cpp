@@ -208,7 +208,7 @@ class Definedness::Follower final : public Tracer {
 Definedness::Definedness() { local_.assign(0, (std::uint64_t{kLocalMemories} << 32) * 8, {}); }
 
 void Definedness::on_buffer_event(const Step& step, const BufferEvent& event) {
-  const bool was_scratch = std::erase(scratch_, event.buffer) != 0;
+  const bool was_scratch = !scratch_.empty() && std::erase(scratch_, event.buffer) != 0;
   if (event.op == BufferEvent::Op::Alloc ? event.queue->buffers == 1
                                          : event.op == BufferEvent::Op::Free && was_scratch) {
     scratch_.push_back(event.buffer);

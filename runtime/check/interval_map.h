@@ -53,8 +53,18 @@ class IntervalMap {
   using Leaf = std::vector<Run>;  // never empty
   static constexpr std::size_t kLongestLeaf = 64;
 
-  std::pair<std::size_t, std::size_t> first_ending_after(std::uint64_t address) const {
+  [[gnu::always_inline]] std::pair<std::size_t, std::size_t> first_ending_after(
+      std::uint64_t address) const {
     if (leaves_.empty() || leaves_.back().back().end <= address) return {leaves_.size(), 0};
+    // Most maps of local memory hold a run for each of a few buffers.
+    constexpr std::size_t kFewRuns = 8;
+    if (leaves_.size() != 1 || leaves_[0].size() > kFewRuns) return search(address);
+    std::size_t i = 0;
+    while (leaves_[0][i].end <= address) ++i;
+    return {0, i};
+  }
+
+  std::pair<std::size_t, std::size_t> search(std::uint64_t address) const {
     const auto leaf =
         std::partition_point(leaves_.begin(), leaves_.end() - 1,
                              [&](const Leaf& runs) { return runs.back().end <= address; });

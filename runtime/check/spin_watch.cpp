@@ -1,6 +1,7 @@
 #include "check/spin_watch.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 namespace hostcore::check {
 namespace {
@@ -19,15 +20,58 @@ double seconds_on(clockid_t clock) {
 
 }  // namespace
 
+// One thread for the process: on a busy host, joining one would take longer than a small launch.
+class SpinWatch::Watcher {
+ public:
+  // Never destroyed. A forked child has none of its parent's threads, and gets its own.
+  static Watcher& get() {
+    static std::atomic<Watcher*> current = nullptr;
+    Watcher* seen = current;
+    if (seen != nullptr && seen->process_ == getpid()) return *seen;
+    auto* fresh = new Watcher;
+    std::thread([fresh] { fresh->run(); }).detach();
+    current = fresh;
+    return *fresh;
+  }
+
+  void add(SpinWatch* watch) {
+    const std::lock_guard lock(mutex_);
+    watches_.push_back(watch);
+    has_work_.notify_one();
+  }
+  void remove(SpinWatch* watch) {
+    const std::lock_guard lock(mutex_);
+    std::erase(watches_, watch);
+  }
+
+ private:
+  [[noreturn]] void run() {
+    for (;;) {
+      std::this_thread::sleep_for(kTimeBetweenLooks);
+      std::unique_lock lock(mutex_);
+      has_work_.wait(lock, [&] { return !watches_.empty(); });
+      for (SpinWatch* watch : watches_) {
+        const std::lock_guard watch_lock(watch->mutex_);
+        for (std::uint32_t slot = 0; slot < watch->seats_.size(); ++slot) watch->look_at(slot);
+      }
+    }
+  }
+
+  const pid_t process_ = getpid();
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::vector<SpinWatch*> watches_;
+};
+
 SpinWatch::SpinWatch(Team& team)
     : team_(team), seats_(team.cores() > 1 && team.cores() <= kMostCores ? team.cores() : 0) {
-  if (!seats_.empty()) watcher_ = std::jthread([this] { watch(); });
+  if (seats_.empty()) return;
+  watcher_ = &Watcher::get();
+  watcher_->add(this);
 }
 
 SpinWatch::~SpinWatch() {
-  const std::lock_guard lock(mutex_);
-  is_over_ = true;
-  changed_.notify_all();
+  if (watcher_ != nullptr) watcher_->remove(this);
 }
 
 void SpinWatch::begin_core(std::uint32_t slot) {
@@ -36,13 +80,6 @@ void SpinWatch::begin_core(std::uint32_t slot) {
   pthread_getcpuclockid(pthread_self(), &clock);
   seats_[slot].cpu_clock = clock;
   leave_runtime(slot);
-}
-
-void SpinWatch::watch() {
-  std::unique_lock lock(mutex_);
-  while (!changed_.wait_for(lock, kTimeBetweenLooks, [&] { return is_over_; })) {
-    for (std::uint32_t slot = 0; slot < seats_.size(); ++slot) look_at(slot);
-  }
 }
 
 void SpinWatch::look_at(std::uint32_t slot) {

@@ -49,7 +49,8 @@ class SpinWatch {
     std::jthread lender;
   };
 
-  void watch();
+  class Watcher;
+
   void look_at(std::uint32_t slot);
   void lend_turn(std::uint32_t slot, std::uint64_t state);
   void wait_for_turn(Seat& seat);
@@ -57,10 +58,9 @@ class SpinWatch {
   Team& team_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool is_over_ = false;
   std::atomic<bool> has_lent_ = false;
   std::vector<Seat> seats_;  // by slot; empty if nothing is watched
-  std::jthread watcher_;
+  Watcher* watcher_ = nullptr;
 };
 
 }  // namespace hostcore::check

@@ -134,6 +134,27 @@ TEST(Cores, AddFloatsInIndexOrderEvenAfterGivingWay) {
   EXPECT_EQ(buffers.z[0], 0x1p24F);
 }
 
+TEST(Cores, ThatStoreTheSameProductGetOnlyAWarning) {
+  const Buffers buffers;
+  const auto kernel = [&](auto*) {
+    const LocalTensor<half> a(TPosition::A2, 0, 256);
+    const LocalTensor<half> b(TPosition::B2, 0, 256);
+    const LocalTensor<float> c(TPosition::CO1, 0, 256);
+    InitConstValue(a, InitConstValueParams<half>{1, 1, 0, half(1.0F)});
+    InitConstValue(b, InitConstValueParams<half>{1, 1, 0, half(1.0F)});
+    PipeBarrier<PIPE_ALL>();
+    Mmad(c, a, b, MmadParams(16, 16, 16, 0, false, true));
+    PipeBarrier<PIPE_ALL>();
+    Fixpipe(buffers.z.tensor(), c, FixpipeParamsV220(16, 16, 16, 16, false));
+  };
+  const LaunchResult result =
+      launch({.block_dim = 2, .type = KernelType::CubeOnly, .options = {.mode = Mode::Check}},
+             kernel, buffers.z.address());
+  ASSERT_EQ(result.findings.size(), 1U) << text_of(result);
+  EXPECT_EQ(result.findings[0].id, FaultId::CoreRace);
+  EXPECT_EQ(result.findings[0].severity, Severity::Warning);
+}
+
 TEST(BuiltIns, AreSilentInEveryTailStrategyEvenWithoutAutoSync) {
   const CheckOptions strict{.auto_sync = false, .dead_stores = true};
   const RunOptions options{.mode = Mode::Check, .check = &strict};
