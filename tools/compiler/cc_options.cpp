@@ -102,7 +102,11 @@ class Parser {
 
   void take_compiler_flag(const std::string& word) {
     // The vendor's libraries that hostcore stands in for.
-    if (starts_with_any(word, {"-lascendcl", "-ltikicpulib", "-ltiling_api", "-lnnopbase"})) return;
+    if (starts_with_any(word, {"-lascendcl", "-ltikicpulib", "-ltiling_api", "-lnnopbase"}) ||
+        is_among(word, {"-lacl_op_compiler", "-lplatform", "-lregister", "-lruntime", "-lc_sec",
+                        "-lascendalog", "-lascendc_runtime"})) {
+      return;
+    }
     Words* list = &options_.toolchain.flags;
     if (word.starts_with("-M")) list = &options_.dependency_flags;
     if (starts_with_any(word, {"-l", "-L", "-Wl,", "-static", "-fuse-ld"}) ||

@@ -26,14 +26,15 @@ enum event_t : int32_t {
 };
 
 // X(from, to) for each event, in the enum's order.
-#define HOSTCORE_HARD_EVENTS(X)                                                                   \
-  X(MTE2, MTE1)                                                                                   \
-  X(MTE1, MTE2)                                                                                   \
-  X(MTE1, M)                                                                                      \
-  X(M, MTE1) X(MTE2, V) X(V, MTE2) X(MTE3, V) X(V, MTE3) X(M, V) X(V, M) X(V, V) X(MTE3, MTE1)    \
-      X(MTE1, MTE3) X(MTE1, V) X(MTE2, M) X(M, MTE2) X(V, MTE1) X(M, FIX) X(FIX, M) X(MTE3, MTE2) \
-          X(MTE2, MTE3) X(S, V) X(V, S) X(S, MTE2) X(MTE2, S) X(S, MTE3) X(MTE3, S) X(MTE2, FIX)  \
-              X(FIX, MTE2) X(FIX, S) X(M, S) X(FIX, MTE3) X(MTE1, FIX) X(FIX, MTE1)
+// clang-format off
+#define HOSTCORE_HARD_EVENTS(X)                                                     \
+  X(MTE2, MTE1) X(MTE1, MTE2) X(MTE1, M) X(M, MTE1) X(MTE2, V) X(V, MTE2)           \
+  X(MTE3, V) X(V, MTE3) X(M, V) X(V, M) X(V, V) X(MTE3, MTE1)                       \
+  X(MTE1, MTE3) X(MTE1, V) X(MTE2, M) X(M, MTE2) X(V, MTE1) X(M, FIX)               \
+  X(FIX, M) X(MTE3, MTE2) X(MTE2, MTE3) X(S, V) X(V, S) X(S, MTE2)                  \
+  X(MTE2, S) X(S, MTE3) X(MTE3, S) X(MTE2, FIX) X(FIX, MTE2) X(FIX, S)              \
+  X(M, S) X(FIX, MTE3) X(MTE1, FIX) X(FIX, MTE1)
+// clang-format on
 
 namespace AscendC {
 
