@@ -226,7 +226,8 @@ void GmContents::report_unwritten(Context& context, const GmRaces& races,
                  missing += (to - from) / 8;
                });
   if (gaps.empty()) return;
-  const auto [begin, end] = gaps.front();
+  const std::uint64_t begin = gaps.front().first;
+  const std::uint64_t end = gaps.front().second;
   const std::uint64_t size = range.end - range.begin;
   // The host rounded the size up to whole blocks.
   if (!is_output && end == range.end && missing < kBlockBytes && size % kBlockBytes == 0) return;

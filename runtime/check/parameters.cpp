@@ -78,8 +78,10 @@ void check_repeats(const Step& step, const RepeatsAsGiven& given) {
 // The runtime lets operands that coincide pass, even when their repeats come back to a block.
 void check_revisits(const Step& step, const detail::Lanewise& in, const Footprint& footprint) {
   if (in.repeats == nullptr || step.summary.repeats < 2) return;
-  const auto& [dst, src0, src1] = step.summary.operands;
-  const auto is_dst = [&, &dst = dst](const Summary::Operand& source) {
+  const Summary::Operand& dst = step.summary.operands[0];
+  const Summary::Operand& src0 = step.summary.operands[1];
+  const Summary::Operand& src1 = step.summary.operands[2];
+  const auto is_dst = [&](const Summary::Operand& source) {
     return source.used && source.address == dst.address &&
            source.strides.repeat == dst.strides.repeat && source.strides.block == dst.strides.block;
   };

@@ -50,8 +50,17 @@ def test_what_is_given_is_not_varied(hostcore):
 
 def test_a_failure_is_shrunk_to_a_command_that_shows_it_again(hostcore):
     # A budget of all 192 KiB reaches into the top of UB.
-    result = hostcore("check", "add", "--shape", "3,333333", "--dtype", "float32", "--ub", "196608",
-                      "--fail-on-warnings")
+    result = hostcore(
+        "check",
+        "add",
+        "--shape",
+        "3,333333",
+        "--dtype",
+        "float32",
+        "--ub",
+        "196608",
+        "--fail-on-warnings",
+    )
     assert result.returncode == 1, result.stderr
     command = result.stderr.split("the smallest: hostcore ")[1].splitlines()[0].split()
     assert command[command.index("--shape") + 1].startswith("1,")
@@ -62,7 +71,11 @@ def test_a_failure_is_shrunk_to_a_command_that_shows_it_again(hostcore):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["--suppress", "race"], "fault id"), (["--dtype", "int64"], "no case can run"), (["--least", "1"], "--most")],
+    [
+        (["--suppress", "race"], "fault id"),
+        (["--dtype", "int64"], "no case can run"),
+        (["--least", "1"], "--most"),
+    ],
 )
 def test_bad_options_are_refused(hostcore, options, cause):
     assert cause in hostcore.refuses("check", "add", *options)
@@ -79,7 +92,9 @@ def run_program(hostcore, tmp_path_factory):
         path.unlink(missing_ok=True)
         env = os.environ | {"HOSTCORE_MODE": "check", "HOSTCORE_REPORT": str(path)} | variables
         command = [folder / "racy", *arguments]
-        result = subprocess.run(command, check=False, env=env, capture_output=True, text=True, timeout=120)
+        result = subprocess.run(
+            command, check=False, env=env, capture_output=True, text=True, timeout=120
+        )
         assert status in {None, result.returncode}, result.stderr
         return result.stderr, json.loads(path.read_text()) if path.exists() else None
 
@@ -93,7 +108,12 @@ def test_a_finding_is_printed_once_and_reported_even_if_the_program_dies(run_pro
     assert report["version"] == 1
     (finding,) = report["findings"]
     assert finding["file"].endswith("racy.cpp")
-    assert [finding[key] for key in ("id", "severity", "line", "core")] == ["pipe-race", "error", 14, 0]
+    assert [finding[key] for key in ("id", "severity", "line", "core")] == [
+        "pipe-race",
+        "error",
+        14,
+        0,
+    ]
     assert report["launches"][-1] == {"kernel": 'racy "one"', "blockDim": 3}
 
 
@@ -111,8 +131,12 @@ def test_every_launch_of_a_long_run_is_reported_in_any_mode(run_program):
 
 @pytest.mark.slow
 def test_variables_suppress_findings_and_ask_for_leaks_and_estimates(run_program):
-    _, report = run_program("0", HOSTCORE_SUPPRESS="pipe-race:racy.cpp:14", HOSTCORE_LEAKS="1", HOSTCORE_PROFILE="1")
-    assert [(finding["id"], finding["severity"]) for finding in report["findings"]] == [("host-memory", "warning")]
+    _, report = run_program(
+        "0", HOSTCORE_SUPPRESS="pipe-race:racy.cpp:14", HOSTCORE_LEAKS="1", HOSTCORE_PROFILE="1"
+    )
+    assert [(finding["id"], finding["severity"]) for finding in report["findings"]] == [
+        ("host-memory", "warning")
+    ]
     assert report["launches"][0]["npuEstimateUs"] > 0
 
 

@@ -9,8 +9,10 @@ import pytest
 
 # Each pattern's group is what a mutant changes; the replacement is for the mutant numbered {n}.
 MUTATIONS = [
-    (r"((?:AscendC::)?(?:PipeBarrier<\w+>|SyncAll|SetFlag<\w+>|WaitFlag<\w+>|Sync<[\w:]+>)\(\w*\));",
-     "MUTANT({n}) ? void() : {code}"),
+    (
+        r"((?:AscendC::)?(?:PipeBarrier<\w+>|SyncAll|SetFlag<\w+>|WaitFlag<\w+>|Sync<[\w:]+>)\(\w*\));",
+        "MUTANT({n}) ? void() : {code}",
+    ),
     (r"(\w+\.(?:EnQue|FreeTensor)\(\w+\));", "MUTANT({n}) ? void() : void({code})"),
     (r"InitBuffer\(\w+, (?:2, )?(.*)\);", "({code}) - (MUTANT({n}) ? 32 : 0)"),
     (r"DataCopy\(.*, ([\w.* ]+)\);", "({code}) + (MUTANT({n}) ? 32 : 0)"),
@@ -62,12 +64,22 @@ def test_every_mutant_of_an_example_is_reported_or_excused(hostcore, tmp_path, e
     hostcore.succeeds("cc", main, "-I", tmp_path, "-O0", "-o", tmp_path / "mutants")
 
     def run(mutant):
-        env = os.environ | {"HOSTCORE_MODE": "check", "HOSTCORE_AUTO_SYNC": "0", "MUTANT": str(mutant)}
-        return subprocess.run(tmp_path / "mutants", check=False, env=env, capture_output=True, text=True, timeout=120)
+        env = os.environ | {
+            "HOSTCORE_MODE": "check",
+            "HOSTCORE_AUTO_SYNC": "0",
+            "MUTANT": str(mutant),
+        }
+        return subprocess.run(
+            tmp_path / "mutants", check=False, env=env, capture_output=True, text=True, timeout=120
+        )
 
     original = run(-1)
-    assert (original.returncode, re.findall("error:|warning:", original.stderr)) == (0, []), original.stderr
+    assert (original.returncode, re.findall("error:|warning:", original.stderr)) == (0, []), (
+        original.stderr
+    )
     reached = [int(n) for n in re.findall(r"reached (\d+)", original.stdout)]
     assert len(reached) >= 8
-    silent = [lines[n] for n in reached if not re.search(r"(error|warning): .*\[[a-z-]+\]", run(n).stderr)]
+    silent = [
+        lines[n] for n in reached if not re.search(r"(error|warning): .*\[[a-z-]+\]", run(n).stderr)
+    ]
     assert [line for line in silent if not any(excuse in line for excuse in EXCUSED)] == []
