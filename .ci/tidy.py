@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -23,6 +24,24 @@ INCLUDES = (
     "kernels",
 )
 
+# What an operator project's build would put in front of its kernel, by folder.
+PRELUDES = {
+    "examples/builtin_operators/op_kernel": """
+        #define HOSTCORE_TILING_STRUCT optiling::ElementwiseTilingData
+        #include "../op_host/elementwise_tiling.h"
+        #include "ceil/ceil_kernel.h"
+        #define DTYPE_X float
+        #define ceil ceil_entry
+    """,
+    "examples/operator_project/op_kernel": """
+        #include "../op_host/scale_add_tiling.h"
+        using optiling::ScaleAddTilingData;
+        #define DTYPE_X float
+    """,
+}
+# Input for the tests, which is not C++ until hostcore has rewritten it or generated its headers.
+FIXTURES = ("tests/command/kernels/", "tests/command/projects/")
+
 
 def flags_by_source(build: Path) -> dict[Path, list[str]]:
     flags: dict[Path, list[str]] = {}
@@ -39,15 +58,17 @@ def main() -> int:
     # For sources that only `hostcore cc` or an operator project's build compiles.
     other = ["-std=c++20", *(f"-I{root / folder}" for folder in INCLUDES)]
     listed = subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).split()
+    listed = [name for name in listed if not name.startswith(FIXTURES)]
 
     def check(name: str) -> bool:
         source = root / name
-        own = source.with_name("compile_flags.txt")
-        flags = known.get(source) or other + (own.read_text().split() if own.exists() else [])
-        command = ["clang-tidy", "--quiet", str(source), "--", *flags]
-        result = subprocess.run(
-            command, cwd=source.parent, capture_output=True, text=True, check=False
-        )
+        with tempfile.NamedTemporaryFile("w", suffix=".h") as prelude:
+            print(PRELUDES.get(str(Path(name).parent), ""), file=prelude, flush=True)
+            flags = known.get(source) or [*other, "-I.", "-include", prelude.name]
+            command = ["clang-tidy", "--quiet", str(source), "--", *flags]
+            result = subprocess.run(
+                command, cwd=source.parent, capture_output=True, text=True, check=False
+            )
         if result.returncode != 0:
             print(f"{name}:\n{result.stdout}{result.stderr}", flush=True)
         return result.returncode == 0

@@ -125,7 +125,7 @@ void stages(benchmark::State& state) {
   const auto input = random_values<half>(kSide * kSide);
   const MatmulProblem problem{DType::Float16, kSide, kSide, kSide};
   const MatmulChoice choice{.stage = static_cast<std::uint32_t>(state.range(0))};
-  const auto other = input;
+  const auto other = random_values<half>(kSide * kSide);
   std::vector<float> c(kSide * kSide);
   const ProfileOptions options{.skip_arithmetic = true};
   const auto profile =

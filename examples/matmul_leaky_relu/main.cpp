@@ -20,7 +20,8 @@ constexpr float kSlope = 0.125F;
 template <class T>
 std::vector<T> small_integers(int count, int period) {
   std::vector<T> values(count);
-  for (int i = 0; i < count; ++i) values[i] = static_cast<T>(i % period - period / 2);
+  const int middle = period / 2;
+  for (int i = 0; i < count; ++i) values[i] = static_cast<T>(i % period - middle);
   return values;
 }
 
