@@ -64,7 +64,8 @@ Real power(DType type, Real a, Real b) {
   if (is_float(type)) return std::pow(static_cast<double>(a), static_cast<double>(b));
   if (b < 0) return std::abs(a) != 1 ? 0 : whole(b) % 2 == 0 ? 1 : a;
   if (b == 0) return 1;
-  const Real root = power(type, a, whole(b) / 2);
+  const auto halved = whole(b) / 2;
+  const Real root = power(type, a, halved);
   return wrap(type, wrap(type, root * root) * (whole(b) % 2 == 0 ? 1 : a));
 }
 Real shift_left(const In& in) {

@@ -308,7 +308,8 @@ TEST(MatmulTiler, EveryTilingFitsTheChipAndCoversTheMatrices) {
   for (int round = 0; round < 150; ++round) {
     const auto side = [&] { return 1 + static_cast<int>(random() % (2 << random() % 14)); };
     const int m = side(), n = side(), k = side(), cores = 1 + static_cast<int>(random() % 48);
-    const auto [type, size] = types[round % 3];
+    const auto type = types[round % 3].first;
+    const auto size = types[round % 3].second;
     host::MultiCoreMatmulTiling tiler;
     tiler.SetAType(host::TPosition::GM, host::CubeFormat::ND, type, round % 2 == 0);
     tiler.SetBType(host::TPosition::GM, host::CubeFormat::ND, type, round % 5 == 0);

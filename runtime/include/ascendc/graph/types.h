@@ -29,30 +29,27 @@ inline constexpr std::int64_t UNKNOWN_DIM_NUM = -2;
 inline constexpr int kDataTypeSizeBitOffset = 1000;
 
 // ROW(name, code, bits)
-#define HOSTCORE_DATA_TYPES(ROW)                                                               \
-  ROW(FLOAT, 0, 32)                                                                            \
-  ROW(FLOAT16, 1, 16) ROW(INT8, 2, 8) ROW(INT32, 3, 32) ROW(UINT8, 4, 8) ROW(INT16, 6, 16)     \
-      ROW(UINT16, 7, 16) ROW(UINT32, 8, 32) ROW(INT64, 9, 64) ROW(UINT64, 10, 64)              \
-          ROW(DOUBLE, 11, 64) ROW(BOOL, 12, 8) ROW(STRING, 13, 0) ROW(DUAL_SUB_INT8, 14, 8)    \
-              ROW(DUAL_SUB_UINT8, 15, 8) ROW(COMPLEX64, 16, 64) ROW(COMPLEX128, 17, 128)       \
-                  ROW(QINT8, 18, 8) ROW(QINT16, 19, 16) ROW(QINT32, 20, 32) ROW(QUINT8, 21, 8) \
-                      ROW(QUINT16, 22, 16) ROW(RESOURCE, 23, 64) ROW(STRING_REF, 24, 0)        \
-                          ROW(DUAL, 25, 40) ROW(VARIANT, 26, 64) ROW(BF16, 27, 16)             \
-                              ROW(UNDEFINED, 28, 0) ROW(INT4, 29, 4) ROW(UINT1, 30, 1)         \
-                                  ROW(INT2, 31, 2) ROW(UINT2, 32, 2) ROW(COMPLEX32, 33, 32)    \
-                                      ROW(HIFLOAT8, 34, 8) ROW(FLOAT8_E5M2, 35, 8)             \
-                                          ROW(FLOAT8_E4M3FN, 36, 8) ROW(FLOAT8_E8M0, 37, 8)    \
-                                              ROW(FLOAT6_E3M2, 38, 6) ROW(FLOAT6_E2M3, 39, 6)  \
-                                                  ROW(FLOAT4_E2M1, 40, 4) ROW(FLOAT4_E1M2, 41, 4)
+// clang-format off
+#define HOSTCORE_DATA_TYPES(ROW) \
+  ROW(FLOAT, 0, 32) ROW(FLOAT16, 1, 16) ROW(INT8, 2, 8) ROW(INT32, 3, 32) ROW(UINT8, 4, 8) \
+  ROW(INT16, 6, 16) ROW(UINT16, 7, 16) ROW(UINT32, 8, 32) ROW(INT64, 9, 64) ROW(UINT64, 10, 64) \
+  ROW(DOUBLE, 11, 64) ROW(BOOL, 12, 8) ROW(STRING, 13, 0) ROW(DUAL_SUB_INT8, 14, 8) \
+  ROW(DUAL_SUB_UINT8, 15, 8) ROW(COMPLEX64, 16, 64) ROW(COMPLEX128, 17, 128) ROW(QINT8, 18, 8) \
+  ROW(QINT16, 19, 16) ROW(QINT32, 20, 32) ROW(QUINT8, 21, 8) ROW(QUINT16, 22, 16) \
+  ROW(RESOURCE, 23, 64) ROW(STRING_REF, 24, 0) ROW(DUAL, 25, 40) ROW(VARIANT, 26, 64) \
+  ROW(BF16, 27, 16) ROW(UNDEFINED, 28, 0) ROW(INT4, 29, 4) ROW(UINT1, 30, 1) ROW(INT2, 31, 2) \
+  ROW(UINT2, 32, 2) ROW(COMPLEX32, 33, 32) ROW(HIFLOAT8, 34, 8) ROW(FLOAT8_E5M2, 35, 8) \
+  ROW(FLOAT8_E4M3FN, 36, 8) ROW(FLOAT8_E8M0, 37, 8) ROW(FLOAT6_E3M2, 38, 6) \
+  ROW(FLOAT6_E2M3, 39, 6) ROW(FLOAT4_E2M1, 40, 4) ROW(FLOAT4_E1M2, 41, 4)
 
 // ROW(name, code)
-#define HOSTCORE_FORMATS(ROW)                                                                     \
-  ROW(NCHW, 0)                                                                                    \
-  ROW(NHWC, 1) ROW(ND, 2) ROW(NC1HWC0, 3) ROW(FRACTAL_Z, 4) ROW(CHWN, 10) ROW(NC1HWC0_C04, 12)    \
-      ROW(FRACTAL_Z_C04, 13) ROW(HWCN, 16) ROW(C1HWNCoC0, 24) ROW(MD, 26) ROW(NDHWC, 27)          \
-          ROW(FRACTAL_ZZ, 28) ROW(FRACTAL_NZ, 29) ROW(NCDHW, 30) ROW(DHWCN, 31) ROW(NDC1HWC0, 32) \
-              ROW(FRACTAL_Z_3D, 33) ROW(CN, 34) ROW(NC, 35) ROW(DHWNC, 36) ROW(RESERVED, 40)      \
-                  ROW(ALL, 41) ROW(NULL, 42) ROW(NCL, 47)
+#define HOSTCORE_FORMATS(ROW) \
+  ROW(NCHW, 0) ROW(NHWC, 1) ROW(ND, 2) ROW(NC1HWC0, 3) ROW(FRACTAL_Z, 4) ROW(CHWN, 10) \
+  ROW(NC1HWC0_C04, 12) ROW(FRACTAL_Z_C04, 13) ROW(HWCN, 16) ROW(C1HWNCoC0, 24) ROW(MD, 26) \
+  ROW(NDHWC, 27) ROW(FRACTAL_ZZ, 28) ROW(FRACTAL_NZ, 29) ROW(NCDHW, 30) ROW(DHWCN, 31) \
+  ROW(NDC1HWC0, 32) ROW(FRACTAL_Z_3D, 33) ROW(CN, 34) ROW(NC, 35) ROW(DHWNC, 36) \
+  ROW(RESERVED, 40) ROW(ALL, 41) ROW(NULL, 42) ROW(NCL, 47)
+// clang-format on
 
 #define HOSTCORE_ROW(name, code, bits) DT_##name = code,
 enum DataType : int { HOSTCORE_DATA_TYPES(HOSTCORE_ROW) DT_MAX };
