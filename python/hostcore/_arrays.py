@@ -1,6 +1,7 @@
 """Makes arrays, and handles those that the extension cannot take as they are."""
 
 import math
+import operator
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -56,10 +57,15 @@ def _tensor_as_numpy(torch: Any, tensor: Any, writes: bool, name: str) -> Array:
         raise InputError(f"{name} is {tensor.dtype}, which hostcore does not take")
     if writes and (tensor.requires_grad or tensor.is_neg()):
         raise InputError(f"{name} requires grad or is a negated view, so it cannot be written")
-    tensor = tensor.detach().resolve_neg()
-    if tensor.dtype == torch.bfloat16:
-        return tensor.view(torch.int16).numpy().view(ml_dtypes.bfloat16)
-    return tensor.numpy()
+    plain = tensor.detach().resolve_neg()
+    if plain.dtype == torch.bfloat16:
+        array = plain.view(torch.int16).numpy().view(ml_dtypes.bfloat16)
+    else:
+        array = plain.numpy()
+    if tensor.is_neg():
+        # It has been copied, and nothing written to a copy would reach the caller.
+        array.flags.writeable = False
+    return array
 
 
 def as_dense(value: Array, writes: bool, name: str) -> tuple[Array, str]:
@@ -101,7 +107,7 @@ def new_array(shape: Sequence[int], dtype: str, like: object, padded: bool) -> A
 
 def zeros(shape: int | Sequence[int], dtype: object = "float32") -> Array:
     """A NumPy array padded as the device pads, for kernels that round their last store up."""
-    lengths = (shape,) if isinstance(shape, int) else tuple(shape)
+    lengths = tuple(map(operator.index, (shape,) if isinstance(shape, int | np.integer) else shape))
     if min(lengths, default=0) < 0 or math.prod(lengths) > 2**40:
         raise InputError(f"the shape {lengths} has a negative length or more than 2^40 elements")
     return new_array(lengths, dtype_name(dtype), None, True)

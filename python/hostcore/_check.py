@@ -71,9 +71,8 @@ def check(
 ) -> CheckResult:
     """Varies whatever is not given. An executor's workers need the project at the same path."""
     problem = describe(shape, dtype, attrs, out_dtype, out_shape)
-    recipe = _Recipe(
-        as_operator(op), problem, options, seed, auto_sync, fail_on_warnings, list(suppress)
-    )
+    suppress = [suppress] if isinstance(suppress, str) else list(suppress)
+    recipe = _Recipe(as_operator(op), problem, options, seed, auto_sync, fail_on_warnings, suppress)
     sweep = recipe.prepare()
     refusals = []
     first_seen: dict[tuple[str, str, str, int], tuple[int, int]] = {}
@@ -92,6 +91,8 @@ def check(
     shrunk = [sweep.shrink(*place) for place in first_seen.values()]
     command = f"hostcore check {shlex.quote(recipe.op.source)}"
     switches = " --no-auto-sync" if auto_sync is False else ""
+    switches += " --fail-on-warnings" if fail_on_warnings else ""
+    switches += "".join(f" --suppress {shlex.quote(each)}" for each in suppress)
     return CheckResult(
         len(sweep) - len(refusals),
         len(refusals),

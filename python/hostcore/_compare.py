@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
 from . import _native
 from ._arrays import Array
 from ._errors import InputError
@@ -27,6 +29,10 @@ class Comparison:
 
     def __str__(self) -> str:
         return self.text
+
+
+def _as_array(value: Array) -> Array:
+    return np.asarray(value) if isinstance(value, list | tuple | int | float) else value
 
 
 def compare(
@@ -60,6 +66,10 @@ def compare(
     for name, value in limits.items():
         if not 0 <= value <= (1 if name == "fraction" else math.inf):
             raise InputError(f"{name} cannot be {value}")
+    if ulp is not None and not (ulp < 2**64 and ulp == int(ulp)):
+        raise InputError(f"ulp must be a whole number that fits 64 bits, not {ulp}")
+    limits["ulp"] = int(limits["ulp"])
+    signed_zeros = None if signed_zeros is None else bool(signed_zeros)
     kind = chosen.index(True) + 1 if any(chosen) else 0
     criterion = {"kind": kind, "nan": nan, "signed_zeros": signed_zeros, **limits}
 
@@ -76,5 +86,7 @@ def compare(
         raise TypeError(
             f"{next(iter(options), 'inputs or attrs')} is no argument of compare without op"
         )
-    passed, text, details, html = _native.compare(actual, expected, reference, criterion, rerun)
+    passed, text, details, html = _native.compare(
+        _as_array(actual), _as_array(expected), _as_array(reference), criterion, rerun
+    )
     return Comparison(passed, text, json.loads(details), html)

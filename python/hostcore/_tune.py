@@ -43,6 +43,13 @@ class _Recipe:
         return _native.Tuner(self.op.native, self.problem, self.options, self.target, self.axes)
 
 
+def _texts(values: object) -> list[str]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [str(values)]
+    # A tensor's elements print as "tensor(1)".
+    return [str(value) for value in (values.tolist() if hasattr(values, "tolist") else values)]
+
+
 def tune(
     op: OperatorLike,
     shape: Shapes,
@@ -67,7 +74,7 @@ def tune(
             "only the NPU ranking can use an executor: times measured side by side, "
             "or on other machines, say nothing of this CPU"
         )
-    axes = {name: [str(value) for value in values] for name, values in (vary or {}).items()}
+    axes = {name: _texts(values) for name, values in (vary or {}).items()}
     recipe = _Recipe(
         as_operator(op), describe(shape, dtype, attrs, out_dtype, out_shape), options, target, axes
     )

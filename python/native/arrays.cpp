@@ -123,6 +123,9 @@ std::optional<Tensor> borrow_torch(nb::handle object, Use use, bool is_fresh = f
 }  // namespace
 
 Tensor borrow(nb::handle object, Use use, const char* name) {
+  // Its buffer is the data alone, with whatever lies under the mask.
+  if (std::string_view(Py_TYPE(object.ptr())->tp_name) == "MaskedArray")
+    throw InputError(fmt::format("{} is a masked array; pass its filled() or its data", name));
   std::optional<Tensor> tensor =
       PyObject_CheckBuffer(object.ptr()) != 0 ? borrow_buffer(object) : borrow_torch(object, use);
   if (!tensor) {

@@ -163,3 +163,18 @@ def test_what_cannot_be_compared_is_refused(hostcore, tmp_path, expected, option
     assert cause in hostcore.refuses(
         "compare", tmp_path / "a.npy", tmp_path / "e.npy", *options.split()
     )
+
+
+def test_the_vendors_rule_does_not_round_what_an_integer_should_equal(compare):
+    assert compare(np.array([1, 2], np.int32), np.array([1.4, 2]), "--vendor")["mismatches"] == 1
+
+
+def test_a_report_never_replaces_a_tensor(hostcore, tmp_path):
+    dump = tmp_path / "dump.npy"
+    np.save(dump, np.ones(4, np.float32))
+    before = dump.read_bytes()
+    run = ("run", "ceil", "--in", dump, "--out", tmp_path / "out.npy")
+    for command in [("compare", dump, dump, "--html"), (*run, "--report"), (*run, "--trace")]:
+        result = hostcore(*command, dump)
+        assert result.returncode == 2 and "would overwrite" in result.stderr
+        assert dump.read_bytes() == before

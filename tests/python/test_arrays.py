@@ -77,3 +77,13 @@ def test_other_threads_run_during_a_call():
     while worker.is_alive():
         saw_it_half_done |= bool(out[0, 0] != out[-1, -1])
     assert saw_it_half_done and (out == 1024).all()
+
+
+def test_a_mask_is_never_dropped():
+    with pytest.raises(hostcore.InputError, match="masked"):
+        hostcore.add(np.ma.array(X, mask=[0, 1, 0, 0]), X)
+
+
+def test_zeros_takes_numpy_integers():
+    assert hostcore.zeros(np.int64(4)).shape == (4,)
+    assert hostcore.zeros(np.array([16, 16], np.uint8)).shape == (16, 16)

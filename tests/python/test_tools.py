@@ -61,3 +61,19 @@ def test_check_is_clean_for_a_built_in_here_and_on_a_cluster(cluster):
     here = hostcore.check("ceil", dtype="float16")
     assert here and here.cases > 16 and not here.findings
     assert hostcore.check("ceil", dtype="float16", executor=cluster) == here
+
+
+def test_compare_takes_lists_numbers_and_numpy_options():
+    x = np.array([0, 1], np.float32)
+    hostcore.testing.assert_close(x, [0, 1.0])
+    assert not hostcore.compare(x[1], 1.5, ulp=2.0)
+    assert not hostcore.compare(x, [-0.0, 1], ulp=0, signed_zeros=np.True_)
+    with pytest.raises(hostcore.InputError, match="whole number"):
+        hostcore.compare(x, x, ulp=0.5)
+
+
+def test_tune_takes_one_value_to_try():
+    one, listed = (
+        hostcore.tune("add", 660, "half", vary={"cores": cores}) for cores in ("12", [12])
+    )
+    assert one.csv == listed.csv

@@ -156,6 +156,7 @@ std::vector<TensorReader> open_sides(const Arguments& arguments,
 int compare_files(const Arguments& arguments) {
   CompareOptions options{.criterion = read_criterion(arguments),
                          .worst = arguments.whole("--worst", 0, 1000).value_or(10)};
+  refuse_report_over_tensor(arguments, "--html", {"ACTUAL", "EXPECTED", "--reference", "--in"});
   std::optional<OutputFile> page;
   if (const auto path = arguments.text("--html")) page.emplace(*path);
   {

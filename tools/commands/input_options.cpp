@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "commands/operator_options.h"
 #include "hostcore/input_error.h"
@@ -156,6 +157,20 @@ void note_padding(const std::string& path, const TensorReader& reader) {
   if (reader.ignored_bytes() == 0) return;
   fmt::print(stderr, "hostcore: note: the last {} bytes of {} are taken as padding\n",
              reader.ignored_bytes(), path);
+}
+
+void refuse_report_over_tensor(const Arguments& arguments, const char* option,
+                               std::initializer_list<const char*> tensors) {
+  const auto report = arguments.text(option);
+  std::error_code absent;
+  if (!report || !std::filesystem::is_regular_file(*report, absent)) return;
+  for (const char* name : tensors) {
+    for (const std::string& path : arguments.all(name)) {
+      if (std::filesystem::equivalent(*report, path, absent))
+        throw InputError(
+            fmt::format("{} would overwrite {}, which is also {}", option, path, name));
+    }
+  }
 }
 
 }  // namespace hostcore::tools

@@ -22,4 +22,8 @@ InputFiles read_inputs(const Operator& op, const Arguments& arguments);
 // Says on standard error that a file's padding is left out, if it has any.
 void note_padding(const std::string& path, const TensorReader& reader);
 
+// Throws if the report that `option` names would replace a file that one of `tensors` names.
+void refuse_report_over_tensor(const Arguments& arguments, const char* option,
+                               std::initializer_list<const char*> tensors);
+
 }  // namespace hostcore::tools

@@ -56,6 +56,8 @@ int run(const Arguments& arguments) {
     options.mode = Mode::Check;
     options.check = &*check;
   }
+  for (const char* option : {"--report", "--trace"})
+    refuse_report_over_tensor(arguments, option, {"--in", "--out"});
   std::optional<OutputFile> report, trace;
   if (const auto path = arguments.text("--report")) report.emplace(*path);
   if (const auto path = arguments.text("--trace")) trace.emplace(*path);

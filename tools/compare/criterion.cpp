@@ -145,6 +145,10 @@ Difference Judge::operator()(std::uint64_t actual_bits, std::uint64_t expected_b
   } else if (criterion.kind == Kind::Vendor && vendor_limit > 0) {
     result.is_wrong = result.relative >= vendor_limit;
     result.severity = result.relative;
+  } else if (criterion.kind == Kind::Vendor) {
+    // Not by ulps, which round a floating-point expected value to an integer.
+    result.is_wrong = result.absolute != 0;
+    result.severity = result.absolute;
   } else {
     result.is_wrong = result.ulps > (criterion.kind == Kind::Ulp ? criterion.ulps : 0);
     result.severity = static_cast<double>(result.ulps);
