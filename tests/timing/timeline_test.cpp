@@ -141,8 +141,8 @@ TEST(Timeline, CoresShareGmOnceTheDataOutgrowsL2) {
   const Profile warm = profile_of_add(kCount / 8, {.cores = 48});
   const Profile cold = profile_of_add(kCount / 8, {.cores = 48}, {true, true});
   EXPECT_EQ(warm.l2_hit_share, 1);
-  EXPECT_LT(us_of(warm), 4 * (kCount / 8) / 1800e3);
-  EXPECT_GT(us_of(cold), 4 * (kCount / 8) / 1800e3);
+  EXPECT_LT(us_of(warm), 4 * (kCount / 8.0) / 1800e3);
+  EXPECT_GT(us_of(cold), 4 * (kCount / 8.0) / 1800e3);
 }
 
 TEST(Timeline, OneBlockMoreThanTheCoresTakesASecondRound) {
