@@ -1,5 +1,6 @@
 """A single kernel from a source file, and `load`."""
 
+import functools
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -28,9 +29,10 @@ class Kernel:
         chip: str | None = None,
         defines: Mapping[str, object] | None = None,
     ) -> None:
-        self._native = _native.KernelFile(
-            os.fspath(path), entry, {"chip": chip, "defines": dict(defines or {})}
-        )
+        options: dict[str, object] = {"chip": chip, "defines": dict(defines or {})}
+        self._native = _native.KernelFile(os.fspath(path), entry, options)
+        # Absolute, so that it means the same to a pool's workers.
+        self._recipe = functools.partial(Kernel, os.path.abspath(path), entry, **options)  # type: ignore[arg-type]
         self.name = self._native.name()
 
     def __call__(
@@ -49,6 +51,9 @@ class Kernel:
             raise InputError(f"block_dim must be from 1 to 65535, not {block_dim}")
         options: dict[str, object] = {"mode": mode, "threads": threads}
         self._native.run([_plain(value) for value in arguments], block_dim, tiling_key, options)
+
+    def __reduce__(self) -> tuple[object, tuple[()]]:
+        return self._recipe, ()
 
     def __repr__(self) -> str:
         return f"<hostcore.Kernel {self.name}>"

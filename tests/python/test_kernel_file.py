@@ -61,3 +61,10 @@ def test_the_command_comes_with_the_package():
     assert "Ascend910B1" in subprocess.check_output(
         [sys.executable, "-m", "hostcore", "info"], text=True
     )
+
+
+def test_a_kernel_survives_pickling():
+    kernel = pickle.loads(pickle.dumps(hostcore.load(SOURCE)))
+    y = hostcore.zeros(64)
+    kernel(np.ones(64, np.float32), y, 2.5, 64)
+    assert (y == 2.5).all()
