@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <xsimd/xsimd.hpp>
+
+#include "simd/exact_xsimd.h"
 
 // The vector types of the instruction set being compiled, and what xsimd lacks or spells
 // differently from one version to the next.
