@@ -182,7 +182,9 @@ def test_a_launch_stub_splits_the_workspace_and_reads_a_host_tiling_in_time(host
     hostcore.succeeds(
         "cc", *common, "-c", "-MMD", "k.cpp", "-DHAVE_WORKSPACE", "-DHAVE_TILING", cwd=tmp_path
     )
-    hostcore.succeeds("cc", *common, "main.cpp", "k.o", "-lascendcl", "-lc_sec", "-o", "a.out", cwd=tmp_path)
+    hostcore.succeeds(
+        "cc", *common, "main.cpp", "k.o", "-lascendcl", "-lc_sec", "-o", "a.out", cwd=tmp_path
+    )
     assert run(tmp_path / "a.out").stdout == f"1.5 {16 << 20} 7"
     assert (tmp_path / "k.d").read_text().startswith("k.o: k.cpp")
 

@@ -46,20 +46,15 @@ def test_the_ceil_project_matches_numpy_and_the_built_in_tiling(hostcore, run):
     assert outputs[0].tobytes() == np.ceil(x).tobytes()
     options = ["--shape", "1,660", "--dtype", "float16", "--cores", 4, "--json"]
     own, built_in = (
-        json.loads(hostcore.succeeds("tiling", op, *options))
-        for op in (project, "ceil")
+        json.loads(hostcore.succeeds("tiling", op, *options)) for op in (project, "ceil")
     )
     assert own["blockDim"] == 4
     assert own["tilingData"].items() >= built_in["tilingData"].items()
 
 
 def test_a_folder_of_several_operators_lists_them(hostcore):
-    assert "Add, Ceil" in hostcore.refuses(
-        "tiling", EXAMPLES / "builtin_operators", "--shape", 8
-    )
-    assert "no operator Sub" in hostcore.refuses(
-        "tiling", f"{EXAMPLES}/builtin_operators:Sub"
-    )
+    assert "Add, Ceil" in hostcore.refuses("tiling", EXAMPLES / "builtin_operators", "--shape", 8)
+    assert "no operator Sub" in hostcore.refuses("tiling", f"{EXAMPLES}/builtin_operators:Sub")
 
 
 def test_an_optional_input_may_be_left_out(run):
@@ -188,9 +183,7 @@ def test_a_kernel_that_divides_by_zero_or_crashes_says_so(run):
     assert "the kernel crashed" in result.stderr or "Sanitizer" in result.stderr
 
 
-def test_a_template_kernel_takes_a_list_and_a_value_dependent_input(
-    hostcore, run, tmp_path
-):
+def test_a_template_kernel_takes_a_list_and_a_value_dependent_input(hostcore, run, tmp_path):
     x = np.random.default_rng(3).integers(-99, 99, (3, 40), dtype=np.int32)
     inputs = [*x, np.array([3, 35], dtype=np.int64)]
     result, outputs = run(LIBRARY, inputs, "--attr", "step=10")
@@ -198,9 +191,7 @@ def test_a_template_kernel_takes_a_list_and_a_value_dependent_input(
     np.testing.assert_array_equal(outputs[0], -x.sum(axis=0)[3:35:10])
 
     files = ["--in", tmp_path / "in0.npy", "--in", tmp_path / "in3.npy"]
-    plan = json.loads(
-        hostcore.succeeds("tiling", LIBRARY, *files, "--attr", "step=10", "--json")
-    )
+    plan = json.loads(hostcore.succeeds("tiling", LIBRARY, *files, "--attr", "step=10", "--json"))
     assert (plan["tilingData"]["cores"], plan["tilingData"]["count"]) == (48, 4)
     assert plan["tilingData"]["weights"] == [0.5, -2]
     for options, cause in [
@@ -243,9 +234,7 @@ def test_a_caller_links_to_the_generated_aclnn_entry_points(hostcore, tmp_path):
     }
 
 
-def test_the_cache_builds_once_under_concurrent_use_and_follows_a_header(
-    hostcore, tmp_path
-):
+def test_the_cache_builds_once_under_concurrent_use_and_follows_a_header(hostcore, tmp_path):
     project = shutil.copytree(SLOPPY, tmp_path / "a project")
 
     def tile(_=None):
@@ -262,9 +251,7 @@ def test_the_cache_builds_once_under_concurrent_use_and_follows_a_header(
     assert [result.returncode for result in results] == [0] * 4
     assert (
         sum(
-            line.startswith("building")
-            for result in results
-            for line in result.stderr.splitlines()
+            line.startswith("building") for result in results for line in result.stderr.splitlines()
         )
         == 1
     )

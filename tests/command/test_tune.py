@@ -26,12 +26,22 @@ def test_the_winner_is_the_lowest_estimate_and_its_options_give_its_tiling(hostc
     result = tune(hostcore, *ADD)
     ranked = [each for each in result["candidates"] if each["status"] == "verified"]
     assert {each["status"] for each in result["candidates"]} == {"verified", "does-not-fit"}
-    assert {each["settings"].get("tail") for each in ranked} == {None, "exact", "padded", "step-back"}
+    assert {each["settings"].get("tail") for each in ranked} == {
+        None,
+        "exact",
+        "padded",
+        "step-back",
+    }
     times = [each["npuEstimateUs"] for each in ranked]
     assert times == sorted(times)
     assert [each["rank"] == 1 for each in ranked] == [us <= 1.05 * times[0] for us in times]
-    tiling = json.loads(hostcore.succeeds("tiling", *ADD, *shlex.split(result["best"]["options"]), "--json"))
-    assert (tiling["blockDim"], tiling["tilingData"]) == (result["best"]["blockDim"], result["best"]["tilingData"])
+    tiling = json.loads(
+        hostcore.succeeds("tiling", *ADD, *shlex.split(result["best"]["options"]), "--json")
+    )
+    assert (tiling["blockDim"], tiling["tilingData"]) == (
+        result["best"]["blockDim"],
+        result["best"]["tilingData"],
+    )
 
 
 def test_a_candidate_that_does_not_fit_is_listed_with_the_reason(hostcore):
@@ -42,14 +52,20 @@ def test_a_candidate_that_does_not_fit_is_listed_with_the_reason(hostcore):
 
 
 def test_ceil_searches_its_scratch(hostcore):
-    result = tune(hostcore, "ceil", "--shape", "65536", "--dtype", "float16", "--cores", 1, "--tile", 8192)
-    by_scratch = {each["settings"].get("scratch"): each["npuEstimateUs"] for each in result["candidates"]}
+    result = tune(
+        hostcore, "ceil", "--shape", "65536", "--dtype", "float16", "--cores", 1, "--tile", 8192
+    )
+    by_scratch = {
+        each["settings"].get("scratch"): each["npuEstimateUs"] for each in result["candidates"]
+    }
     assert by_scratch[512] > 2 * by_scratch[None]
 
 
 def test_matmul_searches_its_tile_sizes(hostcore):
     result = tune(hostcore, "matmul", "--shape", "128,64,96", "--dtype", "float16")
-    assert {"set:l1_m", "set:l1_n", "set:l1_k", "set:l0_k"} <= set(result["candidates"][1]["settings"])
+    assert {"set:l1_m", "set:l1_n", "set:l1_k", "set:l0_k"} <= set(
+        result["candidates"][1]["settings"]
+    )
     assert {each["status"] for each in result["candidates"]} <= {"verified", "does-not-fit"}
     assert result["best"]["profile"]["busyShare"]["M"] > 0
 
@@ -68,7 +84,9 @@ def test_csv_holds_every_candidate_of_the_json(hostcore, tmp_path):
     assert [(row["status"], row["reason"]) for row in rows] == [
         (each["status"], each.get("reason", "")) for each in result["candidates"]
     ]
-    assert float(rows[0]["npu_estimate_us"]) == pytest.approx(result["best"]["npuEstimateUs"], abs=1e-3)
+    assert float(rows[0]["npu_estimate_us"]) == pytest.approx(
+        result["best"]["npuEstimateUs"], abs=1e-3
+    )
 
 
 def test_wrong_expected_outputs_leave_no_winner(hostcore, tmp_path):
@@ -91,7 +109,16 @@ def test_a_spent_budget_still_gives_a_result(hostcore):
 
 @pytest.mark.slow
 def test_ctrl_c_keeps_the_results(hostcore, tmp_path):
-    command = [hostcore.path, "tune", *ADD, "--try", "tile=16..16000:16", "--json", "--save", tmp_path / "best.json"]
+    command = [
+        hostcore.path,
+        "tune",
+        *ADD,
+        "--try",
+        "tile=16..16000:16",
+        "--json",
+        "--save",
+        tmp_path / "best.json",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         while process.poll() is None and not catches_interrupts(process.pid):
             time.sleep(0.05)
@@ -137,8 +164,12 @@ def test_the_environment_gives_a_summary_a_report_and_a_trace_of_every_launch(ho
     printed = [float(us) for us in re.findall(r"an estimated ([\d.]+) us", result.stderr)]
     events = [event for event in json.loads(trace.read_text())["traceEvents"] if event["ph"] == "X"]
     assert len(printed) == 2
-    assert [event["dur"] for event in events if event["name"] == "add"] == pytest.approx(printed, abs=0.01)
-    assert json.loads(report.read_text())["launches"][0]["npuEstimateUs"] == pytest.approx(printed[0], abs=0.01)
+    assert [event["dur"] for event in events if event["name"] == "add"] == pytest.approx(
+        printed, abs=0.01
+    )
+    assert json.loads(report.read_text())["launches"][0]["npuEstimateUs"] == pytest.approx(
+        printed[0], abs=0.01
+    )
     tracks = {}
     for event in events:
         tracks.setdefault((event["pid"], event["tid"]), []).append(event)
@@ -150,7 +181,9 @@ def test_the_environment_gives_a_summary_a_report_and_a_trace_of_every_launch(ho
 
 def test_calibrate_prints_measured_beside_estimated(hostcore):
     text = hostcore.succeeds("calibrate")
-    measured, estimated, error = map(float, re.search(r"(14975\.22) +([\d.]+) +([-+][\d.]+)%", text).groups())
+    measured, estimated, error = map(
+        float, re.search(r"(14975\.22) +([\d.]+) +([-+][\d.]+)%", text).groups()
+    )
     assert error == pytest.approx(100 * (estimated / measured - 1), abs=0.06)
 
 
@@ -178,9 +211,20 @@ def test_the_page_draws_its_pictures_in_a_browser(hostcore, tmp_path):
         pytest.skip("needs Chromium")
     result = tune(hostcore, *ADD, *FEW, "--html", tmp_path / "page.html")
     (tmp_path / "probe.html").write_text(PROBE)
-    flags = ["--headless", "--no-sandbox", "--allow-file-access-from-files", "--disable-background-networking"]
+    flags = [
+        "--headless",
+        "--no-sandbox",
+        "--allow-file-access-from-files",
+        "--disable-background-networking",
+    ]
     dom = subprocess.run(
-        [browser, *flags, f"--user-data-dir={tmp_path / 'browser'}", "--dump-dom", (tmp_path / "probe.html").as_uri()],
+        [
+            browser,
+            *flags,
+            f"--user-data-dir={tmp_path / 'browser'}",
+            "--dump-dom",
+            (tmp_path / "probe.html").as_uri(),
+        ],
         capture_output=True,
         text=True,
         timeout=120,
@@ -200,7 +244,17 @@ def test_a_projects_field_is_searched_and_run_loads_the_winner(hostcore, tmp_pat
     project = (hostcore.root / "examples/operator_project", "--attr", "alpha=0.5")
     shape = ("--shape", 200000, "--dtype", "float16")
     best = tmp_path / "best.json"
-    result = tune(hostcore, *project, *shape, "--cores", 4, "--try", "tileLength=0,256,8192,1048576", "--save", best)
+    result = tune(
+        hostcore,
+        *project,
+        *shape,
+        "--cores",
+        4,
+        "--try",
+        "tileLength=0,256,8192,1048576",
+        "--save",
+        best,
+    )
     assert result["best"]["tilingData"]["tileLength"] == 8192
     assert result["candidates"][-1]["status"] == "does-not-fit"
     assert "seems to loop for ever" in result["candidates"][-2]["reason"]
