@@ -1,4 +1,5 @@
 #include "simd/cube_loops.h"
+#include "simd/float_ops.h"
 #include "simd/halves.h"
 #include "simd/transpose_block.h"
 
@@ -12,41 +13,16 @@ constexpr std::size_t kFractalBytes = 512;
 constexpr std::size_t kRowVectors = kSide / Floats::size;
 
 #if defined(__FMA__) || defined(__aarch64__)
-
 constexpr bool kHasFma = true;
-
-template <bool kProductIsExact>
-inline Floats multiply_add(Floats a, Floats b, Floats sum) {
-  return xsimd::fma(a, b, sum);
-}
-
 #else
-
 constexpr bool kHasFma = false;
-
-// The product is exact in double. Rounding the sum to odd keeps what the later rounding to float
-// needs to know, so that the two together round once.
-inline __m128 fused_pair(__m128 a, __m128 b, __m128 addend) {
-  const __m128d product = _mm_cvtps_pd(a) * _mm_cvtps_pd(b);
-  const __m128d wide = _mm_cvtps_pd(addend);
-  const __m128d sum = product + wide;
-  const __m128d taken = sum - product;
-  const __m128d error = (product - (sum - taken)) + (wide - taken);
-  const __m128d size = _mm_andnot_pd(_mm_set1_pd(-0.0), error);
-  const __m128i inexact =
-      _mm_srli_epi64(_mm_castpd_si128(_mm_cmplt_pd(_mm_setzero_pd(), size)), 63);
-  const __m128i overshot = _mm_srli_epi64(_mm_castpd_si128(_mm_xor_pd(error, sum)), 63) & inexact;
-  return _mm_cvtpd_ps(_mm_castsi128_pd(_mm_sub_epi64(_mm_castpd_si128(sum), overshot) | inexact));
-}
+#endif
 
 template <bool kProductIsExact>
 inline Floats multiply_add(Floats a, Floats b, Floats sum) {
-  if constexpr (kProductIsExact) return a * b + sum;
-  return _mm_movelh_ps(fused_pair(a, b, sum), fused_pair(_mm_movehl_ps(a, a), _mm_movehl_ps(b, b),
-                                                         _mm_movehl_ps(sum, sum)));
+  if constexpr (kProductIsExact && !kHasFma) return a * b + sum;
+  return fused_multiply_add(a, b, sum);
 }
-
-#endif
 
 // Some rows of one fractal of C.
 struct Rows {

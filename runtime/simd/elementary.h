@@ -35,7 +35,7 @@ inline Floats with_exceptions(Floats result, xsimd::batch_bool<float> beyond, Fl
 }
 
 // x / (1 + exp(-y)).
-inline Floats times_sigmoid(Floats x, Floats y) { return x / one_plus_exp(-y); }
+inline Floats times_sigmoid(Floats x, Floats y) { return x / one_plus_exp(negated(y)); }
 
 inline Floats gelu(Floats x) {
   constexpr float kSlope = 1.595769122F;
@@ -72,8 +72,8 @@ inline Floats erf(Floats x) {
                                        0.145747185F, -0.172018752F, -0.103015162F, 0.0973634273F,
                                        0.0467554182F, -0.0677993596F, 0.011648803F);
   const Floats square = size * size;
-  const Floats rounded_in = fused_multiply_add(-size, size, square);
-  const Floats tail = fused_multiply_add(scaled, rounded_in, scaled) * exp(-square);
+  const Floats rounded_in = fused_multiply_add(negated(size), size, square);
+  const Floats tail = fused_multiply_add(scaled, rounded_in, scaled) * exp(negated(square));
   return choose(x < Floats(0.0F), Floats(2.0F) - tail, tail);
 }
 
@@ -214,7 +214,7 @@ inline Floats atanh(Floats x) {
 [[gnu::noinline, gnu::flatten]] inline Floats fmod(Floats x, Floats y) {
   const Floats divisor = magnitude_of(y);
   const Floats quotient = round_toward_zero(magnitude_of(x) / divisor);
-  const Floats rest = fused_multiply_add(-quotient, divisor, magnitude_of(x));
+  const Floats rest = fused_multiply_add(negated(quotient), divisor, magnitude_of(x));
   const Floats result = choose(rest < Floats(0.0F), rest + divisor, rest) | sign_of(x);
   return with_exceptions(result, (quotient >= Floats(0x1p23F)) | (divisor == Floats(kInfinity)), x,
                          y, [](double a, double b) { return ::fmod(a, b); });
@@ -251,8 +251,8 @@ inline Floats power_of_magnitude(Floats x, Floats y) {
   const Floats size = power_of_magnitude(x, y);
   const Floats half_y = y * Floats(0.5F);
   const Floats of_negative =
-      choose(round_toward_zero(y) == y, choose(round_toward_zero(half_y) == half_y, size, -size),
-             Floats(kNan));
+      choose(round_toward_zero(y) == y,
+             choose(round_toward_zero(half_y) == half_y, size, negated(size)), Floats(kNan));
   const auto ordinary = (magnitude_of(x) > Floats(0.0F)) & (magnitude_of(x) < Floats(kInfinity)) &
                         (magnitude_of(y) < Floats(kInfinity));
   return with_exceptions(choose(x < Floats(0.0F), of_negative, size), !ordinary, x, y,

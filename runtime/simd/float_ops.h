@@ -10,6 +10,8 @@ inline constexpr float kNan = __builtin_nanf("");
 
 inline Floats floats_of_bits(std::int32_t bits) { return bits_as<float>(Ints(bits)); }
 inline Floats magnitude_of(Floats value) { return value & floats_of_bits(0x7FFFFFFF); }
+// On AVX-512, xsimd 8 subtracts from zero, which never gives -0.
+inline Floats negated(Floats value) { return value ^ floats_of_bits(INT32_MIN); }
 inline Floats to_floats(Ints value) {
   return from_native<float>(__builtin_convertvector(native<std::int32_t>(value), Native<float>));
 }
@@ -90,7 +92,7 @@ inline Floats add_rounding_to_odd(Floats a, Floats b) {
   return choose(magnitude_of(error) > Floats(0.0F), bits_as<float>(odd), sum);
 }
 
-// a * b + c with one rounding.
+// a * b + c with one rounding, which xsimd::fma does not promise.
 #if defined(__AVX512F__)
 inline Floats fused_multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
 #elif defined(__FMA__)
