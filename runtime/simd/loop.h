@@ -20,8 +20,8 @@ struct Step {
   Vector<Lane> part[kVectors];
 };
 
-// How a tensor's elements become lanes, and results become elements. Storing floats makes their
-// NaNs canonical, so operations that only move bits use an integer type.
+// How a tensor's elements become lanes, and results become elements. A loop makes the NaNs among
+// its floats canonical, so operations that only move bits use an integer type.
 template <class T>
 struct Lanes {
   using Lane = T;
@@ -40,10 +40,8 @@ struct Lanes {
   }
   static void write(std::uint8_t* to, Step<Lane> step, bool stream) {
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < step.kVectors; ++i) {
-      if constexpr (std::is_same_v<Lane, float>) step.part[i] = canonical(step.part[i]);
+    for (std::size_t i = 0; i < step.kVectors; ++i)
       store(to + i * kVectorBytes, step.part[i], stream);
-    }
   }
 };
 
@@ -59,12 +57,18 @@ struct Lanes<Half> {
     return {pair.low, pair.high};
   }
   static void write(std::uint8_t* to, Step<Lane> step, bool stream) {
-    // Cheaper after narrowing, where one vector holds the whole step.
-    const Shorts halves = bits_as<std::int16_t>(to_halves({step.part[0], step.part[1]}));
-    store(to, xsimd::select((halves & Shorts(0x7FFF)) > Shorts(0x7C00), Shorts(0x7E00), halves),
-          stream);
+    store(to, to_halves({step.part[0], step.part[1]}), stream);
   }
 };
+
+// NaNs are rare, so a loop only watches for them, and a second pass mends what it has stored.
+template <class T>
+[[gnu::noinline, gnu::flatten]] void make_nans_canonical(std::uint8_t* data, std::size_t count) {
+  for (std::size_t at = 0; at < count * sizeof(T); at += kStep * sizeof(T)) {
+    const Step<float> step = Lanes<T>::read(data + at);
+    Lanes<T>::write(data + at, {canonical(step.part[0]), canonical(step.part[1])}, false);
+  }
+}
 
 // What a lane function is given. Operands that it does not use are never loaded.
 template <class Dst, class Src>
@@ -93,7 +97,9 @@ template <class Dst, class Src, auto kLaneFunction>
   constexpr std::size_t kDstBits = bits_of(Lanes<Dst>::kType);
   constexpr std::size_t kSrcBits = bits_of(Lanes<Src>::kType);
   const Vector<typename Lanes<Src>::Lane> scalar(Lanes<Src>::from_bits(scalar_bits));
+  constexpr bool kWatchesNans = std::is_same_v<Dst, float> || std::is_same_v<Dst, Half>;
   const std::size_t whole = count - count % kStep;
+  NanWatch nans;
   // Two offsets, which the compiler merges when the widths are equal.
   const std::size_t src_end = whole / 8 * kSrcBits;
   for (std::size_t from = 0, to = 0; from < src_end;
@@ -106,11 +112,16 @@ template <class Dst, class Src, auto kLaneFunction>
       result.part[i] = kLaneFunction(
           Operands<Dst, Src>{first.part[i], second.part[i], scalar, result.part[i], scalar_bits});
     }
+    if constexpr (kWatchesNans) nans.see(result.part[0], result.part[1]);
     if (stream) [[unlikely]] {
       Lanes<Dst>::write(dst + to, result, true);
     } else {
       Lanes<Dst>::write(dst + to, result, false);
     }
+  }
+  if constexpr (kWatchesNans) {
+    if (nans.saw_any()) [[unlikely]]
+      make_nans_canonical<Dst>(dst, whole);
   }
   if (whole != count) [[unlikely]] {
     run_partial_step(&run_lanes<Dst, Src, kLaneFunction>, dst + whole / 8 * kDstBits,

@@ -72,6 +72,29 @@ inline Floats canonical(Floats value) {
   return xsimd::select(xsimd::isnan(value), bits_as<float>(Ints(0x7FC00000)), value);
 }
 
+class NanWatch {
+ public:
+#if defined(__AVX512F__)
+  void see(Floats a, Floats b) { seen_ = _kor_mask16(seen_, _mm512_cmpunord_ps_mask(a, b)); }
+  bool saw_any() const { return seen_ != 0; }
+
+ private:
+  __mmask16 seen_ = 0;
+#else
+#if defined(__AVX2__)
+  void see(Floats a, Floats b) { seen_ = _mm256_or_ps(seen_, _mm256_cmp_ps(a, b, _CMP_UNORD_Q)); }
+#elif defined(__aarch64__)
+  void see(Floats a, Floats b) { seen_ = vmaxq_f32(seen_, vmaxq_f32(a, b)); }
+#else
+  void see(Floats a, Floats b) { seen_ = _mm_or_ps(seen_, _mm_cmpunord_ps(a, b)); }
+#endif
+  bool saw_any() const { return xsimd::any(xsimd::isnan(seen_)); }
+
+ private:
+  Floats seen_ = Floats(0.0F);  // a lane turns into NaN, and stays so
+#endif
+};
+
 inline Floats sign_of(Floats value) { return value & bits_as<float>(Words(0x80000000U)); }
 
 }  // namespace hostcore::simd::HOSTCORE_ISA
