@@ -23,10 +23,9 @@ struct Buffer {
   // Dense UB instructions test only these, and take the general route when the test fails.
   const std::uint8_t* read_base = nullptr;
   std::uint8_t* storage = nullptr;
-  std::uint32_t readable = 0;  // bytes that can be read at read_base
-  std::uint32_t writable = 0;  // bytes that can be overwritten at storage with no more ado
-
-  std::uint32_t plainly_writable = 0;  // `writable`, but 0 if it may alias another or defer
+  std::uint64_t readable = 0;          // bytes that can be read at read_base
+  std::uint64_t writable = 0;          // bytes that can be overwritten at storage with no more ado
+  std::uint64_t plainly_writable = 0;  // `writable`, but 0 if it may alias another or defer
 
   std::uint32_t view_bytes = 0;
   std::uint32_t older_bytes = 0;  // at least view_bytes

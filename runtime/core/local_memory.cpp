@@ -253,8 +253,9 @@ void LocalMemory::run_deferred_now() {
   const simd::LaneLoop& loop = *std::exchange(deferred.loop, nullptr);
   const std::uint8_t* src0 = deferred.src0.buffer->read_base + deferred.src0.offset;
   const std::uint8_t* src1 = deferred.src1.buffer->read_base + deferred.src1.offset;
-  lookahead.run(loop, overwrite({deferred.dst}, deferred.bytes), src0, src1, deferred.count,
-                deferred.scalar);
+  Buffer& target = *deferred.dst;
+  if (deferred.bytes > target.writable) overwrite({&target}, deferred.bytes);
+  lookahead.run(loop, target.storage, src0, src1, deferred.count, deferred.scalar);
 }
 
 }  // namespace hostcore

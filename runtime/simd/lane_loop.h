@@ -23,6 +23,8 @@ struct LaneLoop {
   bool reads_dst;
   bool can_overflow;  // in saturation mode, inf and NaN in its result are replaced
   ArchSet archs;
+  // Of every operand. If they differ or are packed, so many that no buffer holds one lane.
+  std::uint64_t lane_bytes = dst_bits == src_bits && dst_bits >= 8 ? dst_bits / 8 : UINT32_MAX;
 };
 
 // Finishes a loop whose last `count` lanes do not fill a step, by running it on padded copies.

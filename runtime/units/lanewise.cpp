@@ -1,5 +1,7 @@
 #include "hostcore/detail/lanewise.h"
 
+#include <array>
+
 #include "hostcore/blocks.h"
 #include "units/lanewise_general.h"
 #include "units/schedule.h"
@@ -28,7 +30,7 @@ void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint
                           in.scalar};
 }
 
-// The count form, wherever its sources need no preparing.
+// Consecutive lanes of any widths, wherever the sources need no preparing.
 [[gnu::noinline]] void execute_dense(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
   if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0)
     return lanewise::execute_general(core, in);
@@ -56,72 +58,84 @@ void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint
   core.memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
 }
 
+// Slices of operands of one width, with nothing to defer.
+[[gnu::noinline]] void execute_sliced(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
+  const std::uint64_t bytes = in.count * loop.lane_bytes;
+  if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0 ||
+      in.dst.offset + bytes > in.dst.buffer->writable ||
+      (in.dst.offset == 0 && in.dst.buffer->may_defer)) {
+    return execute_dense(core, in, loop);
+  }
+  std::uint8_t* dst = in.dst.buffer->storage + in.dst.offset;
+  const std::uint8_t* src0 = in.src0.buffer->read_base + in.src0.offset;
+  if (in.src0.offset + bytes > in.src0.buffer->readable || clashes(dst, bytes, src0, bytes))
+    return execute_dense(core, in, loop);
+  const std::uint8_t* src1 = in.src1.buffer->read_base + in.src1.offset;
+  if (in.src1.offset + bytes > in.src1.buffer->readable || clashes(dst, bytes, src1, bytes))
+    return execute_dense(core, in, loop);
+  core.memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
+}
+
+// The shortest way: operands of one width, each at the start of its buffer, so that they coincide
+// or are apart. Anything else, faults included, goes on to the longer ones.
+[[gnu::always_inline]] inline void execute_consecutive(Core& core, const Lanewise& in,
+                                                       const simd::LaneLoop& loop) {
+  if ((in.dst.offset | in.src0.offset | in.src1.offset) != 0) return execute_sliced(core, in, loop);
+  const std::uint64_t bytes = in.count * loop.lane_bytes;
+  if (bytes > in.src0.buffer->readable || bytes > in.src1.buffer->readable) [[unlikely]]
+    return execute_dense(core, in, loop);
+  const Buffer& target = *in.dst.buffer;
+  if (bytes > target.plainly_writable) [[unlikely]] {
+    return can_defer(in, loop, bytes) ? defer(core, in, loop, bytes)
+                                      : execute_sliced(core, in, loop);
+  }
+  core.memory.lookahead.run(loop, target.storage, in.src0.buffer->read_base,
+                            in.src1.buffer->read_base, in.count, in.scalar);
+}
+
+// In counter mode the mask is the count, whatever the number of repeats.
+[[gnu::noinline]] void execute_counted(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
+  const Repeats& repeats = *in.repeats;
+  const bool is_set = repeats.mask.form != detail::Mask::Form::Register;
+  Lanewise counted = in;
+  counted.count = static_cast<std::uint32_t>(is_set ? repeats.mask.low : core.registers.mask);
+  if (!core.registers.counter_mode || core.observed() || !repeats.has_no_gaps() ||
+      !repeats.runs_on() || (loop.lane_bytes != 2 && loop.lane_bytes != 4)) {
+    return lanewise::execute_general(core, in);
+  }
+  if (is_set) core.registers.mask = repeats.mask.low;
+  execute_consecutive(core, counted, loop);
+}
+
 void execute(Core& core, const Instruction& instruction);
 
-// The count that a repeat form comes to, if its lanes are consecutive; otherwise 0.
-std::uint32_t equivalent_count(const Registers& registers, const Repeats& repeats,
-                               std::uint32_t lanes) {
-  const detail::Mask& mask = repeats.mask;
-  if (repeats.dst.block != 1 || repeats.src0.block != 1 || repeats.src1.block != 1) return 0;
-  const bool runs_on = repeats.dst.repeat == kBlocksPerRepeat &&
-                       repeats.src0.repeat == kBlocksPerRepeat &&
-                       repeats.src1.repeat == kBlocksPerRepeat;
-  if (registers.counter_mode) {
-    return runs_on ? static_cast<std::uint32_t>(
-                         mask.form == detail::Mask::Form::Register ? registers.mask : mask.low)
-                   : 0;
-  }
-  if (mask.form != detail::Mask::Form::Lanes || mask.low > lanes) return 0;
-  const auto times = static_cast<std::uint32_t>(repeats.times & 0xFF);
-  return times == 1 || (runs_on && mask.low == lanes) ? times * static_cast<std::uint32_t>(mask.low)
-                                                      : 0;
-}
-
-[[gnu::noinline]] void execute_unusual(Core& core, const Lanewise& in, const simd::LaneLoop* loop) {
-  if (loop == nullptr || core.observed()) return lanewise::execute_general(core, in);
+[[gnu::noinline]] void execute_after_deferred(Core& core, const Lanewise& in) {
   core.memory.run_deferred();
-  if (in.repeats == nullptr) return execute(core, in);
-  const std::uint32_t bits = loop->dst_bits;
-  const std::uint32_t lanes = bits == 16 ? 128 : 64;
-  const bool is_common_width = bits == loop->src_bits && (bits == 16 || bits == 32);
-  const std::uint32_t count =
-      is_common_width ? equivalent_count(core.registers, *in.repeats, lanes) : 0;
-  if (static_cast<std::int32_t>(count) <= 0) return lanewise::execute_general(core, in);
-
-  leave_mask(core.registers, &in.repeats->mask, lanes);
-  const LaneMask mask = core.registers.mask;
-  const bool counter_mode = core.registers.counter_mode;
-  Lanewise counted = in;
-  counted.count = count;
-  counted.repeats = nullptr;
-  execute(core, counted);
-  core.registers.mask = mask;
-  core.registers.counter_mode = counter_mode;
+  execute(core, in);
 }
 
-// The shortest way: the count form on operands of one width, each at the start of its buffer, so
-// that they coincide or are apart. Anything else, faults included, goes on to the longer ones.
+constexpr auto kFirstLanes = [] {
+  std::array<LaneMask, 129> masks{};
+  for (std::size_t count = 0; count < masks.size(); ++count) masks[count] = first_lanes(count);
+  return masks;
+}();
+
 void execute(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const Lanewise&>(instruction);
   const simd::LaneLoop* loop = core.direct_loops[in.key.index];
-  if (loop == nullptr || in.repeats != nullptr || core.memory.deferred.loop != nullptr)
-      [[unlikely]] {
-    return execute_unusual(core, in, loop);
+  if (loop == nullptr) [[unlikely]]
+    return lanewise::execute_general(core, in);
+  if (core.memory.deferred.loop != nullptr) [[unlikely]]
+    return execute_after_deferred(core, in);
+  if (in.repeats == nullptr) [[likely]] {
+    core.registers.mask = ~LaneMask{0};
+    core.registers.counter_mode = false;
+  } else if (in.count != 0 && !core.registers.counter_mode && !core.observed()) {
+    core.registers.mask = kFirstLanes[in.repeats->mask.low];
+  } else {
+    return execute_counted(core, in, *loop);
   }
-  core.registers.mask = ~LaneMask{0};
-  core.registers.counter_mode = false;
-  const std::uint64_t bytes = (std::uint64_t{in.count} * loop->dst_bits + 7) / 8;
-  if ((in.dst.offset | in.src0.offset | in.src1.offset | (loop->src_bits ^ loop->dst_bits)) != 0 ||
-      bytes > in.src0.buffer->readable || bytes > in.src1.buffer->readable) [[unlikely]] {
-    return execute_dense(core, in, *loop);
-  }
-  const Buffer& target = *in.dst.buffer;
-  if (bytes > target.plainly_writable) [[unlikely]] {
-    return can_defer(in, *loop, bytes) ? defer(core, in, *loop, bytes)
-                                       : execute_dense(core, in, *loop);
-  }
-  core.memory.lookahead.run(*loop, target.storage, in.src0.buffer->read_base,
-                            in.src1.buffer->read_base, in.count, in.scalar);
+  execute_consecutive(core, in, *loop);
 }
 
 }  // namespace

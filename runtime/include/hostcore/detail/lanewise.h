@@ -29,7 +29,7 @@ struct Lanewise : Instruction {
   Local src0;
   Local src1;
   LaneKey key;
-  std::uint32_t count;
+  std::uint32_t count;  // for a repeat form, consecutive_lanes
   std::uint64_t scalar;
   const Repeats* repeats;  // null for the count form
 };
@@ -41,9 +41,25 @@ inline void issue_lanes(LaneKey key, Local dst, Local src0, Local src1, std::uin
   issue(Lanewise{{&lanewise_unit, site}, dst, src0, src1, key, count, scalar, nullptr});
 }
 
-inline void issue_lanes(LaneKey key, Local dst, Local src0, Local src1, std::uint64_t scalar,
-                        const Repeats& repeats, Site site) {
-  issue(Lanewise{{&lanewise_unit, site}, dst, src0, src1, key, 0, scalar, &repeats});
+// The count that a repeat form comes to outside counter mode, or 0 if that is not plain to see.
+// It is worked out here because kernels mostly pass constants, which then costs nothing.
+[[gnu::always_inline]] constexpr std::uint32_t consecutive_lanes(LaneKey key,
+                                                                 const Repeats& repeats) {
+  const std::uint32_t bits = bits_of(key.dst());
+  if (bits != bits_of(key.src()) || (bits != 16 && bits != 32)) return 0;
+  const std::uint32_t lanes = bits == 16 ? 128 : 64;
+  if (repeats.mask.form != Mask::Form::Lanes || repeats.mask.low > lanes || !repeats.has_no_gaps())
+    return 0;
+  const auto active = static_cast<std::uint32_t>(repeats.mask.low);
+  const auto times = static_cast<std::uint8_t>(repeats.times);
+  return times == 1 || (active == lanes && repeats.runs_on()) ? times * active : 0;
+}
+
+[[gnu::always_inline]] inline void issue_lanes(LaneKey key, Local dst, Local src0, Local src1,
+                                               std::uint64_t scalar, const Repeats& repeats,
+                                               Site site) {
+  const std::uint32_t count = consecutive_lanes(key, repeats);
+  issue(Lanewise{{&lanewise_unit, site}, dst, src0, src1, key, count, scalar, &repeats});
 }
 
 }  // namespace hostcore::detail

@@ -39,6 +39,12 @@ struct Mask {
 
 // How the repeat form of an instruction walks its operands.
 struct Repeats {
+  // Within a repeat, and from one repeat to the next.
+  constexpr bool has_no_gaps() const {
+    return dst.block == 1 && src0.block == 1 && src1.block == 1;
+  }
+  constexpr bool runs_on() const { return dst.repeat == 8 && src0.repeat == 8 && src1.repeat == 8; }
+
   Mask mask;
   std::int64_t times;  // as the kernel gave it; the device keeps 8 bits
   Strides dst;
