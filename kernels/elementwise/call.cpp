@@ -22,6 +22,21 @@ TilingChoice choice_for_host(const Chip& chip, std::uint64_t bytes) {
   return {.chip = &chip, .cores = static_cast<std::uint32_t>(cores), .buffers = 1};
 }
 
+// A thread's calls mostly repeat one size, and planning is a tenth of a small call.
+const ElementwisePlan& plan_for_host(ElementwiseCall::Planner planner, std::uint64_t count,
+                                     std::uint32_t element_bytes) {
+  thread_local struct {
+    ElementwiseCall::Planner planner;
+    ElementwisePlan plan;
+  } last{};
+  if (last.planner != planner || last.plan.elements != count ||
+      last.plan.element_bytes != element_bytes) {
+    last = {planner,
+            planner(count, element_bytes, choice_for_host(default_chip(), count * element_bytes))};
+  }
+  return last.plan;
+}
+
 void check_tensors(const char* name, std::span<const ElementwiseCall::Tensor> tensors,
                    std::uint64_t bytes) {
   if (bytes == 0) return;
@@ -58,9 +73,11 @@ ElementwiseCall::ElementwiseCall(const char* name, Planner planner, DType type,
   const Chip& chip = choice.chip != nullptr ? *choice.chip : chip_in_use(options);
   const bool is_named =
       choice != TilingChoice{} || options.chip != nullptr || &chip != &default_chip();
-  TilingChoice settled = is_named ? choice : choice_for_host(chip, bytes);
+  TilingChoice settled = choice;
   settled.chip = &chip;
-  const ElementwisePlan plan = planner(count, static_cast<std::uint32_t>(bytes_of(type)), settled);
+  const auto element_bytes = static_cast<std::uint32_t>(element_bytes_);
+  const ElementwisePlan plan = is_named ? planner(count, element_bytes, settled)
+                                        : plan_for_host(planner, count, element_bytes);
   tiling_ = {plan.tiling.data, count, plan.buffers, plan.tail, plan.scratch_bytes};
 
   std::size_t used = 0;

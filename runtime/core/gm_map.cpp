@@ -70,7 +70,7 @@ GmMap::GmMap(std::span<const GmBuffer> declared, std::span<const void* const> ar
 }
 
 // Where buffers overlap, as in an in-place call, the one that allows most.
-GmRange* GmMap::find_listed(std::uintptr_t address) const {
+inline GmRange* GmMap::find_listed(std::uintptr_t address) const {
   GmRange* best = nullptr;
   for (GmRange& range : ranges_) {
     if (address < range.begin || address >= range.read_end) continue;

@@ -1,5 +1,6 @@
 #include "core/lane_index.h"
 
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <new>
@@ -20,6 +21,12 @@ constexpr int kArchs = 5;
 class Index {
  public:
   const simd::LaneLoop* const* get(Isa isa, ArchSet archs, bool skip_overflowing) {
+    if (!is_ready_.load(std::memory_order_acquire)) build(isa, archs, skip_overflowing);
+    return loops_;
+  }
+
+ private:
+  [[gnu::cold]] void build(Isa isa, ArchSet archs, bool skip_overflowing) {
     std::call_once(built_, [&] {
       archs_ = archs;
       skip_overflowing_ = skip_overflowing;
@@ -27,10 +34,9 @@ class Index {
       if (loops_ == nullptr) throw std::bad_alloc();
       HOSTCORE_FOR_ISA(isa, for_each_lane_loop)(&Index::add, this);
     });
-    return loops_;
+    is_ready_.store(true, std::memory_order_release);
   }
 
- private:
   static void add(const simd::LaneLoop& loop, void* context) {
     const Index& index = *static_cast<Index*>(context);
     if ((loop.archs & index.archs_) != 0 && !(index.skip_overflowing_ && loop.can_overflow)) {
@@ -39,6 +45,7 @@ class Index {
   }
 
   std::once_flag built_;
+  std::atomic<bool> is_ready_ = false;  // call_once alone costs a small launch 2% of its time
   const simd::LaneLoop** loops_ = nullptr;
   ArchSet archs_ = 0;
   bool skip_overflowing_ = false;

@@ -58,16 +58,18 @@ void LocalMemory::reset(const Chip& chip, bool allow_views) {
   buffers_.clear();
 }
 
-std::uint8_t* LocalMemory::storage_of(Memory memory) {
+void LocalMemory::Arena::grow(std::uint32_t capacity) {
+  // The spare page lets loops read whole vectors at the very end.
+  data.reset(static_cast<std::uint8_t*>(
+      std::aligned_alloc(kPageBytes, round_up(capacity, kPageBytes) + kPageBytes)));
+  bytes = capacity;
+  if (data == nullptr) throw std::bad_alloc();
+}
+
+inline std::uint8_t* LocalMemory::storage_of(Memory memory) {
   Arena& arena = arenas_[static_cast<int>(memory)];
   const std::uint32_t capacity = capacity_of(memory, *chip_);
-  if (arena.bytes < capacity || arena.data == nullptr) {
-    // The spare page lets loops read whole vectors at the very end.
-    arena.data.reset(static_cast<std::uint8_t*>(
-        std::aligned_alloc(kPageBytes, round_up(capacity, kPageBytes) + kPageBytes)));
-    arena.bytes = capacity;
-    if (arena.data == nullptr) throw std::bad_alloc();
-  }
+  if (arena.bytes < capacity || arena.data == nullptr) arena.grow(capacity);
   return arena.data.get();
 }
 

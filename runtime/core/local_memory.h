@@ -99,6 +99,8 @@ class LocalMemory {
 
  private:
   struct Arena {
+    [[gnu::cold]] void grow(std::uint32_t capacity);
+
     std::unique_ptr<std::uint8_t, decltype(&std::free)> data{nullptr, &std::free};
     std::uint32_t bytes = 0;
   };

@@ -12,7 +12,7 @@ template <class T>
 class StableList {
  public:
   T& add() {
-    if (size_ == items_.size()) items_.push_back(std::make_unique<T>());
+    if (size_ == items_.size()) grow();
     return *items_[size_++];
   }
   bool holds(const T* item) const {
@@ -26,6 +26,8 @@ class StableList {
   T& operator[](std::size_t index) const { return *items_[index]; }
 
  private:
+  [[gnu::noinline]] void grow() { items_.push_back(std::make_unique<T>()); }
+
   std::vector<std::unique_ptr<T>> items_;
   std::size_t size_ = 0;
 };

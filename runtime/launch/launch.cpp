@@ -37,21 +37,25 @@ LaunchResult run_with_right_cores(const Launch& launch, void (*body)(const void*
   throw InputError("the kernel declares more than one kernel type");
 }
 
+LaunchResult run_or_refuse(const Launch& launch, void (*body)(const void*), const void* context,
+                           std::span<const void* const> arguments) {
+  try {
+    return run_with_right_cores(launch, body, context, arguments);
+  } catch (const InputError& error) {
+    return refusal(launch, make_fault(FaultId::ParameterRange, Site::nowhere(), error.what()));
+  } catch (KernelFault& thrown) {
+    return refusal(launch, std::move(thrown.fault));
+  } catch (const std::bad_alloc&) {
+    return refusal(launch,
+                   make_fault(FaultId::HostMemory, Site::nowhere(), "the host is out of memory"));
+  }
+}
+
 }  // namespace
 
 LaunchResult detail::run_launch(const Launch& launch, void (*body)(const void*),
                                 const void* context, std::span<const void* const> arguments) {
-  LaunchResult result;
-  try {
-    result = run_with_right_cores(launch, body, context, arguments);
-  } catch (const InputError& error) {
-    result = refusal(launch, make_fault(FaultId::ParameterRange, Site::nowhere(), error.what()));
-  } catch (KernelFault& thrown) {
-    result = refusal(launch, std::move(thrown.fault));
-  } catch (const std::bad_alloc&) {
-    result = refusal(launch,
-                     make_fault(FaultId::HostMemory, Site::nowhere(), "the host is out of memory"));
-  }
+  LaunchResult result = run_or_refuse(launch, body, context, arguments);
   report_launch(launch, result);
   return result;
 }

@@ -8,8 +8,11 @@
 
 namespace hostcore::simd {
 
+// A loop takes a step of lanes at a time, which divides this on every instruction set.
+inline constexpr std::uint32_t kLongestStep = 32;
+
 // Computes `count` dense lanes, touching no byte beyond them. dst may be a source. With `stream`,
-// dst is 64-byte aligned and the stores bypass the cache.
+// dst is 64-byte aligned, and a count of whole steps is stored past the cache.
 using LaneFunction = void (*)(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
                               std::size_t count, std::uint64_t scalar, bool stream);
 

@@ -12,6 +12,7 @@ using detail::LaneOp;
 
 // A loop takes this many lanes at a time: two vectors of floats, or one of halves.
 inline constexpr std::uint32_t kStep = 2 * Floats::size;
+static_assert(kLongestStep % kStep == 0);
 
 // One step of one operand, in the type that lane functions work in.
 template <class Lane>
@@ -90,18 +91,43 @@ inline Vector<T> detached(const Vector<T>& operand) {
   return Vector<T>(operand.data);
 }
 
+// For a count that is not whole steps. The last step overlaps the one before it, so it runs first,
+// on a copy, while dst and the sources still hold what they did.
+template <std::size_t kDstBits, std::size_t kSrcBits>
+[[gnu::noinline]] void run_ragged(std::uint8_t* dst, const std::uint8_t* src0,
+                                  const std::uint8_t* src1, std::size_t count,
+                                  std::uint64_t scalar_bits, LaneFunction run) {
+  const std::size_t whole = count - count % kStep;
+  if (whole == 0 || kDstBits < 8 || kSrcBits < 8) {
+    run(dst, src0, src1, whole, scalar_bits, false);
+    return run_partial_step(run, dst + whole / 8 * kDstBits, src0 + whole / 8 * kSrcBits,
+                            src1 + whole / 8 * kSrcBits, count - whole, scalar_bits, kStep,
+                            kDstBits, kSrcBits);
+  }
+  const std::size_t to = (count - kStep) * kDstBits / 8;
+  const std::size_t from = (count - kStep) * kSrcBits / 8;
+  std::uint8_t last[kStep * kDstBits / 8];
+  std::memcpy(last, dst + to, sizeof(last));
+  run(last, src0 + from, src1 + from, kStep, scalar_bits, false);
+  run(dst, src0, src1, whole, scalar_bits, false);
+  std::memcpy(dst + to, last, sizeof(last));
+}
+
 template <class Dst, class Src, auto kLaneFunction>
 [[gnu::flatten]] void run_lanes(std::uint8_t* dst, const std::uint8_t* src0,
                                 const std::uint8_t* src1, std::size_t count,
                                 std::uint64_t scalar_bits, bool stream) {
   constexpr std::size_t kDstBits = bits_of(Lanes<Dst>::kType);
   constexpr std::size_t kSrcBits = bits_of(Lanes<Src>::kType);
+  if (count % kStep != 0) [[unlikely]] {
+    return run_ragged<kDstBits, kSrcBits>(dst, src0, src1, count, scalar_bits,
+                                          &run_lanes<Dst, Src, kLaneFunction>);
+  }
   const Vector<typename Lanes<Src>::Lane> scalar(Lanes<Src>::from_bits(scalar_bits));
   constexpr bool kWatchesNans = std::is_same_v<Dst, float> || std::is_same_v<Dst, Half>;
-  const std::size_t whole = count - count % kStep;
   NanWatch nans;
   // Two offsets, which the compiler merges when the widths are equal.
-  const std::size_t src_end = whole / 8 * kSrcBits;
+  const std::size_t src_end = count / 8 * kSrcBits;
   for (std::size_t from = 0, to = 0; from < src_end;
        from += kStep * kSrcBits / 8, to += kStep * kDstBits / 8) {
     const auto first = Lanes<Src>::read(src0 + from);
@@ -121,12 +147,7 @@ template <class Dst, class Src, auto kLaneFunction>
   }
   if constexpr (kWatchesNans) {
     if (nans.saw_any()) [[unlikely]]
-      make_nans_canonical<Dst>(dst, whole);
-  }
-  if (whole != count) [[unlikely]] {
-    run_partial_step(&run_lanes<Dst, Src, kLaneFunction>, dst + whole / 8 * kDstBits,
-                     src0 + whole / 8 * kSrcBits, src1 + whole / 8 * kSrcBits, count - whole,
-                     scalar_bits, kStep, kDstBits, kSrcBits);
+      make_nans_canonical<Dst>(dst, count);
   }
 }
 

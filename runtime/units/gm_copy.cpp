@@ -75,7 +75,7 @@ void copy_in(Core& core, const Instruction& instruction) {
   copy_run_in(core, copy, copy.bytes);
 }
 
-// Streaming stores need whole cache lines, so the lanes before the first line go the ordinary way.
+// Streaming stores need whole cache lines, so the lanes at either end go the ordinary way.
 [[gnu::noinline]] void stream_lanes(const simd::LaneLoop& loop, const Deferred& work,
                                     std::uint8_t* gm, const std::uint8_t* src0,
                                     const std::uint8_t* src1) {
@@ -85,9 +85,16 @@ void copy_in(Core& core, const Instruction& instruction) {
   if (head * loop.dst_bits != head_bytes * 8 || head * loop.src_bits % 8 != 0) {
     return loop.run(gm, src0, src1, work.count, work.scalar, false);
   }
-  if (head != 0) loop.run(gm, src0, src1, head, work.scalar, false);
-  const std::uint64_t skipped = head * loop.src_bits / 8;
-  loop.run(gm + head_bytes, src0 + skipped, src1 + skipped, work.count - head, work.scalar, true);
+  const auto run = [&](std::uint64_t first, std::uint64_t end, bool stream) {
+    const std::uint64_t skipped = first * loop.src_bits / 8;
+    if (first == end) return;
+    loop.run(gm + first * loop.dst_bits / 8, src0 + skipped, src1 + skipped, end - first,
+             work.scalar, stream);
+  };
+  const std::uint64_t tail = head + round_down(work.count - head, simd::kLongestStep);
+  run(0, head, false);
+  run(head, tail, true);
+  run(tail, work.count, false);
 }
 
 // Runs the deferred instruction into GM. Its buffer then reads back from there. kRoutine says that

@@ -19,12 +19,14 @@ void announce(Core& core, Op op, Queue* queue, Buffer* buffer, const Pool* pool,
     core.issue(BufferEvent{{&buffer_event_unit, site}, op, queue, buffer, Pipe::S, Pipe::S, pool});
 }
 
-Memory local_memory_of(const Core& core, Position position, Site site) {
+[[noreturn, gnu::cold]] void refuse_position(Position position, Site site) {
+  raise(FaultId::BufferProtocol, site,
+        message("{} is not a position in local memory", name_of(position)));
+}
+
+inline Memory local_memory_of(const Core& core, Position position, Site site) {
   const Memory memory = memory_of(position, core.chip());
-  if (memory == Memory::GM) {
-    raise(FaultId::BufferProtocol, site,
-          message("{} is not a position in local memory", name_of(position)));
-  }
+  if (memory == Memory::GM) refuse_position(position, site);
   return memory;
 }
 
@@ -48,9 +50,9 @@ std::vector<std::string> list_buffers(const Core& core, const Pool& pool) {
   return rows;
 }
 
-[[noreturn, gnu::cold]] void refuse_room(const Core& core, const Pool& pool, bool is_pipe,
-                                         Memory memory, std::uint32_t count, std::uint64_t bytes,
-                                         const char* api, Site site) {
+[[noreturn, gnu::cold]] void refuse_room(const Core& core, Pool pool, bool is_pipe, Memory memory,
+                                         std::uint32_t count, std::uint64_t bytes, const char* api,
+                                         Site site) {
   if (pool.memory != memory) {
     raise(FaultId::BufferProtocol, site,
           message("{} asks a pool in {} for {}", api, name_of(pool.memory), name_of(memory)));
@@ -78,28 +80,22 @@ std::vector<std::string> list_buffers(const Core& core, const Pool& pool) {
                                                     std::uint32_t count, std::uint64_t bytes,
                                                     const char* api, Site site) {
   std::uint32_t& pipe_top = core.pipe.top[static_cast<int>(memory)];
-  Pool whole{memory,
-             0,
-             pipe_top,
-             capacity_of(memory, core.chip()),
-             core.pipe.buffers,
-             kMostBuffersPerPipe};
-  Pool& pool = given != nullptr ? *given : whole;
+  const Pool pool = given != nullptr ? *given : Pool{memory,
+                                                     0,
+                                                     pipe_top,
+                                                     capacity_of(memory, core.chip()),
+                                                     core.pipe.buffers,
+                                                     kMostBuffersPerPipe};
   if (pool.memory != memory || count * bytes > pool.end - pool.top ||
       pool.buffers + count > pool.most_buffers) {
     refuse_room(core, pool, given == nullptr, memory, count, bytes, api, site);
   }
-  const std::uint32_t address = pool.top;
-  pool.top += static_cast<std::uint32_t>(count * bytes);
-  pool.buffers += count;
-  if (given == nullptr) {
-    pipe_top = whole.top;
-    core.pipe.buffers = whole.buffers;
-  }
+  (given != nullptr ? given->top : pipe_top) += static_cast<std::uint32_t>(count * bytes);
+  (given != nullptr ? given->buffers : core.pipe.buffers) += count;
   // What PopStackBuffer gave out earlier now shares memory with the new buffer.
   if (std::exchange(core.pipe.stack[static_cast<int>(memory)], nullptr) != nullptr)
     core.memory.flatten();
-  return address;
+  return pool.top;
 }
 
 // A kernel passes 32-bit lengths, so a negative one arrives as a huge one.
@@ -178,7 +174,10 @@ Queue* detail::init_queue(Pool* pool, Queue* previous, QueueShape shape, std::ui
       if (queue.next->queue == &queue) queue.next->queue = nullptr;
     }
   }
-  const PipePair pipes = pipes_between(shape.source, shape.destination, core.chip());
+  // Only observers care which pipes a queue orders.
+  const PipePair pipes = core.observed()
+                             ? pipes_between(shape.source, shape.destination, core.chip())
+                             : PipePair{Pipe::S, Pipe::S};
   queue.head = queue.tail = 0;
   queue.depth = shape.depth == 0 ? Queue::kMostBuffers : std::min(shape.depth, Queue::kMostBuffers);
   queue.observed = core.observed();
