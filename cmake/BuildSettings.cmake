@@ -50,6 +50,13 @@ set(HOSTCORE_PUBLIC_INCLUDES
     ${PROJECT_SOURCE_DIR}/runtime/include/ascendc
     ${PROJECT_SOURCE_DIR}/kernels/include)
 
+# Parsing these is half of a build's time. A compiler cache does better without precompiled headers.
+set(HOSTCORE_COMMON_HEADERS <algorithm> <array> <chrono> <cmath> <functional> <map> <memory> <mutex>
+    <optional> <span> <string> <vector>)
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+
 # Compiles the files that match the patterns as one part of libhostcore.
 function(hostcore_add_part name)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})

@@ -1,6 +1,7 @@
 hostcore_add_part(hostcore_runtime
   core/*.cpp units/*.cpp high_level/*.cpp cube/*.cpp launch/*.cpp check/*.cpp timing/*.cpp
   report/*.cpp debug/*.cpp host_tiling/*.cpp)
+target_precompile_headers(hostcore_runtime PRIVATE ${HOSTCORE_COMMON_HEADERS} <fmt/core.h>)
 
 # Every file in simd/ is compiled once per instruction set, baseline first so that the linker keeps
 # its copy of any standard-library function that was not inlined.
@@ -22,6 +23,7 @@ set(keep_in_registers --param=sra-max-scalarization-size-Ospeed=512)
 foreach(isa IN LISTS isas)
   hostcore_add_part(hostcore_simd_${isa} simd/*.cpp)
   target_link_libraries(hostcore_simd_${isa} PRIVATE xsimd)
+  target_precompile_headers(hostcore_simd_${isa} PRIVATE simd/exact_xsimd.h)
   # Renaming xsimd's namespace keeps the linker from giving one set's inline functions to another.
   target_compile_definitions(hostcore_simd_${isa} PRIVATE HOSTCORE_ISA=${isa} xsimd=xsimd_${isa})
   # Optimised and unsanitised in every build type: operands are bounds-checked before they get here.

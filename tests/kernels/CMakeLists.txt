@@ -1,3 +1,3 @@
 hostcore_add_tests(kernels)
 # The reference for all 2^32 floats is too slow unoptimised.
-set_source_files_properties(ceil_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(ceil_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
