@@ -202,6 +202,14 @@ TEST(DataCopy, RoundsDownSkipsGapsAndPads) {
             (Values{9, 9, 1, 2, 3, 4, 5, 6, 9, 9, 9, 9, 9, 9, 9, 9, 0, 0, 0, 0, 0, 0, 0, 0}));
 }
 
+TEST(DataCopy, MovesAGroupOf32Int4sThoughItIsHalfABlock) {
+  const auto words = loaded([](auto ub, auto gm) {
+    DataCopy(ub.template ReinterpretCast<int4b_t>(), gm.template ReinterpretCast<int4b_t>()[32],
+             32);
+  });
+  EXPECT_EQ(std::vector(words.begin(), words.begin() + 4), (std::vector{5, 6, 7, 8}));
+}
+
 TEST(DataCopyPad, WritesExactlyItsBytes) {
   const GmArray<std::int32_t> in(counting<std::int32_t>(24));
   const GmArray<std::int32_t> out(8);

@@ -73,6 +73,13 @@ struct DataCopyPadParams {
 
 namespace hostcore::detail {
 
+// Kernels that work on the device move a group of 32 int4b_t, half a block, with a count of 32. So
+// that much of a block counts as a whole one.
+template <class T>
+constexpr std::uint64_t copied_bytes(std::uint64_t count) {
+  return tensor_bytes<T>(dtype_of<T> == DType::Int4 && count % 64 == 32 ? count + 32 : count);
+}
+
 template <class Params>
 constexpr Bursts bursts_of(const Params& params) {
   return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
@@ -102,7 +109,7 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t co
   hc::issue(hc::GmCopy{{&hc::copy_in_unit, site},
                        dst.place(),
                        src.place(),
-                       hc::tensor_bytes<T>(count),
+                       hc::copied_bytes<T>(count),
                        hc::CopyForm::Counted,
                        hostcore::dtype_of<T>,
                        nullptr,
@@ -115,7 +122,7 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t co
   hc::issue(hc::GmCopy{{&hc::copy_out_unit, site},
                        src.place(),
                        dst.place(),
-                       hc::tensor_bytes<T>(count),
+                       hc::copied_bytes<T>(count),
                        hc::CopyForm::Counted,
                        hostcore::dtype_of<T>,
                        nullptr,
@@ -125,7 +132,7 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t co
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) {
   hc::issue(hc::LocalCopy{
-      {&hc::local_copy_unit, site}, dst.place(), src.place(), hc::tensor_bytes<T>(count), nullptr});
+      {&hc::local_copy_unit, site}, dst.place(), src.place(), hc::copied_bytes<T>(count), nullptr});
 }
 
 template <class T>
