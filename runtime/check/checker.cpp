@@ -174,6 +174,12 @@ void Checker::on_data(const Step& step, CoreState& state) {
     // In a MIX launch the cube core runs the vector cores' code too, but has no UB to speak of.
     if (step.core.identity.kind == CoreKind::Cube) return;
     if (local->op != ScalarOp::Store) state.polls.note_look();
+    if (local->op == ScalarOp::Reference) {
+      const Extent element = Extent::of(local->place, 0, local->bytes);
+      const std::uint64_t begin = key_of(element.memory, element.address);
+      check_local_reference(step, {begin, begin + element.bytes, element.buffer, nullptr},
+                            state.local_accesses);
+    }
     if (local->op >= ScalarOp::Reference) return state.definedness.on_raw_access(*local);
   } else if (const auto* global = step.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
     if (global->op == ScalarOp::Reference && global->bytes <= sizeof(std::uint64_t)) {

@@ -85,8 +85,10 @@ class Definedness::Follower final : public Tracer {
   void use(const Extent& source) override {
     for_each_taint(source, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
       if (taint.cause == Cause::Repeated) return;
-      step_.report(FaultId::UndefinedData, GmContents::severity_of(taint, races_), taint.origin,
-                   "used", [&] {
+      Severity severity = GmContents::severity_of(taint, races_);
+      if (may_be_discarded(source, taint)) severity = std::max(severity, Severity::Warning);
+      step_.report(FaultId::UndefinedData, severity, taint.origin,
+                   severity == Severity::Error ? "used" : "maybe used", [&] {
                      const std::uint64_t base = first_bit(source) / 8;
                      const Piece piece{base, base + source.bytes, source.buffer, source.range};
                      return Words{message("{} reads undefined data", step_.summary.name),
@@ -128,6 +130,15 @@ class Definedness::Follower final : public Tracer {
     if (inside == extent.bytes * 8) return;
     visitor(inside, extent.bytes * 8,
             Taint{.cause = Cause::PastEnd, .origin = step_.call, .range = extent.range});
+  }
+
+  // A scalar loop over a rounded-up tile takes in what its copy read past the end of the input, and
+  // a word of packed bits those that follow the last lane. Neither is followed any further.
+  bool may_be_discarded(const Extent& source, const Taint& taint) const {
+    if (step_.instruction.unit != &detail::local_scalar_unit) return false;
+    if (taint.cause == Cause::PastEnd && taint.mixed_by == 0) return true;
+    const std::uint64_t begin = first_bit(source);
+    return !is_float(step_.summary.type) && !local_.overlaps(begin, begin + 1);
   }
 
   void mix(std::uint64_t bits, std::initializer_list<Extent> sources) {

@@ -54,6 +54,11 @@ bool is_system_workspace(const Team& team, const GmRange& range) {
   return range.begin <= address && address < range.end;
 }
 
+bool is_from_output(const Taint& taint) {
+  return (taint.cause == Cause::Unwritten || taint.cause == Cause::Accumulated) &&
+         taint.range->role == GmRole::Output;
+}
+
 std::string explain_cause(const Taint& taint, const Calls& calls) {
   const std::string origin = calls.describe(taint.origin);
   switch (taint.cause) {
@@ -121,9 +126,10 @@ void GmContents::look_for_raw_stores(const GmRange& range, std::uint64_t begin, 
   for (const auto& [from, to] : unwritten) taints.erase(from, to);
 }
 
-// A buffer with no role may be an input that its program left as zeros on purpose.
+// A buffer with no role may be an input that its program left as zeros on purpose, and many an
+// operator counts on its caller to fill the output first.
 Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
-  if (taint.cause == Cause::Kept) return Severity::Warning;
+  if (taint.cause == Cause::Kept || is_from_output(taint)) return Severity::Warning;
   if (taint.cause != Cause::Unwritten || taint.range->role != GmRole::Unknown) {
     return Severity::Error;
   }
@@ -131,7 +137,8 @@ Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
 }
 
 std::string GmContents::explain(const Taint& taint, const Calls& calls) {
-  const std::string cause = explain_cause(taint, calls);
+  std::string cause = explain_cause(taint, calls);
+  if (is_from_output(taint)) cause += "; harmless only if every caller fills it first";
   return taint.mixed_by == 0
              ? cause
              : message("{} takes them in; {}", calls.describe(taint.mixed_by), cause);

@@ -49,7 +49,11 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
                            access == Access::Write && rival.access == Access::Write &&
                            rival.begin == piece.begin && rival.end - rival.begin < kBlockBytes &&
                            rival.call == step.call;
-  const Severity severity = same_values || covers_tail ? Severity::Warning : Severity::Error;
+  // Which pipes such a queue orders is not published.
+  const bool may_be_ordered = piece.buffer != nullptr && piece.buffer->queue != nullptr &&
+                              piece.buffer->position == Position::VECCALC;
+  const Severity severity =
+      same_values || covers_tail || may_be_ordered ? Severity::Warning : Severity::Error;
   step.report(FaultId::PipeRace, severity, rival.call, "", [&] {
     Words words{message("{} {} what {} {}, and nothing orders them", step.summary.name,
                         verb_of(access), step.describe(rival.call), verb_of(rival.access)),
@@ -61,6 +65,7 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
                 advice(rival.pipe, pipe)};
     if (same_values) words.emplace_back("both stored the same values in this run");
     if (covers_tail) words.emplace_back("it overwrites only the rounded-up tail of its last row");
+    if (may_be_ordered) words.emplace_back("a VECCALC queue is not known to order these pipes");
     if (compiler_can || (pipe == Pipe::V && rival.pipe == Pipe::V)) {
       words.emplace_back("the compiler would add this sync, but auto-sync is off");
     }
@@ -88,6 +93,16 @@ void check_local_races(const Step& step, const Footprint& footprint, AccessLog& 
   check(footprint.writes, Access::Write);
   if (pipe != Pipe::S) record(footprint.reads, Access::Read);
   record(footprint.writes, Access::Write);
+}
+
+void check_local_reference(const Step& step, const Piece& piece, const AccessLog& log) {
+  log.find_rivals(Access::Write, piece.begin, piece.end, known_to_step(step),
+                  [&](const Rival& rival) {
+                    const bool is_ordered =
+                        step.context.settings.auto_sync && compiler_orders(rival.pipe, Pipe::S);
+                    if (is_ordered || rival.access != Access::Read)
+                      settle_pipe_race(step, piece, Access::Read, rival);
+                  });
 }
 
 }  // namespace hostcore::check

@@ -17,4 +17,8 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
 // Checks the instruction's local accesses against the core's log, and adds them to it.
 void check_local_races(const Step& step, const Footprint& footprint, AccessLog& log);
 
+// The same for an element that operator() hands out. It may be read or stored to, so only what is a
+// race either way is reported, and auto-sync is taken to order both.
+void check_local_reference(const Step& step, const Piece& piece, const AccessLog& log);
+
 }  // namespace hostcore::check

@@ -93,6 +93,25 @@ TEST(Outputs, UnwrittenBytesAreAWarningUnlessARawPointerWroteThere) {
   }
 }
 
+TEST(Outputs, MayHaveBeenClearedByTheCallerButAWorkspaceNever) {
+  for (const GmRole role : {GmRole::Output, GmRole::Workspace}) {
+    const Buffers buffers;
+    const GmBuffer declared[] = {{buffers.z.data(), kCount * 4, "z", role}};
+    const auto kernel = [](Bench& k) {
+      k.load();
+      SetAtomicAdd<float>();
+      DataCopy(k.z, k.a, kCount);
+      SetAtomicNone();
+      k.drain();
+      DataCopy(k.b, k.z, 8);
+      k.b.GetValue(0);
+    };
+    const LaunchResult result = run_checked(buffers, kernel, 1, {}, declared);
+    EXPECT_NE(text_of(result).find("nothing had cleared"), std::string::npos);
+    EXPECT_EQ(result.ok(), role == GmRole::Output) << text_of(result);
+  }
+}
+
 TEST(Outputs, EachByteKnowsItsCoreTileAndLine) {
   const Buffers buffers;
   const auto kernel = [](Bench& k) {

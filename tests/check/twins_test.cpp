@@ -105,6 +105,39 @@ const Twins kTwins[] = {
      Cast(k.b.ReinterpretCast<half>(), k.a, RoundMode::CAST_NONE, 64);
      k.b.ReinterpretCast<half>().GetValue(bad ? 13 : 12);
    }},
+  {"ScalarLoopOverARoundedTile", UndefinedData, Warning, 1, [](Bench& k, bool bad) {
+     DataCopy(k.a, k.x[kCount - (bad ? 5 : 8)], 8);
+     for (int i = 0; i < 8; ++i) k.b.SetValue(i, k.a.GetValue(i));
+   }},
+  {"WordOfBitsPastTheLastLane", UndefinedData, Warning, 1, [](Bench& k, bool bad) {
+     Duplicate(k.a, 1.0F, bad ? 13 : 64);
+     CompareScalar(k.b.ReinterpretCast<std::uint8_t>(), k.a, 0.0F, CMPMODE::GT, 64);
+     k.b.ReinterpretCast<std::uint64_t>().GetValue(0);
+   }},
+  {"LoadThroughAVeccalcQueue", PipeRace, Warning, 1, [](Bench& k, bool bad) {
+     TQue<TPosition::VECCALC, 1> queue;
+     k.pipe.InitBuffer(queue, 1, 256);
+     LocalTensor<float> tile = queue.AllocTensor<float>();
+     DataCopy(tile, k.x, 64);
+     queue.EnQue(tile);
+     tile = queue.DeQue<float>();
+     if (!bad) k.order<HardEvent::MTE2_V>();
+     Abs(k.a, tile, 64);
+     queue.FreeTensor(tile);
+   }},
+  {"NoScalarBetweenLoadAndStore", PipeRace, Error, 1, [](Bench& k, bool bad) {
+     for (const int start : {0, 8}) {
+       DataCopy(k.a, k.x[start], 8);
+       if (!bad) k.a(0) += 1;
+       DataCopy(k.z[start], k.a, 8);
+       if (!bad) k.a(0) = 0;
+     }
+   }},
+  {"ElementOfAnUnfinishedLoad", PipeRace, Error, 1, [](Bench& k, bool bad) {
+     DataCopy(k.a, k.x, 8);
+     if (!bad) k.order<HardEvent::MTE2_S>();
+     k.b(0) = k.a(0);
+   }, {.auto_sync = false}},
   {"UnspecifiedPaddingStored", UndefinedData, Error, 1, [](Bench& k, bool bad) {
      DataCopyPad(k.a, k.x, {1, 20, 0, 0, 0}, {!bad, 0, 3, 0.0F});
      k.drain();
