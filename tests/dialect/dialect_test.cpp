@@ -170,6 +170,34 @@ TEST(RawIntrinsics, ComputeUnderTheMaskRegister) {
   EXPECT_EQ(z.values(), expected);
 }
 
+TEST(RawIntrinsics, ReduceAndBroadcast) {
+  std::vector<float> input(128);
+  std::iota(input.begin(), input.end(), 0.0f);
+  const GmArray<float> x(input), z(256);
+  EXPECT_TRUE(succeeded(run_kernel([&] {
+    auto* a = (__ubuf__ float*)get_imm(0);
+    auto* b = a + 128;
+    copy_gm_to_ubuf(a, x.data(), 0, 1, 16, 0, 0);
+    vcadd(b, a, 2, 1, 1, 8, false);
+    vcgadd(b + 16, a, 2, 1, 1, 8);
+    vcgmax(b + 32, a, 2, 1, 1, 8);
+    vcgmin(b + 48, a, 2, 1, 1, 8);
+    vcpadd(b + 64, a, 2, 1, 1, 8);
+    vbrcb(b + 128, a, 1, 8, 2);
+    copy_ubuf_to_gm(z.data(), b, 0, 1, 32, 0, 0);
+  })));
+  std::vector<float> expected(256);
+  for (int i = 0; i < 128; ++i) {
+    expected[i / 64] += input[i];
+    expected[16 + i / 8] += input[i];
+    expected[32 + i / 8] = input[i | 7];
+    expected[48 + i / 8] = input[i & ~7];
+    expected[64 + i / 2] += input[i];
+    expected[128 + i] = input[i / 8];
+  }
+  EXPECT_EQ(z.values(), expected);
+}
+
 TEST_F(PlacedTensors, AliasWhereTheirAddressesDo) {
   const LaunchResult result = run_kernel([] {
     LocalMemAllocator<Hardware::UB> allocator;

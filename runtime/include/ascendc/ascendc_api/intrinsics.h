@@ -3,6 +3,8 @@
 #include "ascendc_api/arithmetic.h"
 #include "ascendc_api/data_copy.h"
 #include "ascendc_api/print.h"
+#include "ascendc_api/rearrange.h"
+#include "ascendc_api/reduce.h"
 #include "ascendc_api/repeat_params.h"
 #include "ascendc_api/scalar_math.h"
 #include "ascendc_api/system.h"
@@ -190,6 +192,41 @@ void vector_dup(T* dst, hostcore::detail::Scalar<T> scalar, uint8_t repeats, uin
                                dstBlock, dstRepeat, site);
 }
 
+// The reductions' strides have the units of the API calls that they lie under.
+#define HOSTCORE_REDUCE_STRIDES \
+  uint8_t repeats, uint16_t dstRepeat, uint16_t srcBlock, uint16_t srcRepeat
+
+#define HOSTCORE_RAW_REDUCE(name, Api)                                                       \
+  template <class T>                                                                         \
+  void name(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, HOSTCORE_SITE) {                  \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), repeats,                \
+                           AscendC::MASK_PLACEHOLDER, dstRepeat, srcBlock, srcRepeat, site); \
+  }
+HOSTCORE_RAW_REDUCE(vcgadd, BlockReduceSum)
+HOSTCORE_RAW_REDUCE(vcgmax, BlockReduceMax)
+HOSTCORE_RAW_REDUCE(vcgmin, BlockReduceMin)
+HOSTCORE_RAW_REDUCE(vcpadd, PairReduceSum)
+
+template <class T>
+void vcadd(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, bool toAccumulator = false,
+           HOSTCORE_SITE) {
+  if (toAccumulator) {
+    hostcore::detail::fail(hostcore::FaultId::NotImplemented, site,
+                           "hostcore has no vcadd into the accumulator; ReduceSum sets it too");
+  }
+  AscendC::WholeReduceSum<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src),
+                                    AscendC::MASK_PLACEHOLDER, repeats, dstRepeat, srcBlock,
+                                    srcRepeat, site);
+}
+
+template <class T>
+void vbrcb(T* dst, const T* src, uint16_t dstBlock, uint16_t dstRepeat, uint8_t repeats,
+           HOSTCORE_SITE) {
+  AscendC::Brcb(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), repeats, {dstBlock, dstRepeat}, site);
+}
+
+#undef HOSTCORE_REDUCE_STRIDES
+#undef HOSTCORE_RAW_REDUCE
 #undef HOSTCORE_RAW_BINARY
 #undef HOSTCORE_RAW_UNARY
 #undef HOSTCORE_RAW_SCALAR
