@@ -67,6 +67,7 @@ class Definedness::Follower final : public Tracer {
           taint.cause = Cause::Accumulated;
         found_.push_back({from, to, taint});
       });
+      put_gravest_last();
     }
     const std::uint64_t base = first_bit(dst);
     Taints& target = taints_of(dst);
@@ -177,7 +178,11 @@ class Definedness::Follower final : public Tracer {
     if (dst.range != nullptr || (may_mask_ && with_repeats < 2)) {
       std::erase_if(found_, [](const Found& one) { return one.taint.cause == Cause::Repeated; });
     }
-    if (sources.size() < 2) return;
+    if (sources.size() > 1) put_gravest_last();
+  }
+
+  // Where they overlap, the last one stays.
+  void put_gravest_last() {
     std::ranges::sort(found_, {}, [](const Found& one) {
       return std::tuple(one.taint.gravity(), one.from, one.taint.origin);
     });

@@ -54,11 +54,6 @@ bool is_system_workspace(const Team& team, const GmRange& range) {
   return range.begin <= address && address < range.end;
 }
 
-bool is_from_output(const Taint& taint) {
-  return (taint.cause == Cause::Unwritten || taint.cause == Cause::Accumulated) &&
-         taint.range->role == GmRole::Output;
-}
-
 std::string explain_cause(const Taint& taint, const Calls& calls) {
   const std::string origin = calls.describe(taint.origin);
   switch (taint.cause) {
@@ -129,7 +124,7 @@ void GmContents::look_for_raw_stores(const GmRange& range, std::uint64_t begin, 
 // A buffer with no role may be an input that its program left as zeros on purpose, and many an
 // operator counts on its caller to fill the output first.
 Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
-  if (taint.cause == Cause::Kept || is_from_output(taint)) return Severity::Warning;
+  if (taint.cause == Cause::Kept || taint.is_from_output()) return Severity::Warning;
   if (taint.cause != Cause::Unwritten || taint.range->role != GmRole::Unknown) {
     return Severity::Error;
   }
@@ -138,7 +133,7 @@ Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
 
 std::string GmContents::explain(const Taint& taint, const Calls& calls) {
   std::string cause = explain_cause(taint, calls);
-  if (is_from_output(taint)) cause += "; harmless only if every caller fills it first";
+  if (taint.is_from_output()) cause += "; harmless only if every caller fills it first";
   return taint.mixed_by == 0
              ? cause
              : message("{} takes them in; {}", calls.describe(taint.mixed_by), cause);

@@ -28,8 +28,16 @@ struct Taint {
   std::uint32_t slot = 0;  // of that store
   const GmRange* range = nullptr;
 
+  // What a declared output held before the launch, which its caller may have put there.
+  bool is_from_output() const {
+    return (cause == Cause::Unwritten || cause == Cause::Accumulated) &&
+           range->role == GmRole::Output;
+  }
   // Where several meet, the gravest is followed.
-  int gravity() const { return cause == Cause::Repeated ? 0 : cause == Cause::Kept ? 1 : 2; }
+  int gravity() const {
+    if (cause == Cause::Repeated) return 0;
+    return cause == Cause::Kept || is_from_output() ? 1 : 2;
+  }
   bool operator==(const Taint&) const = default;
 };
 

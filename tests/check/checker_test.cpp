@@ -112,6 +112,17 @@ TEST(Outputs, MayHaveBeenClearedByTheCallerButAWorkspaceNever) {
   }
 }
 
+TEST(Outputs, ThatMayHaveBeenClearedDoNotExcuseAddingGarbage) {
+  const Buffers buffers;
+  const GmBuffer declared[] = {{buffers.z.data(), kCount * 4, "z", GmRole::Output}};
+  const auto kernel = [](Bench& k) {
+    SetAtomicAdd<float>();
+    DataCopy(k.z, k.a, kCount);
+    SetAtomicNone();
+  };
+  EXPECT_TRUE(faulted(run_checked(buffers, kernel, 1, {}, declared), FaultId::UndefinedData));
+}
+
 TEST(Outputs, EachByteKnowsItsCoreTileAndLine) {
   const Buffers buffers;
   const auto kernel = [](Bench& k) {
