@@ -77,7 +77,8 @@ def test_every_mutant_of_an_example_is_reported_or_excused(hostcore, tmp_path, e
     assert (original.returncode, re.findall("error:|warning:", original.stderr)) == (0, []), (
         original.stderr
     )
-    reached = [int(n) for n in re.findall(r"reached (\d+)", original.stdout)]
+    # Each core has its own copy of a kernel's globals, so every core says what it reached.
+    reached = sorted({int(n) for n in re.findall(r"reached (\d+)", original.stdout)})
     assert len(reached) >= 8
     silent = [
         lines[n] for n in reached if not re.search(r"(error|warning): .*\[[a-z-]+\]", run(n).stderr)
