@@ -121,9 +121,10 @@ void GmContents::look_for_raw_stores(const GmRange& range, std::uint64_t begin, 
   for (const auto& [from, to] : unwritten) taints.erase(from, to);
 }
 
-// A buffer with no role may be an input that its program left as zeros on purpose.
+// A buffer with no role may be an input that its program left as zeros on purpose, and many an
+// operator counts on its caller to fill the output first.
 Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
-  if (taint.cause == Cause::Kept) return Severity::Warning;
+  if (taint.cause == Cause::Kept || taint.is_from_output()) return Severity::Warning;
   if (taint.cause != Cause::Unwritten || taint.range->role != GmRole::Unknown) {
     return Severity::Error;
   }
@@ -131,7 +132,8 @@ Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
 }
 
 std::string GmContents::explain(const Taint& taint, const Calls& calls) {
-  const std::string cause = explain_cause(taint, calls);
+  std::string cause = explain_cause(taint, calls);
+  if (taint.is_from_output()) cause += "; harmless only if every caller fills it first";
   return taint.mixed_by == 0
              ? cause
              : message("{} takes them in; {}", calls.describe(taint.mixed_by), cause);
