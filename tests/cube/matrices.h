@@ -66,7 +66,7 @@ struct Product {
       : exact{a.rows, b.columns}, bound{a.rows, b.columns} {
     const double* right = b.values.data();
     for (std::size_t r = 0; r < a.rows; ++r) {
-      const double* left = &a.values[r * a.columns];
+      const double* left = a.values.data() + r * a.columns;
       for (std::size_t c = 0; c < b.columns; ++c) {
         double sum = bias != nullptr ? bias->at(0, c) : 0;
         double size = __builtin_fabs(sum);
