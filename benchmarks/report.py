@@ -71,7 +71,7 @@ class Library:
 
 
 def elementwise_rows(library: Library, label: str, dtype: torch.dtype) -> Iterator[Row]:
-    for count, size, calls in ((LARGE, "32M", 1), (1 << 20, "1M", 20), (1000, "1,000", 2000)):
+    for count, size, calls in ((LARGE, "32M", 1), (1 << 20, "1M", 100), (1000, "1,000", 2000)):
         x, y, z = (
             library.random(dtype, count),
             library.random(dtype, count),

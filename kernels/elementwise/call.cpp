@@ -1,5 +1,7 @@
 #include "elementwise/call.h"
 
+#include <oneapi/tbb/task_arena.h>
+
 #include <algorithm>
 #include <cstring>
 #include <string>
@@ -10,29 +12,34 @@
 namespace hostcore::kernels {
 namespace {
 
-// In fast mode a tile never enters UB, so tiles only have to be long enough to hide their own cost.
-// A core is the unit that threads share out: enough of them to balance, each worth a task.
-TilingChoice choice_for_host(const Chip& chip, std::uint64_t bytes) {
-  constexpr std::uint64_t kLeastBytesPerCore = 256 << 10;
-  constexpr std::uint64_t kMostCores = 256;
-  constexpr std::uint64_t kMostBytesPerCore = 1 << 30;
-  const std::uint64_t cores =
-      std::max(std::clamp<std::uint64_t>(bytes / kLeastBytesPerCore, 1, kMostCores),
-               divide_up(bytes, kMostBytesPerCore));
-  return {.chip = &chip, .cores = static_cast<std::uint32_t>(cores), .buffers = 1};
+// A core is the unit that threads share out. Each thread gets one until the tensors are large
+// enough that more cores, which even out the threads' speeds, cost next to nothing.
+std::uint32_t cores_for_host(std::uint64_t bytes) {
+  constexpr std::uint64_t kLeastBytesPerThread = 128 << 10;
+  constexpr std::uint64_t kBytesPerCore = 2 << 20;
+  constexpr std::uint64_t kMostCores = 4096;
+  if (bytes < 2 * kLeastBytesPerThread) return 1;
+  const std::uint64_t threads = std::min<std::uint64_t>(bytes / kLeastBytesPerThread,
+                                                        tbb::this_task_arena::max_concurrency());
+  return static_cast<std::uint32_t>(
+      std::min(threads * divide_up(bytes / threads, kBytesPerCore), kMostCores));
 }
 
+// In fast mode a tile never enters UB, so tiles only have to be long enough to hide their own cost.
 // A thread's calls mostly repeat one size, and planning is a tenth of a small call.
 const ElementwisePlan& plan_for_host(ElementwiseCall::Planner planner, std::uint64_t count,
                                      std::uint32_t element_bytes) {
+  constexpr std::uint32_t kTileBytes = 60 << 10;
   thread_local struct {
     ElementwiseCall::Planner planner;
     ElementwisePlan plan;
   } last{};
+  const std::uint32_t cores = cores_for_host(count * element_bytes);
   if (last.planner != planner || last.plan.elements != count ||
-      last.plan.element_bytes != element_bytes) {
+      last.plan.element_bytes != element_bytes || last.plan.tiling.block_dim != cores) {
     last = {planner,
-            planner(count, element_bytes, choice_for_host(default_chip(), count * element_bytes))};
+            planner(count, element_bytes,
+                    {.cores = cores, .tile_elements = kTileBytes / element_bytes, .buffers = 1})};
   }
   return last.plan;
 }

@@ -140,6 +140,8 @@ template <class Dst, class Src, auto kLaneFunction>
     }
     if constexpr (kWatchesNans) nans.see(result.part[0], result.part[1]);
     if (stream) [[unlikely]] {
+      // Converting halves takes so many instructions that the CPU does not reach ahead by itself.
+      if constexpr (std::is_same_v<Src, Half>) __builtin_prefetch(src0 + from + 1024);
       Lanes<Dst>::write(dst + to, result, true);
     } else {
       Lanes<Dst>::write(dst + to, result, false);

@@ -85,16 +85,21 @@ void copy_in(Core& core, const Instruction& instruction) {
   if (head * loop.dst_bits != head_bytes * 8 || head * loop.src_bits % 8 != 0) {
     return loop.run(gm, src0, src1, work.count, work.scalar, false);
   }
-  const auto run = [&](std::uint64_t first, std::uint64_t end, bool stream) {
+  const auto run = [&](std::uint8_t* dst, std::uint64_t first, std::uint64_t end, bool stream) {
     const std::uint64_t skipped = first * loop.src_bits / 8;
+    loop.run(dst, src0 + skipped, src1 + skipped, end - first, work.scalar, stream);
+  };
+  // By way of the stack, since a partial step reads its destination, and would wait for memory.
+  const auto run_edge = [&](std::uint64_t first, std::uint64_t end) {
     if (first == end) return;
-    loop.run(gm + first * loop.dst_bits / 8, src0 + skipped, src1 + skipped, end - first,
-             work.scalar, stream);
+    std::uint8_t edge[simd::kLongestStep * sizeof(std::uint64_t)];
+    run(edge, first, end, false);
+    std::memcpy(gm + first * loop.dst_bits / 8, edge, (end - first) * loop.dst_bits / 8);
   };
   const std::uint64_t tail = head + round_down(work.count - head, simd::kLongestStep);
-  run(0, head, false);
-  run(head, tail, true);
-  run(tail, work.count, false);
+  run_edge(0, head);
+  run(gm + head_bytes, head, tail, true);
+  run_edge(tail, work.count);
 }
 
 // Runs the deferred instruction into GM. Its buffer then reads back from there. kRoutine says that
