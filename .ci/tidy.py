@@ -12,6 +12,7 @@ from pathlib import Path
 GCC_ONLY = (
     "-mmemset-strategy",
     "--param",
+    "-funswitch-loops",
     "-fno-gnu-unique",
     "-Wno-maybe-uninitialized",
     "-Werror",

@@ -20,6 +20,8 @@ else()
 endif()
 # Without this, g++ copies structs of vectors through the stack at every step.
 set(keep_in_registers --param=sra-max-scalarization-size-Ospeed=512)
+# Short loops get a copy for each kind of store, in place of a test at every step.
+set(unswitch -funswitch-loops --param=max-unswitch-insns=100)
 foreach(isa IN LISTS isas)
   hostcore_add_part(hostcore_simd_${isa} simd/*.cpp)
   target_link_libraries(hostcore_simd_${isa} PRIVATE xsimd)
@@ -29,5 +31,5 @@ foreach(isa IN LISTS isas)
   # Optimised and unsanitised in every build type: operands are bounds-checked before they get here.
   target_compile_options(hostcore_simd_${isa} PRIVATE
     ${flags_${isa}} -O2 -fno-sanitize=all -fno-math-errno -falign-loops=32
-    $<$<CXX_COMPILER_ID:GNU>:${keep_in_registers} -Wno-maybe-uninitialized -Wno-uninitialized>)
+    $<$<CXX_COMPILER_ID:GNU>:${keep_in_registers} ${unswitch} -Wno-maybe-uninitialized -Wno-uninitialized>)
 endforeach()
