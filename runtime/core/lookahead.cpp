@@ -31,20 +31,36 @@ void Lookahead::note_tile(const GmRange& range, const std::uint8_t* address, std
       std::min(kPieceBytes * 2, bytes / std::max<std::uint64_t>(pieces_per_tile_, 1) + 1);
 }
 
+inline void Lookahead::prefetch_piece() {
+  ++work_;
+  for (std::uint32_t i = 0; i < streams_in_use_; ++i) {
+    Stream& ahead = streams_[i];
+    const std::uintptr_t stop = std::min(ahead.end, ahead.next + ahead.bytes_per_piece);
+    for (std::uintptr_t line = round_up(ahead.next, kLineBytes); line < stop; line += kLineBytes) {
+      __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
+    }
+    ahead.next = stop;
+  }
+}
+
+void Lookahead::copy(CopyFunction copy_bytes, std::uint8_t* dst, const std::uint8_t* src,
+                     std::uint64_t bytes) {
+  if (streams_in_use_ == 0) return copy_bytes(dst, src, bytes);
+  // Pieces end on cache lines, which streaming stores have to fill.
+  std::uint64_t end = -reinterpret_cast<std::uintptr_t>(dst) % kLineBytes;
+  for (std::uint64_t done = 0; done < bytes; done = end) {
+    end = std::min(end + kPieceBytes, bytes);
+    prefetch_piece();
+    copy_bytes(dst + done, src + done, end - done);
+  }
+}
+
 void Lookahead::run_in_pieces(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
                               std::uint64_t count, std::uint64_t scalar) {
   const simd::LaneLoop& loop = *current_;
   const std::uint64_t piece = kPieceBytes * 8 / std::min(loop.dst_bits, loop.src_bits);
-  for (std::uint64_t done = 0; done < count; done += piece, ++work_) {
-    for (std::uint32_t i = 0; i < streams_in_use_; ++i) {
-      Stream& ahead = streams_[i];
-      const std::uintptr_t stop = std::min(ahead.end, ahead.next + ahead.bytes_per_piece);
-      for (std::uintptr_t line = round_up(ahead.next, kLineBytes); line < stop;
-           line += kLineBytes) {
-        __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
-      }
-      ahead.next = stop;
-    }
+  for (std::uint64_t done = 0; done < count; done += piece) {
+    prefetch_piece();
     const std::uint64_t offset = done * loop.src_bits / 8;
     loop.run(dst + done * loop.dst_bits / 8, src0 + offset, src1 + offset,
              std::min(piece, count - done), scalar, false);

@@ -10,7 +10,7 @@
 namespace hostcore {
 
 // Prefetches the next tile of each large input while the core computes on this one, which is what
-// double buffering does on the NPU. The prefetches are spread evenly over as much vector work as
+// double buffering does on the NPU. The prefetches are spread evenly over as much work as
 // the last tile had. It is only a guess at what comes next, and changes no result.
 class Lookahead {
  public:
@@ -32,7 +32,13 @@ class Lookahead {
     run_in_pieces(dst, src0, src1, count, scalar);
   }
 
+  // A copy out of UB, likewise, so that memory is read while it is written.
+  using CopyFunction = void (*)(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes);
+  void copy(CopyFunction copy_bytes, std::uint8_t* dst, const std::uint8_t* src,
+            std::uint64_t bytes);
+
  private:
+  void prefetch_piece();
   // Takes its loop from current_: with a seventh argument, `run` could not end in a jump.
   void run_in_pieces(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
                      std::uint64_t count, std::uint64_t scalar);

@@ -93,7 +93,7 @@ void store_to_gm(Core& core, const GmRange& range, std::uint8_t* dst, const std:
     combine_atomically(core, dst, src, bytes);
   } else if (range.streams && bytes >= kLeastStreamedBytes) {
     core.has_streamed = true;
-    HOSTCORE_FOR_ISA(core.isa(), stream_copy)(dst, src, bytes);
+    core.memory.lookahead.copy(HOSTCORE_FOR_ISA(core.isa(), stream_copy), dst, src, bytes);
   } else {
     std::memcpy(dst, src, bytes);
   }
