@@ -72,6 +72,7 @@ inline Floats canonical(Floats value) {
   return xsimd::select(xsimd::isnan(value), bits_as<float>(Ints(0x7FC00000)), value);
 }
 
+// Notes whether any lane was NaN, at two instructions for two vectors.
 class NanWatch {
  public:
 #if defined(__AVX512F__)

@@ -115,6 +115,16 @@ TEST(CApi, ComputesInPlaceAndNamesABadArgument) {
   EXPECT_STREQ(hostcore_last_error(), "ceil takes float16 or float32, not int32");
 }
 
+// Beyond the cache, NaNs are mended after they have been streamed out.
+TEST(Ceil, GivesCanonicalNansOnLargeTensors) {
+  constexpr std::size_t kCount = (9 << 20) + 7;
+  std::vector<std::uint32_t> bits(kCount), actual(kCount + 1);
+  for (std::size_t i = 0; i < kCount; i += 1001) bits[i] = 0xFF800001U + i % 4096;
+  ASSERT_TRUE(succeeded(ceil(DType::Float32, bits.data(), actual.data() + 1, kCount)));
+  for (std::size_t i = 0; i < kCount; i += 1001) bits[i] = 0x7FC00000U;
+  EXPECT_EQ(std::memcmp(actual.data() + 1, bits.data(), kCount * 4), 0);
+}
+
 TEST(SlowCeil, IsRightForEveryFloat) {
   std::vector<std::uint32_t> bits(1 << 20);
   for (std::uint64_t next = 0; next < std::uint64_t{1} << 32 && !HasFailure();) {
