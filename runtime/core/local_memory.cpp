@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/raise.h"
-#include "hostcore/blocks.h"
 
 namespace hostcore {
 
@@ -135,8 +134,8 @@ Buffer& LocalMemory::add_buffer(Position position, Memory memory, std::uint32_t 
   return *buffer;
 }
 
-void LocalMemory::check(Local place, std::uint64_t bytes, Memory memory, const OperandName& name,
-                        std::uint32_t alignment) {
+void LocalMemory::check_closely(Local place, std::uint64_t bytes, Memory memory,
+                                const OperandName& name, std::uint32_t alignment) {
   const Buffer& buffer = *place.buffer;
   if (&buffer == &detail::no_buffer) {
     raise(FaultId::BufferProtocol, name.site,

@@ -11,6 +11,7 @@
 #include "core/buffer.h"
 #include "core/lookahead.h"
 #include "core/stable_list.h"
+#include "hostcore/blocks.h"
 #include "simd/lane_loop.h"
 
 namespace hostcore {
@@ -49,7 +50,14 @@ class LocalMemory {
   // Raises a fault unless [0, bytes) from `place` lies in its buffer, in `memory`, and aligned.
   // An alignment of 0 stands for the memory's own.
   static void check(Local place, std::uint64_t bytes, Memory memory, const OperandName& name,
-                    std::uint32_t alignment = 0);
+                    std::uint32_t alignment = 0) {
+    const Buffer& buffer = *place.buffer;
+    const bool is_plain = memory == Memory::UB && buffer.memory == Memory::UB &&
+                          alignment <= kBlockBytes && bytes - 1 < buffer.bytes &&
+                          place.offset <= buffer.bytes - bytes &&
+                          (buffer.address + place.offset) % kBlockBytes == 0;
+    if (!is_plain) check_closely(place, bytes, memory, name, alignment);
+  }
 
   const std::uint8_t* read(Local place, std::uint64_t bytes);
   // For writing some of the bytes, or reading and writing them.
@@ -105,6 +113,8 @@ class LocalMemory {
     std::uint32_t bytes = 0;
   };
 
+  static void check_closely(Local place, std::uint64_t bytes, Memory memory,
+                            const OperandName& name, std::uint32_t alignment);
   std::uint8_t* storage_of(Memory memory);
   void clear_between_buffers(Memory memory);
   void resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes);
