@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -47,7 +48,8 @@ FIXTURES = ("tests/command/kernels/", "tests/command/projects/")
 def flags_by_source(build: Path) -> dict[Path, list[str]]:
     flags: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
+        # clang cannot read g++'s precompiled headers, and every source has to do without them.
+        words = shlex.split(re.sub(r"-include \S+cmake_pch\.hxx", "", entry["command"]))
         kept = [word for word in words[1 : words.index("-o")] if not word.startswith(GCC_ONLY)]
         flags.setdefault(Path(entry["file"]).resolve(), kept)
     return flags

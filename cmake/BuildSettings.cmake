@@ -42,6 +42,8 @@ endif()
 if(HOSTCORE_SANITIZE)
   add_compile_options(-fsanitize=${HOSTCORE_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${HOSTCORE_SANITIZE})
+  # g++ warns of every fence under TSan. Ours order kernels' raw accesses, which it should report.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 set(HOSTCORE_PUBLIC_INCLUDES
@@ -50,10 +52,10 @@ set(HOSTCORE_PUBLIC_INCLUDES
     ${PROJECT_SOURCE_DIR}/runtime/include/ascendc
     ${PROJECT_SOURCE_DIR}/kernels/include)
 
-# Parsing these is half of a build's time. A compiler cache does better without precompiled headers.
+# Parsing these is half of a build's time. ccache has to be told to cache precompiled headers.
 set(HOSTCORE_COMMON_HEADERS <algorithm> <array> <chrono> <cmath> <functional> <map> <memory> <mutex>
     <optional> <span> <string> <vector>)
-if(CMAKE_CXX_COMPILER_LAUNCHER)
+if(CMAKE_CXX_COMPILER_LAUNCHER AND NOT "$ENV{CCACHE_SLOPPINESS}" MATCHES pch_defines)
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 endif()
 

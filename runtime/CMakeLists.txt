@@ -25,7 +25,7 @@ set(unswitch -funswitch-loops --param=max-unswitch-insns=100)
 foreach(isa IN LISTS isas)
   hostcore_add_part(hostcore_simd_${isa} simd/*.cpp)
   target_link_libraries(hostcore_simd_${isa} PRIVATE xsimd)
-  target_precompile_headers(hostcore_simd_${isa} PRIVATE simd/exact_xsimd.h)
+  target_precompile_headers(hostcore_simd_${isa} PRIVATE <simd/exact_xsimd.h>)
   # Renaming xsimd's namespace keeps the linker from giving one set's inline functions to another.
   target_compile_definitions(hostcore_simd_${isa} PRIVATE HOSTCORE_ISA=${isa} xsimd=xsimd_${isa})
   # Optimised and unsanitised in every build type: operands are bounds-checked before they get here.
