@@ -42,7 +42,7 @@ endif()
 if(HOSTCORE_SANITIZE)
   add_compile_options(-fsanitize=${HOSTCORE_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${HOSTCORE_SANITIZE})
-  # g++ warns of every fence under TSan. Ours order kernels' raw accesses, which it should report.
+  # g++ warns of every fence under TSan. Ours is only for kernels' raw pointers.
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
