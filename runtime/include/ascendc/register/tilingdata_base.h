@@ -65,6 +65,7 @@ bool register_tiling_struct(const char* op) {
   HOSTCORE_DESCRIBE_FIELD(field)
 
 // An array that is shorter than the field fills its start; a bare pointer must cover all of it.
+// No template takes a variable-length array, so that goes to the overload that ranks last.
 #define TILING_DATA_FIELD_DEF_ARR(Type, length, field)                                           \
   Type field[length]{};                                                                          \
   template <class HostcoreSource>                                                                \
@@ -74,6 +75,9 @@ bool register_tiling_struct(const char* op) {
                  std::is_array_v<HostcoreSource> && sizeof(HostcoreSource) < sizeof(this->field) \
                      ? sizeof(HostcoreSource)                                                    \
                      : sizeof(this->field));                                                     \
+  }                                                                                              \
+  void set_##field(const volatile Type* hostcore_values) {                                       \
+    set_##field(const_cast<const Type*>(hostcore_values));                                       \
   }                                                                                              \
   Type* get_##field() { return this->field; }                                                    \
   const Type* get_##field() const { return this->field; }                                        \

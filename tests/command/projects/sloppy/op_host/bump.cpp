@@ -16,8 +16,8 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
   TilingData tiling;
   uint64_t ub = 0;
   platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ub);
-  int16_t dims[3] = {static_cast<int16_t>(shape.GetDim(0)), static_cast<int16_t>(shape.GetDim(1)),
-                     -1};
+  int16_t dims[std::max<size_t>(shape.GetDimNum(), 3)];
+  for (int i = 0; i < 3; ++i) dims[i] = i < 2 ? shape.GetDim(i) : -1;
   tiling.set_flag(platform.GetCoreNum());
   tiling.inner.set_amount(*context->GetAttrs()->GetAttrPointer<int32_t>(0));
   tiling.set_dims(dims);
