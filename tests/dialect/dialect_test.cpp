@@ -107,6 +107,7 @@ TEST(ScalarHelpers, AgreeWithLoopsOverTheBits) {
   static_assert(CountBitsCntSameAsSignBit(0x0F00'0000'0000'0000) == 3);
   static_assert(AlignUp(33, 32) == 64 && DivCeil(UINT32_MAX, 2) == 1U << 31 && Ceil(7, 0) == 0);
   static_assert(min(3, 2.5f) == 2.5f && Std::max(half(1), half(2)) == 2 && abs(-1.5f) == 1.5f);
+  static_assert([](half h) { return h++ == 2 && h-- == 3 && h == 2; }(2));
   static_assert(std::is_same_v<decltype(sqrt(2.0f)), float>);
 }
 

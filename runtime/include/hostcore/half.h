@@ -60,11 +60,19 @@ class Float16Format {
   }
   constexpr Float16Format& operator++() { return *this += 1; }
   constexpr Float16Format& operator--() { return *this -= 1; }
+  constexpr Float16Format operator++(int) { return replace(*this + 1); }
+  constexpr Float16Format operator--(int) { return replace(*this - 1); }
 
  private:
   static constexpr int kFractionBits = 15 - kExponentBits;
   static constexpr int kBias = (1 << (kExponentBits - 1)) - 1;
   static constexpr std::uint32_t kInfinity = ((1U << kExponentBits) - 1) << kFractionBits;
+
+  constexpr Float16Format replace(Float16Format next) {
+    const Float16Format old = *this;
+    *this = next;
+    return old;
+  }
 
   static constexpr std::uint16_t round(double value) {
     if (value != value) return kInfinity | 1U << (kFractionBits - 1);
