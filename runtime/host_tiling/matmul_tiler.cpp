@@ -267,10 +267,15 @@ class Tiler {
 std::string tile_matmul(const MatmulRequest& request, TCubeTiling& tiling) {
   try {
     tiling = Tiler(request).run();
-    return {};
+    return last_matmul_refusal() = "";
   } catch (const InputError& error) {
-    return error.what();
+    return last_matmul_refusal() = error.what();
   }
+}
+
+std::string& last_matmul_refusal() {
+  thread_local std::string reason;
+  return reason;
 }
 
 }  // namespace hostcore::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hostcore/blocks.h"
+#include "hostcore/detail/matmul_tiler.h"
 #include "project/guard.h"
 #include "project/host_operator.h"
 #include "project/text.h"
@@ -65,6 +66,8 @@ Tiled HostOperator::tile(Call& call) const {
   const std::unique_ptr<detail::SavedTilings*, void (*)(detail::SavedTilings**)> listener(
       &package_->saved_tilings(), [](detail::SavedTilings** slot) { *slot = nullptr; });
   *listener = &saved;
+  std::string& no_matmul = detail::last_matmul_refusal();
+  no_matmul.clear();
   try {
     run_guarded(what, [&] {
       if (functions.parse != nullptr) {
@@ -76,13 +79,17 @@ Tiled HostOperator::tile(Call& call) const {
     });
     if (status != ge::GRAPH_SUCCESS) {
       refuse(what, " refuses these inputs: it returns ",
-             status == ge::GRAPH_FAILED ? "GRAPH_FAILED" : text(status));
+             status == ge::GRAPH_FAILED ? "GRAPH_FAILED" : text(status),
+             no_matmul.empty() ? "" : ", after GetTiling gave -1: ", no_matmul);
     }
   } catch (const InputError&) {
     require_values(definition_, view.node.inputs, true);
     throw;
   }
   require_values(definition_, view.node.inputs, false);
+
+  if (!no_matmul.empty())
+    call.warnings.push_back(text(what, " goes on after GetTiling gave -1: ", no_matmul));
 
   std::size_t size = state.raw.GetDataSize();
   if (size > kCapacity || std::count(fence, buffer.end(), kFenceByte) != kFenceBytes)

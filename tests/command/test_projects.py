@@ -134,6 +134,7 @@ def division_line(source=SLOPPY / "op_host/bump.cpp"):
             ["--attr", "mistake=divide"],
             f"divides by zero at {SLOPPY}/op_host/bump.cpp:{division_line()}",
         ),
+        (["--attr", "mistake=matmul"], "GetTiling gave -1: SetFixSplit's 40 must be a multiple"),
         (["--attr", "mistake=small"], "needs 40 bytes, but its buffer has 8"),
         (["--attr", "mistake=overrun"], "overruns the tiling buffer"),
         (["--attr", "mistake=null"], "crashes on a bad address"),

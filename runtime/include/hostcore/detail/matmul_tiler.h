@@ -58,5 +58,7 @@ struct MatmulRequest {
 
 // Returns why there is no tiling, or nothing when `tiling` was filled in.
 HOSTCORE_API std::string tile_matmul(const MatmulRequest& request, TCubeTiling& tiling);
+// What tile_matmul last returned on this thread. Tiling functions pass on only that it failed.
+HOSTCORE_API std::string& last_matmul_refusal();
 
 }  // namespace hostcore::detail

@@ -3,7 +3,7 @@
 
 #include "bump_tiling.h"
 #include "register/op_def_registry.h"
-#include "tiling/platform/platform_ascendc.h"
+#include "tiling/tiling_api.h"
 
 namespace optiling {
 static ge::graphStatus TilingFunc(gert::TilingContext* context) {
@@ -26,6 +26,13 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
   tiling.SaveToBuffer(raw->GetData(), mistake == "small" ? 8 : raw->GetCapacity());
   raw->SetDataSize(tiling.GetDataSize());
 
+  if (mistake == "matmul") {
+    matmul_tiling::MatmulApiTiling tiler(platform);
+    tiler.SetShape(40, 64, 64);
+    tiler.SetFixSplit(40, 64);
+    TCubeTiling cube;
+    if (tiler.GetTiling(cube) == -1) return ge::GRAPH_FAILED;
+  }
   if (mistake == "overrun") memset(raw->GetData(), 0, raw->GetCapacity() + 1);
   if (mistake == "null") context->SetBlockDim(*context->GetAttrs()->GetInt(7));
   if (mistake == "throw") throw std::out_of_range("no such tile");
