@@ -184,6 +184,12 @@ def test_a_kernel_that_divides_by_zero_or_crashes_says_so(run):
     assert "the kernel crashed" in result.stderr or "Sanitizer" in result.stderr
 
 
+def test_a_kernel_function_that_returns_no_value_is_a_fault(run):
+    result, outputs = run(CONTEST, [X.astype(np.int64)], "--attr", "divisor=99")
+    assert (result.returncode, outputs) == (1, [])
+    assert "row_sum.cpp:3: error: this function ends without returning a value" in result.stderr
+
+
 def test_a_template_kernel_takes_a_list_and_a_value_dependent_input(hostcore, run, tmp_path):
     x = np.random.default_rng(3).integers(-99, 99, (3, 40), dtype=np.int32)
     inputs = [*x, np.array([3, 35], dtype=np.int64)]

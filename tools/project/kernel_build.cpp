@@ -242,10 +242,10 @@ fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& prog
 }
 
 void build_exported_kernel(Toolchain toolchain, const fs::path& wrapper, const fs::path& output) {
-  toolchain.flags = toolchain.flags + Words{"-fsanitize=integer-divide-by-zero",
+  toolchain.flags = toolchain.flags + Words{"-fsanitize=integer-divide-by-zero,return",
                                             "-fsanitize-recover=integer-divide-by-zero"};
   build_shared_object(std::move(toolchain), {wrapper}, output,
-                      {"-fno-sanitize=integer-divide-by-zero"});
+                      {"-fno-sanitize=integer-divide-by-zero,return"});
 }
 
 std::string kernel_export(const std::string& name, const std::string& callee,
@@ -253,11 +253,11 @@ std::string kernel_export(const std::string& name, const std::string& callee,
   Words arguments;
   for (std::size_t i = 0; i < parameter_count; ++i)
     arguments.push_back(text("hostcore_arguments[", i, "]"));
-  return text("#include <hostcore/project/kernel_division.h>\n",
+  return text("#include <hostcore/project/kernel_traps.h>\n",
               "#include <hostcore/project/kernel_entry.h>\n",
               "static void hostcore_call(const hostcore::project::KernelArgument* "
               "hostcore_arguments) {\n  ",
-              "hostcore::project::catch_division([=] { ", callee, "(", listed(arguments),
+              "hostcore::project::catch_traps([=] { ", callee, "(", listed(arguments),
               "); });\n}\n",
               "extern \"C\" __attribute__((visibility(\"default\"))) const "
               "hostcore::project::KernelExport hostcore_kernel{\"",
