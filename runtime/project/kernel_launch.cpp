@@ -245,6 +245,15 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
                                    text("the tiling key is ", tiled.key,
                                         ", but the kernel has branches only for ", listed(keys))));
   }
+  if (kernel.lacks_cube_side) {
+    result.findings.push_back(
+        {.id = FaultId::NotImplemented,
+         .severity = Severity::Warning,
+         .message = "code under __DAV_C220_CUBE__ or __DAV_CUBE__ is left out",
+         .kernel = kernel.name});
+    result.findings.back().notes = {
+        "define the macro to build that side alone, or test ASCEND_IS_AIC to have both"};
+  }
   for (const std::string& warning : call.warnings)
     result.findings.push_back(finding(Severity::Warning, kernel, warning));
   buffers.copy_outputs_back();

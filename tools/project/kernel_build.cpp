@@ -1,6 +1,7 @@
 #include "project/kernel_build.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "compiler/toolchain.h"
@@ -86,13 +87,21 @@ class KernelBuilder::Attempt {
              kernel_export(entry.name, "::" + entry.scope + entry.name + instance.arguments,
                            entry.parameters.size(),
                            text("nullptr, hostcore::KernelType(", static_cast<int>(instance.type),
-                                "), hostcore_keys + 1, ", keys.size()))));
+                                "), hostcore_keys + 1, ", keys.size(), ", ",
+                                lacks_cube_side() ? "true" : "false"))));
     build_exported_kernel(toolchain_, wrapper_, output);
   }
 
   KernelScan scan;
 
  private:
+  bool lacks_cube_side() const {
+    return std::ranges::any_of(
+        std::array{"__DAV_C220_CUBE__", "__DAV_CUBE__"}, [&](const char* macro) {
+          return builder_.sources_.mentions(macro) && !variant_.macros.contains(macro);
+        });
+  }
+
   const KernelEntry& choose_entry() const {
     const std::string named = builder_.op_.setting(*variant_.chip, "opInterface.value");
     const fs::path& file = builder_.sources_.sources()[0];
