@@ -1,5 +1,7 @@
 #include "check/core_events.h"
 
+#include "cube/routing.h"
+
 namespace hostcore::check {
 namespace {
 
@@ -31,6 +33,14 @@ void check_flag(const Step& step, const CoreSync& sync) {
     step.report(FaultId::Events, severity, 0, "id", [&] {
       return Words{message("{}'s id is {}, but ids are 0 to 10", step.summary.name, sync.id),
                    "SyncAll uses 11 to 14, and the hardware has none above 15"};
+    });
+  }
+  const std::int32_t taken = cube::flags_of_matmul(step.core);
+  if (sync.op == CoreSync::Op::SetFlag && id < taken) {
+    step.report(FaultId::Events, Severity::Warning, 0, "matmul", [&] {
+      return Words{
+          message("CrossCoreSetFlag uses id {}, which the Matmul API takes too", sync.id),
+          message("this kernel's Matmul objects take ids 0 to {}; use {} to 10", taken - 1, taken)};
     });
   }
   if (sync.op == CoreSync::Op::SetFlag && (sync.pipe == Pipe::S || sync.pipe == Pipe::All)) {

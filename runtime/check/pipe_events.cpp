@@ -41,7 +41,7 @@ void PipeEvents::on_sync(const Step& step, const PipeSync& sync) {
                    "AllocEventID"};
     });
   }
-  check_literal_id(step, sync);
+  if (!sync.is_private) check_literal_id(step, sync);
   sets.push_back({step.clocks.signal(sync.from), step.call});
 }
 

@@ -226,12 +226,12 @@ class Call {
 
 }  // namespace
 
-bool detail::register_matmul(bool on_cube_core, Site site) {
+bool detail::register_matmul(bool on_cube_core, std::int32_t objects, Site site) {
   Core& core = Core::current(site);
   // A cube-only object may still have vector code after it, if the launch is small enough for MIX.
   const bool may_mix = core.identity.block_count <= core.chip().cube_cores;
   infer_kernel_type(on_cube_core && !may_mix ? KernelType::CubeOnly : KernelType::Mix1To2);
-  if (!on_cube_core) cube::stand_in_for_cube(core);
+  if (!on_cube_core) cube::stand_in_for_cube(core, objects);
   return !on_cube_core && !acts_on(core, false);
 }
 

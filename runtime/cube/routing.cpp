@@ -11,15 +11,15 @@ namespace {
 using detail::PipeSync;
 
 struct CubeState {
-  bool stands_in = false;
+  std::int32_t objects = 0;  // that it runs in its cube core's stead
   detail::FixpipeRegisters fixpipe;
 };
 
 // A core runs in program order, so only observers have any use for flags.
 void flag(Core& core, PipeSync::Op op, Pipe from, Pipe to, std::uint32_t number, Site site) {
   if (!core.observed()) return;
-  const auto id = static_cast<std::int32_t>(core.chip().event_ids() - 1 - number);
-  core.issue(PipeSync{{&detail::pipe_sync_unit, site}, op, from, to, id});
+  const auto id = static_cast<std::int32_t>(core.chip().event_ids() + number);
+  core.issue(PipeSync{{&detail::pipe_sync_unit, site}, op, from, to, id, true});
 }
 
 }  // namespace
@@ -28,7 +28,13 @@ bool cube::is_beside_cube(const Core& core) {
   return core.identity.kind == CoreKind::Vector && core.team().cubes_per_block() != 0;
 }
 
-void cube::stand_in_for_cube(Core& core) { core.attachments.get<CubeState>().stands_in = true; }
+void cube::stand_in_for_cube(Core& core, std::int32_t objects) {
+  core.attachments.get<CubeState>().objects = objects;
+}
+
+std::int32_t cube::flags_of_matmul(Core& core) {
+  return is_beside_cube(core) ? 2 * core.attachments.get<CubeState>().objects : 0;
+}
 
 void cube::order(Core& core, Pipe from, Pipe to, Site site) {
   flag(core, PipeSync::Op::Set, from, to, 0, site);
@@ -54,7 +60,7 @@ void detail::issue_on_cube(const Instruction& instruction, const Local& touched)
     const Buffer& buffer = *touched.buffer;
     const bool feeds_matmul =
         buffer.position == Position::TSCM ||
-        (buffer.memory == Memory::L1 && core.attachments.get<CubeState>().stands_in);
+        (buffer.memory == Memory::L1 && core.attachments.get<CubeState>().objects != 0);
     // A tensor with no memory counts as UB, and is a fault on the cube core as well.
     if (buffer.memory != Memory::UB && !feeds_matmul) return;
   }

@@ -9,13 +9,15 @@ namespace hostcore::cube {
 bool is_beside_cube(const Core& core);
 
 // This core runs the Matmul API in its cube core's stead, so it must fill its own L1 too.
-void stand_in_for_cube(Core& core);
+void stand_in_for_cube(Core& core, std::int32_t objects);
+// The cross-core flags, from 0, that would carry this core's Matmul messages on the NPU.
+std::int32_t flags_of_matmul(Core& core);
 
 // `to` waits for all that `from` has been given so far.
 void order(Core& core, Pipe from, Pipe to, Site site);
 
-// Says when one pipe is done with a buffer that another will fill again. Kernels take their event
-// ids from 0 up, so these count down from the last.
+// Says when one pipe is done with a buffer that another will fill again. Its flag, like order's, is
+// none of those that a kernel can name.
 class Handback {
  public:
   explicit Handback(std::uint32_t number) : number_(number) {}

@@ -48,7 +48,7 @@ const char* name_of(PipeSync::Op op) {
 
 void execute(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const PipeSync&>(instruction);
-  if (in.op != PipeSync::Op::Barrier) set_or_wait(core, in);
+  if (in.op != PipeSync::Op::Barrier && !in.is_private) set_or_wait(core, in);
 }
 
 Summary summarize(const Core& /*core*/, const Instruction& instruction) {

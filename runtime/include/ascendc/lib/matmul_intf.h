@@ -248,6 +248,11 @@ class MatmulObject {
   MatmulState state_;
 };
 
+template <class T>
+inline constexpr bool kIsMatmul = requires(T& candidate) {
+  candidate.End();
+};
+
 // Objects, each followed by its tiling or not. Returns whether the last is for the cube core.
 template <class Object, class... Rest>
 bool init_matmuls(Object& object, Rest&&... rest) {
@@ -255,7 +260,7 @@ bool init_matmuls(Object& object, Rest&&... rest) {
     return Object::kIsOnCubeCore;
   } else {
     return [&object](auto&& following, auto&&... others) {
-      if constexpr (requires { following.End(); }) {
+      if constexpr (kIsMatmul<decltype(following)>) {
         return init_matmuls(following, others...);
       } else {
         object.Init(following);
@@ -268,7 +273,7 @@ bool init_matmuls(Object& object, Rest&&... rest) {
 template <class... Arguments>
 bool register_matmuls(Site site, const AscendC::TPipe* /*pipe*/, const void* /*for_messages*/,
                       Arguments&&... arguments) {
-  return register_matmul(init_matmuls(arguments...), site);
+  return register_matmul(init_matmuls(arguments...), (0 + ... + kIsMatmul<Arguments>), site);
 }
 
 }  // namespace hostcore::detail

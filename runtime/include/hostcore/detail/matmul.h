@@ -54,7 +54,7 @@ struct MatmulState {
 };
 
 // REGIST_MATMUL_OBJ. True on a cube core that only serves its vector cores, and so may leave.
-HOSTCORE_API bool register_matmul(bool on_cube_core, Site site);
+HOSTCORE_API bool register_matmul(bool on_cube_core, std::int32_t objects, Site site);
 
 HOSTCORE_API bool matmul_iterate(MatmulState& state, bool waits, bool adds, Site site);
 HOSTCORE_API void matmul_fetch(MatmulState& state, const MatmulOutput& output, bool waits,

@@ -12,6 +12,7 @@ struct PipeSync : Instruction {
   Pipe from;  // a barrier's pipe
   Pipe to;
   std::int32_t id;
+  bool is_private = false;  // one of the library's own flags, whose ids follow the kernel's
 };
 
 // Orders cores.
