@@ -5,6 +5,7 @@
 #include "hostcore/blocks.h"
 #include "hostcore/detail/copy.h"
 #include "hostcore/detail/lanewise.h"
+#include "units/taint_tracer.h"
 
 namespace hostcore::check {
 namespace {
@@ -32,7 +33,7 @@ bool fills_up_blocks(const Step& step) {
 }  // namespace
 
 // Replays an instruction that meets undefined bits, piece by piece.
-class Definedness::Follower final : public Tracer {
+class Definedness::Follower final : public TaintTracer {
  public:
   Follower(const Step& step, Taints& local, GmContents& gm, const GmRaces& races)
       : step_(step), local_(local), gm_(gm), races_(races) {
@@ -101,6 +102,14 @@ class Definedness::Follower final : public Tracer {
   }
 
   void touch(const Extent& /*source*/) override {}
+
+  std::uint64_t undefined_bits(const Extent& extent) const override {
+    std::uint64_t bits = 0;
+    for_each_taint(extent, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+      if (taint.cause != Cause::Repeated) bits += to - from;
+    });
+    return bits;
+  }
 
  private:
   // In bits from the destination's start.

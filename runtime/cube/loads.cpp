@@ -6,6 +6,7 @@
 #include "cube/operand.h"
 #include "hostcore/blocks.h"
 #include "simd/cube_loops.h"
+#include "units/taint_tracer.h"
 
 // The instructions that bring data towards the cube unit.
 namespace hostcore::cube {
@@ -167,12 +168,38 @@ Summary summarize(const Core& /*core*/, const Instruction& instruction) {
           .gm_pitch = static_cast<std::uint64_t>(std::abs(load.src_step))};
 }
 
-// Following each element through a transpose would cost more than the product. Instead each row
-// that is written (one of B's columns) counts as defined as the source's first row of that part:
-// a fractal that was never loaded shows, and undefined padding does not spread.
+bool is_partly_undefined(const FractalLoad& load, const Layout& layout, Local square,
+                         const TaintTracer& tracer) {
+  std::uint64_t bits = 0;
+  for (std::uint32_t part = 0; part < layout.src_parts; ++part)
+    bits += tracer.undefined_bits(Extent::of(square, part * load.src_part_step, kFractalBytes));
+  return bits != 0 && bits != std::uint64_t{layout.src_parts} * kFractalBytes * 8;
+}
+
+void trace_elements(const FractalLoad& load, const Layout& layout, Local dst, Local square,
+                    Tracer& tracer) {
+  const std::uint64_t size = bytes_of(load.type);
+  const std::uint64_t c0 = c0_of(load.type);
+  for (std::uint64_t part = 0; part < layout.dst_parts; ++part) {
+    for (std::uint64_t i = 0; i < kFractalRows * c0; ++i) {
+      // In the source, whose fractals lie side by side for floats, and otherwise one under another.
+      const std::uint64_t row = i % c0 + (size == 4 ? part * c0 : 0);
+      const std::uint64_t column = i / c0 + (size == 4 ? 0 : part * kFractalRows);
+      const std::uint64_t from = (row / kFractalRows + column / c0) * load.src_part_step +
+                                 row % kFractalRows * kBlockBytes + column % c0 * size;
+      tracer.write(Flow::Copy, Extent::of(dst, part * load.dst_part_step + i * size, size),
+                   {Extent::of(square, from, size)});
+    }
+  }
+}
+
+// Following each element through a transpose would cost more than the product, so that is done only
+// for a square that is partly undefined. Otherwise, and for int4, one corner stands for each part.
 void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
   const auto& load = static_cast<const FractalLoad&>(instruction);
   const Layout layout(load);
+  const auto* taints =
+      load.transposes && load.type != DType::Int4 ? dynamic_cast<TaintTracer*>(&tracer) : nullptr;
   for (std::uint32_t repeat = 0; repeat < load.repeats; ++repeat) {
     const std::uint64_t src = layout.first + static_cast<std::uint64_t>(repeat * load.src_step);
     const auto dst = [&](std::uint32_t part) {
@@ -181,6 +208,12 @@ void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
     };
     if (!load.transposes) {
       tracer.write(Flow::Copy, dst(0), {extent_of(core, layout.lowest, src, kFractalBytes)});
+      continue;
+    }
+    const Local square = (layout.lowest + src).local;
+    if (taints != nullptr && is_partly_undefined(load, layout, square, *taints)) {
+      trace_elements(load, layout, (Place(load.dst) + repeat * load.dst_step).local, square,
+                     tracer);
       continue;
     }
     // Each part of a square of floats comes from half of the source's rows.

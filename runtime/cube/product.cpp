@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "cube/operand.h"
 #include "hostcore/blocks.h"
 #include "simd/cube_loops.h"
+#include "units/taint_tracer.h"
 
 // Mmad.
 namespace hostcore::cube {
@@ -80,42 +82,105 @@ Summary summarize(const Core& /*core*/, const Instruction& instruction) {
           .repeats = Shape(product).products()};
 }
 
-// Kernels multiply undefined padding rows and columns, and then drop them. So a fractal of C counts
-// as depending on the first row of A's fractals and the first column of B's; the rest is touched.
-void trace(Core& /*core*/, const Instruction& instruction, Tracer& tracer) {
+// The rows of A, or the columns of B. Each lies in blocks of 32 bytes, one in each fractal along K.
+struct Lines {
+  Extent piece(std::uint64_t line, std::uint64_t byte, std::uint64_t bytes) const {
+    return Extent::of(matrix, offset(line, byte), bytes);
+  }
+  std::uint64_t offset(std::uint64_t line, std::uint64_t byte) const {
+    return line / kFractalRows * band_step + line % kFractalRows * kBlockBytes +
+           byte / kBlockBytes * depth_step + byte % kBlockBytes;
+  }
+
+  Local matrix;
+  std::uint64_t count;
+  std::uint64_t band_step;
+  std::uint64_t depth_step;
+};
+
+std::optional<Extent> undefined_piece(const Lines& lines, std::uint64_t line, std::uint64_t bytes,
+                                      const TaintTracer& tracer) {
+  for (std::uint64_t at = 0; at < bytes; at += kBlockBytes) {
+    const Extent piece = lines.piece(line, at, std::min<std::uint64_t>(kBlockBytes, bytes - at));
+    if (tracer.undefined_bits(piece) != 0) return piece;
+  }
+  return std::nullopt;
+}
+
+// How many bytes of the other matrix's lines count. Zeros that pad K cancel any integer, but not a
+// float, which may be NaN. A line that starts undefined spoils its sums in any case.
+std::uint64_t depth_that_counts(Core& core, const CubeProduct& product, const Lines& lines,
+                                const TaintTracer& tracer) {
+  const std::uint64_t whole = bytes_of(product.a_type, product.k);
+  std::uint64_t depth = is_float(product.a_type) ? whole : 1;
+  for (std::uint64_t line = 0; line < lines.count && depth < whole; ++line) {
+    const auto is_undefined = [&](std::uint64_t byte) {
+      return tracer.undefined_bits(lines.piece(line, byte, 1)) != 0;
+    };
+    if (is_undefined(0)) continue;
+    for (std::uint64_t end = whole; end > depth; --end) {
+      const Local last = lines.matrix + static_cast<std::uint32_t>(lines.offset(line, end - 1));
+      if (*core.memory.read(last, 1) != 0 || is_undefined(end - 1)) depth = end;
+    }
+  }
+  return depth;
+}
+
+// Kernels multiply undefined padding rows and columns, and then drop them. So an element of C
+// depends only on its own start, its row of A and its column of B.
+void trace_undefined(Core& core, const CubeProduct& product, const Shape& shape,
+                     TaintTracer& tracer) {
+  const auto sums = [&](std::uint64_t row, std::uint64_t column, std::uint64_t count) {
+    const std::uint64_t strip = column / kFractalRows * shape.bands * kSumFractalBytes;
+    return Extent::of(product.c, strip + row * kSumRowBytes + column % kFractalRows * sizeof(float),
+                      count * sizeof(float));
+  };
+  const Extent all = Extent::of(product.c, 0, shape.bands * shape.strips * kSumFractalBytes);
+  if (product.from == Start::Matrix) {
+    tracer.write(Flow::Copy, all, {Extent::of(product.start, 0, all.bytes)});
+  } else {
+    tracer.write(Flow::Lanes, all, {});
+  }
+  for (std::uint64_t strip = 0; strip < shape.strips && product.from == Start::Row; ++strip) {
+    const Extent bias = Extent::of(product.start, strip * kSumRowBytes, kSumRowBytes);
+    if (tracer.undefined_bits(bias) == 0) continue;
+    for (std::uint64_t row = 0; row < product.m; ++row)
+      tracer.write(Flow::Copy, sums(row, strip * kFractalRows, kFractalRows), {bias});
+  }
+  const Lines rows{product.a, product.m, shape.depth * kFractalBytes, shape.a_fractal_bytes};
+  const Lines columns{product.b, product.n, kFractalBytes, shape.strips * kFractalBytes};
+  const std::uint64_t row_bytes = depth_that_counts(core, product, columns, tracer);
+  const std::uint64_t column_bytes = depth_that_counts(core, product, rows, tracer);
+  for (std::uint64_t row = 0; row < product.m; ++row) {
+    const auto piece = undefined_piece(rows, row, row_bytes, tracer);
+    for (std::uint64_t column = 0; piece && column < product.n; column += kFractalRows)
+      tracer.write(Flow::Mix, sums(row, column, kFractalRows), {*piece});
+  }
+  const auto in_column = [&](std::uint64_t column) {
+    return undefined_piece(columns, column, column_bytes, tracer);
+  };
+  for (std::uint64_t column = 0, end = 1; column < product.n; column = end++) {
+    const auto piece = in_column(column);
+    if (!piece) continue;
+    while (end % kFractalRows != 0 && end < product.n && in_column(end)) ++end;
+    for (std::uint64_t row = 0; row < product.m; ++row)
+      tracer.write(Flow::Mix, sums(row, column, end - column), {*piece});
+  }
+}
+
+void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
   const auto& product = static_cast<const CubeProduct&>(instruction);
   const Shape shape(product);
   if (shape.products() == 0) return;
-  tracer.touch(Extent::of(product.a, 0, shape.bands * shape.depth * shape.a_fractal_bytes));
-  tracer.touch(Extent::of(product.b, 0, shape.depth * shape.strips * kFractalBytes));
-  if (product.from != Start::Zero) {
-    tracer.touch(Extent::of(
-        product.start, 0,
-        shape.strips *
-            (product.from == Start::Row ? kSumRowBytes : shape.bands * kSumFractalBytes)));
-  }
-  const std::uint64_t c0 = c0_of(product.a_type);
-  for (std::uint64_t strip = 0; strip < shape.strips; ++strip) {
-    for (std::uint64_t band = 0; band < shape.bands; ++band) {
-      const std::uint64_t offset = (strip * shape.bands + band) * kSumFractalBytes;
-      const Extent corner = Extent::of(product.c, offset, sizeof(float));
-      const Extent start = Extent::of(
-          product.start, product.from == Start::Row ? strip * kSumRowBytes : offset, sizeof(float));
-      for (std::uint64_t i = 0; i < shape.depth; ++i) {
-        const std::uint64_t bytes = bytes_of(product.a_type, std::min(c0, product.k - i * c0));
-        const Extent a =
-            Extent::of(product.a, (band * shape.depth + i) * shape.a_fractal_bytes, bytes);
-        const Extent b = Extent::of(product.b, (i * shape.strips + strip) * kFractalBytes, bytes);
-        const Extent dst =
-            i + 1 == shape.depth ? Extent::of(product.c, offset, kSumFractalBytes) : corner;
-        if (i == 0 && product.from == Start::Zero) {
-          tracer.write(Flow::Mix, dst, {a, b});
-        } else {
-          tracer.write(Flow::Mix, dst, {a, b, i == 0 ? start : corner});
-        }
-      }
-    }
-  }
+  if (auto* taints = dynamic_cast<TaintTracer*>(&tracer))
+    return trace_undefined(core, product, shape, *taints);
+  const Extent a = Extent::of(product.a, 0, shape.bands * shape.depth * shape.a_fractal_bytes);
+  const Extent b = Extent::of(product.b, 0, shape.depth * shape.strips * kFractalBytes);
+  const Extent c = Extent::of(product.c, 0, shape.bands * shape.strips * kSumFractalBytes);
+  if (product.from == Start::Zero) return tracer.write(Flow::Mix, c, {a, b});
+  const std::uint64_t start_bytes =
+      product.from == Start::Row ? shape.strips * kSumRowBytes : c.bytes;
+  tracer.write(Flow::Mix, c, {a, b, Extent::of(product.start, 0, start_bytes)});
 }
 
 }  // namespace

@@ -230,6 +230,30 @@ TEST_F(CubeInstructions, MistakesAreNamed) {
                       FaultId::BufferProtocol, "must be in L0A"));
 }
 
+TEST_F(CubeInstructions, ZerosThatPadKCancelUndefinedIntegersButNotFloats) {
+  const auto run = [](auto one, auto sum, int ones_in_a) {
+    using T = decltype(one);
+    constexpr uint16_t kDepth = 64 / sizeof(T);
+    const GmArray<decltype(sum)> out(256);
+    const auto kernel = [&] {
+      const LocalTensor<T> left(TPosition::A2, 0, 16 * kDepth);
+      const LocalTensor<T> right(TPosition::B2, 0, 16 * kDepth);
+      const LocalTensor<decltype(sum)> sums(TPosition::CO1, 0, 256);
+      InitConstValue(left, {1, 2, 0, T(0)});
+      InitConstValue(left, {1, static_cast<uint16_t>(ones_in_a), 0, one});
+      InitConstValue(right, {1, 1, 0, one});  // its second fractal stays undefined
+      PipeBarrier<PIPE_ALL>();
+      Mmad(sums, left, right, {16, 16, kDepth, 3, false, true});
+      Fixpipe(out.tensor(), sums, {16, 16, 16, 16, false, NoQuant, 0, 1, 0, 0, 3});
+    };
+    const GmBuffer buffers[] = {{out.data(), 256 * sizeof(sum), "c", GmRole::Output}};
+    return launch({.block_dim = 1, .buffers = buffers, .options = kChecked}, kernel);
+  };
+  EXPECT_TRUE(is_clean(run(int8_t{1}, 0, 1)));
+  EXPECT_TRUE(faulted(run(int8_t{1}, 0, 2), FaultId::UndefinedData));
+  EXPECT_TRUE(faulted(run(half(1), 0.0F, 1), FaultId::UndefinedData));
+}
+
 TEST_F(CubeInstructions, TheCheckerSeesAMissingFlagBeforeFixpipe) {
   const auto run = [&](uint8_t unit_flag) {
     return run_kernel(

@@ -274,6 +274,73 @@ TEST_F(MatmulCalls, IntegerSumsAreScaledByAScalarOrByColumn) {
   }
 }
 
+// Leaves A(19, 21) and B(25, 22) unwritten, and reads the elements of C that `reads` picks.
+template <class T, class Sum>
+LaunchResult read_around_holes(bool transposed, bool (*reads)(int, int)) {
+  constexpr int kSide = 32;
+  const TCubeTiling tiling = tiling_of(kSide, kSide, kSide, kSide, kSide, kSide);
+  const auto kernel = [&] {
+    TPipe pipe;
+    using InUb = Type<T, CubeFormat::ND, TPosition::VECOUT>;
+    Matmul<InUb, InUb, Type<Sum, CubeFormat::ND, TPosition::VECIN>> mm;
+    REGIST_MATMUL_OBJ(&pipe, nullptr, mm, &tiling);
+    const auto all_but = [&](int row, int column) {
+      const auto matrix = make_local<T>(pipe, kSide * kSide);
+      const int hole = transposed ? column * kSide + row : row * kSide + column;
+      for (int i = 0; i < kSide * kSide; ++i) {
+        if (i != hole) matrix.SetValue(i, T(1));
+      }
+      return matrix;
+    };
+    mm.SetTensorA(all_but(19, 21), transposed);
+    mm.SetTensorB(all_but(25, 22), transposed);
+    const auto sums = make_local<Sum>(pipe, kSide * kSide);
+    mm.IterateAll(sums);
+    for (int i = 0; i < kSide * kSide; ++i) {
+      EXPECT_TRUE(!reads(i / kSide, i % kSide) || sums.GetValue(i) != 0);
+    }
+  };
+  return run_kernel(kernel, kChecked);
+}
+
+TEST(MatmulApi, AnUndefinedElementSpoilsOnlyItsRowOrColumnOfC) {
+  for (const auto read : {read_around_holes<half, float>, read_around_holes<float, float>,
+                          read_around_holes<int8_t, int32_t>}) {
+    for (const bool transposed : {false, true}) {
+      EXPECT_TRUE(is_clean(read(transposed, [](int m, int n) { return m != 19 && n != 22; })));
+      EXPECT_TRUE(faulted(read(transposed, [](int m, int n) { return m == 19 && n == 3; }),
+                          FaultId::UndefinedData));
+      EXPECT_TRUE(faulted(read(transposed, [](int m, int n) { return m == 3 && n == 22; }),
+                          FaultId::UndefinedData));
+    }
+  }
+}
+
+TEST_F(MatmulCalls, EveryEventIdIsLeftToTheKernel) {
+  EXPECT_TRUE(is_clean(run([&](HalfMatmul& mm, TPipe&) {
+    for (int id = 0; id < 8; ++id) SetFlag<HardEvent::MTE3_MTE2>(id);
+    mm.IterateAll(c.tensor());
+    for (int id = 0; id < 8; ++id) WaitFlag<HardEvent::MTE3_MTE2>(id);
+  })));
+}
+
+TEST_F(MatmulCalls, EachObjectTakesTwoCrossCoreFlags) {
+  const auto meet_on = [&](uint16_t id) {
+    const auto kernel = [&] {
+      TPipe pipe;
+      HalfMatmul first, second;
+      REGIST_MATMUL_OBJ(&pipe, nullptr, first, &tiling, second, &tiling);
+      CrossCoreSetFlag<1, PIPE_MTE3>(id);
+      CrossCoreWaitFlag(id);
+    };
+    return run_kernel(kernel, kChecked);
+  };
+  const LaunchResult clash = meet_on(3);
+  ASSERT_EQ(clash.findings.size(), 1U);
+  EXPECT_EQ(clash.findings[0].id, FaultId::Events);
+  EXPECT_TRUE(is_clean(meet_on(4)));
+}
+
 TEST_F(MatmulCalls, BadTilingsAndCallsAreNamed) {
   const auto all = [&](HalfMatmul& mm, TPipe&) { mm.IterateAll(c.tensor()); };
   EXPECT_TRUE(faulted(run([&](HalfMatmul& mm, TPipe&) { mm.GetTensorC(c.tensor()); }),
