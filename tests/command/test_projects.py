@@ -107,6 +107,7 @@ def test_an_in_place_output_starts_as_the_input_and_a_guessed_shape_is_reported(
     np.testing.assert_array_equal(outputs[0], X + 4)
     assert outputs[1].tobytes() == X.astype(np.float32).tobytes()
     assert "infers no shape for before" in result.stderr
+    assert "warning: code under __DAV_C220_CUBE__" in result.stderr
 
 
 def test_captured_tiling_bytes_replace_the_tiling_functions(run, tmp_path):
@@ -134,6 +135,7 @@ def division_line(source=SLOPPY / "op_host/bump.cpp"):
             ["--attr", "mistake=divide"],
             f"divides by zero at {SLOPPY}/op_host/bump.cpp:{division_line()}",
         ),
+        (["--attr", "mistake=matmul"], "GetTiling gave -1: SetFixSplit's 40 must be a multiple"),
         (["--attr", "mistake=small"], "needs 40 bytes, but its buffer has 8"),
         (["--attr", "mistake=overrun"], "overruns the tiling buffer"),
         (["--attr", "mistake=null"], "crashes on a bad address"),
@@ -181,6 +183,12 @@ def test_a_kernel_that_divides_by_zero_or_crashes_says_so(run):
     assert result.returncode != 0
     assert not outputs
     assert "the kernel crashed" in result.stderr or "Sanitizer" in result.stderr
+
+
+def test_a_kernel_function_that_returns_no_value_is_a_fault(run):
+    result, outputs = run(CONTEST, [X.astype(np.int64)], "--attr", "divisor=99")
+    assert (result.returncode, outputs) == (1, [])
+    assert "row_sum.cpp:3: error: this function ends without returning a value" in result.stderr
 
 
 def test_a_template_kernel_takes_a_list_and_a_value_dependent_input(hostcore, run, tmp_path):

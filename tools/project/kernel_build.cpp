@@ -1,6 +1,7 @@
 #include "project/kernel_build.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "compiler/toolchain.h"
@@ -86,13 +87,21 @@ class KernelBuilder::Attempt {
              kernel_export(entry.name, "::" + entry.scope + entry.name + instance.arguments,
                            entry.parameters.size(),
                            text("nullptr, hostcore::KernelType(", static_cast<int>(instance.type),
-                                "), hostcore_keys + 1, ", keys.size()))));
+                                "), hostcore_keys + 1, ", keys.size(), ", ",
+                                lacks_cube_side() ? "true" : "false"))));
     build_exported_kernel(toolchain_, wrapper_, output);
   }
 
   KernelScan scan;
 
  private:
+  bool lacks_cube_side() const {
+    return std::ranges::any_of(
+        std::array{"__DAV_C220_CUBE__", "__DAV_CUBE__"}, [&](const char* macro) {
+          return builder_.sources_.mentions(macro) && !variant_.macros.contains(macro);
+        });
+  }
+
   const KernelEntry& choose_entry() const {
     const std::string named = builder_.op_.setting(*variant_.chip, "opInterface.value");
     const fs::path& file = builder_.sources_.sources()[0];
@@ -242,10 +251,10 @@ fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& prog
 }
 
 void build_exported_kernel(Toolchain toolchain, const fs::path& wrapper, const fs::path& output) {
-  toolchain.flags = toolchain.flags + Words{"-fsanitize=integer-divide-by-zero",
+  toolchain.flags = toolchain.flags + Words{"-fsanitize=integer-divide-by-zero,return",
                                             "-fsanitize-recover=integer-divide-by-zero"};
   build_shared_object(std::move(toolchain), {wrapper}, output,
-                      {"-fno-sanitize=integer-divide-by-zero"});
+                      {"-fno-sanitize=integer-divide-by-zero,return"});
 }
 
 std::string kernel_export(const std::string& name, const std::string& callee,
@@ -253,11 +262,11 @@ std::string kernel_export(const std::string& name, const std::string& callee,
   Words arguments;
   for (std::size_t i = 0; i < parameter_count; ++i)
     arguments.push_back(text("hostcore_arguments[", i, "]"));
-  return text("#include <hostcore/project/kernel_division.h>\n",
+  return text("#include <hostcore/project/kernel_traps.h>\n",
               "#include <hostcore/project/kernel_entry.h>\n",
               "static void hostcore_call(const hostcore::project::KernelArgument* "
               "hostcore_arguments) {\n  ",
-              "hostcore::project::catch_division([=] { ", callee, "(", listed(arguments),
+              "hostcore::project::catch_traps([=] { ", callee, "(", listed(arguments),
               "); });\n}\n",
               "extern \"C\" __attribute__((visibility(\"default\"))) const "
               "hostcore::project::KernelExport hostcore_kernel{\"",

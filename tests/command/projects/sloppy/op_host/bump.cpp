@@ -3,7 +3,7 @@
 
 #include "bump_tiling.h"
 #include "register/op_def_registry.h"
-#include "tiling/platform/platform_ascendc.h"
+#include "tiling/tiling_api.h"
 
 namespace optiling {
 static ge::graphStatus TilingFunc(gert::TilingContext* context) {
@@ -16,8 +16,8 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
   TilingData tiling;
   uint64_t ub = 0;
   platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ub);
-  int16_t dims[3] = {static_cast<int16_t>(shape.GetDim(0)), static_cast<int16_t>(shape.GetDim(1)),
-                     -1};
+  int16_t dims[std::max<size_t>(shape.GetDimNum(), 3)];
+  for (int i = 0; i < 3; ++i) dims[i] = i < 2 ? shape.GetDim(i) : -1;
   tiling.set_flag(platform.GetCoreNum());
   tiling.inner.set_amount(*context->GetAttrs()->GetAttrPointer<int32_t>(0));
   tiling.set_dims(dims);
@@ -26,6 +26,13 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
   tiling.SaveToBuffer(raw->GetData(), mistake == "small" ? 8 : raw->GetCapacity());
   raw->SetDataSize(tiling.GetDataSize());
 
+  if (mistake == "matmul") {
+    matmul_tiling::MatmulApiTiling tiler(platform);
+    tiler.SetShape(40, 64, 64);
+    tiler.SetFixSplit(40, 64);
+    TCubeTiling cube;
+    if (tiler.GetTiling(cube) == -1) return ge::GRAPH_FAILED;
+  }
   if (mistake == "overrun") memset(raw->GetData(), 0, raw->GetCapacity() + 1);
   if (mistake == "null") context->SetBlockDim(*context->GetAttrs()->GetInt(7));
   if (mistake == "throw") throw std::out_of_range("no such tile");
