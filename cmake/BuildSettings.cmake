@@ -40,10 +40,15 @@ if(HOSTCORE_WERROR)
   add_compile_options(-Werror)
 endif()
 if(HOSTCORE_SANITIZE)
-  add_compile_options(-fsanitize=${HOSTCORE_SANITIZE} -fno-sanitize-recover=all)
+  set(sanitize -fsanitize=${HOSTCORE_SANITIZE} -fno-sanitize-recover=all -Og -g1 -UNDEBUG)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # It warns of every fence under TSan. Ours is only for kernels' raw pointers.
+    list(APPEND sanitize -Wno-tsan)
+    # Checks as calls compile faster.
+    list(APPEND sanitize --param=asan-instrumentation-with-call-threshold=0)
+  endif()
+  add_compile_options("$<$<NOT:$<BOOL:$<TARGET_PROPERTY:HOSTCORE_UNSANITIZED>>>:${sanitize}>")
   add_link_options(-fsanitize=${HOSTCORE_SANITIZE})
-  # g++ warns of every fence under TSan. Ours is only for kernels' raw pointers.
-  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 set(HOSTCORE_PUBLIC_INCLUDES

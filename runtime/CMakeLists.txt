@@ -29,6 +29,7 @@ foreach(isa IN LISTS isas)
   # Renaming xsimd's namespace keeps the linker from giving one set's inline functions to another.
   target_compile_definitions(hostcore_simd_${isa} PRIVATE HOSTCORE_ISA=${isa} xsimd=xsimd_${isa})
   # Optimised and unsanitised in every build type: operands are bounds-checked before they get here.
+  set_target_properties(hostcore_simd_${isa} PROPERTIES HOSTCORE_UNSANITIZED ON)
   target_compile_options(hostcore_simd_${isa} PRIVATE
     ${flags_${isa}} -O2 -fno-sanitize=all -fno-math-errno -falign-loops=32
     $<$<CXX_COMPILER_ID:GNU>:${keep_in_registers} ${unswitch} -Wno-maybe-uninitialized -Wno-uninitialized>)
