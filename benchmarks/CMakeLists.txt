@@ -8,7 +8,8 @@ target_link_libraries(hostcore_bench_support PUBLIC hostcore benchmark::benchmar
 add_library(hostcore_bench_peers INTERFACE)
 target_link_libraries(hostcore_bench_peers INTERFACE xsimd)
 if(NOT CMAKE_CROSSCOMPILING)
-  target_compile_options(hostcore_bench_peers INTERFACE -march=native)
+  target_compile_options(hostcore_bench_peers INTERFACE -march=native
+    $<$<CXX_COMPILER_ID:GNU>:${HOSTCORE_AVX512_WARNINGS_OFF}>)
 endif()
 
 # Shared, so that the comparison with PyTorch can load it too.

@@ -35,6 +35,9 @@ set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")
 # reinterpretation of memory, and the NPU's signed char.
 set(HOSTCORE_KERNEL_FLAGS -ffp-contract=off -fno-strict-aliasing -fsigned-char)
 
+# g++ 12 warns of its own AVX-512 intrinsics.
+set(HOSTCORE_AVX512_WARNINGS_OFF -Wno-maybe-uninitialized -Wno-uninitialized)
+
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers ${HOSTCORE_KERNEL_FLAGS})
 if(HOSTCORE_WERROR)
   add_compile_options(-Werror)

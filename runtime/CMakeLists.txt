@@ -32,5 +32,5 @@ foreach(isa IN LISTS isas)
   set_target_properties(hostcore_simd_${isa} PROPERTIES HOSTCORE_UNSANITIZED ON)
   target_compile_options(hostcore_simd_${isa} PRIVATE
     ${flags_${isa}} -O2 -fno-sanitize=all -fno-math-errno -falign-loops=32
-    $<$<CXX_COMPILER_ID:GNU>:${keep_in_registers} ${unswitch} -Wno-maybe-uninitialized -Wno-uninitialized>)
+    $<$<CXX_COMPILER_ID:GNU>:${keep_in_registers} ${unswitch} ${HOSTCORE_AVX512_WARNINGS_OFF}>)
 endforeach()
