@@ -42,7 +42,7 @@ PRELUDES = {
     """,
 }
 # Input for the tests, which is not C++ until hostcore has rewritten it or generated its headers.
-FIXTURES = ("tests/command/kernels/", "tests/command/projects/")
+FIXTURES = ("tests/cli/kernels/", "tests/cli/projects/")
 
 
 def flags_by_source(build: Path) -> dict[Path, list[str]]:

@@ -28,6 +28,8 @@ find_package(xsimd REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+set(HOSTCORE_SYSTEM_LIBRARIES TBB::tbb Threads::Threads ${CMAKE_DL_LIBS} rt)
+
 # Debian's xsimd target also links an `xtl` that does not exist.
 set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")
 
@@ -71,7 +73,7 @@ endif()
 function(hostcore_add_part name)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_library(${name} OBJECT ${sources})
-  target_include_directories(${name} PRIVATE ${HOSTCORE_PUBLIC_INCLUDES} ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${name} PRIVATE ${HOSTCORE_PUBLIC_INCLUDES} ${PROJECT_SOURCE_DIR}/runtime)
   target_compile_options(${name} PRIVATE -fno-plt -fno-semantic-interposition)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # `rep stos` takes longer to start than a small struct takes to clear.
@@ -83,6 +85,33 @@ function(hostcore_add_part name)
     $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>
     $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
   set_property(GLOBAL APPEND PROPERTY HOSTCORE_OBJECTS $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+# Compiles a folder as the next layer of libhostcore, in the target hostcore_<name>.
+function(hostcore_add_layer name)
+  # What the layers so far hold is complete now, and is all that the last of them may use.
+  hostcore_close_layer()
+  set_property(GLOBAL PROPERTY HOSTCORE_OPEN_LAYER ${name})
+  hostcore_add_part(hostcore_${name} ${ARGN})
+  if(name STREQUAL base)
+    target_precompile_headers(hostcore_base PRIVATE ${HOSTCORE_COMMON_HEADERS} <fmt/core.h>)
+  else()
+    target_precompile_headers(hostcore_${name} REUSE_FROM hostcore_base)
+  endif()
+endfunction()
+
+# Links the layers so far with nothing above them, so that a call upward fails the tests' build.
+function(hostcore_close_layer)
+  get_property(name GLOBAL PROPERTY HOSTCORE_OPEN_LAYER)
+  if(NOT name OR NOT BUILD_TESTING OR HOSTCORE_SANITIZE)
+    return()
+  endif()
+  get_property(objects GLOBAL PROPERTY HOSTCORE_OBJECTS)
+  add_library(hostcore_up_to_${name} MODULE ${objects})
+  set_target_properties(hostcore_up_to_${name} PROPERTIES
+    LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
+  target_link_libraries(hostcore_up_to_${name} PRIVATE ${HOSTCORE_SYSTEM_LIBRARIES})
+  target_link_options(hostcore_up_to_${name} PRIVATE LINKER:-z,defs)
 endfunction()
 
 # Adds every folder under `parent` that has a CMakeLists.txt.

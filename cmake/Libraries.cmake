@@ -14,7 +14,7 @@ target_link_options(hostcore PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functi
 
 foreach(library hostcore hostcore_static)
   set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX)
-  target_link_libraries(${library} PRIVATE TBB::tbb Threads::Threads)
+  target_link_libraries(${library} PRIVATE ${HOSTCORE_SYSTEM_LIBRARIES})
   target_compile_features(${library} INTERFACE cxx_std_20)
   target_compile_options(${library} INTERFACE ${HOSTCORE_KERNEL_FLAGS})
   target_include_directories(${library} INTERFACE

@@ -1,1 +1,2 @@
-hostcore_add_part(hostcore_kernels */*.cpp)
+hostcore_add_layer(kernels */*.cpp)
+target_include_directories(hostcore_kernels PRIVATE .)

@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS ${sources})
-target_link_libraries(_native PRIVATE hostcore_tools)
+target_link_libraries(_native PRIVATE hostcore_analysis)
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
 if(SKBUILD)
   install(TARGETS _native LIBRARY DESTINATION .)

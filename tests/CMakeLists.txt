@@ -21,16 +21,18 @@ function(hostcore_add_tests name)
   add_test(NAME ${name}_slow COMMAND test_${name} --gtest_brief=1 --gtest_filter=Slow* CONFIGURATIONS slow)
 endfunction()
 
-hostcore_add_subdirectories(.)
+foreach(parent . runtime runtime/ops runtime/observers toolchain analysis)
+  hostcore_add_subdirectories(${parent})
+endforeach()
 
 # The tests that drive the command from outside are pytest files.
 set(HOSTCORE_TEST_PYTHON python3 CACHE STRING "A Python that has pytest, numpy and ml_dtypes")
 if(HOSTCORE_BUILD_TOOLS AND NOT CMAKE_CROSSCOMPILING)
   set(pytest ${CMAKE_COMMAND} -E env HOSTCORE_BUILD=${PROJECT_BINARY_DIR}
       ${HOSTCORE_TEST_PYTHON} -m pytest -q -p no:cacheprovider)
-  add_test(NAME command COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/command -m "not slow")
+  add_test(NAME command COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/cli -m "not slow")
   # One for each file, so that they run side by side.
-  file(GLOB scripts CONFIGURE_DEPENDS command/test_*.py)
+  file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
   foreach(script IN LISTS scripts)
     file(STRINGS ${script} marks REGEX "mark\\.slow")
     cmake_path(GET script STEM name)

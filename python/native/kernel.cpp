@@ -3,8 +3,8 @@
 
 #include "arrays.h"
 #include "hostcore/input_error.h"
+#include "operators/kernel_file.h"
 #include "options.h"
-#include "project/kernel_file.h"
 
 namespace hostcore::python {
 namespace {

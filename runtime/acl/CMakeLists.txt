@@ -1,12 +1,12 @@
 # The ACL calls are a library of their own, so that libhostcore can share a process with the vendor's.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp aclnn/*.cpp)
 add_library(hostcore_acl_objects OBJECT ${sources})
 target_include_directories(hostcore_acl_objects PRIVATE ${HOSTCORE_PUBLIC_INCLUDES} ..)
 
 add_library(hostcore_acl SHARED $<TARGET_OBJECTS:hostcore_acl_objects>)
 add_library(hostcore::acl ALIAS hostcore_acl)
 set_target_properties(hostcore_acl PROPERTIES EXPORT_NAME acl VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_link_libraries(hostcore_acl PUBLIC hostcore PRIVATE Threads::Threads)
+target_link_libraries(hostcore_acl PUBLIC hostcore PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(hostcore_acl PRIVATE LINKER:-z,nodelete
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 

@@ -2,9 +2,9 @@
 #include <memory>
 #include <vector>
 
-#include "debug/program_launch.h"
 #include "hostcore/acl_launch.h"
 #include "hostcore/detail/stream_launch.h"
+#include "launch/program_launch.h"
 
 // <<<>>> and ACLRT_LAUNCH_KERNEL.
 namespace hostcore {

@@ -2,14 +2,14 @@
 
 #include <new>
 
-#include "check/checker.h"
-#include "core/core.h"
-#include "core/raise.h"
-#include "core/team.h"
+#include "base/raise.h"
 #include "hostcore/input_error.h"
+#include "launch/report.h"
 #include "launch/settings.h"
-#include "report/report.h"
-#include "timing/timeline.h"
+#include "machine/core.h"
+#include "machine/team.h"
+#include "observers/check/checker.h"
+#include "observers/timing/timeline.h"
 
 namespace hostcore {
 namespace {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "core/message.h"
+#include "base/message.h"
 #include "hostcore/blocks.h"
 #include "hostcore/input_error.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/team.h"
+#include "machine/team.h"
 
 namespace hostcore {
 

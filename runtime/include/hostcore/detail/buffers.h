@@ -6,8 +6,8 @@
 // to a tile, so each has an entry of its own, which issues its Instruction only if it is observed.
 namespace hostcore::detail {
 
-struct Queue;  // core/buffer.h
-struct Pool;   // core/buffer.h
+struct Queue;  // machine/buffer.h
+struct Pool;   // machine/buffer.h
 
 struct QueueShape {
   Position source;       // TQueBind's src

@@ -15,9 +15,9 @@
 // which struct that is, and holds the code that executes and describes it.
 namespace hostcore::detail {
 
-struct Unit;     // core/unit.h
-struct Buffer;   // core/buffer.h
-struct GmRange;  // core/gm_range.h
+struct Unit;     // machine/unit.h
+struct Buffer;   // machine/buffer.h
+struct GmRange;  // machine/gm_range.h
 
 // Values as in Ascend C's TPosition.
 enum class Position : std::uint8_t {

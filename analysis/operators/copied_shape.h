@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "operator/kernel_launch.h"
+
+namespace hostcore::tools {
+
+using Relaunch = std::function<LaunchResult(std::span<const project::Memory> outputs)>;
+
+// The project generator's InferShape copies the first input's shape, and aclnn never calls it, so
+// many projects keep it where it is wrong. This adds to `result` whatever suggests so. To tell
+// zeros from bytes that were never written, it may run the kernel again on outputs of its own.
+void doubt_copied_shapes(LaunchResult& result, const project::HostOperator& op,
+                         const project::Call& call, std::span<const project::Memory> outputs,
+                         const Relaunch& relaunch);
+
+}  // namespace hostcore::tools

@@ -1,0 +1,143 @@
+#include "operators/kernel_file.h"
+
+#include <algorithm>
+
+#include "compiler/toolchain.h"
+#include "operator/kernel_launch.h"
+#include "operator/text.h"
+#include "project/kernel_build.h"
+
+namespace hostcore::tools {
+namespace {
+
+namespace fs = std::filesystem;
+using project::KernelArgument;
+using project::ParameterInfo;
+using project::refuse;
+using project::text;
+
+KernelEntry choose_entry(const std::vector<KernelEntry>& entries, const std::string& wanted,
+                         const fs::path& file) {
+  const std::string name = wanted.substr(0, wanted.find('<'));
+  if (entries.empty()) refuse(file.string(), " defines no __global__ function");
+  for (const KernelEntry& entry : entries) {
+    if (name.empty() ? entries.size() != 1 : name != entry.name && name != entry.scope + entry.name)
+      continue;
+    if (entry.is_template && name == wanted)
+      refuse(entry.name, " is a template; name the entry with its arguments, as ", entry.name,
+             "<half>");
+    return entry;
+  }
+  refuse("name one of the entries of ", file.string(), ": ",
+         project::listed(entries, [](const KernelEntry& entry) { return entry.name; }));
+}
+
+// The compiler says what each parameter is. A template's types are deduced, since their text names
+// its arguments; a plain entry's cannot be, since it may be an overload of a C library function.
+std::string wrapper_for(const KernelEntry& entry, const std::string& wanted) {
+  const std::string callee =
+      "::" + entry.scope + entry.name + wanted.substr(std::min(wanted.find('<'), wanted.size()));
+  const std::string scope = entry.scope + "hostcore_generated";
+  std::string code = text("#include <hostcore/project/kernel_entry.h>\nnamespace ", scope, " {\n",
+                          "template <int N, class... P> auto nth(void (*)(P...)) "
+                          "-> hostcore::project::NthType<N, P...>;\n",
+                          "constexpr hostcore::project::ParameterInfo parameters[] = {\n");
+  for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
+    const KernelParameter& parameter = entry.parameters[i];
+    code += text("hostcore::project::parameter_info<",
+                 entry.is_template ? text("decltype(nth<", i, ">(", callee, "))") : parameter.type,
+                 ">(\"", parameter.name.empty() ? text("argument ", i + 1) : parameter.name,
+                 "\", R\"(", parameter.type, ")\"),\n");
+  }
+  return code + "{}};\n}\n" +
+         kernel_export(entry.name, callee, entry.parameters.size(), scope + "::parameters");
+}
+
+template <class Integer>
+KernelArgument from_integer(const ParameterInfo& parameter, Integer value) {
+  const std::size_t bits = parameter.kind == ParameterInfo::Bool ? 1 : parameter.bytes * 8;
+  const bool is_signed = parameter.kind == ParameterInfo::Signed;
+  const std::uint64_t most =
+      ~std::uint64_t{0} >> (64 - std::min<std::size_t>(bits, 64) + (is_signed ? 1 : 0));
+  const std::int64_t least = is_signed ? -static_cast<std::int64_t>(most) - 1 : 0;
+  if (parameter.kind != ParameterInfo::Real &&
+      (std::cmp_less(value, least) || std::cmp_greater(value, most)))
+    refuse(value, " does not fit ", parameter.name, ", which is ", parameter.type);
+  return {.integer = static_cast<std::uint64_t>(value), .real = static_cast<double>(value)};
+}
+
+KernelArgument convert(const ParameterInfo& parameter, const KernelFile::Argument& given) {
+  const Tensor* tensor = std::get_if<Tensor>(&given);
+  const bool wants_tensor =
+      parameter.kind == ParameterInfo::Pointer || parameter.kind == ParameterInfo::Struct;
+  if (wants_tensor != (tensor != nullptr))
+    refuse(parameter.name, " is ", parameter.type, ", so it takes ",
+           wants_tensor ? "an array" : "a number");
+  if (parameter.kind == ParameterInfo::Struct &&
+      (tensor->data == nullptr || tensor->spec.bytes() != parameter.bytes))
+    refuse(parameter.name, " is ", parameter.type, ", so it takes an array of ", parameter.bytes,
+           " bytes");
+  if (tensor != nullptr) return {.address = tensor->data};
+  if (const auto* value = std::get_if<std::int64_t>(&given)) return from_integer(parameter, *value);
+  if (const auto* value = std::get_if<std::uint64_t>(&given))
+    return from_integer(parameter, *value);
+  if (parameter.kind != ParameterInfo::Real)
+    refuse(parameter.name, " is ", parameter.type, ", so it takes a whole number");
+  return {.real = std::get<double>(given)};
+}
+
+}  // namespace
+
+KernelFile::KernelFile(const std::string& path, const Options& options)
+    : chip_(options.chip != nullptr ? options.chip : &chip_in_use()) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) refuse(path, " is not a file");
+  const fs::path file = fs::canonical(path);
+  const SourceSet sources({file}, {file.parent_path()}, {});
+  const Words macros = macro_flags(sources, options.macros);
+  const auto build = [&](const fs::path& output) {
+    const ScratchFolder scratch;
+    const fs::path wrapper = scratch / "generated_entry.cpp";
+    const Toolchain toolchain{.chip = chip_,
+                              .flags = macros +
+                                       sources.include_flags(scratch, "kernel_operator.h") +
+                                       Words{"-w", "-include", file}};
+    write_build_file(wrapper, "");
+    write_build_file(
+        wrapper, wrapper_for(choose_entry(list_entries(toolchain, wrapper), options.entry, file),
+                             options.entry));
+    build_exported_kernel(toolchain, wrapper, output);
+  };
+  const std::string recipe =
+      project::listed(Words{"file", options.entry, chip_->name, text(chip_->npu_arch())} + macros);
+  kernel_ =
+      &project::load_kernel(cached({file.filename(), sources, recipe, build}, options.progress));
+}
+
+LaunchResult KernelFile::run(std::uint32_t block_dim, std::span<const Argument> arguments,
+                             const RunOptions& options, std::uint64_t tiling_key) const {
+  if (arguments.size() != kernel_->parameter_count) {
+    refuse(name(), " takes (",
+           project::listed(parameters(), [](const ParameterInfo& one) { return one.name; }),
+           "), but ", arguments.size(), " arguments are given");
+  }
+  std::vector<KernelArgument> converted;
+  std::vector<GmBuffer> buffers;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const ParameterInfo& parameter = parameters()[i];
+    converted.push_back(convert(parameter, arguments[i]));
+    if (parameter.kind != ParameterInfo::Pointer || converted.back().address == nullptr) continue;
+    const Tensor& tensor = std::get<Tensor>(arguments[i]);
+    buffers.push_back({tensor.data, tensor.spec.bytes(), parameter.name,
+                       tensor.read_only ? GmRole::ReadOnly : GmRole::Unknown, tensor.padding});
+  }
+  return launch({.kernel = kernel_->name,
+                 .block_dim = block_dim,
+                 .tiling_key = tiling_key,
+                 .buffers = buffers,
+                 .options = options,
+                 .compiled_for = chip_},
+                [&] { kernel_->call(converted.data()); });
+}
+
+}  // namespace hostcore::tools

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <any>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hostcore/elementwise_tiling.h"
+#include "hostcore/launch.h"
+#include "project/progress.h"
+#include "project/tiling_fields.h"
+#include "tensors/tensor.h"
+
+namespace hostcore::tools {
+
+// What to compute.
+struct Problem {
+  std::vector<std::optional<TensorSpec>> inputs;  // empty for an absent optional one
+  std::map<std::string, std::string> attributes;  // as the user typed them
+  std::optional<DType> output_type;
+  std::vector<Shape> output_shapes;  // for operators that cannot infer them
+  std::vector<Tensor> values;  // the inputs themselves, when known: a tiling may depend on them
+};
+
+// How to cut it up.
+struct Choice {
+  TilingChoice common;
+  // The operator's own options, such as matmul's tile sizes, or fields of a project's tiling
+  // struct.
+  std::map<std::string, std::int64_t> fields;
+  std::map<std::string, std::string> macros;              // for building a project's kernel
+  std::optional<std::vector<std::uint8_t>> tiling_bytes;  // replayed in place of the operator's own
+  std::optional<std::uint64_t> tiling_key;
+};
+
+struct Plan {
+  const Chip* chip = nullptr;
+  std::vector<TensorSpec> outputs;
+  std::uint32_t block_dim = 1;
+  std::uint64_t tiling_key = 0;
+  std::uint64_t workspace_bytes = 0;
+  std::string tiling_struct;  // its name
+  std::vector<TilingField> fields;
+  std::vector<std::uint8_t> tiling_bytes;  // as the NPU's kernel receives them
+  // What only the operator understands; an ElementwisePlan for add and ceil.
+  std::any details;
+};
+
+struct Signature {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<std::vector<DType>> input_types;  // each row is one allowed combination
+  std::vector<bool> input_is_optional;
+  bool is_variadic = false;  // a dynamic input or output: there may be more tensors than names
+};
+
+// A built-in or an operator project, as the commands and Python see it. Every member throws
+// InputError for what it cannot do, and may be called from several threads.
+class Operator {
+ public:
+  virtual ~Operator() = default;
+
+  virtual std::string name() const = 0;
+  virtual Signature signature() const = 0;
+
+  // The inputs that --shape and --dtype stand for. Each lists one value per input, or one for all;
+  // for matmul a single shape is M,N,K.
+  virtual Problem problem_for(std::span<const Shape> shapes, std::span<const DType> types) const;
+
+  // False when only the element count matters, so that a raw file can do without --shape.
+  virtual bool needs_shapes() const { return true; }
+
+  virtual Plan plan(const Problem& problem, const Choice& choice) const = 0;
+
+  // The tensors match the problem and the plan; an absent input has null data. The plan's chip
+  // overrides the options', and the mode is exact unless the options or the environment say
+  // otherwise.
+  virtual LaunchResult run(const Plan& plan, std::span<const Tensor> inputs,
+                           std::span<const Tensor> outputs, const RunOptions& options) const = 0;
+
+  // A picture and a budget for people, under the table of fields. May be empty.
+  virtual std::string draw(const Plan& /*plan*/) const { return {}; }
+};
+
+// Zeroed tensors for Operator::run to fill.
+std::vector<Tensor> allocate_outputs(const Plan& plan);
+
+// The name of tensor `index`, given a Signature's list: "x", or "x+2" past the end of a dynamic
+// one.
+std::string tensor_name(const std::vector<std::string>& names, std::size_t index);
+
+// "add", "ceil", "matmul", the folder of an operator project, or "FOLDER:OpName".
+std::unique_ptr<Operator> find_operator(const std::string& name, const Progress& progress = {});
+
+// Each is defined beside its operator.
+std::unique_ptr<Operator> make_add_operator();
+std::unique_ptr<Operator> make_ceil_operator();
+std::unique_ptr<Operator> make_matmul_operator();
+std::unique_ptr<Operator> load_project_operator(const std::string& folder,
+                                                const Progress& progress);
+
+}  // namespace hostcore::tools

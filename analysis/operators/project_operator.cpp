@@ -1,0 +1,355 @@
+#include <algorithm>
+#include <mutex>
+
+#include "hostcore/blocks.h"
+#include "operator/guard.h"
+#include "operator/kernel_launch.h"
+#include "operator/text.h"
+#include "operators/attributes.h"
+#include "operators/copied_shape.h"
+#include "operators/operator.h"
+#include "project/kernel_build.h"
+#include "project/project_folder.h"
+#include "project/tiling_fields.h"
+
+namespace hostcore::tools {
+namespace {
+
+using project::Call;
+using project::HostOperator;
+using project::Operand;
+using project::Parameter;
+using project::Presence;
+using project::refuse;
+
+// Plan::details.
+struct ProjectPlan {
+  const HostOperator* host;
+  Call call;
+  project::Tiled tiled;
+  Macros macros;
+  std::shared_ptr<const Chip> tiling_chip;
+};
+
+std::size_t count_dynamic(const std::vector<Parameter>& parameters) {
+  return std::ranges::count(parameters, Presence::Dynamic, &Parameter::presence);
+}
+
+// How many of `given` tensors each parameter takes. Dynamic ones share equally what the others
+// leave.
+std::vector<std::size_t> deal(const std::string& op, const std::vector<Parameter>& parameters,
+                              std::size_t given, const char* what) {
+  const std::size_t dynamic = count_dynamic(parameters);
+  const std::size_t fixed = parameters.size() - dynamic;
+  if (dynamic == 0 ? given > fixed : given < parameters.size() || (given - fixed) % dynamic != 0) {
+    refuse(op, " has the ", what, " ",
+           project::listed(parameters,
+                           [](const Parameter& one) {
+                             return one.name + (one.presence == Presence::Dynamic ? "..." : "");
+                           }),
+           ", but ", given, " are given");
+  }
+  std::vector<std::size_t> counts;
+  counts.reserve(parameters.size());
+  for (const Parameter& parameter : parameters)
+    counts.push_back(parameter.presence == Presence::Dynamic ? (given - fixed) / dynamic : 1);
+  return counts;
+}
+
+project::Operands read_inputs(const project::Definition& definition, const Problem& problem) {
+  project::Operands inputs;
+  std::size_t next = 0;
+  for (const std::size_t count :
+       deal(definition.type, definition.inputs, problem.inputs.size(), "inputs")) {
+    std::vector<Operand>& declared = inputs.emplace_back();
+    for (const std::size_t end = next + count; next < end; ++next) {
+      if (next >= problem.inputs.size() || !problem.inputs[next]) continue;
+      declared.push_back(
+          {.type = project::data_type_of(problem.inputs[next]->type),
+           .shape = problem.inputs[next]->shape,
+           .values = next < problem.values.size() ? problem.values[next].data : nullptr});
+    }
+  }
+  return inputs;
+}
+
+// A dynamic output is as long as the first dynamic input, unless the shapes given say otherwise.
+project::Operands read_outputs(const project::Definition& definition, const Problem& problem,
+                               const project::Operands& inputs) {
+  const std::vector<Shape>& shapes = problem.output_shapes;
+  const std::size_t dynamic = count_dynamic(definition.outputs);
+  const std::size_t list =
+      std::ranges::find(definition.inputs, Presence::Dynamic, &Parameter::presence) -
+      definition.inputs.begin();
+  const std::size_t length =
+      list < inputs.size() ? std::max<std::size_t>(inputs[list].size(), 1) : 1;
+  const std::size_t total =
+      shapes.size() > 1 ? shapes.size() : definition.outputs.size() + dynamic * (length - 1);
+  if (total < definition.outputs.size())
+    refuse(definition.type, " has ", definition.outputs.size(), " outputs, but ", total,
+           " shapes are given");
+  project::Operands outputs;
+  std::size_t next = 0;
+  for (const std::size_t count : deal(definition.type, definition.outputs, total, "outputs")) {
+    for (Operand& output : outputs.emplace_back(count)) {
+      if (!shapes.empty()) output.shape = shapes[std::min(next++, shapes.size() - 1)];
+      if (problem.output_type && outputs.size() == 1)
+        output.type = project::data_type_of(*problem.output_type);
+    }
+  }
+  return outputs;
+}
+
+// The chip as PlatformAscendC reports it.
+std::shared_ptr<const Chip> limit_chip(const Chip& real, const TilingChoice& choice) {
+  if (choice.tile_elements || choice.buffers || choice.tail || choice.scratch_bytes) {
+    refuse(
+        "a project's own tiling function decides its tile, buffers, tail and scratch; "
+        "--set changes a field of the result, and --define a macro");
+  }
+  auto chip = std::make_shared<Chip>(real);
+  if (choice.cores) {
+    chip->vector_cores = *choice.cores;
+    chip->cube_cores = real.is_split() ? std::max(*choice.cores / 2, 1U) : *choice.cores;
+  }
+  if (choice.ub_bytes) {
+    if (*choice.ub_bytes > real.ub_bytes)
+      refuse("a UB budget of ", *choice.ub_bytes, " bytes is more than ", real.name, "'s ",
+             real.ub_bytes);
+    chip->ub_bytes = *choice.ub_bytes;
+    chip->ub_reserved_bytes = 0;
+  }
+  return chip;
+}
+
+// The tiling function still gives blockDim, the key and the workspace, which a capture lacks.
+project::Tiled tile(const HostOperator& host, Call& call, const Choice& choice) {
+  const bool is_all_given = choice.tiling_bytes && host.definition().functions.tiling == nullptr;
+  project::Tiled tiled =
+      is_all_given ? project::Tiled{.block_dim = choice.common.cores.value_or(1)} : host.tile(call);
+  if (choice.tiling_key) tiled.key = *choice.tiling_key;
+  if (choice.tiling_bytes) {
+    tiled.bytes = *choice.tiling_bytes;
+    tiled.is_capture = true;
+    if (const TilingLayout* registered = host.registered_layout(tiled.key))
+      tiled.layout = registered;
+  }
+  for (const auto& [name, value] : choice.fields) {
+    const bool is_block_dim = name == "blockDim";
+    if (is_block_dim && (value < 1 || value > kMaxBlockDim))
+      refuse("blockDim must be 1 to ", kMaxBlockDim, ", not ", value);
+    if (is_block_dim) tiled.block_dim = static_cast<std::uint32_t>(value);
+    // Many tilings carry a copy of it under that name.
+    if (!is_block_dim ||
+        (tiled.layout != nullptr &&
+         std::ranges::count(tiled.layout->members, name, &detail::TilingMember::name) != 0)) {
+      write_field(tiled.layout, tiled.bytes, name, value);
+    }
+  }
+  return tiled;
+}
+
+std::vector<project::Memory> memory_of(std::span<const Tensor> tensors,
+                                       const project::Operands& operands) {
+  std::vector<project::Memory> memory;
+  auto next = tensors.begin();
+  for (const std::vector<Operand>& declared : operands) {
+    if (declared.empty() && next != tensors.end()) ++next;
+    for (const Operand& operand : declared) {
+      if (next == tensors.end() || next->spec.bytes() != operand.bytes() ||
+          (next->data == nullptr && operand.bytes() != 0)) {
+        refuse("the tensors are not the ones that the plan was made for");
+      }
+      memory.push_back({next->data, next->padding, next->read_only});
+      ++next;
+    }
+  }
+  return memory;
+}
+
+class ProjectOperator : public Operator {
+ public:
+  ProjectOperator(ProjectFolder folder, Progress progress)
+      : folder_(std::move(folder)),
+        host_sources_(folder_.host_sources(folder_.operators()[0])),
+        progress_(std::move(progress)),
+        plain_(host_for({})) {}
+
+  std::string name() const override { return plain_.definition().type; }
+
+  Signature signature() const override {
+    const project::Definition& definition = plain_.definition();
+    Signature own;
+    for (const Parameter& input : definition.inputs) {
+      own.inputs.push_back(input.name);
+      own.input_is_optional.push_back(input.presence == Presence::Optional);
+    }
+    for (const Parameter& output : definition.outputs) own.outputs.push_back(output.name);
+    own.is_variadic = count_dynamic(definition.inputs) + count_dynamic(definition.outputs) != 0;
+    for (const project::Combination& combination : plain_.combinations(chip_in_use())) {
+      std::vector<DType> row;
+      for (std::size_t i = 0; i < own.inputs.size(); ++i)
+        row.push_back(project::dtype_of(combination.types[i]));
+      if (std::ranges::count(row, DType::Opaque) == 0 &&
+          std::ranges::count(own.input_types, row) == 0)
+        own.input_types.push_back(row);
+    }
+    if (own.input_types.empty()) refuse(name(), " takes only dtypes that hostcore does not have");
+    return own;
+  }
+
+  // Fewer shapes than inputs leave out optional ones, and more go to dynamic ones.
+  Problem problem_for(std::span<const Shape> shapes, std::span<const DType> types) const override {
+    const std::vector<Parameter>& declared = plain_.definition().inputs;
+    const std::size_t count = std::max(shapes.size(), types.size());
+    if (count <= 1 || count == declared.size() || shapes.empty())
+      return Operator::problem_for(shapes, types);
+    if ((shapes.size() > 1 && shapes.size() != count) ||
+        (types.size() > 1 && types.size() != count))
+      refuse(shapes.size(), " shapes and ", types.size(), " dtypes are given");
+    const Problem one_each =
+        Operator::problem_for(shapes.first(1), types.first(types.empty() ? 0 : 1));
+    const std::vector<std::size_t> counts = deal(name(), declared, count, "inputs");
+    Problem problem;
+    for (std::size_t i = 0; i < declared.size(); ++i) {
+      for (std::size_t k = 0; k < counts[i] && problem.inputs.size() < count; ++k) {
+        const std::size_t place = problem.inputs.size();
+        problem.inputs.emplace_back(
+            TensorSpec{types.size() > 1 ? types[place] : one_each.inputs[i]->type,
+                       shapes[shapes.size() > 1 ? place : 0]});
+      }
+    }
+    return problem;
+  }
+
+  Plan plan(const Problem& problem, const Choice& choice) const override {
+    const Chip& chip = choice.common.chip != nullptr ? *choice.common.chip : chip_in_use();
+    const HostOperator& host = host_for(choice.macros);
+    for (const auto& [macro, value] : choice.macros) {
+      if (!host_sources_.mentions(macro) && !builder_for(host, chip).sources().mentions(macro))
+        refuse("no source of ", name(), " mentions the macro ", macro);
+    }
+    ProjectPlan details{
+        .host = &host, .macros = choice.macros, .tiling_chip = limit_chip(chip, choice.common)};
+    Call& call = details.call;
+    call.chip = details.tiling_chip.get();
+    call.inputs = read_inputs(host.definition(), problem);
+    call.outputs = read_outputs(host.definition(), problem, call.inputs);
+    call.attributes = read_attributes(host.definition(), problem.attributes);
+    host.resolve(call);
+    const project::Tiled& tiled = details.tiled = tile(host, call, choice);
+
+    Plan plan{.chip = &chip,
+              .block_dim = tiled.block_dim,
+              .tiling_key = tiled.key,
+              .workspace_bytes = tiled.workspace_bytes,
+              .tiling_struct = tiled.layout != nullptr ? tiled.layout->name : "",
+              .fields = read_fields(
+                  tiled.bytes.empty() && !tiled.is_capture ? nullptr : tiled.layout, tiled.bytes),
+              .tiling_bytes = tiled.bytes};
+    for (const std::vector<Operand>& declared : call.outputs) {
+      for (const Operand& output : declared) {
+        if (project::dtype_of(output.type) == DType::Opaque)
+          refuse(name(), " gives ", project::name_of(output.type),
+                 ", which hostcore's tensors cannot hold");
+        plan.outputs.push_back({project::dtype_of(output.type), *output.shape});
+      }
+    }
+    plan.details = std::move(details);
+    return plan;
+  }
+
+  LaunchResult run(const Plan& plan, std::span<const Tensor> inputs,
+                   std::span<const Tensor> outputs, const RunOptions& given) const override {
+    const auto& details = std::any_cast<const ProjectPlan&>(plan.details);
+    if (details.tiled.has_no_work) return {};
+    const KernelVariant variant{plan.chip, details.call.combination, details.tiled.key,
+                                details.macros, details.tiled.layout};
+    RunOptions options = given;
+    options.chip = plan.chip;
+    options.mode = mode_in_use(given);
+    const project::KernelExport& kernel = kernel_for(*details.host, variant);
+    std::vector<project::Memory> sources = memory_of(inputs, details.call.inputs);
+    const std::vector<project::Memory> results = memory_of(outputs, details.call.outputs);
+    const auto launch_into = [&](std::span<const project::Memory> memory) {
+      return project::launch_kernel(*details.host, kernel, details.call, details.tiled, sources,
+                                    memory, options);
+    };
+    const project::KernelCrashScope crashes;
+    LaunchResult result = launch_into(results);
+    // Unpadded inputs are copied, so a second run cannot change the caller's.
+    for (project::Memory& source : sources) source.padding = 0;
+    doubt_copied_shapes(result, *details.host, details.call, results, launch_into);
+    if (!details.host->is_meant_for(*plan.chip)) {
+      result.findings.push_back(
+          {.id = FaultId::Unsupported,
+           .severity = Severity::Note,
+           .message = project::text(
+               "this ran as ", plan.chip->name, ", but the OpDef lists only ",
+               project::listed(details.host->definition().configs,
+                               [](const project::ChipConfig& one) { return one.chip; }),
+               "; --chip picks another"),
+           .kernel = kernel.name});
+    }
+    return result;
+  }
+
+ private:
+  const HostOperator& host_for(const Macros& macros) const {
+    const std::lock_guard lock(mutex_);
+    const Words key = macro_flags(host_sources_, macros);
+    if (const auto found = hosts_.find(key); found != hosts_.end()) return found->second;
+    const std::string& op = folder_.operators()[0];
+    return hosts_.try_emplace(key, build_host(op, host_sources_, macros, progress_), op)
+        .first->second;
+  }
+
+  const KernelBuilder& builder_for(const HostOperator& host, const Chip& chip) const {
+    const std::lock_guard lock(mutex_);
+    const std::pair key(&host, host.setting(chip, "opFile.value"));
+    if (const auto found = builders_.find(key); found != builders_.end()) return found->second;
+    return builders_.try_emplace(key, host, folder_.kernel_sources(name(), key.second))
+        .first->second;
+  }
+
+  const project::KernelExport& kernel_for(const HostOperator& host,
+                                          const KernelVariant& variant) const {
+    const std::tuple key(variant.chip->name, variant.chip->arch, variant.combination.code(),
+                         variant.key, variant.macros, variant.saved_layout);
+    {
+      const std::lock_guard lock(mutex_);
+      if (const auto found = kernels_.find(key); found != kernels_.end()) return *found->second;
+    }
+    const auto& kernel =
+        project::load_kernel(builder_for(host, *variant.chip).build(variant, progress_));
+    const std::lock_guard lock(mutex_);
+    return *(kernels_[key] = &kernel);
+  }
+
+  const ProjectFolder folder_;
+  const SourceSet host_sources_;
+  const Progress progress_;
+  mutable std::mutex mutex_;
+  mutable std::map<Words, HostOperator> hosts_;
+  mutable std::map<std::pair<const HostOperator*, std::string>, KernelBuilder> builders_;
+  mutable std::map<
+      std::tuple<std::string, Arch, std::string, std::uint64_t, Macros, const TilingLayout*>,
+      const project::KernelExport*>
+      kernels_;
+  const HostOperator& plain_;  // built without the user's macros
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> load_project_operator(const std::string& folder,
+                                                const Progress& progress) {
+  project::divert_guarded_output();
+  ProjectFolder found(folder);
+  if (found.operators().size() > 1) {
+    refuse(folder, " has several operators; name one, as in ", folder, ":", found.operators()[0],
+           ". It has ", project::listed(found.operators()));
+  }
+  return std::make_unique<ProjectOperator>(std::move(found), progress);
+}
+
+}  // namespace hostcore::tools

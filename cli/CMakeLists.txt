@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(hostcore_command ${sources})
+add_executable(hostcore::command ALIAS hostcore_command)
+set_target_properties(hostcore_command PROPERTIES OUTPUT_NAME hostcore EXPORT_NAME command)
+target_include_directories(hostcore_command PRIVATE ..)
+target_compile_definitions(hostcore_command PRIVATE HOSTCORE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hostcore_command PRIVATE hostcore_analysis CLI11::CLI11)
+target_precompile_headers(hostcore_command PRIVATE ${HOSTCORE_COMMON_HEADERS} <filesystem> <fmt/format.h>)

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "cli/command.h"
+#include "compiler/api_list.h"
+#include "hostcore/input_error.h"
+#include "hostcore/launch.h"
+
+namespace hostcore::tools {
+namespace {
+
+const Words kRefused{"SIMT", "the Ascend 950 register API (MicroAPI)", "HCCL"};
+
+Words isa_names() {
+  Words names;
+  for (const Isa isa : available_isas()) names.emplace_back(name_of(isa));
+  return names;
+}
+
+std::string joined(const Words& words, const char* separator = ", ") {
+  std::string text;
+  for (const std::string& word : words) text.append(text.empty() ? "" : separator).append(word);
+  return text;
+}
+
+// The rest of the answer is of use on a machine with no compiler too.
+std::vector<ApiHeader> api_if_readable() {
+  try {
+    return list_api();
+  } catch (const InputError& error) {
+    fmt::print(stderr, "hostcore: warning: cannot list the API: {}\n", error.what());
+    return {};
+  }
+}
+
+void print_json() {
+  nlohmann::ordered_json info{{"version", 1},
+                              {"hostcore", HOSTCORE_VERSION},
+                              {"isa", name_of(default_isa())},
+                              {"availableIsas", isa_names()},
+                              {"chip", chip_in_use().name}};
+  for (const Chip& chip : known_chips()) {
+    info["chips"].push_back({{"name", chip.name},
+                             {"npuArch", chip.npu_arch()},
+                             {"cubeCores", chip.cube_cores},
+                             {"vectorCores", chip.vector_cores},
+                             {"ubBytes", chip.ub_bytes},
+                             {"l1Bytes", chip.l1_bytes}});
+  }
+  for (const ApiHeader& group : api_if_readable()) info["api"][group.header] = group.names;
+  info["refused"] = kRefused;
+  fmt::print("{}\n", info.dump(2));
+}
+
+void print_markdown() {
+  const std::vector<ApiHeader> api = list_api();
+  fmt::print(
+      "# Supported API\n\n"
+      "The names that kernels and their host programs can use, by the header that declares them.\n"
+      "`hostcore info` prints the same list. A call that the chosen chip lacks is an "
+      "`unsupported`\n"
+      "fault. Using any of these is a compile error that names it: {}.\n\n"
+      "To regenerate this page: `hostcore info --markdown > docs/api.md`.\n\n"
+      "| Header | Names |\n|---|---|\n",
+      joined(kRefused));
+  for (const ApiHeader& group : api) {
+    fmt::print("| `{}` | `{}` |\n", group.header, joined(group.names, "`, `"));
+  }
+}
+
+void print_wrapped(const Words& names) {
+  constexpr std::size_t kWidth = 100;
+  std::string line = "   ";
+  for (const std::string& name : names) {
+    if (line.size() + name.size() >= kWidth) fmt::print("{}\n", std::exchange(line, "   "));
+    line.append(" ").append(name);
+  }
+  fmt::print("{}\n", line);
+}
+
+void print_text() {
+  fmt::print("hostcore {}\nInstruction set: {} (available: {})\nChip: {}\n\n", HOSTCORE_VERSION,
+             name_of(default_isa()), joined(isa_names()), chip_in_use().name);
+  constexpr const char* kRow = "{:<16} {:>5} {:>5} {:>7} {:>7} {:>7}\n";
+  fmt::print(kRow, "Chip", "Arch", "Cube", "Vector", "UB KiB", "L1 KiB");
+  for (const Chip& chip : known_chips()) {
+    fmt::print(kRow, chip.name, chip.npu_arch(), chip.cube_cores, chip.vector_cores,
+               chip.ub_bytes / 1024, chip.l1_bytes / 1024);
+  }
+  fmt::print("\nSupported API:\n");
+  for (const ApiHeader& group : api_if_readable()) {
+    fmt::print("  {}\n", group.header);
+    print_wrapped(group.names);
+  }
+  fmt::print("\nNot supported: {}\n", joined(kRefused));
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.has("--json")) {
+    print_json();
+  } else if (arguments.has("--markdown")) {
+    print_markdown();
+  } else {
+    print_text();
+  }
+  return kExitFine;
+}
+
+const Registration kInfo({"info",
+                          "Show the chips, the instruction set in use and the supported API",
+                          {{"--json", Option::Flag, "", "Print JSON"},
+                           {"--markdown", Option::Flag, "", "Print the API as a Markdown page"}},
+                          run});
+
+}  // namespace
+}  // namespace hostcore::tools

@@ -1,0 +1,149 @@
+#include <fmt/core.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+#include "cli/operator_options.h"
+#include "hostcore/input_error.h"
+#include "tensors/tensor_file.h"
+#include "text/output_file.h"
+#include "tune/report.h"
+
+namespace hostcore::tools {
+namespace {
+
+constexpr int kExitInterrupted = 130;  // as a shell reports SIGINT
+
+std::atomic<bool> is_interrupted = false;
+
+// The first Ctrl-C ends the search after the candidate in hand; a second ends the process.
+void catch_first_interrupt() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { is_interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+}
+
+Axes read_axes(const Arguments& arguments) {
+  Axes axes;
+  for (const std::string& item : arguments.all("--try")) {
+    const std::size_t equals = item.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw InputError(fmt::format("--try takes NAME=VALUES, not '{}'", item));
+    }
+    std::vector<std::string>& values = axes[setting_name(item.substr(0, equals))];
+    for (std::string& value : parse_values(item.substr(equals + 1))) {
+      values.push_back(std::move(value));
+    }
+  }
+  return axes;
+}
+
+std::vector<Tensor> read_tensors(const Arguments& arguments, const std::string& option,
+                                 const std::vector<std::optional<TensorSpec>>& specs) {
+  const std::vector<std::string>& paths = arguments.all(option);
+  if (!paths.empty() && paths.size() != specs.size()) {
+    throw InputError(fmt::format("{} needs {} files, not {}", option, specs.size(), paths.size()));
+  }
+  std::vector<Tensor> tensors;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const std::optional<TensorSpec>& spec = specs[i];
+    tensors.push_back(spec ? read_tensor(paths[i], {spec->type, spec->shape}) : Tensor{});
+  }
+  return tensors;
+}
+
+// Empty when there is nothing to put in the file.
+std::string content_for(std::string_view option, const SearchResult& result) {
+  if (option == "--csv") return to_csv(result);
+  if (option == "--html") return to_html(result);
+  if (!result.winner) return {};
+  return option == "--save" ? to_json(tuning_of(result, *result.winner))
+                            : to_trace_json(result.winner->profile);
+}
+
+// The untuned row alone is no answer to --try: a misspelt name would look like a finished search.
+int exit_status_of(const SearchResult& result, bool has_tries) {
+  using Status = Evaluation::Status;
+  const Evaluation* best = nullptr;
+  for (const Evaluation& each : result.ranked) {
+    if (has_tries && each.candidate.empty()) continue;
+    if (best == nullptr || each.status < best->status) best = &each;
+  }
+  if (best == nullptr || best->status == Status::Verified) return kExitFine;
+  if (result.winner && !result.stopped.empty()) return kExitFine;
+  if (best->status < Status::DoesNotFit) return kExitMismatch;
+  throw InputError("no candidate fits: " + best->reason);
+}
+
+int tune(const Arguments& arguments) {
+  std::vector<std::pair<std::string, OutputFile>> wanted;
+  for (const char* option : {"--csv", "--html", "--save", "--trace"}) {
+    if (const auto path = arguments.text(option)) wanted.emplace_back(option, OutputFile(*path));
+  }
+  EvaluatorOptions options{.target = parse_target(arguments.text("--for").value_or("npu")),
+                           .run = read_run_options(arguments),
+                           .cold_l2 = arguments.has("--cold-l2")};
+  SearchOptions search_options{.is_interrupted = [] { return is_interrupted.load(); },
+                               .shows_progress = true};
+  search_options.budget_seconds =
+      arguments.real("--budget", 0, 1e7).value_or(search_options.budget_seconds);
+  const std::uint64_t rows = arguments.whole("--top", 1, kMostCandidates + 1).value_or(12);
+  const Axes axes = read_axes(arguments);
+  const Choice fixed = read_choice(arguments);
+  const std::unique_ptr<Operator> op = read_operator(arguments);
+  const Problem problem = read_problem(*op, arguments);
+  const std::vector<Candidate> candidates = list_candidates(*op, problem, fixed, axes);
+  options.inputs = read_tensors(arguments, "--in", problem.inputs);
+  if (arguments.has("--expect")) {
+    const Plan plan = plan_untuned(*op, problem, fixed);
+    options.expected =
+        read_tensors(arguments, "--expect", {plan.outputs.begin(), plan.outputs.end()});
+  }
+  const Evaluator evaluator(*op, problem, fixed, std::move(options));
+
+  catch_first_interrupt();
+  const SearchResult result = search(evaluator, candidates, search_options);
+
+  std::vector<OutputFile> files;
+  bool takes_standard_output = false;
+  for (auto& [option, file] : wanted) {
+    const std::string content = content_for(option, result);
+    if (content.empty()) continue;
+    takes_standard_output = takes_standard_output || file.is_standard_output();
+    files.emplace_back(std::move(file)).write(content);
+  }
+  // Before the files are committed, so that a full disk does not lose the results.
+  fmt::print(takes_standard_output ? stderr : stdout, "{}",
+             arguments.has("--json") ? to_json(result) : to_table(result, rows));
+  OutputFile::commit_all(files);
+  if (is_interrupted) return kExitInterrupted;
+  return exit_status_of(result, !axes.empty());
+}
+
+const Registration kTune(
+    {"tune", "Search for the fastest tiling, by NPU estimate or by CPU time",
+     join({operator_options(),
+           problem_options(),
+           {{"--for", Option::Value, "npu|cpu",
+             "Rank by estimated NPU time (default) or measured CPU time"},
+            {"--try", Option::Repeated, "NAME=VALUES",
+             "Values of a setting, field or define:MACRO: 1,2,4 or 16..256 or 8..48:8"},
+            {"--budget", Option::Value, "SECONDS", "Stop searching after this; 120 by default"},
+            {"--cold-l2", Option::Flag, "", "Estimate a launch that finds nothing in L2"},
+            {"--in", Option::Repeated, "FILE", "Each input; seeded random ones by default"},
+            {"--expect", Option::Repeated, "FILE", "Each output that --in should give"},
+            {"--top", Option::Value, "N", "The rows to print; 12 by default"},
+            {"--json", Option::Flag, "", "Print JSON, with every candidate"},
+            {"--csv", Option::Value, "FILE", "Write every candidate as CSV"},
+            {"--html", Option::Value, "FILE",
+             "Write a page with a heat map, timeline and UB layout"},
+            {"--save", Option::Value, "FILE", "Write the winner, for run --tuned and load_tuning"},
+            {"--trace", Option::Value, "FILE", "Write the winner's timeline, for Perfetto"}},
+           tiling_options(),
+           run_options()}),
+     tune});
+
+}  // namespace
+}  // namespace hostcore::tools

@@ -1,0 +1,295 @@
+// The two steps of an aclnn call: tile, and then launch on a stream.
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <bit>
+#include <deque>
+#include <filesystem>
+
+#include "acl/aclnn/view.h"
+#include "hostcore/project/aclnn_entry.h"
+#include "operator/aclnn_form.h"
+
+namespace hostcore::project {
+
+// A tensor argument. One that came as scalars or an array lives here.
+struct Argument {
+  aclTensor tensor;
+  std::string name;
+  bool is_scalars = false;
+  std::vector<aclScalar> scalars;
+  std::vector<std::uint8_t> bytes;
+};
+
+}  // namespace hostcore::project
+
+// It copies all that it needs of the handles, so they may be destroyed before the run.
+struct aclOpExecutor {
+  const hostcore::project::BuiltOperator* built = nullptr;
+  const hostcore::project::HostOperator* host = nullptr;
+  const hostcore::project::KernelExport* kernel = nullptr;
+  hostcore::project::Call call;
+  hostcore::project::Tiled tiled;
+  std::deque<hostcore::project::Argument> inputs;
+  std::deque<hostcore::project::Argument> outputs;
+  std::atomic<bool> is_repeatable = false;
+};
+
+namespace hostcore::project {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct LoadedOperator {
+  explicit LoadedOperator(const BuiltOperator& built)
+      : folder(folder_of(built)), host(folder / "host.so", built.type) {}
+
+  static fs::path folder_of(const BuiltOperator& built) {
+    Dl_info library{};
+    if (dladdr(&built, &library) == 0) refuse("cannot locate the library of ", built.type);
+    return fs::canonical(library.dli_fname).parent_path() / built.folder;
+  }
+
+  fs::path folder;
+  HostOperator host;
+};
+
+const LoadedOperator& load(const BuiltOperator& built) {
+  static std::mutex mutex;
+  // Never destroyed: a stream may still be running at exit.
+  static auto& loaded = *new std::map<const BuiltOperator*, LoadedOperator>;
+  const std::lock_guard lock(mutex);
+  return loaded.try_emplace(&built, built).first->second;
+}
+
+const KernelExport& find_kernel(const LoadedOperator& op, const Call& call, std::uint64_t key) {
+  for (const auto variant : {std::optional(key), std::optional<std::uint64_t>()}) {
+    const fs::path file = op.folder / kernel_file_name(call.combination, variant);
+    if (exists(file)) return load_kernel(file);
+  }
+  refuse(op.folder.string(), " has no kernel for ",
+         listed(call.combination.types, [](ge::DataType type) { return name_of(type); }),
+         " with tiling key ", key, "; hostcore build --tiling-key adds a key");
+}
+
+template <class T>
+T argument_as(const void* address) {
+  return *static_cast<const T*>(address);
+}
+
+template <class T>
+T object_behind(const void* handle, const std::string& name) {
+  return *Handles<T>::find(static_cast<const T*>(handle), name);
+}
+
+template <class Array>
+std::vector<aclScalar> scalars_of(const void* handle, const std::string& name, ge::DataType type) {
+  std::vector<aclScalar> scalars;
+  for (const auto item : object_behind<Array>(handle, name).items)
+    std::memcpy(&scalars.emplace_back(aclScalar{type, 0}).bits, &item, sizeof(item));
+  return scalars;
+}
+
+std::vector<aclScalar> read_scalars(Handle form, const void* handle, const std::string& name) {
+  if (form == Handle::IntArray) return scalars_of<aclIntArray>(handle, name, ge::DT_INT64);
+  if (form == Handle::FloatArray) return scalars_of<aclFloatArray>(handle, name, ge::DT_FLOAT);
+  if (form == Handle::BoolArray) return scalars_of<aclBoolArray>(handle, name, ge::DT_BOOL);
+  if (form == Handle::Scalar) return {object_behind<aclScalar>(handle, name)};
+  std::vector<aclScalar> scalars;
+  for (const aclScalar* item : object_behind<aclScalarList>(handle, name).items)
+    scalars.push_back(object_behind<aclScalar>(item, name));
+  return scalars;
+}
+
+// Scalars take whichever type the chosen combination has, so theirs is left open.
+std::vector<Operand> read_parameter(const Parameter& parameter, const void* handle,
+                                    std::deque<Argument>& arguments) {
+  const std::string& name = parameter.name;
+  if (handle == nullptr) return {};
+  const Handle form = handle_of(parameter);
+  if (form != Handle::Tensor && form != Handle::TensorList) {
+    Argument& argument = arguments.emplace_back(
+        Argument{.name = name, .is_scalars = true, .scalars = read_scalars(form, handle, name)});
+    const auto count = static_cast<std::int64_t>(argument.scalars.size());
+    return {{.shape = form == Handle::Scalar ? Dims() : Dims{count}}};
+  }
+  std::vector<Operand> operands;
+  for (const aclTensor* item : form == Handle::Tensor
+                                   ? std::vector{static_cast<const aclTensor*>(handle)}
+                                   : object_behind<aclTensorList>(handle, name).items) {
+    const aclTensor& tensor =
+        arguments.emplace_back(Argument{object_behind<aclTensor>(item, name), name}).tensor;
+    DenseView::check(tensor, name);
+    operands.push_back({tensor.type, tensor.shape, tensor.format});
+  }
+  return operands;
+}
+
+// A null pointer leaves the default.
+void read_attribute(Attribute& attribute, const void* address) {
+  const bool is_pointer = attribute.type >= Attribute::String;
+  const void* handle = is_pointer ? argument_as<const void*>(address) : nullptr;
+  if (is_pointer && handle == nullptr) return;
+  attribute.has_value = true;
+  switch (attribute.type) {
+    case Attribute::Int:
+      attribute.integers = {argument_as<std::int64_t>(address)};
+      break;
+    case Attribute::Bool:
+      attribute.integers = {argument_as<bool>(address) ? 1 : 0};
+      break;
+    case Attribute::Float:
+      attribute.reals = {static_cast<float>(argument_as<double>(address))};
+      break;
+    case Attribute::String:
+      attribute.text = static_cast<const char*>(handle);
+      break;
+    case Attribute::ListInt:
+      attribute.integers = object_behind<aclIntArray>(handle, attribute.name).items;
+      break;
+    case Attribute::ListFloat:
+      attribute.reals = object_behind<aclFloatArray>(handle, attribute.name).items;
+      break;
+    case Attribute::ListBool: {
+      const auto items = object_behind<aclBoolArray>(handle, attribute.name).items;
+      attribute.integers.assign(items.begin(), items.end());
+      break;
+    }
+    case Attribute::ListListInt:
+      refuse("aclnn has no form for the list of lists ", attribute.name,
+             "; pass null for its default");
+  }
+}
+
+void read_arguments(aclOpExecutor& executor, const void* const* arguments, aclnnStatus& status) {
+  const Definition& definition = executor.host->definition();
+  Call& call = executor.call;
+  const auto read = [&](const Parameter& parameter, const void* address,
+                        std::deque<Argument>& into) {
+    const auto* handle = argument_as<const void*>(address);
+    if (handle == nullptr && parameter.presence != Presence::Optional) {
+      status = ACLNN_ERR_PARAM_NULLPTR;
+      refuse(definition.type, "'s ", parameter.name, " is null");
+    }
+    return read_parameter(parameter, handle, into);
+  };
+  const void* const* next = arguments;
+  for (const Parameter& input : definition.inputs)
+    call.inputs.push_back(read(input, *next++, executor.inputs));
+  call.attributes = definition.attributes;
+  for (Attribute& attribute : call.attributes) read_attribute(attribute, *next++);
+  for (std::size_t i = 0; i < definition.outputs.size(); ++i) {
+    const auto input = executor.host->overwritten_input(i);
+    call.outputs.push_back(
+        read(definition.outputs[i], input ? arguments[*input] : *next++, executor.outputs));
+  }
+}
+
+// Once their type is known, scalars become tensors. As on an NPU, the tiling function sees the
+// values only of those and of inputs that ask for it: others may still be on their way down a
+// stream.
+void tile(aclOpExecutor& executor) {
+  std::deque<DenseView> views;
+  auto argument = executor.inputs.begin();
+  for (std::size_t i = 0; i < executor.call.inputs.size(); ++i) {
+    for (Operand& operand : executor.call.inputs[i]) {
+      if (argument->is_scalars) {
+        argument->bytes = convert_scalars(argument->scalars, operand.type);
+        argument->tensor = {operand.type,           operand.format,
+                            *operand.shape,         dense_strides(*operand.shape),
+                            argument->bytes.data(), 0};
+      }
+      if (argument->is_scalars || executor.host->definition().inputs[i].is_value_dependent)
+        operand.values = views.emplace_back(argument->tensor, argument->name).memory().data;
+      ++argument;
+    }
+  }
+  executor.tiled = executor.host->tile(executor.call);
+}
+
+LaunchResult launch_executor(const aclOpExecutor& executor, RunOptions options) try {
+  std::deque<DenseView> views;
+  std::vector<Memory> memory;
+  for (const auto* side : {&executor.inputs, &executor.outputs}) {
+    for (const Argument& argument : *side)
+      memory.push_back(views.emplace_back(argument.tensor, argument.name).memory());
+  }
+  const std::size_t inputs = executor.inputs.size();
+  options.chip = executor.call.chip;
+  LaunchResult result =
+      launch_kernel(*executor.host, *executor.kernel, executor.call, executor.tiled,
+                    std::span(memory).first(inputs), std::span(memory).subspan(inputs), options);
+  for (std::size_t i = inputs; i < views.size(); ++i) views[i].write_back();
+  return result;
+} catch (const InputError& error) {
+  return {
+      .findings = {
+          {.id = FaultId::HostMemory, .message = error.what(), .kernel = executor.kernel->name}}};
+}
+
+}  // namespace
+
+aclnnStatus prepare_executor(const BuiltOperator& op, const void* const* arguments,
+                             uint64_t* workspace_bytes, aclOpExecutor** executor) {
+  aclnnStatus status = ACLNN_ERR_PARAM_NULLPTR;
+  return status_of(status, [&] {
+    if (workspace_bytes == nullptr || executor == nullptr)
+      refuse("workspaceSize or executor is null");
+    status = ACLNN_ERR_INNER;
+    const LoadedOperator& loaded = load(op);
+    const auto made = std::make_shared<aclOpExecutor>();
+    made->built = &op;
+    made->host = &loaded.host;
+    const Chip& built_for = find_chip(op.chip);
+    made->call.chip = chip_from_environment() != nullptr ? chip_from_environment() : &built_for;
+    if (made->call.chip->arch != built_for.arch)
+      refuse(op.type, " was built for ", op.chip, ", but HOSTCORE_CHIP is ", made->call.chip->name);
+
+    status = ACLNN_ERR_PARAM_INVALID;
+    read_arguments(*made, arguments, status);
+    loaded.host.resolve(made->call);
+    status = ACLNN_ERR_INNER_TILING_ERROR;
+    tile(*made);
+    status = ACLNN_ERR_INNER_FIND_KERNEL_ERROR;
+    if (!made->tiled.has_no_work) made->kernel = &find_kernel(loaded, made->call, made->tiled.key);
+    *workspace_bytes = made->tiled.workspace_bytes;
+    *executor = Handles<aclOpExecutor>::add(made);
+  });
+}
+
+// The caller's workspace is checked as an NPU would need it. The kernel gets one of the launch's
+// own, whose parts are bounded apart.
+aclnnStatus run_executor(const BuiltOperator& op, void* workspace, uint64_t workspace_bytes,
+                         aclOpExecutor* executor, aclrtStream stream) {
+  aclError queued = ACL_SUCCESS;
+  const aclnnStatus status = status_of(ACLNN_ERR_PARAM_INVALID, [&] {
+    const auto found = Handles<aclOpExecutor>::find(executor, "the executor");
+    if (found->built != &op)
+      refuse("the executor was made for ", found->built->type, ", not ", op.type);
+    const std::uint64_t given = workspace != nullptr ? workspace_bytes : 0;
+    if (given < found->tiled.workspace_bytes)
+      refuse(op.type, " needs a workspace of ", found->tiled.workspace_bytes, " bytes, not ",
+             given);
+    if (!found->is_repeatable) Handles<aclOpExecutor>::remove(executor);
+    if (found->tiled.has_no_work) return;
+    queued = acl::enqueue(
+        stream, [found](const RunOptions& options) { return launch_executor(*found, options); });
+  });
+  return status != OK ? status : queued;
+}
+
+}  // namespace hostcore::project
+
+using namespace hostcore::project;
+
+aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
+  return status_of(ACLNN_ERR_PARAM_INVALID, [&] {
+    Handles<aclOpExecutor>::find(executor, "the executor")->is_repeatable = true;
+  });
+}
+
+aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {
+  if (Handles<aclOpExecutor>::remove(executor)) return OK;
+  return hostcore::acl::fail(ACLNN_ERR_PARAM_INVALID, "the executor is not live");
+}

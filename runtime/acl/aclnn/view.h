@@ -1,0 +1,30 @@
+#pragma once
+
+#include "acl/aclnn/handles.h"
+#include "operator/kernel_launch.h"
+
+namespace hostcore::project {
+
+// A caller's tensor as dense memory, for the length of one launch. A strided one is copied.
+class DenseView {
+ public:
+  // Throws InputError if the tensor reaches outside its allocation.
+  DenseView(const aclTensor& tensor, const std::string& name);
+  static void check(const aclTensor& tensor, const std::string& name);
+
+  const Memory& memory() const { return memory_; }
+  // For an output.
+  void write_back();
+
+ private:
+  void copy(bool is_gather);
+
+  const aclTensor& tensor_;
+  std::vector<std::uint8_t> dense_;
+  Memory memory_;
+};
+
+// The scalars as elements of `type`.
+std::vector<std::uint8_t> convert_scalars(const std::vector<aclScalar>& scalars, ge::DataType type);
+
+}  // namespace hostcore::project

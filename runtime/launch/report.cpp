@@ -1,0 +1,143 @@
+#include "launch/report.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+
+#include "base/raise.h"
+#include "hostcore/profile.h"
+#include "launch/journal.h"
+#include "observers/check/options.h"
+
+namespace hostcore {
+namespace {
+
+// What the environment asks for. It is read once.
+struct Wishes {
+  std::string report_path = variable("HOSTCORE_REPORT");
+  bool checks = variable("HOSTCORE_MODE") == "check";
+  bool leaks = !variable("HOSTCORE_LEAKS").empty() && variable("HOSTCORE_LEAKS") != "0" &&
+               variable("HOSTCORE_LEAKS") != "off";
+};
+
+// These are never destroyed: the application's static destructors may still launch and free.
+const Wishes& wishes() {
+  static const Wishes& instance = *new Wishes;
+  return instance;
+}
+
+struct Process {
+  Journal journal{wishes().report_path};
+  pid_t id = getpid();
+  std::mutex mutex;  // for the rest
+  std::uint64_t allocations = 0;
+  std::map<const void*, std::pair<std::uint64_t, Fault>> leaks;  // if they stay; by order made
+};
+
+Process* started = nullptr;
+
+Process& process() {
+  static Process& instance = *(started = new Process);
+  return instance;
+}
+
+void print(std::span<const Fault> findings) {
+  std::string text;
+  for (const Fault& fault : findings) text += to_string(fault);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+std::atomic<bool> has_printed_error = false;
+bool exits_with_zero = false;
+
+// A program that ignores return codes must still fail under HOSTCORE_MODE=check.
+void fail_at_exit_for(std::span<const Fault> printed) {
+  if (std::ranges::count(printed, Severity::Error, &Fault::severity) == 0) return;
+  if (has_printed_error.exchange(true)) return;
+  on_exit([](int status, void*) { exits_with_zero = status == 0; }, nullptr);
+}
+
+// Runs after the application's static destructors. A forked child leaves its parent's report alone.
+[[gnu::destructor]] void finish_process() {
+  if (started == nullptr || started->id != getpid()) return;
+  const std::lock_guard lock(started->mutex);
+  std::map<std::uint64_t, Fault> in_order;
+  for (const auto& [data, leak] : started->leaks) in_order.insert(leak);
+  std::vector<Fault> leaks;
+  leaks.reserve(in_order.size());
+  for (auto& [order, fault] : in_order) leaks.push_back(std::move(fault));
+  if (!leaks.empty()) print(started->journal.add(leaks, nullptr));
+  started->journal.flush();
+  if (!exits_with_zero) return;
+  std::cout.flush();
+  std::fputs("hostcore: the checker found errors, so the exit status is 1\n", stderr);
+  std::fflush(nullptr);
+  _exit(1);
+}
+
+[[gnu::noinline]] void record(const Launch& launch, LaunchResult& result) {
+  LaunchSummary summary{std::string(launch.kernel), launch.block_dim};
+  if (result.profile != nullptr) summary.npu_estimate_us = result.profile->npu_estimate_us;
+  const std::vector<Fault> fresh = process().journal.add(result.findings, &summary);
+  if (!wishes().checks || launch.options.mode || result.findings.empty()) return;
+  print(fresh);
+  fail_at_exit_for(result.findings);
+  auto check = result.check != nullptr ? *result.check : CheckRecord();
+  check.findings_printed = true;
+  result.check = std::make_shared<CheckRecord>(std::move(check));
+}
+
+}  // namespace
+
+void report_launch(const Launch& launch, LaunchResult& result) {
+  if (!result.printed.empty()) {
+    std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
+    std::fflush(stdout);
+  }
+  const Wishes& asked = wishes();
+  if (asked.checks || !asked.report_path.empty()) record(launch, result);
+}
+
+void print_findings(const LaunchResult& result) {
+  if (result.check == nullptr || !result.check->findings_printed) print(result.findings);
+}
+
+bool report_host_fault(const Fault& fault) {
+  if (!wishes().checks && wishes().report_path.empty()) return false;
+  const std::vector<Fault> fresh = process().journal.add({&fault, 1}, nullptr);
+  if (!wishes().checks) return false;
+  print(fresh);
+  fail_at_exit_for({&fault, 1});
+  return true;
+}
+
+void note_host_allocation(const void* data, std::uint64_t bytes, const char* api, const char* file,
+                          std::uint32_t line) {
+  if (!wishes().leaks || data == nullptr) return;
+  Fault leak = make_fault(FaultId::HostMemory, detail::Site::here(file, line),
+                          message("{} bytes from {} are never freed", bytes, api));
+  leak.severity = Severity::Warning;
+  Process& state = process();
+  const std::lock_guard lock(state.mutex);
+  state.leaks[data] = {state.allocations++, std::move(leak)};
+}
+
+void note_host_free(const void* data) {
+  if (!wishes().leaks) return;
+  const std::lock_guard lock(process().mutex);
+  process().leaks.erase(data);
+}
+
+const GmStore* CheckRecord::store_at(const void* pointer) const {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  const auto next = std::ranges::upper_bound(stores, address, {}, &GmStore::address);
+  if (next == stores.begin()) return nullptr;
+  const GmStore& store = *std::prev(next);
+  return address - store.address < store.bytes ? &store : nullptr;
+}
+
+}  // namespace hostcore

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "hostcore/detail/state.h"
+#include "hostcore/isa.h"
+#include "machine/attachments.h"
+#include "machine/gm_range.h"
+#include "machine/local_memory.h"
+#include "machine/unit.h"
+
+namespace hostcore {
+
+class Team;
+using detail::Atomic;
+using detail::CoreIdentity;
+using detail::CoreKind;
+
+__extension__ using LaneMask = unsigned __int128;  // bit i is lane i
+
+// The last repeat form's arguments before the device cut them to size, for the checker.
+struct RepeatsAsGiven {
+  bool seen = false;
+  bool wraps = true;
+  detail::Mask::Form form{};
+  std::uint32_t lanes = 0;
+  std::uint64_t low = 0;
+  LaneMask value = 0;
+  std::int64_t times = 0;
+};
+
+// What instructions leave behind for later ones.
+struct Registers {
+  LaneMask mask = ~LaneMask{0};  // in counter mode, the count
+  bool counter_mode = false;
+  Atomic atomic = Atomic::None;
+  DType atomic_type = DType::Float32;
+  bool pad_value_was_set = false;  // by SetPadValue
+  std::uint64_t pad_value = 0;
+  mutable RepeatsAsGiven as_given;
+  LaneMask fetched_event_pairs = 0;  // bit from * kPipeSlots + to, once the TPipe gave out an id
+};
+
+// What the kernel's TPipe has dealt out.
+struct PipeState {
+  void* object = nullptr;
+  std::uint32_t top[kLocalMemories] = {};
+  std::uint32_t buffers = 0;
+  Buffer* stack[kLocalMemories] = {};  // what PopStackBuffer last returned
+};
+
+// One AI Core while it runs a kernel. It belongs to one thread throughout, and the object, with
+// its arenas, then serves that thread's next core.
+class Core {
+ public:
+  // Makes this the calling thread's current core, as number `slot` of the team.
+  void enter(Team& team, std::uint32_t slot);
+  void leave();
+  // For a thread that takes over from the one that entered, while that one waits.
+  void make_current();
+
+  // The calling thread's core. Outside a kernel: null, or a fault.
+  static Core* current_or_null() { return current_; }
+  static Core& current(Site site) {
+    if (current_ == nullptr) refuse_outside_kernel(site);
+    return *current_;
+  }
+
+  // What detail::issue does, for instructions that the library makes itself.
+  void issue(const Instruction& instruction);
+
+  Team& team() const { return *team_; }
+  std::uint32_t slot() const { return slot_; }
+  const Chip& chip() const { return *chip_; }
+  Isa isa() const { return isa_; }
+  bool saturates() const { return saturates_; }
+  bool observed() const { return observed_; }
+
+  // Raises `unsupported` unless the chip is one of `archs`.
+  void require(ArchSet archs, const char* api, Site site) const;
+
+  const GmRange& range_of(const Global& place) const {
+    return place.range != nullptr ? *place.range : find_range(place.address);
+  }
+
+  // Call before reading a few bytes of GM, or with 0 bytes for a cache invalidation. A core that
+  // keeps rereading the same bytes may be waiting for another, and gives way to it.
+  void note_small_read(const void* address, std::uint64_t bytes, Site site);
+  // Counts a read, and says whether so many have come since the last write that they may be a poll.
+  bool may_be_polling() { return ++poll_.reads > kReadsBeforeSuspicion; }
+  // Call on any GM write or bulk read: the core is not just polling.
+  void note_progress() { poll_.reads = poll_.rereads = 0; }
+  // Call before anything that lets another core see this one's progress, or change GM under it.
+  void publish();
+
+  const simd::LaneLoop* const* direct_loops =
+      nullptr;  // by LaneKey: those that need no special care
+  Registers registers;
+  LocalMemory memory;
+  bool has_streamed = false;
+  bool has_declared_type = false;
+  CoreIdentity identity;
+  PipeState pipe;
+  StableList<Queue> queues;
+  StableList<Pool> pools;
+  std::string printed;
+  Attachments attachments;
+
+ private:
+  friend void detail::issue(const Instruction& instruction);
+
+  static constexpr std::uint64_t kReadsBeforeSuspicion = 1024;
+
+  struct Poll {
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = 0;
+    std::uint64_t reads = 0;
+    std::uint64_t rereads = 0;
+    bool has_yielded = false;
+  };
+
+  [[noreturn]] static void refuse_outside_kernel(Site site);
+  const GmRange& find_range(const void* address) const;
+  bool ignores(const Instruction& instruction) const;
+
+  // Kept inside the library, so that every loaded kernel sees the same ones.
+  [[gnu::tls_model("initial-exec")]] static inline thread_local Core* current_ = nullptr;
+  // Null too when instructions need more than executing.
+  [[gnu::tls_model("initial-exec")]] static inline thread_local Core* direct_ = nullptr;
+
+  Team* team_ = nullptr;
+  const Chip* chip_ = nullptr;
+  std::uint32_t slot_ = 0;
+  Isa isa_ = Isa::Sse2;
+  bool saturates_ = false;
+  bool observed_ = false;
+  Poll poll_;
+};
+
+}  // namespace hostcore

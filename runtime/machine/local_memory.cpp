@@ -1,0 +1,262 @@
+#include "machine/local_memory.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "base/raise.h"
+
+namespace hostcore {
+
+Buffer detail::no_buffer;
+
+namespace {
+
+constexpr std::size_t kPageBytes = 4096;
+
+// Brings the fields that dense instructions test in line with the others.
+void publish(Buffer& buffer) {
+  if (buffer.view_bytes != 0) {
+    buffer.readable = buffer.view_bytes;
+    buffer.writable = buffer.plainly_writable = 0;
+    return;
+  }
+  buffer.read_base = buffer.storage;
+  buffer.readable = buffer.writable = buffer.memory == Memory::UB ? buffer.settled : 0;
+  buffer.plainly_writable = buffer.may_alias || buffer.may_defer ? 0 : buffer.writable;
+}
+
+void fill(Buffer& buffer, const std::uint8_t* view, std::uint32_t from, std::uint32_t to) {
+  if (from < to) std::memcpy(buffer.storage + from, view + from, to - from);
+}
+
+void clear_up_to(Buffer& buffer, std::uint64_t end) {
+  if (end <= buffer.settled) return;
+  std::memset(buffer.storage + buffer.settled, 0, end - buffer.settled);
+  buffer.settled = static_cast<std::uint32_t>(end);
+  publish(buffer);
+}
+
+}  // namespace
+
+std::string describe(const Buffer& buffer) {
+  return message("the {} buffer from {}", name_of(buffer.position), to_string(buffer.site));
+}
+
+void LocalMemory::reset(const Chip& chip, bool allow_views) {
+  chip_ = &chip;
+  allow_views_ = allow_views;
+  if (flat_) by_place_.clear();
+  flat_ = reuse_expected_ = false;
+  cleared_arenas_ = 0;
+  deferred.loop = nullptr;
+  lookahead.reset();
+  views_.clear();
+  unviewed_begin_ = unviewed_end_ = 0;
+  buffers_.clear();
+}
+
+void LocalMemory::Arena::grow(std::uint32_t capacity) {
+  // The spare page lets loops read whole vectors at the very end.
+  data.reset(static_cast<std::uint8_t*>(
+      std::aligned_alloc(kPageBytes, round_up(capacity, kPageBytes) + kPageBytes)));
+  bytes = capacity;
+  if (data == nullptr) throw std::bad_alloc();
+}
+
+inline std::uint8_t* LocalMemory::storage_of(Memory memory) {
+  Arena& arena = arenas_[static_cast<int>(memory)];
+  const std::uint32_t capacity = capacity_of(memory, *chip_);
+  if (arena.bytes < capacity || arena.data == nullptr) arena.grow(capacity);
+  return arena.data.get();
+}
+
+std::uint8_t* LocalMemory::arena(Memory memory) {
+  flatten();
+  clear_between_buffers(memory);
+  return storage_of(memory);
+}
+
+// Until memory is flat, buffers are disjoint and lie in the order they were added.
+void LocalMemory::clear_between_buffers(Memory memory) {
+  const unsigned bit = 1U << static_cast<int>(memory);
+  if ((cleared_arenas_ & bit) != 0) return;
+  cleared_arenas_ |= bit;
+  std::uint8_t* storage = storage_of(memory);
+  std::uint32_t done = 0;
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    Buffer& buffer = buffers_[i];
+    if (buffer.memory != memory) continue;
+    if (buffer.address > done) std::memset(storage + done, 0, buffer.address - done);
+    clear_up_to(buffer, buffer.bytes);
+    done = std::max(done, buffer.address + buffer.bytes);
+  }
+  std::memset(storage + done, 0, capacity_of(memory, *chip_) - done);
+}
+
+void LocalMemory::flatten() {
+  if (flat_) return;
+  fill_all_views();
+  flat_ = true;
+  allow_views_ = false;
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    buffers_[i].may_defer = false;
+    buffers_[i].may_alias = true;
+    publish(buffers_[i]);
+    clear_between_buffers(buffers_[i].memory);
+  }
+}
+
+Buffer& LocalMemory::add_buffer(Position position, Memory memory, std::uint32_t address,
+                                std::uint32_t bytes, Site site) {
+  if (reuse_expected_) flatten();
+  Buffer* buffer = nullptr;
+  if (flat_) {
+    clear_between_buffers(memory);
+    Buffer*& known = by_place_[{position, address, bytes}];
+    // A queue's ring must survive, as pools that share memory keep their queues alive together.
+    if (known == nullptr || known->queue != nullptr) known = &buffers_.add();
+    buffer = known;
+  } else {
+    buffer = &buffers_.add();
+  }
+  *buffer = {.storage = storage_of(memory) + address,
+             .settled = flat_ ? bytes : 0,
+             .address = address,
+             .bytes = bytes,
+             .memory = memory,
+             .position = position,
+             .may_alias = flat_,
+             .may_defer = allow_views_ && position == Position::VECOUT,
+             .site = site};
+  publish(*buffer);
+  return *buffer;
+}
+
+void LocalMemory::check_closely(Local place, std::uint64_t bytes, Memory memory,
+                                const OperandName& name, std::uint32_t alignment) {
+  const Buffer& buffer = *place.buffer;
+  if (&buffer == &detail::no_buffer) {
+    raise(FaultId::BufferProtocol, name.site,
+          message("{}'s {} is a tensor with no memory", name.api, name.role),
+          {"get it from AllocTensor, DeQue or Get, after InitBuffer"});
+  }
+  if (buffer.memory != memory) {
+    raise(FaultId::BufferProtocol, name.site,
+          message("{}'s {} must be in {}, but is in {}", name.api, name.role, name_of(memory),
+                  name_of(buffer.memory)),
+          {"it is " + describe(buffer)});
+  }
+  if (bytes == 0) return;
+  if (alignment == 0) alignment = alignment_of(memory);
+  const std::uint32_t address = buffer.address + place.offset;
+  if (address % alignment != 0) {
+    raise(FaultId::Alignment, name.site,
+          message("{}'s {} starts {} bytes past a {}-byte boundary", name.api, name.role,
+                  address % alignment, alignment),
+          {message("it is at byte {} of {}, address {} in {}", place.offset, describe(buffer),
+                   address, name_of(memory))});
+  }
+  if (bytes <= buffer.bytes && place.offset <= buffer.bytes - bytes) return;
+  const auto start = static_cast<std::int64_t>(static_cast<std::int32_t>(place.offset));
+  const std::int64_t end = start + static_cast<std::int64_t>(bytes);
+  raise(FaultId::LocalBounds, name.site,
+        start < 0
+            ? message("{}'s {} starts {} bytes before its buffer", name.api, name.role, -start)
+            : message("{}'s {} reaches {} bytes past the end of its buffer", name.api, name.role,
+                      end - buffer.bytes),
+        {message("it covers bytes [{}, {}); {} holds {}", start, end, describe(buffer),
+                 buffer.bytes)});
+}
+
+const std::uint8_t* LocalMemory::read(Local place, std::uint64_t bytes) {
+  run_deferred();
+  if (bytes == 0) return place.buffer->storage;
+  if (place.offset + bytes <= place.buffer->view_bytes)
+    return place.buffer->read_base + place.offset;
+  return modify(place, bytes);
+}
+
+std::uint8_t* LocalMemory::modify(Local place, std::uint64_t bytes) {
+  run_deferred();
+  Buffer& buffer = *place.buffer;
+  if (bytes == 0) return buffer.storage;
+  if (place.offset < buffer.older_bytes) end_view(buffer, 0);
+  clear_up_to(buffer, place.offset + bytes);
+  return buffer.storage + place.offset;
+}
+
+std::uint8_t* LocalMemory::overwrite(Local place, std::uint64_t bytes) {
+  run_deferred();
+  Buffer& buffer = *place.buffer;
+  if (bytes == 0) return buffer.storage;
+  const auto end = static_cast<std::uint32_t>(place.offset + bytes);
+  if (place.offset < buffer.older_bytes) end_view(buffer, place.offset == 0 ? end : 0);
+  clear_up_to(buffer, place.offset);
+  if (end > buffer.settled) {
+    buffer.settled = end;
+    publish(buffer);
+  }
+  return buffer.storage + place.offset;
+}
+
+// A core's last tile is shorter than the others, and what it leaves uncovered is rarely read.
+void LocalMemory::resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes) {
+  if (buffer.view_bytes == 0) views_.push_back(&buffer);
+  if (bytes < buffer.view_bytes) {
+    fill(buffer, buffer.older_base, buffer.view_bytes, buffer.older_bytes);
+    buffer.older_base = buffer.read_base;
+    buffer.older_bytes = buffer.view_bytes;
+  }
+  buffer.view_bytes = bytes;
+  move_view(buffer, gm);
+  buffer.older_bytes = std::max(buffer.older_bytes, bytes);
+  buffer.settled = std::max(buffer.settled, bytes);
+  publish(buffer);
+}
+
+// The caller is about to overwrite the bytes below keep_from.
+void LocalMemory::end_view(Buffer& buffer, std::uint32_t keep_from) {
+  fill(buffer, buffer.read_base, keep_from, buffer.view_bytes);
+  fill(buffer, buffer.older_base, std::max(keep_from, buffer.view_bytes), buffer.older_bytes);
+  buffer.view_bytes = buffer.older_bytes = 0;
+  publish(buffer);
+  *std::ranges::find(views_, &buffer) = views_.back();
+  views_.pop_back();
+}
+
+void LocalMemory::search_views(std::uintptr_t begin, std::uintptr_t end) {
+  std::uintptr_t next_view = UINTPTR_MAX;
+  const auto overlaps = [&](const std::uint8_t* base, std::uint32_t bytes) {
+    const auto start = reinterpret_cast<std::uintptr_t>(base);
+    if (start >= end) next_view = std::min(next_view, start);
+    return start < end && begin < start + bytes;
+  };
+  for (std::size_t i = views_.size(); i-- > 0;) {
+    Buffer& viewer = *views_[i];
+    if (overlaps(viewer.read_base, viewer.view_bytes) ||
+        (viewer.older_bytes != viewer.view_bytes &&
+         overlaps(viewer.older_base, viewer.older_bytes))) {
+      end_view(viewer, 0);
+    }
+  }
+  unviewed_begin_ = begin;
+  unviewed_end_ = next_view;
+}
+
+void LocalMemory::fill_all_views() {
+  run_deferred();
+  while (!views_.empty()) end_view(*views_.back(), 0);
+}
+
+void LocalMemory::run_deferred_now() {
+  const simd::LaneLoop& loop = *std::exchange(deferred.loop, nullptr);
+  const std::uint8_t* src0 = deferred.src0.buffer->read_base + deferred.src0.offset;
+  const std::uint8_t* src1 = deferred.src1.buffer->read_base + deferred.src1.offset;
+  Buffer& target = *deferred.dst;
+  if (deferred.bytes > target.writable) overwrite({&target}, deferred.bytes);
+  lookahead.run(loop, target.storage, src0, src1, deferred.count, deferred.scalar);
+}
+
+}  // namespace hostcore

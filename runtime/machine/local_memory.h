@@ -1,0 +1,140 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <tuple>
+#include <vector>
+
+#include "hostcore/blocks.h"
+#include "machine/buffer.h"
+#include "machine/lookahead.h"
+#include "machine/stable_list.h"
+#include "simd/lane_loop.h"
+
+namespace hostcore {
+
+// Names an operand in a fault: {"Add", "dst", site}.
+struct OperandName {
+  const char* api;
+  const char* role;
+  Site site;
+};
+
+// A dense vector instruction that has been checked but not yet run. If the next thing to touch
+// memory copies its whole result to GM, it runs straight into GM instead.
+struct Deferred {
+  const simd::LaneLoop* loop = nullptr;  // null when nothing waits
+  Buffer* dst = nullptr;                 // from its start
+  Local src0;
+  Local src1;
+  std::uint32_t count = 0;
+  std::uint32_t bytes = 0;
+  std::uint64_t scalar = 0;
+};
+
+// A core's arenas and the buffers in them. A unit first checks each operand, then asks for its
+// bytes: destinations first, since that can move a source that shares their buffer.
+class LocalMemory {
+ public:
+  // Forgets every buffer. Arenas are allocated on first use and kept.
+  void reset(const Chip& chip, bool allow_views);
+
+  // The caller has checked that the range fits the memory.
+  Buffer& add_buffer(Position position, Memory memory, std::uint32_t address, std::uint32_t bytes,
+                     Site site);
+  const StableList<Buffer>& buffers() const { return buffers_; }
+
+  // Raises a fault unless [0, bytes) from `place` lies in its buffer, in `memory`, and aligned.
+  // An alignment of 0 stands for the memory's own.
+  static void check(Local place, std::uint64_t bytes, Memory memory, const OperandName& name,
+                    std::uint32_t alignment = 0) {
+    const Buffer& buffer = *place.buffer;
+    const bool is_plain = memory == Memory::UB && buffer.memory == Memory::UB &&
+                          alignment <= kBlockBytes && bytes - 1 < buffer.bytes &&
+                          place.offset <= buffer.bytes - bytes &&
+                          (buffer.address + place.offset) % kBlockBytes == 0;
+    if (!is_plain) check_closely(place, bytes, memory, name, alignment);
+  }
+
+  const std::uint8_t* read(Local place, std::uint64_t bytes);
+  // For writing some of the bytes, or reading and writing them.
+  std::uint8_t* modify(Local place, std::uint64_t bytes);
+  // For writing every one of the bytes. Sources may be fetched first, and stay valid.
+  std::uint8_t* overwrite(Local place, std::uint64_t bytes);
+
+  // Makes the arenas hold every buffer's true bytes from now on. Needed once buffers can alias, or
+  // are reached by address.
+  void flatten();
+  // Flattens when the next buffer is added, if any came before it.
+  void expect_reuse() { reuse_expected_ = buffers_.size() != 0; }
+  // The start of a flattened arena.
+  std::uint8_t* arena(Memory memory);
+
+  bool allows_views() const { return allow_views_; }
+  // The buffer's first bytes are now those at `gm`.
+  void set_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes) {
+    if (buffer.view_bytes != bytes) return resize_view(buffer, gm, bytes);
+    move_view(buffer, gm);
+  }
+  // The same, for as many bytes as its view has now.
+  void move_view(Buffer& buffer, const std::uint8_t* gm) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(gm);
+    const std::uintptr_t end = begin + buffer.view_bytes;
+    if (begin < unviewed_end_ && end > unviewed_begin_) unviewed_begin_ = end;
+    buffer.read_base = gm;
+  }
+  // Call before these GM bytes change, once nothing is deferred.
+  void fill_views_of(const std::uint8_t* gm, std::uint64_t bytes) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(gm);
+    if (!is_unviewed(gm, bytes)) search_views(begin, begin + bytes);
+  }
+  // A quick test that can give false negatives.
+  bool is_unviewed(const std::uint8_t* gm, std::uint64_t bytes) const {
+    const auto begin = reinterpret_cast<std::uintptr_t>(gm);
+    return begin >= unviewed_begin_ && begin + bytes <= unviewed_end_;
+  }
+  // Call before another core may change GM.
+  void fill_all_views();
+
+  void run_deferred() {
+    if (deferred.loop != nullptr) run_deferred_now();
+  }
+  Deferred deferred;
+  Lookahead lookahead;
+
+ private:
+  struct Arena {
+    [[gnu::cold]] void grow(std::uint32_t capacity);
+
+    std::unique_ptr<std::uint8_t, decltype(&std::free)> data{nullptr, &std::free};
+    std::uint32_t bytes = 0;
+  };
+
+  static void check_closely(Local place, std::uint64_t bytes, Memory memory,
+                            const OperandName& name, std::uint32_t alignment);
+  std::uint8_t* storage_of(Memory memory);
+  void clear_between_buffers(Memory memory);
+  void resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes);
+  void search_views(std::uintptr_t begin, std::uintptr_t end);
+  void end_view(Buffer& buffer, std::uint32_t keep_from);
+  void run_deferred_now();
+
+  const Chip* chip_ = nullptr;
+  bool allow_views_ = false;
+  bool flat_ = false;
+  bool reuse_expected_ = false;
+  std::uint8_t cleared_arenas_ = 0;  // a bit for each Memory, once flat
+  std::vector<Buffer*> views_;
+  // GM that no view touches, from the last write on, so that the next write need not search.
+  std::uintptr_t unviewed_begin_ = 0;
+  std::uintptr_t unviewed_end_ = 0;
+  StableList<Buffer> buffers_;
+  // Once flat, a kernel that lays out the same buffers again gets the same records again.
+  std::map<std::tuple<Position, std::uint32_t, std::uint32_t>, Buffer*> by_place_;
+  std::array<Arena, kLocalMemories> arenas_;
+};
+
+}  // namespace hostcore

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "machine/gm_range.h"
+#include "simd/lane_loop.h"
+
+namespace hostcore {
+
+// Prefetches the next tile of each large input while the core computes on this one, which is what
+// double buffering does on the NPU. The prefetches are spread evenly over as much work as
+// the last tile had. It is only a guess at what comes next, and changes no result.
+class Lookahead {
+ public:
+  // Shorter tiles are covered by the CPU's own prefetcher.
+  static constexpr std::uint64_t kLeastTileBytes = 1024;
+
+  void reset() {
+    streams_in_use_ = 0;
+    work_ = pieces_per_tile_ = 0;
+  }
+
+  void note_tile(const GmRange& range, const std::uint8_t* address, std::uint64_t bytes);
+
+  // loop.run, with prefetches in between.
+  void run(const simd::LaneLoop& loop, std::uint8_t* dst, const std::uint8_t* src0,
+           const std::uint8_t* src1, std::uint64_t count, std::uint64_t scalar) {
+    if (streams_in_use_ == 0) return loop.run(dst, src0, src1, count, scalar, false);
+    current_ = &loop;
+    run_in_pieces(dst, src0, src1, count, scalar);
+  }
+
+  // A copy out of UB, likewise, so that memory is read while it is written.
+  using CopyFunction = void (*)(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes);
+  void copy(CopyFunction copy_bytes, std::uint8_t* dst, const std::uint8_t* src,
+            std::uint64_t bytes);
+
+ private:
+  void prefetch_piece();
+  // Takes its loop from current_: with a seventh argument, `run` could not end in a jump.
+  void run_in_pieces(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
+                     std::uint64_t count, std::uint64_t scalar);
+  struct Stream {
+    const GmRange* range;
+    std::uintptr_t last_tile;
+    std::uintptr_t next;
+    std::uintptr_t end;
+    std::uint64_t bytes_per_piece;
+  };
+
+  const simd::LaneLoop* current_ = nullptr;
+  std::array<Stream, 4> streams_;
+  std::uint32_t streams_in_use_ = 0;
+  std::uint64_t work_ = 0;  // pieces since the first stream's last tile
+  std::uint64_t pieces_per_tile_ = 0;
+};
+
+}  // namespace hostcore

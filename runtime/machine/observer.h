@@ -1,0 +1,27 @@
+#pragma once
+
+#include "hostcore/launch.h"
+#include "machine/unit.h"
+
+namespace hostcore {
+
+// Watches one launch. Calls for one core come in program order on one thread; calls for different
+// cores can come at once, unless wants_one_thread. A core that waits for another gets its `after`
+// once the other has had its `before`. Observers may raise a fault, except from finish.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual bool wants_one_thread() const { return false; }
+  virtual void begin_core(Core& /*core*/) {}
+  // False skips an instruction whose unit only_moves_data.
+  virtual bool before(Core& /*core*/, const Instruction& /*instruction*/) { return true; }
+  // Not called if the instruction faulted.
+  virtual void after(Core& core, const Instruction& instruction) = 0;
+  // Not called if the core faulted or was cancelled.
+  virtual void end_core(Core& /*core*/) {}
+  // After every core has stopped. `result` already holds the runtime's own fault, if any.
+  virtual void finish(LaunchResult& result) = 0;
+};
+
+}  // namespace hostcore

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hostcore/launch.h"
+#include "machine/attachments.h"
+#include "machine/gm_map.h"
+#include "machine/observer.h"
+#include "machine/scheduler.h"
+#include "simd/lane_loop.h"
+
+namespace hostcore {
+
+// A launch's options with nothing left open.
+struct Settings {
+  Mode mode = Mode::Exact;
+  const Chip* chip = nullptr;
+  Isa isa = Isa::Sse2;
+  std::uint32_t threads = 0;
+  bool saturates = false;
+  bool profiles = false;
+};
+
+// The cores of one launch, and what they share. Slots number them block by block, each cube core
+// before its vector cores.
+class Team {
+ public:
+  Team(const Launch& launch, const Settings& settings, KernelType type, GmMap& gm);
+
+  void add_observer(std::unique_ptr<Observer> observer) {
+    observers_.push_back(std::move(observer));
+  }
+
+  // Runs the kernel on every core. Returns nothing if the kernel asked for other cores than these;
+  // type() then says which.
+  std::optional<LaunchResult> run(void (*body)(const void*), const void* context);
+
+  const Launch& launch() const { return launch_; }
+  const Settings& settings() const { return settings_; }
+  KernelType type() const { return wanted_type_; }
+  GmMap& gm() const { return gm_; }
+  Scheduler& scheduler() { return scheduler_; }
+  std::span<const std::unique_ptr<Observer>> observers() const { return observers_; }
+  const simd::LaneLoop* const* direct_loops() const { return direct_loops_; }
+
+  std::uint32_t cubes_per_block() const { return cubes_per_block_; }
+  std::uint32_t vectors_per_block() const { return vectors_per_block_; }  // or unsplit cores
+  std::uint32_t cores() const {
+    return launch_.block_dim * (cubes_per_block_ + vectors_per_block_);
+  }
+  detail::CoreIdentity identity_of(std::uint32_t slot) const;
+
+  // Fills in the kernel's name and the core.
+  void attribute(Fault& fault, const detail::CoreIdentity& core) const;
+
+  // Called from a kernel. Unwinds it, and has the launch start over, unless `type` means these
+  // cores.
+  void require_type(KernelType type, bool only_if_inferred);
+
+  // Shared by the cores: use it only inside the scheduler's wait and signal.
+  Attachments attachments;
+
+ private:
+  void run_core(std::uint32_t slot) noexcept;
+  void record(Fault fault, const Core& core);
+
+  const Launch& launch_;
+  const Settings settings_;
+  const KernelType started_type_;
+  GmMap& gm_;
+  const std::uint32_t cubes_per_block_;
+  const std::uint32_t vectors_per_block_;
+  const simd::LaneLoop* const* direct_loops_;
+  std::vector<std::unique_ptr<Observer>> observers_;
+  Scheduler scheduler_;
+  void (*body_)(const void*) = nullptr;
+  const void* context_ = nullptr;
+
+  std::mutex mutex_;  // for the rest
+  KernelType wanted_type_;
+  std::optional<Fault> fault_;  // the lowest slot's, so that threads do not change the report
+  std::uint32_t fault_slot_ = 0;
+  std::map<std::uint32_t, std::string> printed_;
+};
+
+}  // namespace hostcore

@@ -1,0 +1,266 @@
+#include "observers/check/checker.h"
+
+#include <cstring>
+
+#include "hostcore/detail/copy.h"
+#include "hostcore/detail/cube.h"
+#include "observers/check/core_events.h"
+#include "observers/check/definedness.h"
+#include "observers/check/handshakes.h"
+#include "observers/check/numerics.h"
+#include "observers/check/parameters.h"
+#include "observers/check/pipe_events.h"
+#include "observers/check/pipe_races.h"
+#include "observers/check/scalar_cache.h"
+#include "observers/check/spin_watch.h"
+#include "observers/check/stores.h"
+
+// Hands each instruction to the parts that care about it. docs/checker.md has the model.
+namespace hostcore::check {
+namespace {
+
+using detail::ScalarOp;
+
+// An element of GM that operator() has handed out, and what it held then.
+struct Reference {
+  detail::GlobalScalar access;
+  std::uint64_t value;
+};
+
+// What the checker knows of one core while it runs.
+struct CoreState {
+  // However the core ends, it needs its turn to do so.
+  ~CoreState() {
+    if (spin_watch != nullptr) spin_watch->enter_runtime(slot);
+  }
+
+  SpinWatch* spin_watch = nullptr;
+  std::uint32_t slot = 0;
+  std::optional<Reference> reference;  // from the last instruction
+  Clocks clocks;
+  PipeEvents events;
+  AccessLog local_accesses;
+  Definedness definedness;
+  RegisterWatch registers;
+  Handshakes::Polls polls;
+  Numerics numerics;
+  DeadStores dead_stores;
+};
+
+CheckSettings settings_of(const Launch& launch) {
+  return launch.options.check != nullptr ? CheckSettings(*launch.options.check)
+                                         : CheckSettings(CheckOptions());
+}
+
+class Checker final : public Observer {
+ public:
+  explicit Checker(Team& team)
+      : context_{team, settings_of(team.launch())}, contents_(team), spin_watch_(team) {}
+
+  // Shared state then needs no lock, and the report is the same every time.
+  bool wants_one_thread() const override { return true; }
+  void begin_core(Core& core) override;
+  bool before(Core& core, const Instruction& instruction) override;
+  void after(Core& core, const Instruction& instruction) override;
+  void end_core(Core& core) override;
+  void finish(LaunchResult& result) override;
+
+ private:
+  Step step_of(Core& core, CoreState& state, const Instruction& instruction,
+               const Summary& summary) {
+    context_.findings.next_instruction();
+    return {context_,    core,    state.clocks,
+            instruction, summary, context_.calls.id_of(instruction.site, summary.name)};
+  }
+  void on_data(const Step& step, CoreState& state);
+  void on_gm_data(const Step& step, CoreState& state);
+  void on_raw_gm_access(const Step& step, const detail::GlobalScalar& access);
+  void settle_reference(Core& core, CoreState& state);
+
+  Context context_;
+  Footprint footprint_;
+  CoreEvents core_events_;
+  Handshakes handshakes_;
+  GmRaces races_;
+  ScalarCache cache_;
+  GmContents contents_;
+  Provenance provenance_;
+  bool saw_raw_gm_access_ = false;
+  std::uint64_t most_core_bytes_ = 0;
+  std::vector<CoreState*> states_ = std::vector<CoreState*>(context_.team.cores());  // by slot
+  SpinWatch spin_watch_;
+};
+
+void Checker::begin_core(Core& core) {
+  CoreState& state = core.attachments.get<CoreState>();
+  state.spin_watch = &spin_watch_;
+  state.slot = core.slot();
+  states_[core.slot()] = &state;
+  spin_watch_.begin_core(core.slot());
+}
+
+bool Checker::before(Core& core, const Instruction& instruction) {
+  spin_watch_.enter_runtime(core.slot());
+  CoreState& state = *states_[core.slot()];
+  if (state.reference) settle_reference(core, state);
+  const Unit* unit = instruction.unit;
+  core.registers.as_given.seen = false;
+  if (unit == &buffer_event_unit || unit == &detail::copy_in_unit) return true;
+  if (unit == &detail::lanewise_unit) {
+    if (context_.settings.numerics) {
+      state.numerics.before(static_cast<const detail::Lanewise&>(instruction));
+    }
+    return true;
+  }
+  const auto* scalar = unit == &detail::global_scalar_unit
+                           ? static_cast<const detail::GlobalScalar*>(&instruction)
+                           : nullptr;
+  const bool stores_scalar = scalar != nullptr && scalar->op == ScalarOp::Store;
+  const bool stores_strips = unit == &detail::strip_copy_unit &&
+                             static_cast<const detail::StripCopy&>(instruction).dst.in_gm;
+  if (!stores_scalar && !stores_strips && unit != &detail::copy_out_unit &&
+      unit != &detail::core_sync_unit) {
+    return true;
+  }
+  const Summary summary = unit->summarize(core, instruction);
+  const Step step = step_of(core, state, instruction, summary);
+  if (const auto* sync = step.as<detail::CoreSync>(detail::core_sync_unit)) {
+    core_events_.before(step, *sync);
+  } else if (stores_scalar) {
+    handshakes_.before_store(step, scalar->bytes);
+    cache_.before_store(std::memcmp(scalar->place.address, scalar->value, scalar->bytes) == 0);
+    races_.before_store(reinterpret_cast<std::uintptr_t>(scalar->place.address), scalar->bytes, 1,
+                        0);
+  } else if (summary.bursts != 0) {
+    handshakes_.before_store(step, summary.bytes);
+    if (!summary.atomic) {
+      races_.before_store(summary.gm_address, summary.bytes / summary.bursts, summary.bursts,
+                          summary.gm_pitch);
+    } else if (is_float(core.registers.atomic_type)) {
+      handshakes_.before_float_atomic(step);
+    }
+  }
+  return true;
+}
+
+void Checker::after(Core& core, const Instruction& instruction) {
+  CoreState& state = *states_[core.slot()];
+  const Summary summary = instruction.unit->summarize(core, instruction);
+  const Step step = step_of(core, state, instruction, summary);
+  if (instruction.unit->trace != nullptr) {
+    on_data(step, state);
+  } else if (const auto* event = step.as<BufferEvent>(buffer_event_unit)) {
+    state.events.on_buffer_event(step, *event);
+    state.definedness.on_buffer_event(step, *event);
+  } else if (const auto* pipes = step.as<detail::PipeSync>(detail::pipe_sync_unit)) {
+    state.events.on_sync(step, *pipes);
+  } else if (const auto* cores = step.as<detail::CoreSync>(detail::core_sync_unit)) {
+    core_events_.after(step, *cores);
+    if (cores->in_software) contents_.check_zeroed(step, *cores);
+    state.polls.note_progress();
+  } else if (const auto* write = step.as<detail::SetState>(detail::state_unit)) {
+    state.registers.on_write(step, *write);
+  } else if (const auto* flush = step.as<detail::CacheFlush>(detail::cache_flush_unit)) {
+    cache_.on_flush(step, *flush);
+    state.polls.note_look();
+    // The scalar unit goes on only when the write-back is done.
+    state.clocks.order(Pipe::S, Pipe::S);
+  }
+  spin_watch_.leave_runtime(core.slot());
+}
+
+void Checker::on_data(const Step& step, CoreState& state) {
+  if (const auto* local = step.as<detail::LocalScalar>(detail::local_scalar_unit)) {
+    // In a MIX launch the cube core runs the vector cores' code too, but has no UB to speak of.
+    if (step.core.identity.kind == CoreKind::Cube) return;
+    if (local->op != ScalarOp::Store) state.polls.note_look();
+    if (local->op == ScalarOp::Reference) {
+      const Extent element = Extent::of(local->place, 0, local->bytes);
+      const std::uint64_t begin = key_of(element.memory, element.address);
+      check_local_reference(step, {begin, begin + element.bytes, element.buffer, nullptr},
+                            state.local_accesses);
+    }
+    if (local->op >= ScalarOp::Reference) return state.definedness.on_raw_access(*local);
+  } else if (const auto* global = step.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
+    if (global->op == ScalarOp::Reference && global->bytes <= sizeof(std::uint64_t)) {
+      state.reference = Reference{*global, 0};
+      std::memcpy(&state.reference->value, global->place.address, global->bytes);
+    }
+    if (global->op >= ScalarOp::Reference) return on_raw_gm_access(step, *global);
+  }
+  footprint_.take(step.core, step.instruction);
+  check_parameters(step, footprint_);
+  state.events.check_not_freed(step, footprint_);
+  check_local_races(step, footprint_, state.local_accesses);
+  if (footprint_.touches_gm) on_gm_data(step, state);
+  state.definedness.after(step, footprint_, contents_, races_);
+  if (context_.settings.dead_stores) state.dead_stores.after(step, footprint_);
+  const auto* lanes = step.as<detail::Lanewise>(detail::lanewise_unit);
+  if (lanes != nullptr && context_.settings.numerics) {
+    state.numerics.after(step, *lanes, footprint_, state.definedness);
+  }
+}
+
+void Checker::on_gm_data(const Step& step, CoreState& state) {
+  check_gm_edges(step, footprint_);
+  races_.after(step, footprint_);
+  cache_.after(step, footprint_, races_);
+  handshakes_.after(step, footprint_, state.polls);
+  if (context_.settings.record_stores) provenance_.after(step, footprint_);
+}
+
+void Checker::on_raw_gm_access(const Step& step, const detail::GlobalScalar& access) {
+  saw_raw_gm_access_ = true;
+  const auto begin = reinterpret_cast<std::uintptr_t>(access.place.address);
+  const Piece piece{begin, begin + access.bytes, nullptr, &step.core.range_of(access.place)};
+  contents_.taints.erase(piece.begin * 8, piece.end * 8);
+  if (piece.range->role != GmRole::ReadOnly) handshakes_.on_reference(step, piece);
+}
+
+// An element that has changed since operator() gave it out was stored to, as by SetValue.
+void Checker::settle_reference(Core& core, CoreState& state) {
+  std::optional<Reference> reference = std::exchange(state.reference, std::nullopt);
+  // Once cores run side by side, another may have changed it.
+  if (!reference || spin_watch_.has_lent()) return;
+  detail::GlobalScalar& store = reference->access;
+  if (std::memcmp(&reference->value, store.place.address, store.bytes) == 0) return;
+  const Summary summary = store.unit->summarize(core, store);
+  store.op = ScalarOp::Store;
+  cache_.before_store(false);
+  on_data(step_of(core, state, store, summary), state);
+}
+
+void Checker::end_core(Core& core) {
+  spin_watch_.enter_runtime(core.slot());
+  CoreState& state = *states_[core.slot()];
+  if (state.reference) settle_reference(core, state);
+  context_.findings.next_instruction();
+  state.events.on_exit(context_, core.slot());
+  state.registers.on_exit(context_, core);
+  cache_.on_exit(core.slot());
+  most_core_bytes_ = std::max(most_core_bytes_, sizeof state + state.local_accesses.memory_bytes() +
+                                                    state.definedness.memory_bytes());
+}
+
+void Checker::finish(LaunchResult& result) {
+  cache_.finish(context_);
+  if (result.ok()) {
+    core_events_.finish(context_);
+    contents_.finish(context_, races_);
+  }
+  for (Fault& fault : context_.findings.sorted(context_.calls, context_.team, context_.settings)) {
+    result.findings.push_back(std::move(fault));
+  }
+  result.check = std::make_shared<CheckRecord>(
+      CheckRecord{.stores = provenance_.list(context_),
+                  .stores_may_be_missing = saw_raw_gm_access_ || contents_.saw_raw_stores(),
+                  .shadow_bytes = most_core_bytes_ + races_.memory_bytes() + cache_.memory_bytes() +
+                                  handshakes_.memory_bytes() + contents_.taints.memory_bytes()});
+}
+
+}  // namespace
+}  // namespace hostcore::check
+
+std::unique_ptr<hostcore::Observer> hostcore::make_checker(Team& team) {
+  return std::make_unique<check::Checker>(team);
+}

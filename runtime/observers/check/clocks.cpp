@@ -1,0 +1,49 @@
+#include "observers/check/clocks.h"
+
+namespace hostcore::check {
+namespace {
+
+void join(Knowledge& into, const Knowledge& other) {
+  if (into.size() < other.size()) into.resize(other.size());
+  for (std::size_t i = 0; i < other.size(); ++i) check::join(into[i], other[i]);
+}
+
+}  // namespace
+
+void Message::add_to(Knowledge& knowledge) const {
+  if (others != nullptr) join(knowledge, *others);
+  if (knowledge.size() <= slot) knowledge.resize(slot + 1);
+  join(knowledge[slot], own);
+}
+
+void Clocks::drain() {
+  wait(Pipe::S, now_);
+  for (int pipe = 0; pipe < kPipes; ++pipe) ++now_[pipe];
+}
+
+Message Clocks::send(std::uint32_t slot, Pipe pipe) {
+  if (pipe == Pipe::All) drain();
+  Message message{others_, slot, signal(pipe)};
+  join(message.own, signal(Pipe::S));
+  message.own[kWaits] = now_[kWaits];
+  return message;
+}
+
+Message Clocks::send_by_scalar(std::uint32_t slot) const {
+  Message message{others_, slot, known_to(Pipe::S)};
+  message.own[index_of(Pipe::S)] = now(Pipe::S);
+  message.own[kWaits] = now_[kWaits];
+  return message;
+}
+
+void Clocks::receive(std::uint32_t slot, const Knowledge& knowledge) {
+  Knowledge joined = knowledge;
+  if (others_ != nullptr) join(joined, *others_);
+  // This core's own work, heard of by way of another.
+  if (slot < joined.size()) wait(Pipe::S, joined[slot]);
+  if (others_ == nullptr || joined != *others_) {
+    others_ = std::make_shared<const Knowledge>(std::move(joined));
+  }
+}
+
+}  // namespace hostcore::check

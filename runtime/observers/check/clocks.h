@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "machine/memory.h"
+
+// Happens-before, by vector clocks. Each pipe's work is cut into epochs, one ending whenever the
+// pipe signals; an access is ordered before a pipe once that pipe has heard of its epoch's end.
+namespace hostcore::check {
+
+inline constexpr int kPipes = 7;
+// One more entry counts the cross-core waits that the core has passed.
+inline constexpr int kWaits = kPipes;
+using Epochs = std::array<std::uint32_t, kPipes + 1>;
+
+constexpr int index_of(Pipe pipe) {
+  return pipe == Pipe::Fix ? kPipes - 1 : pipe < Pipe::All ? static_cast<int>(pipe) : 0;
+}
+
+inline void join(Epochs& into, const Epochs& other) {
+  // The copy cannot alias `into`, so the loop is vectorised.
+  const Epochs from = other;
+  for (std::size_t i = 0; i < into.size(); ++i) into[i] = std::max(into[i], from[i]);
+}
+
+// What is known to be finished on each core, by slot. Empty until cores synchronise.
+using Knowledge = std::vector<Epochs>;
+
+// What one core tells others.
+struct Message {
+  std::shared_ptr<const Knowledge> others;
+  std::uint32_t slot = 0;
+  Epochs own{};
+
+  bool operator==(const Message&) const = default;
+  void add_to(Knowledge& knowledge) const;
+};
+
+// One core's clocks.
+class Clocks {
+ public:
+  std::uint32_t now(Pipe pipe) const { return now_[index_of(pipe)]; }
+  // The epochs of this core's pipes that `pipe`'s next instruction comes after.
+  const Epochs& known_to(Pipe pipe) const { return known_[index_of(pipe)]; }
+  // Those of another core. A wait for another core holds up every pipe, so they all know the same.
+  Epochs known_of(std::uint32_t slot) const {
+    return others_ != nullptr && slot < others_->size() ? (*others_)[slot] : Epochs{};
+  }
+
+  Epochs signal(Pipe pipe) {
+    Epochs epochs = known_to(pipe);
+    epochs[index_of(pipe)] = now_[index_of(pipe)]++;
+    return epochs;
+  }
+  // The scalar unit feeds the other pipes, so what it waits for precedes their later work too.
+  void wait(Pipe pipe, const Epochs& epochs) {
+    if (pipe != Pipe::S) return join(known_[index_of(pipe)], epochs);
+    for (Epochs& known : known_) join(known, epochs);
+  }
+  void order(Pipe from, Pipe to) { wait(to, signal(from)); }
+  // PipeBarrier<PIPE_ALL>.
+  void drain();
+
+  // Covers `pipe`'s work so far, and the scalar unit's.
+  Message send(std::uint32_t slot, Pipe pipe);
+  // The same for a scalar store. It ends no epoch, so that a loop of stores stays one record.
+  Message send_by_scalar(std::uint32_t slot) const;
+  void receive(std::uint32_t slot, const Knowledge& knowledge);
+  // Returns the wait's number, from 1.
+  std::uint32_t count_wait() { return ++now_[kWaits]; }
+
+ private:
+  Epochs now_{1, 1, 1, 1, 1, 1, 1, 0};
+  std::array<Epochs, kPipes> known_{};
+  std::shared_ptr<const Knowledge> others_;
+};
+
+}  // namespace hostcore::check

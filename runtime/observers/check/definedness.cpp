@@ -1,0 +1,320 @@
+#include "observers/check/definedness.h"
+
+#include <optional>
+
+#include "hostcore/blocks.h"
+#include "hostcore/detail/copy.h"
+#include "hostcore/detail/lanewise.h"
+#include "machine/taint_tracer.h"
+
+namespace hostcore::check {
+namespace {
+
+using Cause = Taint::Cause;
+
+constexpr std::uint64_t kBitsInBlock = kBlockBytes * 8;
+
+std::uint64_t first_bit(const Extent& extent) { return key_of(extent.memory, extent.address) * 8; }
+std::uint64_t first_bit(const Buffer& buffer) { return key_of(buffer.memory, buffer.address) * 8; }
+
+// The bits of the extent that are not in a GM buffer's padding.
+std::uint64_t bits_inside(const Extent& extent) {
+  if (extent.range == nullptr) return extent.bytes * 8;
+  const std::uint64_t end = extent.range->end;
+  return std::min(extent.bytes, end - std::min(end, extent.address)) * 8;
+}
+
+bool fills_up_blocks(const Step& step) {
+  const auto* copy = step.as<detail::GmCopy>(detail::copy_in_unit);
+  return copy != nullptr && copy->form == detail::CopyForm::Padded &&
+         copy->bursts->length % kBlockBytes != 0;
+}
+
+}  // namespace
+
+// Replays an instruction that meets undefined bits, piece by piece.
+class Definedness::Follower final : public TaintTracer {
+ public:
+  Follower(const Step& step, Taints& local, GmContents& gm, const GmRaces& races)
+      : step_(step), local_(local), gm_(gm), races_(races) {
+    const auto* lanes = step.as<detail::Lanewise>(detail::lanewise_unit);
+    if (lanes == nullptr) return;
+    using enum detail::LaneOp;
+    const detail::LaneOp op = lanes->key.op();
+    const auto& [dst, src0, src1] = step.summary.operands;
+    const bool times_zero = op == Muls && lanes->scalar == 0;
+    const bool minus_itself =
+        op == Sub && lanes->repeats == nullptr && src0.address == src1.address;
+    is_bitwise_ = op == And || op == Or || op == Not;
+    may_mask_ = op == Mul || op == And || op == MulAddDst || op == FusedMulAdd || times_zero;
+    // Not so for floats, which may be NaN.
+    gives_constant_ = (times_zero || minus_itself) && !is_float(step.summary.type);
+  }
+
+  void write(Flow flow, const Extent& dst, std::initializer_list<Extent> sources) override {
+    const std::uint64_t bits = bits_inside(dst);
+    found_.clear();
+    if (flow == Flow::Unspecified) {
+      found_.push_back({0, bits, {.cause = Cause::Unspecified, .origin = step_.call}});
+    }
+    if (flow == Flow::Mix) {
+      mix(bits, sources);
+    } else if (!gives_constant_) {
+      follow_lanes(flow == Flow::Copy || is_bitwise_, dst, sources);
+    }
+    if (flow == Flow::Accumulate) {
+      for_each_taint(dst, [&](std::uint64_t from, std::uint64_t to, Taint taint) {
+        if (taint.cause == Cause::Unwritten && dst.range != nullptr)
+          taint.cause = Cause::Accumulated;
+        found_.push_back({from, to, taint});
+      });
+      put_gravest_last();
+    }
+    const std::uint64_t base = first_bit(dst);
+    Taints& target = taints_of(dst);
+    target.erase(base, base + bits);
+    const auto* store = step_.as<detail::GmCopy>(detail::copy_out_unit);
+    if (store != nullptr && store->form != detail::CopyForm::Padded) mark_fillers(dst, *store);
+    for (Found& found : found_) {
+      if (dst.range != nullptr) {
+        found.taint.store = step_.call;
+        found.taint.slot = step_.core.slot();
+      }
+      target.assign(base + found.from, base + std::min(found.to, bits), found.taint);
+    }
+  }
+
+  void use(const Extent& source) override {
+    for_each_taint(source, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+      if (taint.cause == Cause::Repeated) return;
+      Severity severity = GmContents::severity_of(taint, races_);
+      if (may_be_discarded(source, taint)) severity = std::max(severity, Severity::Warning);
+      step_.report(FaultId::UndefinedData, severity, taint.origin,
+                   severity == Severity::Error ? "used" : "maybe used", [&] {
+                     const std::uint64_t base = first_bit(source) / 8;
+                     const Piece piece{base, base + source.bytes, source.buffer, source.range};
+                     return Words{message("{} reads undefined data", step_.summary.name),
+                                  message("{} are undefined", describe(piece, base + from / 8,
+                                                                       base + divide_up(to, 8))),
+                                  GmContents::explain(taint, step_.context.calls)};
+                   });
+    });
+  }
+
+  void touch(const Extent& /*source*/) override {}
+
+  std::uint64_t undefined_bits(const Extent& extent) const override {
+    std::uint64_t bits = 0;
+    for_each_taint(extent, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+      if (taint.cause != Cause::Repeated) bits += to - from;
+    });
+    return bits;
+  }
+
+ private:
+  // In bits from the destination's start.
+  struct Found {
+    std::uint64_t from;
+    std::uint64_t to;
+    Taint taint;
+  };
+
+  Taints& taints_of(const Extent& extent) const {
+    return extent.memory == Memory::GM ? gm_.taints : local_;
+  }
+
+  // Calls visitor(from, to, taint), in bits from the extent's start.
+  template <class Visitor>
+  void for_each_taint(const Extent& extent, Visitor visitor) const {
+    const std::uint64_t base = first_bit(extent);
+    const std::uint64_t inside = bits_inside(extent);
+    taints_of(extent).visit(base, base + inside,
+                            [&](std::uint64_t from, std::uint64_t to, Taint taint) {
+                              if (taint.cause == Cause::Unwritten && taint.origin == 0) {
+                                taint.origin = step_.call;
+                              }
+                              taint.store = taint.slot = 0;
+                              taint.filler = Taint::Filler::No;
+                              visitor(from - base, to - base, taint);
+                            });
+    if (inside == extent.bytes * 8) return;
+    visitor(inside, extent.bytes * 8,
+            Taint{.cause = Cause::PastEnd, .origin = step_.call, .range = extent.range});
+  }
+
+  // A scalar loop over a rounded-up tile takes in what its copy read past the end of the input, and
+  // a word of packed bits those that follow the last lane. Neither is followed any further.
+  bool may_be_discarded(const Extent& source, const Taint& taint) const {
+    if (step_.instruction.unit != &detail::local_scalar_unit) return false;
+    if (taint.cause == Cause::PastEnd && taint.mixed_by == 0) return true;
+    const std::uint64_t begin = first_bit(source);
+    return !is_float(step_.summary.type) && !local_.overlaps(begin, begin + 1);
+  }
+
+  void mix(std::uint64_t bits, std::initializer_list<Extent> sources) {
+    const std::string_view api = step_.summary.name;
+    std::optional<Taint> gravest;
+    for (const Extent& source : sources) {
+      for_each_taint(source, [&](std::uint64_t, std::uint64_t, Taint taint) {
+        if (taint.cause == Cause::Repeated) {
+          if (!api.ends_with("Sum") && !api.ends_with("Mean")) return;
+          taint.cause = Cause::Summed;
+        }
+        if (!gravest || taint.gravity() > gravest->gravity()) gravest = taint;
+      });
+    }
+    if (gravest) {
+      if (gravest->mixed_by == 0) gravest->mixed_by = step_.call;
+      found_.push_back({0, bits, *gravest});
+    } else if (step_.instruction.unit == &detail::copy_in_unit) {
+      found_.push_back({0, bits, {.cause = Cause::Repeated, .origin = step_.call}});
+    }
+  }
+
+  void follow_lanes(bool bit_by_bit, const Extent& dst, std::initializer_list<Extent> sources) {
+    std::size_t with_repeats = 0;
+    for (const Extent& source : sources) {
+      bool has_repeats = false;
+      for_each_taint(source, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+        has_repeats = has_repeats || taint.cause == Cause::Repeated;
+        if (bit_by_bit) return found_.push_back({from, to, taint});
+        found_.push_back({from / source.lane_bits * dst.lane_bits,
+                          divide_up(to, source.lane_bits) * dst.lane_bits, taint});
+      });
+      with_repeats += has_repeats ? 1 : 0;
+    }
+    // Repeats are ordinary numbers: they may be stored, and a mask may turn them into zeros.
+    if (dst.range != nullptr || (may_mask_ && with_repeats < 2)) {
+      std::erase_if(found_, [](const Found& one) { return one.taint.cause == Cause::Repeated; });
+    }
+    if (sources.size() > 1) put_gravest_last();
+  }
+
+  // Where they overlap, the last one stays.
+  void put_gravest_last() {
+    std::ranges::sort(found_, {}, [](const Found& one) {
+      return std::tuple(one.taint.gravity(), one.from, one.taint.origin);
+    });
+  }
+
+  // Finds the undefined bits that a DataCopy stores only because it moves whole blocks.
+  void mark_fillers(const Extent& dst, const detail::GmCopy& copy) {
+    const auto declared_end = reinterpret_cast<std::uintptr_t>(copy.global.declared_end);
+    for (std::size_t first = 0, last = 0; first < found_.size(); first = ++last) {
+      while (last + 1 < found_.size() && found_[last + 1].from == found_[last].to) ++last;
+      const std::uint64_t from = found_[first].from;
+      const bool fills_block =
+          from % kBitsInBlock != 0 && found_[last].to == round_up(from, kBitsInBlock);
+      const bool is_past_size = declared_end != 0 && dst.address + from / 8 >= declared_end;
+      for (std::size_t i = first; i <= last; ++i) {
+        Taint& taint = found_[i].taint;
+        const bool was_loaded =
+            taint.cause != Cause::Fresh &&
+            std::string_view(step_.context.calls.api(taint.origin)).starts_with("DataCopy");
+        if (is_past_size) {
+          taint.filler = fills_block ? Taint::Filler::PastDeclaredSize : Taint::Filler::Yes;
+        } else if (fills_block && (!was_loaded || declared_end == 0)) {
+          taint.filler = Taint::Filler::Yes;
+        }
+      }
+    }
+  }
+
+  const Step& step_;
+  Taints& local_;
+  GmContents& gm_;
+  const GmRaces& races_;
+  bool is_bitwise_ = false;
+  bool may_mask_ = false;
+  bool gives_constant_ = false;
+  std::vector<Found> found_;
+};
+
+Definedness::Definedness() { local_.assign(0, (std::uint64_t{kLocalMemories} << 32) * 8, {}); }
+
+void Definedness::on_buffer_event(const Step& step, const BufferEvent& event) {
+  const bool was_scratch = !scratch_.empty() && std::erase(scratch_, event.buffer) != 0;
+  if (event.op == BufferEvent::Op::Alloc ? event.queue->buffers == 1
+                                         : event.op == BufferEvent::Op::Free && was_scratch) {
+    scratch_.push_back(event.buffer);
+  }
+  // Kernels hand an L0C tensor back and take it again between the Mmads of one sum.
+  const bool is_fresh =
+      (event.op == BufferEvent::Op::Alloc && event.buffer->memory != Memory::L0C) ||
+      (event.op == BufferEvent::Op::InitBuffer && event.queue == nullptr);
+  if (!is_fresh) return;
+  const std::uint64_t begin = first_bit(*event.buffer);
+  const std::uint64_t end = begin + event.buffer->bytes * std::uint64_t{8};
+  std::erase_if(kept_, [&](const auto& kept) { return kept.first == event.buffer; });
+  if (was_scratch && event.op == BufferEvent::Op::Alloc) {
+    mark_kept(begin, end, step.call);
+    kept_.emplace_back(event.buffer, step.call);
+  } else {
+    local_.assign(begin, end, {.origin = step.call});
+  }
+  forget_raw_buffers();
+}
+
+void Definedness::mark_kept(std::uint64_t begin, std::uint64_t end, CallId allocation) {
+  std::vector<std::tuple<std::uint64_t, std::uint64_t, Taint>> undefined;
+  local_.visit(begin, end, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+    if (taint.gravity() > Taint{Cause::Kept}.gravity()) undefined.emplace_back(from, to, taint);
+  });
+  local_.assign(begin, end, {.cause = Cause::Kept, .origin = allocation});
+  for (const auto& [from, to, taint] : undefined) local_.assign(from, to, taint);
+}
+
+// A kernel that starts by writing to the buffer does not mean to keep what is left in it.
+void Definedness::drop_kept_if_refilled(const Footprint& footprint) {
+  std::erase_if(kept_, [&](const auto& kept) {
+    const Buffer* buffer = kept.first;
+    if (std::ranges::count(footprint.reads, buffer, &Piece::buffer) != 0) return true;
+    if (std::ranges::count(footprint.writes, buffer, &Piece::buffer) == 0) return false;
+    const std::uint64_t begin = first_bit(*buffer);
+    local_.assign(begin, begin + buffer->bytes * std::uint64_t{8}, {.origin = kept.second});
+    forget_raw_buffers();
+    return true;
+  });
+}
+
+void Definedness::on_raw_access(const detail::LocalScalar& access) {
+  const Buffer& buffer = *access.place.buffer;
+  if (access.op == detail::ScalarOp::Reference) {
+    const std::uint64_t begin = first_bit(buffer) + access.place.offset * std::uint64_t{8};
+    return local_.erase(begin, begin + access.bytes * std::uint64_t{8});
+  }
+  raw_.assign(first_bit(buffer), first_bit(buffer) + buffer.bytes * std::uint64_t{8}, {});
+  forget_raw_buffers();
+}
+
+void Definedness::forget_raw_buffers() {
+  raw_.visit(0, UINT64_MAX, [&](std::uint64_t begin, std::uint64_t end, const Taint&) {
+    local_.erase(begin, end);
+  });
+}
+
+void Definedness::after(const Step& step, const Footprint& footprint, GmContents& gm,
+                        const GmRaces& races) {
+  if (!kept_.empty()) drop_kept_if_refilled(footprint);
+  bool follows = footprint.leaves_unspecified || footprint.accumulates || fills_up_blocks(step);
+  for (const Piece& piece : footprint.reads) {
+    if (!piece.in_gm()) {
+      follows = follows || is_undefined(piece.begin, piece.end);
+    } else if (gm.taints.overlaps(piece.begin * 8, piece.end * 8)) {
+      gm.look_for_raw_stores(*piece.range, piece.begin, piece.inside().end);
+      follows = true;
+    } else {
+      follows = follows || piece.end > piece.range->end;
+    }
+  }
+  if (follows) {
+    Follower follower(step, local_, gm, races);
+    step.instruction.unit->trace(step.core, step.instruction, follower);
+    return forget_raw_buffers();
+  }
+  for (const Piece& piece : footprint.writes) {
+    (piece.in_gm() ? gm.taints : local_).erase(piece.begin * 8, piece.inside().end * 8);
+  }
+}
+
+}  // namespace hostcore::check

@@ -1,0 +1,212 @@
+#include "observers/check/gm_races.h"
+
+#include <cstring>
+
+#include "observers/check/pipe_races.h"
+
+namespace hostcore::check {
+namespace {
+
+constexpr int kWrite = static_cast<int>(Access::Write);
+
+const std::uint8_t* bytes_at(std::uint64_t address) {
+  return reinterpret_cast<const std::uint8_t*>(address);
+}
+
+}  // namespace
+
+void GmRaces::before_store(std::uint64_t address, std::uint64_t bytes, std::uint64_t bursts,
+                           std::uint64_t pitch) {
+  for (std::uint64_t burst = 0; burst < bursts; ++burst, address += pitch) {
+    users_[kWrite].visit(address, address + bytes,
+                         [&](std::uint64_t begin, std::uint64_t end, std::uint32_t) {
+                           saved_at_.assign(begin, end, saved_.size() - begin);
+                           saved_.insert(saved_.end(), bytes_at(begin), bytes_at(end));
+                         });
+  }
+}
+
+bool GmRaces::stores_same_values(Access access, const Rival& rival) const {
+  if (access != Access::Write || rival.access != Access::Write) return false;
+  std::uint64_t equal = 0;
+  saved_at_.visit(rival.begin, rival.end,
+                  [&](std::uint64_t begin, std::uint64_t end, std::uint64_t shift) {
+                    if (std::memcmp(&saved_[begin + shift], bytes_at(begin), end - begin) == 0) {
+                      equal += end - begin;
+                    }
+                  });
+  return equal == rival.end - rival.begin;
+}
+
+void GmRaces::after(const Step& step, const Footprint& footprint) {
+  const std::uint32_t slot = step.core.slot();
+  if (logs_.size() <= slot) logs_.resize(slot + 1);
+  const Epochs known = known_to_step(step);
+  const auto handle = [&](const std::vector<Piece>& pieces, Access access) {
+    const GmRange* last = nullptr;
+    Range* range = nullptr;
+    for (const Piece& whole : pieces) {
+      const Piece piece = whole.inside();
+      if (!piece.in_gm() || piece.begin >= piece.end) continue;
+      if (piece.range != last) range = &ranges_[last = piece.range];
+      if (access == Access::Read && !range->written) {
+        put_off(step, *range, piece);
+        continue;
+      }
+      if (!range->written) catch_up(*range);
+      if (access == Access::Read && !range->read_back) {
+        range->read_back = users_[kWrite].overlaps(piece.begin, piece.end);
+      }
+      check(step, piece, access, known);
+      record(slot, step.summary.pipe, access, piece.begin, piece.end,
+             {step.clocks.now(step.summary.pipe), step.call});
+    }
+  };
+  handle(footprint.reads, Access::Read);
+  handle(footprint.writes, footprint.accumulates ? Access::Atomic : Access::Write);
+  if (saved_.empty()) return;
+  saved_.clear();
+  saved_at_ = {};
+}
+
+void GmRaces::put_off(const Step& step, Range& range, const Piece& piece) {
+  if (piece.range->role == GmRole::ReadOnly) return;
+  const Stamp stamp{step.clocks.now(step.summary.pipe), step.call};
+  const auto bytes = static_cast<std::uint32_t>(piece.end - piece.begin);
+  // A loop's body may read one buffer from a few lines.
+  constexpr std::size_t kLookBack = 4;
+  std::vector<Reads>& waiting = range.waiting;
+  for (std::size_t back = 1; back <= std::min(kLookBack, waiting.size()); ++back) {
+    Reads& reads = waiting[waiting.size() - back];
+    if (reads.slot != step.core.slot() || reads.stamp != stamp || reads.bytes != bytes) continue;
+    if (reads.count == 1) reads.pitch = piece.begin - reads.begin;
+    if (piece.begin != reads.begin + reads.count * reads.pitch || reads.count == UINT32_MAX) break;
+    if (reads.pitch != 0) ++reads.count;
+    return;
+  }
+  waiting.push_back({piece.begin, 0, bytes, 1, stamp, step.core.slot(), step.summary.pipe});
+}
+
+void GmRaces::catch_up(Range& range) {
+  range.written = true;
+  for (const Reads& reads : std::exchange(range.waiting, {})) {
+    for (std::uint64_t i = 0; i < reads.count; ++i) {
+      const std::uint64_t begin = reads.begin + i * reads.pitch;
+      record(reads.slot, reads.pipe, Access::Read, begin, begin + reads.bytes, reads.stamp);
+    }
+  }
+}
+
+void GmRaces::record(std::uint32_t slot, Pipe pipe, Access access, std::uint64_t begin,
+                     std::uint64_t end, Stamp stamp) {
+  logs_[slot].add(pipe, access, begin, end, stamp);
+  IntervalMap<std::uint32_t>& users = users_[static_cast<int>(access)];
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> shared;
+  users.visit(begin, end, [&](std::uint64_t from, std::uint64_t to, std::uint32_t user) {
+    if (user != slot) shared.emplace_back(from, to);
+  });
+  for (const auto& [from, to] : shared) {
+    users.assign(begin, from, slot);
+    users.assign(from, to, kSeveralCores);
+    begin = to;
+  }
+  users.assign(begin, end, slot);
+}
+
+// Calls visitor(slot, begin, end) for each core that may have used those bytes in conflict.
+template <class Visitor>
+void GmRaces::for_each_core_in(Access access, std::uint64_t begin, std::uint64_t end,
+                               Visitor visitor) const {
+  for (const Access other : {Access::Read, Access::Write, Access::Atomic}) {
+    if (!conflict(access, other)) continue;
+    users_[static_cast<int>(other)].visit(
+        begin, end, [&](std::uint64_t from, std::uint64_t to, std::uint32_t user) {
+          if (user != kSeveralCores) return visitor(user, from, to);
+          for (std::uint32_t slot = 0; slot < logs_.size(); ++slot) visitor(slot, from, to);
+        });
+  }
+}
+
+void GmRaces::check(const Step& step, const Piece& piece, Access access, const Epochs& known) {
+  for_each_core_in(
+      access, piece.begin, piece.end,
+      [&](std::uint32_t slot, std::uint64_t begin, std::uint64_t end) {
+        const bool own = slot == step.core.slot();
+        logs_[slot].find_rivals(
+            access, begin, end, own ? known : step.clocks.known_of(slot), [&](const Rival& rival) {
+              if (!own) return report(step, piece, access, slot, rival);
+              settle_pipe_race(step, piece, access, rival, stores_same_values(access, rival));
+            });
+      });
+}
+
+void GmRaces::report(const Step& step, const Piece& piece, Access access, std::uint32_t slot,
+                     const Rival& rival) const {
+  struct Side {
+    CallId call;
+    std::uint32_t slot;
+    Access access;
+  };
+  Side blamed{step.call, step.core.slot(), access};
+  Side other{rival.call, slot, rival.access};
+  // Whichever ran first, the finding is at the read, or else at the later line.
+  Context& context = step.context;
+  const auto rank = [&](const Side& side) {
+    return std::pair(side.access == Access::Read, context.calls.site(side.call).line);
+  };
+  if (rank(other) > rank(blamed)) std::swap(blamed, other);
+  const bool same_values = stores_same_values(access, rival);
+  const bool reads = blamed.access == Access::Read;
+  const Mistake mistake{FaultId::CoreRace,
+                        same_values ? Severity::Warning : Severity::Error,
+                        blamed.call,
+                        other.call,
+                        "",
+                        reads ? blamed.call : 0};
+  context.findings.add(mistake, blamed.slot, [&] {
+    return Words{
+        message("{} {} what another core {}, and nothing orders them",
+                context.calls.api(blamed.call), verb_of(blamed.access), verb_of(other.access)),
+        message("{} {} {} with {}", context.name_core(other.slot), verb_of(other.access),
+                describe(piece, rival.begin, rival.end), step.describe(other.call)),
+        same_values ? "both stored the same values in this run, so either may win"
+        : reads || blamed.access != other.access
+            ? "put SyncAll between them, or a cross-core flag set on the pipe of the first"
+            : "give each core bytes of its own (DataCopyPad stores exact lengths), or put SyncAll "
+              "between them"};
+  });
+}
+
+std::optional<GmRaces::Store> GmRaces::unordered_dma_store(const Step& step, std::uint64_t begin,
+                                                           std::uint64_t end) const {
+  std::optional<Store> found;
+  for_each_core_in(
+      Access::Read, begin, end, [&](std::uint32_t slot, std::uint64_t from, std::uint64_t to) {
+        const Epochs known =
+            slot == step.core.slot() ? step.clocks.known_to(Pipe::S) : step.clocks.known_of(slot);
+        logs_[slot].find_rivals(Access::Read, from, to, known, [&](const Rival& rival) {
+          if (rival.pipe != Pipe::S) found = Store{slot, rival.call};
+        });
+      });
+  return found;
+}
+
+bool GmRaces::was_read_back(const GmRange& range) const {
+  const auto found = ranges_.find(&range);
+  return found != ranges_.end() && found->second.read_back;
+}
+
+bool GmRaces::was_written(const GmRange& range) const {
+  const auto found = ranges_.find(&range);
+  return found != ranges_.end() && found->second.written;
+}
+
+std::uint64_t GmRaces::memory_bytes() const {
+  std::uint64_t bytes = saved_.capacity();
+  for (const auto& [key, range] : ranges_) bytes += range.waiting.capacity() * sizeof(Reads);
+  for (const AccessLog& log : logs_) bytes += log.memory_bytes();
+  for (const auto& users : users_) bytes += users.memory_bytes();
+  return bytes;
+}
+
+}  // namespace hostcore::check

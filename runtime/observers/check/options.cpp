@@ -1,0 +1,81 @@
+#include "observers/check/options.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+
+#include "base/message.h"
+#include "hostcore/input_error.h"
+
+namespace hostcore {
+namespace {
+
+bool choose(std::optional<bool> in_code, const char* name, bool fallback) {
+  if (in_code) return *in_code;
+  const std::string text = variable(name);
+  if (text.empty()) return fallback;
+  if (text == "1" || text == "on") return true;
+  if (text == "0" || text == "off") return false;
+  throw InputError(message("{} takes 1 or 0, not '{}'", name, text));
+}
+
+// Removes and returns the text up to the first separator.
+std::string_view take_field(std::string_view& text, char separator) {
+  const std::string_view field = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), field.size() + 1));
+  return field;
+}
+
+CheckSettings::Suppression parse_suppression(std::string_view text) {
+  std::string_view rest = text;
+  const std::string_view id = take_field(rest, ':');
+  CheckSettings::Suppression suppression{.file = std::string(take_field(rest, ':'))};
+  for (int i = 0; i <= static_cast<int>(FaultId::Assertion); ++i) {
+    if (id == name_of(static_cast<FaultId>(i))) suppression.id = static_cast<FaultId>(i);
+  }
+  if (!suppression.id && id != "*") {
+    throw InputError(message("the suppression '{}' does not start with a fault id or *", text));
+  }
+  const char* last = rest.data() + rest.size();
+  if (!rest.empty() &&
+      (std::from_chars(rest.data(), last, suppression.line).ptr != last || suppression.line == 0)) {
+    throw InputError(message("the suppression '{}' is not ID, ID:FILE or ID:FILE:LINE", text));
+  }
+  return suppression;
+}
+
+}  // namespace
+
+std::string variable(const char* name) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? text : "";
+}
+
+CheckSettings::CheckSettings(const CheckOptions& options)
+    : auto_sync(choose(options.auto_sync, "HOSTCORE_AUTO_SYNC", true)),
+      fail_on_warnings(choose(options.fail_on_warnings, "HOSTCORE_FAIL_ON_WARNINGS", false)),
+      dead_stores(choose(options.dead_stores, "HOSTCORE_DEAD_STORES", false)),
+      numerics(choose(options.numerics, "HOSTCORE_NUMERICS", true)),
+      record_stores(options.record_stores) {
+  for (const std::string& text : options.suppressions) {
+    suppressions.push_back(parse_suppression(text));
+  }
+  const std::string list = variable("HOSTCORE_SUPPRESS");
+  for (std::string_view rest = list; !rest.empty();) {
+    const std::string_view text = take_field(rest, ',');
+    if (!text.empty()) suppressions.push_back(parse_suppression(text));
+  }
+}
+
+void validate(const CheckOptions& options) {
+  [[maybe_unused]] const CheckSettings settings(options);
+}
+
+bool CheckSettings::suppresses(const Fault& fault) const {
+  return std::ranges::any_of(suppressions, [&](const Suppression& rule) {
+    return rule.id.value_or(fault.id) == fault.id && (rule.line == 0 || rule.line == fault.line) &&
+           (rule.file.empty() || fault.file == rule.file || fault.file.ends_with("/" + rule.file));
+  });
+}
+
+}  // namespace hostcore

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "observers/check/access_log.h"
+#include "observers/check/step.h"
+
+// Races between the pipes of one core.
+namespace hostcore::check {
+
+// What the instruction's pipe is ordered after, its own earlier work included where the hardware
+// or the compiler sees to that.
+Epochs known_to_step(const Step& step);
+
+// Reports the race, unless the compiler would add a sync for it, which then takes effect.
+void settle_pipe_race(const Step& step, const Piece& piece, Access access, const Rival& rival,
+                      bool same_values = false);
+
+// Checks the instruction's local accesses against the core's log, and adds them to it.
+void check_local_races(const Step& step, const Footprint& footprint, AccessLog& log);
+
+// The same for an element that operator() hands out. It may be read or stored to, so only what is a
+// race either way is reported, and auto-sync is taken to order both.
+void check_local_reference(const Step& step, const Piece& piece, const AccessLog& log);
+
+}  // namespace hostcore::check

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <ctime>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "machine/team.h"
+
+namespace hostcore::check {
+
+// The checker runs one core at a time, and a core gives up its turn only inside an API call. One
+// that spins on a raw pointer makes none, so this gives way on its behalf. The core runs on
+// meanwhile, and its next call waits until the turn is back.
+class SpinWatch {
+ public:
+  explicit SpinWatch(Team& team);
+  ~SpinWatch();
+
+  // Each is called on the core's own thread. A core starts outside the runtime; calls may nest.
+  void begin_core(std::uint32_t slot);
+  void enter_runtime(std::uint32_t slot) {
+    if (seats_.empty()) return;
+    Seat& seat = seats_[slot];
+    if (seat.depth++ == 0 && seat.state.exchange(kInRuntime) == kLent) wait_for_turn(seat);
+  }
+  void leave_runtime(std::uint32_t slot) {
+    if (seats_.empty()) return;
+    Seat& seat = seats_[slot];
+    if (--seat.depth == 0) seat.state.store(++seat.calls, std::memory_order_release);
+  }
+  bool has_lent() const { return has_lent_; }
+
+ private:
+  static constexpr std::uint64_t kInRuntime = 0;
+  static constexpr std::uint64_t kLent = UINT64_MAX;
+
+  struct Seat {
+    std::atomic<std::uint64_t> state = kInRuntime;  // otherwise `calls`, while in the kernel's code
+    std::uint64_t calls = 0;
+    std::uint32_t depth = 1;
+    std::atomic<clockid_t> cpu_clock{};
+    // Under the mutex.
+    std::uint64_t seen_state = kInRuntime;
+    double seen_at = 0;  // by cpu_clock
+    bool is_lent = false;
+    std::jthread lender;
+  };
+
+  class Watcher;
+
+  void look_at(std::uint32_t slot);
+  void lend_turn(std::uint32_t slot, std::uint64_t state);
+  void wait_for_turn(Seat& seat);
+
+  Team& team_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::atomic<bool> has_lent_ = false;
+  std::vector<Seat> seats_;  // by slot; empty if nothing is watched
+  Watcher* watcher_ = nullptr;
+};
+
+}  // namespace hostcore::check

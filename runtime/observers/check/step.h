@@ -1,0 +1,48 @@
+#pragma once
+
+#include "machine/core.h"
+#include "observers/check/clocks.h"
+#include "observers/check/findings.h"
+#include "observers/check/footprint.h"
+
+namespace hostcore::check {
+
+// What the checker's parts share during one launch. Only one core runs at a time.
+struct Context {
+  Team& team;
+  const CheckSettings settings;
+  Calls calls;
+  Findings findings;
+
+  // "core 3", "cube core 0".
+  std::string name_core(std::uint32_t slot) const {
+    const CoreIdentity core = team.identity_of(slot);
+    return message("{}core {}", core.kind == CoreKind::Cube ? "cube " : "", core.block_index);
+  }
+};
+
+// One instruction on one core.
+struct Step {
+  Context& context;
+  Core& core;
+  Clocks& clocks;
+  const Instruction& instruction;
+  const Summary& summary;
+  CallId call;
+
+  // The instruction as a T, or null if it is not of that unit.
+  template <class T>
+  const T* as(const Unit& unit) const {
+    return instruction.unit == &unit ? static_cast<const T*>(&instruction) : nullptr;
+  }
+
+  // A finding at this instruction's line.
+  template <class MakeWords>
+  void report(FaultId id, Severity severity, CallId other, std::string_view rule,
+              MakeWords words) const {
+    context.findings.add({id, severity, call, other, rule}, core.slot(), words);
+  }
+  std::string describe(CallId other) const { return context.calls.describe(other); }
+};
+
+}  // namespace hostcore::check

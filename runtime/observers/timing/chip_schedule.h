@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "observers/timing/core_record.h"
+
+namespace hostcore::timing {
+
+// One block, as the chip sees it.
+struct BlockDemand {
+  Times duration;
+  double gm_bytes = 0;  // that miss L2, weighted by how long they take GM
+  double l2_bytes = 0;
+  std::vector<LineUse> contested_lines;
+};
+
+struct BlockRun {
+  std::uint32_t core = 0;
+  double start_ns = 0;
+  double end_ns = 0;
+  double queued_ns = 0;  // after end_ns, for shared lines
+  double price = 0;      // what it paid for a byte, on average
+};
+
+// Runs the blocks in order on `cores` cores, each on the first that falls free. The blocks that
+// run at any moment share GM and L2: the price of a byte rises until their demand fits.
+// `miss_share` is the part of all bytes that misses L2.
+std::vector<BlockRun> schedule_blocks(const ChipTiming& chip,
+                                      const std::vector<BlockDemand>& blocks, std::uint32_t cores,
+                                      double miss_share);
+
+}  // namespace hostcore::timing

@@ -1,0 +1,263 @@
+#include "operator/kernel_launch.h"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+
+#include "hostcore/half.h"
+#include "operator/text.h"
+
+namespace hostcore::project {
+namespace {
+
+// Kernels read a struct that belongs to another key than the one that was saved.
+constexpr std::size_t kTilingSlack = 4096;
+
+std::size_t device_padding(std::size_t bytes) { return (32 - bytes % 32) % 32 + 32; }
+
+template <class T>
+void fill_as(std::uint8_t* data, std::uint64_t elements, double value) {
+  std::fill_n(reinterpret_cast<T*>(data), elements, static_cast<T>(value));
+}
+
+void fill(std::uint8_t* data, const Operand& operand, double value) {
+  const std::uint64_t elements = operand.elements();
+  if (value == 0) return fill_as<std::uint8_t>(data, operand.bytes(), 0);
+  if (operand.type == ge::DT_FLOAT16) return fill_as<Half>(data, elements, value);
+  if (operand.type == ge::DT_BF16) return fill_as<BFloat16>(data, elements, value);
+  if (operand.type == ge::DT_FLOAT) return fill_as<float>(data, elements, value);
+  if (operand.type == ge::DT_DOUBLE) return fill_as<double>(data, elements, value);
+  const auto integer = static_cast<std::int64_t>(value);
+  const std::size_t width = std::min(describe(operand.type).bits / 8, 8);
+  for (std::uint64_t i = 0; i < elements; ++i) std::memcpy(data + i * width, &integer, width);
+}
+
+// The GM of one launch.
+class Buffers {
+ public:
+  std::uint8_t* allocate(std::size_t bytes, std::size_t extra_padding = 32) {
+    auto* data =
+        static_cast<std::uint8_t*>(gm_allocate(std::max<std::size_t>(bytes, 1), extra_padding));
+    if (data == nullptr) refuse("there is no memory for a buffer of ", bytes, " bytes");
+    return owned_.emplace_back(data).get();
+  }
+
+  void declare(const void* data, std::size_t bytes, std::string name, GmRole role,
+               std::size_t padding) {
+    // A caller may pass one tensor twice, or as input and output.
+    const auto same = std::ranges::find(declared, data, &GmBuffer::data);
+    if (same == declared.end()) {
+      declared.push_back(
+          {data, bytes, names_.emplace_back(std::move(name)).c_str(), role, padding});
+      return;
+    }
+    if (same->role != role) same->role = GmRole::InOut;
+    if (bytes > same->bytes) *same = {data, bytes, same->name, same->role, padding};
+  }
+
+  std::uint8_t* place(const Memory& memory, std::size_t bytes, std::string name, GmRole role) {
+    auto* data = static_cast<std::uint8_t*>(memory.data);
+    std::size_t padding = memory.padding;
+    if (data == nullptr || padding < device_padding(bytes)) {
+      data = allocate(bytes);
+      padding = device_padding(bytes);
+      if (bytes != 0) std::memcpy(data, memory.data, bytes);
+    }
+    if (role == GmRole::Output || role == GmRole::InOut)
+      outputs_.push_back({memory.data, data, bytes});
+    declare(data, bytes, std::move(name), role, padding);
+    return data;
+  }
+
+  // What the kernel receives for one declared input or output.
+  void* argument(const Parameter& parameter, const std::vector<Operand>& operands,
+                 const std::vector<std::uint8_t*>& addresses) {
+    if (parameter.presence != Presence::Dynamic) return addresses.empty() ? nullptr : addresses[0];
+    std::vector<std::uint64_t> words{0};
+    for (std::uint64_t i = 0; i < operands.size(); ++i) {
+      const Dims& shape = operands[i].shape.value();
+      words.push_back(i << 32 | shape.size());
+      words.insert(words.end(), shape.begin(), shape.end());
+    }
+    words[0] = words.size() * sizeof(words[0]);
+    for (const std::uint8_t* address : addresses)
+      words.push_back(reinterpret_cast<std::uint64_t>(address));
+    return place({words.data()}, words.size() * sizeof(words[0]), "the list " + parameter.name,
+                 GmRole::Input);
+  }
+
+  std::size_t hash_of_outputs() const {
+    std::size_t hash = 0;
+    for (const Output& output : outputs_) {
+      hash = hash * 31 + std::hash<std::string_view>()(
+                             {reinterpret_cast<const char*>(output.in_use), output.bytes});
+    }
+    return hash;
+  }
+
+  void copy_outputs_back() const {
+    for (const Output& output : outputs_) {
+      if (output.in_use != output.home && output.bytes != 0)
+        std::memcpy(output.home, output.in_use, output.bytes);
+    }
+  }
+
+  std::vector<GmBuffer> declared;
+
+ private:
+  struct Output {
+    void* home;
+    const std::uint8_t* in_use;
+    std::size_t bytes;
+  };
+
+  std::vector<GmPointer> owned_;
+  std::deque<std::string> names_;
+  std::vector<Output> outputs_;
+};
+
+std::string tensor_name(const Parameter& parameter, std::size_t instance) {
+  return parameter.presence == Presence::Dynamic ? text(parameter.name, "[", instance, "]")
+                                                 : parameter.name;
+}
+
+// The arguments for the inputs and the outputs. An output that overwrites an input starts as its
+// copy and stands in for it, so the caller's input changes only if it is that output.
+std::vector<KernelArgument> place_tensors(Buffers& buffers, const HostOperator& op,
+                                          const Call& call, const Tiled& tiled,
+                                          std::span<const Memory> inputs,
+                                          std::span<const Memory> outputs) {
+  const Definition& definition = op.definition();
+  std::vector<std::size_t> first_memory{0};
+  for (const auto& declared : call.inputs)
+    first_memory.push_back(first_memory.back() + declared.size());
+
+  std::vector<KernelArgument> arguments(call.inputs.size() + call.outputs.size());
+  const Memory* memory = outputs.data();
+  for (std::size_t i = 0; i < call.outputs.size(); ++i) {
+    const Parameter& parameter = definition.outputs[i];
+    const std::optional<std::size_t> input = op.overwritten_input(i);
+    const bool is_preset = parameter.has_initial_value || tiled.zeroes_outputs;
+    std::vector<std::uint8_t*> addresses;
+    for (const Operand& operand : call.outputs[i]) {
+      const std::size_t k = addresses.size();
+      addresses.push_back(buffers.place(*memory++, operand.bytes(), tensor_name(parameter, k),
+                                        input || is_preset ? GmRole::InOut : GmRole::Output));
+      if (!input) {
+        if (is_preset) fill(addresses[k], operand, parameter.initial_value);
+      } else if (k >= call.inputs[*input].size() ||
+                 call.inputs[*input][k].bytes() != operand.bytes()) {
+        refuse(parameter.name, " is updated in place, but its input and output differ in size");
+      } else if (operand.bytes() != 0) {
+        std::memmove(addresses[k], inputs[first_memory[*input] + k].data, operand.bytes());
+      }
+    }
+    void* address = buffers.argument(parameter, call.outputs[i], addresses);
+    arguments[call.inputs.size() + i].address = address;
+    if (input) arguments[*input].address = address;
+  }
+
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    if (arguments[i].address != nullptr) continue;
+    std::vector<std::uint8_t*> addresses;
+    for (const Operand& operand : call.inputs[i]) {
+      const Memory& input = inputs[first_memory[i] + addresses.size()];
+      addresses.push_back(buffers.place(input, operand.bytes(),
+                                        tensor_name(definition.inputs[i], addresses.size()),
+                                        input.read_only ? GmRole::ReadOnly : GmRole::Input));
+    }
+    arguments[i].address = buffers.argument(definition.inputs[i], call.inputs[i], addresses);
+  }
+  return arguments;
+}
+
+// Some kernels leave out the outputs that overwrite inputs.
+void fit_to_entry(std::vector<KernelArgument>& arguments, const HostOperator& op,
+                  const KernelExport& kernel) {
+  const Definition& definition = op.definition();
+  const std::size_t expected = arguments.size();
+  if (kernel.parameter_count == expected) return;
+  for (std::size_t i = definition.outputs.size(); i-- > 0;) {
+    if (op.overwritten_input(i)) arguments.erase(arguments.begin() + definition.inputs.size() + i);
+  }
+  if (kernel.parameter_count == arguments.size()) return;
+  refuse(kernel.name, " has ", kernel.parameter_count, " parameters, but its OpDef makes ",
+         expected, ": ", definition.inputs.size(), " inputs, ", definition.outputs.size(),
+         " outputs, workspace and tiling");
+}
+
+Fault finding(Severity severity, const KernelExport& kernel, std::string message) {
+  return {.id = FaultId::UnwrittenOutput,
+          .severity = severity,
+          .message = std::move(message),
+          .kernel = kernel.name};
+}
+
+}  // namespace
+
+const KernelExport& load_kernel(const std::string& library) {
+  return *static_cast<const KernelExport*>(load_symbol(library, "hostcore_kernel"));
+}
+
+LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, const Call& call,
+                           const Tiled& tiled, std::span<const Memory> inputs,
+                           std::span<const Memory> outputs, const RunOptions& options) {
+  for (const Parameter& output : op.definition().outputs) {
+    if (output.shape_depends_on_compute)
+      refuse("OutputShapeDependOnCompute, which ", output.name, " uses, is not implemented");
+  }
+  Buffers buffers;
+  std::vector<KernelArgument> arguments = place_tensors(buffers, op, call, tiled, inputs, outputs);
+
+  // A size below the system's is the user's part alone. The padding serves a tiling that left out
+  // the system's part of a large workspace, and a kernel that skips that part a second time.
+  const std::size_t system_bytes = options.chip->system_workspace_bytes();
+  const std::size_t user_bytes =
+      tiled.workspace_bytes - (tiled.workspace_bytes >= system_bytes ? system_bytes : 0);
+  const std::size_t spare_bytes = system_bytes + device_padding(user_bytes);
+  std::uint8_t* system = buffers.allocate(system_bytes + user_bytes + spare_bytes);
+  buffers.declare(system, system_bytes, "the system workspace", GmRole::Workspace, 0);
+  buffers.declare(system + system_bytes, user_bytes, "workspace", GmRole::Workspace, spare_bytes);
+  arguments.push_back({.address = system + system_bytes});
+
+  const std::size_t slack = tiled.is_capture ? 0 : kTilingSlack;
+  std::uint8_t* tiling = buffers.allocate(tiled.bytes.size(), slack);
+  std::ranges::copy(tiled.bytes, tiling);
+  buffers.declare(tiling, tiled.bytes.size(), "tiling", GmRole::Input, slack);
+  arguments.push_back({.address = tiling});
+  fit_to_entry(arguments, op, kernel);
+
+  const std::span keys(kernel.keys, kernel.key_count);
+  const bool lacks_branch = !keys.empty() && std::ranges::find(keys, tiled.key) == keys.end();
+  const std::size_t hash_before = lacks_branch ? buffers.hash_of_outputs() : 0;
+  LaunchResult result = launch({.kernel = kernel.name,
+                                .block_dim = tiled.block_dim,
+                                .type = kernel.type,
+                                .tiling_key = tiled.key,
+                                .buffers = buffers.declared,
+                                .system_workspace = system,
+                                .options = options},
+                               [&] { kernel.call(arguments.data()); });
+  if (lacks_branch) {
+    const bool did_nothing = buffers.hash_of_outputs() == hash_before;
+    result.findings.insert(result.findings.begin(),
+                           finding(did_nothing ? Severity::Error : Severity::Warning, kernel,
+                                   text("the tiling key is ", tiled.key,
+                                        ", but the kernel has branches only for ", listed(keys))));
+  }
+  if (kernel.lacks_cube_side) {
+    result.findings.push_back(
+        {.id = FaultId::NotImplemented,
+         .severity = Severity::Warning,
+         .message = "code under __DAV_C220_CUBE__ or __DAV_CUBE__ is left out",
+         .kernel = kernel.name});
+    result.findings.back().notes = {
+        "define the macro to build that side alone, or test ASCEND_IS_AIC to have both"};
+  }
+  for (const std::string& warning : call.warnings)
+    result.findings.push_back(finding(Severity::Warning, kernel, warning));
+  buffers.copy_outputs_back();
+  return result;
+}
+
+}  // namespace hostcore::project

@@ -1,0 +1,123 @@
+// HostOperator::tile: runs the project's tiling function.
+
+#include <algorithm>
+
+#include "hostcore/blocks.h"
+#include "hostcore/detail/matmul_tiler.h"
+#include "operator/guard.h"
+#include "operator/host_operator.h"
+#include "operator/text.h"
+
+namespace hostcore::project {
+namespace {
+
+constexpr std::size_t kCapacity = 128 << 10;
+// A write that starts past the capacity, or runs over it, lands here.
+constexpr std::size_t kFenceBytes = 128 << 10;
+constexpr std::uint8_t kFenceByte = 0xA5;
+constexpr std::uint64_t kMostWorkspaceBytes = std::uint64_t{1} << 40;
+
+bool has_no_work(const Call& call) {
+  bool any = false;
+  for (const std::vector<Operand>& declared : call.outputs) {
+    for (const Operand& output : declared) {
+      if (output.elements() != 0) return false;
+      any = true;
+    }
+  }
+  return any;
+}
+
+// A tiling made from values that were not there would be wrong, even if nothing crashed. Some
+// tiling functions fetch an ordinary input's address and never use it, so that counts only after a
+// failure.
+void require_values(const Definition& definition, Side& inputs, bool has_failed) {
+  for (std::size_t i = 0; i < inputs.declared.size(); ++i) {
+    const gert::Tensor* tensor = inputs.at(i, 0);
+    if (tensor != nullptr && tensor->values_were_asked_for && tensor->values == nullptr &&
+        tensor->GetShapeSize() != 0 && (has_failed || definition.inputs[i].is_value_dependent)) {
+      refuse(definition.type, "'s tiling function reads the values of ", definition.inputs[i].name,
+             ", but only its shape is given");
+    }
+  }
+}
+
+}  // namespace
+
+Tiled HostOperator::tile(Call& call) const {
+  if (has_no_work(call)) return {.has_no_work = true};
+  const Functions& functions = definition_.functions;
+  const std::string what = definition_.type + "'s tiling function";
+  if (functions.tiling == nullptr)
+    refuse(definition_.type, " has no tiling function: no SetTiling and no IMPL_OP_OPTILING");
+
+  std::vector<std::uint8_t> buffer(kCapacity + kFenceBytes);
+  const auto fence = buffer.begin() + kCapacity;
+  std::fill(fence, buffer.end(), kFenceByte);
+  CallNode view(definition_.type, call);
+  TilingState state{fe::PlatFormInfos(*call.chip), gert::TilingData(buffer.data(), kCapacity)};
+  gert::TilingParseContext parse_context(view.node, state);
+  gert::TilingContext context(view.node, state);
+  std::shared_ptr<void> compile_info;
+  ge::graphStatus status = ge::GRAPH_SUCCESS;
+
+  const TilingChipScope chip(*call.chip);
+  detail::SavedTilings saved;
+  const std::unique_ptr<detail::SavedTilings*, void (*)(detail::SavedTilings**)> listener(
+      &package_->saved_tilings(), [](detail::SavedTilings** slot) { *slot = nullptr; });
+  *listener = &saved;
+  std::string& no_matmul = detail::last_matmul_refusal();
+  no_matmul.clear();
+  try {
+    run_guarded(what, [&] {
+      if (functions.parse != nullptr) {
+        compile_info = functions.make_compile_info();
+        state.compile_info = compile_info.get();
+        if (functions.parse(&parse_context) != ge::GRAPH_SUCCESS) refuse("TilingParse failed");
+      }
+      status = functions.tiling(&context);
+    });
+    if (status != ge::GRAPH_SUCCESS) {
+      refuse(what, " refuses these inputs: it returns ",
+             status == ge::GRAPH_FAILED ? "GRAPH_FAILED" : text(status),
+             no_matmul.empty() ? "" : ", after GetTiling gave -1: ", no_matmul);
+    }
+  } catch (const InputError&) {
+    require_values(definition_, view.node.inputs, true);
+    throw;
+  }
+  require_values(definition_, view.node.inputs, false);
+
+  if (!no_matmul.empty())
+    call.warnings.push_back(text(what, " goes on after GetTiling gave -1: ", no_matmul));
+
+  std::size_t size = state.raw.GetDataSize();
+  if (size > kCapacity || std::count(fence, buffer.end(), kFenceByte) != kFenceBytes)
+    refuse(what, " overruns the tiling buffer of ", kCapacity, " bytes");
+  if (state.block_dim == 0 || state.block_dim > kMaxBlockDim)
+    refuse(what, " leaves blockDim at ", state.block_dim, "; SetBlockDim takes 1 to ",
+           kMaxBlockDim);
+
+  Tiled tiled{.block_dim = state.block_dim,
+              .key = state.tiling_key,
+              .layout = state.plain_layout,
+              .zeroes_outputs = state.needs_atomic};
+  for (const auto& [destination, layout] : saved) {
+    if (destination == buffer.data()) tiled.layout = layout;
+  }
+  if (tiled.layout != nullptr && size < tiled.layout->bytes) {
+    call.warnings.push_back(text(what, " saves ", tiled.layout->bytes,
+                                 " bytes, but SetDataSize gives ", size,
+                                 "; the kernel gets them all here, but not on an NPU"));
+    size = tiled.layout->bytes;
+  }
+  if (tiled.layout == nullptr) tiled.layout = registered_layout(tiled.key);
+  tiled.bytes.assign(buffer.data(), buffer.data() + size);
+  for (const std::size_t bytes : std::span(state.workspaces, state.workspace_count)) {
+    if (bytes > kMostWorkspaceBytes) refuse(what, " asks for a workspace of ", bytes, " bytes");
+    tiled.workspace_bytes += bytes;
+  }
+  return tiled;
+}
+
+}  // namespace hostcore::project

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "hostcore/detail/copy.h"
+#include "machine/core.h"
+
+// Copies between GM and a local memory in every form. gm_copy.cpp has the short cuts.
+namespace hostcore::gm_copy {
+
+// A longer read is rarely a poll: 48 cores' flags of a block each fit.
+inline constexpr std::uint64_t kMostPolledBytes = 4096;
+
+// Whether the store may tell another core that our outputs are ready, or our inputs free for reuse.
+// Stores of up to 64 bytes count as flags whatever their type; prepare_gm_write sees to those.
+inline bool may_be_flag(const detail::GmCopy& copy, std::uint64_t bytes) {
+  constexpr std::uint64_t kMostIntegerFlagBytes = 512;
+  return bytes <= kMostIntegerFlagBytes && !is_float(copy.type);
+}
+
+void copy_in_general(Core& core, const detail::GmCopy& copy);
+void copy_out_general(Core& core, const detail::GmCopy& copy);
+Summary summarize(const Core& core, const Instruction& instruction);
+void trace_in(Core& core, const Instruction& instruction, Tracer& tracer);
+void trace_out(Core& core, const Instruction& instruction, Tracer& tracer);
+
+}  // namespace hostcore::gm_copy

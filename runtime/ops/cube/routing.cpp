@@ -1,0 +1,96 @@
+#include "ops/cube/routing.h"
+
+#include "base/raise.h"
+#include "hostcore/detail/cube.h"
+#include "hostcore/detail/sync.h"
+#include "machine/team.h"
+
+namespace hostcore {
+namespace {
+
+using detail::PipeSync;
+
+struct CubeState {
+  std::int32_t objects = 0;  // that it runs in its cube core's stead
+  detail::FixpipeRegisters fixpipe;
+};
+
+// A core runs in program order, so only observers have any use for flags.
+void flag(Core& core, PipeSync::Op op, Pipe from, Pipe to, std::uint32_t number, Site site) {
+  if (!core.observed()) return;
+  const auto id = static_cast<std::int32_t>(core.chip().event_ids() + number);
+  core.issue(PipeSync{{&detail::pipe_sync_unit, site}, op, from, to, id, true});
+}
+
+}  // namespace
+
+bool cube::is_beside_cube(const Core& core) {
+  return core.identity.kind == CoreKind::Vector && core.team().cubes_per_block() != 0;
+}
+
+void cube::stand_in_for_cube(Core& core, std::int32_t objects) {
+  core.attachments.get<CubeState>().objects = objects;
+}
+
+std::int32_t cube::flags_of_matmul(Core& core) {
+  return is_beside_cube(core) ? 2 * core.attachments.get<CubeState>().objects : 0;
+}
+
+void cube::order(Core& core, Pipe from, Pipe to, Site site) {
+  flag(core, PipeSync::Op::Set, from, to, 0, site);
+  flag(core, PipeSync::Op::Wait, from, to, 0, site);
+}
+
+void cube::Handback::release(Core& core, Pipe from, Pipe to, Site site) {
+  acquire(core, site);
+  flag(core, PipeSync::Op::Set, from, to, number_, site);
+  released_ = true;
+  from_ = from;
+  to_ = to;
+}
+
+void cube::Handback::acquire(Core& core, Site site) {
+  if (released_) flag(core, PipeSync::Op::Wait, from_, to_, number_, site);
+  released_ = false;
+}
+
+void detail::issue_on_cube(const Instruction& instruction, const Local& touched) {
+  Core& core = Core::current(instruction.site);
+  if (cube::is_beside_cube(core)) {
+    const Buffer& buffer = *touched.buffer;
+    const bool feeds_matmul =
+        buffer.position == Position::TSCM ||
+        (buffer.memory == Memory::L1 && core.attachments.get<CubeState>().objects != 0);
+    // A tensor with no memory counts as UB, and is a fault on the cube core as well.
+    if (buffer.memory != Memory::UB && !feeds_matmul) return;
+  }
+  core.issue(instruction);
+}
+
+void detail::hand_over(Pipe from, Pipe to, Site site) {
+  cube::order(Core::current(site), from, to, site);
+}
+
+// The split chips have no such path. Their tutorials' older kernels still run here, on vector cores
+// alone, which stand for cores with both units.
+void detail::copy_to_co2(const StripCopy& copy) {
+  Core& core = Core::current(copy.site);
+  if (core.team().cubes_per_block() != 0) {
+    if (core.has_declared_type) {
+      raise(FaultId::Unsupported, copy.site,
+            message("{} has no DataCopy from CO1 to UB", core.chip().name),
+            {"use Fixpipe, or run the kernel as an Ascend310P"});
+    }
+    declare_kernel_type(KernelType::VectorOnly);
+  }
+  // Their CO1 queues order M with FIX, where this copy needs it ordered with V.
+  if (core.chip().is_split()) cube::order(core, Pipe::M, Pipe::V, copy.site);
+  core.issue(copy);
+  if (core.chip().is_split()) cube::order(core, Pipe::V, Pipe::M, copy.site);
+}
+
+detail::FixpipeRegisters& detail::fixpipe_registers(Site site) {
+  return Core::current(site).attachments.get<CubeState>().fixpipe;
+}
+
+}  // namespace hostcore

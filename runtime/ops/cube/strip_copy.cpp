@@ -1,0 +1,289 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "base/raise.h"
+#include "hostcore/blocks.h"
+#include "ops/cube/operand.h"
+#include "simd/cube_loops.h"
+
+// Fixpipe, and the other copies that read strips of 16 columns.
+namespace hostcore::cube {
+namespace {
+
+using detail::Conversion;
+using detail::StripCopy;
+using Scale = Conversion::Scale;
+
+constexpr std::uint32_t kStripWidth = 16;
+constexpr std::uint32_t kRunElements = 512;  // converted at once
+
+template <class T>
+T load_value(const std::uint8_t* from, std::uint64_t index) {
+  T value;
+  std::memcpy(&value, from + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <class T>
+void store_value(std::uint8_t* to, std::uint64_t index, T value) {
+  std::memcpy(to + index * sizeof(T), &value, sizeof(T));
+}
+
+// Converts part of one row at a time.
+class Converter {
+ public:
+  Converter(const Core& core, const Conversion& conversion, bool from_l0c,
+            const std::uint8_t* scales)
+      : core_(core), conversion_(conversion), from_l0c_(from_l0c), scales_(scales) {}
+
+  // `src` is the row's part of the strip that holds column `first`. The result lasts until the
+  // next call.
+  const std::uint8_t* run(const std::uint8_t* src, std::uint64_t strip_step, std::uint32_t first,
+                          std::uint32_t count) {
+    gather(src, strip_step, count);
+    const bool changes = conversion_.relu || conversion_.scale != Scale::None;
+    if (conversion_.from == conversion_.to && !changes) return row_;
+    if (conversion_.from == DType::Int32 && conversion_.to == DType::Int32) {
+      for (std::uint32_t i = 0; i < count; ++i)
+        store_value(row_, i, std::max(0, load_value<std::int32_t>(row_, i)));
+      return row_;
+    }
+    if (conversion_.from != DType::Float32 || changes) {
+      // Backwards, as 16-bit elements grow in place.
+      for (std::uint32_t i = count; i-- > 0;) store_value(row_, i, scaled(i, first + i));
+    }
+    return narrow(first, count);
+  }
+
+ private:
+  void gather(const std::uint8_t* src, std::uint64_t strip_step, std::uint32_t count) {
+    if (from_l0c_ && conversion_.from == DType::Float32) {
+      HOSTCORE_FOR_ISA(core_.isa(), gather_float_row)
+      (row_, src, divide_up(count, kStripWidth), strip_step);
+      return;
+    }
+    const std::uint64_t strip_bytes = bytes_of(conversion_.from, kStripWidth);
+    const std::uint64_t bytes = bytes_of(conversion_.from, count);
+    for (std::uint64_t at = 0; at < bytes; at += strip_bytes, src += strip_step)
+      std::memcpy(row_ + at, src, std::min(strip_bytes, bytes - at));
+  }
+
+  std::uint64_t scale_word(std::uint32_t column) const {
+    return conversion_.scale == Scale::PerColumn ? load_value<std::uint64_t>(scales_, column)
+                                                 : conversion_.scalar;
+  }
+
+  float scaled(std::uint32_t index, std::uint32_t column) const {
+    const DType from = conversion_.from;
+    float value = from == DType::Float32   ? load_value<float>(row_, index)
+                  : from == DType::Float16 ? static_cast<float>(load_value<Half>(row_, index))
+                  : from == DType::BFloat16
+                      ? static_cast<float>(load_value<BFloat16>(row_, index))
+                      : static_cast<float>(load_value<std::int32_t>(row_, index));
+    if (conversion_.relu && value <= 0) value = 0;
+    if (conversion_.scale != Scale::None)
+      value *= __builtin_bit_cast(float, static_cast<std::uint32_t>(scale_word(column)));
+    return std::isnan(value) ? __builtin_bit_cast(float, 0x7FC00000U) : value;
+  }
+
+  const std::uint8_t* narrow(std::uint32_t first, std::uint32_t count) {
+    if (conversion_.to == DType::Float32) return row_;
+    if (conversion_.to == DType::Float16) {
+      if (core_.saturates()) saturate(65504, count);
+      HOSTCORE_FOR_ISA(core_.isa(), narrow_to_half_row)(narrowed_, row_, count);
+    } else if (conversion_.to == DType::BFloat16) {
+      if (core_.saturates()) saturate(BFloat16::from_bits(0x7F7F), count);
+      for (std::uint32_t i = 0; i < count; ++i) {
+        const auto bits = load_value<std::uint32_t>(row_, i);
+        store_value(narrowed_, i,
+                    static_cast<std::uint16_t>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16));
+      }
+    } else {
+      saturate(512, count);
+      const int least = conversion_.to == DType::Int8 ? -128 : 0;
+      for (std::uint32_t i = 0; i < count; ++i) {
+        const int offset = static_cast<int>((scale_word(first + i) >> 37 & 0x1FF) ^ 0x100) - 0x100;
+        const int value = static_cast<int>(std::nearbyint(load_value<float>(row_, i))) + offset;
+        narrowed_[i] = static_cast<std::uint8_t>(std::clamp(value, least, least + 255));
+      }
+    }
+    return narrowed_;
+  }
+
+  void saturate(float limit, std::uint32_t count) {
+    for (std::uint32_t i = 0; i < count; ++i) {
+      const auto value = load_value<float>(row_, i);
+      store_value(row_, i, std::isnan(value) ? 0 : std::clamp(value, -limit, limit));
+    }
+  }
+
+  const Core& core_;
+  const Conversion& conversion_;
+  const bool from_l0c_;
+  const std::uint8_t* scales_;
+  alignas(64) std::uint8_t row_[kRunElements * sizeof(std::uint64_t)] = {};
+  alignas(64) std::uint8_t narrowed_[kRunElements * sizeof(Half)];
+};
+
+// Where the elements are. Offsets are bytes.
+struct Layout {
+  explicit Layout(const StripCopy& given)
+      : copy(given),
+        src_size(bytes_of(given.conversion.from)),
+        dst_size(bytes_of(given.conversion.to)),
+        width(given.dst_strip_width != 0 ? given.dst_strip_width : given.columns) {}
+
+  bool is_empty() const { return copy.matrices == 0 || copy.rows == 0 || copy.columns == 0; }
+  std::uint64_t src(std::uint64_t matrix, std::uint64_t row, std::uint64_t column) const {
+    return src_size * (matrix * copy.src_matrix_step + column / kStripWidth * copy.src_strip_step +
+                       row * kStripWidth + column % kStripWidth);
+  }
+  std::uint64_t dst(std::uint64_t matrix, std::uint64_t row, std::uint64_t column) const {
+    const std::uint64_t inside =
+        copy.dst_strip_width == 0 ? row * copy.dst_step + column
+                                  : column / width * copy.dst_step + row * width + column % width;
+    return dst_size * (matrix * copy.dst_matrix_step + inside);
+  }
+  // Strips can be closer together than they are wide, so the last column need not reach furthest.
+  std::uint64_t dst_reach() const {
+    const std::uint64_t last = copy.columns - 1;
+    const std::uint64_t before = last < width ? last : round_down(last, width) - 1;
+    return dst_size + std::max(dst(copy.matrices - 1, copy.rows - 1, last),
+                               dst(copy.matrices - 1, copy.rows - 1, before));
+  }
+  std::uint64_t src_reach() const {
+    return src(copy.matrices - 1, copy.rows, round_down(copy.columns - 1, kStripWidth));
+  }
+
+  const StripCopy& copy;
+  std::uint64_t src_size;
+  std::uint64_t dst_size;
+  std::uint32_t width;  // of what is contiguous in the destination
+};
+
+Memory source_of(const StripCopy& copy) {
+  return copy.pipe == Pipe::MTE3 ? Memory::UB : copy.pipe == Pipe::MTE1 ? Memory::L1 : Memory::L0C;
+}
+
+Memory destination_of(const Core& core, const StripCopy& copy) {
+  if (copy.dst.in_gm) return Memory::GM;
+  if (copy.pipe == Pipe::MTE1) {
+    return copy.dst.local.buffer->position == Position::A1
+               ? Memory::L1
+               : hostcore::memory_of(Position::C2, core.chip());
+  }
+  return copy.pipe == Pipe::V || memory_of(copy.dst) == Memory::UB ? Memory::UB : Memory::L1;
+}
+
+void check_conversion(const StripCopy& copy) {
+  const Conversion& conversion = copy.conversion;
+  const bool plain = !conversion.relu && conversion.scale == Scale::None;
+  const bool known_source = conversion.from <= DType::BFloat16 || conversion.from == DType::Int32;
+  const bool known_result = conversion.to <= DType::BFloat16 || conversion.to == DType::Int8 ||
+                            conversion.to == DType::UInt8;
+  if (conversion.from == conversion.to && conversion.from != DType::Int4 &&
+      (plain || (conversion.to == DType::Int32 && conversion.scale == Scale::None))) {
+    return;
+  }
+  if (known_source && known_result) return;
+  raise(FaultId::NotImplemented, copy.site,
+        message("hostcore's {} does not turn {} into {} here", copy.api, name_of(conversion.from),
+                name_of(conversion.to)));
+}
+
+void execute(Core& core, const Instruction& instruction) {
+  const auto& copy = static_cast<const StripCopy&>(instruction);
+  const Layout layout(copy);
+  if (layout.is_empty()) return;
+  check_conversion(copy);
+  const Conversion& conversion = copy.conversion;
+  LocalMemory::check(copy.src, layout.src_reach(), source_of(copy), {copy.api, "src", copy.site});
+  const std::uint64_t scale_bytes =
+      conversion.scale == Scale::PerColumn ? copy.columns * sizeof(std::uint64_t) : 0;
+  if (scale_bytes != 0) {
+    LocalMemory::check(conversion.columns, scale_bytes, Memory::L1,
+                       {copy.api, "cbufWorkspace", copy.site});
+  }
+  const GmRange* range = copy.dst.in_gm ? &core.range_of(copy.dst.global) : nullptr;
+  std::uint8_t* dst = copy.dst.global.address;
+  if (range != nullptr) {
+    const GmSpan span{dst, layout.dst_reach()};
+    check_gm(*range, span, GmAccess::Write, conversion.to, copy.api, copy.site);
+    prepare_gm_write(core, span);
+  } else {
+    LocalMemory::check(copy.dst.local, layout.dst_reach(), destination_of(core, copy),
+                       {copy.api, "dst", copy.site});
+    dst = core.memory.modify(copy.dst.local, layout.dst_reach());
+  }
+
+  const std::uint8_t* src = core.memory.read(copy.src, layout.src_reach());
+  Converter converter(core, conversion, source_of(copy) == Memory::L0C,
+                      core.memory.read(conversion.columns, scale_bytes));
+  for (std::uint32_t matrix = 0; matrix < copy.matrices; ++matrix) {
+    for (std::uint32_t row = 0; row < copy.rows; ++row) {
+      for (std::uint32_t first = 0; first < copy.columns; first += kRunElements) {
+        const std::uint32_t count = std::min(kRunElements, copy.columns - first);
+        const std::uint8_t* values =
+            converter.run(src + layout.src(matrix, row, first),
+                          copy.src_strip_step * layout.src_size, first, count);
+        for (std::uint32_t at = 0; at < count; at += layout.width) {
+          std::uint8_t* to = dst + layout.dst(matrix, row, first + at);
+          const std::uint64_t bytes = std::min(layout.width, count - at) * layout.dst_size;
+          if (range != nullptr) {
+            store_to_gm(core, *range, to, values + at * layout.dst_size, bytes);
+          } else {
+            std::memcpy(to, values + at * layout.dst_size, bytes);
+          }
+        }
+      }
+    }
+  }
+}
+
+Summary summarize(const Core& core, const Instruction& instruction) {
+  const auto& copy = static_cast<const StripCopy&>(instruction);
+  const Layout layout(copy);
+  const bool row_major = copy.dst_strip_width == 0;
+  const std::uint64_t elements = std::uint64_t{copy.matrices} * copy.rows * copy.columns;
+  return {.name = copy.api,
+          .pipe = copy.pipe,
+          .type = copy.conversion.to,
+          .source_type = copy.conversion.from,
+          .from = source_of(copy),
+          .to = destination_of(core, copy),
+          .bytes = elements * layout.dst_size,
+          .bursts = copy.matrices * (row_major ? copy.rows : divide_up(copy.columns, layout.width)),
+          .gm_address = gm_address_of(copy.dst),
+          .gm_pitch = copy.dst_step * layout.dst_size,
+          .converts_layout = row_major && copy.rows != 1,
+          .atomic = copy.dst.in_gm && core.registers.atomic != Atomic::None};
+}
+
+void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
+  const auto& copy = static_cast<const StripCopy&>(instruction);
+  const Layout layout(copy);
+  if (layout.is_empty()) return;
+  if (copy.conversion.scale == Scale::PerColumn)
+    tracer.use(Extent::of(copy.conversion.columns, 0, copy.columns * sizeof(std::uint64_t)));
+  const bool atomic = copy.dst.in_gm && core.registers.atomic != Atomic::None;
+  const std::uint32_t run = copy.dst_strip_width == 8 ? 8 : kStripWidth;
+  for (std::uint32_t matrix = 0; matrix < copy.matrices; ++matrix) {
+    for (std::uint32_t row = 0; row < copy.rows; ++row) {
+      for (std::uint32_t column = 0; column < copy.columns; column += run) {
+        const std::uint64_t count = std::min(run, copy.columns - column);
+        tracer.write(atomic ? Flow::Accumulate : Flow::Lanes,
+                     extent_of(core, copy.dst, layout.dst(matrix, row, column),
+                               count * layout.dst_size, bits_of(copy.conversion.to)),
+                     {Extent::of(copy.src, layout.src(matrix, row, column), count * layout.src_size,
+                                 bits_of(copy.conversion.from))});
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hostcore::cube
+
+const hostcore::Unit hostcore::detail::strip_copy_unit{cube::execute, cube::summarize, cube::trace,
+                                                       true};

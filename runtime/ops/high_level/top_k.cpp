@@ -1,0 +1,85 @@
+#include "hostcore/detail/sort.h"
+#include "ops/high_level/rows.h"
+#include "ops/vector/sort_key.h"
+
+namespace hostcore {
+
+void detail::top_k(const Selection& in, Site site) {
+  constexpr std::uint32_t kIndexBytes = 4;
+  Step step("TopK", in.type, site);
+  if (step.is_ignored()) return;
+  step.require_float();
+  const std::uint32_t size = step.element_bytes();
+  const std::uint32_t pitch = step.count(in.pitch, "inner");
+  const Matrix src{step.count(in.rows, "outter"), step.count(in.columns, "n", pitch), pitch};
+  const std::uint32_t k = step.count(in.k, "k", src.columns);
+  if (src.rows == 0 || k == 0) return;
+  const auto results = [&](std::uint32_t bytes) {
+    return Matrix{src.rows, k, in.has_short_rows ? k : round_up(k, kBlockBytes / bytes)};
+  };
+  const Matrix values = results(size);
+  const Matrix indices = results(kIndexBytes);
+  // Long rows all share one row of indices.
+  const Matrix given{src.rows, src.columns, in.has_short_rows ? src.pitch : 0};
+  step.operand(in.values, reach_of(values, size), "dstValue");
+  step.operand(in.src, reach_of(src, size), "src");
+  step.operand(in.indices, reach_of(indices, kIndexBytes), "dstIndex");
+  if (in.src_indices != nullptr) {
+    step.operand(*in.src_indices, reach_of(given, kIndexBytes), "srcIndex");
+  }
+  if (in.finished != nullptr) step.operand(*in.finished, src.rows, "finish");
+  step.scratch(in.scratch);
+  leave_mask(step.core().registers, nullptr, 0);
+
+  // All is chosen before any is stored, so that the results may overwrite the inputs.
+  struct Chosen {
+    std::uint32_t index;
+    std::uint32_t value;
+  };
+  Chosen* chosen = working_memory<Selection, Chosen>(std::size_t{src.rows} * k);
+  const auto run = [&] {
+    LocalMemory& memory = step.memory();
+    const Reducer format(step.core(), in.type, Fold::Max);
+    const std::uint8_t* scores = memory.read(in.src, reach_of(src, size));
+    const std::uint8_t* labels = in.src_indices != nullptr
+                                     ? memory.read(*in.src_indices, reach_of(given, kIndexBytes))
+                                     : nullptr;
+    const std::uint8_t* finished =
+        in.finished != nullptr ? memory.read(*in.finished, src.rows) : nullptr;
+    std::uint64_t* order = working_memory<Selection, std::uint64_t>(src.columns);
+    for (std::uint32_t i = 0; i < src.rows; ++i, scores += src.pitch * size) {
+      for (std::uint32_t j = 0; j < src.columns; ++j) {
+        const std::uint32_t key = descending_key(scores + j * size, size);
+        order[j] = ranked(in.largest ? key : ~key, j);
+      }
+      std::partial_sort(order, order + k, order + src.columns);
+      for (std::uint32_t j = 0; j < k; ++j) {
+        const std::uint32_t column = position_in(order[j]);
+        Chosen& one = chosen[i * k + j] = {column, format.load(scores + column * size)};
+        if (labels != nullptr) {
+          std::memcpy(&one.index, labels + (i * given.pitch + column) * kIndexBytes, kIndexBytes);
+        }
+        if (finished != nullptr && finished[i] != 0) one.index = src.columns;
+      }
+    }
+    std::uint8_t* to_values = memory.modify(in.values, reach_of(values, size));
+    std::uint8_t* to_indices = memory.modify(in.indices, reach_of(indices, kIndexBytes));
+    for (std::uint32_t at = 0; at < src.rows * k; ++at) {
+      format.store(to_values + (at / k * values.pitch + at % k) * size, chosen[at].value);
+      std::memcpy(to_indices + (at / k * indices.pitch + at % k) * kIndexBytes, &chosen[at].index,
+                  kIndexBytes);
+    }
+  };
+  step.issue(repeats_over(src, 32), run, [&](Tracer& tracer) {
+    if (in.finished != nullptr) tracer.use(Extent::of(*in.finished, 0, src.rows));
+    for (std::uint32_t i = 0; i < src.rows; ++i) {
+      const Extent row = row_extent(in.src, src, i, size);
+      const Extent labels =
+          in.src_indices != nullptr ? row_extent(*in.src_indices, given, i, kIndexBytes) : row;
+      tracer.write(Flow::Mix, row_extent(in.indices, indices, i, kIndexBytes), {row, labels});
+      tracer.write(Flow::Mix, row_extent(in.values, values, i, size), {row});
+    }
+  });
+}
+
+}  // namespace hostcore

@@ -1,0 +1,145 @@
+#include "hostcore/detail/lanewise.h"
+
+#include <array>
+
+#include "hostcore/blocks.h"
+#include "ops/vector/lanewise_general.h"
+#include "ops/vector/schedule.h"
+
+namespace hostcore {
+namespace {
+
+using detail::Lanewise;
+
+// Whether the two share bytes without coinciding.
+bool clashes(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t* src,
+             std::uint64_t src_bytes) {
+  const auto apart = reinterpret_cast<std::uintptr_t>(dst) - reinterpret_cast<std::uintptr_t>(src);
+  return apart + dst_bytes - 1 < dst_bytes + src_bytes - 1 &&
+         (apart != 0 || dst_bytes != src_bytes);
+}
+
+bool can_defer(const Lanewise& in, const simd::LaneLoop& loop, std::uint64_t dst_bytes) {
+  return in.dst.buffer->may_defer && dst_bytes - 1 < in.dst.buffer->bytes && !loop.reads_dst &&
+         loop.dst_bits >= 8;
+}
+
+void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint64_t dst_bytes) {
+  core.memory.deferred = {&loop,    in.dst.buffer, in.src0,
+                          in.src1,  in.count,      static_cast<std::uint32_t>(dst_bytes),
+                          in.scalar};
+}
+
+// Consecutive lanes of any widths, wherever the sources need no preparing.
+[[gnu::noinline]] void execute_dense(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
+  if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0)
+    return lanewise::execute_general(core, in);
+  const std::uint64_t dst_bytes = (std::uint64_t{in.count} * loop.dst_bits + 7) / 8;
+  const std::uint64_t src_bytes = (std::uint64_t{in.count} * loop.src_bits + 7) / 8;
+  Buffer& target = *in.dst.buffer;
+  if (in.src0.offset + src_bytes > in.src0.buffer->readable ||
+      in.src1.offset + src_bytes > in.src1.buffer->readable) {
+    return lanewise::execute_general(core, in);
+  }
+  const auto is_apart = [&](const Local& source) {
+    return source.buffer != &target || (source.offset == 0 && src_bytes == dst_bytes);
+  };
+  if (in.dst.offset == 0 && can_defer(in, loop, dst_bytes) && is_apart(in.src0) &&
+      is_apart(in.src1)) {
+    return defer(core, in, loop, dst_bytes);
+  }
+  std::uint8_t* dst = target.storage + in.dst.offset;
+  const std::uint8_t* src0 = in.src0.buffer->read_base + in.src0.offset;
+  const std::uint8_t* src1 = in.src1.buffer->read_base + in.src1.offset;
+  if (in.dst.offset + dst_bytes > target.writable || clashes(dst, dst_bytes, src0, src_bytes) ||
+      clashes(dst, dst_bytes, src1, src_bytes)) {
+    return lanewise::execute_general(core, in);
+  }
+  core.memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
+}
+
+// Slices of operands of one width, with nothing to defer.
+[[gnu::noinline]] void execute_sliced(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
+  const std::uint64_t bytes = in.count * loop.lane_bytes;
+  if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0 ||
+      in.dst.offset + bytes > in.dst.buffer->writable ||
+      (in.dst.offset == 0 && in.dst.buffer->may_defer)) {
+    return execute_dense(core, in, loop);
+  }
+  std::uint8_t* dst = in.dst.buffer->storage + in.dst.offset;
+  const std::uint8_t* src0 = in.src0.buffer->read_base + in.src0.offset;
+  if (in.src0.offset + bytes > in.src0.buffer->readable || clashes(dst, bytes, src0, bytes))
+    return execute_dense(core, in, loop);
+  const std::uint8_t* src1 = in.src1.buffer->read_base + in.src1.offset;
+  if (in.src1.offset + bytes > in.src1.buffer->readable || clashes(dst, bytes, src1, bytes))
+    return execute_dense(core, in, loop);
+  core.memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
+}
+
+// The shortest way: operands of one width, each at the start of its buffer, so that they coincide
+// or are apart. Anything else, faults included, goes on to the longer ones.
+[[gnu::always_inline]] inline void execute_consecutive(Core& core, const Lanewise& in,
+                                                       const simd::LaneLoop& loop) {
+  if ((in.dst.offset | in.src0.offset | in.src1.offset) != 0) return execute_sliced(core, in, loop);
+  const std::uint64_t bytes = in.count * loop.lane_bytes;
+  if (bytes > in.src0.buffer->readable || bytes > in.src1.buffer->readable) [[unlikely]]
+    return execute_dense(core, in, loop);
+  const Buffer& target = *in.dst.buffer;
+  if (bytes > target.plainly_writable) [[unlikely]] {
+    return can_defer(in, loop, bytes) ? defer(core, in, loop, bytes)
+                                      : execute_sliced(core, in, loop);
+  }
+  core.memory.lookahead.run(loop, target.storage, in.src0.buffer->read_base,
+                            in.src1.buffer->read_base, in.count, in.scalar);
+}
+
+// In counter mode the mask is the count, whatever the number of repeats.
+[[gnu::noinline]] void execute_counted(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
+  const Repeats& repeats = *in.repeats;
+  const bool is_set = repeats.mask.form != detail::Mask::Form::Register;
+  Lanewise counted = in;
+  counted.count = static_cast<std::uint32_t>(is_set ? repeats.mask.low : core.registers.mask);
+  if (!core.registers.counter_mode || core.observed() || !repeats.has_no_gaps() ||
+      !repeats.runs_on() || (loop.lane_bytes != 2 && loop.lane_bytes != 4)) {
+    return lanewise::execute_general(core, in);
+  }
+  if (is_set) core.registers.mask = repeats.mask.low;
+  execute_consecutive(core, counted, loop);
+}
+
+void execute(Core& core, const Instruction& instruction);
+
+[[gnu::noinline]] void execute_after_deferred(Core& core, const Lanewise& in) {
+  core.memory.run_deferred();
+  execute(core, in);
+}
+
+constexpr auto kFirstLanes = [] {
+  std::array<LaneMask, 129> masks{};
+  for (std::size_t count = 0; count < masks.size(); ++count) masks[count] = first_lanes(count);
+  return masks;
+}();
+
+void execute(Core& core, const Instruction& instruction) {
+  const auto& in = static_cast<const Lanewise&>(instruction);
+  const simd::LaneLoop* loop = core.direct_loops[in.key.index];
+  if (loop == nullptr) [[unlikely]]
+    return lanewise::execute_general(core, in);
+  if (core.memory.deferred.loop != nullptr) [[unlikely]]
+    return execute_after_deferred(core, in);
+  if (in.repeats == nullptr) [[likely]] {
+    core.registers.mask = ~LaneMask{0};
+    core.registers.counter_mode = false;
+  } else if (in.count != 0 && !core.registers.counter_mode && !core.observed()) {
+    core.registers.mask = kFirstLanes[in.repeats->mask.low];
+  } else {
+    return execute_counted(core, in, *loop);
+  }
+  execute_consecutive(core, in, *loop);
+}
+
+}  // namespace
+
+const Unit detail::lanewise_unit{execute, lanewise::summarize, lanewise::trace, true};
+
+}  // namespace hostcore

@@ -1,0 +1,242 @@
+#include "hostcore/detail/reduce.h"
+
+#include "ops/vector/reducer.h"
+#include "ops/vector/step.h"
+
+// The basic reductions.
+namespace hostcore {
+namespace {
+
+using detail::FoldOutput;
+using detail::ReduceRegisters;
+using detail::Reduction;
+
+// Folds the active lanes of one repeat into `dst`, which from then on is a source too.
+void trace_fold(Tracer& tracer, const Extent& dst, bool& has_begun, Local src, const Walk& walk,
+                std::uint64_t repeat, LaneMask mask) {
+  const std::uint32_t piece = walk.strides.block == 1 ? 128 : walk.lanes_per_block();
+  for_each_run(mask, piece, [&](std::uint32_t first, std::uint32_t count) {
+    const Extent run = Extent::of(src, walk.lane_offset(repeat, first), count * walk.lane_bits / 8,
+                                  walk.lane_bits);
+    has_begun ? tracer.write(Flow::Mix, dst, {run, dst}) : tracer.write(Flow::Mix, dst, {run});
+    has_begun = true;
+  });
+}
+
+// Where a reduction within repeats puts its results.
+struct Results {
+  Results(std::uint32_t size, FoldGroup group, FoldOutput output, std::uint32_t repeat_stride)
+      : lanes_each(group == FoldGroup::Pair    ? 2
+                   : group == FoldGroup::Block ? kBlockBytes / size
+                                               : kRepeatBytes / size),
+        per_repeat(kRepeatBytes / size / lanes_each),
+        bytes_each(output == FoldOutput::Value   ? size
+                   : output == FoldOutput::Index ? 4
+                                                 : 2 * size),
+        pitch(std::uint64_t{repeat_stride} * per_repeat * bytes_each) {}
+
+  std::uint32_t alignment() const { return std::min(per_repeat * bytes_each, kBlockBytes); }
+  std::uint64_t reach(const Schedule& schedule) const {
+    const auto end_of = [&](std::uint64_t repeat) {
+      return repeat * pitch +
+             divide_up(lane_span(schedule.mask_of(repeat)), lanes_each) * bytes_each;
+    };
+    return std::max(end_of(schedule.repeats - 1), end_of(std::max(schedule.repeats, 2UL) - 2));
+  }
+  // A bit for each result that has an active lane. The others are not written.
+  std::uint64_t written(LaneMask mask) const {
+    if (is_prefix(mask)) {
+      return static_cast<std::uint64_t>(first_lanes(divide_up(lane_span(mask), lanes_each)));
+    }
+    std::uint64_t bits = 0;
+    for (std::uint32_t i = 0; i < per_repeat; ++i) {
+      if ((mask >> i * lanes_each & first_lanes(lanes_each)) != 0) bits |= std::uint64_t{1} << i;
+    }
+    return bits;
+  }
+
+  std::uint32_t lanes_each;
+  std::uint32_t per_repeat;
+  std::uint32_t bytes_each;
+  std::uint64_t pitch;
+};
+
+void store_values(const Reducer& reducer, const Results& results, const Reducer::Batch& batch,
+                  LaneMask mask, const std::uint8_t* values, std::uint8_t* dst) {
+  const std::uint32_t size = results.bytes_each;
+  const std::uint32_t repeat_bytes = results.per_repeat * size;
+  const std::uint64_t written = results.written(mask);
+  dst += batch.first * results.pitch;
+  if (written == first_lanes(results.per_repeat) && results.pitch == repeat_bytes) {
+    std::memcpy(dst, values, std::size_t{batch.repeats} * repeat_bytes);
+    return;
+  }
+  for (std::uint32_t i = 0; i < batch.repeats; ++i, dst += results.pitch, values += repeat_bytes) {
+    for (std::uint64_t left = written; left != 0; left &= left - 1) {
+      const std::uint32_t at = __builtin_ctzll(left) * size;
+      reducer.store(dst + at, reducer.load(values + at));
+    }
+  }
+}
+
+void store_with_index(const Reducer& reducer, FoldOutput output, std::uint32_t value,
+                      std::uint32_t index, std::uint8_t* dst) {
+  if (output == FoldOutput::Index) {
+    std::memcpy(dst, &index, sizeof(index));
+    return;
+  }
+  const bool value_first = output == FoldOutput::ValueIndex;
+  reducer.store(dst, value_first ? value : index);
+  reducer.store(dst + reducer.element_bytes(), value_first ? index : value);
+}
+
+// The offset from src, in elements, of the first active lane that holds the extreme.
+std::uint64_t index_of(const Reducer& reducer, std::uint32_t extreme, const std::uint8_t* src,
+                       const Walk& walk, const Schedule& schedule) {
+  std::uint64_t index = UINT64_MAX;
+  reducer.for_each_batch(src, walk, schedule, [&](const Reducer::Batch& batch) {
+    for (std::uint32_t i = 0; i < batch.repeats && index == UINT64_MAX; ++i) {
+      const std::uint32_t lane =
+          reducer.find_lane(extreme, batch.lanes + i * batch.pitch, schedule.mask_of(batch.first));
+      if (lane == schedule.lanes) continue;
+      index = walk.lane_offset(batch.first + i, lane) / reducer.element_bytes();
+    }
+  });
+  return index;
+}
+
+void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repeats, Site site) {
+  constexpr const char* kNames[] = {"ReduceSum", "ReduceMax", "ReduceMin"};
+  Step step(kNames[static_cast<int>(in.fold)], in.type, site);
+  if (step.is_ignored()) return;
+  step.require_float();
+  const Schedule schedule = step.schedule(count, repeats, false);
+  if (schedule.repeats == 0) return;
+  const std::uint32_t size = step.element_bytes();
+  const Walk walk{repeats != nullptr ? repeats->src0 : Strides{}, size * 8};
+  const std::uint64_t reach = repeats != nullptr ? walk.reach(schedule) : count * size;
+  const std::uint32_t dst_bytes = in.with_index ? 2 * size : size;
+  step.operand(in.dst, dst_bytes, "dst", {1, 0}, dst_bytes);
+  step.operand(in.src, reach, "src", walk.strides);
+  step.scratch(&in.work, schedule.repeats * size);
+  if (schedule.repeats > kMaxLocalMemoryBytes / kBlockBytes) {
+    step.refuse(message("repeatTimes is {}, which is more than UB has blocks", schedule.repeats));
+  }
+  const bool is_dense = walk.strides.repeat == kBlocksPerRepeat &&
+                        schedule.mask == first_lanes(schedule.lanes) &&
+                        is_prefix(schedule.last_mask);
+
+  const auto run = [&] {
+    Core& core = step.core();
+    const Reducer reducer(core, in.type, in.fold);
+    const std::uint8_t* src = core.memory.read(in.src, reach);
+    const bool in_sequence = repeats == nullptr && core.chip().is_split();
+    const std::uint32_t value = is_dense ? reducer.total(src, reach / size, in_sequence)
+                                         : reducer.total(src, walk, schedule);
+    auto& registers = core.attachments.get<ReduceRegisters>();
+    (in.fold == Fold::Sum ? registers.sum : registers.extreme) = value;
+    if (!in.with_index) return reducer.store(core.memory.modify(in.dst, size), value);
+    registers.index =
+        static_cast<std::uint32_t>(is_dense ? reducer.find(value, src, reach / size)
+                                            : index_of(reducer, value, src, walk, schedule));
+    store_with_index(reducer, FoldOutput::ValueIndex, value, registers.index,
+                     core.memory.modify(in.dst, dst_bytes));
+  };
+  step.issue(schedule.repeats, run, [&](Tracer& tracer) {
+    const Extent dst = Extent::of(in.dst, 0, dst_bytes, size * 8);
+    if (is_dense) return tracer.write(Flow::Mix, dst, {Extent::of(in.src, 0, reach, size * 8)});
+    bool has_begun = false;
+    for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
+      trace_fold(tracer, dst, has_begun, in.src, walk, repeat, schedule.mask_of(repeat));
+    }
+  });
+}
+
+}  // namespace
+
+void detail::reduce_groups(const char* api, DType type, Fold fold, FoldGroup group,
+                           FoldOutput output, Local dst, Local src, const Repeats& repeats,
+                           Site site) {
+  Step step(api, type, site);
+  if (step.is_ignored()) return;
+  step.require_float();
+  const Schedule schedule = step.schedule(0, &repeats);
+  if (schedule.repeats == 0) return;
+  const std::uint32_t size = step.element_bytes();
+  const Walk walk{repeats.src0, size * 8};
+  const Results results(size, group, output, repeats.dst.repeat);
+  const std::uint64_t dst_reach = results.reach(schedule);
+  const std::uint64_t src_reach = walk.reach(schedule);
+  step.operand(dst, dst_reach, "dst", {1, static_cast<std::uint32_t>(results.pitch / kBlockBytes)},
+               results.alignment());
+  step.operand(src, src_reach, "src", walk.strides);
+
+  const auto run = [&] {
+    const Reducer reducer(step.core(), type, fold);
+    std::uint8_t* to = step.memory().modify(dst, dst_reach);
+    const std::uint8_t* from = step.memory().read(src, src_reach);
+    reducer.for_each_batch(from, walk, schedule, [&](const Reducer::Batch& batch) {
+      alignas(64) std::uint8_t values[Reducer::kBatchRepeats * kRepeatBytes / 2];
+      std::uint32_t indices[Reducer::kBatchRepeats];
+      const LaneMask mask = schedule.mask_of(batch.first);
+      reducer.fold(group, batch, values);
+      if (fold != Fold::Sum && group == FoldGroup::Repeat) {
+        // GetReduceMaxMinCount gives the extreme of all repeats, and its place among their lanes.
+        auto& registers = step.core().attachments.get<ReduceRegisters>();
+        std::uint8_t rivals[8];
+        reducer.store(rivals + size, reducer.total(values, batch.repeats));
+        reducer.store(rivals, registers.extreme);
+        if (batch.first == 0 || reducer.find(reducer.total(rivals, 2), rivals, 2) == 1) {
+          registers.extreme = reducer.load(rivals + size);
+          const std::uint64_t best = reducer.find(registers.extreme, values, batch.repeats);
+          registers.index = static_cast<std::uint32_t>(
+              (batch.first + best) * schedule.lanes +
+              reducer.find_lane(registers.extreme, batch.lanes + best * batch.pitch, mask));
+        }
+      }
+      if (output == FoldOutput::Value)
+        return store_values(reducer, results, batch, mask, values, to);
+      // All are found before any is stored, since dst may be src.
+      for (std::uint32_t i = 0; i < batch.repeats; ++i) {
+        indices[i] =
+            reducer.find_lane(reducer.load(values + i * size), batch.lanes + i * batch.pitch, mask);
+      }
+      for (std::uint32_t i = 0; i < batch.repeats; ++i) {
+        store_with_index(reducer, output, reducer.load(values + i * size), indices[i],
+                         to + (batch.first + i) * results.pitch);
+      }
+    });
+  };
+  step.issue(schedule.repeats, run, [&](Tracer& tracer) {
+    for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
+      for (std::uint32_t i = 0; i < results.per_repeat; ++i) {
+        const Extent result = Extent::of(dst, repeat * results.pitch + i * results.bytes_each,
+                                         results.bytes_each, size * 8);
+        const LaneMask lanes = first_lanes(results.lanes_each) << i * results.lanes_each;
+        bool has_begun = false;
+        trace_fold(tracer, result, has_begun, src, walk, repeat, schedule.mask_of(repeat) & lanes);
+      }
+    }
+  });
+}
+
+void detail::reduce_count(const Reduction& reduction, std::int64_t count, bool is_set_mask,
+                          Site site) {
+  const Registers& registers = Core::current(site).registers;
+  if (is_set_mask || !registers.counter_mode) return reduce_to_one(reduction, count, nullptr, site);
+  // The caller set the count, and is the one to restore the mode.
+  const LaneMask kept = registers.mask;
+  reduce_to_one(reduction, static_cast<std::uint32_t>(kept), nullptr, site);
+  Core::current(site).registers.mask = kept;
+  Core::current(site).registers.counter_mode = true;
+}
+
+void detail::reduce_repeats(const Reduction& reduction, const Repeats& repeats, Site site) {
+  reduce_to_one(reduction, 0, &repeats, site);
+}
+
+ReduceRegisters detail::reduce_registers(Site site) {
+  return Core::current(site).attachments.get<ReduceRegisters>();
+}
+
+}  // namespace hostcore

@@ -1,1 +1,0 @@
-hostcore_add_tests(runtime TBB::tbb)

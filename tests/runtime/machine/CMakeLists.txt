@@ -1,0 +1,1 @@
+hostcore_add_tests(machine TBB::tbb)

@@ -1,0 +1,1 @@
+hostcore_add_tests(timing hostcore_analysis)

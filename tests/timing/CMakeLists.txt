@@ -1,1 +1,0 @@
-hostcore_add_tests(timing hostcore_tools)

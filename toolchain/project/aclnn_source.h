@@ -1,0 +1,16 @@
+#pragma once
+
+#include "operator/host_operator.h"
+
+// The text of an operator's aclnn entry points.
+namespace hostcore::tools {
+
+// "aclnn_add_custom.h", and any other way of splitting the type into words that callers use.
+std::vector<std::string> aclnn_header_names(const std::string& type);
+
+std::string aclnn_declarations(const project::HostOperator& op);
+// `folder` is as in project::BuiltOperator.
+std::string aclnn_definitions(const project::HostOperator& op, const std::string& folder,
+                              const Chip& chip);
+
+}  // namespace hostcore::tools

@@ -1,0 +1,159 @@
+#include "project/host_build.h"
+
+#include <algorithm>
+#include <cctype>
+#include <optional>
+
+#include "compiler/tokens.h"
+#include "compiler/toolchain.h"
+#include "operator/text.h"
+
+namespace hostcore::tools {
+namespace {
+
+namespace fs = std::filesystem;
+using project::text;
+
+bool is_keyword(std::string_view word) {
+  constexpr std::string_view kKeywords =
+      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t"
+      " char16_t char32_t class compl concept const const_cast consteval constexpr constinit"
+      " continue decltype default delete do double dynamic_cast else enum explicit export extern"
+      " false float for friend goto if inline int long mutable namespace new noexcept not not_eq"
+      " nullptr operator or or_eq private protected public register reinterpret_cast requires"
+      " return short signed sizeof static static_assert static_cast struct switch template this"
+      " thread_local throw true try typedef typeid typename typeof union unsigned using virtual"
+      " void volatile wchar_t while xor xor_eq ";
+  return word.starts_with("__") || kKeywords.find(text(" ", word, " ")) != std::string_view::npos;
+}
+
+// The words that could be data members: directly inside a class's braces, and ending a declarator.
+void add_member_names(std::set<std::string>& names, const std::string& source) {
+  const Tokens tokens(source);
+  for (Tokens::Index i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] != "struct" && tokens[i] != "class" && tokens[i] != "union") continue;
+    Tokens::Index open = i;
+    while (open < tokens.size() && tokens[open] != "{" && tokens[open] != ";") ++open;
+    for (Tokens::Index k = open + 1; k < tokens.partner(open); ++k) {
+      if (tokens.is_word(k) && tokens[k + 1].find_first_of(";=[,{") == 0) names.emplace(tokens[k]);
+      k = std::max(k, tokens.partner(k));
+    }
+  }
+}
+
+// hostcore's own structs are made by macros, so every word of their headers is a candidate.
+void add_library_member_names(std::set<std::string>& names) {
+  for (const fs::path& folder : find_installation().include_folders) {
+    std::error_code ignored;
+    for (const auto& header : fs::directory_iterator(folder / "kernel_tiling", ignored)) {
+      const SourceSet files({header.path()}, {folder, folder.parent_path()}, {});
+      for (auto [path, source] : files.texts()) {
+        std::ranges::replace(source, '#', ' ');
+        const Tokens tokens(source);
+        for (Tokens::Index i = 0; i < tokens.size(); ++i) {
+          if (tokens.is_word(i)) names.emplace(tokens[i]);
+        }
+      }
+    }
+  }
+}
+
+// Lists a plain struct's members by trying every candidate on it; a wrong guess does no harm.
+std::string plain_member_lister(const SourceSet& sources) {
+  if (!sources.mentions("GetTilingData")) return "";
+  std::set<std::string> names;
+  for (const auto& [path, source] : sources.texts()) add_member_names(names, source);
+  if (sources.mentions("kernel_tiling") || sources.mentions("TCubeTiling"))
+    add_library_member_names(names);
+  std::string code =
+      "template <class HostcoreS> struct hostcore::detail::PlainMembers<HostcoreS, "
+      "std::void_t<HostcoreS*>> {\n"
+      "static void add(TilingLayout& layout, const HostcoreS& object) {\n";
+  for (const std::string& name : names) {
+    if (is_keyword(name)) continue;
+    code += text("#ifndef ", name, "\nif constexpr (requires { sizeof(object.", name, "); &object.",
+                 name, "; }) add_member(layout, \"", name, "\", &object, object.", name,
+                 ");\n#endif\n");
+  }
+  return code + "}};\n";
+}
+
+void compile_and_link(const SourceSet& sources, const Words& macros, const fs::path& output) {
+  const ScratchFolder scratch;
+  write_build_file(scratch / "prelude.h",
+                   "#include <hostcore/project/host_entry.h>\n" + plain_member_lister(sources));
+  // Unoptimised: it compiles faster, and a missing return statement does less harm.
+  const Words command = host_compile_command() + macros +
+                        sources.include_flags(scratch, "hostcore/project/operator_library.h") +
+                        Words{"-O0",
+                              "-w",
+                              "-fpermissive",
+                              "-Wno-narrowing",
+                              "-fsanitize=integer-divide-by-zero",
+                              "-include",
+                              scratch / "prelude.h",
+                              "-c",
+                              "-x",
+                              "c++"};
+
+  // A file that registers nothing may be dead code for graph mode. It is missed only if the link
+  // fails without it.
+  const Paths& files = sources.sources();
+  Words objects(files.size());
+  std::vector<std::optional<CompileError>> failures(files.size());
+  run_jobs(files.size(), [&](std::size_t i) {
+    const fs::path object = scratch / text(i, ".o");
+    try {
+      run_build_step("compiling", command + Words{files[i], "-o", object});
+      objects[i] = object;
+    } catch (const CompileError& error) {
+      const std::string& source = sources.texts().at(canonical(files[i]));
+      if (i == 0 || source.find("IMPL_OP") != std::string::npos ||
+          source.find("REGISTER_") != std::string::npos) {
+        throw;
+      }
+      failures[i] = error;
+    }
+  });
+  std::erase(objects, "");
+  try {
+    run_build_step("linking", default_compiler() +
+                                  Words{"-shared", "-Wl,-Bsymbolic", "-Wl,-z,defs", "-o", output} +
+                                  objects + link_flags());
+  } catch (const CompileError&) {
+    for (const auto& failure : failures) {
+      if (failure) throw CompileError(*failure);
+    }
+    throw;
+  }
+}
+
+}  // namespace
+
+Words macro_flags(const SourceSet& sources, const Macros& macros) {
+  Words flags;
+  for (const auto& [name, value] : macros) {
+    if (sources.mentions(name)) flags.push_back(text("-D", name, "=", value));
+  }
+  return flags;
+}
+
+Words host_compile_command() {
+  Words command = default_compiler() + Words{"-std=gnu++20", "-fPIC", "-fvisibility=hidden",
+                                             "-fno-strict-aliasing", "-ffp-contract=off"};
+  for (const fs::path& folder : find_installation().include_folders) {
+    if (folder != "/usr/include") command = command + Words{"-isystem", folder};
+  }
+  return command;
+}
+
+fs::path build_host(const std::string& op, const SourceSet& sources, const Macros& macros,
+                    const Progress& progress) {
+  const Words flags = macro_flags(sources, macros);
+  return cached(
+      {op.empty() ? "op_host" : "the host side of " + op, sources, "host " + project::listed(flags),
+       [&](const fs::path& output) { compile_and_link(sources, flags, output); }},
+      progress);
+}
+
+}  // namespace hostcore::tools

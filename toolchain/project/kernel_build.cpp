@@ -1,0 +1,276 @@
+#include "project/kernel_build.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "compiler/toolchain.h"
+#include "operator/text.h"
+#include "project/kernel_scan.h"
+#include "project/project_folder.h"
+#include "project/template_keys.h"
+#include "project/tiling_fields.h"
+
+namespace hostcore::tools {
+namespace {
+
+namespace fs = std::filesystem;
+using project::listed;
+using project::refuse;
+using project::text;
+
+std::string upper_case(std::string name) {
+  for (char& letter : name)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return name;
+}
+
+// A macro given with --define stays.
+std::string define(const std::string& name, const std::string& value) {
+  return text("#ifndef ", name, "\n#define ", name, " ", value, "\n#endif\n");
+}
+
+// The key of a registration as Op_<key>.
+std::optional<std::uint64_t> key_in(const std::string& registration, const std::string& op) {
+  const std::size_t start = op.size() + 1;
+  if (!registration.starts_with(op + "_") || registration.size() == start ||
+      registration.find_first_not_of("0123456789", start) != std::string::npos) {
+    return std::nullopt;
+  }
+  return std::strtoull(&registration[start], nullptr, 10);
+}
+
+}  // namespace
+
+// Preprocesses the kernel to see what it declares, and then compiles it with what that calls for.
+class KernelBuilder::Attempt {
+ public:
+  Attempt(const KernelBuilder& builder, const KernelVariant& variant, bool cpu_debug)
+      : builder_(builder),
+        variant_(variant),
+        op_(builder.op_.definition().type),
+        definitions_(builder.macro_definitions(variant)),
+        toolchain_{.chip = variant.chip, .cpu_debug = cpu_debug} {
+    const SourceSet& sources = builder.sources_;
+    toolchain_.flags = macro_flags(sources, variant.macros) +
+                       sources.include_flags(scratch_, "kernel_operator.h") +
+                       Words{"-w", "-include", prelude_, "-include", sources.sources()[0]};
+    write_build_file(prelude_, definitions_);
+    write_build_file(wrapper_, "");
+    scan = scan_kernel(sources, preprocess(toolchain_, wrapper_).text);
+  }
+
+  void build(const fs::path& output) const {
+    const KernelEntry& entry = choose_entry();
+    TemplateInstance instance;
+    if (entry.is_template) {
+      const project::TemplateSpace* space = builder_.template_space();
+      if (space == nullptr) {
+        refuse(entry.name, " is a template, but op_host includes no ASCENDC_TPL_ARGS_DECL to say ",
+               "what its arguments are");
+      }
+      instance = decode_key(*space, variant_.key);
+    }
+    const std::string tiling =
+        instance.tiling_struct.empty() ? choose_struct() : instance.tiling_struct;
+    write_build_file(
+        prelude_, text("#include <kernel_tiling/kernel_tiling.h>\n",
+                       declare_for_kernel(builder_.layouts(variant_), scan.structs), definitions_,
+                       tiling.empty() ? "" : define("HOSTCORE_TILING_STRUCT", tiling)));
+
+    const std::set<std::uint64_t> keys =
+        scan.has_unknown_keys || entry.is_template ? std::set<std::uint64_t>() : scan.keys;
+    write_build_file(
+        wrapper_,
+        text("static constexpr unsigned long hostcore_keys[] = {0, ",
+             listed(keys, [](std::uint64_t key) { return text(key, "UL"); }), "};\n",
+             kernel_export(entry.name, "::" + entry.scope + entry.name + instance.arguments,
+                           entry.parameters.size(),
+                           text("nullptr, hostcore::KernelType(", static_cast<int>(instance.type),
+                                "), hostcore_keys + 1, ", keys.size(), ", ",
+                                lacks_cube_side() ? "true" : "false"))));
+    build_exported_kernel(toolchain_, wrapper_, output);
+  }
+
+  KernelScan scan;
+
+ private:
+  bool lacks_cube_side() const {
+    return std::ranges::any_of(
+        std::array{"__DAV_C220_CUBE__", "__DAV_CUBE__"}, [&](const char* macro) {
+          return builder_.sources_.mentions(macro) && !variant_.macros.contains(macro);
+        });
+  }
+
+  const KernelEntry& choose_entry() const {
+    const std::string named = builder_.op_.setting(*variant_.chip, "opInterface.value");
+    const fs::path& file = builder_.sources_.sources()[0];
+    for (const std::string& name : {named, op_, file.stem().string()}) {
+      for (const KernelEntry& entry : scan.entries) {
+        if (is_named_after(entry.name, name)) return entry;
+      }
+    }
+    if (scan.entries.size() == 1) return scan.entries[0];
+    if (scan.entries.empty()) refuse(file.string(), " defines no __global__ function");
+    refuse("no entry of ", file.string(), " is named after ", op_, "; it has ",
+           listed(scan.entries, [](const KernelEntry& entry) { return entry.name; }));
+  }
+
+  // The type that GET_TILING_DATA declares.
+  std::string choose_struct() const {
+    std::string type = scan.default_struct;
+    if (type.empty()) {
+      const detail::TilingLayout* layout = builder_.op_.registered_layout(variant_.key);
+      if (layout == nullptr) layout = variant_.saved_layout;
+      // The operator's name in REGISTER_TILING_DATA_CLASS may be misspelt; nested structs come
+      // first.
+      const auto& registered = builder_.op_.package().structs->registered;
+      if (layout == nullptr && !registered.empty()) layout = registered.back().second;
+      if (layout != nullptr) {
+        const auto own = scan.structs.find(layout->name);
+        type = own != scan.structs.end() ? own->second : "::" + layout->name;
+      }
+    }
+    for (const auto& [condition, keyed] : scan.keyed_structs) {
+      type = text("::std::conditional_t<(", condition, "), ", keyed, ", ",
+                  type.empty() ? keyed : type, ">");
+    }
+    return type;
+  }
+
+  const KernelBuilder& builder_;
+  const KernelVariant& variant_;
+  const std::string op_;
+  const std::string definitions_;
+  const ScratchFolder scratch_;
+  const fs::path prelude_ = scratch_ / "generated_tiling.h";
+  const fs::path wrapper_ = scratch_ / "generated_entry.cpp";
+  Toolchain toolchain_;
+};
+
+KernelBuilder::KernelBuilder(const project::HostOperator& op, SourceSet sources)
+    : op_(op),
+      sources_(std::move(sources)),
+      is_keyed_(needs_constant_key(sources_) || template_space() != nullptr),
+      uses_types_(sources_.mentions("DTYPE_") || sources_.mentions("FORMAT_")),
+      // As macros, these would break a header that is shared with the host.
+      uses_type_codes_(sources_.mentions("ORIG_DTYPE_") ||
+                       !(sources_.mentions("ge::DT_") || sources_.mentions("op_def_registry.h") ||
+                         sources_.mentions("graph/types.h") || sources_.mentions("tiling_api.h"))) {
+  for (const auto& [name, layout] : op.package().structs->registered)
+    is_keyed_ = is_keyed_ || key_in(name, op.definition().type).has_value();
+}
+
+const project::TemplateSpace* KernelBuilder::template_space() const {
+  const auto& spaces = *op_.package().templates;
+  const auto own = std::ranges::find(spaces, op_.definition().type, &project::TemplateSpace::op);
+  return own != spaces.end() ? &*own : spaces.empty() ? nullptr : &spaces.front();
+}
+
+std::string KernelBuilder::macro_definitions(const KernelVariant& variant) const {
+  std::string code = "#define HOSTCORE_PROJECT_KERNEL\n";
+  if (is_keyed_) code += define("TILING_KEY_VAR", text(variant.key, "UL"));
+  if (uses_type_codes_) {
+    for (const auto& row : project::kDataTypes) code += define(row.name, text(row.code));
+    for (const auto& row : project::kFormats) code += define(row.name, text(row.code));
+  }
+  if (!uses_types_) return code;
+
+  const project::Definition& definition = op_.definition();
+  const std::size_t inputs = definition.inputs.size();
+  for (std::size_t i = 0; i < variant.combination.types.size(); ++i) {
+    const std::string name =
+        upper_case(i < inputs ? definition.inputs[i].name
+                              : definition.outputs[i - inputs].name +
+                                    (op_.overwritten_input(i - inputs) ? "_ref" : ""));
+    const int type = variant.combination.types[i];
+    if (const std::string spelled = kernel_type_name(type); !spelled.empty())
+      code += define("DTYPE_" + name, spelled);
+    code += define("ORIG_DTYPE_" + name, text(type)) +
+            define("FORMAT_" + name, text(static_cast<int>(variant.combination.formats[i])));
+  }
+  return code;
+}
+
+std::vector<const detail::TilingLayout*> KernelBuilder::layouts(
+    const KernelVariant& variant) const {
+  std::vector<const detail::TilingLayout*> all;
+  for (const auto& [name, layout] : op_.package().structs->registered) all.push_back(layout);
+  // A plain struct is in a header of the kernel's own, if the kernel registers it.
+  const detail::TilingLayout* saved = variant.saved_layout;
+  if (saved != nullptr && (!saved->file.empty() || !sources_.mentions("REGISTER_TILING_DEFAULT")))
+    all.push_back(saved);
+  return all;
+}
+
+std::set<std::uint64_t> KernelBuilder::keys(const KernelVariant& variant) const {
+  if (const project::TemplateSpace* space = template_space()) return selected_keys(*space);
+  std::set<std::uint64_t> keys = Attempt(*this, variant, false).scan.keys;
+  if (keys.empty()) keys.insert(0);
+  for (const auto& [name, layout] : op_.package().structs->registered) {
+    if (const auto key = key_in(name, op_.definition().type)) keys.insert(*key);
+  }
+  return keys;
+}
+
+std::string KernelBuilder::recipe(const KernelVariant& variant) const {
+  const project::TemplateSpace* space = template_space();
+  const TemplateInstance instance =
+      space != nullptr ? decode_key(*space, variant.key) : TemplateInstance();
+  const detail::TilingLayout* layout = op_.registered_layout(variant.key);
+  if (layout == nullptr) layout = variant.saved_layout;
+  return listed(
+      Words{"kernel", op_.definition().type, variant.chip->name, text(variant.chip->npu_arch()),
+            macro_definitions(variant), listed(macro_flags(sources_, variant.macros)),
+            declare_for_kernel(layouts(variant), {}), layout != nullptr ? layout->name : "",
+            op_.setting(*variant.chip, "opInterface.value"), instance.arguments,
+            instance.tiling_struct, text(static_cast<int>(instance.type))});
+}
+
+fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& progress) const {
+  const auto attempt = [&](const fs::path& output) {
+    // A project is built for the NPU, so its CPU-debug branches are a last resort.
+    try {
+      Attempt(*this, variant, false).build(output);
+    } catch (const CompileError& error) {
+      if (!sources_.mentions("ASCENDC_CPU_DEBUG") && !sources_.mentions("__CCE_KT_TEST__")) throw;
+      try {
+        Attempt(*this, variant, true).build(output);
+      } catch (const CompileError&) {
+        throw error;
+      }
+    }
+  };
+  std::string title = "the kernel of " + op_.definition().type;
+  if (uses_types_) {
+    title += " for " + listed(variant.combination.types,
+                              [](ge::DataType type) { return project::name_of(type); });
+  }
+  if (is_keyed_) title += text(" with tiling key ", variant.key);
+  return cached({title, sources_, recipe(variant), attempt}, progress);
+}
+
+void build_exported_kernel(Toolchain toolchain, const fs::path& wrapper, const fs::path& output) {
+  toolchain.flags = toolchain.flags + Words{"-fsanitize=integer-divide-by-zero,return",
+                                            "-fsanitize-recover=integer-divide-by-zero"};
+  build_shared_object(std::move(toolchain), {wrapper}, output,
+                      {"-fno-sanitize=integer-divide-by-zero,return"});
+}
+
+std::string kernel_export(const std::string& name, const std::string& callee,
+                          std::size_t parameter_count, const std::string& other_members) {
+  Words arguments;
+  for (std::size_t i = 0; i < parameter_count; ++i)
+    arguments.push_back(text("hostcore_arguments[", i, "]"));
+  return text("#include <hostcore/project/kernel_traps.h>\n",
+              "#include <hostcore/project/kernel_entry.h>\n",
+              "static void hostcore_call(const hostcore::project::KernelArgument* "
+              "hostcore_arguments) {\n  ",
+              "hostcore::project::catch_traps([=] { ", callee, "(", listed(arguments),
+              "); });\n}\n",
+              "extern \"C\" __attribute__((visibility(\"default\"))) const "
+              "hostcore::project::KernelExport hostcore_kernel{\"",
+              name, "\", hostcore_call, ", parameter_count, ", ", other_members, "};\n");
+}
+
+}  // namespace hostcore::tools
