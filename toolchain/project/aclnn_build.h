@@ -1,5 +1,7 @@
 #pragma once
 
+#include "hostcore/chip.h"
+#include "hostcore/dtype.h"
 #include "project/host_build.h"
 
 namespace hostcore::tools {
