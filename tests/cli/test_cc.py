@@ -313,3 +313,25 @@ def test_a_kernel_names_the_hosts_tiling_struct_without_its_namespace(hostcore, 
     )
     hostcore.succeeds("cc", "k.cpp", "-include", "tiling.h", "-O0", cwd=tmp_path)
     assert run(tmp_path / "a.out").stdout == "42"
+
+
+@pytest.mark.slow
+def test_the_vendor_compilers_flags_choose_the_chip_and_make_an_archive(hostcore, tmp_path):
+    write(
+        tmp_path,
+        k_cpp="__global__ __aicore__ void k(int* p) { *p = __CCE_AICORE__; }\n"
+        "int main() { int n = 0; k<<<1, nullptr, nullptr>>>(&n); return n; }\n",
+    )
+    flags = "--acl -xcce --cce-aicore-arch=dav-m200 --cce-auto-sync -mllvm -cce-aicore-stack-size=8"
+    hostcore.succeeds("cc", *flags.split(), "-c", "k.cpp", cwd=tmp_path)
+    link = ["cc", "--cce-fatobj-link"]
+    hostcore.succeeds(*link, "--cce-build-static-lib", "k.o", "-o", "libk.a", cwd=tmp_path)
+    hostcore.succeeds(*link, "libk.a", cwd=tmp_path)
+    assert run(tmp_path / "a.out").returncode == 200
+
+
+@pytest.mark.parametrize(
+    "flag", ["--cce-flush-to-zero", "--npu-arch=dav-9", "-mllvm -enable-unsafe-fp-math"]
+)
+def test_an_unknown_device_flag_is_refused_by_name(hostcore, flag):
+    assert flag.split("=")[-1] in hostcore.refuses("cc", *flag.split(), KERNELS / "quirks.cpp")

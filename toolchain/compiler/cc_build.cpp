@@ -82,10 +82,10 @@ class Build {
     if (options_.goal == Goal::LaunchHeaders) return write_stamp();
 
     // Objects and libraries get their stubs in any case, since who calls them is not known yet.
-    const bool is_whole_program =
-        options_.goal == Goal::Link && std::ranges::all_of(options_.link_words, [](auto& word) {
-          return word.starts_with('-') && word != "-shared";
-        });
+    const bool is_whole_program = options_.goal == Goal::Link && !options_.makes_archive &&
+                                  std::ranges::all_of(options_.link_words, [](auto& word) {
+                                    return word.starts_with('-') && word != "-shared";
+                                  });
     options_.toolchain.launch_stubs = !is_whole_program || any_source_holds("aclrtlaunch_");
     for_each_in_parallel(units_.size(), [&](std::size_t i) { build(i); });
     Words objects;
@@ -212,7 +212,16 @@ class Build {
                                     Words{options_.stage, "-x", "c", source, "-o", object});
   }
 
+  void archive(Words objects) {
+    for (const std::string& word : options_.link_words) {
+      if (word.ends_with(".o")) objects.push_back(word);
+    }
+    fs::remove(program());
+    run_build_step("archiving " + program().string(), Words{"ar", "qcs", program()} + objects);
+  }
+
   void link(const Words& objects) {
+    if (options_.makes_archive) return archive(objects);
     // A library's kernels call their own functions, whatever else is loaded under those names.
     const bool is_library = std::ranges::count(options_.link_words, "-shared") != 0;
     warnings_ += run_build_step("linking " + program().string(),

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "compiler/vendor_flags.h"
+
 namespace hostcore::tools {
 
 const char* const kCcHelp =
@@ -18,6 +20,8 @@ Flags that are not listed here go to the compiler: -I, -D, -include, -g, -O0, -c
   --acl                 Leave ASCENDC_CPU_DEBUG undefined, to build a program's ACL branch
   --ubsan               Stop at signed overflow, a bad shift or a division by zero
   --launch-headers DIR  Keep the aclrtlaunch_*.h headers in DIR; without -o or -c, do only that
+
+The flags of ccec and bisheng are understood too: --cce-aicore-arch and --npu-arch choose the chip.
 )";
 
 namespace {
@@ -77,8 +81,12 @@ class Parser {
       toolchain.flags.emplace_back(
           "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift");
       toolchain.flags.emplace_back("-fno-sanitize-recover=all");
+    } else if (word == "--cce-build-static-lib") {
+      options_.makes_archive = true;
+    } else if (word == "-mllvm" || word == "--npu-arch" || word == "--cce-aicore-arch") {
+      return take_vendor_flag(toolchain, word + "=" + next_word());
     } else {
-      return false;
+      return take_vendor_flag(toolchain, word);
     }
     return true;
   }
@@ -114,11 +122,12 @@ class Parser {
       list = &options_.link_words;
     }
     list->push_back(word);
-    if (is_among(word, {"-I",         "-D",        "-U",        "-L",          "-l",
-                        "-u",         "-z",        "-B",        "-MF",         "-MT",
-                        "-MQ",        "-include",  "-imacros",  "-isystem",    "-iquote",
-                        "-idirafter", "-isysroot", "--sysroot", "--param",     "-target",
-                        "-mllvm",     "-Xlinker",  "-Xclang",   "-Xassembler", "-Xpreprocessor"})) {
+    if (is_among(
+            word,
+            {"-I",       "-D",       "-U",       "-L",         "-l",          "-u",
+             "-z",       "-B",       "-MF",      "-MT",        "-MQ",         "-include",
+             "-imacros", "-isystem", "-iquote",  "-idirafter", "-isysroot",   "--sysroot",
+             "--param",  "-target",  "-Xlinker", "-Xclang",    "-Xassembler", "-Xpreprocessor"})) {
       list->push_back(next_word());
     }
   }
@@ -128,7 +137,9 @@ class Parser {
     if (fs::is_directory(file)) throw InputError(fmt::format("{} is a folder, not a source", file));
     inputs_.push_back(file);
     const std::string suffix = fs::path(file).extension();
-    if (language_ == "c" || (language_ == "none" && suffix == ".c")) {
+    if (is_among(suffix, {".o", ".a", ".so"})) {
+      options_.link_words.push_back(file);
+    } else if (language_ == "c" || (language_ == "none" && suffix == ".c")) {
       options_.c_sources.push_back(file);
     } else if (language_ != "none" ||
                is_among(suffix, {".cpp", ".cc", ".cxx", ".c++", ".C", ".asc", ".cce"})) {

@@ -13,7 +13,8 @@ struct CcOptions {
   enum class Goal { Link, Compile, Preprocess, LaunchHeaders };
 
   Goal goal = Goal::Link;
-  std::string stage = "-c";  // or -S or -fsyntax-only
+  std::string stage = "-c";    // or -S or -fsyntax-only
+  bool makes_archive = false;  // the link gives a static library
   Toolchain toolchain;
   Words sources;    // Ascend C and C++
   Words c_sources;  // compiled as they are

@@ -7,6 +7,7 @@
 #include "compiler/process.h"
 #include "compiler/rewrite.h"
 #include "hostcore/chip.h"
+#include "hostcore/detail/kernel_type.h"
 #include "hostcore/input_error.h"
 
 // Builds Ascend C sources with the host's C++ compiler. Each source is preprocessed, rewritten (see
@@ -38,7 +39,9 @@ struct Toolchain {
   const Chip* chip = &tiling_chip();
   bool cpu_debug = true;      // ASCENDC_CPU_DEBUG and __CCE_KT_TEST__ are defined
   bool launch_stubs = false;  // entries get their aclrtlaunch_ functions
-  Words flags;                // -I, -D, -include, -O0 and so on; they override ours
+  bool auto_sync = true;      // the device's compiler would add syncs of its own
+  KernelType default_type = KernelType::Inferred;  // of a kernel that names none
+  Words flags;  // -I, -D, -include, -O0 and so on; they override ours
 };
 
 struct PreprocessedSource {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "compiler/toolchain.h"
+
+// The flags of the vendor's compilers, ccec and bisheng, that a host compiler does not know.
+namespace hostcore::tools {
+
+// Applies `flag` and returns true if it is one of them; `-mllvm X` is given as "-mllvm=X". Throws
+// InputError for one that hostcore does not know, since it might change a result.
+bool take_vendor_flag(Toolchain& toolchain, const std::string& flag);
+
+}  // namespace hostcore::tools
