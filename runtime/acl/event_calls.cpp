@@ -66,6 +66,7 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream handle) {
   return guarded(__func__, [&] {
     const StreamPointer stream = Device::instance().stream(handle);
+    stream->refuse_capture("an event");
     const auto promise = std::make_shared<std::promise<Clock::time_point>>();
     const Record record{promise->get_future().share(), stream};
     // Queued before anyone can wait for it, so that no two streams can wait for each other.

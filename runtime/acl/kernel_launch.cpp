@@ -2,6 +2,7 @@
 #include <memory>
 #include <vector>
 
+#include "acl/device.h"
 #include "hostcore/acl_launch.h"
 #include "hostcore/detail/stream_launch.h"
 #include "launch/program_launch.h"
@@ -33,6 +34,15 @@ int detail::enqueue_kernel(const KernelCall& call, void (*destroy)(const void*),
   // The caller may change such a tiling as soon as this returns, and its size is not known here.
   // So wait until the stream has run the launch.
   auto finished = tiling_is_in_host_memory(call) ? std::make_shared<std::promise<void>>() : nullptr;
+  if (finished) {
+    const aclError refusal = acl::guarded("launch", [&] {
+      acl::Device::instance().stream(stream)->refuse_capture("a tiling in host memory");
+    });
+    if (refusal != ACL_SUCCESS) {
+      acl::Device::remember_failed_launch({refusal, aclGetRecentErrMsg()});
+      return refusal;
+    }
+  }
   const std::future<void> wait = finished ? finished->get_future() : std::future<void>();
 
   const aclError status = acl::enqueue(

@@ -27,6 +27,7 @@ Stream::~Stream() {
 
 void Stream::push(Task task) {
   std::unique_lock lock(mutex_);
+  if (captured_) return captured_->push_back(std::move(task));
   if (!thread_.joinable()) thread_ = std::thread(&Stream::work, this);
   while (queue_.size() >= kMostQueued) {
     wake_at_ = std::min(wake_at_, finished_ + kMostQueued / 2);
@@ -58,6 +59,23 @@ bool Stream::is_idle() {
 Error Stream::take_error() {
   const std::lock_guard lock(mutex_);
   return std::exchange(error_, {});
+}
+
+void Stream::begin_capture() {
+  const std::lock_guard lock(mutex_);
+  if (captured_) throw Error{ACL_ERROR_RT_PARAM_INVALID, "the stream is already being captured"};
+  captured_.emplace();
+}
+
+std::vector<Stream::Task> Stream::end_capture() {
+  const std::lock_guard lock(mutex_);
+  if (!captured_) throw Error{ACL_ERROR_RT_PARAM_INVALID, "the stream is not being captured"};
+  return *std::exchange(captured_, std::nullopt);
+}
+
+void Stream::refuse_capture(const std::string& work) {
+  const std::lock_guard lock(mutex_);
+  if (captured_) throw Error{ACL_ERROR_RT_PARAM_INVALID, "hostcore cannot capture " + work};
 }
 
 void Stream::work() {

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <vector>
 
 #include "acl/errors.h"
 
@@ -31,6 +32,12 @@ class Stream {
   bool is_idle();
   Error take_error();
 
+  // Between these two, tasks are kept and not run. Both throw Error when called out of turn.
+  void begin_capture();
+  std::vector<Task> end_capture();
+  // Throws Error during a capture, for work that somebody waits for or that can run only once.
+  void refuse_capture(const std::string& work);
+
  private:
   static constexpr std::size_t kMostQueued = 4096;
 
@@ -41,6 +48,7 @@ class Stream {
   std::condition_variable has_work_;
   std::condition_variable has_progressed_;
   std::deque<Task> queue_;
+  std::optional<std::vector<Task>> captured_;
   std::uint64_t pushed_ = 0;
   std::uint64_t finished_ = 0;
   std::uint64_t wake_at_ = UINT64_MAX;  // the earliest count that anybody waits for

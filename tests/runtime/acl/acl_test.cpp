@@ -66,6 +66,25 @@ TEST(AclSetUp, ComesInOrder) {
   EXPECT_EQ(aclFinalize(), ACL_SUCCESS);
 }
 
+TEST_F(Acl, ACapturedLaunchRunsOnlyWhenReplayed) {
+  auto* counter = device_memory<std::int32_t>(4);
+  aclrtEvent event = nullptr;
+  aclmdlRI model = nullptr;
+  ASSERT_EQ(aclrtCreateEvent(&event), ACL_SUCCESS);
+  EXPECT_EQ(aclmdlRICaptureEnd(stream, &model), ACL_ERROR_RT_PARAM_INVALID);
+  ASSERT_EQ(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL), ACL_SUCCESS);
+  launch_increment(stream, counter, false);
+  EXPECT_EQ(aclrtRecordEvent(event, stream), ACL_ERROR_RT_PARAM_INVALID);
+  ASSERT_EQ(aclmdlRICaptureEnd(stream, &model), ACL_SUCCESS);
+  for (int replays = 0; replays < 3; ++replays) {
+    ASSERT_EQ(aclrtSynchronizeStream(stream), ACL_SUCCESS);
+    EXPECT_EQ(*counter, replays);
+    ASSERT_EQ(aclmdlRIExecuteAsync(model, stream), ACL_SUCCESS);
+  }
+  EXPECT_EQ(aclmdlRIDestroy(model), ACL_SUCCESS);
+  EXPECT_EQ(aclmdlRIExecuteAsync(model, stream), ACL_ERROR_RT_PARAM_INVALID);
+}
+
 TEST_F(Acl, MemoryMisuseIsAnErrorCode) {
   char host[256] = {};
   char* device = device_memory<char>(100);
