@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "hostcore/chip.h"
+
+// The directory that stands in for the vendor's toolkit. Each user has one for each installation
+// of hostcore, in the cache, since operator packages install themselves into it.
+namespace hostcore::tools {
+
+// Makes or refreshes it, and returns its root, which holds set_env.sh. Installed packages stay.
+std::filesystem::path prepare_stand_in();
+
+// Where hostcore keeps the files that the stand-in and new projects are made from.
+std::filesystem::path templates_folder();
+
+// The chip that the machine appears to have: HOSTCORE_CHIP's, or else SOC_VERSION's, or null.
+const Chip* named_machine_chip();
+const Chip& machine_chip();
+
+// The chip as scripts spell it, "Ascend310P3", and its family, "Ascend310P".
+std::string soc_version(const Chip& chip);
+std::string short_soc_version(const Chip& chip);
+// The family as ASCEND_COMPUTE_UNIT spells it: "ascend310p".
+std::string compute_unit(const Chip& chip);
+
+}  // namespace hostcore::tools
