@@ -61,7 +61,10 @@ void print_markdown() {
       "The names that kernels and their host programs can use, by the header that declares them.\n"
       "`hostcore info` prints the same list. A call that the chosen chip lacks is an "
       "`unsupported`\n"
-      "fault. Using any of these is a compile error that names it: {}.\n\n"
+      "fault. hostcore does not support: {}.\n\n"
+      "The calls in `ascendc_api/lacking.h` and `ascendc_api/hccl.h` are only declared. A kernel "
+      "that\n"
+      "mentions one builds, and one that reaches it stops with `unsupported`.\n\n"
       "To regenerate this page: `hostcore info --markdown > docs/api.md`.\n\n"
       "| Header | Names |\n|---|---|\n",
       joined(kRefused));

@@ -209,7 +209,6 @@ def test_a_program_with_only_an_acl_branch_gets_it(hostcore, tmp_path):
         (KERNEL + "using namespace AscendC::Simt;", "does not support SIMT"),
         ("void f(); void g() { f<<<1, 32, 0, nullptr>>>(); }", "no SIMT"),
         (KERNEL + "AscendC::MicroAPI::MaskReg mask;", "register API"),
-        ('#include "lib/hccl/hccl.h"', "does not support HCCL"),
         ('#include "aclrtlaunch_absent.h"', "aclrtlaunch_absent.h"),
     ],
 )

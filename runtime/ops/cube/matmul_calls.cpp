@@ -2,6 +2,7 @@
 
 #include "base/raise.h"
 #include "hostcore/blocks.h"
+#include "hostcore/detail/lacking.h"
 #include "machine/team.h"
 #include "ops/copy/atomic.h"
 #include "ops/cube/matmul_engine.h"
@@ -11,18 +12,13 @@
 namespace hostcore {
 namespace {
 
+using cube::acts_on;
 using cube::Block;
 using cube::MatmulEngine;
 using cube::order;
 using detail::Conversion;
 using detail::MatmulOutput;
 using detail::MatmulState;
-
-// Both kinds of core run the kernel, and only one of them acts on each object.
-bool acts_on(const Core& core, bool on_cube_core) {
-  if (on_cube_core) return !cube::is_beside_cube(core);
-  return core.identity.kind != CoreKind::Cube || core.team().vectors_per_block() == 0;
-}
 
 // Sets the atomic mode for one copy. A vector core's own mode does not reach its cube core.
 class AtomicScope {
@@ -67,7 +63,9 @@ class Call {
   std::uint64_t blocks() const { return cube::count_blocks(state_.running.tiling); }
 
   void begin(bool adds) {
+    if (state_.lacked_option != nullptr) detail::lack(state_.lacked_option, site_);
     cube::check_job(state_.next, site_);
+    check_callbacks();
     if (adds) check_partial_sum();
     state_.running = state_.next;
     state_.restarts = state_.holds_block = state_.asynchronous = false;
@@ -159,6 +157,16 @@ class Call {
           {"a core's objects share L0C: finish with one before using the next"});
   }
 
+  void check_callbacks() const {
+    const detail::MatmulCallbacks& given = state_.callbacks;
+    if (given.copy_a == nullptr && given.copy_b == nullptr && given.copy_out == nullptr) return;
+    core_.require(arch_set(Arch::A2, Arch::Ascend950), "Matmul callbacks", site_);
+    if ((given.copy_a != nullptr && !state_.next.a.place.in_gm) ||
+        (given.copy_b != nullptr && !state_.next.b.place.in_gm)) {
+      raise(FaultId::Unsupported, site_, "CopyA1 and CopyB1 take only a matrix that is in GM");
+    }
+  }
+
   void check_partial_sum() const {
     const TCubeTiling& tiling = state_.next.tiling;
     if (cube::count_blocks(tiling) > 1) {
@@ -225,6 +233,11 @@ class Call {
 };
 
 }  // namespace
+
+bool cube::acts_on(const Core& core, bool on_cube_core) {
+  if (on_cube_core) return !is_beside_cube(core);
+  return core.identity.kind != CoreKind::Cube || core.team().vectors_per_block() == 0;
+}
 
 bool detail::register_matmul(bool on_cube_core, std::int32_t objects, Site site) {
   Core& core = Core::current(site);
@@ -307,6 +320,15 @@ void detail::matmul_iterate_all(MatmulState& state, const MatmulOutput& output, 
   }
   state.restarts = true;
   if (waits) call.wait();
+}
+
+void detail::matmul_set_hf32(MatmulState& state, bool enabled, std::int32_t mode, Site site) {
+  if (enabled) Core::current(site).require(arch_set(Arch::A2, Arch::Ascend950), "SetHF32", site);
+  if (mode != 0 && mode != 1) {
+    raise(FaultId::ParameterRange, site,
+          message("SetHF32's transMode is {}, but must be 0 or 1", mode));
+  }
+  state.rounding = !enabled ? Hf32::Off : mode == 0 ? Hf32::ToEven : Hf32::AwayFromZero;
 }
 
 void detail::matmul_wait(MatmulState& state, Site site) {

@@ -38,7 +38,8 @@ void require_room(const Core& core, const Local& room, std::uint64_t bytes,
                  tiling.baseK, name_of(memory), rule)});
 }
 
-FeedShape shape_of(const MatmulJob& job, bool left) {
+FeedShape shape_of(const detail::MatmulState& state, bool left) {
+  const MatmulJob& job = state.running;
   const TCubeTiling& t = job.tiling;
   const std::uint32_t step_outer = at_least_one(left ? t.stepM : t.stepN);
   return {left ? job.a : job.b,
@@ -52,7 +53,15 @@ FeedShape shape_of(const MatmulJob& job, bool left) {
           step_outer,
           at_least_one(left ? t.stepKa : t.stepKb),
           at_least_one(left ? t.depthA1 : t.depthB1),
-          job.loads_whole_tiles};
+          job.loads_whole_tiles,
+          &state.callbacks};
+}
+
+// On a cube core, SetHF32Mode and the object's SetHF32 stand for the same register.
+detail::Hf32 rounding_for(const Core& core, const detail::MatmulState& state, Site site) {
+  if (state.running.a.type != DType::Float32) return detail::Hf32::Off;
+  if (state.rounding != detail::Hf32::Off || is_beside_cube(core)) return state.rounding;
+  return detail::cube_registers(site).rounding();
 }
 
 void barrier(Core& core, Pipe pipe, Site site) {
@@ -156,8 +165,8 @@ void MatmulEngine::begin(Core& core, const detail::MatmulState& state, bool keep
   owner_ = &state;
   job_ = state.running;
   const TCubeTiling& t = job_.tiling;
-  const std::uint64_t left_bytes = left_.prepare(shape_of(job_, true));
-  const std::uint64_t right_bytes = right_.prepare(shape_of(job_, false));
+  const std::uint64_t left_bytes = left_.prepare(shape_of(state, true));
+  const std::uint64_t right_bytes = right_.prepare(shape_of(state, false));
   const std::uint64_t columns = round_up(t.baseN, kFractalRows);
   const std::uint64_t c_bytes = round_up(t.baseM, kFractalRows) * columns * kSumBytes;
   const std::uint32_t a_banks = t.dbL0A == 2 ? 2 : 1;
@@ -228,6 +237,7 @@ void MatmulEngine::compute(Core& core, const Block& block, bool adds, Site site)
   const std::uint32_t row = block.row / t.baseM;
   const std::uint32_t column = block.column / t.baseN;
   const auto steps = static_cast<std::uint32_t>(divide_up(t.singleCoreK, t.baseK));
+  const detail::Hf32 rounding = rounding_for(core, *owner_, site);
   // So few fractals that one Mmad could read a sum before the last has written it.
   const bool is_small = block.rows / kFractalRows * (block.columns / kFractalRows) < 10;
   for (std::uint32_t step = 0; step < steps; ++step, bank_ = (bank_ + 1) % banks_) {
@@ -258,7 +268,8 @@ void MatmulEngine::compute(Core& core, const Block& block, bool adds, Site site)
         takes_bias           ? Start::Row
         : step == 0 && !adds ? Start::Zero
                              : Start::Matrix,
-        start});
+        start,
+        rounding});
     operands_free_[bank_].release(core, Pipe::M, Pipe::MTE1, site);
     if (takes_bias) {
       const Memory source = memory_of(job_.bias.place);
@@ -286,7 +297,14 @@ void MatmulEngine::deliver(Core& core, const Block& block, detail::StripCopy cop
   copy.src = sums();
   copy.src_strip_step = round_up(block.rows, kFractalRows) * kFractalRows;
   order(core, Pipe::M, Pipe::Fix, site);
-  core.issue(copy);
+  if (const detail::MatmulCallbacks& callbacks = owner_->callbacks;
+      callbacks.copy_out != nullptr && copy.dst.in_gm) {
+    const CallbackScope scope(core);
+    copy.src.bytes = c_bytes_;
+    callbacks.copy_out(callbacks, copy);
+  } else {
+    core.issue(copy);
+  }
   if (has_scales) order(core, Pipe::Fix, Pipe::MTE2, site);
   sums_free_[c_bank_].release(core, Pipe::Fix, Pipe::M, site);
   has_undelivered_sums_ = false;

@@ -15,6 +15,8 @@ struct Block {
   std::uint32_t columns;
 };
 
+// Both kinds of core run the kernel, and only one of them acts on each object.
+bool acts_on(const Core& core, bool on_cube_core);
 // Raises a fault unless the job is complete and its sizes make sense.
 void check_job(const detail::MatmulJob& job, Site site);
 std::uint64_t count_blocks(const TCubeTiling& tiling);

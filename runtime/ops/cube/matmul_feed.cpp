@@ -21,6 +21,8 @@ std::uint64_t Feed::prepare(const FeedShape& given) {
   const auto depth_blocks = static_cast<std::uint32_t>(divide_up(s.depth, s.base_depth));
   // A block has to start on a strip of its tile.
   if (k_is_rows_ && s.base_outer % c0 != 0) s.step_outer = 1;
+  // A callback fills one base block, as a matrix of its own.
+  if (callback() != nullptr) s.step_outer = s.step_depth = 1;
   s.step_outer = std::min(s.step_outer, s.resident_blocks);
   s.step_depth = std::min(s.step_depth, s.resident_blocks / s.step_outer);
   slot_count_ = s.resident_blocks / (s.step_outer * s.step_depth) >= 2 ? 2 : 1;
@@ -28,7 +30,7 @@ std::uint64_t Feed::prepare(const FeedShape& given) {
   s.step_depth = is_in_l1_ ? depth_blocks : std::min(s.step_depth, depth_blocks);
 
   // Loads read whole fractals, or whole squares, from the last block's start.
-  const std::uint64_t unit = k_is_rows_ ? square_side(type) : kFractalRows;
+  const std::uint64_t unit = row_unit();
   const Area tile = tile_of(0, 0);
   const Area last = area_of(s.step_outer - 1, s.step_depth - 1, 1, 1);
   const std::uint64_t rows =
@@ -110,6 +112,18 @@ void Feed::copy_in(Core& core, const Area& area, Local dst, Site site) const {
                             strip_bytes_});
 }
 
+void Feed::call_back(Core& core, std::uint32_t outer, std::uint32_t depth, Local dst) const {
+  const Area area = area_of(outer, depth, 1, 1);
+  const auto outers = static_cast<int>(k_is_rows_ ? area.columns : area.rows);
+  const auto depths = static_cast<int>(k_is_rows_ ? area.rows : area.columns);
+  const bool left = shape_.is_left;
+  const CallbackScope scope(core);
+  dst.bytes = static_cast<std::uint32_t>(tile_bytes_);
+  callback()(*shape_.callbacks, dst, shape_.matrix.place.global.address,
+             static_cast<int>(left ? outer : depth), static_cast<int>(left ? depth : outer),
+             left ? outers : depths, left ? depths : outers);
+}
+
 void Feed::fetch(Core& core, std::uint32_t outer, std::uint32_t depth, Site site) {
   if (is_in_l1_) return;
   const std::uint64_t tile =
@@ -127,6 +141,8 @@ void Feed::fetch(Core& core, std::uint32_t outer, std::uint32_t depth, Site site
     }
   }
   is_reading_ = true;
+  if (callback() != nullptr)
+    strip_bytes_ = round_up(area_of(outer, depth, 1, 1).rows, row_unit()) * kBlockBytes;
   const bool whole = shape_.loads_whole_tiles;
   auto has_block =
       slots_[current_].has_block[whole ? 0
@@ -136,7 +152,11 @@ void Feed::fetch(Core& core, std::uint32_t outer, std::uint32_t depth, Site site
   has_block = true;
   const Area tile_area = tile_of(outer, depth);
   const Area area = whole ? tile_area : area_of(outer, depth, 1, 1);
-  copy_in(core, area, place_of(area, tile_area), site);
+  if (callback() != nullptr) {
+    call_back(core, outer, depth, place_of(area, tile_area));
+  } else {
+    copy_in(core, area, place_of(area, tile_area), site);
+  }
   order(core, producer(), Pipe::MTE1, site);
 }
 

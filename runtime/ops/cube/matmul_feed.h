@@ -24,6 +24,7 @@ struct FeedShape {
   std::uint32_t step_depth;
   std::uint32_t resident_blocks;
   bool loads_whole_tiles;
+  const detail::MatmulCallbacks* callbacks;
 };
 
 // Brings base blocks of one input through L1 to L0. L1 holds one or two tiles, as NZ in the
@@ -64,6 +65,14 @@ class Feed {
   Area tile_of(std::uint32_t outer, std::uint32_t depth) const;
   Local place_of(const Area& area, const Area& tile) const;
   void copy_in(Core& core, const Area& area, Local dst, Site site) const;
+  detail::MatmulCallbacks::CopyIn callback() const {
+    return shape_.is_left ? shape_.callbacks->copy_a : shape_.callbacks->copy_b;
+  }
+  void call_back(Core& core, std::uint32_t outer, std::uint32_t depth, Local dst) const;
+  // What the rows of a strip in L1 are rounded up to.
+  std::uint64_t row_unit() const {
+    return k_is_rows_ ? square_side(shape_.matrix.type) : kFractalRows;
+  }
   Pipe producer() const { return shape_.matrix.place.in_gm ? Pipe::MTE2 : Pipe::MTE3; }
 
   FeedShape shape_{};

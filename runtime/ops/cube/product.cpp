@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 #include <optional>
 #include <vector>
 
@@ -14,24 +16,78 @@ namespace {
 using detail::CubeProduct;
 using Start = CubeProduct::Start;
 
-constexpr std::uint64_t kSumRowBytes = kFractalRows * sizeof(float);
-constexpr std::uint64_t kSumFractalBytes = kFractalRows * kSumRowBytes;
-
-// The operands' sizes, in fractals.
+// The operands' sizes, in fractals unless they say otherwise.
 struct Shape {
   explicit Shape(const CubeProduct& product)
       : bands(divide_up(product.m, kFractalRows)),
         strips(divide_up(product.n, kFractalRows)),
         depth(divide_up(product.k, c0_of(product.a_type))),
-        a_fractal_bytes(product.m == 1 ? kBlockBytes : kFractalBytes) {}
+        a_depth(product.pads_depth && product.m != 1 ? round_up(depth, 2) : depth),
+        a_fractal_bytes(product.m == 1 ? kBlockBytes : kFractalBytes),
+        sum_bytes(product.has_half_sums ? sizeof(Half) : sizeof(float)),
+        sum_row_bytes(kFractalRows * sum_bytes),
+        start_bytes(product.from == Start::Row ? strips * sum_row_bytes : c_bytes()) {}
 
   std::uint64_t products() const { return bands * strips * depth; }
+  std::uint64_t a_bytes() const { return ((bands - 1) * a_depth + depth) * a_fractal_bytes; }
+  std::uint64_t b_bytes() const { return depth * strips * kFractalBytes; }
+  std::uint64_t c_bytes() const { return bands * strips * kFractalRows * sum_row_bytes; }
 
   std::uint64_t bands;
   std::uint64_t strips;
   std::uint64_t depth;
+  std::uint64_t a_depth;  // as A is stored
   std::uint64_t a_fractal_bytes;
+  std::uint64_t sum_bytes;
+  std::uint64_t sum_row_bytes;
+  std::uint64_t start_bytes;
 };
+
+std::uint32_t rounded(std::uint32_t bits, detail::Hf32 rounding) {
+  constexpr std::uint32_t kExponent = 0x7F800000;
+  if (rounding == detail::Hf32::Off || (bits & kExponent) == kExponent) return bits;
+  const std::uint32_t tie =
+      rounding == detail::Hf32::ToEven ? bits >> 12 & 1 : rounding == detail::Hf32::AwayFromZero;
+  return (bits + 0x7FF + tie) & 0xFFFFF000;
+}
+
+// A dense copy of `runs` runs of floats, each rounded.
+std::vector<std::uint32_t> prepared(const std::uint8_t* floats, std::uint64_t runs,
+                                    std::uint64_t run_bytes, std::uint64_t step,
+                                    detail::Hf32 rounding) {
+  const std::uint64_t length = run_bytes / sizeof(float);
+  std::vector<std::uint32_t> copy(runs * length);
+  for (std::uint64_t i = 0; i < runs; ++i)
+    std::memcpy(&copy[i * length], floats + i * step, run_bytes);
+  for (std::uint32_t& bits : copy) bits = rounded(bits, rounding);
+  return copy;
+}
+
+std::vector<float> widened(const std::uint8_t* halves, std::uint64_t bytes) {
+  const auto* first = reinterpret_cast<const Half*>(halves);
+  return {first, first + bytes / sizeof(Half)};
+}
+
+template <class T>
+std::uint8_t* bytes_in(std::vector<T>& values) {
+  return reinterpret_cast<std::uint8_t*>(values.data());
+}
+
+// Sums in float, and rounds once at the end.
+void multiply_into_halves(const Core& core, const Shape& shape, simd::FractalProduct work) {
+  auto* halves = reinterpret_cast<Half*>(work.c);
+  std::vector<float> sums = widened(work.c, shape.c_bytes());
+  std::vector<float> start;
+  if (work.start != nullptr) {
+    start = widened(work.start, shape.start_bytes);
+    work.start = bytes_in(start);
+  }
+  work.c = bytes_in(sums);
+  HOSTCORE_FOR_ISA(core.isa(), multiply_fractals)(work);
+  // The chips that have this form always saturate.
+  for (const float sum : sums)
+    *halves++ = std::isnan(sum) ? 0 : std::clamp(sum, -65504.0F, 65504.0F);
+}
 
 // Kept from core to core, so that its pages stay mapped. A product never gives way to another core.
 float* scratch_for(std::uint64_t bands) {
@@ -49,11 +105,12 @@ void execute(Core& core, const Instruction& instruction) {
   if (shape.products() == 0) return;
   if (product.a_type == DType::BFloat16)
     core.require(arch_set(Arch::A2, Arch::Ascend950), "Mmad for bfloat16_t", product.site);
-  const std::uint64_t a_bytes = shape.bands * shape.depth * shape.a_fractal_bytes;
-  const std::uint64_t b_bytes = shape.depth * shape.strips * kFractalBytes;
-  const std::uint64_t c_bytes = shape.bands * shape.strips * kSumFractalBytes;
-  const std::uint64_t start_bytes =
-      product.from == Start::Row ? shape.strips * kSumRowBytes : c_bytes;
+  if (product.has_half_sums)
+    core.require(arch_set(Arch::Ascend310P, Arch::Ascend910A), "Mmad into half", product.site);
+  const std::uint64_t a_bytes = shape.a_bytes();
+  const std::uint64_t b_bytes = shape.b_bytes();
+  const std::uint64_t c_bytes = shape.c_bytes();
+  const std::uint64_t start_bytes = shape.start_bytes;
   LocalMemory::check(product.c, c_bytes, Memory::L0C, {"Mmad", "dst", product.site});
   LocalMemory::check(product.a, a_bytes, Memory::L0A, {"Mmad", "left matrix", product.site});
   LocalMemory::check(product.b, b_bytes, Memory::L0B, {"Mmad", "right matrix", product.site});
@@ -66,11 +123,29 @@ void execute(Core& core, const Instruction& instruction) {
     LocalMemory::check(product.start, start_bytes, memory, {"Mmad", "bias", product.site});
   }
   std::uint8_t* c = core.memory.modify(product.c, c_bytes);
-  HOSTCORE_FOR_ISA(core.isa(), multiply_fractals)
-  ({c, core.memory.read(product.a, a_bytes), core.memory.read(product.b, b_bytes),
-    product.from == Start::Zero ? nullptr : core.memory.read(product.start, start_bytes),
-    product.from == Start::Row, product.a_type, product.b_type, product.m, product.n, product.k,
-    scratch_for(shape.bands)});
+  simd::FractalProduct work{
+      c,
+      core.memory.read(product.a, a_bytes),
+      core.memory.read(product.b, b_bytes),
+      product.from == Start::Zero ? nullptr : core.memory.read(product.start, start_bytes),
+      product.from == Start::Row,
+      product.a_type,
+      product.b_type,
+      product.m,
+      product.n,
+      product.k,
+      scratch_for(shape.bands)};
+  if (product.has_half_sums) return multiply_into_halves(core, shape, work);
+  std::vector<std::uint32_t> left;
+  std::vector<std::uint32_t> right;
+  if (product.rounding != detail::Hf32::Off || shape.a_depth != shape.depth) {
+    left = prepared(work.a, shape.bands, shape.depth * shape.a_fractal_bytes,
+                    shape.a_depth * shape.a_fractal_bytes, product.rounding);
+    right = prepared(work.b, 1, b_bytes, 0, product.rounding);
+    work.a = bytes_in(left);
+    work.b = bytes_in(right);
+  }
+  HOSTCORE_FOR_ISA(core.isa(), multiply_fractals)(work);
 }
 
 Summary summarize(const Core& /*core*/, const Instruction& instruction) {
@@ -131,23 +206,24 @@ std::uint64_t depth_that_counts(Core& core, const CubeProduct& product, const Li
 void trace_undefined(Core& core, const CubeProduct& product, const Shape& shape,
                      TaintTracer& tracer) {
   const auto sums = [&](std::uint64_t row, std::uint64_t column, std::uint64_t count) {
-    const std::uint64_t strip = column / kFractalRows * shape.bands * kSumFractalBytes;
-    return Extent::of(product.c, strip + row * kSumRowBytes + column % kFractalRows * sizeof(float),
-                      count * sizeof(float));
+    const std::uint64_t strip = column / kFractalRows * shape.c_bytes() / shape.strips;
+    return Extent::of(product.c,
+                      strip + row * shape.sum_row_bytes + column % kFractalRows * shape.sum_bytes,
+                      count * shape.sum_bytes);
   };
-  const Extent all = Extent::of(product.c, 0, shape.bands * shape.strips * kSumFractalBytes);
+  const Extent all = Extent::of(product.c, 0, shape.c_bytes());
   if (product.from == Start::Matrix) {
     tracer.write(Flow::Copy, all, {Extent::of(product.start, 0, all.bytes)});
   } else {
     tracer.write(Flow::Lanes, all, {});
   }
   for (std::uint64_t strip = 0; strip < shape.strips && product.from == Start::Row; ++strip) {
-    const Extent bias = Extent::of(product.start, strip * kSumRowBytes, kSumRowBytes);
+    const Extent bias = Extent::of(product.start, strip * shape.sum_row_bytes, shape.sum_row_bytes);
     if (tracer.undefined_bits(bias) == 0) continue;
     for (std::uint64_t row = 0; row < product.m; ++row)
       tracer.write(Flow::Copy, sums(row, strip * kFractalRows, kFractalRows), {bias});
   }
-  const Lines rows{product.a, product.m, shape.depth * kFractalBytes, shape.a_fractal_bytes};
+  const Lines rows{product.a, product.m, shape.a_depth * kFractalBytes, shape.a_fractal_bytes};
   const Lines columns{product.b, product.n, kFractalBytes, shape.strips * kFractalBytes};
   const std::uint64_t row_bytes = depth_that_counts(core, product, columns, tracer);
   const std::uint64_t column_bytes = depth_that_counts(core, product, rows, tracer);
@@ -174,13 +250,11 @@ void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
   if (shape.products() == 0) return;
   if (auto* taints = dynamic_cast<TaintTracer*>(&tracer))
     return trace_undefined(core, product, shape, *taints);
-  const Extent a = Extent::of(product.a, 0, shape.bands * shape.depth * shape.a_fractal_bytes);
-  const Extent b = Extent::of(product.b, 0, shape.depth * shape.strips * kFractalBytes);
-  const Extent c = Extent::of(product.c, 0, shape.bands * shape.strips * kSumFractalBytes);
+  const Extent a = Extent::of(product.a, 0, shape.a_bytes());
+  const Extent b = Extent::of(product.b, 0, shape.b_bytes());
+  const Extent c = Extent::of(product.c, 0, shape.c_bytes());
   if (product.from == Start::Zero) return tracer.write(Flow::Mix, c, {a, b});
-  const std::uint64_t start_bytes =
-      product.from == Start::Row ? shape.strips * kSumRowBytes : c.bytes;
-  tracer.write(Flow::Mix, c, {a, b, Extent::of(product.start, 0, start_bytes)});
+  tracer.write(Flow::Mix, c, {a, b, Extent::of(product.start, 0, shape.start_bytes)});
 }
 
 }  // namespace

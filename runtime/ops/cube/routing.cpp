@@ -12,7 +12,8 @@ using detail::PipeSync;
 
 struct CubeState {
   std::int32_t objects = 0;  // that it runs in its cube core's stead
-  detail::FixpipeRegisters fixpipe;
+  bool is_in_callback = false;
+  detail::CubeRegisters registers;
 };
 
 // A core runs in program order, so only observers have any use for flags.
@@ -34,6 +35,11 @@ void cube::stand_in_for_cube(Core& core, std::int32_t objects) {
 
 std::int32_t cube::flags_of_matmul(Core& core) {
   return is_beside_cube(core) ? 2 * core.attachments.get<CubeState>().objects : 0;
+}
+
+cube::CallbackScope::CallbackScope(Core& core)
+    : is_in_callback_(core.attachments.get<CubeState>().is_in_callback) {
+  is_in_callback_ = true;
 }
 
 void cube::order(Core& core, Pipe from, Pipe to, Site site) {
@@ -58,9 +64,9 @@ void detail::issue_on_cube(const Instruction& instruction, const Local& touched)
   Core& core = Core::current(instruction.site);
   if (cube::is_beside_cube(core)) {
     const Buffer& buffer = *touched.buffer;
-    const bool feeds_matmul =
-        buffer.position == Position::TSCM ||
-        (buffer.memory == Memory::L1 && core.attachments.get<CubeState>().objects != 0);
+    const CubeState& state = core.attachments.get<CubeState>();
+    const bool feeds_matmul = buffer.position == Position::TSCM || state.is_in_callback ||
+                              (buffer.memory == Memory::L1 && state.objects != 0);
     // A tensor with no memory counts as UB, and is a fault on the cube core as well.
     if (buffer.memory != Memory::UB && !feeds_matmul) return;
   }
@@ -89,8 +95,14 @@ void detail::copy_to_co2(const StripCopy& copy) {
   if (core.chip().is_split()) cube::order(core, Pipe::V, Pipe::M, copy.site);
 }
 
-detail::FixpipeRegisters& detail::fixpipe_registers(Site site) {
-  return Core::current(site).attachments.get<CubeState>().fixpipe;
+detail::CubeRegisters& detail::cube_registers(Site site) {
+  return Core::current(site).attachments.get<CubeState>().registers;
+}
+
+void detail::set_hf32_ties(Hf32 ties, Site site) {
+  Core::current(site).require(kEveryArch & ~arch_set(Arch::Ascend310P, Arch::Ascend910A),
+                              "SetHF32TransMode", site);
+  cube_registers(site).ties = ties;
 }
 
 }  // namespace hostcore

@@ -13,6 +13,18 @@ void stand_in_for_cube(Core& core, std::int32_t objects);
 // The cross-core flags, from 0, that would carry this core's Matmul messages on the NPU.
 std::int32_t flags_of_matmul(Core& core);
 
+// While one lives, a vector core runs the cube instructions of a Matmul callback itself.
+class CallbackScope {
+ public:
+  explicit CallbackScope(Core& core);
+  ~CallbackScope() { is_in_callback_ = false; }
+  CallbackScope(const CallbackScope&) = delete;
+  CallbackScope& operator=(const CallbackScope&) = delete;
+
+ private:
+  bool& is_in_callback_;
+};
+
 // `to` waits for all that `from` has been given so far.
 void order(Core& core, Pipe from, Pipe to, Site site);
 

@@ -16,6 +16,8 @@ using detail::StripCopy;
 using Scale = Conversion::Scale;
 
 constexpr std::uint32_t kStripWidth = 16;
+// Of a scale's float, the device reads the sign, the exponent and ten bits of mantissa.
+constexpr std::uint32_t kScaleBits = 0xFFFFE000;
 constexpr std::uint32_t kRunElements = 512;  // converted at once
 
 template <class T>
@@ -83,7 +85,8 @@ class Converter {
                       : static_cast<float>(load_value<std::int32_t>(row_, index));
     if (conversion_.relu && value <= 0) value = 0;
     if (conversion_.scale != Scale::None)
-      value *= __builtin_bit_cast(float, static_cast<std::uint32_t>(scale_word(column)));
+      value *=
+          __builtin_bit_cast(float, static_cast<std::uint32_t>(scale_word(column) & kScaleBits));
     return std::isnan(value) ? __builtin_bit_cast(float, 0x7FC00000U) : value;
   }
 
@@ -202,7 +205,8 @@ void execute(Core& core, const Instruction& instruction) {
   const std::uint64_t scale_bytes =
       conversion.scale == Scale::PerColumn ? copy.columns * sizeof(std::uint64_t) : 0;
   if (scale_bytes != 0) {
-    LocalMemory::check(conversion.columns, scale_bytes, Memory::L1,
+    const bool is_in_table = conversion.columns.buffer->memory == Memory::Fixpipe;
+    LocalMemory::check(conversion.columns, scale_bytes, is_in_table ? Memory::Fixpipe : Memory::L1,
                        {copy.api, "cbufWorkspace", copy.site});
   }
   const GmRange* range = copy.dst.in_gm ? &core.range_of(copy.dst.global) : nullptr;

@@ -77,10 +77,13 @@ void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info, HOSTCORE_SITE
   }
 }
 
-// Each block of src gives half a block of dst: the upper half with halfBlock.
+// Each block of src gives half a block of dst: the upper half with halfBlock. From int32_t to
+// half it is Cast, with that call's scale.
 template <class Dst, class Src, bool isVecDeq = true, bool halfBlock = true>
 void CastDeq(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, uint32_t count,
              HOSTCORE_SITE) {
+  if constexpr (std::is_same_v<Dst, half> && std::is_same_v<Src, int32_t>)
+    return Cast(dst, src, RoundMode::CAST_NONE, count, site);
   hc::issue(hc::Quantize{{&hc::quantize_unit, site},
                          dst.place(),
                          src.place(),
@@ -95,6 +98,9 @@ void CastDeq(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, uint32_t 
 template <class Dst, class Src, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>
 void CastDeq(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, hc::Mask mask,
              int64_t repeatTimes, const UnaryRepeatParams& params, HOSTCORE_SITE) {
+  if constexpr (std::is_same_v<Dst, half> && std::is_same_v<Src, int32_t>)
+    return Cast<Dst, Src, isSetMask>(dst, src, RoundMode::CAST_NONE, mask, repeatTimes, params,
+                                     site);
   const hc::Repeats repeats = hc::repeats_of(mask, isSetMask, repeatTimes, params);
   hc::issue(hc::Quantize{{&hc::quantize_unit, site},
                          dst.place(),

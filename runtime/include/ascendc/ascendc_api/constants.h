@@ -36,3 +36,18 @@ inline constexpr uint32_t TOTAL_L0C_SIZE =
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
 }  // namespace AscendC
+
+// Names that the manual does not give, so a kernel may have its own. They are reached through
+// AscendC but live outside it, where a definition in any namespace of the kernel's hides them.
+namespace ascendc_undocumented {
+
+inline constexpr float PI = 3.14159265358979323846F;
+inline constexpr int32_t TWO = 2;
+inline constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
+inline constexpr uint32_t CACHE_LINE_SIZE = 64;
+
+}  // namespace ascendc_undocumented
+
+namespace AscendC {
+using namespace ::ascendc_undocumented;
+}  // namespace AscendC

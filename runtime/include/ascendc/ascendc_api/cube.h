@@ -4,6 +4,7 @@
 
 #include "ascendc_api/cube_load.h"
 #include "ascendc_api/cube_store.h"
+#include "ascendc_api/cube_window.h"
 #include "kernel_tiling/cube_tiling.h"
 
 namespace hostcore::detail {
@@ -66,17 +67,17 @@ template <class C, class A, class B>
 void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a,
               const AscendC::LocalTensor<B>& b, const AscendC::MmadParams& params, bool from_row,
               const Local& start, Site site) {
+  constexpr bool kHasHalfSums = dtype_of<A> == DType::Float16 && dtype_of<C> == DType::Float16;
+  constexpr bool kIsFloat = dtype_of<A> == DType::Float32;
   static_assert(kCubeMultiplies<A, B>,
                 "Mmad takes two of half, bfloat16_t, float, 8-bit integers or int4b_t");
-  static_assert(is_float(dtype_of<A>) ? dtype_of<C> == DType::Float32
+  static_assert(is_float(dtype_of<A>) ? dtype_of<C> == DType::Float32 || kHasHalfSums
                                       : sizeof(C) == 4 && std::is_integral_v<C>,
-                "hostcore's Mmad gives float for floating-point inputs, and int32_t for integers");
+                "Mmad gives float for floating-point inputs, and int32_t for integers");
   if (params.m > 4095 || params.n > 4095 || params.k > 4095)
     fail(FaultId::ParameterRange, site, "Mmad's m, n and k can each be at most 4095");
   if (params.fmOffset != 0 || params.enSsparse || params.enWinogradA || params.enWinogradB)
     fail(FaultId::NotImplemented, site, "hostcore's Mmad has no fmOffset, sparsity or Winograd");
-  if (params.kDirectionAlign && dtype_of<A> == DType::Float32 && (params.k + 7) / 8 % 2 != 0)
-    fail(FaultId::NotImplemented, site, "hostcore's Mmad has no kDirectionAlign");
   using Start = CubeProduct::Start;
   const Start from = params.cmatrixInitVal && !params.isBias ? Start::Zero
                      : from_row                              ? Start::Row
@@ -92,7 +93,10 @@ void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a
                             params.n,
                             params.k,
                             from,
-                            start},
+                            start,
+                            kIsFloat ? cube_registers(site).rounding() : Hf32::Off,
+                            kHasHalfSums,
+                            kIsFloat && params.kDirectionAlign},
                 c.place());
 }
 
@@ -118,10 +122,26 @@ void Mmad(const LocalTensor<C>& c, const LocalTensor<A>& a, const LocalTensor<B>
                bias.place(), site);
 }
 
-// These allow the NPU to round float inputs. hostcore always multiplies at full precision.
-inline void SetHF32Mode(bool /*allowed*/) {}
-inline void SetHF32TransMode(bool /*toNearestAway*/) {}
-// The order in which the NPU walks fractals changes no result.
+enum class HF32Mode : uint8_t { ENABLE, DISABLE };
+enum class HF32TransMode : uint8_t { NEAREST_ZERO, NEAREST_EVEN };
+
+// While this is on, Mmad rounds float operands to HF32 first.
+inline void SetHF32Mode(bool enabled, HOSTCORE_SITE) {
+  hc::cube_registers(site).uses_hf32 = enabled;
+}
+inline void SetHF32Mode(HF32Mode mode, HOSTCORE_SITE) {
+  SetHF32Mode(mode == HF32Mode::ENABLE, site);
+}
+inline void SetHF32TransMode(bool tiesTowardZero, HOSTCORE_SITE) {
+  hc::set_hf32_ties(tiesTowardZero ? hc::Hf32::TowardZero : hc::Hf32::ToEven, site);
+}
+inline void SetHF32TransMode(HF32TransMode mode, HOSTCORE_SITE) {
+  SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO, site);
+}
+
+// These choose which fractal of C is finished first. Each sum and its place stay the same.
 inline void SetMMLayoutTransform(bool /*alongNFirst*/) {}
+inline void SetMMRowMajor() {}
+inline void SetMMColumnMajor() {}
 
 }  // namespace AscendC

@@ -2,6 +2,7 @@
 
 #include "ascendc_api/data_copy.h"
 #include "hostcore/detail/cube.h"
+#include "hostcore/detail/lacking.h"
 
 // The way out of the cube unit: Fixpipe, and the older chips' copies through UB.
 
@@ -18,8 +19,12 @@ enum QuantMode_t : uint8_t {
   VREQ8
 };
 
+// How a copy into L1 pads each few channels of an image. hostcore has only PAD_NONE.
+enum pad_t : uint8_t { PAD_NONE, PAD_MODE1, PAD_MODE2, PAD_MODE3, PAD_MODE4, PAD_MODE5 };
+
 namespace AscendC {
 
+using ::pad_t;
 using ::QuantMode_t;
 
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR };
@@ -161,7 +166,7 @@ struct DataCopyEnhancedParams {
   uint64_t deqValue = 0;
   uint8_t sidStoreMode = 0;
   bool isRelu = false;
-  uint8_t padMode = 0;
+  uint8_t padMode = PAD_NONE;
   uint64_t deqTensorAddr = 0;
 };
 
@@ -242,13 +247,14 @@ void fixpipe_bursts(const Place& dst, const Local& src, const Local& scales,
 template <class Dst, class Src>
 void copy_from_co1(const Place& dst, const Local& src, const AscendC::DataCopyCO12DstParams& given,
                    Site site) {
-  const FixpipeRegisters& registers = fixpipe_registers(site);
+  const CubeRegisters& registers = cube_registers(site);
   AscendC::FixpipeParamsV220 params(given.nSize, given.mSize, given.srcStride, given.dstStride,
-                                    given.reluPre != 0, given.quantPre, registers.scalar,
+                                    given.reluPre != 0, given.quantPre, registers.scale,
                                     registers.matrices, registers.src_matrix_fractals,
                                     registers.dst_matrix_step, given.unitFlag);
+  if (given.reluPre > 1) lack("leaky or per-column ReLU in DataCopy from CO1", site);
   params.isChannelSplit = given.channelSplit;
-  fixpipe<Dst, Src>(dst, src, {}, given.nz2ndEn, params, "DataCopy", site);
+  fixpipe<Dst, Src>(dst, src, registers.scales, given.nz2ndEn, params, "DataCopy", site);
 }
 
 }  // namespace hostcore::detail
@@ -302,12 +308,26 @@ void Fixpipe(const Tensor<Dst>& dst, const LocalTensor<Src>& src,
 
 inline void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride,
                                 HOSTCORE_SITE) {
-  hc::FixpipeRegisters& registers = hc::fixpipe_registers(site);
-  registers = {ndNum, srcNdStride, dstNdStride, registers.scalar};
+  hc::CubeRegisters& registers = hc::cube_registers(site);
+  registers.matrices = ndNum;
+  registers.src_matrix_fractals = srcNdStride;
+  registers.dst_matrix_step = dstNdStride;
 }
 
 inline void SetFixpipePreQuantFlag(uint64_t scale, HOSTCORE_SITE) {
-  hc::fixpipe_registers(site).scalar = scale;
+  hc::cube_registers(site).scale = scale;
+}
+
+// Names the tensor of per-column scales for DataCopy from CO1. ReLU's slopes are read only by a
+// reluPre above 1, which is refused there, and the unit flag only orders pipes.
+template <class T, bool setRelu = false>
+void SetFixPipeConfig(const LocalTensor<T>& preTensor, bool /*isUnitFlag*/ = false, HOSTCORE_SITE) {
+  if (!setRelu) hc::cube_registers(site).scales = preTensor.place();
+}
+template <class T>
+void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& quantPre,
+                      bool isUnitFlag = false, HOSTCORE_SITE) {
+  SetFixPipeConfig(quantPre, isUnitFlag, site);
 }
 
 template <class Dst, class Src>
@@ -356,6 +376,7 @@ void DataCopy(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src,
     hc::fail(hostcore::FaultId::NotImplemented, site,
              "hostcore copies from CO1 only in BLOCK_MODE_MATRIX and BLOCK_MODE_VECTOR");
   }
+  if (enhanced.sidStoreMode != 0) hc::lack("sidStoreMode in DataCopy", site);
   hc::Conversion conversion{hostcore::dtype_of<Src>, kTo, enhanced.isRelu};
   if (enhanced.deqScale == DeqScale::DEQ || enhanced.deqScale == DeqScale::DEQ16) {
     conversion.scale = hc::Conversion::Scale::Scalar;
@@ -385,7 +406,8 @@ void DataCopy(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src,
 
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
-              const DataCopyEnhancedParams& /*onlyForCO1*/, HOSTCORE_SITE) {
+              const DataCopyEnhancedParams& enhanced, HOSTCORE_SITE) {
+  if (enhanced.padMode != PAD_NONE) hc::lack("padMode in DataCopy", site);
   DataCopy(dst, src, params, site);
 }
 

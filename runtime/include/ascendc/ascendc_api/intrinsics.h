@@ -48,6 +48,10 @@ inline uint64_t get_imm(uint64_t offset, HOSTCORE_SITE) {
 
 constexpr int64_t sff0(uint64_t value) { return AscendC::ScalarGetSFFValue<0>(value); }
 constexpr int64_t sff1(uint64_t value) { return AscendC::ScalarGetSFFValue<1>(value); }
+constexpr uint64_t sbitset0(uint64_t word, int64_t bit) {
+  return word & ~(uint64_t{1} << (bit & 63));
+}
+constexpr uint64_t sbitset1(uint64_t word, int64_t bit) { return word | uint64_t{1} << (bit & 63); }
 [[noreturn]] inline void trap(HOSTCORE_SITE) { AscendC::Trap(site); }
 
 inline void set_vector_mask(uint64_t high, uint64_t low, HOSTCORE_SITE) {
@@ -72,6 +76,19 @@ HOSTCORE_RAW_ATOMIC(set_atomic_s32, AtomicType, DType::Int32)
 HOSTCORE_RAW_ATOMIC(set_atomic_s16, AtomicType, DType::Int16)
 HOSTCORE_RAW_ATOMIC(set_atomic_s8, AtomicType, DType::Int8)
 #undef HOSTCORE_RAW_ATOMIC
+
+// `config` has the mode in bits 4 and 5, and the flag's id from bit 8.
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t config, HOSTCORE_SITE) {
+  using namespace hostcore::detail;
+  set_core_flag(config >> 4 & 3, Pipe{pipe}, config >> 8 & 0xF, site);
+}
+inline void wait_flag_dev(int64_t id, HOSTCORE_SITE) {
+  AscendC::CrossCoreWaitFlag(static_cast<uint16_t>(id), site);
+}
+inline void set_ffts_base_addr(uint64_t address) { AscendC::SetSyncBaseAddr(address); }
+
+enum mem_dsb_t : uint8_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+inline void dsb(mem_dsb_t /*kind*/) { AscendC::Barrier(); }
 
 enum cache_line_t : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum dcci_dst_t : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
@@ -161,6 +178,8 @@ HOSTCORE_RAW_BINARY(vmax, Max)
 HOSTCORE_RAW_BINARY(vmin, Min)
 HOSTCORE_RAW_BINARY(vand, And)
 HOSTCORE_RAW_BINARY(vor, Or)
+HOSTCORE_RAW_BINARY(vmla, MulAddDst)
+HOSTCORE_RAW_BINARY(vmadd, FusedMulAdd)
 HOSTCORE_RAW_UNARY(vabs, Abs)
 HOSTCORE_RAW_UNARY(vexp, Exp)
 HOSTCORE_RAW_UNARY(vln, Ln)
@@ -173,6 +192,10 @@ HOSTCORE_RAW_SCALAR(vadds, Adds)
 HOSTCORE_RAW_SCALAR(vmuls, Muls)
 HOSTCORE_RAW_SCALAR(vmaxs, Maxs)
 HOSTCORE_RAW_SCALAR(vmins, Mins)
+HOSTCORE_RAW_SCALAR(vlrelu, LeakyRelu)
+HOSTCORE_RAW_CAST(vconv_s82f16, half, int8_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f162s8, int8_t, half, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f162s8r, int8_t, half, CAST_RINT)
 HOSTCORE_RAW_CAST(vconv_f162f32, float, half, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_f322f16, half, float, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_f322f16r, half, float, CAST_RINT)
@@ -218,6 +241,37 @@ void vcadd(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, bool toAccumulator = f
                                     AscendC::MASK_PLACEHOLDER, repeats, dstRepeat, srcBlock,
                                     srcRepeat, site);
 }
+
+// Values as in ReduceOrder.
+enum Order_t : uint8_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+
+#define HOSTCORE_RAW_EXTREME(name, Api)                                                         \
+  template <class T>                                                                            \
+  void name(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, Order_t order = VALUE_INDEX,         \
+            HOSTCORE_SITE) {                                                                    \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), AscendC::MASK_PLACEHOLDER, \
+                           repeats, dstRepeat, srcBlock, srcRepeat,                             \
+                           static_cast<AscendC::ReduceOrder>(order), site);                     \
+  }
+HOSTCORE_RAW_EXTREME(vcmax, WholeReduceMax)
+HOSTCORE_RAW_EXTREME(vcmin, WholeReduceMin)
+#undef HOSTCORE_RAW_EXTREME
+
+namespace AscendC {
+
+// Cast on pointers, in its count form or its repeat form.
+template <class Dst, class Src>
+void CastImpl(Dst* dst, const Src* src, RoundMode mode, uint32_t count, HOSTCORE_SITE) {
+  Cast(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src), mode, count, site);
+}
+template <class Dst, class Src, bool isSetMask = true>
+void CastImpl(Dst* dst, const Src* src, RoundMode mode, hc::Mask mask, int64_t repeatTimes,
+              const UnaryRepeatParams& params, HOSTCORE_SITE) {
+  Cast<Dst, Src, isSetMask>(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src), mode, mask, repeatTimes,
+                            params, site);
+}
+
+}  // namespace AscendC
 
 template <class T>
 void vbrcb(T* dst, const T* src, uint16_t dstBlock, uint16_t dstRepeat, uint8_t repeats,

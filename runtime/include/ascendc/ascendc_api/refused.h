@@ -5,7 +5,6 @@
 #define HOSTCORE_NO_SIMT _Pragma("GCC error \"hostcore does not support SIMT\"")
 #define HOSTCORE_NO_REGISTERS \
   _Pragma("GCC error \"hostcore does not support the Ascend 950 register API (MicroAPI)\"")
-#define HOSTCORE_NO_HCCL _Pragma("GCC error \"hostcore does not support HCCL\"")
 
 #define Simt HOSTCORE_NO_SIMT
 #define __simt_vf__ HOSTCORE_NO_SIMT
@@ -17,6 +16,3 @@
 #define __VEC_SCOPE__ HOSTCORE_NO_REGISTERS
 #define __simd_vf__ HOSTCORE_NO_REGISTERS
 #define __simd_callee__ HOSTCORE_NO_REGISTERS
-
-#define Hccl HOSTCORE_NO_HCCL
-#define GetHcclContext HOSTCORE_NO_HCCL

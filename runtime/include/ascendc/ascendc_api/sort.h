@@ -124,6 +124,19 @@ void ProposalExtract(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64
                           modeNumber, site);
 }
 
+// The names that those two had in 2023.
+template <class T>
+void Concat(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTimes,
+            int64_t modeNumber, HOSTCORE_SITE) {
+  ProposalConcat(dst, src, repeatTimes, modeNumber, site);
+}
+
+template <class T>
+void Extract(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTimes,
+             int64_t modeNumber, HOSTCORE_SITE) {
+  ProposalExtract(dst, src, repeatTimes, modeNumber, site);
+}
+
 template <class T>
 void RpSort16(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTimes,
               HOSTCORE_SITE) {

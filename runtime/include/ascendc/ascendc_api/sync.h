@@ -14,6 +14,14 @@ inline CoreSync core_sync(CoreSync::Op op, bool vector_cores_only, Site site) {
   return {{&core_sync_unit, site}, op, vector_cores_only, 0, Pipe::All, 0, 0, 0, false, {}, {}};
 }
 
+inline void set_core_flag(std::uint8_t mode, Pipe pipe, std::uint16_t id, Site site) {
+  CoreSync sync = core_sync(CoreSync::Op::SetFlag, false, site);
+  sync.mode = mode;
+  sync.pipe = pipe;
+  sync.id = id;
+  issue(sync);
+}
+
 inline void sync_through(CoreSync sync, const AscendC::GlobalTensor<std::int32_t>& gm,
                          const AscendC::LocalTensor<std::int32_t>& ub, std::int32_t block,
                          std::int32_t id) {
@@ -97,11 +105,7 @@ void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>
 // cube core with its vector cores.
 template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id, HOSTCORE_SITE) {
-  hc::CoreSync sync = hc::core_sync(hc::CoreSync::Op::SetFlag, false, site);
-  sync.mode = mode;
-  sync.pipe = hc::Pipe{pipe};
-  sync.id = id;
-  hc::issue(sync);
+  hc::set_core_flag(mode, hc::Pipe{pipe}, id, site);
 }
 
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
@@ -110,6 +114,22 @@ void CrossCoreWaitFlag(uint16_t id, HOSTCORE_SITE) {
   sync.id = id;
   hc::issue(sync);
 }
+
+// The older names of mode 2's pair.
+template <pipe_t pipe>
+void NotifyEvent(uint16_t id, HOSTCORE_SITE) {
+  CrossCoreSetFlag<2, pipe>(id, site);
+}
+inline void WaitEvent(uint16_t id, HOSTCORE_SITE) { CrossCoreWaitFlag(id, site); }
+
+// Where the NPU's scheduler keeps those flags. Here they take no memory.
+inline void SetSyncBaseAddr(uint64_t /*address*/) {}
+
+// Both keep scalar accesses in program order, as they always are here.
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
+template <MemDsbT kind>
+void DataSyncBarrier() {}
+inline void Barrier() {}
 
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };

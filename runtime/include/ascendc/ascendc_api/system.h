@@ -20,6 +20,7 @@ inline void SetSysWorkspaceForce(GM_ADDR workspace) {
 inline void SetSysWorkspace(GM_ADDR workspace) {
   if (hc::this_core().system_workspace == nullptr) SetSysWorkspaceForce(workspace);
 }
+inline void SetSysWorkSpace(GM_ADDR workspace) { SetSysWorkspace(workspace); }
 
 template <class T>
 void InitOutput(const GlobalTensor<T>& gm, uint64_t count, hc::Scalar<T> value = 0, HOSTCORE_SITE) {
@@ -52,6 +53,7 @@ struct AscendCUtils {
   static void SetMask(int32_t length, HOSTCORE_SITE) {
     SetVectorMask<T>(length, site);
   }
+  static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * 8; }
   static void ResetMask(HOSTCORE_SITE) { AscendC::ResetMask(site); }
 };
 
@@ -92,6 +94,10 @@ inline void GetArchVersion(uint32_t& version) { version = __CCE_AICORE__; }
 
 // A hint to the NPU's instruction cache, which changes no result.
 inline void ICachePreLoad(int64_t /*length*/) {}
+
+// Tells the vendor's own bounds check of a range. hostcore knows every allocation already.
+template <class T>
+void OOMCheckAddrRange(const __gm__ T* /*start*/, uint64_t /*bytes*/) {}
 
 }  // namespace AscendC
 

@@ -5,6 +5,7 @@
 #include "hostcore/detail/buffers.h"
 #include "hostcore/detail/print.h"
 #include "hostcore/detail/scalar.h"
+#include "hostcore/detail/tensor_address.h"
 
 namespace AscendC {
 
@@ -56,9 +57,9 @@ class LocalTensor {
   LocalTensor() = default;
   // For kernels without a TPipe.
   LocalTensor(TPosition position, uint32_t byteAddress, uint32_t elements, HOSTCORE_SITE)
-      : place_(hc::place_tensor(static_cast<hc::Position>(position), byteAddress,
-                                hc::tensor_bytes<T>(elements), site)) {}
-  explicit LocalTensor(hc::Local place) : place_(place) {}
+      : address_(hc::place_tensor(static_cast<hc::Position>(position), byteAddress,
+                                  hc::tensor_bytes<T>(elements), site)) {}
+  explicit LocalTensor(hc::Local place) : address_(place) {}
 
   // `dst = a * b` writes into dst's elements, where assigning a tensor rebinds the handle.
   template <class Expression>
@@ -100,51 +101,67 @@ class LocalTensor {
     return address;
   }
 
-  LocalTensor operator[](uint32_t offset) const { return LocalTensor(place_ + step(offset)); }
+  LocalTensor operator[](uint32_t offset) const {
+    return LocalTensor(address_.place + step(offset));
+  }
 
   template <class Other>
   LocalTensor<Other> ReinterpretCast() const {
-    return LocalTensor<Other>(place_);
+    return LocalTensor<Other>(address_.place);
   }
 
   template <class Other>
   void SetAddrWithOffset(const LocalTensor<Other>& source, uint32_t offset) {
-    place_ = source[offset].place();
+    address_.place = source[offset].place();
   }
 
   void SetAddr(const TBuffAddr& address, HOSTCORE_SITE) {
-    place_ = hc::place_tensor(static_cast<hc::Position>(address.logicPos), address.bufferAddr,
-                              address.dataLen, site);
+    address_.place = hc::place_tensor(static_cast<hc::Position>(address.logicPos),
+                                      address.bufferAddr, address.dataLen, site);
+  }
+
+  // Aims the tensor at a byte of the memory that address_.logicPos names, before or after this.
+  void InitBuffer(uint32_t byteOffset, uint32_t elements) {
+    address_.bufferAddr = byteOffset;
+    SetSize(elements);
   }
 
   void SetShapeInfo(const ShapeInfo& shape, HOSTCORE_SITE) const {
-    hc::shape_at(place_.buffer, place_.offset, site) = shape;
+    hc::shape_at(address_.place.buffer, address_.place.offset, site) = shape;
   }
   ShapeInfo GetShapeInfo(HOSTCORE_SITE) const {
-    return hc::shape_at(place_.buffer, place_.offset, site);
+    return hc::shape_at(address_.place.buffer, address_.place.offset, site);
   }
 
   void Print(uint32_t elements, HOSTCORE_SITE) const {
-    hc::dump_tensor({hostcore::dtype_of<T>, 0, elements, nullptr, 0, site}, place_);
+    hc::dump_tensor({hostcore::dtype_of<T>, 0, elements, nullptr, 0, site}, address_.place);
   }
   void Print(HOSTCORE_SITE) const { Print(GetSize(), site); }
 
   // Takes a C string or a std::string. Returns 0, or -1 if the file cannot be written.
   template <class Name>
   int32_t ToFile(const Name& name, HOSTCORE_SITE) const {
-    return hc::save_tensor(place_, &name[0], site) ? 0 : -1;
+    return hc::save_tensor(address_.place, &name[0], site) ? 0 : -1;
   }
 
-  uint32_t GetSize() const { return static_cast<uint32_t>(hc::tensor_elements<T>(place_.bytes)); }
-  void SetSize(uint32_t elements) { place_.bytes = step(elements); }
-  uint32_t GetLength() const { return place_.bytes; }
-  void SetBufferLen(uint32_t bytes) { place_.bytes = bytes; }
-  int32_t GetPosition() const { return static_cast<int32_t>(hc::position_of(place_.buffer)); }
-  int32_t GetUserTag(HOSTCORE_SITE) const { return hc::user_tag(place_.buffer, site); }
-  void SetUserTag(int32_t tag, HOSTCORE_SITE) const { hc::user_tag(place_.buffer, site) = tag; }
+  uint32_t GetSize() const {
+    return static_cast<uint32_t>(hc::tensor_elements<T>(address_.place.bytes));
+  }
+  void SetSize(uint32_t elements) { address_.place.bytes = step(elements); }
+  uint32_t GetLength() const { return address_.place.bytes; }
+  void SetBufferLen(uint32_t bytes) { address_.place.bytes = bytes; }
+  int32_t GetPosition() const {
+    return static_cast<int32_t>(hc::position_of(address_.place.buffer));
+  }
+  int32_t GetUserTag(HOSTCORE_SITE) const { return hc::user_tag(address_.place.buffer, site); }
+  void SetUserTag(int32_t tag, HOSTCORE_SITE) const {
+    hc::user_tag(address_.place.buffer, site) = tag;
+  }
 
   // Not part of Ascend C.
-  const hc::Local& place() const { return place_; }
+  const hc::Local& place() const { return address_.place; }
+
+  hc::TensorAddress address_;  // kernels reach for it
 
  private:
   static constexpr bool kPacked = hostcore::dtype_of<T> == hostcore::DType::Int4;
@@ -155,14 +172,12 @@ class LocalTensor {
 
   void access(hc::ScalarOp op, uint32_t index, void* value, hc::Site site) const {
     hc::issue(hc::LocalScalar{{&hc::local_scalar_unit, site},
-                              {place_.buffer, place_.offset + step(index)},
+                              {address_.place.buffer, address_.place.offset + step(index)},
                               op,
                               hostcore::dtype_of<T>,
                               sizeof(T),
                               value});
   }
-
-  hc::Local place_;
 };
 
 // A handle to elements in GM. Accesses are bounded by the allocation, not by the size given here.

@@ -14,6 +14,9 @@ struct IsSameType : std::is_same<A, B> {};
 template <class A, class B>
 inline constexpr bool IsSameTypeV = std::is_same_v<A, B>;
 
+template <bool condition, class IfTrue, class IfFalse>
+struct Conditional : std::conditional<condition, IfTrue, IfFalse> {};
+
 template <class T, class... Choices>
 constexpr bool SupportType() {
   return (std::is_same_v<T, Choices> || ...);
@@ -36,6 +39,9 @@ using std::is_void, std::is_void_v, std::tuple_size_v;
 using std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t;
 using std::remove_cvref, std::remove_cvref_t, std::remove_pointer, std::remove_pointer_t;
 using std::remove_reference, std::remove_reference_t;
+
+template <class A, class B>
+using IsSame = IsSameType<A, B>;
 
 template <class T>
 inline constexpr bool is_floating_point_v = hostcore::is_float(hostcore::dtype_of<T>);

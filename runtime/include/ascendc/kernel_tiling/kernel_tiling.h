@@ -5,9 +5,6 @@
 
 #include <cstdint>
 
-#if __has_include("kernel_tiling/cube_tiling.h")
 #include "kernel_tiling/cube_tiling.h"
-#endif
-#if __has_include("kernel_tiling/vector_tiling.h")
+#include "kernel_tiling/mc2_tiling.h"
 #include "kernel_tiling/vector_tiling.h"
-#endif

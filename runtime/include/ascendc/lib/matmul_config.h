@@ -4,9 +4,9 @@
 
 #include "kernel_tiling/cube_tiling.h"
 
-// The Matmul API's compile-time options. doMultiDataLoad, iterateOrder and, in a constant tiling,
-// the sizes change what hostcore does. The others tune the NPU's own code and its messages between
-// cores, and change no result.
+// The Matmul API's compile-time options. doMultiDataLoad, iterateOrder, the batch options and, in a
+// constant tiling, the sizes change what hostcore does. MatmulObject::lacked_option names those
+// that it refuses. The others tune the NPU's own code and its messages between cores.
 
 enum class BatchMode : std::uint8_t {
   NONE,
@@ -14,6 +14,7 @@ enum class BatchMode : std::uint8_t {
   BATCH_LARGE_THAN_L1,
   SINGLE_LARGE_THAN_L1
 };
+enum class BatchOutMode : std::uint8_t { SINGLE_BATCH, MULTI_BATCH, DYNAMIC };
 enum class IterateOrder : std::uint8_t { ORDER_M, ORDER_N, UNDEF };
 enum class ScheduleType : std::uint8_t { INNER_PRODUCT, OUTER_PRODUCT };
 enum class LayoutMode : std::uint8_t { NONE, BSNGD, SBNGD, BNGS1S2, NORMAL };
@@ -70,6 +71,15 @@ struct MatmulConfig {
   ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
   bool enableDoubleCache = false;
   bool isBiasBatch = true;
+  bool enableStaticPadZeros = false;
+  bool isPartialOutput = false;
+  bool enableMixDualMaster = false;
+  bool isA2B2Shared = false;
+  bool isEnableChannelSplit = false;
+  bool enableKdimReorderLoad = false;
+  bool isCO1Shared = false;
+  std::uint32_t sharedCO1BufferSize = 64 * 1024;
+  BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH;
 };
 
 // A tiling that is fixed at compile time, from GetMatmulApiTiling. Sizes of 0 are left to run time.
@@ -83,7 +93,8 @@ constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchL
                                        bool isMsgReuse = true,
                                        IterateOrder iterateOrder = IterateOrder::UNDEF,
                                        ScheduleType scheduleType = ScheduleType::INNER_PRODUCT,
-                                       bool enUnitFlag = true) {
+                                       bool enUnitFlag = true, bool enableMixDualMaster = false,
+                                       BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH) {
   return {.intrinsicsCheck = intrinsicsLimit,
           .isNBatch = batchLoop,
           .enVecND2NZ = isVecND2NZ,
@@ -91,14 +102,18 @@ constexpr MatmulConfig GetNormalConfig(bool intrinsicsLimit = false, bool batchL
           .batchMode = bmmMode,
           .enableReuse = isMsgReuse,
           .iterateOrder = iterateOrder,
-          .scheduleType = scheduleType};
+          .scheduleType = scheduleType,
+          .enableMixDualMaster = enableMixDualMaster,
+          .bmmOutMode = bmmOutMode};
 }
 
 constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
                                     std::uint32_t doMTE2Preload = 0, bool isVecND2NZ = false,
                                     bool isPerTensor = false, bool hasAntiQuantOffset = false,
                                     bool enUnitFlag = false, bool isMsgReuse = true,
-                                    bool enableUBReuse = true, bool enableL1CacheUB = false) {
+                                    bool enableUBReuse = true, bool enableL1CacheUB = false,
+                                    bool enableMixDualMaster = false,
+                                    bool enableKdimReorderLoad = false) {
   return {.doNorm = false,
           .doMultiDataLoad = true,
           .intrinsicsCheck = intrinsicsLimit,
@@ -110,7 +125,9 @@ constexpr MatmulConfig GetMDLConfig(bool intrinsicsLimit = false, bool batchLoop
           .hasAntiQuantOffset = hasAntiQuantOffset,
           .enableReuse = isMsgReuse,
           .enableUBReuse = enableUBReuse,
-          .enableL1CacheUB = enableL1CacheUB};
+          .enableL1CacheUB = enableL1CacheUB,
+          .enableMixDualMaster = enableMixDualMaster,
+          .enableKdimReorderLoad = enableKdimReorderLoad};
 }
 
 constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsicsLimit = false, bool batchLoop = false,
@@ -187,11 +204,13 @@ struct MatmulBatchParams {
   bool isNBatch = false;
   BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
   bool isBiasBatch = true;
+  BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH;
 
   constexpr void apply_to(MatmulConfig& config) const {
     config.isNBatch = isNBatch;
     config.batchMode = batchMode;
     config.isBiasBatch = isBiasBatch;
+    config.bmmOutMode = bmmOutMode;
   }
 };
 
@@ -235,6 +254,7 @@ inline constexpr MatmulConfig CFG_IBSHARE_NORM = GetIBShareNormConfig();
 
 namespace AscendC {
 using ::BatchMode;
+using ::BatchOutMode;
 using ::CFG_IBSHARE_NORM;
 using ::CFG_MDL;
 using ::CFG_NORM;

@@ -4,6 +4,7 @@
 
 #include "hostcore/detail/matmul.h"
 #include "kernel_operator.h"
+#include "lib/matmul_callbacks.h"
 #include "lib/matmul_config.h"
 
 // The Matmul API: C = A x B + bias. The order of calls is REGIST_MATMUL_OBJ, the Set calls, either
@@ -22,12 +23,6 @@ struct MatmulType {
   static constexpr bool isTrans = ISTRANS;
   static constexpr LayoutMode layout = LAYOUT;
   static constexpr bool ibShare = IBSHARE;
-};
-
-template <auto DataCopyOut = nullptr, auto CopyA1 = nullptr, auto CopyB1 = nullptr>
-struct MatmulCallBackFunc {
-  static_assert(DataCopyOut == nullptr && CopyA1 == nullptr && CopyB1 == nullptr,
-                "hostcore's Matmul has no callbacks");
 };
 
 // The configuration gives the base block, and may give the single-core shape. L1 holds two base
@@ -75,20 +70,27 @@ class MatmulObject {
   static constexpr bool is_dense(CubeFormat format) {
     return format == CubeFormat::ND || format == CubeFormat::NZ || format == CubeFormat::VECTOR;
   }
-  static_assert(sizeof(Callbacks) != 0);
-  static_assert(!kOptions.intraBlockPartSum, "hostcore's Matmul has no intraBlockPartSum");
-  static_assert(kCubeMultiplies<typename A::T, typename B::T>,
-                "hostcore's Matmul takes A and B of one type: half, bfloat16_t, float, int8_t or "
-                "int4b_t");
-  static_assert(is_dense(A::format) && is_dense(B::format) &&
-                    (is_dense(C::format) || C::format == CubeFormat::ND_ALIGN),
-                "hostcore's Matmul has the formats ND, NZ, VECTOR, and for C ND_ALIGN");
+  static constexpr const char* lacked_option() {
+    if (kOptions.intraBlockPartSum) return "Matmul with intraBlockPartSum";
+    if (kOptions.isPartialOutput) return "Matmul with isPartialOutput";
+    if (kOptions.enableMixDualMaster) return "Matmul with enableMixDualMaster";
+    if (kOptions.isEnableChannelSplit) return "Matmul with isEnableChannelSplit";
+    if (kOptions.bmmOutMode != BatchOutMode::SINGLE_BATCH) return "Matmul with a bmmOutMode";
+    if (!kCubeMultiplies<typename A::T, typename B::T>) return "Matmul of these types of A and B";
+    if (!is_dense(A::format) || !is_dense(B::format) ||
+        !(is_dense(C::format) || C::format == CubeFormat::ND_ALIGN)) {
+      return "Matmul in formats other than ND, NZ, VECTOR, and for C ND_ALIGN";
+    }
+    return nullptr;
+  }
 
  public:
   static constexpr bool kIsOnCubeCore = kOnCubeCore;
 
   MatmulObject() {
     state_.on_cube_core = kOnCubeCore;
+    state_.lacked_option = lacked_option();
+    state_.callbacks = callbacks_of(Callbacks());
     job().loads_whole_tiles = kOptions.doMultiDataLoad;
     if constexpr (kHasConstantTiling) Init(&kConfig);
   }
@@ -167,10 +169,26 @@ class MatmulObject {
   }
   // The UB that unsplit chips need for changing layouts. Here the copies themselves do that.
   void SetLocalWorkspace(const InLocal<std::uint8_t>& /*scratch*/) {}
-  // Tells the cube core which vector core it serves. Here each serves itself.
+  // Picks which vector core's share of the cube core's buffers the object uses. Here every object
+  // has them all while it computes, so no result depends on it.
   void SetSubBlockIdx(std::uint8_t /*index*/) {}
-  // Allows the NPU to round float inputs. hostcore always multiplies at full precision.
-  void SetHF32(bool /*enableHF32*/ = false, std::int32_t /*transMode*/ = 0) {}
+  // Rounds float operands to HF32 first. Ties go to even, or with transMode 1 away from zero.
+  void SetHF32(bool enableHF32 = false, std::int32_t transMode = 0, HOSTCORE_SITE) {
+    matmul_set_hf32(state_, enableHF32, transMode, site);
+  }
+
+  // The last two arguments of each callback.
+  void SetUserDefInfo(std::uint64_t tilingPtr) { state_.callbacks.tiling_word = tilingPtr; }
+  void SetSelfDefineData(std::uint64_t dataPtr) { state_.callbacks.data_word = dataPtr; }
+
+  template <class... Arguments>
+  void SetAntiQuantScalar(const Arguments&...) {
+    state_.lacked_option = "Matmul's SetAntiQuantScalar";
+  }
+  template <class... Arguments>
+  void SetAntiQuantVector(const Arguments&...) {
+    state_.lacked_option = "Matmul's SetAntiQuantVector";
+  }
 
   template <bool sync = true>
   bool Iterate(bool enPartialSum = false, HOSTCORE_SITE) {
@@ -193,15 +211,12 @@ class MatmulObject {
     matmul_fetch(state_, output(gm.place(), enAtomic, enSequentialWrite), false, site);
     matmul_fetch_again(state_, output(local.place(), 0, true), sync, site);
   }
-  // The block on its own, in the memory given to SetWorkspace.
+  // The block on its own, in the memory given to SetWorkspace. On the NPU it lies there before this
+  // call is made, so enSequentialWrite cannot change its layout.
   template <bool sync = true>
   InGm<Out> GetTensorC(std::uint8_t enAtomic = 0, bool /*enSequentialWrite*/ = false,
                        HOSTCORE_SITE) {
-    const std::uint64_t offset =
-        matmul_fetch_to_workspace(state_, output({}, enAtomic, true), site);
-    InGm<Out> workspace;
-    workspace.SetGlobalBuffer(reinterpret_cast<Out*>(state_.workspace.global.address));
-    return workspace[offset];
+    return in_workspace(matmul_fetch_to_workspace(state_, output({}, enAtomic, true), site));
   }
 
   template <bool sync = true>
@@ -215,6 +230,57 @@ class MatmulObject {
     matmul_iterate_all(state_, output(local.place(), enAtomic, false), sync, site);
   }
 
+  // max(batchA, batchB) products of singleCoreM x singleCoreN. The smaller count is broadcast.
+  template <bool sync = true, bool waitIterateBatch = false>
+  void IterateBatch(const InGm<Out>& gm, std::uint32_t batchA, std::uint32_t batchB,
+                    bool enSequentialWrite, std::uint32_t matrixStrideA = 0,
+                    std::uint32_t matrixStrideB = 0, std::uint32_t matrixStrideC = 0,
+                    bool enPartialSum = false, std::uint8_t enAtomic = 0, HOSTCORE_SITE) {
+    if (enPartialSum) lack("enPartialSum in IterateBatch", site);
+    matmul_iterate_batch(state_,
+                         batch(1, batchA, batchB, matrixStrideA, matrixStrideB, matrixStrideC),
+                         output(gm.place(), enAtomic, enSequentialWrite), sync, site);
+  }
+  template <bool sync = true>
+  void IterateBatch(const InLocal<Out>& local, std::uint32_t batchA, std::uint32_t batchB,
+                    bool enSequentialWrite, std::uint32_t matrixStrideA = 0,
+                    std::uint32_t matrixStrideB = 0, std::uint32_t matrixStrideC = 0,
+                    bool enPartialSum = false, std::uint8_t enAtomic = 0, HOSTCORE_SITE) {
+    if (enPartialSum) lack("enPartialSum in IterateBatch", site);
+    matmul_iterate_batch(state_,
+                         batch(1, batchA, batchB, matrixStrideA, matrixStrideB, matrixStrideC),
+                         output(local.place(), enAtomic, enSequentialWrite), sync, site);
+  }
+
+  // batchLoop batches, into the memory given to SetWorkspace.
+  template <bool sync = true, bool waitIterateBatch = false>
+  void IterateNBatch(std::uint32_t batchLoop, std::uint32_t batchA, std::uint32_t batchB,
+                     bool enSequentialWrite, std::uint32_t matrixStrideA = 0,
+                     std::uint32_t matrixStrideB = 0, std::uint32_t matrixStrideC = 0,
+                     bool enPartialSum = false, std::uint8_t enAtomic = 0, HOSTCORE_SITE) {
+    if (!kOptions.isNBatch)
+      fail(FaultId::Unsupported, site, "IterateNBatch needs a MatmulConfig with isNBatch");
+    if (enPartialSum) lack("enPartialSum in IterateNBatch", site);
+    matmul_iterate_batches(
+        state_, batch(batchLoop, batchA, batchB, matrixStrideA, matrixStrideB, matrixStrideC),
+        output({}, enAtomic, enSequentialWrite), sync, site);
+  }
+  // Each call gives the next of those batches.
+  template <bool sync = true>
+  InGm<Out> GetBatchTensorC(std::uint32_t batchA, std::uint32_t batchB,
+                            bool enSequentialWrite = false, HOSTCORE_SITE) {
+    return in_workspace(matmul_fetch_batch(state_, layout_of<C>(),
+                                           batchA > batchB ? batchA : batchB,
+                                           output({}, 0, enSequentialWrite), nullptr, site));
+  }
+  template <bool sync = true>
+  void GetBatchTensorC(const InLocal<Out>& local, std::uint32_t batchA, std::uint32_t batchB,
+                       bool enSequentialWrite = false, HOSTCORE_SITE) {
+    matmul_fetch_batch(state_, layout_of<C>(), batchA > batchB ? batchA : batchB,
+                       output({}, 0, enSequentialWrite), &local.place(), site);
+  }
+
+  void WaitIterateBatch(HOSTCORE_SITE) { matmul_wait(state_, site); }
   void WaitIterateAll(HOSTCORE_SITE) { matmul_wait(state_, site); }
   void WaitGetTensorC(HOSTCORE_SITE) { matmul_wait(state_, site); }
   void End(HOSTCORE_SITE) { matmul_end(state_, site); }
@@ -224,6 +290,29 @@ class MatmulObject {
   MatmulJob& job() {
     state_.restarts = true;
     return state_.next;
+  }
+
+  InGm<Out> in_workspace(std::uint64_t offset) const {
+    InGm<Out> workspace;
+    workspace.SetGlobalBuffer(reinterpret_cast<Out*>(state_.workspace.global.address));
+    return workspace[offset];
+  }
+
+  template <class Type>
+  static constexpr BatchLayout layout_of() {
+    return static_cast<BatchLayout>(Type::layout);
+  }
+
+  static MatmulBatch batch(std::uint32_t rounds, std::uint32_t a_count, std::uint32_t b_count,
+                           std::uint32_t a_stride, std::uint32_t b_stride, std::uint32_t c_stride) {
+    return {{layout_of<A>(), a_stride},
+            {layout_of<B>(), b_stride},
+            {layout_of<C>(), c_stride},
+            a_count,
+            b_count,
+            rounds,
+            A::layout != LayoutMode::NORMAL || kOptions.batchMode == BatchMode::BATCH_LESS_THAN_L1,
+            kOptions.isBiasBatch};
   }
 
   static void impose_constants(TCubeTiling& tiling) {

@@ -72,6 +72,44 @@ constexpr std::uint32_t square_side(DType type) {
   return c0_of(type) > kFractalRows ? c0_of(type) : kFractalRows;
 }
 
+// The size and the border of a feature map, which is stored as [C1, H, W, C0].
+struct FeatureMap {
+  std::uint32_t height = 0;
+  std::uint32_t width = 0;
+  std::uint32_t left = 0;
+  std::uint32_t right = 0;
+  std::uint32_t top = 0;
+  std::uint32_t bottom = 0;
+};
+
+// How a convolution's filter moves along one axis of a feature map.
+struct FilterAxis {
+  std::uint32_t size;
+  std::uint32_t stride;
+  std::uint32_t dilation;
+};
+
+// LoadData 3D. Think of a matrix with a row for each place of the filter on the map, and a strip of
+// C0 columns for each plane and tap, in that order. This loads a part of that matrix into L0.
+struct WindowLoad : Instruction {
+  Local dst;
+  Local src;
+  DType type;
+  FeatureMap map;
+  std::uint32_t planes;  // C1
+  FilterAxis down;
+  FilterAxis across;
+  std::uint64_t padding;  // the bits of an element outside the map
+  std::uint32_t first_row = 0;
+  std::uint32_t rows = 0;
+  std::uint32_t first_strip = 0;
+  std::uint32_t strips = 0;
+  bool transposes = false;
+  // Fractals from start to start in dst: along the matrix's rows, and along its columns.
+  std::uint64_t row_step = 0;
+  std::uint64_t column_step = 0;
+};
+
 // InitConstValue. Lengths are 32-byte blocks in L1, and fractals in L0.
 struct CubeFill : Instruction {
   Local dst;
@@ -81,6 +119,9 @@ struct CubeFill : Instruction {
   std::uint64_t value;
   std::uint32_t value_bytes;
 };
+
+// HF32 rounds float operands to 11 bits of mantissa, to nearest. The values say where a tie goes.
+enum class Hf32 : std::uint8_t { Off, ToEven, AwayFromZero, TowardZero };
 
 // C (NZ) = start + A (ZZ) x B (ZN).
 struct CubeProduct : Instruction {
@@ -99,6 +140,9 @@ struct CubeProduct : Instruction {
   std::uint32_t k;
   Start from;
   Local start;
+  Hf32 rounding = Hf32::Off;
+  bool has_half_sums = false;  // C and `start` are half, as on the 310P and 910A
+  bool pads_depth = false;     // a float A is stored with K rounded up to 16, not to 8
 };
 
 // What happens to each element on its way out of L0C.
@@ -108,7 +152,7 @@ struct Conversion {
   DType to;
   bool relu = false;
   Scale scale = Scale::None;
-  std::uint64_t scalar = 0;  // a float's bits, and for 8-bit results an offset in bits 37 to 45
+  std::uint64_t scalar = 0;  // a float's top 19 bits; for 8-bit results, an offset in bits 37-45
   Local columns;             // one such word for each column
 };
 
@@ -134,6 +178,7 @@ constexpr std::uint32_t strip_width_of(DType type) { return square_side(type); }
 
 HOSTCORE_API extern const Unit nd_to_nz_unit;
 HOSTCORE_API extern const Unit fractal_load_unit;
+HOSTCORE_API extern const Unit window_load_unit;
 HOSTCORE_API extern const Unit cube_fill_unit;
 HOSTCORE_API extern const Unit cube_product_unit;
 HOSTCORE_API extern const Unit strip_copy_unit;
@@ -148,13 +193,43 @@ HOSTCORE_API void hand_over(Pipe from, Pipe to, Site site);
 // The copy from CO1 to CO2 of the chips whose cores have both units.
 HOSTCORE_API void copy_to_co2(const StripCopy& copy);
 
-// What SetFixpipeNz2ndFlag and SetFixpipePreQuantFlag leave for DataCopy.
-struct FixpipeRegisters {
+// What the Set calls leave for later cube instructions.
+struct CubeRegisters {
+  // For DataCopy from CO1.
   std::uint32_t matrices = 1;
   std::uint32_t src_matrix_fractals = 0;
   std::uint32_t dst_matrix_step = 0;
-  std::uint64_t scalar = 0;
+  std::uint64_t scale = 0;
+  Local scales;
+  // For Mmad.
+  bool uses_hf32 = false;
+  Hf32 ties = Hf32::ToEven;
+  // For LoadData 3D.
+  FeatureMap maps[2];
+  std::uint64_t padding = 0;
+
+  Hf32 rounding() const { return uses_hf32 ? ties : Hf32::Off; }
 };
-HOSTCORE_API FixpipeRegisters& fixpipe_registers(Site site);
+HOSTCORE_API CubeRegisters& cube_registers(Site site);
+
+// SetHF32TransMode, which not every chip has.
+HOSTCORE_API void set_hf32_ties(Hf32 ties, Site site);
+
+// The two forms of LoadData 3D. Each checks its arguments, fills in the layout and issues `load`.
+// The newer one moves `columns` columns from `first_column`, of the rows that `load` names.
+HOSTCORE_API void load_window_block(WindowLoad load, std::uint32_t channels,
+                                    std::uint32_t first_column, std::uint32_t columns);
+// The older one moves a fractal in each repeat.
+struct WindowFractals {
+  std::int32_t top;  // the first window's corner, negative inside the border
+  std::int32_t left;
+  std::uint32_t plane;
+  std::uint32_t tap_row;
+  std::uint32_t tap_column;
+  std::uint32_t repeats;
+  bool repeats_downward;
+  std::uint32_t dst_step;  // fractals
+};
+HOSTCORE_API void load_window_fractals(WindowLoad load, const WindowFractals& fractals);
 
 }  // namespace hostcore::detail

@@ -1,1 +1,3 @@
-#error "hostcore does not support HCCL"
+#pragma once
+
+#include "kernel_operator.h"

@@ -1,0 +1,161 @@
+#include "support/kernel_test.h"
+
+// Tensors aimed by hand, undocumented helpers, older spellings, and calls that are only declared.
+namespace hostcore::testing {
+namespace {
+
+using namespace AscendC;
+
+TEST(AddressFields, AimATensorWhicheverIsSetFirst) {
+  EXPECT_TRUE(succeeded(run_kernel([] {
+    LocalTensor<uint8_t> all;
+    all.InitBuffer(64, 1024);
+    all.address_.logicPos = static_cast<uint8_t>(TPosition::VECIN);
+    EXPECT_EQ(all.GetSize(), 1024U);
+    all[192].ReinterpretCast<int32_t>().SetValue(1, 7);
+
+    LocalTensor<int32_t> part;
+    part.address_.logicPos = all.address_.logicPos;
+    part.address_.bufferAddr = get_imm(256);
+    EXPECT_EQ(part.GetPosition(), static_cast<int32_t>(TPosition::VECIN));
+    EXPECT_EQ(part.GetValue(1), 7);
+    part.address_.bufferAddr += 4;
+    part.address_.dataLen = 8;
+    EXPECT_EQ(*(__ubuf__ int32_t*)part.address_.bufferAddr, 7);
+    EXPECT_EQ(part.GetSize(), 2U);
+
+    // Past the end of UB, where it is until it has a position.
+    LocalTensor<half> l1;
+    l1.InitBuffer(400 * 1024, 16);
+    l1.address_.logicPos = static_cast<uint8_t>(TPosition::A1);
+    EXPECT_EQ(l1.GetPhyAddr(), LocalTensor<half>(TPosition::A1, 400 * 1024, 16).GetPhyAddr());
+  })));
+}
+
+TEST(AddressFields, AnAddressOutsideTheMemoryIsAFault) {
+  EXPECT_TRUE(faulted(run_kernel([] {
+                        LocalTensor<half> tensor;
+                        tensor.address_.bufferAddr = reinterpret_cast<uint64_t>(&tensor);
+                      }),
+                      FaultId::LocalBounds, "is not in UB"));
+}
+
+namespace own {
+using namespace AscendC;
+constexpr int PI = 3;
+static_assert(PI == 3 && AscendC::PI > 3.14159F && AscendC::PI < 3.1416F);
+}  // namespace own
+
+static_assert(TWO == 2 && BRCB_BROADCAST_NUMBER == 8 && CACHE_LINE_SIZE == 64);
+static_assert(AscendCUtils::GetBitSize(sizeof(half)) == 16);
+static_assert(sbitset0(0xFULL << 40, 41) == 0xDULL << 40 && sbitset1(1, 63) == (1ULL << 63) + 1);
+static_assert(Std::IsSame<Conditional<false, int, half>::type, half>::value);
+
+TEST(OlderSpellings, AreTheCallsThatTheyStandFor) {
+  EXPECT_TRUE(succeeded(run_kernel([] {
+    TPipe pipe;
+    const auto values = make_local<float>(pipe, 64), out = make_local<float>(pipe, 128);
+    const auto whole = make_local<int32_t>(pipe, 64);
+    const auto halves = make_local<half>(pipe, 64);
+    ArithProgression(values, 5.0F, 1.0F, 64);
+    vcmax(out.GetPhyAddr(), values.GetPhyAddr(), 1, 1, 1, 8, Order_t::ONLY_VALUE);
+    vcmin(out.GetPhyAddr(8), values.GetPhyAddr(), 1, 1, 1, 8, Order_t(2));
+    EXPECT_EQ(out.GetValue(0) * 100 + out.GetValue(8), 6805);
+
+    CastImpl(whole.GetPhyAddr(), values.GetPhyAddr(), RoundMode::CAST_RINT, 64);
+    SetDeqScale(half(0.5));
+    CastDeq(halves, whole, 64);
+    EXPECT_EQ(float(halves.GetValue(2)), 3.5F);
+
+    Concat(out, values, 1, 4);
+    Extract(values[16], out, 1, 4);
+    EXPECT_EQ(out.GetValue(8 + 4), 6);
+    EXPECT_EQ(values.GetValue(17), 6);
+  })));
+}
+
+TEST(OlderSpellings, RawFlagsOrderTheCubeCoreWithItsVectorCores) {
+  const GmArray<int32_t> word(16), seen(32);
+  EXPECT_TRUE(succeeded(launch({.type = KernelType::Mix1To2}, [&] {
+    SetSyncBaseAddr(0);
+    set_ffts_base_addr(0);
+    OOMCheckAddrRange(word.data(), 64);
+    if (detail::this_core().kind == detail::CoreKind::Cube) {
+      wait_flag_dev(3);
+      word[0] = 9;
+      dsb(mem_dsb_t::DSB_ALL);
+      return ffts_cross_core_sync(PIPE_FIX, 1 | 2 << 4 | 5 << 8);
+    }
+    NotifyEvent<PIPE_MTE3>(3);
+    WaitEvent(5);
+    DataSyncBarrier<MemDsbT::ALL>();
+    Barrier();
+    seen[GetBlockIdx() * 16] = word[0];
+  })));
+  EXPECT_EQ(seen[0] + seen[16], 18);
+}
+
+TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
+#define EXPECT_LACKED(name, ...)                                                                \
+  {                                                                                             \
+    const LaunchResult result = run_kernel([] { name __VA_ARGS__; });                           \
+    const std::string call = #name;                                                             \
+    EXPECT_TRUE(faulted(result, FaultId::Unsupported,                                           \
+                        "hostcore lacks " + call.substr(call.rfind('.') + 1)));                 \
+    EXPECT_TRUE(                                                                                \
+        faulted(result, FaultId::Unsupported, "by_hand_test.cpp:" + std::to_string(__LINE__))); \
+  }
+  static Hccl<HcclServerType::HCCL_SERVER_TYPE_AICPU> hccl;
+  static const LocalTensor<half> x;
+  static const Mc2InitTiling init{};
+  static const Mc2CcTiling exchange{};
+  static_assert(sizeof(HcclCombineOpParam::windowsIn) == HCCL_MAX_RANK_NUM * 8 &&
+                sizeof(IbVerbsData) == 4 * sizeof(MemDetails));
+  EXPECT_LACKED(GetHcclContext, <HCCL_GROUP_ID_0>())
+  EXPECT_LACKED(SetHcclContext, <0>(nullptr))
+  EXPECT_LACKED(hccl.Init, (nullptr, &init))
+  EXPECT_LACKED(hccl.InitV2, (HcclComm(), &init))
+  EXPECT_LACKED(hccl.SetCcTiling, (&exchange))
+  EXPECT_LACKED(hccl.SetCcTilingV2, (sizeof(init)))
+  EXPECT_LACKED(hccl.AllReduce, <true>(nullptr, nullptr, 1, HcclDataType::HCCL_DATA_TYPE_FP16,
+                                       HcclReduceOp::HCCL_REDUCE_SUM))
+  EXPECT_LACKED(hccl.AllGather, (nullptr))
+  EXPECT_LACKED(hccl.ReduceScatter, (nullptr))
+  EXPECT_LACKED(hccl.AlltoAll, (nullptr))
+  EXPECT_LACKED(hccl.AlltoAllV, (nullptr))
+  EXPECT_LACKED(hccl.AlltoAllvWrite, <true>(nullptr))
+  EXPECT_LACKED(hccl.BatchWrite, <true>(nullptr, 1))
+  EXPECT_LACKED(hccl.Commit, (INVALID_HANDLE_ID))
+  EXPECT_LACKED(hccl.Wait, (HcclHandle()))
+  EXPECT_LACKED(hccl.Query, (HcclResult::HCCL_SUCCESS))
+  EXPECT_LACKED(hccl.InterHcclGroupSync, (0, 0))
+  EXPECT_LACKED(hccl.Finalize, ())
+  EXPECT_LACKED(hccl.GetWindowsInAddr, (0))
+  EXPECT_LACKED(hccl.GetWindowsOutAddr, (0))
+  EXPECT_LACKED(hccl.GetRankId, ())
+  EXPECT_LACKED(hccl.GetRankDim, ())
+  EXPECT_LACKED(SetLoopModePara, (LoopModeParams(), DataCopyMVType::OUT_TO_UB))
+  EXPECT_LACKED(ResetLoopModePara, (DataCopyMVType::OUT_TO_UB))
+  EXPECT_LACKED(SetCtrlSpr, <60, 60>(0))
+  EXPECT_LACKED(GetCtrlSpr, <60, 60>())
+  EXPECT_LACKED(ResetCtrlSpr, <60, 60>())
+  EXPECT_LACKED(SetLoadDataBoundary, (0))
+  EXPECT_LACKED(SetLoadDataRepeat, (LoadDataRepeatParam()))
+  EXPECT_LACKED(LoadDataWithSparse, (x, x))
+  EXPECT_LACKED(MmadWithSparse, (x, x))
+  EXPECT_LACKED(LoadImageToLocal, (x))
+  EXPECT_LACKED(SetAippFunctions, (x))
+  EXPECT_LACKED(SetFixPipeClipRelu, (0))
+  EXPECT_LACKED(SetFixPipeAddr, (x, 0))
+  EXPECT_LACKED(BilinearInterpolation, (x, x))
+  EXPECT_LACKED(VectorPadding, (x, x))
+  EXPECT_LACKED(Lgamma, <half, false>(x, x, 16))
+  EXPECT_LACKED(Digamma, (x, x, 16))
+  EXPECT_LACKED(SoftmaxFlashV3, <half, float, true>(x, x))
+  EXPECT_LACKED(AdjustSoftMaxRes, <half, float>(x, x))
+  EXPECT_LACKED(ReduceXorSum, (x, x))
+#undef EXPECT_LACKED
+}
+
+}  // namespace
+}  // namespace hostcore::testing
