@@ -1,10 +1,9 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <limits>
 
+#include "base/process.h"
 #include "cli/operator_options.h"
 #include "hostcore/input_error.h"
 #include "sweep/sweep.h"
@@ -13,14 +12,6 @@
 
 namespace hostcore::tools {
 namespace {
-
-// A project's own code may divide by zero or stray on an awkward shape. Say on which.
-std::string crash_text;
-
-void report_crash(int /*signal*/) {
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, crash_text.data(), crash_text.size());
-  _exit(kExitMismatch);
-}
 
 SweepCase read_case(const Arguments& arguments) {
   Problem extras;
@@ -107,14 +98,8 @@ int check(const Arguments& arguments) {
   const bool only = arguments.has("--only");
   const std::vector<SweepCase> cases = only ? std::vector{given} : list_cases(*op, given);
 
-  for (const int signal : {SIGFPE, SIGSEGV, SIGBUS, SIGILL}) std::signal(signal, report_crash);
-  const auto run = [&](const SweepCase& one) {
-    crash_text = fmt::format(
-        "\nhostcore: error: the operator crashed: a division by zero, or a stray pointer\n"
-        "  rerun: {}\n",
-        command_for(arguments, one));
-    return run_case(*op, one, options);
-  };
+  std::optional<StandardOutputDiversion> diversion(std::in_place);
+  const auto run = [&](const SweepCase& one) { return run_case(*op, one, options); };
   Tally tally;
   ProgressLine progress("checking", cases.size());
   for (const SweepCase& one : cases) {
@@ -145,6 +130,7 @@ int check(const Arguments& arguments) {
     shrinking.advance();
   }
   shrinking.clear();
+  diversion.reset();
 
   if (arguments.has("--json")) {
     fmt::print("{}", report_json(findings, tally.launches));

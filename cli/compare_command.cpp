@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/process.h"
 #include "cli/input_options.h"
 #include "cli/operator_options.h"
 #include "compare/report.h"
 #include "hostcore/check.h"
 #include "hostcore/input_error.h"
-#include "text/diversion.h"
 
 namespace hostcore::tools {
 namespace {

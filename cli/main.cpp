@@ -1,9 +1,9 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <new>
 
+#include "base/process.h"
 #include "cli/command.h"
 #include "text/escape.h"
 
@@ -62,8 +62,8 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace hostcore::tools;
-  // A file size limit then fails the write, and the unfinished file is removed.
-  std::signal(SIGXFSZ, SIG_IGN);
+  hostcore::catch_crashes();
+  hostcore::remove_drafts_on_termination();
   try {
     const int status = dispatch(argc, argv);
     return std::fflush(stdout) == 0 && std::ferror(stdout) == 0

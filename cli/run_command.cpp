@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/process.h"
 #include "cli/input_options.h"
 #include "cli/operator_options.h"
 #include "hostcore/check.h"
 #include "hostcore/input_error.h"
 #include "hostcore/profile.h"
-#include "text/diversion.h"
 
 namespace hostcore::tools {
 namespace {
@@ -67,9 +67,9 @@ int run(const Arguments& arguments) {
   const InputFiles inputs = read_inputs(*op, arguments);
   std::vector<OutputFile> files(arguments.all("--out").begin(), arguments.all("--out").end());
   const bool takes_standard_output = std::ranges::any_of(files, &OutputFile::is_standard_output);
-  std::optional<StandardOutputDiversion> diversion;
-  if (takes_standard_output) diversion.emplace();
+  std::optional<StandardOutputDiversion> diversion(std::in_place);
   const Plan plan = op->plan(inputs.problem, read_tuned_choice(*op, inputs.problem, arguments));
+  if (!takes_standard_output) diversion.reset();
   if (files.size() != plan.outputs.size()) {
     throw InputError(fmt::format("{} takes --out for each of its outputs ({}), but got {}",
                                  op->name(), fmt::join(op->signature().outputs, ", "),

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
+#include "base/process.h"
 #include "cli/input_options.h"
 #include "cli/operator_options.h"
 #include "operators/plan_text.h"
-#include "text/diversion.h"
 
 namespace hostcore::tools {
 namespace {

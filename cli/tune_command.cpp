@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
-#include <atomic>
-#include <csignal>
 #include <cstdio>
 
+#include "base/process.h"
 #include "cli/operator_options.h"
 #include "hostcore/input_error.h"
 #include "tensors/tensor_file.h"
@@ -14,16 +13,6 @@ namespace hostcore::tools {
 namespace {
 
 constexpr int kExitInterrupted = 130;  // as a shell reports SIGINT
-
-std::atomic<bool> is_interrupted = false;
-
-// The first Ctrl-C ends the search after the candidate in hand; a second ends the process.
-void catch_first_interrupt() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { is_interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-}
 
 Axes read_axes(const Arguments& arguments) {
   Axes axes;
@@ -85,13 +74,13 @@ int tune(const Arguments& arguments) {
   EvaluatorOptions options{.target = parse_target(arguments.text("--for").value_or("npu")),
                            .run = read_run_options(arguments),
                            .cold_l2 = arguments.has("--cold-l2")};
-  SearchOptions search_options{.is_interrupted = [] { return is_interrupted.load(); },
-                               .shows_progress = true};
+  SearchOptions search_options{.is_interrupted = was_interrupted, .shows_progress = true};
   search_options.budget_seconds =
       arguments.real("--budget", 0, 1e7).value_or(search_options.budget_seconds);
   const std::uint64_t rows = arguments.whole("--top", 1, kMostCandidates + 1).value_or(12);
   const Axes axes = read_axes(arguments);
   const Choice fixed = read_choice(arguments);
+  std::optional<StandardOutputDiversion> diversion(std::in_place);
   const std::unique_ptr<Operator> op = read_operator(arguments);
   const Problem problem = read_problem(*op, arguments);
   const std::vector<Candidate> candidates = list_candidates(*op, problem, fixed, axes);
@@ -103,8 +92,10 @@ int tune(const Arguments& arguments) {
   }
   const Evaluator evaluator(*op, problem, fixed, std::move(options));
 
-  catch_first_interrupt();
+  // The first Ctrl-C ends the search after the candidate in hand.
+  defer_first_interrupt();
   const SearchResult result = search(evaluator, candidates, search_options);
+  diversion.reset();
 
   std::vector<OutputFile> files;
   bool takes_standard_output = false;
@@ -118,7 +109,7 @@ int tune(const Arguments& arguments) {
   fmt::print(takes_standard_output ? stderr : stdout, "{}",
              arguments.has("--json") ? to_json(result) : to_table(result, rows));
   OutputFile::commit_all(files);
-  if (is_interrupted) return kExitInterrupted;
+  if (was_interrupted()) return kExitInterrupted;
   return exit_status_of(result, !axes.empty());
 }
 

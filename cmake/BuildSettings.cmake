@@ -30,6 +30,17 @@ find_package(nlohmann_json REQUIRED)
 
 set(HOSTCORE_SYSTEM_LIBRARIES TBB::tbb Threads::Threads ${CMAKE_DL_LIBS} rt)
 
+# GCC ships libbacktrace among its private files, where Clang finds it too. Without it, the report of
+# a kernel's crash has no line.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libbacktrace.a
+                OUTPUT_VARIABLE backtrace OUTPUT_STRIP_TRAILING_WHITESPACE)
+get_filename_component(backtrace_folder "${backtrace}" DIRECTORY)
+if(EXISTS "${backtrace_folder}/include/backtrace.h")
+  set(HOSTCORE_BACKTRACE_HEADER ${backtrace_folder}/include/backtrace.h)
+  set(HOSTCORE_BACKTRACE_FLAG -lbacktrace)
+  list(APPEND HOSTCORE_SYSTEM_LIBRARIES backtrace)
+endif()
+
 # Debian's xsimd target also links an `xtl` that does not exist.
 set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")
 

@@ -2,7 +2,6 @@
 #include <mutex>
 
 #include "hostcore/blocks.h"
-#include "operator/guard.h"
 #include "operator/kernel_launch.h"
 #include "operator/text.h"
 #include "operators/attributes.h"
@@ -275,7 +274,6 @@ class ProjectOperator : public Operator {
       return project::launch_kernel(*details.host, kernel, details.call, details.tiled, sources,
                                     memory, options);
     };
-    const project::KernelCrashScope crashes;
     LaunchResult result = launch_into(results);
     // Unpadded inputs are copied, so a second run cannot change the caller's.
     for (project::Memory& source : sources) source.padding = 0;
@@ -343,7 +341,6 @@ class ProjectOperator : public Operator {
 
 std::unique_ptr<Operator> load_project_operator(const std::string& folder,
                                                 const Progress& progress) {
-  project::divert_guarded_output();
   ProjectFolder found(folder);
   if (found.operators().size() > 1) {
     refuse(folder, " has several operators; name one, as in ", folder, ":", found.operators()[0],

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -63,13 +62,13 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
 OutputFile::OutputFile(OutputFile&& other) noexcept
     : path_(std::move(other.path_)),
       target_(std::move(other.target_)),
-      temporary_(std::exchange(other.temporary_, {})),
+      draft_(std::move(other.draft_)),
+      is_unnamed_(other.is_unnamed_),
       inherited_(other.inherited_),
       descriptor_(std::exchange(other.descriptor_, -1)) {}
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (!temporary_.empty()) ::unlink(temporary_.c_str());
 }
 
 void OutputFile::open() {
@@ -81,17 +80,15 @@ void OutputFile::open() {
     if (descriptor_ < 0) fail(errno);
     return;
   }
-  static std::atomic<unsigned> count;
-  while (descriptor_ < 0) {
-    const fs::path name =
-        fs::path(target_).replace_filename(fmt::format(".hostcore-{}-{}", ::getpid(), count++));
-    descriptor_ = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor_ >= 0) {
-      temporary_ = name;
-    } else if (errno != EEXIST) {
-      fail(errno);
-    }
-  }
+  draft_ = std::make_unique<DraftName>(target_);
+  // Not every file system has unnamed files, and naming one later takes /proc.
+  if (::access("/proc/self/fd", F_OK) == 0)
+    descriptor_ =
+        ::open(fs::path(target_).parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  is_unnamed_ = descriptor_ >= 0;
+  if (!is_unnamed_)
+    descriptor_ = ::open(draft_->path(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail(errno);
   struct stat status {};
   if (::stat(target_.c_str(), &status) == 0) ::fchmod(descriptor_, status.st_mode & 0777);
 }
@@ -108,6 +105,10 @@ void OutputFile::write(const void* data, std::size_t bytes) {
 
 void OutputFile::close() {
   open();
+  if (is_unnamed_ && ::linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", descriptor_).c_str(),
+                              AT_FDCWD, draft_->path(), AT_SYMLINK_FOLLOW) != 0) {
+    fail(errno);
+  }
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
 }
 
@@ -120,9 +121,9 @@ void OutputFile::commit_all(std::span<OutputFile> files) {
     file.close();
   }
   for (OutputFile& file : files) {
-    if (file.temporary_.empty()) continue;
-    if (std::rename(file.temporary_.c_str(), file.target_.c_str()) != 0) file.fail(errno);
-    file.temporary_.clear();
+    if (file.draft_ == nullptr) continue;
+    if (std::rename(file.draft_->path(), file.target_.c_str()) != 0) file.fail(errno);
+    file.draft_.reset();
   }
 }
 

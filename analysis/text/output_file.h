@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "base/process.h"
 
 namespace hostcore::tools {
 
@@ -37,8 +40,9 @@ class OutputFile {
 
   std::string path_;
   std::string target_;  // with links resolved; empty when it is written to directly
-  std::string temporary_;
-  int inherited_ = -1;  // the open descriptor that the path names, if any
+  std::unique_ptr<DraftName> draft_;
+  bool is_unnamed_ = false;  // until it is complete, so that not even SIGKILL leaves it behind
+  int inherited_ = -1;       // the open descriptor that the path names, if any
   int descriptor_ = -1;
 };
 

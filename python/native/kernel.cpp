@@ -40,7 +40,8 @@ void bind_kernels(nb::module_& module) {
         std::vector<KernelFile::Argument> arguments;
         for (const nb::handle value : values)
           arguments.push_back(argument_of(value, arguments.size()));
-        report(released([&] { return kernel.run(block_dim, arguments, options, tiling_key); }));
+        report(
+            interruptible([&] { return kernel.run(block_dim, arguments, options, tiling_key); }));
       });
 }
 

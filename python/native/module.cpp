@@ -79,6 +79,7 @@ void translate(const std::exception_ptr& thrown, void* input_error) {
 
 NB_MODULE(_native, module) {
   using namespace hostcore::python;
+  hostcore::catch_crashes();
   // Other libraries keep loaded operators alive past the exit, which is no leak of ours.
   nb::set_leak_warnings(false);
   nb::object input_error = nb::module_::import_("hostcore._errors").attr("InputError");

@@ -97,7 +97,7 @@ nb::list run_operator(const tools::Operator& op, const nb::list& inputs, const n
         output_for(out, spec, inputs.size() != 0 ? nb::object(inputs[0]) : nb::none(), true));
     results.append(out);
   }
-  report(released([&] { return op.run(plan, problem.values, outputs, options.run); }));
+  report(interruptible([&] { return op.run(plan, problem.values, outputs, options.run); }));
   return results;
 }
 

@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include "base/process.h"
 #include "operators/operator.h"
 
 // Keyword arguments and results, between Python's form and the library's.
@@ -26,6 +27,14 @@ template <class Work>
 auto released(Work work) {
   const nb::gil_scoped_release unlocked;
   return work();
+}
+
+// The same, for a user's kernel, which may never end: Ctrl-C stops it with a fault, and Python then
+// raises KeyboardInterrupt.
+template <class Work>
+auto interruptible(Work work) {
+  const InterruptScope scope;
+  return released(work);
 }
 
 // Whether Ctrl-C was pressed, which it consumes. For code that runs without the GIL.

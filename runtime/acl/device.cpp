@@ -1,5 +1,7 @@
 #include "acl/device.h"
 
+#include <pthread.h>
+
 #include <atomic>
 #include <utility>
 
@@ -18,8 +20,11 @@ void* new_handle() {
 
 Device& Device::instance() {
   // Never destroyed: the application's static destructors may still call ACL.
-  static Device& device = *new Device;
-  return device;
+  static Device* device = new Device;
+  // A forked child has no stream's thread, so it starts afresh, and its parent's handles are stale.
+  [[maybe_unused]] static const int kRegistered =
+      pthread_atfork(nullptr, nullptr, [] { device = new Device; });
+  return *device;
 }
 
 void Device::initialise() {

@@ -1,6 +1,7 @@
 #include <future>
 
 #include "acl/device.h"
+#include "base/process.h"
 
 using namespace hostcore::acl;
 
@@ -20,7 +21,7 @@ struct Record {
 };
 
 struct Events {
-  std::mutex mutex;
+  hostcore::ForkSafeMutex mutex;
   std::map<aclrtEvent, Record> records;
 };
 

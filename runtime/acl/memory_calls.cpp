@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "acl/device.h"
+#include "base/process.h"
 #include "hostcore/check.h"
 #include "hostcore/gm.h"
 
@@ -15,7 +16,7 @@ using std::to_string;
 enum class Side { Host, Device, Either };
 
 struct Allocations {
-  std::mutex mutex;
+  hostcore::ForkSafeMutex mutex;
   std::map<const void*, Side> live;
 };
 

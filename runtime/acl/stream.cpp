@@ -39,16 +39,14 @@ void Stream::push(Task task) {
   has_work_.notify_one();
 }
 
-bool Stream::wait(std::optional<std::chrono::milliseconds> timeout) {
+void Stream::wait() {
   std::unique_lock lock(mutex_);
   const std::uint64_t target = pushed_;
   const auto done = [&] {
     if (finished_ < target) wake_at_ = std::min(wake_at_, target);
     return finished_ >= target;
   };
-  if (timeout) return has_progressed_.wait_for(lock, *timeout, done);
   has_progressed_.wait(lock, done);
-  return true;
 }
 
 bool Stream::is_idle() {

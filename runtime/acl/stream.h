@@ -1,12 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <optional>
 #include <thread>
 #include <vector>
 
@@ -27,8 +25,8 @@ class Stream {
 
   // Blocks while the queue is full, as the device's does.
   void push(Task task);
-  // Waits for what has been pushed so far. False when the time ran out.
-  bool wait(std::optional<std::chrono::milliseconds> timeout = {});
+  // Waits for what has been pushed so far.
+  void wait();
   bool is_idle();
   Error take_error();
 

@@ -6,7 +6,7 @@
 
 #include "base/raise.h"
 #include "hostcore/check.h"
-#include "launch/crash_report.h"
+#include "hostcore/process.h"
 #include "launch/program_launch.h"
 
 namespace hostcore {
@@ -42,7 +42,7 @@ void detail::free_or_exit(void* data, Site site) {
 }
 
 Launch describe_call(const detail::KernelCall& call) {
-  report_kernel_crashes();
+  catch_crashes();
   return {.kernel = call.name,
           .block_dim = call.block_dim,
           .type = program_kernel_type,

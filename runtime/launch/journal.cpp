@@ -1,14 +1,10 @@
 #include "launch/journal.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-
-#include "base/message.h"
 
 namespace hostcore {
 namespace {
@@ -39,12 +35,8 @@ bool write_file(const fs::path& path, const std::string& text) {
 }
 
 bool replace_file(const fs::path& path, const std::string& text) {
-  const std::string draft = message("{}.{}.tmp", path.string(), getpid());
-  if (write_file(draft, text) && std::rename(draft.c_str(), path.c_str()) == 0) return true;
-  const int cause = errno;
-  std::remove(draft.c_str());
-  errno = cause;
-  return false;
+  const DraftName draft(path);
+  return write_file(draft.path(), text) && std::rename(draft.path(), path.c_str()) == 0;
 }
 
 }  // namespace
@@ -86,9 +78,10 @@ std::vector<Fault> Journal::add(std::span<const Fault> findings, const LaunchSum
   return fresh;
 }
 
-void Journal::flush() {
+bool Journal::flush() {
   const std::lock_guard lock(mutex_);
   if (is_stale_) write();
+  return !is_stale_;
 }
 
 void Journal::write() {

@@ -6,12 +6,13 @@
 #include <mutex>
 #include <tuple>
 
+#include "base/process.h"
 #include "hostcore/check.h"
 
 namespace hostcore {
 
 // What the process has launched and found so far, and the file that shows it. A mistake that many
-// launches repeat is one finding. Thread-safe.
+// launches repeat is one finding. Thread-safe, and never destroyed.
 //
 // The file is replaced whole. A new finding reaches it at once; more of the same may wait until
 // rewriting is cheap beside the time that has passed, or until flush.
@@ -22,7 +23,8 @@ class Journal {
 
   // Returns the findings that are new. `launch` is null for a fault in host code.
   std::vector<Fault> add(std::span<const Fault> findings, const LaunchSummary* launch);
-  void flush();
+  // Returns false if the file could not be written.
+  bool flush();
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -30,7 +32,7 @@ class Journal {
 
   void write();
 
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::filesystem::path path_;
   bool is_stream_ = false;  // a pipe or a terminal, which can take the report only once
   bool is_stale_ = false;

@@ -3,11 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstdio>
 #include <cstdlib>
-#include <iostream>
 
+#include "base/process.h"
 #include "base/raise.h"
 #include "hostcore/profile.h"
 #include "launch/journal.h"
@@ -16,8 +15,8 @@
 namespace hostcore {
 namespace {
 
-// What the environment asks for. It is read once.
-struct Wishes {
+// What the environment asks for, which is read once.
+struct ReportSettings {
   std::string report_path = variable("HOSTCORE_REPORT");
   bool checks = variable("HOSTCORE_MODE") == "check";
   bool leaks = !variable("HOSTCORE_LEAKS").empty() && variable("HOSTCORE_LEAKS") != "0" &&
@@ -25,15 +24,15 @@ struct Wishes {
 };
 
 // These are never destroyed: the application's static destructors may still launch and free.
-const Wishes& wishes() {
-  static const Wishes& instance = *new Wishes;
+const ReportSettings& environment() {
+  static const ReportSettings& instance = *new ReportSettings;
   return instance;
 }
 
 struct Process {
-  Journal journal{wishes().report_path};
+  Journal journal{environment().report_path};
   pid_t id = getpid();
-  std::mutex mutex;  // for the rest
+  ForkSafeMutex mutex;  // for the rest
   std::uint64_t allocations = 0;
   std::map<const void*, std::pair<std::uint64_t, Fault>> leaks;  // if they stay; by order made
 };
@@ -42,6 +41,7 @@ Process* started = nullptr;
 
 Process& process() {
   static Process& instance = *(started = new Process);
+  watch_exit_status();
   return instance;
 }
 
@@ -51,14 +51,10 @@ void print(std::span<const Fault> findings) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-std::atomic<bool> has_printed_error = false;
-bool exits_with_zero = false;
-
 // A program that ignores return codes must still fail under HOSTCORE_MODE=check.
 void fail_at_exit_for(std::span<const Fault> printed) {
-  if (std::ranges::count(printed, Severity::Error, &Fault::severity) == 0) return;
-  if (has_printed_error.exchange(true)) return;
-  on_exit([](int status, void*) { exits_with_zero = status == 0; }, nullptr);
+  if (std::ranges::count(printed, Severity::Error, &Fault::severity) != 0)
+    fail_at_exit(1, "the checker found errors");
 }
 
 // Runs after the application's static destructors. A forked child leaves its parent's report alone.
@@ -71,19 +67,19 @@ void fail_at_exit_for(std::span<const Fault> printed) {
   leaks.reserve(in_order.size());
   for (auto& [order, fault] : in_order) leaks.push_back(std::move(fault));
   if (!leaks.empty()) print(started->journal.add(leaks, nullptr));
-  started->journal.flush();
-  if (!exits_with_zero) return;
-  std::cout.flush();
-  std::fputs("hostcore: the checker found errors, so the exit status is 1\n", stderr);
-  std::fflush(nullptr);
-  _exit(1);
+  if (!started->journal.flush()) fail_at_exit(2, "HOSTCORE_REPORT could not be written");
+}
+
+// Whoever asks for the checker wants to hear of a crash too.
+[[gnu::constructor]] void catch_crashes_under_check() {
+  if (variable("HOSTCORE_MODE") == "check") catch_crashes();
 }
 
 [[gnu::noinline]] void record(const Launch& launch, LaunchResult& result) {
   LaunchSummary summary{std::string(launch.kernel), launch.block_dim};
   if (result.profile != nullptr) summary.npu_estimate_us = result.profile->npu_estimate_us;
   const std::vector<Fault> fresh = process().journal.add(result.findings, &summary);
-  if (!wishes().checks || launch.options.mode || result.findings.empty()) return;
+  if (!environment().checks || launch.options.mode || result.findings.empty()) return;
   print(fresh);
   fail_at_exit_for(result.findings);
   auto check = result.check != nullptr ? *result.check : CheckRecord();
@@ -98,7 +94,7 @@ void report_launch(const Launch& launch, LaunchResult& result) {
     std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
     std::fflush(stdout);
   }
-  const Wishes& asked = wishes();
+  const ReportSettings& asked = environment();
   if (asked.checks || !asked.report_path.empty()) record(launch, result);
 }
 
@@ -107,9 +103,9 @@ void print_findings(const LaunchResult& result) {
 }
 
 bool report_host_fault(const Fault& fault) {
-  if (!wishes().checks && wishes().report_path.empty()) return false;
+  if (!environment().checks && environment().report_path.empty()) return false;
   const std::vector<Fault> fresh = process().journal.add({&fault, 1}, nullptr);
-  if (!wishes().checks) return false;
+  if (!environment().checks) return false;
   print(fresh);
   fail_at_exit_for({&fault, 1});
   return true;
@@ -117,7 +113,7 @@ bool report_host_fault(const Fault& fault) {
 
 void note_host_allocation(const void* data, std::uint64_t bytes, const char* api, const char* file,
                           std::uint32_t line) {
-  if (!wishes().leaks || data == nullptr) return;
+  if (!environment().leaks || data == nullptr) return;
   Fault leak = make_fault(FaultId::HostMemory, detail::Site::here(file, line),
                           message("{} bytes from {} are never freed", bytes, api));
   leak.severity = Severity::Warning;
@@ -127,7 +123,7 @@ void note_host_allocation(const void* data, std::uint64_t bytes, const char* api
 }
 
 void note_host_free(const void* data) {
-  if (!wishes().leaks) return;
+  if (!environment().leaks) return;
   const std::lock_guard lock(process().mutex);
   process().leaks.erase(data);
 }

@@ -1,9 +1,6 @@
 #include "machine/core.h"
 
-#include <algorithm>
-#include <bitset>
 #include <stdexcept>
-#include <utility>
 
 #include "base/raise.h"
 #include "hostcore/detail/scalar.h"
@@ -11,23 +8,6 @@
 #include "machine/team.h"
 
 namespace hostcore {
-namespace {
-
-// Roughly which addresses a core has been rereading. A poll has few, and a loop over a table many.
-class RereadAddresses {
- public:
-  void add(std::uint64_t address) { hashes_.set(address * kGoldenRatio >> (64 - kHashBits)); }
-  bool are_few() const { return hashes_.count() <= kMostPolled; }
-
- private:
-  static constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  static constexpr int kHashBits = 14;
-  static constexpr std::size_t kMostPolled = 512;  // every word of a block for each of 64 cores
-
-  std::bitset<std::size_t{1} << kHashBits> hashes_;
-};
-
-}  // namespace
 
 void Core::enter(Team& team, std::uint32_t slot) {
   const Settings& settings = team.settings();
@@ -37,7 +17,7 @@ void Core::enter(Team& team, std::uint32_t slot) {
   isa_ = settings.isa;
   saturates_ = settings.saturates;
   observed_ = !team.observers().empty();
-  poll_ = {};
+  polls = {};
   direct_loops = team.direct_loops();
   registers = {};
   memory.reset(*chip_, settings.mode == Mode::Fast && !observed_);
@@ -100,32 +80,6 @@ void Core::require(ArchSet archs, const char* api, Site site) const {
 }
 
 const GmRange& Core::find_range(const void* address) const { return team_->gm().find(address); }
-
-void Core::note_small_read(const void* address, std::uint64_t bytes, Site site) {
-  // High enough that ordinary loops over a few GM scalars rarely give way, and lose little by it.
-  constexpr std::uint64_t kRereadsPerTurn = 4096;
-  constexpr std::uint64_t kInvalidationWeight = 256;
-  // Only the end of each turn is looked at, which keeps most reads cheap.
-  constexpr std::uint64_t kUnsampledRereads = kRereadsPerTurn - 1280;
-
-  const auto begin = reinterpret_cast<std::uintptr_t>(address);
-  if (poll_.rereads == 0) poll_ = {UINTPTR_MAX, 0, poll_.reads, 1, false};
-  if (bytes != 0 && (begin < poll_.begin || begin + bytes > poll_.end)) {
-    poll_ = {std::min(begin, poll_.begin), std::max(begin + bytes, poll_.end), poll_.reads, 1,
-             false};
-    return;
-  }
-  poll_.rereads += bytes == 0 ? kInvalidationWeight : 1;
-  if (poll_.rereads < kUnsampledRereads) return;
-  auto& addresses = attachments.get<RereadAddresses>();
-  addresses.add(begin);
-  if (poll_.rereads < kRereadsPerTurn) return;
-  poll_.rereads = 1;
-  const bool again = std::exchange(poll_.has_yielded, true) && addresses.are_few();
-  if (!again) addresses = {};
-  publish();
-  team_->scheduler().yield({identity, site, "polls GM that no core changes"}, again);
-}
 
 void Core::publish() {
   memory.fill_all_views();

@@ -8,6 +8,7 @@
 #include "machine/attachments.h"
 #include "machine/gm_range.h"
 #include "machine/local_memory.h"
+#include "machine/poll_watch.h"
 #include "machine/unit.h"
 
 namespace hostcore {
@@ -84,19 +85,13 @@ class Core {
     return place.range != nullptr ? *place.range : find_range(place.address);
   }
 
-  // Call before reading a few bytes of GM, or with 0 bytes for a cache invalidation. A core that
-  // keeps rereading the same bytes may be waiting for another, and gives way to it.
-  void note_small_read(const void* address, std::uint64_t bytes, Site site);
-  // Counts a read, and says whether so many have come since the last write that they may be a poll.
-  bool may_be_polling() { return ++poll_.reads > kReadsBeforeSuspicion; }
-  // Call on any GM write or bulk read: the core is not just polling.
-  void note_progress() { poll_.reads = poll_.rereads = 0; }
   // Call before anything that lets another core see this one's progress, or change GM under it.
   void publish();
 
   const simd::LaneLoop* const* direct_loops =
       nullptr;  // by LaneKey: those that need no special care
   Registers registers;
+  PollWatch polls;
   LocalMemory memory;
   bool has_streamed = false;
   bool has_declared_type = false;
@@ -109,16 +104,6 @@ class Core {
 
  private:
   friend void detail::issue(const Instruction& instruction);
-
-  static constexpr std::uint64_t kReadsBeforeSuspicion = 1024;
-
-  struct Poll {
-    std::uintptr_t begin = 0;
-    std::uintptr_t end = 0;
-    std::uint64_t reads = 0;
-    std::uint64_t rereads = 0;
-    bool has_yielded = false;
-  };
 
   [[noreturn]] static void refuse_outside_kernel(Site site);
   const GmRange& find_range(const void* address) const;
@@ -135,7 +120,6 @@ class Core {
   Isa isa_ = Isa::Sse2;
   bool saturates_ = false;
   bool observed_ = false;
-  Poll poll_;
 };
 
 }  // namespace hostcore

@@ -4,8 +4,8 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <shared_mutex>
 
+#include "base/process.h"
 #include "hostcore/blocks.h"
 #include "hostcore/gm.h"
 
@@ -30,7 +30,7 @@ struct Mapping {
 };
 
 struct Registry {
-  std::shared_mutex mutex;
+  ForkSafeMutex mutex;
   std::map<std::uintptr_t, Mapping> by_start;
   std::deque<std::uintptr_t> freed;  // oldest first
   std::size_t freed_bytes = 0;
@@ -87,7 +87,7 @@ bool gm_free(void* data) {
 
 std::optional<GmBuffer> gm_find(const void* pointer) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  const std::shared_lock lock(registry().mutex);
+  const std::lock_guard lock(registry().mutex);
   auto entry = registry().by_start.upper_bound(address);
   if (entry == registry().by_start.begin()) return std::nullopt;
   --entry;

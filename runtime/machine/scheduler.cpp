@@ -5,10 +5,11 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <chrono>
 #include <map>
 #include <system_error>
 
+#include "base/process.h"
 #include "base/raise.h"
 
 // Defined only in a process that runs under ThreadSanitizer.
@@ -21,21 +22,17 @@ using Clock = std::chrono::steady_clock;
 
 // Several times what it costs to wake the other threads.
 constexpr auto kSmallLaunchTime = std::chrono::microseconds(20);
-constexpr std::uint32_t kLeastIdleYields = 100;
+// A core's first reports after some news may tell of the time before it.
+constexpr std::uint32_t kLeastStuckYields = 4;
+// A device's watchdog would have ended the kernel by then.
+constexpr std::uint32_t kMostIdleYields = 1 << 20;
 
-// Nothing tells a poll from a long loop over the same few GM scalars, so the verdict takes its
-// time.
-std::chrono::duration<double> longest_idle_poll(Site site) {
-  const char* text = std::getenv("HOSTCORE_POLL_SECONDS");
-  if (text == nullptr || *text == '\0') return std::chrono::seconds(3);
-  char* end = nullptr;
-  const double seconds = std::strtod(text, &end);
-  if (*end == '\0' && seconds > 0) return std::chrono::duration<double>(seconds);
-  raise(FaultId::ParameterRange, site,
-        message("HOSTCORE_POLL_SECONDS: '{}' is not a positive number", text));
-}
+// A forked child has none of TBB's threads, and may have inherited its locks taken. And
+// ThreadSanitizer cannot see how the system's TBB hands work over, and would call it all a race.
+bool uses_own_threads() { return is_forked_child() || &__tsan_init != nullptr; }
 
-std::uint32_t tbb_threads() {
+std::uint32_t available_threads() {
+  if (is_forked_child()) return std::max(std::thread::hardware_concurrency(), 1U);
   const std::size_t allowed =
       tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
   return static_cast<std::uint32_t>(
@@ -68,7 +65,7 @@ void Scheduler::run(std::uint32_t threads, bool looks_small) {
       }
     }
     if (has_unstarted() || any_waited_) {
-      const std::uint32_t available = tbb_threads();
+      const std::uint32_t available = available_threads();
       const std::uint32_t limit = threads == 0 ? available : std::min(threads, available);
       if (std::uint32_t before = 1; limit_.compare_exchange_strong(before, limit) && limit > 1) {
         if (!any_waited_) deal_stretches(limit);
@@ -88,8 +85,7 @@ void Scheduler::run(std::uint32_t threads, bool looks_small) {
 }
 
 void Scheduler::spread(std::uint32_t tasks, bool until_none_left) {
-  // ThreadSanitizer cannot see how the system's TBB hands work over, and would call it all a race.
-  if (&__tsan_init != nullptr) {
+  if (uses_own_threads()) {
     std::vector<std::jthread> helpers;
     for (std::uint32_t i = 1; i < std::min(limit_.load(), cores_); ++i)
       helpers.emplace_back([this] { work(true); });
@@ -153,14 +149,14 @@ void Scheduler::run_and_finish(std::uint32_t first) {
     add_running(-1);
     if (!any_waited_) return;
     const std::lock_guard lock(mutex_);
-    idle_yields_ = 0;
+    note_news();
     hand_out_turns(&core);
   }
 }
 
 void Scheduler::wait(const WaitReason& reason, const std::function<bool()>& ready) {
   std::unique_lock lock(mutex_);
-  idle_yields_ = 0;
+  note_news();
   if (ready()) return;
   Waiter waiter{&reason, &ready};
   park(lock, waiter);
@@ -168,34 +164,38 @@ void Scheduler::wait(const WaitReason& reason, const std::function<bool()>& read
 
 void Scheduler::signal(const std::function<void()>& change) {
   const std::lock_guard lock(mutex_);
-  idle_yields_ = 0;
+  note_news();
   change();
   if (any_waited_) hand_out_turns();
 }
 
-void Scheduler::yield(const WaitReason& reason, bool again) {
+void Scheduler::note_news() {
+  ++news_;
+  idle_yields_ = 0;
+  stuck_yields_.clear();
+}
+
+void Scheduler::yield(const WaitReason& reason, Activity activity) {
   std::unique_lock lock(mutex_);
-  if (!again) idle_yields_ = 0;
-  if (idle_yields_++ == 0) {
-    idle_since_ = Clock::now();
-    pollers_.clear();
+  const std::function<bool()> has_news = [this, seen = news_] { return news_ != seen; };
+  Waiter waiter{&reason, nullptr};
+  if (activity == Activity::Working) {
+    note_news();
+    return park(lock, waiter);
   }
-  if (std::ranges::find(pollers_, std::this_thread::get_id()) == pollers_.end()) {
-    pollers_.push_back(std::this_thread::get_id());
-  }
+  idle_yields_ = std::min(idle_yields_ + 1, kMostIdleYields);
+  std::uint32_t& stuck = stuck_yields_[std::this_thread::get_id()];
+  stuck = activity == Activity::Stuck || idle_yields_ == kMostIdleYields ? stuck + 1 : 0;
+  const auto all_stuck = std::ranges::count_if(
+      stuck_yields_, [](const auto& core) { return core.second >= kLeastStuckYields; });
   const auto blocked = std::ranges::count_if(
       waiting_, [](const Waiter* other) { return other->ready != nullptr && !(*other->ready)(); });
-  const bool all_stuck = pollers_.size() + blocked == running() + waiting_.size();
-  const std::function<bool()> has_news = [this, since = idle_since_] {
-    return idle_yields_ == 0 || idle_since_ != since;
-  };
-  Waiter waiter{&reason, nullptr};
-  if (all_stuck && idle_yields_ > kLeastIdleYields &&
-      Clock::now() - idle_since_ > longest_idle_poll(reason.site)) {
-    // A core that polled earlier may be at work by now, so this one only starts to wait. It is a
-    // deadlock once they all do.
+  if (stuck >= kLeastStuckYields &&
+      static_cast<std::size_t>(all_stuck + blocked) == running() + waiting_.size()) {
+    // Another core may be at work again by now, so this one only starts to wait. It is a deadlock
+    // once they all do.
     waiter.ready = &has_news;
-    std::erase(pollers_, std::this_thread::get_id());
+    stuck_yields_.erase(std::this_thread::get_id());
   }
   park(lock, waiter);
 }
@@ -292,10 +292,6 @@ void Scheduler::declare_deadlock(std::string text) {
   for (const auto& [group, indices] : groups) {
     deadlock_->notes.push_back(
         message("{}core {}: {}", group.first ? "cube " : "", list_ranges(indices), group.second));
-  }
-  if (idle_yields_ > kLeastIdleYields) {
-    deadlock_->notes.emplace_back(
-        "if that is a long loop over a few GM values, and no poll, raise HOSTCORE_POLL_SECONDS");
   }
   wanted_ = 0;
   release_all();

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -51,8 +51,15 @@ class Scheduler {
   // Both wait and yield throw Cancelled.
   void wait(const WaitReason& reason, const std::function<bool()>& ready);
   void signal(const std::function<void()>& change);
-  // Lets the other cores go first. `again` says that nothing has changed since the last time.
-  void yield(const WaitReason& reason, bool again);
+  // What a core has done since it last yielded.
+  enum class Activity : std::uint8_t {
+    Working,
+    Reading,  // it only reread a few GM values, but its state is new, as that of a poll that counts
+    Stuck     // it has come back to a state that it was in before
+  };
+  // Lets the other cores go first. Cores that are all stuck or waiting are a deadlock. So are cores
+  // that only read for 2^20 turns, or about four billion reads.
+  void yield(const WaitReason& reason, Activity activity = Activity::Working);
 
   // Unwinds the cores that wait, and starts no more from `first_unwanted` on.
   void cancel(std::uint32_t first_unwanted = 0);
@@ -93,6 +100,7 @@ class Scheduler {
   bool hand_out_turn(std::optional<std::uint32_t>* for_this_thread);
   void release(std::size_t index);
   void release_all();
+  void note_news();
   void declare_deadlock(std::string text);
 
   const std::uint32_t cores_;
@@ -109,9 +117,10 @@ class Scheduler {
   std::vector<Waiter*> waiting_;
   std::vector<std::thread> stand_ins_;
   std::condition_variable all_done_;
-  std::uint32_t idle_yields_ = 0;  // since a core last did anything but poll
-  std::chrono::steady_clock::time_point idle_since_;
-  std::vector<std::thread::id> pollers_;  // the cores behind those yields
+  std::uint64_t news_ = 0;  // how often a core has done something that may free another
+  // Both count from the last of those times.
+  std::uint32_t idle_yields_ = 0;
+  std::map<std::thread::id, std::uint32_t> stuck_yields_;  // in a row, of each core
   std::optional<Fault> deadlock_;
 };
 

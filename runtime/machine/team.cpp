@@ -6,6 +6,7 @@
 #include "base/raise.h"
 #include "machine/core.h"
 #include "machine/host.h"
+#include "machine/kernel_crash.h"
 #include "simd/dispatch/lane_index.h"
 
 namespace hostcore {
@@ -105,7 +106,7 @@ void Team::run_core(std::uint32_t slot) noexcept {
   core.enter(*this, slot);
   try {
     for (const auto& observer : observers_) observer->begin_core(core);
-    body_(context_);
+    run_kernel_code(body_, context_);
     for (const auto& observer : observers_) observer->end_core(core);
   } catch (KernelFault& thrown) {
     record(std::move(thrown.fault), core);

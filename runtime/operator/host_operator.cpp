@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/trap.h"
 #include "operator/guard.h"
 #include "operator/text.h"
 
@@ -60,7 +61,7 @@ HostOperator::HostOperator(const std::string& library, const std::string& type)
   void* on_division = load_symbol(library, "hostcore_on_division");
   std::vector<Definition> all;
   run_guarded("the OpDef's constructor", [&] {
-    *static_cast<decltype(&report_division)*>(on_division) = report_division;
+    *static_cast<decltype(&leave_for_division)*>(on_division) = leave_for_division;
     for (const auto define : package_->definitions) all.push_back(define());
   });
   const auto chosen = type.empty() && all.size() == 1

@@ -1,9 +1,11 @@
 #include "operator/kernel_launch.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <deque>
 
+#include "base/trap.h"
 #include "hostcore/half.h"
 #include "operator/text.h"
 
@@ -20,16 +22,18 @@ void fill_as(std::uint8_t* data, std::uint64_t elements, double value) {
   std::fill_n(reinterpret_cast<T*>(data), elements, static_cast<T>(value));
 }
 
-void fill(std::uint8_t* data, const Operand& operand, double value) {
+void fill(std::uint8_t* data, const Operand& operand, const InitialValue& initial) {
+  const double value = initial.real;
   const std::uint64_t elements = operand.elements();
-  if (value == 0) return fill_as<std::uint8_t>(data, operand.bytes(), 0);
+  if (initial.integer == 0 && value == 0 && !std::signbit(value))
+    return fill_as<std::uint8_t>(data, operand.bytes(), 0);
   if (operand.type == ge::DT_FLOAT16) return fill_as<Half>(data, elements, value);
   if (operand.type == ge::DT_BF16) return fill_as<BFloat16>(data, elements, value);
   if (operand.type == ge::DT_FLOAT) return fill_as<float>(data, elements, value);
   if (operand.type == ge::DT_DOUBLE) return fill_as<double>(data, elements, value);
-  const auto integer = static_cast<std::int64_t>(value);
   const std::size_t width = std::min(describe(operand.type).bits / 8, 8);
-  for (std::uint64_t i = 0; i < elements; ++i) std::memcpy(data + i * width, &integer, width);
+  for (std::uint64_t i = 0; i < elements; ++i)
+    std::memcpy(data + i * width, &initial.integer, width);
 }
 
 // The GM of one launch.
@@ -137,14 +141,15 @@ std::vector<KernelArgument> place_tensors(Buffers& buffers, const HostOperator& 
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     const Parameter& parameter = definition.outputs[i];
     const std::optional<std::size_t> input = op.overwritten_input(i);
-    const bool is_preset = parameter.has_initial_value || tiled.zeroes_outputs;
+    const bool is_preset = parameter.initial_value || tiled.zeroes_outputs;
     std::vector<std::uint8_t*> addresses;
     for (const Operand& operand : call.outputs[i]) {
       const std::size_t k = addresses.size();
       addresses.push_back(buffers.place(*memory++, operand.bytes(), tensor_name(parameter, k),
                                         input || is_preset ? GmRole::InOut : GmRole::Output));
       if (!input) {
-        if (is_preset) fill(addresses[k], operand, parameter.initial_value);
+        if (is_preset)
+          fill(addresses[k], operand, parameter.initial_value.value_or(InitialValue()));
       } else if (k >= call.inputs[*input].size() ||
                  call.inputs[*input][k].bytes() != operand.bytes()) {
         refuse(parameter.name, " is updated in place, but its input and output differ in size");
@@ -196,7 +201,9 @@ Fault finding(Severity severity, const KernelExport& kernel, std::string message
 }  // namespace
 
 const KernelExport& load_kernel(const std::string& library) {
-  return *static_cast<const KernelExport*>(load_symbol(library, "hostcore_kernel"));
+  const void* kernel = load_symbol(library, "hostcore_kernel");
+  note_kernel_library(kernel);
+  return *static_cast<const KernelExport*>(kernel);
 }
 
 LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, const Call& call,

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstdio>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "aclnn/acl_meta.h"
+#include "base/process.h"
 #include "hostcore/acl_launch.h"
 #include "operator/call.h"
 #include "operator/text.h"
@@ -70,7 +72,7 @@ class Handles {
     return *handles;
   }
 
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::map<const T*, std::shared_ptr<T>> live_;
 };
 
@@ -81,6 +83,8 @@ aclnnStatus status_of(const aclnnStatus& status, const Call& call) {
     call();
     return OK;
   } catch (const std::exception& error) {
+    // Few programs ask aclGetRecentErrMsg, and the vendor's library logs the reason too.
+    std::fprintf(stderr, "hostcore: error: aclnn status %d: %s\n", status, error.what());
     return acl::fail(status, error.what());
   }
 }

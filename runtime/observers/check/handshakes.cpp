@@ -55,7 +55,7 @@ void Handshakes::before_store(const Step& step, std::uint64_t bytes) {
   step.core.publish();
   set_held_back(step, true);
   for (int turn = 0; turn < kTurnsToGiveAway; ++turn) {
-    team.scheduler().yield({step.core.identity, step.instruction.site, "is about to store"}, false);
+    team.scheduler().yield({step.core.identity, step.instruction.site, "is about to store"});
   }
   set_held_back(step, false);
 }

@@ -101,7 +101,7 @@ void SpinWatch::look_at(std::uint32_t slot) {
 
 void SpinWatch::lend_turn(std::uint32_t slot, std::uint64_t state) {
   try {
-    team_.scheduler().yield({team_.identity_of(slot), Site::nowhere(), "makes no API call"}, false);
+    team_.scheduler().yield({team_.identity_of(slot), Site::nowhere(), "makes no API call"});
   } catch (const Cancelled&) {
     // The turn is back all the same, and the core stops when it next waits.
   }

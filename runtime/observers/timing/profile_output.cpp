@@ -7,11 +7,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <string_view>
 #include <utility>
 
 #include "base/message.h"
+#include "base/process.h"
 #include "observers/timing/core_record.h"
 
 namespace hostcore {
@@ -21,18 +23,9 @@ constexpr std::string_view kTraceHead = R"({"version":1,"displayTimeUnit":"ns","
 {"ph":"M","pid":1,"name":"process_name","args":{"name":"launches, in estimated NPU time"}})";
 constexpr std::string_view kTraceTail = "\n]}\n";
 
-// Bytes that are not ASCII become escapes of their own, so any file name gives valid JSON.
+// Bytes that are not UTF-8 are replaced, so any file name gives valid JSON.
 std::string json_text(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code < ' ' || code > '~' || letter == '"' || letter == '\\') {
-      result += message("\\u{:04x}", unsigned{code});
-    } else {
-      result += letter;
-    }
-  }
-  return result + '"';
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string place_text(std::string_view file, std::uint32_t line) {
@@ -111,6 +104,8 @@ class TraceFile {
     if (!written) {
       std::fprintf(stderr, "hostcore: cannot write HOSTCORE_TRACE to %s: %s\n", path_.c_str(),
                    std::strerror(errno));
+      watch_exit_status();
+      fail_at_exit(2, "HOSTCORE_TRACE could not be written");
       path_.clear();
       return;
     }
@@ -125,7 +120,7 @@ class TraceFile {
   }
 
  private:
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::string path_{variable("HOSTCORE_TRACE")};
   std::uint64_t room_ = 1'000'000;
   double end_us_ = 0;

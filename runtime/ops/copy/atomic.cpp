@@ -4,6 +4,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "base/process.h"
 #include "base/raise.h"
 #include "simd/dispatch/lane_index.h"
 
@@ -15,9 +16,13 @@ constexpr std::uint64_t kStretchBytes = 4096;
 constexpr std::size_t kLocks = 256;
 
 struct alignas(64) Lock {
-  std::mutex mutex;
+  ForkSafeMutex mutex;
 };
 Lock locks[kLocks];
+
+__attribute__((no_sanitize("thread"))) void touch(std::uintptr_t address) {
+  [[maybe_unused]] const std::uint8_t byte = *reinterpret_cast<volatile std::uint8_t*>(address);
+}
 
 // For the types that the vector unit cannot add.
 template <class T>
@@ -65,6 +70,8 @@ void combine_atomically(const Core& core, std::uint8_t* dst, const std::uint8_t*
     const auto address = reinterpret_cast<std::uintptr_t>(dst);
     const std::uint64_t count =
         std::max<std::uint64_t>(1, std::min(bytes, kStretchBytes - address % kStretchBytes) / size);
+    // A stray address has to crash here, where it does not leave the lock taken.
+    touch(address);
     const std::lock_guard lock(locks[address / kStretchBytes % kLocks].mutex);
     if (type == DType::Int8) {
       combine_scalars<std::int8_t>(op, dst, src, count);

@@ -80,7 +80,7 @@ void load_from_gm(std::uint8_t* dst, const GmRange& range, const std::uint8_t* s
 }
 
 void prepare_gm_write(Core& core, const GmSpan& span) {
-  core.note_progress();
+  core.polls.note_store(span.address, span.reach());
   if (span.reach() <= kMostFlagBytes || core.registers.atomic != Atomic::None)
     return core.publish();
   core.memory.run_deferred();

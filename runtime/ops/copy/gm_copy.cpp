@@ -58,7 +58,7 @@ std::uint64_t single_run(const Core& core, const GmCopy& copy) {
 [[gnu::always_inline]] inline void copy_run_in(Core& core, const GmCopy& copy,
                                                std::uint64_t bytes) {
   if (!is_plain(copy, bytes, &GmRange::read_end) || core.memory.deferred.loop != nullptr ||
-      core.may_be_polling()) [[unlikely]] {
+      core.polls.may_be_polling()) [[unlikely]] {
     return gm_copy::copy_in_general(core, copy);
   }
   if (copy.global.range->streams) return load_and_look_ahead(core, copy, bytes);
@@ -137,7 +137,7 @@ template <bool kRoutine>
       [[unlikely]] {
     return gm_copy::copy_out_general(core, copy);
   }
-  core.note_progress();
+  core.polls.note_store(copy.global.address, bytes);
   const Buffer& buffer = *copy.local.buffer;
   if (const Deferred& work = core.memory.deferred; work.loop != nullptr) {
     if (work.dst != &buffer || copy.local.offset != 0 || work.bytes != bytes)

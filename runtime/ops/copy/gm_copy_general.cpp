@@ -96,9 +96,9 @@ void copy_in_general(Core& core, const GmCopy& copy) {
   const GmSpan& gm = transfer.gm;
   if (gm.reach() == 0) return;
   if (may_be_poll(copy, gm)) {
-    core.note_small_read(gm.address, gm.reach(), copy.site);
+    core.polls.note_small_read(core, gm.address, gm.reach(), copy.site);
   } else {
-    core.note_progress();
+    core.polls.note_progress();
   }
   if (copy.padding != nullptr && copy.padding->use_value)
     core.registers.pad_value = copy.padding->value;

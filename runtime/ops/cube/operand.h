@@ -41,7 +41,7 @@ inline void check_source(const Core& core, const Place& src, std::uint64_t bytes
 
 inline const std::uint8_t* read_source(Core& core, const Place& src, std::uint64_t bytes) {
   if (!src.in_gm) return core.memory.read(src.local, bytes);
-  core.note_progress();
+  core.polls.note_progress();
   return src.global.address;
 }
 

@@ -151,7 +151,7 @@ void pass_slot(Core& core, const CoreSync& in) {
 void execute(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const CoreSync&>(instruction);
   core.publish();
-  core.note_progress();
+  core.polls.note_progress();
   if (in.op == CoreSync::Op::Barrier) return barrier(core, in);
   if (in.op == CoreSync::Op::SetSlot || in.op == CoreSync::Op::WaitSlot) return pass_slot(core, in);
   core.require(arch_set(Arch::A2, Arch::Ascend950), name_of(in.op), in.site);
@@ -173,7 +173,7 @@ void execute_flush(Core& core, const Instruction& instruction) {
                instruction.site);
   core.publish();
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  core.note_small_read(nullptr, 0, instruction.site);
+  core.polls.note_small_read(core, nullptr, 0, instruction.site);
 }
 
 }  // namespace

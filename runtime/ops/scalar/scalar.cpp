@@ -73,7 +73,8 @@ void execute_global(Core& core, const Instruction& instruction) {
     prepare_gm_write(core, span);
     return move(span.address, in.value, in.bytes);
   }
-  if (in.op != ScalarOp::Pointer) core.note_small_read(span.address, span.bytes, in.site);
+  if (in.op != ScalarOp::Pointer)
+    core.polls.note_small_read(core, span.address, span.bytes, in.site);
   if (in.op == ScalarOp::Load) return move(in.value, span.address, in.bytes);
   // The kernel may be about to store through it.
   if (in.op == ScalarOp::Reference) core.memory.flatten();

@@ -88,6 +88,7 @@ std::uint8_t* detail::system_workspace(Site site) {
 
 std::int64_t detail::system_cycle() {
   using Cycles = std::chrono::duration<std::int64_t, std::ratio<1, 50'000'000>>;
+  if (Core* core = Core::current_or_null()) core->polls.note_clock_read();
   return duration_cast<Cycles>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 

@@ -1,5 +1,7 @@
 #include <malloc.h>
 
+#include <sys/wait.h>
+#include <unistd.h>
 #include <atomic>
 #include <future>
 #include <thread>
@@ -140,10 +142,22 @@ TEST_F(Acl, AStreamIsAsynchronousAndInOrderAndOutlivesAFree) {
   launch_increment(stream, counter, false);
   aclrtMemcpyAsync(&result, 4, counter, 4, ACL_MEMCPY_DEVICE_TO_HOST, stream);
   EXPECT_EQ(aclrtFree(counter), ACL_SUCCESS);
-  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(stream, 1), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
-  release.set_value();
-  EXPECT_EQ(aclrtSynchronizeStream(stream), ACL_SUCCESS);
+  const std::jthread slow_host([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    release.set_value();
+  });
+  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(stream, 1), ACL_SUCCESS);
   EXPECT_EQ(result, 2);
+}
+
+TEST_F(Acl, AForkedChildIsRefusedItsParentsStream) {
+  auto* counter = device_memory<std::int32_t>(4);
+  launch_increment(stream, counter, false);
+  ASSERT_EQ(aclrtSynchronizeStream(stream), ACL_SUCCESS);
+  if (fork() == 0) _exit(launch_increment(stream, counter, false) == ACL_SUCCESS ? 1 : 0);
+  int status = -1;
+  wait(&status);
+  EXPECT_EQ(status, 0);
 }
 
 TEST_F(Acl, AnEventOrdersOneStreamAfterAnother) {
@@ -159,7 +173,9 @@ TEST_F(Acl, AnEventOrdersOneStreamAfterAnother) {
   launch_increment(nullptr, counter, false);
   float milliseconds = -1;
   EXPECT_NE(aclrtEventElapsedTime(&milliseconds, start, end), ACL_SUCCESS);
-  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(nullptr, 2), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+  aclrtStreamStatus status = ACL_STREAM_STATUS_COMPLETE;
+  aclrtStreamQuery(nullptr, &status);
+  EXPECT_EQ(status, ACL_STREAM_STATUS_NOT_READY);
   release.set_value();
   EXPECT_EQ(aclrtSynchronizeStream(nullptr), ACL_SUCCESS);
   EXPECT_EQ(*counter, 10);

@@ -221,58 +221,76 @@ TEST(Polling, AWideFlagFreesTheInputsThatFastModeReadsInPlace) {
   }
 }
 
-class ShortPollLimit : public ::testing::Test {
- protected:
-  void SetUp() override { setenv("HOSTCORE_POLL_SECONDS", "0.02", 1); }
-  void TearDown() override { unsetenv("HOSTCORE_POLL_SECONDS"); }
-
-  static void repeat_past_the_limit(const std::function<void()>& work) {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(150);
-    while (std::chrono::steady_clock::now() < end) work();
-  }
-};
-
-TEST_F(ShortPollLimit, ALongLoopOverATableIsNoDeadlock) {
-  const GmArray<float> table(1000);
+// Each loop takes a hundred turns, far more than a stuck core is given.
+TEST(Polling, ALongLoopOverOneValueIsNoDeadlockWhereverItsCounterIs) {
+  static constexpr std::int32_t kRounds = 400'000;
+  const GmArray<std::int32_t> one(std::vector<std::int32_t>{1});
+  const GmArray<std::int32_t> counters(32);
+  EXPECT_TRUE(succeeded(spread(1, 1, [&] {
+    const auto step = one.tensor();
+    for (std::int32_t i = 0; i < kRounds;) i += step.GetValue(0);
+    static volatile std::int32_t in_global;
+    for (in_global = 0; in_global < kRounds;) {
+      step.GetValue(0);
+      in_global = in_global + 1;
+    }
+    TPipe pipe;
+    const auto in_ub = make_local<std::int32_t>(pipe, 8);
+    while (in_ub.GetValue(0) < kRounds) {
+      step.GetValue(0);
+      Adds(in_ub, in_ub, 1, 8);
+    }
+    for (const std::int64_t end = GetSystemCycle() + 5'000'000; GetSystemCycle() < end;)
+      step.GetValue(0);
+  })));
   EXPECT_TRUE(succeeded(spread(2, 1, [&] {
-    const auto values = table.tensor();
-    repeat_past_the_limit([&] {
-      for (std::uint32_t i = 0; i < table.size(); ++i) values.GetValue(i);
-    });
+    const auto in_gm = counters.tensor()[GetBlockIdx() * 16];
+    while (in_gm.GetValue(0) < kRounds) in_gm.SetValue(0, in_gm.GetValue(0) + 1);
   })));
 }
 
-TEST_F(ShortPollLimit, ACoreThatOncePolledMayWorkForLongWhileOthersPoll) {
+TEST(Polling, ACoreMayWorkForLongWhileTheOthersPoll) {
   const GmArray<std::int32_t> words(64);
-  std::atomic<bool> is_polling = false;
-  std::atomic<bool> is_done = false;
-  EXPECT_TRUE(succeeded(spread(2, 2, [&] {
+  EXPECT_TRUE(succeeded(spread(3, 1, [&] {
     const auto gm = words.tensor();
-    // The flag itself is an atomic, so that a race detector has nothing to say.
-    for (std::uint64_t reads = 0; GetBlockIdx() == 0 && !is_done; ++reads) {
-      gm.GetValue(0);
-      if (reads == 10000) is_polling = true;
+    while (GetBlockIdx() != 2 && gm.GetValue(0) == 0) {
     }
-    if (GetBlockIdx() == 0) return;
-    for (bool is_last = false; !is_last;) {
-      is_last = is_polling;
-      gm.SetValue(32, 1);
-      for (int i = 0; i < 5000; ++i) gm.GetValue(16);
-    }
-    repeat_past_the_limit([&] { gm.SetValue(32, 1); });
-    is_done = true;
+    if (GetBlockIdx() != 2) return;
+    for (int i = 0; i < 200'000; ++i) gm.GetValue(16);
+    gm.SetValue(0, 1);
   })));
 }
 
-TEST_F(ShortPollLimit, APollThatNobodyAnswersIsADeadlock) {
+// Each core sets its flag again on every round of its wait.
+LaunchResult meet(std::uint32_t cores, std::uint32_t flags_awaited) {
+  const GmArray<std::int32_t> flags(16 * flags_awaited);
+  return spread(cores, 1, [&] {
+    const auto gm = flags.tensor();
+    for (std::uint32_t arrived = 0; arrived < flags_awaited;) {
+      gm.SetValue(16 * GetBlockIdx(), 1);
+      arrived = 0;
+      for (std::uint32_t i = 0; i < flags_awaited; ++i) arrived += gm.GetValue(16 * i);
+    }
+  });
+}
+
+TEST(Polling, ABarrierThatRewritesItsFlagEndsOrIsADeadlock) {
+  EXPECT_TRUE(succeeded(meet(8, 8)));
+  EXPECT_TRUE(faulted(meet(3, 4), FaultId::Deadlock, "core 0-2: polls GM"));
+}
+
+TEST(Polling, APollThatNobodyAnswersIsADeadlock) {
   const GmArray<std::int32_t> flag(1);
-  EXPECT_TRUE(faulted(spread(6, 0,
-                             [&] {
-                               while (GetBlockIdx() < 4 && flag.tensor().GetValue(0) == 0) {
-                               }
-                               SyncAll();
-                             }),
-                      FaultId::Deadlock, "core 0-3: polls GM"));
+  for (const Mode mode : {Mode::Exact, Mode::Check}) {
+    EXPECT_TRUE(faulted(run_kernel(
+                            [&] {
+                              while (GetBlockIdx() < 4 && flag.tensor().GetValue(0) == 0) {
+                              }
+                              SyncAll();
+                            },
+                            {.mode = mode}, 6),
+                        FaultId::Deadlock, "core 0-3: polls GM"));
+  }
 }
 
 }  // namespace

@@ -27,8 +27,14 @@ enum class ScalarType {
 
 struct ScalarVar {
   template <class T>
-  ScalarVar(ScalarType /*type*/, T given) : value(static_cast<double>(given)) {}
-  double value;
+  ScalarVar(ScalarType /*type*/, T given) : value{.real = static_cast<double>(given)} {
+    if constexpr (std::is_integral_v<T>) {
+      value.integer = static_cast<std::uint64_t>(given);
+    } else if (value.real >= -0x1p63 && value.real < 0x1p63) {
+      value.integer = static_cast<std::uint64_t>(static_cast<std::int64_t>(value.real));
+    }
+  }
+  hostcore::project::InitialValue value;
 };
 
 class OpParamDef {
@@ -70,7 +76,8 @@ class OpParamDef {
   OpParamDef& To(const char* name) { return Follow(name, FollowType::DTYPE); }
   OpParamDef& OutputShapeDependOnCompute() { return set(data.shape_depends_on_compute, true); }
   OpParamDef& InitValue(const ScalarVar& initial) {
-    return set(data.initial_value, initial.value).set(data.has_initial_value, true);
+    data.initial_value = initial.value;
+    return *this;
   }
   OpParamDef& InitValue(std::uint64_t initial) { return InitValue({ScalarType::UINT64, initial}); }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,12 @@ namespace hostcore::project {
 
 enum class Presence : std::uint8_t { Required, Optional, Dynamic };
 
+// One number, as an output of each kind of dtype takes it. A double cannot hold every int64.
+struct InitialValue {
+  double real = 0;
+  std::uint64_t integer = 0;
+};
+
 struct Parameter {
   std::string name;
   Presence presence = Presence::Required;
@@ -29,8 +36,7 @@ struct Parameter {
   bool is_value_dependent = false;
   enum class Scalar : std::uint8_t { No, One, List } scalar = Scalar::No;  // for aclnn
   bool shape_depends_on_compute = false;
-  bool has_initial_value = false;  // of an output
-  double initial_value = 0;
+  std::optional<InitialValue> initial_value;  // of an output
 };
 
 struct Attribute {
