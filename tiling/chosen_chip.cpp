@@ -1,3 +1,4 @@
+#include <atomic>
 #include <cstdlib>
 #include <string>
 #include <utility>
@@ -8,7 +9,10 @@
 namespace hostcore {
 namespace {
 thread_local const Chip* scoped_chip = nullptr;
-}
+std::atomic<const char*> program_chip = nullptr;
+}  // namespace
+
+const Chip& find_chip(const char* name) { return find_chip(std::string_view(name)); }
 
 const Chip* chip_from_environment() {
   static const Chip* const chip = []() -> const Chip* {
@@ -24,10 +28,14 @@ const Chip* chip_from_environment() {
 
 const Chip& tiling_chip() {
   const Chip* chip = scoped_chip != nullptr ? scoped_chip : chip_from_environment();
-  return chip != nullptr ? *chip : default_chip();
+  if (chip != nullptr) return *chip;
+  const char* name = program_chip;
+  return name != nullptr ? find_chip(name) : default_chip();
 }
 
 TilingChipScope::TilingChipScope(const Chip& chip) : outer_(std::exchange(scoped_chip, &chip)) {}
 TilingChipScope::~TilingChipScope() { scoped_chip = outer_; }
 
 }  // namespace hostcore
+
+void hostcore_set_program_chip(const char* name) { hostcore::program_chip = name; }

@@ -61,7 +61,7 @@ aclError aclrtSynchronizeDevice() {
 
 aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
   return guarded(__func__, [&] {
-    const hostcore::Chip& chip = hostcore::chip_in_use();
+    const hostcore::Chip& chip = hostcore::tiling_chip();
     if (mode != ACL_RT_OVERFLOW_MODE_SATURATION && chip.always_saturates()) {
       throw Error{ACL_ERROR_RT_PARAM_INVALID, chip.name + " only saturates"};
     }
@@ -71,7 +71,7 @@ aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
 
 aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode) {
   return guarded(__func__, [&] {
-    const bool saturates = device().saturates() || hostcore::chip_in_use().always_saturates();
+    const bool saturates = device().saturates() || hostcore::tiling_chip().always_saturates();
     output(mode) = saturates ? ACL_RT_OVERFLOW_MODE_SATURATION : ACL_RT_OVERFLOW_MODE_INFNAN;
   });
 }
@@ -93,23 +93,6 @@ aclError aclrtSetCurrentContext(aclrtContext context) {
 
 aclError aclrtGetCurrentContext(aclrtContext* context) {
   return guarded(__func__, [&] { output(context) = device().current_context(); });
-}
-
-const char* aclrtGetSocName() {
-  const char* name = nullptr;
-  guarded(__func__, [&] { name = hostcore::chip_in_use().name.c_str(); });
-  return name;
-}
-
-aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo info, int64_t* value) {
-  return guarded(__func__, [&] {
-    device(deviceId);
-    const hostcore::Chip& chip = hostcore::chip_in_use();
-    const int64_t values[] = {chip.cube_cores, chip.vector_cores, int64_t{chip.l2_mib} << 20};
-    if (static_cast<unsigned>(info) > ACL_DEVICE_INFO_L2_SIZE)
-      throw Error{ACL_ERROR_INVALID_PARAM, "unknown aclDeviceInfo"};
-    output(value) = values[info];
-  });
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return hostcore::Half::from_bits(value); }

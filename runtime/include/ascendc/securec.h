@@ -34,11 +34,36 @@ inline errno_t strcpy_s(char* to, std::size_t room, const char* from) {
   return from == nullptr ? EINVAL : memmove_s(to, room, from, std::strlen(from) + 1);
 }
 
-// The length written, or -1 when the text does not fit.
+// Copies at most `most` characters, and always ends the text.
+inline errno_t strncpy_s(char* to, std::size_t room, const char* from, std::size_t most) {
+  if (to == nullptr || from == nullptr) return EINVAL;
+  const std::size_t length = strnlen(from, most);
+  if (length >= room) return ERANGE;
+  std::memmove(to, from, length);
+  to[length] = '\0';
+  return EOK;
+}
+
+// These three give the length written, or -1 when the text does not fit.
+inline int vsnprintf_s(char* to, std::size_t room, std::size_t most, const char* format,
+                       std::va_list arguments) {
+  if (most < room) room = most + 1;
+  const int length = std::vsnprintf(to, room, format, arguments);
+  return length >= 0 && static_cast<std::size_t>(length) < room ? length : -1;
+}
+
+inline int snprintf_s(char* to, std::size_t room, std::size_t most, const char* format, ...) {
+  std::va_list arguments;
+  va_start(arguments, format);
+  const int length = vsnprintf_s(to, room, most, format, arguments);
+  va_end(arguments);
+  return length;
+}
+
 inline int sprintf_s(char* to, std::size_t room, const char* format, ...) {
   std::va_list arguments;
   va_start(arguments, format);
-  const int length = std::vsnprintf(to, room, format, arguments);
+  const int length = vsnprintf_s(to, room, room, format, arguments);
   va_end(arguments);
-  return length >= 0 && static_cast<std::size_t>(length) < room ? length : -1;
+  return length;
 }

@@ -11,8 +11,20 @@
 #include <string>
 #include <vector>
 
+#include "hostcore/detail/program_calls.h"
+#include "hostcore/program_chip.h"
+#include "securec.h"
+
+// Kernels need C++20. An older program gets only what it takes to declare and launch them.
+#if __cplusplus >= 202002L
 #include "hostcore/detail/cpu_debug.h"
 #include "kernel_operator.h"
+#else
+#include "ascendc_api/qualifiers.h"
+#ifndef GM_ADDR
+#define GM_ADDR __gm__ uint8_t*
+#endif
+#endif
 
 enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 
@@ -21,14 +33,18 @@ namespace AscendC {
 using ::KernelMode;
 
 // Zeroed, and padded as on the device. Both exit with 1 after printing a mistake.
-inline void* GmAlloc(size_t bytes, HOSTCORE_SITE) { return hc::allocate_or_exit(bytes, site); }
-inline void GmFree(void* data, HOSTCORE_SITE) { hc::free_or_exit(data, site); }
+inline void* GmAlloc(size_t bytes, hostcore::detail::Site site = hostcore::detail::Site::here()) {
+  return hostcore::detail::allocate_or_exit(bytes, site);
+}
+inline void GmFree(void* data, hostcore::detail::Site site = hostcore::detail::Site::here()) {
+  hostcore::detail::free_or_exit(data, site);
+}
 
 // For every later launch. Until it is called, a kernel gets the cores that it turns out to need.
 inline void SetKernelMode(KernelMode mode) {
-  using enum hostcore::KernelType;
-  constexpr hostcore::KernelType kTypes[] = {Mix1To2, CubeOnly, VectorOnly, Mix1To1};
-  hc::set_program_kernel_type(kTypes[static_cast<int>(mode)]);
+  using Type = hostcore::KernelType;
+  constexpr Type kTypes[] = {Type::Mix1To2, Type::CubeOnly, Type::VectorOnly, Type::Mix1To1};
+  hostcore::detail::set_program_kernel_type(kTypes[static_cast<int>(mode)]);
 }
 
 }  // namespace AscendC
@@ -36,9 +52,13 @@ inline void SetKernelMode(KernelMode mode) {
 // Old programs leave out the semicolon after it.
 #define ICPU_SET_TILING_KEY(key) ::hostcore::detail::set_program_tiling_key(key);
 
+#if __cplusplus < 202002L
+#define ICPU_RUN_KF(kernel, ...) ::hostcore::detail::run_function(#kernel, kernel, __VA_ARGS__)
+#else
 // The kernel is called by name, since it may be an overload or a template.
 #define ICPU_RUN_KF(kernel, ...)                                                             \
   ::hostcore::detail::run_now(                                                               \
       #kernel, ::hostcore::detail::kBuildSettings,                                           \
       [&](auto hostcore_tag) -> decltype(signature_of(hostcore_tag, kernel)) { return {}; }, \
       [&](auto... hostcore_arguments) { kernel(hostcore_arguments...); }, __VA_ARGS__)
+#endif

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/message.h"
+#include "graph/types.h"
 #include "hostcore/blocks.h"
 #include "hostcore/detail/cube.h"
 #include "hostcore/input_error.h"
@@ -264,13 +265,37 @@ class Tiler {
 
 }  // namespace
 
-std::string tile_matmul(const MatmulRequest& request, TCubeTiling& tiling) {
+MatmulRequest::MatmulRequest(const Chip& chip)
+    : l1_bytes(chip.l1_bytes),
+      l0a_bytes(chip.l0a_bytes),
+      l0b_bytes(chip.l0b_bytes),
+      l0c_bytes(chip.l0c_bytes),
+      ub_bytes(chip.ub_bytes),
+      bias_table_bytes(chip.bias_table_bytes),
+      a{DType::Float16},
+      b{DType::Float16},
+      c{DType::Float32},
+      bias{DType::Float32} {}
+
+bool MatmulRequest::Matrix::set_type(int code) {
+  constexpr std::pair<int, DType> kTypes[] = {
+      {ge::DT_FLOAT, DType::Float32}, {ge::DT_FLOAT16, DType::Float16},
+      {ge::DT_BF16, DType::BFloat16}, {ge::DT_INT8, DType::Int8},
+      {ge::DT_UINT8, DType::UInt8},   {ge::DT_INT32, DType::Int32},
+      {ge::DT_INT4, DType::Int4}};
+  const auto* found = std::ranges::find(kTypes, code, &std::pair<int, DType>::first);
+  type = found != std::end(kTypes) ? found->second : DType::Opaque;
+  return type != DType::Opaque;
+}
+
+const char* tile_matmul(const MatmulRequest& request, TCubeTiling& tiling) {
   try {
     tiling = Tiler(request).run();
-    return last_matmul_refusal() = "";
+    last_matmul_refusal() = "";
   } catch (const InputError& error) {
-    return last_matmul_refusal() = error.what();
+    last_matmul_refusal() = error.what();
   }
+  return last_matmul_refusal().c_str();
 }
 
 std::string& last_matmul_refusal() {

@@ -1,12 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
+#if __cplusplus >= 202002L
+#include <span>
 #include <string_view>
+#endif
 
+#include "hostcore/abi_string.h"
 #include "hostcore/export.h"
+#include "hostcore/program_chip.h"
 
+// Projects' host code includes this, so it compiles as C++11.
 namespace hostcore {
 
 // Chips of one architecture run the same instructions. A3 shares A2's.
@@ -14,16 +19,17 @@ enum class Arch : std::uint8_t { A2, Ascend310P, Ascend310B, Ascend910A, Ascend9
 
 // A set of architectures, for tables of what each supports.
 using ArchSet = std::uint8_t;
+constexpr ArchSet arch_set() { return 0; }
 template <class... Archs>
-constexpr ArchSet arch_set(Archs... archs) {
-  return static_cast<ArchSet>(((1U << static_cast<unsigned>(archs)) | ...));
+constexpr ArchSet arch_set(Arch first, Archs... rest) {
+  return static_cast<ArchSet>(1U << static_cast<unsigned>(first) | arch_set(rest...));
 }
-inline constexpr ArchSet kEveryArch = 0x1F;
+constexpr ArchSet kEveryArch = 0x1F;
 
 // What tilers and the runtime know of a chip. Sizes are bytes per core. For a chip that is not in
 // the table, copy the nearest one and change its fields.
 struct Chip {
-  std::string name;
+  AbiString name;
   Arch arch = Arch::A2;
   std::uint32_t cube_cores = 0;
   std::uint32_t vector_cores = 0;
@@ -54,9 +60,7 @@ struct Chip {
 };
 
 // The largest local memory that a custom chip may have.
-inline constexpr std::uint32_t kMaxLocalMemoryBytes = 64U << 20;
-
-HOSTCORE_API std::span<const Chip> known_chips();
+constexpr std::uint32_t kMaxLocalMemoryBytes = 64U << 20;
 
 // Ascend910B1.
 HOSTCORE_API const Chip& default_chip();
@@ -65,13 +69,18 @@ HOSTCORE_API const Chip& default_chip();
 // "custom:base=910B1,cores=4,ub=768" makes one; every key is optional, and the others are
 // cubes, reserved, l1, l0a, l0b and l0c. The reference lives as long as the process.
 // Throws InputError.
+HOSTCORE_API const Chip& find_chip(const char* name);
+
+#if __cplusplus >= 202002L
 HOSTCORE_API const Chip& find_chip(std::string_view name);
+HOSTCORE_API std::span<const Chip> known_chips();
+#endif
 
 // The chip that HOSTCORE_CHIP names, or null. Read once. Throws InputError for a bad name.
 HOSTCORE_API const Chip* chip_from_environment();
 
 // The chip for the vendor's tiling calls, which take none: that of this thread's innermost
-// TilingChipScope, or else HOSTCORE_CHIP's, or else the default.
+// TilingChipScope, or else HOSTCORE_CHIP's, the program's (program_chip.h) or the default.
 HOSTCORE_API const Chip& tiling_chip();
 
 class HOSTCORE_API TilingChipScope {

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "hostcore/export.h"
+#include "hostcore/program_chip.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -47,12 +47,28 @@ typedef enum aclrtStreamStatus {
   ACL_STREAM_STATUS_NOT_READY
 } aclrtStreamStatus;
 
+typedef enum aclrtDevAttr {
+  ACL_DEV_ATTR_AICPU_CORE_NUM = 1,
+  ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
+  ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
+  ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
+  ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE = 301,
+  ACL_DEV_ATTR_L2_CACHE_SIZE = 302,
+} aclrtDevAttr;
+
+#define ACL_STREAM_FAST_LAUNCH 0x1U
+#define ACL_STREAM_FAST_SYNC 0x2U
+
 // Every event can both synchronise and time.
 #define ACL_EVENT_SYNC 0x1U
 #define ACL_EVENT_TIME_LINE 0x8U
 
 HOSTCORE_API aclError aclrtSetDevice(int32_t deviceId);
 HOSTCORE_API aclError aclrtResetDevice(int32_t deviceId);
+HOSTCORE_API aclError aclrtResetDeviceForce(int32_t deviceId);
+HOSTCORE_API aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value);
+// As rtGetC2cCtrlAddr.
+HOSTCORE_API aclError aclrtGetHardwareSyncAddr(void** address);
 HOSTCORE_API aclError aclrtGetDevice(int32_t* deviceId);
 HOSTCORE_API aclError aclrtGetDeviceCount(uint32_t* count);
 HOSTCORE_API aclError aclrtGetRunMode(aclrtRunMode* mode);
@@ -69,6 +85,7 @@ HOSTCORE_API aclError aclrtGetCurrentContext(aclrtContext* context);
 // Padded to whole 32-byte blocks, and by aclrtMalloc with one more.
 HOSTCORE_API aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy);
 HOSTCORE_API aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy policy);
+HOSTCORE_API aclError aclrtMallocCached(void** pointer, size_t size, aclrtMemMallocPolicy policy);
 HOSTCORE_API aclError aclrtFree(void* pointer);
 HOSTCORE_API aclError aclrtMallocHost(void** pointer, size_t size);
 HOSTCORE_API aclError aclrtFreeHost(void* pointer);
@@ -90,6 +107,10 @@ HOSTCORE_API aclError aclrtMemsetAsync(void* pointer, size_t maxCount, int32_t v
                                        aclrtStream stream);
 
 HOSTCORE_API aclError aclrtCreateStream(aclrtStream* stream);
+HOSTCORE_API aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority,
+                                                  uint32_t flag);
+// It too finishes the stream's work.
+HOSTCORE_API aclError aclrtDestroyStreamForce(aclrtStream stream);
 // Both return the first kernel fault since the last synchronise.
 HOSTCORE_API aclError aclrtDestroyStream(aclrtStream stream);
 HOSTCORE_API aclError aclrtSynchronizeStream(aclrtStream stream);
@@ -99,6 +120,7 @@ HOSTCORE_API aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* st
 
 HOSTCORE_API aclError aclrtCreateEvent(aclrtEvent* event);
 HOSTCORE_API aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag);
+HOSTCORE_API aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag);
 HOSTCORE_API aclError aclrtDestroyEvent(aclrtEvent event);
 HOSTCORE_API aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
 HOSTCORE_API aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);

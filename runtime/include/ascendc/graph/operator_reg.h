@@ -5,14 +5,17 @@
 
 #include "graph/types.h"
 
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 struct Prototype {
   constexpr Prototype line() const { return {}; }
 };
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore
 
-#define REG_OP(op) \
-  [[maybe_unused]] constexpr auto hostcore_prototype_of_##op = ::hostcore::project::Prototype()
+#define REG_OP(op)                                                    \
+  __attribute__((unused)) constexpr auto hostcore_prototype_of_##op = \
+      ::hostcore::project::Prototype()
 #define INPUT(...) line()
 #define OPTIONAL_INPUT(...) line()
 #define DYNAMIC_INPUT(...) line()

@@ -4,7 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "hostcore/abi_string.h"
 #include "hostcore/tensor_shape.h"
+
+// C++11 allows a constexpr function only one statement.
+#if __cplusplus >= 201402L
+#define HOSTCORE_CONSTEXPR constexpr
+#else
+#define HOSTCORE_CONSTEXPR inline
+#endif
 
 // The vendor's type and format codes, with the numbers that tilings pass on to kernels.
 namespace ge {
@@ -15,18 +23,18 @@ using char_t = char;
 using float32_t = float;
 using float64_t = double;
 
-inline constexpr graphStatus GRAPH_SUCCESS = 0;
-inline constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
-inline constexpr graphStatus GRAPH_NOT_CHANGED = 1343242304;
-inline constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
-inline constexpr Status SUCCESS = 0;
-inline constexpr Status FAILED = 0xFFFFFFFF;
-inline constexpr Status PARAM_INVALID = 1343225857;
+constexpr graphStatus GRAPH_SUCCESS = 0;
+constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
+constexpr graphStatus GRAPH_NOT_CHANGED = 1343242304;
+constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+constexpr Status SUCCESS = 0;
+constexpr Status FAILED = 0xFFFFFFFF;
+constexpr Status PARAM_INVALID = 1343225857;
 
-inline constexpr std::int64_t UNKNOWN_DIM = -1;
-inline constexpr std::int64_t UNKNOWN_DIM_NUM = -2;
+constexpr std::int64_t UNKNOWN_DIM = -1;
+constexpr std::int64_t UNKNOWN_DIM_NUM = -2;
 // GetSizeByDataType gives this plus the bits for a type under one byte.
-inline constexpr int kDataTypeSizeBitOffset = 1000;
+constexpr int kDataTypeSizeBitOffset = 1000;
 
 // ROW(name, code, bits)
 // clang-format off
@@ -61,7 +69,8 @@ enum Format : int { HOSTCORE_FORMATS(HOSTCORE_ROW) FORMAT_END, FORMAT_MAX = 0xFF
 
 }  // namespace ge
 
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 
 struct TypeCode {
   const char* name;
@@ -70,45 +79,46 @@ struct TypeCode {
 };
 
 #define HOSTCORE_ROW(name, code, bits) {"DT_" #name, code, bits},
-inline constexpr TypeCode kDataTypes[] = {HOSTCORE_DATA_TYPES(HOSTCORE_ROW)};
+constexpr TypeCode kDataTypes[] = {HOSTCORE_DATA_TYPES(HOSTCORE_ROW)};
 #undef HOSTCORE_ROW
 #define HOSTCORE_ROW(name, code) {"FORMAT_" #name, code, 0},
-inline constexpr TypeCode kFormats[] = {HOSTCORE_FORMATS(HOSTCORE_ROW)};
+constexpr TypeCode kFormats[] = {HOSTCORE_FORMATS(HOSTCORE_ROW)};
 #undef HOSTCORE_ROW
 
-constexpr TypeCode describe(ge::DataType type) {
+HOSTCORE_CONSTEXPR TypeCode describe(ge::DataType type) {
   for (const TypeCode& row : kDataTypes) {
     if (row.code == type) return row;
   }
   return {"DT_UNDEFINED", type, 0};
 }
 
-constexpr TypeCode describe(ge::Format format) {
+HOSTCORE_CONSTEXPR TypeCode describe(ge::Format format) {
   for (const TypeCode& row : kFormats) {
     if (row.code == format) return row;
   }
   return {"FORMAT_RESERVED", format, 0};
 }
 
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore
 
 namespace ge {
 
 // Bytes; -1 for a type with no size.
-constexpr int GetSizeByDataType(DataType type) {
+HOSTCORE_CONSTEXPR int GetSizeByDataType(DataType type) {
   const int bits = hostcore::project::describe(type).bits;
   if (bits == 0) return -1;
   return bits < 8 ? kDataTypeSizeBitOffset + bits : bits / 8;
 }
 
-constexpr std::int64_t GetSizeInBytes(std::int64_t elements, DataType type) {
+HOSTCORE_CONSTEXPR std::int64_t GetSizeInBytes(std::int64_t elements, DataType type) {
   const int bits = hostcore::project::describe(type).bits;
   return bits == 0 || elements < 0 ? -1 : (elements * bits + 7) / 8;
 }
 
 constexpr std::int32_t GetPrimaryFormat(std::int32_t format) { return format & 0xFF; }
 constexpr std::int32_t GetSubFormat(std::int32_t format) { return (format >> 8) & 0xFFFF; }
-constexpr const char* GetFormatName(Format format) {
+HOSTCORE_CONSTEXPR const char* GetFormatName(Format format) {
   return hostcore::project::describe(format).name + sizeof("FORMAT");
 }
 
@@ -120,10 +130,11 @@ class AscendString {
   const char* GetString() const { return text_.c_str(); }
   std::size_t GetLength() const { return text_.size(); }
   bool operator==(const AscendString& other) const { return text_ == other.text_; }
+  bool operator!=(const AscendString& other) const { return text_ != other.text_; }
   bool operator<(const AscendString& other) const { return text_ < other.text_; }
 
  private:
-  std::string text_;
+  hostcore::AbiString text_;
 };
 
 class TypeUtils {

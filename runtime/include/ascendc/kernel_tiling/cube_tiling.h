@@ -15,6 +15,8 @@ struct TCubeTiling {
 #undef HOSTCORE_DECLARE_FIELD
 };
 
-namespace AscendC::tiling {
+namespace AscendC {
+namespace tiling {
 using ::TCubeTiling;
-}  // namespace AscendC::tiling
+}  // namespace tiling
+}  // namespace AscendC

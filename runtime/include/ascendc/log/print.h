@@ -7,7 +7,8 @@
 #include <cstdlib>
 #include <string>
 
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 
 inline bool is_logged(const char* level) {
   return level[0] == 'e' || level[0] == 'w' || std::getenv("HOSTCORE_OP_LOG") != nullptr;
@@ -27,7 +28,8 @@ inline void log(const char* level, const char* file, int line, const std::string
   log(level, file, line, "%s", text.c_str());
 }
 
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore
 
 #define HOSTCORE_LOG(level, ...) \
   ::hostcore::project::log(level, __FILE__, __LINE__ __VA_OPT__(, ) __VA_ARGS__)

@@ -42,7 +42,7 @@ class PlatFormInfos {
                       std::string& value) const {
     const hostcore::Chip& own = chip();
     if (key == "SoC_version") {
-      value = own.name;
+      value = own.name.c_str();
     } else if (key == "Short_SoC_version") {
       value = short_name();
     } else if (key == "ai_core_cnt" || key == "cube_core_cnt") {
@@ -65,7 +65,7 @@ class PlatFormInfos {
   const char* short_name() const {
     switch (chip().arch) {
       case hostcore::Arch::A2:
-        return chip().name.starts_with("Ascend910_93") ? "Ascend910_93" : "Ascend910B";
+        return chip().name.find("Ascend910_93") == 0 ? "Ascend910_93" : "Ascend910B";
       case hostcore::Arch::Ascend310P:
         return "Ascend310P";
       case hostcore::Arch::Ascend310B:

@@ -3,17 +3,15 @@
 #include <deque>
 #include <string>
 
+#include "graph/operator.h"
 #include "register/op_param_def.h"
-
-namespace ge {
-class Operator;
-}
 
 namespace optiling {
 using TilingKernelFunc = ge::graphStatus (*)(gert::TilingContext*);
 }
 
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 
 // Builders in the order in which they were first named.
 template <class Builder>
@@ -23,10 +21,11 @@ class Builders {
     for (Builder& builder : builders_) {
       if (builder.data.name == name) return builder;
     }
-    return builders_.emplace_back(name);
+    builders_.emplace_back(name);
+    return builders_.back();
   }
 
-  auto data() const {
+  std::vector<decltype(Builder::data)> data() const {
     std::vector<decltype(Builder::data)> all;
     for (const Builder& builder : builders_) all.push_back(builder.data);
     return all;
@@ -36,7 +35,8 @@ class Builders {
   std::deque<Builder> builders_;
 };
 
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore
 
 namespace ops {
 
@@ -68,7 +68,7 @@ class OpAICoreConfig {
  private:
   hostcore::project::Builders<OpParamDef> inputs_;
   hostcore::project::Builders<OpParamDef> outputs_;
-  std::map<std::string, std::string> settings_;
+  std::map<hostcore::AbiString, hostcore::AbiString> settings_;
 };
 
 class OpAICoreDef {
@@ -131,7 +131,7 @@ class OpDef {
   }
 
  private:
-  std::string type_;
+  hostcore::AbiString type_;
   hostcore::project::Builders<OpParamDef> inputs_;
   hostcore::project::Builders<OpParamDef> outputs_;
   hostcore::project::Builders<OpAttrDef> attributes_;

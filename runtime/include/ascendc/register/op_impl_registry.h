@@ -4,14 +4,14 @@
 #include <memory>
 
 #include "hostcore/detail/tiling_choice.h"
-#include "hostcore/project/package.h"
+#include "hostcore/project/host_exports.h"
 
 namespace gert {
 
 // Registers an operator's functions apart from its OpDef.
 class OpImplRegisterV2 {
  public:
-  explicit OpImplRegisterV2(const char* op)
+  HOSTCORE_LOCAL explicit OpImplRegisterV2(const char* op)
       : functions_(&hostcore::project::this_package().functions[op]) {}
 
   OpImplRegisterV2& Tiling(ge::graphStatus (*function)(TilingContext*),
@@ -52,8 +52,8 @@ using OpImplRegister = OpImplRegisterV2;
 
 }  // namespace gert
 
-#define IMPL_OP(op)                                                      \
-  [[maybe_unused]] static const ::gert::OpImplRegisterV2 HOSTCORE_PASTE( \
+#define IMPL_OP(op)                                                             \
+  __attribute__((unused)) static const ::gert::OpImplRegisterV2 HOSTCORE_PASTE( \
       hostcore_impl_of_, __COUNTER__) = ::gert::OpImplRegisterV2(#op)
 #define IMPL_OP_OPTILING(op) IMPL_OP(op)
 #define IMPL_OP_INFERSHAPE(op) IMPL_OP(op)

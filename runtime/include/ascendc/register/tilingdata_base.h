@@ -16,14 +16,16 @@
 #include "hostcore/detail/tiling_choice.h"
 #include "hostcore/detail/tiling_layout.h"
 #include "hostcore/input_error.h"
+#include "securec.h"
 
-namespace hostcore::detail {
+namespace hostcore {
+namespace detail {
 
-inline void save_tiling(const TilingLayout& layout, const void* object, void* buffer,
-                        std::size_t capacity) {
+HOSTCORE_LOCAL inline void save_tiling(const TilingLayout& layout, const void* object, void* buffer,
+                                       std::size_t capacity) {
   if (buffer == nullptr || capacity < layout.bytes) {
-    throw InputError(layout.name + "::SaveToBuffer needs " + std::to_string(layout.bytes) +
-                     " bytes, but its buffer has " +
+    throw InputError(std::string(layout.name.c_str()) + "::SaveToBuffer needs " +
+                     std::to_string(layout.bytes) + " bytes, but its buffer has " +
                      std::to_string(buffer == nullptr ? 0 : capacity));
   }
   std::memset(buffer, 0, layout.bytes);
@@ -32,12 +34,13 @@ inline void save_tiling(const TilingLayout& layout, const void* object, void* bu
 }
 
 template <class S>
-bool register_tiling_struct(const char* op) {
+HOSTCORE_LOCAL bool register_tiling_struct(const char* op) {
   tiling_structs().registered.emplace_back(op, &layout_of<S>());
   return true;
 }
 
-}  // namespace hostcore::detail
+}  // namespace detail
+}  // namespace hostcore
 
 // Every macro may be followed by a semicolon or not.
 #define BEGIN_TILING_DATA_DEF(Name)                                                 \
@@ -66,21 +69,22 @@ bool register_tiling_struct(const char* op) {
 
 // An array that is shorter than the field fills its start; a bare pointer must cover all of it.
 // No template takes a variable-length array, so that goes to the overload that ranks last.
-#define TILING_DATA_FIELD_DEF_ARR(Type, length, field)                                           \
-  Type field[length]{};                                                                          \
-  template <class HostcoreSource>                                                                \
-  void set_##field(const HostcoreSource& hostcore_values) {                                      \
-    const Type* hostcore_first = hostcore_values;                                                \
-    std::memmove(this->field, hostcore_first,                                                    \
-                 std::is_array_v<HostcoreSource> && sizeof(HostcoreSource) < sizeof(this->field) \
-                     ? sizeof(HostcoreSource)                                                    \
-                     : sizeof(this->field));                                                     \
-  }                                                                                              \
-  void set_##field(const volatile Type* hostcore_values) {                                       \
-    set_##field(const_cast<const Type*>(hostcore_values));                                       \
-  }                                                                                              \
-  Type* get_##field() { return this->field; }                                                    \
-  const Type* get_##field() const { return this->field; }                                        \
+#define TILING_DATA_FIELD_DEF_ARR(Type, length, field)                                       \
+  Type field[length]{};                                                                      \
+  template <class HostcoreSource>                                                            \
+  void set_##field(const HostcoreSource& hostcore_values) {                                  \
+    const Type* hostcore_first = hostcore_values;                                            \
+    std::memmove(                                                                            \
+        this->field, hostcore_first,                                                         \
+        std::is_array<HostcoreSource>::value && sizeof(HostcoreSource) < sizeof(this->field) \
+            ? sizeof(HostcoreSource)                                                         \
+            : sizeof(this->field));                                                          \
+  }                                                                                          \
+  void set_##field(const volatile Type* hostcore_values) {                                   \
+    set_##field(const_cast<const Type*>(hostcore_values));                                   \
+  }                                                                                          \
+  Type* get_##field() { return this->field; }                                                \
+  const Type* get_##field() const { return this->field; }                                    \
   HOSTCORE_DESCRIBE_FIELD(field)
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, field) \
@@ -93,9 +97,9 @@ bool register_tiling_struct(const char* op) {
   ;
 
 // `Op` is the operator's type, `Op_<key>` for one tiling key, or `<Name>Op` for a nested struct.
-#define REGISTER_TILING_DATA_CLASS(Op, Name)                                                \
-  template <class Lookup>                                                                   \
-  Name* hostcore_registered_tiling(                                                         \
-      Lookup, ::hostcore::detail::Rank<::hostcore::detail::registration_rank(#Op)>);        \
-  [[maybe_unused]] static const bool HOSTCORE_PASTE(hostcore_tiling_of_##Op, __COUNTER__) = \
+#define REGISTER_TILING_DATA_CLASS(Op, Name)                                                       \
+  template <class Lookup>                                                                          \
+  Name* hostcore_registered_tiling(                                                                \
+      Lookup, ::hostcore::detail::Rank<::hostcore::detail::registration_rank(#Op)>);               \
+  __attribute__((unused)) static const bool HOSTCORE_PASTE(hostcore_tiling_of_##Op, __COUNTER__) = \
       ::hostcore::detail::register_tiling_struct<Name>(#Op);

@@ -5,7 +5,8 @@
 #include "hostcore/ceil_tiling.h"
 #include "hostcore/tensor_shape.h"
 
-namespace hostcore::detail {
+namespace hostcore {
+namespace detail {
 
 // Scratch for `copies` tensors of the shape: at least a repeat of each. Throws InputError for a
 // shape of unknown size, or elements that are not of 2 or 4 bytes.
@@ -13,7 +14,8 @@ HOSTCORE_API void math_scratch_range(const char* api, std::uint32_t copies, cons
                                      std::uint32_t element_bytes, std::uint32_t& most,
                                      std::uint32_t& least);
 
-}  // namespace hostcore::detail
+}  // namespace detail
+}  // namespace hostcore
 
 // Scratch sizes of the element-wise high-level calls, in bytes. The vendor publishes none but
 // Ceil's, and the calls here accept any scratch. So these ask for little, one tensor's worth or

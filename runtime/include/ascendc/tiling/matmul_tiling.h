@@ -18,7 +18,7 @@ HOSTCORE_CUBE_TILING_FIELDS(HOSTCORE_DEFINE_FIELD)
 #undef HOSTCORE_DEFINE_FIELD
 END_TILING_DATA_DEF
 
-static_assert(sizeof(TCubeTiling) == sizeof(::TCubeTiling));
+static_assert(sizeof(TCubeTiling) == sizeof(::TCubeTiling), "the two forms have one layout");
 
 }  // namespace optiling
 
@@ -172,7 +172,7 @@ class MatmulApiTilingBase {
   std::int32_t GetBaseK() const { return result_.baseK != 0 ? result_.baseK : request_.base.k; }
 
   // Not part of Ascend C: why GetTiling returned -1.
-  const std::string& failure() const { return failure_; }
+  std::string failure() const { return failure_.c_str(); }
 
  protected:
   hostcore::detail::MatmulRequest request_;
@@ -185,21 +185,14 @@ class MatmulApiTilingBase {
 
   static std::int32_t describe(hostcore::detail::MatmulRequest::Matrix& matrix, TPosition pos,
                                CubeFormat format, DataType type, bool transposed) {
-    using hostcore::DType;
-    const DType ours = type == DataType::DT_FLOAT     ? DType::Float32
-                       : type == DataType::DT_FLOAT16 ? DType::Float16
-                       : type == DataType::DT_BF16    ? DType::BFloat16
-                       : type == DataType::DT_INT8    ? DType::Int8
-                       : type == DataType::DT_UINT8   ? DType::UInt8
-                       : type == DataType::DT_INT32   ? DType::Int32
-                       : type == DataType::DT_INT4    ? DType::Int4
-                                                      : DType::Opaque;
-    matrix = {ours, pos >= TPosition::VECIN && pos <= TPosition::VECCALC, pos == TPosition::TSCM,
-              format == CubeFormat::NZ, transposed};
-    return ours == DType::Opaque ? -1 : 0;
+    matrix.in_ub = pos >= TPosition::VECIN && pos <= TPosition::VECCALC;
+    matrix.in_l1 = pos == TPosition::TSCM;
+    matrix.is_nz = format == CubeFormat::NZ;
+    matrix.transposed = transposed;
+    return matrix.set_type(static_cast<int>(type)) ? 0 : -1;
   }
 
-  std::string failure_;
+  hostcore::AbiString failure_;
 };
 
 // For one core.

@@ -24,7 +24,8 @@ HOSTCORE_SHAPE_TILINGS(HOSTCORE_HOST_TILING)
 #undef HOSTCORE_HOST_FIELD
 }  // namespace optiling
 
-namespace hostcore::detail {
+namespace hostcore {
+namespace detail {
 
 // A tiling function's result, in either of its two forms.
 template <class Plain, class Host>
@@ -33,7 +34,7 @@ class TilingOut {
   TilingOut(Plain& plain) : target_(&plain) {}
   TilingOut(Host& host) : target_(&host) {}
   void set(const Plain& value) const {
-    static_assert(sizeof(Plain) == sizeof(Host));
+    static_assert(sizeof(Plain) == sizeof(Host), "the two forms have one layout");
     std::memcpy(target_, &value, sizeof(value));
   }
 
@@ -50,7 +51,8 @@ HOSTCORE_SHAPE_TILINGS(HOSTCORE_TILING_OUT)
 HOSTCORE_API void row_scratch_range(const char* api, const ge::Shape& shape, std::uint32_t& most,
                                     std::uint32_t& least);
 
-}  // namespace hostcore::detail
+}  // namespace detail
+}  // namespace hostcore
 
 namespace AscendC {
 
@@ -78,7 +80,7 @@ HOSTCORE_API void GetLayerNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t 
 HOSTCORE_API void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize,
                                            uint32_t typeSize, bool isReuseSource,
                                            hostcore::detail::LayerNormTilingOut tiling);
-inline constexpr auto& GetLayerNormNDTillingInfo = GetLayerNormNDTilingInfo;
+static constexpr auto& GetLayerNormNDTillingInfo = GetLayerNormNDTilingInfo;
 
 HOSTCORE_API void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform,
                                             const ge::Shape& srcShape, const ge::Shape& dstShape,

@@ -21,14 +21,16 @@
 // Modules. All are logged alike.
 enum { GE = 45, ASCENDCL = 48, TBE = 57, APP = 33, OP = 63, ASCENDCKERNEL = 70 };
 
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 constexpr const char* log_level_name(int level) {
   return level == DLOG_ERROR  ? "error"
          : level == DLOG_WARN ? "warning"
          : level == DLOG_INFO ? "info"
                               : "debug";
 }
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore
 
 inline int CheckLogLevel(int /*module*/, int level) {
   return hostcore::project::is_logged(hostcore::project::log_level_name(level)) ? 1 : 0;

@@ -4,33 +4,39 @@
 #include <string>
 
 #include "hostcore/chip.h"
-#include "hostcore/dtype.h"
 #include "kernel_tiling/cube_tiling.h"
 
-namespace hostcore::detail {
+namespace hostcore {
+
+// dtype.h needs a newer C++ than the host code that includes this.
+enum class DType : std::uint8_t;
+
+namespace detail {
 
 // What the setters of tiling/matmul_tiling.h have said. A size that is not above 0 is unset.
 struct MatmulRequest {
   struct Sizes {
+    Sizes() = default;
+    Sizes(std::int32_t rows, std::int32_t columns, std::int32_t depth)
+        : m(rows), n(columns), k(depth) {}
+
     std::int32_t m = -1;
     std::int32_t n = -1;
     std::int32_t k = -1;
   };
   struct Matrix {
-    DType type = DType::Float16;
+    // From a ge::DataType. False for one that no matrix can have.
+    HOSTCORE_API bool set_type(int code);
+
+    DType type{};
     bool in_ub = false;
     bool in_l1 = false;
     bool is_nz = false;
     bool transposed = false;
   };
 
-  explicit MatmulRequest(const Chip& chip)
-      : l1_bytes(chip.l1_bytes),
-        l0a_bytes(chip.l0a_bytes),
-        l0b_bytes(chip.l0b_bytes),
-        l0c_bytes(chip.l0c_bytes),
-        ub_bytes(chip.ub_bytes),
-        bias_table_bytes(chip.bias_table_bytes) {}
+  // A and B start as float16, and C and the bias as float32.
+  HOSTCORE_API explicit MatmulRequest(const Chip& chip);
 
   Sizes computed_shape() const { return shape.m != -1 ? shape : whole; }
 
@@ -42,8 +48,8 @@ struct MatmulRequest {
   std::int64_t bias_table_bytes;
   Matrix a;
   Matrix b;
-  Matrix c{DType::Float32};
-  Matrix bias{DType::Float32};
+  Matrix c;
+  Matrix bias;
   bool has_bias = false;
   bool scales_columns = false;
   bool along_n_first = false;
@@ -57,8 +63,9 @@ struct MatmulRequest {
 };
 
 // Returns why there is no tiling, or nothing when `tiling` was filled in.
-HOSTCORE_API std::string tile_matmul(const MatmulRequest& request, TCubeTiling& tiling);
+HOSTCORE_API const char* tile_matmul(const MatmulRequest& request, TCubeTiling& tiling);
 // What tile_matmul last returned on this thread. Tiling functions pass on only that it failed.
 HOSTCORE_API std::string& last_matmul_refusal();
 
-}  // namespace hostcore::detail
+}  // namespace detail
+}  // namespace hostcore

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-namespace hostcore::detail {
+namespace hostcore {
+namespace detail {
 
 // Where a kernel made a call. Every API function ends in `Site site = Site::here()`. The
 // constructor is private so that a `{}` meant for a parameter struct cannot bind to it.
@@ -34,4 +35,5 @@ struct Sited {
   Site site;
 };
 
-}  // namespace hostcore::detail
+}  // namespace detail
+}  // namespace hostcore

@@ -10,23 +10,30 @@ struct HostcoreTilingLookup {};
 
 struct HostcoreTilingLookup : optiling::HostcoreTilingLookup {};
 
-namespace hostcore::detail {
+namespace hostcore {
+namespace detail {
 
 template <int kRank>
 struct Rank : Rank<kRank - 1> {};
 template <>
 struct Rank<0> {};
 
+// Whether the text before `end` is an underscore and then any digits.
+constexpr bool ends_in_key(const char* op, int end) {
+  return end > 0 && (op[end - 1] == '_' ||
+                     (op[end - 1] >= '0' && op[end - 1] <= '9' && ends_in_key(op, end - 1)));
+}
+
 // An operator's own struct outranks one for a key (Op_1), which outranks a nested one (NameOp).
 template <int kSize>
 constexpr int registration_rank(const char (&op)[kSize]) {
-  int end = kSize - 1;
-  if (end > 2 && op[end - 2] == 'O' && op[end - 1] == 'p') return 0;
-  while (end > 0 && op[end - 1] >= '0' && op[end - 1] <= '9') --end;
-  return end > 0 && end < kSize - 1 && op[end - 1] == '_' ? 1 : 2;
+  return kSize > 3 && op[kSize - 3] == 'O' && op[kSize - 2] == 'p' ? 0
+         : op[kSize - 2] != '_' && ends_in_key(op, kSize - 1)      ? 1
+                                                                   : 2;
 }
 
-}  // namespace hostcore::detail
+}  // namespace detail
+}  // namespace hostcore
 
 #define HOSTCORE_PASTE_NOW(left, right) left##right
 #define HOSTCORE_PASTE(left, right) HOSTCORE_PASTE_NOW(left, right)

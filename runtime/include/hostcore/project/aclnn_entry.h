@@ -5,7 +5,8 @@
 #include "aclnn/acl_meta.h"
 
 // What the generated aclnn entry points call. In libhostcore_acl.
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 
 // An operator that `hostcore build` built. Its folder holds host.so and a library for each kernel
 // variant, and is relative to the shared object that holds this struct.
@@ -23,4 +24,5 @@ HOSTCORE_API aclnnStatus run_executor(const BuiltOperator& op, void* workspace,
                                       uint64_t workspace_bytes, aclOpExecutor* executor,
                                       aclrtStream stream);
 
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore

@@ -1,43 +1,12 @@
 #pragma once
 
-// Comes before every op_host source of a project.
+// Comes before every op_host source that hostcore builds.
 
-// The toolkit's headers bring these in, and projects rely on it.
-#include <algorithm>
-#include <array>
-#include <cassert>
-#include <climits>
-#include <cmath>
-#include <cstdio>
-#include <iostream>
-#include <limits>
-#include <numeric>
-#include <set>
-#include <sstream>
-#include <unordered_map>
+#include "hostcore/project/host_exports.h"
 
-#include "hostcore/project/package.h"
-#include "register/tilingdata_base.h"
-#include "securec.h"
-#include "tiling/platform/platform_ascendc.h"
-
-// Gives a tiling function C linkage in builds that run it on the device.
-#ifndef ASCENDC_EXTERN_C
-#define ASCENDC_EXTERN_C
-#endif
-
-namespace ops {}
-namespace optiling {}
-
-extern "C" [[gnu::used]] HOSTCORE_API inline hostcore::project::Package* hostcore_package() {
-  return &hostcore::project::this_package();
-}
-
-// Set by the loader. Sources are compiled with -fsanitize=integer-divide-by-zero and linked without
-// its library, so that a division by zero ends here, with its line, on any processor.
+// Sources are compiled with -fsanitize=integer-divide-by-zero and linked without its library, so
+// that a division by zero ends here, with its line, on any processor.
 extern "C" {
-[[gnu::used]] HOSTCORE_API inline void (*hostcore_on_division)(const char*, unsigned) = nullptr;
-
 struct HostcoreSourceLocation {
   const char* file;
   unsigned line;

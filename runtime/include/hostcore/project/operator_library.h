@@ -15,7 +15,8 @@
 #endif
 
 // The helpers of the vendor's operator libraries. Division by zero gives back the dividend.
-namespace Ops::Base {
+namespace Ops {
+namespace Base {
 
 template <class T>
 constexpr T FloorDiv(T value, T unit) {
@@ -23,8 +24,8 @@ constexpr T FloorDiv(T value, T unit) {
 }
 template <class T>
 constexpr T CeilDiv(T value, T unit) {
-  if (unit == 0) return value;
-  return value / unit + (value % unit != 0 && (value > 0) == (unit > 0) ? 1 : 0);
+  return unit == 0 ? value
+                   : value / unit + (value % unit != 0 && (value > 0) == (unit > 0) ? 1 : 0);
 }
 template <class T>
 constexpr T CeilAlign(T value, T unit) {
@@ -68,12 +69,21 @@ inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) {
   return ge::GRAPH_SUCCESS;
 }
 
-}  // namespace Ops::Base
+}  // namespace Base
+}  // namespace Ops
 
 // Each library opens a namespace of its own for these.
 namespace Ops {
-namespace Math::OpTiling {}
-namespace NN::OpTiling {}
-namespace Cv::OpTiling {}
-namespace Transformer::OpTiling {}
+namespace Math {
+namespace OpTiling {}
+}  // namespace Math
+namespace NN {
+namespace OpTiling {}
+}  // namespace NN
+namespace Cv {
+namespace OpTiling {}
+}  // namespace Cv
+namespace Transformer {
+namespace OpTiling {}
+}  // namespace Transformer
 }  // namespace Ops

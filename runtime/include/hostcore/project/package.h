@@ -14,7 +14,8 @@
 
 // What a project's op_host sources register, as plain data. The vendor-named builders in register/
 // fill it in, and the loader reads it.
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 
 enum class Presence : std::uint8_t { Required, Optional, Dynamic };
 
@@ -25,14 +26,14 @@ struct InitialValue {
 };
 
 struct Parameter {
-  std::string name;
+  AbiString name;
   Presence presence = Presence::Required;
   // Entry k of every parameter makes one allowed combination, unless a list stands alone.
   std::vector<ge::DataType> types;
   std::vector<ge::Format> formats;
   bool types_stand_alone = false;
-  std::string type_follows;   // another parameter's name
-  std::string shape_follows;  // likewise
+  AbiString type_follows;   // another parameter's name
+  AbiString shape_follows;  // likewise
   bool is_value_dependent = false;
   enum class Scalar : std::uint8_t { No, One, List } scalar = Scalar::No;  // for aclnn
   bool shape_depends_on_compute = false;
@@ -41,13 +42,13 @@ struct Parameter {
 
 struct Attribute {
   enum Type : std::uint8_t { Int, Float, Bool, String, ListInt, ListFloat, ListBool, ListListInt };
-  std::string name;
+  AbiString name;
   Type type = Int;
   bool is_optional = false;
   bool has_value = false;
   std::vector<std::int64_t> integers;  // Bool too
   std::vector<float> reals;
-  std::string text;
+  AbiString text;
   std::vector<std::vector<std::int64_t>> lists;
 };
 
@@ -61,14 +62,14 @@ struct Functions {
 
 // What AddConfig says for one chip. Its parameters replace those of the same name.
 struct ChipConfig {
-  std::string chip;
+  AbiString chip;
   std::vector<Parameter> inputs;
   std::vector<Parameter> outputs;
-  std::map<std::string, std::string> settings;
+  std::map<AbiString, AbiString> settings;
 };
 
 struct Definition {
-  std::string type;
+  AbiString type;
   std::vector<Parameter> inputs;
   std::vector<Parameter> outputs;
   std::vector<Attribute> attributes;
@@ -78,16 +79,17 @@ struct Definition {
 
 struct Package {
   std::vector<Definition (*)()> definitions;
-  std::map<std::string, Functions> functions;  // registered apart from the OpDef
+  std::map<AbiString, Functions> functions;  // registered apart from the OpDef
   const detail::TilingStructs* structs = &detail::tiling_structs();
   detail::SavedTilings*& (*saved_tilings)() = detail::saved_tilings;
   const std::deque<TemplateSpace>* templates = &template_spaces();
 };
 
 // Each shared object has its own.
-inline Package& this_package() {
+HOSTCORE_LOCAL inline Package& this_package() {
   static Package package;
   return package;
 }
 
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore

@@ -6,24 +6,26 @@
 #include <string>
 #include <vector>
 
+#include "hostcore/detail/tiling_layout.h"
 #include "hostcore/input_error.h"
 
 // The template arguments of a kernel, as ASCENDC_TPL_* declares them. A tiling key packs them from
 // bit 0 up: a number as its place among the declared values, and anything else as itself.
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 
 struct TemplateArgument {
   enum Kind : std::uint8_t { Code, Type, Number, KernelType, Struct };
-  std::string name;
-  Kind kind = Code;
-  unsigned bits = 0;
+  AbiString name;
+  Kind kind;
+  unsigned bits;
   std::vector<std::uint64_t> values;
 };
 
 using TemplateSelection = std::vector<TemplateArgument>;
 
 struct TemplateSpace {
-  std::string op;
+  AbiString op;
   std::vector<TemplateArgument> arguments;
   std::vector<TemplateSelection> selections;
 
@@ -37,16 +39,17 @@ struct TemplateSpace {
     unsigned shift = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const TemplateArgument& argument = arguments[i];
+      const std::string name = argument.name.c_str();
       const auto found = std::find(argument.values.begin(), argument.values.end(), values[i]);
       const std::uint64_t code = argument.kind == TemplateArgument::Number
                                      ? static_cast<std::uint64_t>(found - argument.values.begin())
                                      : values[i];
       if (found == argument.values.end()) {
-        throw InputError("ASCENDC_TPL_ARGS_DECL does not allow " + argument.name + " = " +
+        throw InputError("ASCENDC_TPL_ARGS_DECL does not allow " + name + " = " +
                          std::to_string(values[i]));
       }
       if (shift + argument.bits > 64 || (argument.bits < 64 && code >> argument.bits != 0))
-        throw InputError("the template argument " + argument.name + " does not fit its bits");
+        throw InputError("the template argument " + name + " does not fit its bits");
       key |= code << shift;
       shift += argument.bits;
     }
@@ -54,9 +57,14 @@ struct TemplateSpace {
   }
 };
 
-inline std::deque<TemplateSpace>& template_spaces() {
+HOSTCORE_LOCAL inline std::deque<TemplateSpace>& template_spaces() {
   static std::deque<TemplateSpace> spaces;
   return spaces;
+}
+
+HOSTCORE_LOCAL inline TemplateSpace& add_template_space(const TemplateSpace& space) {
+  template_spaces().push_back(space);
+  return template_spaces().back();
 }
 
 template <class... Values>
@@ -79,4 +87,5 @@ inline std::vector<std::uint64_t> expand_ranges(bool is_list,
   return values;
 }
 
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore

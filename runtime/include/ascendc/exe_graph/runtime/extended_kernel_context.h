@@ -20,7 +20,8 @@ struct AnchorInstanceInfo {
 
 }  // namespace gert
 
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 
 // The inputs or the outputs of one call. Both lookups give null for a tensor that is not there.
 struct Side {
@@ -39,13 +40,14 @@ struct Side {
 
 // One call of an operator, which every kind of context is a view of.
 struct Node {
-  std::string type;
+  AbiString type;
   Side inputs;
   Side outputs;
   gert::RuntimeAttrs attributes;
 };
 
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore
 
 namespace gert {
 

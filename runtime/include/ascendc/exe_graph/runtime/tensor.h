@@ -57,6 +57,7 @@ class Shape {
     }
     return rank_ == other.rank_;
   }
+  bool operator!=(const Shape& other) const { return !(*this == other); }
 
  private:
   std::size_t rank_ = 0;
@@ -76,7 +77,10 @@ class StorageShape {
   Shape& MutableOriginShape() { return origin_; }
   Shape& MutableStorageShape() { return storage_; }
   Shape& MutableShape() { return origin_; }
-  bool operator==(const StorageShape&) const = default;
+  bool operator==(const StorageShape& other) const {
+    return origin_ == other.origin_ && storage_ == other.storage_;
+  }
+  bool operator!=(const StorageShape& other) const { return !(*this == other); }
 
  private:
   Shape origin_;
@@ -92,7 +96,10 @@ class StorageFormat {
   ge::Format GetStorageFormat() const { return storage_; }
   void SetOriginFormat(ge::Format format) { origin_ = format; }
   void SetStorageFormat(ge::Format format) { storage_ = format; }
-  bool operator==(const StorageFormat&) const = default;
+  bool operator==(const StorageFormat& other) const {
+    return origin_ == other.origin_ && storage_ == other.storage_;
+  }
+  bool operator!=(const StorageFormat& other) const { return !(*this == other); }
 
  private:
   ge::Format origin_ = ge::FORMAT_ND;

@@ -42,7 +42,8 @@ class TilingData {
 
 }  // namespace gert
 
-namespace hostcore::project {
+namespace hostcore {
+namespace project {
 
 // What a tiling function is given besides its node, and what it decides.
 struct TilingState {
@@ -63,7 +64,8 @@ struct TilingState {
   std::size_t workspaces[kMostWorkspaces] = {};
 };
 
-}  // namespace hostcore::project
+}  // namespace project
+}  // namespace hostcore
 
 namespace gert {
 
@@ -102,8 +104,8 @@ class TilingContext : public ExtendedKernelContext {
   T* GetTilingData() const {
     state_->plain_layout = &hostcore::detail::layout_of<T>();
     if (sizeof(T) > state_->raw.GetCapacity()) {
-      throw hostcore::InputError(state_->plain_layout->name + " has " + std::to_string(sizeof(T)) +
-                                 " bytes, but the tiling buffer has " +
+      throw hostcore::InputError(std::string(state_->plain_layout->name.c_str()) + " has " +
+                                 std::to_string(sizeof(T)) + " bytes, but the tiling buffer has " +
                                  std::to_string(state_->raw.GetCapacity()));
     }
     state_->raw.SetDataSize(sizeof(T));

@@ -6,6 +6,7 @@
 
 #include "hostcore/chip.h"
 #include "platform/platform_infos_def.h"
+#include "securec.h"
 
 // What tiling code may ask about the chip. It is all inline, so that the core library exports none
 // of these names and can share a process with the vendor's.
@@ -126,7 +127,7 @@ class PlatformAscendCManager {
     static std::map<const hostcore::Chip*, PlatformAscendC> platforms;
     const fe::PlatFormInfos info(hostcore::find_chip(socVersion));
     const std::lock_guard<std::mutex> lock(mutex);
-    return &platforms.try_emplace(&info.chip(), &info).first->second;
+    return &platforms.emplace(&info.chip(), PlatformAscendC(&info)).first->second;
   }
 };
 

@@ -75,11 +75,11 @@ enum : int {
 
 #define ASCENDC_TPL_ARGS_DECL(op, ...)                                 \
   static ::hostcore::project::TemplateSpace& hostcore_template_space = \
-      ::hostcore::project::template_spaces().emplace_back(             \
+      ::hostcore::project::add_template_space(                         \
           ::hostcore::project::TemplateSpace{#op, {__VA_ARGS__}, {}});
-#define ASCENDC_TPL_SEL(...)                                     \
-  [[maybe_unused]] static const auto& hostcore_template_choice = \
-      hostcore_template_space.selections =                       \
+#define ASCENDC_TPL_SEL(...)                                            \
+  __attribute__((unused)) static const auto& hostcore_template_choice = \
+      hostcore_template_space.selections =                              \
           ::std::vector<::hostcore::project::TemplateSelection>{__VA_ARGS__};
 
 #define GET_TPL_TILING_KEY(...) \
