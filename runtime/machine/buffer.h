@@ -31,8 +31,9 @@ struct Buffer {
   std::uint32_t older_bytes = 0;  // at least view_bytes
   const std::uint8_t* older_base = nullptr;
   std::uint32_t settled = 0;
-  std::uint32_t address = 0;  // in its memory
-  std::uint32_t bytes = 0;
+  std::uint32_t address = 0;         // in its memory
+  std::uint32_t bytes = 0;           // that lie in its memory
+  std::uint32_t declared_bytes = 0;  // by InitBuffer; more, if the memory ends first
   Memory memory = Memory::UB;
   Position position = Position::MAX;
   State state = State::Plain;
@@ -81,5 +82,12 @@ using detail::Queue;
 
 // "the VECIN buffer from add.cpp:21".
 std::string describe(const Buffer& buffer);
+
+inline std::uint32_t address_of(Local place) { return place.buffer->address + place.offset; }
+
+// Whether all of the `bytes` from `place` are in its own buffer.
+inline bool is_in_buffer(Local place, std::uint64_t bytes) {
+  return bytes <= place.buffer->bytes && place.offset <= place.buffer->bytes - bytes;
+}
 
 }  // namespace hostcore

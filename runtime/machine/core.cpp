@@ -79,6 +79,10 @@ void Core::require(ArchSet archs, const char* api, Site site) const {
   }
 }
 
+void Core::complain(const OperandName& name, const Fault& fault) {
+  for (const auto& observer : team_->observers()) observer->on_mistake(*this, name, fault);
+}
+
 const GmRange& Core::find_range(const void* address) const { return team_->gm().find(address); }
 
 void Core::publish() {

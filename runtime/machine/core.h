@@ -4,6 +4,7 @@
 #include <string>
 
 #include "hostcore/detail/state.h"
+#include "hostcore/fault.h"
 #include "hostcore/isa.h"
 #include "machine/attachments.h"
 #include "machine/gm_range.h"
@@ -80,6 +81,10 @@ class Core {
 
   // Raises `unsupported` unless the chip is one of `archs`.
   void require(ArchSet archs, const char* api, Site site) const;
+
+  // Tells observers of a mistake that the device gets away with, and that so stops nothing. The
+  // name's role tells apart the rules that one line can break.
+  void complain(const OperandName& name, const Fault& fault);
 
   const GmRange& range_of(const Global& place) const {
     return place.range != nullptr ? *place.range : find_range(place.address);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/raise.h"
+#include "machine/core.h"
 
 namespace hostcore {
 
@@ -36,6 +37,47 @@ void clear_up_to(Buffer& buffer, std::uint64_t end) {
   std::memset(buffer.storage + buffer.settled, 0, end - buffer.settled);
   buffer.settled = static_cast<std::uint32_t>(end);
   publish(buffer);
+}
+
+// Offsets wrap, so one with its top bit set is before the buffer.
+std::uint8_t* storage_at(Local place) {
+  return place.buffer->storage + static_cast<std::int32_t>(place.offset);
+}
+
+void leave_buffer(Local place, std::uint64_t bytes, const OperandName& name) {
+  Core& core = Core::current(name.site);
+  const Buffer& buffer = *place.buffer;
+  const std::int64_t capacity = capacity_of(buffer.memory, core.chip());
+  const std::int64_t start = static_cast<std::int32_t>(place.offset);
+  const std::int64_t end = start + static_cast<std::int64_t>(std::min(bytes, UINT64_MAX / 4));
+  const bool is_in_memory = buffer.address + start >= 0 && buffer.address + end <= capacity;
+  if (is_in_memory) {
+    core.memory.flatten();
+    if (!core.observed()) return;
+  }
+  const char* memory = name_of(buffer.memory);
+  std::vector<std::string> notes{message("it covers bytes [{}, {}); {} holds {}", start, end,
+                                         describe(buffer), buffer.declared_bytes)};
+  if (start >= 0 && end <= buffer.declared_bytes) {
+    notes.push_back(
+        message("that buffer starts at address {}; make the buffers smaller", buffer.address));
+    raise(FaultId::Capacity, name.site,
+          message("{}'s {} overflows {}: {} bytes are needed, and it holds {}", name.api, name.role,
+                  memory, buffer.address + buffer.declared_bytes, capacity),
+          notes);
+  }
+  if (core.registers.counter_mode)
+    notes.emplace_back("counter mode is on, so a mask counts elements; SetMaskNorm ends it");
+  notes.push_back(is_in_memory ? message("the NPU goes on, with whatever lies there in {}", memory)
+                               : message("that is outside {}, which holds {}", memory, capacity));
+  Fault fault = make_fault(
+      FaultId::LocalBounds, name.site,
+      start < 0 ? message("{}'s {} starts {} bytes before its buffer", name.api, name.role, -start)
+                : message("{}'s {} reaches {} bytes past the end of its buffer", name.api,
+                          name.role, end - buffer.declared_bytes),
+      notes);
+  if (!is_in_memory) throw KernelFault{std::move(fault)};
+  core.complain(name, fault);
 }
 
 }  // namespace
@@ -84,15 +126,16 @@ void LocalMemory::clear_between_buffers(Memory memory) {
   if ((cleared_arenas_ & bit) != 0) return;
   cleared_arenas_ |= bit;
   std::uint8_t* storage = storage_of(memory);
+  const std::uint32_t capacity = capacity_of(memory, *chip_);
   std::uint32_t done = 0;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     Buffer& buffer = buffers_[i];
-    if (buffer.memory != memory) continue;
+    if (buffer.memory != memory || buffer.address > capacity) continue;
     if (buffer.address > done) std::memset(storage + done, 0, buffer.address - done);
     clear_up_to(buffer, buffer.bytes);
     done = std::max(done, buffer.address + buffer.bytes);
   }
-  std::memset(storage + done, 0, capacity_of(memory, *chip_) - done);
+  std::memset(storage + done, 0, capacity - done);
 }
 
 void LocalMemory::flatten() {
@@ -121,10 +164,13 @@ Buffer& LocalMemory::add_buffer(Position position, Memory memory, std::uint32_t 
   } else {
     buffer = &buffers_.add();
   }
+  const std::uint32_t capacity = capacity_of(memory, *chip_);
+  const std::uint32_t inside = std::min(bytes, capacity - std::min(address, capacity));
   *buffer = {.storage = storage_of(memory) + address,
-             .settled = flat_ ? bytes : 0,
+             .settled = flat_ ? inside : 0,
              .address = address,
-             .bytes = bytes,
+             .bytes = inside,
+             .declared_bytes = bytes,
              .memory = memory,
              .position = position,
              .may_alias = flat_,
@@ -158,16 +204,7 @@ void LocalMemory::check_closely(Local place, std::uint64_t bytes, Memory memory,
           {message("it is at byte {} of {}, address {} in {}", place.offset, describe(buffer),
                    address, name_of(memory))});
   }
-  if (bytes <= buffer.bytes && place.offset <= buffer.bytes - bytes) return;
-  const auto start = static_cast<std::int64_t>(static_cast<std::int32_t>(place.offset));
-  const std::int64_t end = start + static_cast<std::int64_t>(bytes);
-  raise(FaultId::LocalBounds, name.site,
-        start < 0
-            ? message("{}'s {} starts {} bytes before its buffer", name.api, name.role, -start)
-            : message("{}'s {} reaches {} bytes past the end of its buffer", name.api, name.role,
-                      end - buffer.bytes),
-        {message("it covers bytes [{}, {}); {} holds {}", start, end, describe(buffer),
-                 buffer.bytes)});
+  if (!is_in_buffer(place, bytes)) leave_buffer(place, bytes, name);
 }
 
 const std::uint8_t* LocalMemory::read(Local place, std::uint64_t bytes) {
@@ -182,6 +219,7 @@ std::uint8_t* LocalMemory::modify(Local place, std::uint64_t bytes) {
   run_deferred();
   Buffer& buffer = *place.buffer;
   if (bytes == 0) return buffer.storage;
+  if (flat_) return storage_at(place);
   if (place.offset < buffer.older_bytes) end_view(buffer, 0);
   clear_up_to(buffer, place.offset + bytes);
   return buffer.storage + place.offset;
@@ -191,6 +229,7 @@ std::uint8_t* LocalMemory::overwrite(Local place, std::uint64_t bytes) {
   run_deferred();
   Buffer& buffer = *place.buffer;
   if (bytes == 0) return buffer.storage;
+  if (flat_) return storage_at(place);
   const auto end = static_cast<std::uint32_t>(place.offset + bytes);
   if (place.offset < buffer.older_bytes) end_view(buffer, place.offset == 0 ? end : 0);
   clear_up_to(buffer, place.offset);

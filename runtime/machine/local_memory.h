@@ -42,13 +42,14 @@ class LocalMemory {
   // Forgets every buffer. Arenas are allocated on first use and kept.
   void reset(const Chip& chip, bool allow_views);
 
-  // The caller has checked that the range fits the memory.
+  // A buffer that does not fit the memory is cut short, so only an access to the rest is a fault.
   Buffer& add_buffer(Position position, Memory memory, std::uint32_t address, std::uint32_t bytes,
                      Site site);
   const StableList<Buffer>& buffers() const { return buffers_; }
 
-  // Raises a fault unless [0, bytes) from `place` lies in its buffer, in `memory`, and aligned.
-  // An alignment of 0 stands for the memory's own.
+  // Raises a fault unless [0, bytes) from `place` lies in `memory` and is aligned. An alignment of
+  // 0 stands for the memory's own. The device knows no buffers, so an access that only leaves its
+  // buffer goes on, in a flattened memory, and the checker is told.
   static void check(Local place, std::uint64_t bytes, Memory memory, const OperandName& name,
                     std::uint32_t alignment = 0) {
     const Buffer& buffer = *place.buffer;

@@ -5,6 +5,8 @@
 
 namespace hostcore {
 
+struct OperandName;
+
 // Watches one launch. Calls for one core come in program order on one thread; calls for different
 // cores can come at once, unless wants_one_thread. A core that waits for another gets its `after`
 // once the other has had its `before`. Observers may raise a fault, except from finish.
@@ -18,6 +20,8 @@ class Observer {
   virtual bool before(Core& /*core*/, const Instruction& /*instruction*/) { return true; }
   // Not called if the instruction faulted.
   virtual void after(Core& core, const Instruction& instruction) = 0;
+  // A mistake that the device gets away with. It comes before its instruction's `after`.
+  virtual void on_mistake(Core& /*core*/, const OperandName& /*name*/, const Fault& /*fault*/) {}
   // Not called if the core faulted or was cancelled.
   virtual void end_core(Core& /*core*/) {}
   // After every core has stopped. `result` already holds the runtime's own fault, if any.

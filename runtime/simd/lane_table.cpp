@@ -114,14 +114,12 @@ constexpr auto kShiftRightRounded = []<class T>(Operands<T, T> in) {
   const Native<T> one_short = shift_right<T>(native<T>(in.src0), in.scalar_bits - 1);
   return from_native<T>((one_short >> 1) + (one_short & 1));
 };
-// A signed lane keeps its sign bit.
+// Signed lanes shift plainly, as measured on a 910B3, although the manual keeps their sign bit.
 constexpr auto kShiftLeft = []<class T>(Operands<T, T> in) {
   using Bits = Unsigned<T>;
-  constexpr Bits kKept = std::is_signed_v<T> ? Bits{1} << (8 * sizeof(T) - 1) : 0;
   const Native<Bits> x = native<Bits>(in.src0);
   const auto half = static_cast<Bits>(in.scalar_bits / 2);
-  const Native<Bits> shifted = x << half << static_cast<Bits>(in.scalar_bits - half);
-  return from_native<T>(shifted ^ ((shifted ^ x) & kKept));
+  return from_native<T>(x << half << static_cast<Bits>(in.scalar_bits - half));
 };
 
 // These two see a float's bits, so they need no conversion and leave a NaN's payload alone.
@@ -252,7 +250,7 @@ constexpr Table kTable = [] {
   table.add<kRsqrt, Half, float>(Rsqrt, kUnary);
   table.add<kReciprocal, Half, float>(Reciprocal, kUnary);
   table.add_on_bits<kClearSign>(Abs, {DType::Float16, DType::Float32}, kExactUnary);
-  table.add<kAbs, int16_t>(Abs, kExactUnary);
+  table.add<kAbs, int16_t>(Abs, kExactUnary.only_on(kEveryArch & ~arch_set(Arch::A2)));
   table.add_on_bits<kReluOfBits>(Relu, {DType::Float16, DType::Float32}, kExactUnary);
   table.add<kRelu, int32_t>(Relu, kExactUnary);
   add_bitwise<kNot>(table, Not, kExactUnary);

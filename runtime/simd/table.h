@@ -73,7 +73,7 @@ class Table {
   }
 
  private:
-  LaneLoop rows_[192] = {};
+  LaneLoop rows_[256] = {};
   std::size_t size_ = 0;
 };
 

@@ -125,6 +125,7 @@ using Half = numbers::Float16Format<5>;
 using BFloat16 = numbers::Float16Format<8>;
 using numbers::Int4;
 
+// A class that is not listed here names its type in a static member, kDType.
 template <class Element>
 inline constexpr DType dtype_of = [] {
   using T = std::remove_cv_t<Element>;
@@ -134,6 +135,7 @@ inline constexpr DType dtype_of = [] {
   if constexpr (std::is_same_v<T, double>) return DType::Float64;
   if constexpr (std::is_same_v<T, Int4>) return DType::Int4;
   if constexpr (std::is_same_v<T, bool>) return DType::Bool;
+  if constexpr (requires { T::kDType; }) return T::kDType;
   if constexpr (std::is_integral_v<T>) {
     const DType narrowest = std::is_signed_v<T> ? DType::Int8 : DType::UInt8;
     return static_cast<DType>(static_cast<int>(narrowest) + __builtin_ctz(sizeof(T)));

@@ -62,6 +62,7 @@ class Checker final : public Observer {
   void begin_core(Core& core) override;
   bool before(Core& core, const Instruction& instruction) override;
   void after(Core& core, const Instruction& instruction) override;
+  void on_mistake(Core& core, const OperandName& name, const Fault& fault) override;
   void end_core(Core& core) override;
   void finish(LaunchResult& result) override;
 
@@ -167,6 +168,16 @@ void Checker::after(Core& core, const Instruction& instruction) {
     state.clocks.order(Pipe::S, Pipe::S);
   }
   spin_watch_.leave_runtime(core.slot());
+}
+
+void Checker::on_mistake(Core& core, const OperandName& name, const Fault& fault) {
+  spin_watch_.enter_runtime(core.slot());
+  const CallId call = context_.calls.id_of(name.site, name.api);
+  context_.findings.add({fault.id, fault.severity, call, 0, name.role}, core.slot(), [&] {
+    Words words{fault.message};
+    words.insert(words.end(), fault.notes.begin(), fault.notes.end());
+    return words;
+  });
 }
 
 void Checker::on_data(const Step& step, CoreState& state) {

@@ -30,8 +30,10 @@ std::string advice(Pipe from, Pipe to) {
 Epochs known_to_step(const Step& step) {
   const Pipe pipe = step.summary.pipe;
   Epochs known = step.clocks.known_to(pipe);
-  const bool overtakes_itself = pipe == Pipe::MTE2 || pipe == Pipe::MTE3 ||
-                                (pipe == Pipe::V && !step.context.settings.auto_sync);
+  const bool keeps_vector_order = step.core.chip().arch == Arch::Ascend950;
+  const bool overtakes_itself =
+      pipe == Pipe::MTE2 || pipe == Pipe::MTE3 ||
+      (pipe == Pipe::V && !step.context.settings.auto_sync && !keeps_vector_order);
   if (!overtakes_itself) known[index_of(pipe)] = UINT32_MAX;
   return known;
 }

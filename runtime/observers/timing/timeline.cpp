@@ -85,6 +85,11 @@ class Timeline final : public Observer {
     }
   }
 
+  // A search for the best tiling must not settle on one whose buffers do not fit.
+  void on_mistake(Core& /*core*/, const OperandName& /*name*/, const Fault& fault) override {
+    if (skips_ && fault.id == FaultId::Capacity) throw KernelFault{fault};
+  }
+
   void end_core(Core& core) override {
     const std::unique_ptr<CoreTimeline> timeline = std::move(running_[core.slot()]);
     record_.cores[core.slot()] = timeline->finish();

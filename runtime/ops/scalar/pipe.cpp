@@ -13,6 +13,8 @@ namespace {
 using Op = BufferEvent::Op;
 
 constexpr std::uint32_t kMostBuffersPerPipe = 64;
+// Buffers may be declared past the end of their memory, but not so far that addresses could wrap.
+constexpr std::uint64_t kHighestTop = 1U << 30;
 
 void announce(Core& core, Op op, Queue* queue, Buffer* buffer, const Pool* pool, Site site) {
   if (core.observed())
@@ -50,9 +52,10 @@ std::vector<std::string> list_buffers(const Core& core, const Pool& pool) {
   return rows;
 }
 
-[[noreturn, gnu::cold]] void refuse_room(const Core& core, Pool pool, bool is_pipe, Memory memory,
-                                         std::uint32_t count, std::uint64_t bytes, const char* api,
-                                         Site site) {
+// The device does not check that buffers fit, so that is only a complaint until one is touched.
+[[gnu::cold]] void report_lack_of_room(Core& core, Pool pool, bool is_pipe, Memory memory,
+                                       std::uint32_t count, std::uint64_t bytes, const char* api,
+                                       Site site) {
   if (pool.memory != memory) {
     raise(FaultId::BufferProtocol, site,
           message("{} asks a pool in {} for {}", api, name_of(pool.memory), name_of(memory)));
@@ -60,7 +63,7 @@ std::vector<std::string> list_buffers(const Core& core, const Pool& pool) {
   auto notes = list_buffers(core, pool);
   const std::uint32_t used = pool.top - pool.begin;
   const std::uint32_t size = pool.end - pool.begin;
-  if (used + count * bytes <= size) {
+  if (pool.buffers + count > pool.most_buffers) {
     raise(FaultId::Capacity, site,
           message("{} makes {} buffers, but a {} has at most {}", api, pool.buffers + count,
                   is_pipe ? "TPipe" : "pool of this bufIDSize", pool.most_buffers),
@@ -68,10 +71,13 @@ std::vector<std::string> list_buffers(const Core& core, const Pool& pool) {
   }
   notes.insert(notes.begin(), message("it asks for {} x {} bytes, with {} of {} in use", count,
                                       bytes, used, size));
-  raise(FaultId::Capacity, site,
-        message("{} overflows {}: {} bytes are needed, and it holds {}", api,
-                is_pipe ? name_of(memory) : "its pool", used + count * bytes, size),
-        notes);
+  const Fault fault =
+      make_fault(FaultId::Capacity, site,
+                 message("{} overflows {}: {} bytes are needed, and it holds {}", api,
+                         is_pipe ? name_of(memory) : "its pool", used + count * bytes, size),
+                 notes);
+  if (pool.top + count * bytes > kHighestTop) throw KernelFault{fault};
+  if (pool.top <= pool.end) core.complain({api, "room", site}, fault);
 }
 
 // Takes `count` pieces of `bytes` from the pool, or from the TPipe, and returns the first's
@@ -86,9 +92,9 @@ std::vector<std::string> list_buffers(const Core& core, const Pool& pool) {
                                                      capacity_of(memory, core.chip()),
                                                      core.pipe.buffers,
                                                      kMostBuffersPerPipe};
-  if (pool.memory != memory || count * bytes > pool.end - pool.top ||
+  if (pool.memory != memory || pool.top + count * bytes > pool.end ||
       pool.buffers + count > pool.most_buffers) {
-    refuse_room(core, pool, given == nullptr, memory, count, bytes, api, site);
+    report_lack_of_room(core, pool, given == nullptr, memory, count, bytes, api, site);
   }
   (given != nullptr ? given->top : pipe_top) += static_cast<std::uint32_t>(count * bytes);
   (given != nullptr ? given->buffers : core.pipe.buffers) += count;
@@ -209,7 +215,7 @@ Local detail::init_buffer(Pool* pool, Position position, std::uint64_t bytes, Si
   Buffer& buffer =
       core.memory.add_buffer(position, memory, address, static_cast<std::uint32_t>(bytes), site);
   announce(core, Op::InitBuffer, nullptr, &buffer, pool, site);
-  return {&buffer, 0, buffer.bytes};
+  return {&buffer, 0, buffer.declared_bytes};
 }
 
 Local detail::pop_stack(Position position, Site site) {
@@ -217,9 +223,9 @@ Local detail::pop_stack(Position position, Site site) {
   const Memory memory = local_memory_of(core, position, site);
   Buffer*& stack = core.pipe.stack[static_cast<int>(memory)];
   if (stack == nullptr) {
-    const std::uint32_t top = core.pipe.top[static_cast<int>(memory)];
-    const auto bytes =
-        static_cast<std::uint32_t>(round_down(capacity_of(memory, core.chip()) - top, kBlockBytes));
+    const std::uint32_t capacity = capacity_of(memory, core.chip());
+    const std::uint32_t top = std::min(core.pipe.top[static_cast<int>(memory)], capacity);
+    const auto bytes = static_cast<std::uint32_t>(round_down(capacity - top, kBlockBytes));
     stack = &core.memory.add_buffer(position, memory, top, bytes, site);
   }
   announce(core, Op::PopStack, nullptr, stack, nullptr, site);
@@ -232,9 +238,12 @@ Local detail::place_tensor(Position position, std::uint64_t address, std::uint64
   const Memory memory = local_memory_of(core, position, site);
   const std::uint32_t capacity = capacity_of(memory, core.chip());
   if (address > capacity || bytes > capacity - address) {
-    raise(FaultId::Capacity, site,
-          message("a tensor at bytes [{}, {}) overflows {}, which holds {}", address,
-                  address + bytes, name_of(memory), capacity));
+    const Fault fault =
+        make_fault(FaultId::Capacity, site,
+                   message("a tensor at bytes [{}, {}) overflows {}, which holds {}", address,
+                           address + bytes, name_of(memory), capacity));
+    if (std::max(address, bytes) > kHighestTop) throw KernelFault{fault};
+    core.complain({"LocalTensor", "room", site}, fault);
   }
   // Such tensors have no buffer but the memory itself.
   core.memory.flatten();

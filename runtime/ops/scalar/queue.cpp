@@ -40,7 +40,7 @@ void announce(Op op, Queue& queue, Buffer* buffer, Pipe from, Pipe to, Site site
 Local take(Queue& queue, Buffer& buffer) {
   buffer.state = State::Held;
   queue.next = buffer.next;
-  return {&buffer, 0, buffer.bytes};
+  return {&buffer, 0, buffer.declared_bytes};
 }
 
 void push(Queue& queue, Buffer& buffer) {
@@ -51,7 +51,7 @@ void push(Queue& queue, Buffer& buffer) {
 Local pop(Queue& queue) {
   Buffer& buffer = *queue.queued[queue.head++ % Queue::kMostBuffers];
   buffer.state = State::Held;
-  return {&buffer, 0, buffer.bytes};
+  return {&buffer, 0, buffer.declared_bytes};
 }
 
 [[gnu::noinline]] Local alloc_general(Queue& queue, Site site) {

@@ -33,6 +33,10 @@ void move(void* to, const void* from, std::uint32_t bytes) {
   const OperandName name{name_of(in.op), "element", in.site};
   if (in.op == ScalarOp::Pointer) {
     LocalMemory::check(in.place, 0, in.place.buffer->memory, name);
+    // Nothing bounds a pointer, so all of its buffer has to be there.
+    if (Buffer* buffer = in.place.buffer; buffer->declared_bytes != buffer->bytes)
+      LocalMemory::check({buffer}, buffer->declared_bytes, buffer->memory,
+                         {name.api, "tensor", in.site});
     memory.flatten();
     *static_cast<void**>(in.value) =
         in.place.buffer->storage + static_cast<std::int32_t>(in.place.offset);

@@ -54,8 +54,9 @@ struct Layout {
 
   std::uint64_t readable(const Placed& source) const {
     const std::uint32_t bytes = source.place.buffer->bytes;
-    return std::min<std::uint64_t>(source.walk.reach(compared.schedule),
-                                   bytes - std::min(bytes, source.place.offset));
+    return std::max(source.reach,
+                    std::min<std::uint64_t>(source.walk.reach(compared.schedule),
+                                            bytes - std::min(bytes, source.place.offset)));
   }
 
   VectorForm form;      // as masked
@@ -76,6 +77,15 @@ void execute_compare(Core& core, const Instruction& instruction) {
   LocalMemory::check(in.src0, layout.src[0].reach, Memory::UB, {api, "src0", in.site});
   LocalMemory::check(layout.src[1].place, layout.src[1].reach, Memory::UB, {api, "src1", in.site});
 
+  bool is_staged = false;
+  for (int i = 0; i < 2 && in.dst != nullptr; ++i) {
+    const Placed bits{*in.dst, {}, layout.dst_bytes};
+    const Placed& source = layout.src[i];
+    check_overlap_of_bits(bits, source, layout.form.schedule,
+                          {api, i == 0 ? "src0" : "src1", in.site});
+    is_staged |= reaches_overlap(bits, {source.place, {}, layout.readable(source)});
+  }
+
   std::uint8_t* dst = in.dst != nullptr ? core.memory.modify(*in.dst, layout.dst_bytes) : nullptr;
   const std::uint64_t limits[] = {layout.readable(layout.src[0]), layout.readable(layout.src[1])};
   const std::uint8_t* src[] = {core.memory.read(in.src0, limits[0]),
@@ -86,7 +96,8 @@ void execute_compare(Core& core, const Instruction& instruction) {
   if (has_scalar) fill_repeat(staged[1], in.scalar, layout.form.bits);
 
   std::uint64_t repeat = 0;
-  if (dst != nullptr && is_contiguous(layout.src[0]) && is_contiguous(layout.src[1])) {
+  if (dst != nullptr && !is_staged && is_contiguous(layout.src[0]) &&
+      is_contiguous(layout.src[1])) {
     repeat =
         std::min(layout.compared.full_repeats(), std::min(limits[0], limits[1]) / kRepeatBytes);
     compare(dst, {src[0]}, {has_scalar ? staged[1] : src[1], !has_scalar}, repeat, in.type,

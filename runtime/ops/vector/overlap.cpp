@@ -20,6 +20,10 @@ void for_each_block(const Placed& operand, const Schedule& schedule, std::uint64
   }
 }
 
+bool meet_by_overrun(Local a, std::uint64_t a_bytes, Local b, std::uint64_t b_bytes) {
+  return a.buffer != b.buffer && !(is_in_buffer(a, a_bytes) && is_in_buffer(b, b_bytes));
+}
+
 std::string list_ranges(const char* a_role, std::uint64_t a, std::uint64_t a_bytes,
                         const char* b_role, std::uint64_t b, std::uint64_t b_bytes) {
   return message("{} covers UB bytes [{}, {}) and {} covers [{}, {})", a_role, a, a + a_bytes,
@@ -30,7 +34,8 @@ std::string list_ranges(const char* a_role, std::uint64_t a, std::uint64_t a_byt
 
 void check_overlap(const Placed& dst, const Placed& src, const Schedule& schedule,
                    const OperandName& source) {
-  if (!reaches_overlap(dst, src)) return;
+  if (!reaches_overlap(dst, src) || meet_by_overrun(dst.place, dst.reach, src.place, src.reach))
+    return;
   const bool same_width = dst.walk.lane_bits == src.walk.lane_bits;
   if (same_width && dst.address() == src.address() &&
       dst.walk.strides.block == src.walk.strides.block &&
@@ -73,12 +78,32 @@ void check_overlap(const Placed& dst, const Placed& src, const Schedule& schedul
   }
 }
 
+void check_overlap_of_bits(const Placed& bits, const Placed& src, const Schedule& schedule,
+                           const OperandName& source) {
+  if (bits.address() <= src.address() || !reaches_overlap(bits, src) ||
+      meet_by_overrun(bits.place, bits.reach, src.place, src.reach)) {
+    return;
+  }
+  for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
+    const std::uint64_t written = std::min(bits.reach, (repeat + 1) * schedule.lanes / 8);
+    for_each_block(src, schedule, repeat, [&](std::uint32_t, std::uint64_t at) {
+      if (at * kBlockBytes - bits.address() >= written) return;
+      raise(FaultId::Overlap, source.site,
+            message("{}'s dst overlaps its {}: bits land on lanes of repeat {}", source.api,
+                    source.role, repeat),
+            {list_ranges("dst", bits.address(), bits.reach, source.role, src.address(), src.reach),
+             "give the bits a buffer of their own"});
+    });
+  }
+}
+
 void check_disjoint(Local a, std::uint64_t a_bytes, const OperandName& a_name, Local b,
                     std::uint64_t b_bytes, const char* b_role) {
   const std::uint64_t a_start = a.buffer->address + a.offset;
   const std::uint64_t b_start = b.buffer->address + b.offset;
   if (a_bytes == 0 || b_bytes == 0 || a_start >= b_start + b_bytes || b_start >= a_start + a_bytes)
     return;
+  if (meet_by_overrun(a, a_bytes, b, b_bytes)) return;
   raise(FaultId::Overlap, a_name.site,
         message("{}'s {} overlaps its {}", a_name.api, a_name.role, b_role),
         {list_ranges(a_name.role, a_start, a_bytes, b_role, b_start, b_bytes),

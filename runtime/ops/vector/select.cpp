@@ -68,12 +68,16 @@ void execute(Core& core, const Instruction& instruction) {
   alignas(64) std::uint8_t staged[2][kRepeatBytes] = {};
   const bool has_scalar = in.src1 == nullptr;
   if (has_scalar) fill_repeat(staged[1], in.scalar, layout.form.bits);
-  const bool overwrites_bits =
-      in.bits != nullptr && reaches_overlap(layout.dst, {*in.bits, {}, layout.bit_bytes});
+  const auto is_shifted = [&](const Placed& source) {
+    return reaches_overlap(layout.dst, source) && source.address() != layout.dst.address();
+  };
+  const bool is_staged =
+      is_shifted(layout.src0) || is_shifted(layout.src1) ||
+      (in.bits != nullptr && reaches_overlap(layout.dst, {*in.bits, {}, layout.bit_bytes}));
 
   std::uint64_t repeat = 0;
   if (is_contiguous(layout.dst) && is_contiguous(layout.src0) && is_contiguous(layout.src1) &&
-      !overwrites_bits) {
+      !is_staged) {
     repeat = layout.form.full_repeats();
     select(dst, {bits, !in.reuses_bits}, src0, {has_scalar ? staged[1] : src1, !has_scalar}, repeat,
            layout.form.bits);

@@ -92,8 +92,6 @@ class Step {
   Local scratch_;
 };
 
-inline std::uint32_t address_of(Local place) { return place.buffer->address + place.offset; }
-
 inline bool share_bytes(Local a, std::uint64_t a_bytes, Local b, std::uint64_t b_bytes) {
   return address_of(a) < address_of(b) + b_bytes && address_of(b) < address_of(a) + a_bytes;
 }

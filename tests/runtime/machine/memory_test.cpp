@@ -30,9 +30,9 @@ TEST(Faults, NameTheKernelsLineAndTheNextLaunchWorks) {
   const LaunchResult result = with_pipe([&](TPipe& pipe) {
     const auto tensor = make_local<float>(pipe, 64);
     line = __LINE__ + 1;
-    Add(tensor, tensor, tensor, 72);
+    Add(tensor, tensor, tensor, 49160);
   });
-  ASSERT_TRUE(faulted(result, FaultId::LocalBounds, "32 bytes past"));
+  ASSERT_TRUE(faulted(result, FaultId::LocalBounds, "196384 bytes past"));
   EXPECT_EQ(result.error()->line, line);
   EXPECT_TRUE(result.error()->file.ends_with("memory_test.cpp"));
   EXPECT_TRUE(succeeded(with_pipe([](TPipe& pipe) { make_local<float>(pipe, 49152); })));
@@ -46,16 +46,22 @@ struct Mistake {
 
 const Mistake kMistakes[] = {
     {FaultId::Capacity, "196640 bytes are needed, and it holds 196608",
-     [](TPipe& pipe, auto) { make_local<float>(pipe, 48897); }},
+     [](TPipe& pipe, auto) { make_local<float>(pipe, 48897).SetValue(48896, 1); }},
     {FaultId::Capacity, "at most 64",
      [](TPipe& pipe, auto) {
        for (int i = 0; i < 64; ++i) make_local<float>(pipe, 8);
      }},
-    {FaultId::LocalBounds, "GetValue", [](TPipe&, auto x) { x.GetValue(256); }},
+    {FaultId::LocalBounds, "GetValue", [](TPipe&, auto x) { x.GetValue(49152); }},
     {FaultId::LocalBounds, "before its buffer", [](TPipe&, auto x) { Add(x[-8], x, x, 8); }},
     {FaultId::LocalBounds, "src1",
      [](TPipe&, auto x) {
-       Add(x, x, x, 64, 2, {1, 1, 1, 8, 8, 32});
+       Add(x, x, x[512], 64, 255, {1, 1, 1, 0, 0, 32});
+     }},
+    {FaultId::Capacity, "GetPhyAddr",
+     [](TPipe& pipe, auto) { make_local<float>(pipe, 49152).GetPhyAddr(); }},
+    {FaultId::Overlap, "bits land on lanes of repeat 0",
+     [](TPipe&, LocalTensor<float> x) {
+       Compare(x[8].ReinterpretCast<uint8_t>(), x, x, CMPMODE::EQ, 64);
      }},
     {FaultId::Alignment, "4 bytes past a 32-byte boundary",
      [](TPipe&, auto x) { Add(x[129], x, x, 8); }},

@@ -10,6 +10,7 @@ inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
 
 // Strides are start to start, in 32-byte blocks. blockNumber and the two modes are reserved.
+// halfBlock is too: CastDeq takes its own as a template argument.
 struct UnaryRepeatParams {
   constexpr UnaryRepeatParams() = default;
   constexpr UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat,

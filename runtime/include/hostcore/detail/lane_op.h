@@ -95,7 +95,7 @@ enum class LaneOp : std::uint8_t {
   AxpyInTwoSteps,
   // Copy's count form, which fewer chips have.
   CopyCount,
-  Count = 96
+  Count
 };
 
 }  // namespace hostcore::detail

@@ -9,15 +9,17 @@ namespace hostcore::detail {
 // Names one loop: the operation and its types. Both sources have the same type.
 class LaneKey {
  public:
-  static constexpr std::uint32_t kCount = static_cast<std::uint32_t>(LaneOp::Count) << 8;
+  // Eight bits for the operation, and five for each type. The operation is lowest, so that the
+  // loops of one pair of types lie together in an index.
+  static constexpr std::uint32_t kCount = 1U << 18;
 
   constexpr LaneKey(LaneOp op, DType dst, DType src)
-      : index(static_cast<std::uint32_t>(op) << 8 | static_cast<std::uint32_t>(dst) << 4 |
-              static_cast<std::uint32_t>(src)) {}
+      : index(static_cast<std::uint32_t>(dst) << 13 | static_cast<std::uint32_t>(src) << 8 |
+              static_cast<std::uint32_t>(op)) {}
 
-  constexpr LaneOp op() const { return static_cast<LaneOp>(index >> 8); }
-  constexpr DType dst() const { return static_cast<DType>(index >> 4 & 15); }
-  constexpr DType src() const { return static_cast<DType>(index & 15); }
+  constexpr LaneOp op() const { return static_cast<LaneOp>(index & 255); }
+  constexpr DType dst() const { return static_cast<DType>(index >> 13); }
+  constexpr DType src() const { return static_cast<DType>(index >> 8 & 31); }
 
   std::uint32_t index;
 };

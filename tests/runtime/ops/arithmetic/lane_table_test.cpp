@@ -69,9 +69,8 @@ Real power(DType type, Real a, Real b) {
   return wrap(type, wrap(type, root * root) * (whole(b) % 2 == 0 ? 1 : a));
 }
 Real shift_left(const In& in) {
-  const std::uint64_t sign = is_unsigned(in.type) ? 0 : 1ULL << (bits_of(in.type) - 1);
   const auto bits = static_cast<std::uint64_t>(whole(in.a));
-  return value_of(in.type, (bits << whole(in.scalar) & ~sign) | (bits & sign));
+  return value_of(in.type, bits << whole(in.scalar));
 }
 
 std::vector<Case> all_cases() {
@@ -103,7 +102,7 @@ std::vector<Case> all_cases() {
   add(ShiftLeft, integers, shift_left);
   add(ShiftRight, integers, MODEL(whole(a) >> whole(s)));
   add(ShiftRightRounded, {kS16, kS32}, MODEL(std::floor(a / std::exp2(s) + 0.5L)));
-  add(Abs, {kF16, kF32, kS16}, MODEL(wrapped(type, std::abs(a))));
+  add(Abs, {kF16, kF32}, MODEL(wrapped(type, std::abs(a))));
   add(Relu, {kF16, kF32, kS32}, MODEL(relu(a)));
   add(Sqrt, floats, MODEL(std::sqrt(a)));
   add(Reciprocal, floats, MODEL(reciprocal(a)));

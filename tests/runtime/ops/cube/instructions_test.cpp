@@ -216,7 +216,7 @@ TEST_F(CubeInstructions, MistakesAreNamed) {
                       }),
                       FaultId::GmBounds, "Fixpipe"));
   EXPECT_TRUE(faulted(after_product([&](Sums sums) {
-                        Fixpipe(c.tensor(), sums, {kN, kM, kM * 2, kN, false});
+                        Fixpipe(c.tensor(), sums, {kN, kM, 4096, kN, false});
                       }),
                       FaultId::LocalBounds, "Fixpipe's src"));
   EXPECT_TRUE(faulted(after_product([&](Sums sums) {

@@ -242,7 +242,7 @@ TEST(Reduce, CounterModeDerivesTheRepeatsFromTheCount) {
 TEST(Reduce, MistakesAreFaultsThatNameTheCall) {
   EXPECT_TRUE(faulted(on_rig([](Rig& b) {
                         const Tensor<float> x = b.filled<float>(64);
-                        ReduceSum(x, x, x, 65);
+                        ReduceSum(x, x, x, 50000);
                       }),
                       FaultId::LocalBounds, "ReduceSum's src"));
   EXPECT_TRUE(faulted(on_rig([](Rig& b) {
