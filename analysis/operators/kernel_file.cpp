@@ -4,6 +4,7 @@
 
 #include "compiler/toolchain.h"
 #include "operator/kernel_launch.h"
+#include "operator/launch_buffers.h"
 #include "operator/text.h"
 #include "project/kernel_build.h"
 
@@ -122,22 +123,30 @@ LaunchResult KernelFile::run(std::uint32_t block_dim, std::span<const Argument> 
            "), but ", arguments.size(), " arguments are given");
   }
   std::vector<KernelArgument> converted;
-  std::vector<GmBuffer> buffers;
+  project::LaunchBuffers buffers;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const ParameterInfo& parameter = parameters()[i];
     converted.push_back(convert(parameter, arguments[i]));
     if (parameter.kind != ParameterInfo::Pointer || converted.back().address == nullptr) continue;
     const Tensor& tensor = std::get<Tensor>(arguments[i]);
-    buffers.push_back({tensor.data, tensor.spec.bytes(), parameter.name,
-                       tensor.read_only ? GmRole::ReadOnly : GmRole::Unknown, tensor.padding});
+    if (tensor.read_only) {
+      converted.back().address =
+          buffers.place({tensor.data, tensor.padding, true}, tensor.spec.bytes(), parameter.name,
+                        GmRole::ReadOnly);
+    } else {
+      buffers.declare(tensor.data, tensor.spec.bytes(), parameter.name, GmRole::Unknown,
+                      tensor.padding);
+    }
   }
-  return launch({.kernel = kernel_->name,
-                 .block_dim = block_dim,
-                 .tiling_key = tiling_key,
-                 .buffers = buffers,
-                 .options = options,
-                 .compiled_for = chip_},
-                [&] { kernel_->call(converted.data()); });
+  LaunchResult result = launch({.kernel = kernel_->name,
+                                .block_dim = block_dim,
+                                .tiling_key = tiling_key,
+                                .buffers = buffers.declared(),
+                                .options = options,
+                                .compiled_for = chip_},
+                               [&] { kernel_->call(converted.data()); });
+  buffers.copy_back(result, kernel_->name);
+  return result;
 }
 
 }  // namespace hostcore::tools

@@ -17,6 +17,10 @@
 #include "project/tiling_fields.h"
 #include "tensors/tensor.h"
 
+namespace hostcore::project {
+struct Definition;  // hostcore/project/package.h
+}
+
 namespace hostcore::tools {
 
 // What to compute.
@@ -68,6 +72,8 @@ class Operator {
 
   virtual std::string name() const = 0;
   virtual Signature signature() const = 0;
+  // A project's OpDef. A built-in has none.
+  virtual const project::Definition* definition() const { return nullptr; }
 
   // The inputs that --shape and --dtype stand for. Each lists one value per input, or one for all;
   // for matmul a single shape is M,N,K.
@@ -77,6 +83,10 @@ class Operator {
   virtual bool needs_shapes() const { return true; }
 
   virtual Plan plan(const Problem& problem, const Choice& choice) const = 0;
+  // The plan's outputs, without running a project's tiling function.
+  virtual std::vector<TensorSpec> infer(const Problem& problem, const Choice& choice) const {
+    return plan(problem, choice).outputs;
+  }
 
   // The tensors match the problem and the plan; an absent input has null data. The plan's chip
   // overrides the options', and the mode is exact unless the options or the environment say
@@ -95,7 +105,8 @@ std::vector<Tensor> allocate_outputs(const Plan& plan);
 // one.
 std::string tensor_name(const std::vector<std::string>& names, std::size_t index);
 
-// "add", "ceil", "matmul", the folder of an operator project, or "FOLDER:OpName".
+// "add", "ceil", "matmul", the folder of an operator project or of `hostcore build`'s output, or
+// "FOLDER:OpName".
 std::unique_ptr<Operator> find_operator(const std::string& name, const Progress& progress = {});
 
 // Each is defined beside its operator.

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <mutex>
+#include <atomic>
 
 #include "hostcore/blocks.h"
 #include "operator/kernel_launch.h"
@@ -7,8 +7,7 @@
 #include "operators/attributes.h"
 #include "operators/copied_shape.h"
 #include "operators/operator.h"
-#include "project/kernel_build.h"
-#include "project/project_folder.h"
+#include "operators/project_code.h"
 #include "project/tiling_fields.h"
 
 namespace hostcore::tools {
@@ -28,6 +27,10 @@ struct ProjectPlan {
   project::Tiled tiled;
   Macros macros;
   std::shared_ptr<const Chip> tiling_chip;
+  bool is_meant_for_chip = true;
+  // Found by the first run, since a plan may be made only to be shown, or be run many times.
+  std::shared_ptr<std::atomic<const project::KernelExport*>> kernel =
+      std::make_shared<std::atomic<const project::KernelExport*>>();
 };
 
 std::size_t count_dynamic(const std::vector<Parameter>& parameters) {
@@ -168,11 +171,10 @@ std::vector<project::Memory> memory_of(std::span<const Tensor> tensors,
 
 class ProjectOperator : public Operator {
  public:
-  ProjectOperator(ProjectFolder folder, Progress progress)
-      : folder_(std::move(folder)),
-        host_sources_(folder_.host_sources(folder_.operators()[0])),
-        progress_(std::move(progress)),
-        plain_(host_for({})) {}
+  explicit ProjectOperator(std::unique_ptr<ProjectCode> code)
+      : code_(std::move(code)), plain_(code_->host({})) {}
+
+  const project::Definition* definition() const override { return &plain_.definition(); }
 
   std::string name() const override { return plain_.definition().type; }
 
@@ -185,7 +187,7 @@ class ProjectOperator : public Operator {
     }
     for (const Parameter& output : definition.outputs) own.outputs.push_back(output.name);
     own.is_variadic = count_dynamic(definition.inputs) + count_dynamic(definition.outputs) != 0;
-    for (const project::Combination& combination : plain_.combinations(chip_in_use())) {
+    for (const project::Combination& combination : plain_.combinations(code_->chip(nullptr))) {
       std::vector<DType> row;
       for (std::size_t i = 0; i < own.inputs.size(); ++i)
         row.push_back(project::dtype_of(combination.types[i]));
@@ -221,24 +223,16 @@ class ProjectOperator : public Operator {
     return problem;
   }
 
-  Plan plan(const Problem& problem, const Choice& choice) const override {
-    const Chip& chip = choice.common.chip != nullptr ? *choice.common.chip : chip_in_use();
-    const HostOperator& host = host_for(choice.macros);
-    for (const auto& [macro, value] : choice.macros) {
-      if (!host_sources_.mentions(macro) && !builder_for(host, chip).sources().mentions(macro))
-        refuse("no source of ", name(), " mentions the macro ", macro);
-    }
-    ProjectPlan details{
-        .host = &host, .macros = choice.macros, .tiling_chip = limit_chip(chip, choice.common)};
-    Call& call = details.call;
-    call.chip = details.tiling_chip.get();
-    call.inputs = read_inputs(host.definition(), problem);
-    call.outputs = read_outputs(host.definition(), problem, call.inputs);
-    call.attributes = read_attributes(host.definition(), problem.attributes);
-    host.resolve(call);
-    const project::Tiled& tiled = details.tiled = tile(host, call, choice);
+  std::vector<TensorSpec> infer(const Problem& problem, const Choice& choice) const override {
+    return outputs_of(resolve(problem, choice).call);
+  }
 
+  Plan plan(const Problem& problem, const Choice& choice) const override {
+    const Chip& chip = code_->chip(choice.common.chip);
+    ProjectPlan details = resolve(problem, choice);
+    const project::Tiled& tiled = details.tiled = tile(*details.host, details.call, choice);
     Plan plan{.chip = &chip,
+              .outputs = outputs_of(details.call),
               .block_dim = tiled.block_dim,
               .tiling_key = tiled.key,
               .workspace_bytes = tiled.workspace_bytes,
@@ -246,14 +240,6 @@ class ProjectOperator : public Operator {
               .fields = read_fields(
                   tiled.bytes.empty() && !tiled.is_capture ? nullptr : tiled.layout, tiled.bytes),
               .tiling_bytes = tiled.bytes};
-    for (const std::vector<Operand>& declared : call.outputs) {
-      for (const Operand& output : declared) {
-        if (project::dtype_of(output.type) == DType::Opaque)
-          refuse(name(), " gives ", project::name_of(output.type),
-                 ", which hostcore's tensors cannot hold");
-        plan.outputs.push_back({project::dtype_of(output.type), *output.shape});
-      }
-    }
     plan.details = std::move(details);
     return plan;
   }
@@ -262,12 +248,15 @@ class ProjectOperator : public Operator {
                    std::span<const Tensor> outputs, const RunOptions& given) const override {
     const auto& details = std::any_cast<const ProjectPlan&>(plan.details);
     if (details.tiled.has_no_work) return {};
-    const KernelVariant variant{plan.chip, details.call.combination, details.tiled.key,
-                                details.macros, details.tiled.layout};
     RunOptions options = given;
     options.chip = plan.chip;
     options.mode = mode_in_use(given);
-    const project::KernelExport& kernel = kernel_for(*details.host, variant);
+    if (*details.kernel == nullptr) {
+      *details.kernel =
+          &code_->kernel(*details.host, {plan.chip, details.call.combination, details.tiled.key,
+                                         details.macros, details.tiled.layout});
+    }
+    const project::KernelExport& kernel = **details.kernel;
     std::vector<project::Memory> sources = memory_of(inputs, details.call.inputs);
     const std::vector<project::Memory> results = memory_of(outputs, details.call.outputs);
     const auto launch_into = [&](std::span<const project::Memory> memory) {
@@ -275,10 +264,10 @@ class ProjectOperator : public Operator {
                                     memory, options);
     };
     LaunchResult result = launch_into(results);
-    // Unpadded inputs are copied, so a second run cannot change the caller's.
-    for (project::Memory& source : sources) source.padding = 0;
+    // A second run must not change the caller's inputs again.
+    for (project::Memory& source : sources) source.drops_stores = true;
     doubt_copied_shapes(result, *details.host, details.call, results, launch_into);
-    if (!details.host->is_meant_for(*plan.chip)) {
+    if (!details.is_meant_for_chip) {
       result.findings.push_back(
           {.id = FaultId::Unsupported,
            .severity = Severity::Note,
@@ -293,47 +282,41 @@ class ProjectOperator : public Operator {
   }
 
  private:
-  const HostOperator& host_for(const Macros& macros) const {
-    const std::lock_guard lock(mutex_);
-    const Words key = macro_flags(host_sources_, macros);
-    if (const auto found = hosts_.find(key); found != hosts_.end()) return found->second;
-    const std::string& op = folder_.operators()[0];
-    return hosts_.try_emplace(key, build_host(op, host_sources_, macros, progress_), op)
-        .first->second;
-  }
-
-  const KernelBuilder& builder_for(const HostOperator& host, const Chip& chip) const {
-    const std::lock_guard lock(mutex_);
-    const std::pair key(&host, host.setting(chip, "opFile.value"));
-    if (const auto found = builders_.find(key); found != builders_.end()) return found->second;
-    return builders_.try_emplace(key, host, folder_.kernel_sources(name(), key.second))
-        .first->second;
-  }
-
-  const project::KernelExport& kernel_for(const HostOperator& host,
-                                          const KernelVariant& variant) const {
-    const std::tuple key(variant.chip->name, variant.chip->arch, variant.combination.code(),
-                         variant.key, variant.macros, variant.saved_layout);
-    {
-      const std::lock_guard lock(mutex_);
-      if (const auto found = kernels_.find(key); found != kernels_.end()) return *found->second;
+  // A plan up to its tiling.
+  ProjectPlan resolve(const Problem& problem, const Choice& choice) const {
+    const Chip& chip = code_->chip(choice.common.chip);
+    const HostOperator& host = code_->host(choice.macros);
+    for (const auto& [macro, value] : choice.macros) {
+      if (!code_->mentions(macro, host, chip))
+        refuse("no source of ", name(), " mentions the macro ", macro);
     }
-    const auto& kernel =
-        project::load_kernel(builder_for(host, *variant.chip).build(variant, progress_));
-    const std::lock_guard lock(mutex_);
-    return *(kernels_[key] = &kernel);
+    ProjectPlan details{.host = &host,
+                        .macros = choice.macros,
+                        .tiling_chip = limit_chip(chip, choice.common),
+                        .is_meant_for_chip = host.is_meant_for(chip)};
+    Call& call = details.call;
+    call.chip = details.tiling_chip.get();
+    call.inputs = read_inputs(host.definition(), problem);
+    call.outputs = read_outputs(host.definition(), problem, call.inputs);
+    call.attributes = read_attributes(host.definition(), problem.attributes);
+    host.resolve(call);
+    return details;
   }
 
-  const ProjectFolder folder_;
-  const SourceSet host_sources_;
-  const Progress progress_;
-  mutable std::mutex mutex_;
-  mutable std::map<Words, HostOperator> hosts_;
-  mutable std::map<std::pair<const HostOperator*, std::string>, KernelBuilder> builders_;
-  mutable std::map<
-      std::tuple<std::string, Arch, std::string, std::uint64_t, Macros, const TilingLayout*>,
-      const project::KernelExport*>
-      kernels_;
+  std::vector<TensorSpec> outputs_of(const Call& call) const {
+    std::vector<TensorSpec> outputs;
+    for (const std::vector<Operand>& declared : call.outputs) {
+      for (const Operand& output : declared) {
+        if (project::dtype_of(output.type) == DType::Opaque)
+          refuse(name(), " gives ", project::name_of(output.type),
+                 ", which hostcore's tensors cannot hold");
+        outputs.push_back({project::dtype_of(output.type), *output.shape});
+      }
+    }
+    return outputs;
+  }
+
+  const std::unique_ptr<ProjectCode> code_;
   const HostOperator& plain_;  // built without the user's macros
 };
 
@@ -341,12 +324,7 @@ class ProjectOperator : public Operator {
 
 std::unique_ptr<Operator> load_project_operator(const std::string& folder,
                                                 const Progress& progress) {
-  ProjectFolder found(folder);
-  if (found.operators().size() > 1) {
-    refuse(folder, " has several operators; name one, as in ", folder, ":", found.operators()[0],
-           ". It has ", project::listed(found.operators()));
-  }
-  return std::make_unique<ProjectOperator>(std::move(found), progress);
+  return std::make_unique<ProjectOperator>(open_project_code(folder, progress));
 }
 
 }  // namespace hostcore::tools

@@ -5,6 +5,12 @@ Keyword options, wherever a function takes them: `chip`, `mode`, `threads`, `cor
 project.
 """
 
+import importlib
+from typing import Any
+
+from . import _libstdcxx  # noqa: F401
+
+# isort: split
 from . import testing
 from ._arrays import zeros
 from ._check import CheckResult, check
@@ -35,3 +41,10 @@ __all__ = [
     "tune",
     "zeros",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # Only this part needs PyTorch, so it is imported on first use.
+    if name == "torch":
+        return importlib.import_module(".torch", __name__)
+    raise AttributeError(f"module 'hostcore' has no attribute {name!r}")

@@ -42,6 +42,20 @@ def is_plain_tensor(value: object) -> bool:
     return torch is not None and type(value) is torch.Tensor
 
 
+def is_watched(values: Sequence[Any]) -> bool:
+    """Whether PyTorch is recording what happens to these, for a graph or for gradients."""
+    torch = sys.modules.get("torch")
+    if torch is None:
+        return False
+    if (
+        torch.compiler.is_compiling()
+        or torch._C._is_tracing()
+        or torch._C._len_torch_dispatch_stack()
+    ):
+        return any(isinstance(value, torch.Tensor) for value in values)
+    return bool(torch._C._any_requires_grad(*values) and torch.is_grad_enabled())
+
+
 def dtype_name(dtype: object) -> str:
     """The name of a dtype given as text, or as NumPy's or PyTorch's own."""
     is_text = isinstance(dtype, str) or type(dtype).__module__ == "torch"
@@ -101,8 +115,16 @@ def new_array(shape: Sequence[int], dtype: str, like: object, padded: bool) -> A
         array = np.empty(shape, plain)
     if torch := _torch_for(like):
         tensor = torch.from_numpy(array)
-        return tensor.view(torch.bfloat16) if dtype == "bfloat16" else tensor
+        # `data`, so that autograd does not take it for a view.
+        return tensor.view(torch.bfloat16).data if dtype == "bfloat16" else tensor
     return array.view(ml_dtypes.bfloat16) if dtype == "bfloat16" else array
+
+
+def new_tensor(shape: Sequence[int], dtype: str) -> Array:
+    if dtype not in _DTYPES:
+        raise InputError(f"PyTorch has no packed {dtype}")
+    torch = sys.modules["torch"]
+    return torch.empty(shape, dtype=getattr(torch, dtype), device="cpu")
 
 
 def zeros(shape: int | Sequence[int], dtype: object = "float32") -> Array:

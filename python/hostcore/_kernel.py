@@ -1,6 +1,7 @@
 """A single kernel from a source file, and `load`."""
 
 import functools
+import json
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from . import _native
+from ._arrays import is_watched
 from ._errors import InputError
-from ._operators import Operator
+from ._operators import Operator, remember
 
 
 def _plain(value: object) -> object:
@@ -34,6 +36,8 @@ class Kernel:
         # Absolute, so that it means the same to a pool's workers.
         self._recipe = functools.partial(Kernel, os.path.abspath(path), entry, **options)  # type: ignore[arg-type]
         self.name = self._native.name()
+        self._source = json.dumps([os.path.abspath(path), entry, options], default=str)
+        self._number = remember(self._source, self)
 
     def __call__(
         self,
@@ -50,7 +54,13 @@ class Kernel:
         if not 1 <= block_dim <= 65535:
             raise InputError(f"block_dim must be from 1 to 65535, not {block_dim}")
         options: dict[str, object] = {"mode": mode, "threads": threads}
-        self._native.run([_plain(value) for value in arguments], block_dim, tiling_key, options)
+        values = [_plain(value) for value in arguments]
+        if is_watched(values):
+            from . import _tracing
+
+            _tracing.launch(self._source, self._number, values, [block_dim, tiling_key, options])
+        else:
+            self._native.run(values, block_dim, tiling_key, options)
 
     def __reduce__(self) -> tuple[object, tuple[()]]:
         return self._recipe, ()
@@ -60,7 +70,10 @@ class Kernel:
 
 
 def load(path: str | os.PathLike[str], entry: str = "", **arguments: Any) -> Any:
-    """A `Kernel` for a file, or an `Operator` for a project's "FOLDER" or "FOLDER:OpName"."""
+    """A `Kernel` for a file, or an `Operator` for "FOLDER" or "FOLDER:OpName".
+
+    The folder is a project, or what `hostcore build` made of one.
+    """
     if not any(map(os.path.isdir, (path, os.fspath(path).rpartition(":")[0]))):
         return Kernel(path, entry, **arguments)
     if entry or arguments:

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstring>
 #include <optional>
 
 #include "hostcore/gm.h"
@@ -59,7 +60,7 @@ std::optional<Tensor> borrow_buffer(nb::handle object) {
 }
 
 // DLPack's table of C functions, which PyTorch offers from 2.10. It is many times quicker than
-// __dlpack__ or the tensor's own methods.
+// __dlpack__, which nanobind's ndarray uses, and is missing from the dlpack.h that systems have.
 struct ExchangeApi {
   std::uint32_t major_version;
   std::uint32_t minor_version;
@@ -87,7 +88,8 @@ std::optional<DType> type_of(nb::dlpack::dtype given) {
   using Code = nb::dlpack::dtype_code;
   constexpr std::pair<Code, DType> kTypes[] = {
       {Code::Float, DType::Float16}, {Code::Float, DType::Float32}, {Code::Bfloat, DType::BFloat16},
-      {Code::Int, DType::Int8},      {Code::Int, DType::Int16},     {Code::Int, DType::Int32}};
+      {Code::Int, DType::Int8},      {Code::Int, DType::Int16},     {Code::Int, DType::Int32},
+      {Code::Int, DType::Int64},     {Code::UInt, DType::UInt8},    {Code::Bool, DType::Bool}};
   for (const auto& [code, type] : kTypes) {
     if (given == nb::dlpack::dtype{static_cast<std::uint8_t>(code),
                                    static_cast<std::uint8_t>(bits_of(type)), 1})
@@ -166,6 +168,18 @@ Tensor output_for(nb::object& out, const tools::TensorSpec& spec, nb::handle lik
     throw InputError(
         fmt::format("out is {}, but the result is {}", to_string(tensor.spec), to_string(spec)));
   }
+  return tensor;
+}
+
+Tensor new_torch_output(nb::object& out, const tools::TensorSpec& spec, nb::handle input,
+                        const tools::TensorSpec& input_spec) {
+  // Beyond this, padding saves more in copying than its own mapping costs.
+  constexpr std::uint64_t kMostCopiedBytes = 256 << 10;
+  out = nb::none();
+  if (spec.bytes() > kMostCopiedBytes) return output_for(out, spec, input, true);
+  if (spec != input_spec) out = helper("new_tensor")(spec.shape, name_of(spec.type));
+  Tensor tensor = output_like(out, input, spec);
+  if (spec.bytes() != 0) std::memset(tensor.data, 0, spec.bytes());
   return tensor;
 }
 

@@ -26,6 +26,11 @@ tools::Tensor output_for(nb::object& out, const tools::TensorSpec& spec, nb::han
 // The same, where `spec` is the input's own.
 tools::Tensor output_like(nb::object& out, nb::handle input, const tools::TensorSpec& spec);
 
+// A zeroed PyTorch tensor for a project's kernel, made in the quickest way. `input` is any tensor
+// of the call, with its spec.
+tools::Tensor new_torch_output(nb::object& out, const tools::TensorSpec& spec, nb::handle input,
+                               const tools::TensorSpec& input_spec);
+
 void bind_arrays(nb::module_& module);
 
 }  // namespace hostcore::python

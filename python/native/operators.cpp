@@ -1,15 +1,19 @@
 #include <fmt/core.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
 
 #include "arrays.h"
 #include "hostcore/elementwise.h"
 #include "hostcore/input_error.h"
 #include "hostcore/matmul.h"
+#include "hostcore/project/package.h"
 #include "operators/plan_text.h"
 #include "options.h"
 #include "problem.h"
+#include "torch_call.h"
 
 namespace hostcore::python {
 namespace {
@@ -101,6 +105,51 @@ nb::list run_operator(const tools::Operator& op, const nb::list& inputs, const n
   return results;
 }
 
+using NamedSpec = std::pair<std::string, tools::Shape>;
+
+std::vector<NamedSpec> infer_outputs(const tools::Operator& op,
+                                     const std::vector<std::optional<NamedSpec>>& inputs,
+                                     const nb::dict& extras, const nb::dict& given) {
+  const tools::Choice choice = read_options(given).choice;
+  tools::Problem problem = extras_of(extras);
+  for (const std::optional<NamedSpec>& input : inputs) {
+    problem.inputs.emplace_back();
+    if (input) problem.inputs.back() = {tools::parse_dtype(input->first), input->second};
+  }
+  std::vector<NamedSpec> outputs;
+  for (const tools::TensorSpec& spec : released([&] { return op.infer(problem, choice); }))
+    outputs.emplace_back(name_of(spec.type), spec.shape);
+  return outputs;
+}
+
+// The inputs, outputs and attributes, as rows for _signature.py.
+nb::tuple parameters_of(const tools::Operator& op) {
+  nb::list inputs, outputs, attributes;
+  const project::Definition* definition = op.definition();
+  if (definition == nullptr) {
+    const tools::Signature own = op.signature();
+    for (const std::string& name : own.inputs) inputs.append(nb::make_tuple(name));
+    for (const std::string& name : own.outputs) outputs.append(nb::make_tuple(name));
+    return nb::make_tuple(inputs, outputs, attributes);
+  }
+  const auto row = [](const project::Parameter& one) {
+    return nb::make_tuple(one.name, one.presence == project::Presence::Optional,
+                          one.presence == project::Presence::Dynamic);
+  };
+  for (const project::Parameter& input : definition->inputs) inputs.append(row(input));
+  for (const project::Parameter& output : definition->outputs) outputs.append(row(output));
+  constexpr const char* kTypes[] = {"int",   "float",   "bool",   "str",
+                                    "int[]", "float[]", "bool[]", "int[][]"};
+  for (const project::Attribute& one : definition->attributes) {
+    nb::object values = one.reals.empty() ? nb::cast(one.integers) : nb::cast(one.reals);
+    if (one.type == project::Attribute::String) values = nb::cast(one.text);
+    if (one.type == project::Attribute::ListListInt) values = nb::cast(one.lists);
+    attributes.append(nb::make_tuple(one.name, kTypes[one.type], one.is_optional,
+                                     one.has_value ? values : nb::none()));
+  }
+  return nb::make_tuple(inputs, outputs, attributes);
+}
+
 }  // namespace
 
 void bind_operators(nb::module_& module) {
@@ -112,6 +161,8 @@ void bind_operators(nb::module_& module) {
 
   nb::class_<tools::Operator>(module, "Operator")
       .def("name", &tools::Operator::name)
+      .def("parameters", parameters_of)
+      .def("infer", infer_outputs)
       .def("run", run_operator)
       .def("tiling", [](const tools::Operator& op, const nb::dict& given, const nb::dict& options) {
         const tools::Problem problem = problem_of(op, given);
@@ -121,6 +172,7 @@ void bind_operators(nb::module_& module) {
   module.def("find_operator", [](const std::string& name) {
     return released([&] { return tools::find_operator(name, show_progress); });
   });
+  bind_torch_calls(module);
 }
 
 }  // namespace hostcore::python

@@ -28,6 +28,9 @@ inline Handle handle_of(const Parameter& parameter) {
   return Handle::Tensor;
 }
 
+// A JSON file beside an operator's libraries, with its own "version" and the "chip" they are for.
+inline constexpr char kBuildRecord[] = "build.json";
+
 // Without a key, the library serves every key.
 inline std::string kernel_file_name(const Combination& combination,
                                     std::optional<std::uint64_t> key) {

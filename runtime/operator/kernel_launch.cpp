@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <deque>
+#include <filesystem>
 
 #include "base/trap.h"
 #include "hostcore/half.h"
+#include "operator/aclnn_form.h"
+#include "operator/launch_buffers.h"
 #include "operator/text.h"
 
 namespace hostcore::project {
@@ -14,8 +16,6 @@ namespace {
 
 // Kernels read a struct that belongs to another key than the one that was saved.
 constexpr std::size_t kTilingSlack = 4096;
-
-std::size_t device_padding(std::size_t bytes) { return (32 - bytes % 32) % 32 + 32; }
 
 template <class T>
 void fill_as(std::uint8_t* data, std::uint64_t elements, double value) {
@@ -36,89 +36,24 @@ void fill(std::uint8_t* data, const Operand& operand, const InitialValue& initia
     std::memcpy(data + i * width, &initial.integer, width);
 }
 
-// The GM of one launch.
-class Buffers {
- public:
-  std::uint8_t* allocate(std::size_t bytes, std::size_t extra_padding = 32) {
-    auto* data =
-        static_cast<std::uint8_t*>(gm_allocate(std::max<std::size_t>(bytes, 1), extra_padding));
-    if (data == nullptr) refuse("there is no memory for a buffer of ", bytes, " bytes");
-    return owned_.emplace_back(data).get();
+// What the kernel receives for one declared input or output.
+void* argument_for(LaunchBuffers& buffers, const Parameter& parameter,
+                   const std::vector<Operand>& operands,
+                   const std::vector<std::uint8_t*>& addresses) {
+  if (parameter.presence != Presence::Dynamic) return addresses.empty() ? nullptr : addresses[0];
+  std::vector<std::uint64_t> words{0};
+  for (std::uint64_t i = 0; i < operands.size(); ++i) {
+    const Dims& shape = operands[i].shape.value();
+    words.push_back(i << 32 | shape.size());
+    words.insert(words.end(), shape.begin(), shape.end());
   }
-
-  void declare(const void* data, std::size_t bytes, std::string name, GmRole role,
-               std::size_t padding) {
-    // A caller may pass one tensor twice, or as input and output.
-    const auto same = std::ranges::find(declared, data, &GmBuffer::data);
-    if (same == declared.end()) {
-      declared.push_back(
-          {data, bytes, names_.emplace_back(std::move(name)).c_str(), role, padding});
-      return;
-    }
-    if (same->role != role) same->role = GmRole::InOut;
-    if (bytes > same->bytes) *same = {data, bytes, same->name, same->role, padding};
-  }
-
-  std::uint8_t* place(const Memory& memory, std::size_t bytes, std::string name, GmRole role) {
-    auto* data = static_cast<std::uint8_t*>(memory.data);
-    std::size_t padding = memory.padding;
-    if (data == nullptr || padding < device_padding(bytes)) {
-      data = allocate(bytes);
-      padding = device_padding(bytes);
-      if (bytes != 0) std::memcpy(data, memory.data, bytes);
-    }
-    if (role == GmRole::Output || role == GmRole::InOut)
-      outputs_.push_back({memory.data, data, bytes});
-    declare(data, bytes, std::move(name), role, padding);
-    return data;
-  }
-
-  // What the kernel receives for one declared input or output.
-  void* argument(const Parameter& parameter, const std::vector<Operand>& operands,
-                 const std::vector<std::uint8_t*>& addresses) {
-    if (parameter.presence != Presence::Dynamic) return addresses.empty() ? nullptr : addresses[0];
-    std::vector<std::uint64_t> words{0};
-    for (std::uint64_t i = 0; i < operands.size(); ++i) {
-      const Dims& shape = operands[i].shape.value();
-      words.push_back(i << 32 | shape.size());
-      words.insert(words.end(), shape.begin(), shape.end());
-    }
-    words[0] = words.size() * sizeof(words[0]);
-    for (const std::uint8_t* address : addresses)
-      words.push_back(reinterpret_cast<std::uint64_t>(address));
-    return place({words.data()}, words.size() * sizeof(words[0]), "the list " + parameter.name,
-                 GmRole::Input);
-  }
-
-  std::size_t hash_of_outputs() const {
-    std::size_t hash = 0;
-    for (const Output& output : outputs_) {
-      hash = hash * 31 + std::hash<std::string_view>()(
-                             {reinterpret_cast<const char*>(output.in_use), output.bytes});
-    }
-    return hash;
-  }
-
-  void copy_outputs_back() const {
-    for (const Output& output : outputs_) {
-      if (output.in_use != output.home && output.bytes != 0)
-        std::memcpy(output.home, output.in_use, output.bytes);
-    }
-  }
-
-  std::vector<GmBuffer> declared;
-
- private:
-  struct Output {
-    void* home;
-    const std::uint8_t* in_use;
-    std::size_t bytes;
-  };
-
-  std::vector<GmPointer> owned_;
-  std::deque<std::string> names_;
-  std::vector<Output> outputs_;
-};
+  words[0] = words.size() * sizeof(words[0]);
+  for (const std::uint8_t* address : addresses)
+    words.push_back(reinterpret_cast<std::uint64_t>(address));
+  return buffers.place({.data = words.data(), .drops_stores = true},
+                       words.size() * sizeof(words[0]), "the list " + parameter.name,
+                       GmRole::Input);
+}
 
 std::string tensor_name(const Parameter& parameter, std::size_t instance) {
   return parameter.presence == Presence::Dynamic ? text(parameter.name, "[", instance, "]")
@@ -127,7 +62,7 @@ std::string tensor_name(const Parameter& parameter, std::size_t instance) {
 
 // The arguments for the inputs and the outputs. An output that overwrites an input starts as its
 // copy and stands in for it, so the caller's input changes only if it is that output.
-std::vector<KernelArgument> place_tensors(Buffers& buffers, const HostOperator& op,
+std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOperator& op,
                                           const Call& call, const Tiled& tiled,
                                           std::span<const Memory> inputs,
                                           std::span<const Memory> outputs) {
@@ -157,7 +92,7 @@ std::vector<KernelArgument> place_tensors(Buffers& buffers, const HostOperator& 
         std::memmove(addresses[k], inputs[first_memory[*input] + k].data, operand.bytes());
       }
     }
-    void* address = buffers.argument(parameter, call.outputs[i], addresses);
+    void* address = argument_for(buffers, parameter, call.outputs[i], addresses);
     arguments[call.inputs.size() + i].address = address;
     if (input) arguments[*input].address = address;
   }
@@ -171,7 +106,7 @@ std::vector<KernelArgument> place_tensors(Buffers& buffers, const HostOperator& 
                                         tensor_name(definition.inputs[i], addresses.size()),
                                         input.read_only ? GmRole::ReadOnly : GmRole::Input));
     }
-    arguments[i].address = buffers.argument(definition.inputs[i], call.inputs[i], addresses);
+    arguments[i].address = argument_for(buffers, definition.inputs[i], call.inputs[i], addresses);
   }
   return arguments;
 }
@@ -206,6 +141,17 @@ const KernelExport& load_kernel(const std::string& library) {
   return *static_cast<const KernelExport*>(kernel);
 }
 
+const KernelExport& load_built_kernel(const std::string& folder, const Combination& combination,
+                                      std::uint64_t key) {
+  for (const auto variant : {std::optional(key), std::optional<std::uint64_t>()}) {
+    const std::string file = folder + "/" + kernel_file_name(combination, variant);
+    if (std::filesystem::exists(file)) return load_kernel(file);
+  }
+  refuse(folder, " has no kernel for ",
+         listed(combination.types, [](ge::DataType type) { return name_of(type); }),
+         " with tiling key ", key, "; hostcore build --tiling-key adds a key");
+}
+
 LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, const Call& call,
                            const Tiled& tiled, std::span<const Memory> inputs,
                            std::span<const Memory> outputs, const RunOptions& options) {
@@ -213,7 +159,7 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
     if (output.shape_depends_on_compute)
       refuse("OutputShapeDependOnCompute, which ", output.name, " uses, is not implemented");
   }
-  Buffers buffers;
+  LaunchBuffers buffers;
   std::vector<KernelArgument> arguments = place_tensors(buffers, op, call, tiled, inputs, outputs);
 
   // A size below the system's is the user's part alone. The padding serves a tiling that left out
@@ -222,7 +168,9 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
   const std::size_t user_bytes =
       tiled.workspace_bytes - (tiled.workspace_bytes >= system_bytes ? system_bytes : 0);
   const std::size_t spare_bytes = system_bytes + device_padding(user_bytes);
-  std::uint8_t* system = buffers.allocate(system_bytes + user_bytes + spare_bytes);
+  std::uint8_t* system = user_bytes == 0
+                             ? buffers.allocate_untouched(system_bytes + spare_bytes)
+                             : buffers.allocate(system_bytes + user_bytes + spare_bytes);
   buffers.declare(system, system_bytes, "the system workspace", GmRole::Workspace, 0);
   buffers.declare(system + system_bytes, user_bytes, "workspace", GmRole::Workspace, spare_bytes);
   arguments.push_back({.address = system + system_bytes});
@@ -241,7 +189,7 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
                                 .block_dim = tiled.block_dim,
                                 .type = kernel.type,
                                 .tiling_key = tiled.key,
-                                .buffers = buffers.declared,
+                                .buffers = buffers.declared(),
                                 .system_workspace = system,
                                 .options = options},
                                [&] { kernel.call(arguments.data()); });
@@ -263,7 +211,7 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
   }
   for (const std::string& warning : call.warnings)
     result.findings.push_back(finding(Severity::Warning, kernel, warning));
-  buffers.copy_outputs_back();
+  buffers.copy_back(result, kernel.name);
   return result;
 }
 

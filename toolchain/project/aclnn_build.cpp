@@ -168,7 +168,10 @@ Paths build_aclnn(const AclnnBuild& request, const Progress& progress) {
   for (const auto& [type, libraries] : operators) {
     for (const std::string& header : aclnn_header_names(type))
       replace_file(request.output / "include" / header, text(notice, "#include \"", api, "\"\n"));
-    replace_kernels(request.output / "lib" / (request.name + ".kernels") / type, libraries);
+    const fs::path kernels = request.output / "lib" / (request.name + ".kernels") / type;
+    replace_kernels(kernels, libraries);
+    replace_file(kernels / project::kBuildRecord,
+                 text(R"({"version": 1, "chip": ")", request.chip->name, "\"}\n"));
   }
   replace_file(request.output / "lib" / library, entry_points);
   return read;

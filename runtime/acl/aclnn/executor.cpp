@@ -63,16 +63,6 @@ const LoadedOperator& load(const BuiltOperator& built) {
   return loaded.try_emplace(&built, built).first->second;
 }
 
-const KernelExport& find_kernel(const LoadedOperator& op, const Call& call, std::uint64_t key) {
-  for (const auto variant : {std::optional(key), std::optional<std::uint64_t>()}) {
-    const fs::path file = op.folder / kernel_file_name(call.combination, variant);
-    if (exists(file)) return load_kernel(file);
-  }
-  refuse(op.folder.string(), " has no kernel for ",
-         listed(call.combination.types, [](ge::DataType type) { return name_of(type); }),
-         " with tiling key ", key, "; hostcore build --tiling-key adds a key");
-}
-
 template <class T>
 T argument_as(const void* address) {
   return *static_cast<const T*>(address);
@@ -252,7 +242,8 @@ aclnnStatus prepare_executor(const BuiltOperator& op, const void* const* argumen
     status = ACLNN_ERR_INNER_TILING_ERROR;
     tile(*made);
     status = ACLNN_ERR_INNER_FIND_KERNEL_ERROR;
-    if (!made->tiled.has_no_work) made->kernel = &find_kernel(loaded, made->call, made->tiled.key);
+    if (!made->tiled.has_no_work)
+      made->kernel = &load_built_kernel(loaded.folder, made->call.combination, made->tiled.key);
     *workspace_bytes = made->tiled.workspace_bytes;
     *executor = Handles<aclOpExecutor>::add(made);
   });

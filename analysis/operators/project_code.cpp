@@ -1,0 +1,165 @@
+#include "operators/project_code.h"
+
+#include <mutex>
+#include <nlohmann/json.hpp>
+
+#include "operator/aclnn_form.h"
+#include "operator/text.h"
+#include "project/project_folder.h"
+
+namespace hostcore::tools {
+namespace {
+
+namespace fs = std::filesystem;
+using project::HostOperator;
+using project::KernelExport;
+using project::refuse;
+
+void refuse_several(const std::string& name, const std::vector<std::string>& operators) {
+  if (operators.size() <= 1) return;
+  refuse(name, " has several operators; name one, as in ", name, ":", operators[0], ". It has ",
+         project::listed(operators));
+}
+
+class SourceCode : public ProjectCode {
+ public:
+  SourceCode(ProjectFolder folder, Progress progress)
+      : folder_(std::move(folder)),
+        host_sources_(folder_.host_sources(folder_.operators()[0])),
+        progress_(std::move(progress)) {}
+
+  const Chip& chip(const Chip* wanted) const override {
+    return wanted != nullptr ? *wanted : chip_in_use();
+  }
+
+  const HostOperator& host(const Macros& macros) const override {
+    const std::lock_guard lock(mutex_);
+    const Words key = macro_flags(host_sources_, macros);
+    if (const auto found = hosts_.find(key); found != hosts_.end()) return found->second;
+    const std::string& op = folder_.operators()[0];
+    return hosts_.try_emplace(key, build_host(op, host_sources_, macros, progress_), op)
+        .first->second;
+  }
+
+  bool mentions(const std::string& macro, const HostOperator& host,
+                const Chip& chip) const override {
+    return host_sources_.mentions(macro) || builder_for(host, chip).sources().mentions(macro);
+  }
+
+  const KernelExport& kernel(const HostOperator& host,
+                             const KernelVariant& variant) const override {
+    const std::tuple key(variant.chip->name, variant.chip->arch, variant.combination.code(),
+                         variant.key, variant.macros, variant.saved_layout);
+    {
+      const std::lock_guard lock(mutex_);
+      if (const auto found = kernels_.find(key); found != kernels_.end()) return *found->second;
+    }
+    const auto& kernel =
+        project::load_kernel(builder_for(host, *variant.chip).build(variant, progress_));
+    const std::lock_guard lock(mutex_);
+    return *(kernels_[key] = &kernel);
+  }
+
+ private:
+  const KernelBuilder& builder_for(const HostOperator& host, const Chip& chip) const {
+    const std::lock_guard lock(mutex_);
+    const std::pair key(&host, host.setting(chip, "opFile.value"));
+    if (const auto found = builders_.find(key); found != builders_.end()) return found->second;
+    return builders_
+        .try_emplace(key, host, folder_.kernel_sources(host.definition().type, key.second))
+        .first->second;
+  }
+
+  const ProjectFolder folder_;
+  const SourceSet host_sources_;
+  const Progress progress_;
+  mutable std::mutex mutex_;
+  mutable std::map<Words, HostOperator> hosts_;
+  mutable std::map<std::pair<const HostOperator*, std::string>, KernelBuilder> builders_;
+  mutable std::map<std::tuple<std::string, Arch, std::string, std::uint64_t, Macros,
+                              const detail::TilingLayout*>,
+                   const KernelExport*>
+      kernels_;
+};
+
+// One operator's folder in the output of `hostcore build`.
+class BuiltCode : public ProjectCode {
+ public:
+  explicit BuiltCode(const fs::path& folder)
+      : folder_(folder), chip_(chip_of(folder)), host_(folder / "host.so", folder.filename()) {}
+
+  const Chip& chip(const Chip* wanted) const override {
+    if (wanted == nullptr) wanted = chip_from_environment();
+    if (wanted != nullptr && wanted->arch != chip_.arch)
+      refuse(host_.definition().type, " was built for ", chip_.name, ", not ", wanted->name);
+    return wanted != nullptr ? *wanted : chip_;
+  }
+
+  const HostOperator& host(const Macros& macros) const override {
+    if (!macros.empty())
+      refuse(host_.definition().type, " is already built; give its macros to hostcore build");
+    return host_;
+  }
+
+  bool mentions(const std::string&, const HostOperator&, const Chip&) const override {
+    return false;
+  }
+
+  const KernelExport& kernel(const HostOperator&, const KernelVariant& variant) const override {
+    return project::load_built_kernel(folder_, variant.combination, variant.key);
+  }
+
+ private:
+  static const Chip& chip_of(const fs::path& folder) {
+    const fs::path file = folder / project::kBuildRecord;
+    auto record = nlohmann::json::parse(exists(file) ? read_build_file(file) : "", nullptr, false);
+    if (!record.is_object() || record["version"] != 1 || !record["chip"].is_string())
+      refuse(file.string(), " is missing, damaged or of another version; run hostcore build again");
+    return find_chip(record["chip"].get<std::string>());
+  }
+
+  const fs::path folder_;
+  const Chip& chip_;
+  const HostOperator host_;
+};
+
+// By operator. An installed package keeps the build's output in op_api.
+std::map<std::string, fs::path> built_operators(const fs::path& root) {
+  std::map<std::string, fs::path> found;
+  std::error_code absent;
+  for (const char* place : {"lib", "op_api/lib"}) {
+    for (const fs::path& kernels : fs::directory_iterator(root / place, absent)) {
+      if (kernels.extension() != ".kernels") continue;
+      for (const fs::path& folder : fs::directory_iterator(kernels, absent)) {
+        if (exists(folder / "host.so")) found[folder.filename()] = absolute(folder);
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::unique_ptr<ProjectCode> open_project_code(const std::string& name, const Progress& progress) {
+  std::error_code ignored;
+  const std::size_t colon = fs::is_directory(name, ignored) ? name.size() : name.rfind(':');
+  const fs::path root = name.substr(0, colon);
+  const std::string wanted = colon < name.size() ? name.substr(colon + 1) : "";
+  // Sources win over an output beside them, which may be stale.
+  const auto built = built_operators(root);
+  if (built.empty() || exists(root / "op_host")) {
+    ProjectFolder folder(name);
+    refuse_several(name, folder.operators());
+    return std::make_unique<SourceCode>(std::move(folder), progress);
+  }
+  std::vector<std::string> all, named;
+  for (const auto& [type, folder] : built) {
+    all.push_back(type);
+    if (wanted.empty() || is_named_after(wanted, type)) named.push_back(type);
+  }
+  if (named.empty()) refuse(root.string(), " has no ", wanted, "; it has ", project::listed(all));
+  refuse_several(name, named);
+  return std::make_unique<BuiltCode>(built.at(named[0]));
+}
+
+}  // namespace hostcore::tools

@@ -1,0 +1,206 @@
+"""Makes an Ascend C operator a PyTorch operator for CPU tensors."""
+
+import json
+import keyword
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+
+from . import _native
+from ._arrays import Array, dtype_name
+from ._errors import InputError
+from ._operators import OperatorLike, as_operator
+from ._problem import describe
+from ._signature import Attribute, Signature
+from ._symbolic import fake_outputs
+from ._tracing import refuse_gradients
+
+__all__ = ["register"]
+
+_MOST_KEPT_CALLS = 64
+
+
+def _identifier(name: str) -> str:
+    plain = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
+    return f"{plain}_" if keyword.iskeyword(plain) else plain
+
+
+def _declare_attribute(attribute: Attribute) -> str:
+    """A default that a schema cannot spell is None there, which means the OpDef's."""
+    name, default = _identifier(attribute.name), attribute.default
+    if default is None and not attribute.is_optional:
+        return f"{attribute.type} {name}"
+    if attribute.type in ("int", "bool", "int[]") and default is not None:
+        return f"{attribute.type} {name}={default}"
+    if attribute.type == "float" and default is not None and math.isfinite(default):
+        return f"float {name}={default}"
+    if attribute.type == "str" and default is not None and re.fullmatch(r"[ -~]*", default):
+        return f"str {name}={json.dumps(default)}"
+    return f"{attribute.type}? {name}=None"
+
+
+def _schema(signature: Signature, mutates: Sequence[str]) -> str:
+    """As in Python, no required positional argument may follow one that has a default."""
+    declared = []
+    for index, one in enumerate(signature.inputs):
+        kind = f"Tensor(a{index}!)" if one.name in mutates else "Tensor"
+        kind += "[]" if one.is_list else "?" if one.is_optional else ""
+        has_default = all(later.is_optional for later in signature.inputs[index:])
+        declared.append(f"{kind} {_identifier(one.name)}{'=None' if has_default else ''}")
+    for text in map(_declare_attribute, signature.attributes):
+        if "=" not in text and "*" not in declared and any("=" in each for each in declared):
+            declared.append("*")
+        declared.append(text)
+    results = [
+        f"Tensor{'[]' if one.is_list else ''} {_identifier(one.name)}" for one in signature.outputs
+    ]
+    return f"({', '.join(declared)}) -> ({', '.join(results)})"
+
+
+class _Registered:
+    """Runs and infers an operator, given its arguments as PyTorch's dispatcher passes them."""
+
+    def __init__(
+        self,
+        op: OperatorLike,
+        mutates: Sequence[str],
+        out_dtype: object,
+        out_shape: Callable[..., Any] | None,
+        options: dict[str, object],
+    ) -> None:
+        self._operator = as_operator(op)
+        self.signature = self._operator.signature
+        self._mutates, self._out_shape, self._options = mutates, out_shape, options
+        self._out_dtype = None if out_dtype is None else dtype_name(out_dtype)
+        self._input_count = len(self.signature.inputs)
+        parameters = [*self.signature.inputs, *self.signature.outputs]
+        self._is_simple = out_shape is None and not any(one.is_list for one in parameters)
+        self._calls: dict[str, _native.TorchCall] = {}
+
+    def _read(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> tuple[list[Array], Any]:
+        """The tensors in order, and the attributes by the OpDef's names."""
+        tensors, _ = self.signature.take_inputs(arguments[: self._input_count], {})
+        names = [one.name for one in self.signature.attributes]
+        attrs = dict(zip(names, arguments[self._input_count :], strict=False))
+        attrs |= {name: keywords.get(_identifier(name)) for name in names if name not in attrs}
+        return tensors, {name: value for name, value in attrs.items() if value is not None}
+
+    def _output_shapes(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
+        shapes = self._out_shape(*arguments, **keywords) if self._out_shape else []
+        is_one = self._out_shape and not any(isinstance(each, Sequence) for each in shapes)
+        return [shapes] if is_one else list(shapes)
+
+    def _writable(self, arguments: Sequence[Any]) -> list[int]:
+        marks = [
+            one.name in self._mutates
+            for one, value in zip(self.signature.inputs, arguments, strict=False)
+            for _ in (value if one.is_list else [value])
+        ]
+        return [place for place, is_marked in enumerate(marks) if is_marked]
+
+    def _call_for(self, key: str, arguments: Any, keywords: Any) -> _native.TorchCall:
+        extras = describe(
+            attrs=self._read(arguments, keywords)[1],
+            out_dtype=self._out_dtype,
+            out_shape=self._output_shapes(arguments, keywords) or None,
+        )
+        # The dispatcher leaves out absent inputs at the end, which another call may have.
+        writable = self._writable([*arguments, *[None] * self._input_count])
+        if len(self._calls) == _MOST_KEPT_CALLS:
+            self._calls.clear()
+        call = _native.TorchCall(self._operator.native, extras, self._options, writable)
+        self._calls[key] = call
+        return call
+
+    def _results(self, tensors: Sequence[Array]) -> Any:
+        grouped = self.signature.group(tensors)
+        return grouped[0] if len(grouped) == 1 else tuple(grouped)
+
+    def run(self, /, *arguments: Any, **keywords: Any) -> Any:
+        # Text tells apart the values that compare equal, such as 0.0 and -0.0.
+        attributes = arguments[self._input_count :]
+        key = repr((attributes, keywords)) if attributes or keywords else ""
+        if self._is_simple:
+            call = self._calls.get(key) or self._call_for(key, arguments, keywords)
+            results = call(arguments[: self._input_count])
+            return results[0] if len(results) == 1 else results
+        tensors, _ = self._read(arguments, keywords)
+        key += repr((len(tensors), self._output_shapes(arguments, keywords)))
+        call = self._calls.get(key) or self._call_for(key, arguments, keywords)
+        return self._results(call(tuple(tensors)))
+
+    def infer(self, /, *arguments: Any, **keywords: Any) -> Any:
+        tensors, attrs = self._read(arguments, keywords)
+        shapes = self._output_shapes(arguments, keywords)
+        # Where the shapes are given, only the types are wanted.
+        placeholders = [[1] * len(shape) for shape in shapes]
+        extras = describe(attrs=attrs, out_dtype=self._out_dtype, out_shape=placeholders or None)
+        native = self._operator.native
+        results = fake_outputs(lambda specs: native.infer(specs, extras, self._options), tensors)
+        for index, result in enumerate(results if shapes else []):
+            results[index] = result.new_empty(shapes[min(index, len(shapes) - 1)])
+        return self._results(results)
+
+
+def _add_shortcut(definition: Any, name: str, run: Callable[..., Any]) -> None:
+    """PyTorch's wrappers around a Python kernel take longer than a small operator does. A call
+    that has nothing but autograd and the CPU left to pass, and needs no gradient, goes straight."""
+    if not hasattr(torch.library, "get_kernel"):
+        return
+    general = torch.library.get_kernel(name, "AutogradCPU")
+    keys = torch._C.DispatchKey
+    plain = torch._C.DispatchKeySet(keys.AutogradCPU).add(keys.CPU).raw_repr()
+    wants_grad, is_grad_enabled = torch._C._any_requires_grad, torch.is_grad_enabled
+
+    def shortcut(keyset: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if keyset.raw_repr() == plain and not (wants_grad(*arguments) and is_grad_enabled()):
+            return run(*arguments, **keywords)
+        return general.call_boxed(keyset, *arguments, **keywords)
+
+    definition._lib.impl(name, shortcut, "AutogradCPU", with_keyset=True)
+
+
+def register(
+    op: OperatorLike,
+    name: str,
+    *,
+    backward: Callable[..., Any] | None = None,
+    setup_context: Callable[..., Any] | None = None,
+    mutates: Sequence[str] = (),
+    out_dtype: object = None,
+    out_shape: Callable[..., Any] | None = None,
+    **options: object,
+) -> Any:
+    """Makes torch.ops.NAMESPACE.NAME for "NAMESPACE::NAME", and gives its definition.
+
+    The schema comes from the OpDef, and the fake function from InferShape and InferDataType.
+    `backward` and `setup_context` are those of torch.library.register_autograd, which may also be
+    called later. `mutates` names the inputs that the kernel stores to. `out_shape` replaces
+    InferShape: it takes the call's arguments, and gives the output's shape or a list of them.
+    """
+    if not re.fullmatch(r"[A-Za-z_]\w*::[A-Za-z_]\w*", name, flags=re.ASCII):
+        raise InputError(f"an operator's name has the form namespace::name, unlike {name!r}")
+    mutates = [mutates] if isinstance(mutates, str) else list(mutates)
+    registered = _Registered(op, mutates, out_dtype, out_shape, options)
+    signature = registered.signature
+    if unknown := set(mutates) - {one.name for one in signature.inputs}:
+        raise InputError(f"{signature.name} has no input {unknown.pop()}")
+
+    definition = torch.library.custom_op(
+        name,
+        registered.run,
+        mutates_args=[_identifier(each) for each in mutates],
+        device_types="cpu",
+        schema=_schema(signature, mutates),
+    )
+    definition.register_fake(registered.infer)
+    if backward is not None:
+        definition.register_autograd(backward, setup_context=setup_context)
+    elif not mutates:
+        refuse_gradients(definition, name)
+    if not mutates:
+        _add_shortcut(definition, name, registered.run)
+    return definition

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <forward_list>
+#include <string>
+#include <vector>
+
+#include "operator/kernel_launch.h"
+
+namespace hostcore::project {
+
+// The bytes that aclrtMalloc adds to an allocation of this size.
+inline std::size_t device_padding(std::size_t bytes) { return (32 - bytes % 32) % 32 + 32; }
+
+// The GM of one launch. Place the tensors, launch with declared(), and then call copy_back, so that
+// every store either reaches the caller's memory or is a fault.
+//
+// Mapping memory takes far longer than a small kernel, so each thread keeps its last few small
+// allocations for its next launches.
+class LaunchBuffers {
+ public:
+  LaunchBuffers();
+  ~LaunchBuffers();
+  LaunchBuffers(const LaunchBuffers&) = delete;
+  LaunchBuffers& operator=(const LaunchBuffers&) = delete;
+
+  // Zeroed. Throws InputError when there is no memory.
+  std::uint8_t* allocate(std::size_t bytes, std::size_t extra_padding = 32);
+  // For memory that a kernel has no reason to touch. It may hold an earlier launch's data.
+  std::uint8_t* allocate_untouched(std::size_t bytes);
+
+  void declare(const void* data, std::size_t bytes, std::string name, GmRole role,
+               std::size_t padding);
+  // Declares a tensor, and gives its address for the kernel: its own, or that of a padded copy.
+  std::uint8_t* place(const Memory& memory, std::size_t bytes, std::string name, GmRole role);
+
+  const std::vector<GmBuffer>& declared() const { return declared_; }
+  std::size_t hash_of_outputs() const;
+
+  // Adds a fault to `result` for a read-only tensor that was changed.
+  void copy_back(LaunchResult& result, const char* kernel);
+
+ private:
+  struct Allocation {
+    GmPointer data;
+    std::size_t bytes;
+    std::size_t extra_padding;
+    bool is_kept;
+  };
+  struct Placed {
+    void* home;
+    std::uint8_t* in_use;
+    std::size_t bytes;
+    GmRole role;
+  };
+
+  static std::vector<Allocation>& idle_allocations();
+  std::uint8_t* take(std::size_t bytes, std::size_t extra_padding, bool is_kept);
+
+  std::vector<GmBuffer> declared_;
+  std::vector<Allocation> owned_;
+  std::forward_list<std::string> names_;
+  std::vector<Placed> inputs_;  // those that are copies, and whose stores count
+  std::vector<Placed> outputs_;
+};
+
+}  // namespace hostcore::project
