@@ -87,7 +87,7 @@ void add_libraries(FolderPlan& plan, const fs::path& root) {
   const fs::path& installed = find_installation().library_folder;
   for (const auto& entry : fs::directory_iterator(installed)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with("libhostcore.so") || name.starts_with("libhostcore_acl.so"))
+    if (name.starts_with("libhostcore") && name.find(".so") != std::string::npos)
       plan.add_link(lib64 / name, entry.path());
   }
   // A wheel carries its dependencies here, where the links above would not find them.
@@ -101,7 +101,8 @@ void add_libraries(FolderPlan& plan, const fs::path& root) {
   for (const char* name : {"libascendc_runtime.a", "librt2_registry.a", "libtiling_api.a"})
     plan.add_file(lib64 / name, script);
   // Programs open these by name. The loader looks in loadable/ first, and the linker never does.
-  for (const char* name : {"libopapi.so", "libruntime.so"}) plan.add_link(lib64 / name, acl);
+  plan.add_link(lib64 / "libruntime.so", acl);
+  plan.add_link(lib64 / "libopapi.so", installed / "libhostcore_opapi.so");
   for (const char* name : {"libascendcl.so", "libnnopbase.so"})
     plan.add_link(lib64 / "loadable" / name, installed / acl);
 }
@@ -160,7 +161,7 @@ void add_chip_descriptions(FolderPlan& plan) {
 void add_torch_npu(FolderPlan& plan, const fs::path& root) {
   const fs::path package = kRoot / "python/site-packages/torch_npu";
   link_files(plan, package, templates_folder() / "torch_npu");
-  plan.add_link(package / "lib/libtorch_npu.so", root / "lib64/libopapi.so");
+  plan.add_link(package / "lib/libtorch_npu.so", root / "lib64/libhostcore_acl.so");
   plan.add_link(package / "include/third_party/acl/inc", root / "include");
 }
 

@@ -53,7 +53,7 @@ class TorchCall {
       outputs[i] = new_torch_output(out, specs[i], first, *first_spec);
       PyTuple_SetItem(results.ptr(), static_cast<Py_ssize_t>(i), out.release().ptr());
     }
-    report(released([&] { return op_.run(planned->plan, inputs, outputs, options_.run); }));
+    report(interruptible([&] { return op_.run(planned->plan, inputs, outputs, options_.run); }));
     return results;
   }
 

@@ -14,3 +14,9 @@ add_library(hostcore_acl_static STATIC $<TARGET_OBJECTS:hostcore_acl_objects>)
 add_library(hostcore::acl_static ALIAS hostcore_acl_static)
 set_target_properties(hostcore_acl_static PROPERTIES EXPORT_NAME acl_static OUTPUT_NAME hostcore_acl)
 target_link_libraries(hostcore_acl_static PUBLIC hostcore_static)
+
+# The stand-in's libopapi. Inside hostcore_acl, its names would hide those of a project's own Add.
+add_library(hostcore_opapi SHARED opapi/entry_points.cpp)
+target_include_directories(hostcore_opapi PRIVATE ..)
+target_link_libraries(hostcore_opapi PRIVATE hostcore_acl)
+install(TARGETS hostcore_opapi)

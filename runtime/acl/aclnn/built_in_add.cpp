@@ -1,0 +1,105 @@
+#include "acl/aclnn/built_in_add.h"
+
+#include <cstring>
+
+#include "acl/aclnn/view.h"
+#include "hostcore/half.h"
+
+namespace hostcore::project {
+namespace {
+
+struct Addition {
+  aclTensor self, other, out;  // all of the output's shape
+  aclScalar alpha;
+  void (*compute)(const Addition&);
+};
+
+// Floats are added as float, and integers wrap.
+template <class T, class Wide, ge::DataType kWide>
+void add_as(const Addition& call) {
+  Wide alpha{};
+  std::memcpy(&alpha, convert_scalars({call.alpha}, kWide).data(), sizeof(alpha));
+  const DenseView self(call.self, "self"), other(call.other, "other");
+  DenseView out(call.out, "out");
+  const auto values = [](const DenseView& view) { return static_cast<T*>(view.memory().data); };
+  const std::uint64_t count = Operand{call.out.type, call.out.shape}.elements();
+  for (std::uint64_t i = 0; i < count; ++i) {
+    values(out)[i] = static_cast<T>(static_cast<Wide>(values(self)[i]) +
+                                    alpha * static_cast<Wide>(values(other)[i]));
+  }
+  out.write_back();
+}
+
+decltype(Addition::compute) addition_of(ge::DataType type) {
+  switch (type) {
+    case ge::DT_FLOAT:
+      return add_as<float, float, ge::DT_FLOAT>;
+    case ge::DT_FLOAT16:
+      return add_as<Half, float, ge::DT_FLOAT>;
+    case ge::DT_BF16:
+      return add_as<BFloat16, float, ge::DT_FLOAT>;
+    case ge::DT_INT8:
+    case ge::DT_UINT8:
+      return add_as<std::uint8_t, std::uint64_t, ge::DT_INT64>;
+    case ge::DT_INT16:
+      return add_as<std::uint16_t, std::uint64_t, ge::DT_INT64>;
+    case ge::DT_INT32:
+      return add_as<std::uint32_t, std::uint64_t, ge::DT_INT64>;
+    case ge::DT_INT64:
+      return add_as<std::uint64_t, std::uint64_t, ge::DT_INT64>;
+    default:
+      refuse("hostcore's aclnnAdd does not take ", name_of(type));
+  }
+}
+
+aclTensor broadcast(const aclTensor* handle, const char* name, const aclTensor& out) {
+  aclTensor tensor = *Handles<aclTensor>::find(handle, name);
+  if (tensor.type != out.type || tensor.format == ge::FORMAT_FRACTAL_NZ)
+    refuse("hostcore's aclnnAdd takes tensors of one type in a plain format, unlike ", name);
+  DenseView::check(tensor, name);
+  bool fits = tensor.shape.size() <= out.shape.size();
+  if (fits) {
+    tensor.strides.insert(tensor.strides.begin(), out.shape.size() - tensor.shape.size(), 0);
+    tensor.shape.insert(tensor.shape.begin(), out.shape.size() - tensor.shape.size(), 1);
+  }
+  for (std::size_t i = 0; fits && i < out.shape.size(); ++i) {
+    if (tensor.shape[i] == 1) tensor.strides[i] = 0;
+    fits = tensor.shape[i] == 1 || tensor.shape[i] == out.shape[i];
+  }
+  if (!fits) refuse("aclnnAdd's ", name, " does not broadcast to (", listed(out.shape), ")");
+  tensor.shape = out.shape;
+  return tensor;
+}
+
+}  // namespace
+
+aclnnStatus prepare_add(const aclTensor* self, const aclTensor* other, const aclScalar* alpha,
+                        const aclTensor* out, uint64_t* workspace_bytes, aclOpExecutor** executor) {
+  return status_of(ACLNN_ERR_PARAM_INVALID, [&] {
+    if (workspace_bytes == nullptr || executor == nullptr)
+      refuse("workspaceSize or executor is null");
+    const aclTensor result = *Handles<aclTensor>::find(out, "out");
+    const Addition call{broadcast(self, "self", result), broadcast(other, "other", result),
+                        broadcast(out, "out", result), *Handles<aclScalar>::find(alpha, "alpha"),
+                        addition_of(result.type)};
+    *workspace_bytes = 0;
+    *executor =
+        reinterpret_cast<aclOpExecutor*>(Handles<Addition>::add(std::make_shared<Addition>(call)));
+  });
+}
+
+aclnnStatus run_add(aclOpExecutor* executor, aclrtStream stream) {
+  aclError queued = ACL_SUCCESS;
+  const aclnnStatus status = status_of(ACLNN_ERR_PARAM_INVALID, [&] {
+    const auto call =
+        Handles<Addition>::find(reinterpret_cast<Addition*>(executor), "the executor");
+    Handles<Addition>::remove(call.get());
+    queued = acl::enqueue(stream, [call](const RunOptions& /*options*/) {
+      call->compute(*call);
+      return LaunchResult{};
+    });
+  });
+  return status != OK ? status : queued;
+}
+
+}  // namespace hostcore::project
