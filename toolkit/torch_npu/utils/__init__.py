@@ -1,0 +1,1 @@
+"""Helpers for building against torch_npu."""
