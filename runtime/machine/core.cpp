@@ -42,25 +42,27 @@ void Core::leave() {
   current_ = direct_ = nullptr;
 }
 
-// In a MIX launch the cube core runs the vector cores' code too, and it has no vector unit or UB.
-bool Core::ignores(const Instruction& instruction) const {
-  if (identity.kind != CoreKind::Cube || !instruction.unit->only_moves_data) return false;
-  const Summary summary = instruction.unit->summarize(*this, instruction);
-  return summary.pipe == Pipe::V ||
-         (summary.bursts != 0 && (summary.from == Memory::UB || summary.to == Memory::UB));
+void Core::issue(const Instruction& instruction) {
+  static constexpr OpInfo kControl{.pipe = Pipe::S, .always_runs = true};
+  const Unit& unit = *instruction.unit;
+  if (direct_ == this) return unit.shortcut(*this, instruction);
+  if (!observed_ || unit.name_of == nullptr) return unit.run(*this, instruction);
+  AccessPlan plan(kControl, DType::Opaque, instruction.site);
+  plan.name = unit.name_of(instruction);
+  plan.arguments = &instruction;
+  observe(plan, [&] { unit.run(*this, instruction); });
 }
 
-void Core::issue(const Instruction& instruction) {
-  if (ignores(instruction)) return;
+void Core::observe(const AccessPlan& plan, const std::function<void()>& work) {
   bool wanted = true;
-  for (const auto& observer : team_->observers()) wanted &= observer->before(*this, instruction);
-  if (wanted || !instruction.unit->only_moves_data) instruction.unit->execute(*this, instruction);
-  for (const auto& observer : team_->observers()) observer->after(*this, instruction);
+  for (const auto& observer : team_->observers()) wanted &= observer->before(*this, plan);
+  if (wanted || plan.info.always_runs) work();
+  for (const auto& observer : team_->observers()) observer->after(*this, plan);
 }
 
 void detail::issue(const Instruction& instruction) {
   if (Core* core = Core::direct_) [[likely]] {
-    instruction.unit->execute(*core, instruction);
+    instruction.unit->shortcut(*core, instruction);
   } else {
     Core::current(instruction.site).issue(instruction);
   }

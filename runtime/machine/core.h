@@ -9,8 +9,8 @@
 #include "machine/attachments.h"
 #include "machine/gm_range.h"
 #include "machine/local_memory.h"
+#include "machine/plan.h"
 #include "machine/poll_watch.h"
-#include "machine/unit.h"
 
 namespace hostcore {
 
@@ -21,17 +21,6 @@ using detail::CoreKind;
 
 __extension__ using LaneMask = unsigned __int128;  // bit i is lane i
 
-// The last repeat form's arguments before the device cut them to size, for the checker.
-struct RepeatsAsGiven {
-  bool seen = false;
-  bool wraps = true;
-  detail::Mask::Form form{};
-  std::uint32_t lanes = 0;
-  std::uint64_t low = 0;
-  LaneMask value = 0;
-  std::int64_t times = 0;
-};
-
 // What instructions leave behind for later ones.
 struct Registers {
   LaneMask mask = ~LaneMask{0};  // in counter mode, the count
@@ -40,7 +29,6 @@ struct Registers {
   DType atomic_type = DType::Float32;
   bool pad_value_was_set = false;  // by SetPadValue
   std::uint64_t pad_value = 0;
-  mutable RepeatsAsGiven as_given;
   LaneMask fetched_event_pairs = 0;  // bit from * kPipeSlots + to, once the TPipe gave out an id
 };
 
@@ -71,6 +59,8 @@ class Core {
 
   // What detail::issue does, for instructions that the library makes itself.
   void issue(const Instruction& instruction);
+  // Does the work that the plan describes, in view of the observers.
+  void observe(const AccessPlan& plan, const std::function<void()>& work);
 
   Team& team() const { return *team_; }
   std::uint32_t slot() const { return slot_; }
@@ -112,11 +102,10 @@ class Core {
 
   [[noreturn]] static void refuse_outside_kernel(Site site);
   const GmRange& find_range(const void* address) const;
-  bool ignores(const Instruction& instruction) const;
 
   // Kept inside the library, so that every loaded kernel sees the same ones.
   [[gnu::tls_model("initial-exec")]] static inline thread_local Core* current_ = nullptr;
-  // Null too when instructions need more than executing.
+  // Null too when instructions may take no shortcut.
   [[gnu::tls_model("initial-exec")]] static inline thread_local Core* direct_ = nullptr;
 
   Team* team_ = nullptr;

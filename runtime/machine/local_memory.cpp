@@ -109,7 +109,10 @@ void LocalMemory::Arena::grow(std::uint32_t capacity) {
 
 inline std::uint8_t* LocalMemory::storage_of(Memory memory) {
   Arena& arena = arenas_[static_cast<int>(memory)];
-  const std::uint32_t capacity = capacity_of(memory, *chip_);
+  // get_imm gives addresses from UB's start for any memory, and they must not fall in another
+  // arena.
+  const std::uint32_t capacity = memory == Memory::UB ? std::max(chip_->ub_bytes, chip_->l1_bytes)
+                                                      : capacity_of(memory, *chip_);
   if (arena.bytes < capacity || arena.data == nullptr) arena.grow(capacity);
   return arena.data.get();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hostcore/launch.h"
-#include "machine/unit.h"
+#include "machine/plan.h"
 
 namespace hostcore {
 
@@ -16,11 +16,11 @@ class Observer {
 
   virtual bool wants_one_thread() const { return false; }
   virtual void begin_core(Core& /*core*/) {}
-  // False skips an instruction whose unit only_moves_data.
-  virtual bool before(Core& /*core*/, const Instruction& /*instruction*/) { return true; }
+  // False skips the work of an operation, unless its row says that it always runs.
+  virtual bool before(Core& /*core*/, const AccessPlan& /*plan*/) { return true; }
   // Not called if the instruction faulted.
-  virtual void after(Core& core, const Instruction& instruction) = 0;
-  // A mistake that the device gets away with. It comes before its instruction's `after`.
+  virtual void after(Core& core, const AccessPlan& plan) = 0;
+  // A mistake that the device gets away with. It mostly comes ahead of its instruction's `before`.
   virtual void on_mistake(Core& /*core*/, const OperandName& /*name*/, const Fault& /*fault*/) {}
   // Not called if the core faulted or was cancelled.
   virtual void end_core(Core& /*core*/) {}

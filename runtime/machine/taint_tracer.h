@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine/unit.h"
+#include "machine/plan.h"
 
 namespace hostcore {
 

@@ -1,1 +1,1 @@
-hostcore_add_layer(ops */*.cpp)
+hostcore_add_layer(ops *.cpp */*.cpp)

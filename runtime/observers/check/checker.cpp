@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "hostcore/detail/copy.h"
-#include "hostcore/detail/cube.h"
 #include "observers/check/core_events.h"
 #include "observers/check/definedness.h"
 #include "observers/check/handshakes.h"
@@ -24,6 +22,8 @@ using detail::ScalarOp;
 // An element of GM that operator() has handed out, and what it held then.
 struct Reference {
   detail::GlobalScalar access;
+  const OpInfo* info;
+  Operand element;
   std::uint64_t value;
 };
 
@@ -36,6 +36,7 @@ struct CoreState {
 
   SpinWatch* spin_watch = nullptr;
   std::uint32_t slot = 0;
+  bool is_in_instruction = false;
   std::optional<Reference> reference;  // from the last instruction
   Clocks clocks;
   PipeEvents events;
@@ -60,20 +61,19 @@ class Checker final : public Observer {
   // Shared state then needs no lock, and the report is the same every time.
   bool wants_one_thread() const override { return true; }
   void begin_core(Core& core) override;
-  bool before(Core& core, const Instruction& instruction) override;
-  void after(Core& core, const Instruction& instruction) override;
+  bool before(Core& core, const AccessPlan& plan) override;
+  void after(Core& core, const AccessPlan& plan) override;
   void on_mistake(Core& core, const OperandName& name, const Fault& fault) override;
   void end_core(Core& core) override;
   void finish(LaunchResult& result) override;
 
  private:
-  Step step_of(Core& core, CoreState& state, const Instruction& instruction,
-               const Summary& summary) {
+  Step step_of(Core& core, CoreState& state, const AccessPlan& plan) {
     context_.findings.next_instruction();
-    return {context_,    core,    state.clocks,
-            instruction, summary, context_.calls.id_of(instruction.site, summary.name)};
+    return {context_, core, state.clocks, plan, context_.calls.id_of(plan.site, plan.name)};
   }
   void on_data(const Step& step, CoreState& state);
+  void before_gm_store(const Step& step, const Operand& dst);
   void on_gm_data(const Step& step, CoreState& state);
   void on_raw_gm_access(const Step& step, const detail::GlobalScalar& access);
   void settle_reference(Core& core, CoreState& state);
@@ -100,73 +100,60 @@ void Checker::begin_core(Core& core) {
   spin_watch_.begin_core(core.slot());
 }
 
-bool Checker::before(Core& core, const Instruction& instruction) {
+bool Checker::before(Core& core, const AccessPlan& plan) {
   spin_watch_.enter_runtime(core.slot());
   CoreState& state = *states_[core.slot()];
   if (state.reference) settle_reference(core, state);
-  const Unit* unit = instruction.unit;
-  core.registers.as_given.seen = false;
-  if (unit == &buffer_event_unit || unit == &detail::copy_in_unit) return true;
-  if (unit == &detail::lanewise_unit) {
-    if (context_.settings.numerics) {
-      state.numerics.before(static_cast<const detail::Lanewise&>(instruction));
-    }
-    return true;
-  }
-  const auto* scalar = unit == &detail::global_scalar_unit
-                           ? static_cast<const detail::GlobalScalar*>(&instruction)
-                           : nullptr;
-  const bool stores_scalar = scalar != nullptr && scalar->op == ScalarOp::Store;
-  const bool stores_strips = unit == &detail::strip_copy_unit &&
-                             static_cast<const detail::StripCopy&>(instruction).dst.in_gm;
-  if (!stores_scalar && !stores_strips && unit != &detail::copy_out_unit &&
-      unit != &detail::core_sync_unit) {
-    return true;
-  }
-  const Summary summary = unit->summarize(core, instruction);
-  const Step step = step_of(core, state, instruction, summary);
-  if (const auto* sync = step.as<detail::CoreSync>(detail::core_sync_unit)) {
-    core_events_.before(step, *sync);
-  } else if (stores_scalar) {
-    handshakes_.before_store(step, scalar->bytes);
-    cache_.before_store(std::memcmp(scalar->place.address, scalar->value, scalar->bytes) == 0);
-    races_.before_store(reinterpret_cast<std::uintptr_t>(scalar->place.address), scalar->bytes, 1,
-                        0);
-  } else if (summary.bursts != 0) {
-    handshakes_.before_store(step, summary.bytes);
-    if (!summary.atomic) {
-      races_.before_store(summary.gm_address, summary.bytes / summary.bursts, summary.bursts,
-                          summary.gm_pitch);
-    } else if (is_float(core.registers.atomic_type)) {
-      handshakes_.before_float_atomic(step);
-    }
+  state.is_in_instruction = true;
+  const Operand* result = plan.result();
+  if (const auto* sync = plan.as<detail::CoreSync>(detail::core_sync_unit)) {
+    core_events_.before(step_of(core, state, plan), *sync);
+  } else if (result != nullptr && result->memory == Memory::GM) {
+    before_gm_store(step_of(core, state, plan), *result);
+  } else if (const auto* lanes = plan.as<detail::Lanewise>(detail::lanewise_unit)) {
+    if (context_.settings.numerics) state.numerics.before(*lanes);
   }
   return true;
 }
 
-void Checker::after(Core& core, const Instruction& instruction) {
+void Checker::before_gm_store(const Step& step, const Operand& dst) {
+  const AccessPlan& plan = step.plan;
+  if (const auto* scalar = plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
+    handshakes_.before_store(step, dst.bytes);
+    cache_.before_store(std::memcmp(dst.data, scalar->value, dst.bytes) == 0);
+    return races_.before_store(dst.address, dst.bytes, 1, 0);
+  }
+  handshakes_.before_store(step, plan.bytes);
+  if (!plan.atomic) {
+    races_.before_store(dst.address, plan.bytes / plan.bursts, plan.bursts, plan.gm_pitch);
+  } else if (is_float(step.core.registers.atomic_type)) {
+    handshakes_.before_float_atomic(step);
+  }
+}
+
+void Checker::after(Core& core, const AccessPlan& plan) {
   CoreState& state = *states_[core.slot()];
-  const Summary summary = instruction.unit->summarize(core, instruction);
-  const Step step = step_of(core, state, instruction, summary);
-  if (instruction.unit->trace != nullptr) {
+  const Step step = step_of(core, state, plan);
+  if (plan.flow != nullptr) {
     on_data(step, state);
-  } else if (const auto* event = step.as<BufferEvent>(buffer_event_unit)) {
+  } else if (const auto* event = step.plan.as<BufferEvent>(buffer_event_unit)) {
     state.events.on_buffer_event(step, *event);
     state.definedness.on_buffer_event(step, *event);
-  } else if (const auto* pipes = step.as<detail::PipeSync>(detail::pipe_sync_unit)) {
+  } else if (const auto* pipes = step.plan.as<detail::PipeSync>(detail::pipe_sync_unit)) {
     state.events.on_sync(step, *pipes);
-  } else if (const auto* cores = step.as<detail::CoreSync>(detail::core_sync_unit)) {
+  } else if (const auto* cores = step.plan.as<detail::CoreSync>(detail::core_sync_unit)) {
     core_events_.after(step, *cores);
     if (cores->in_software) contents_.check_zeroed(step, *cores);
     state.polls.note_progress();
-  } else if (const auto* write = step.as<detail::SetState>(detail::state_unit)) {
+  } else if (const auto* write = step.plan.as<detail::SetState>(detail::state_unit)) {
     state.registers.on_write(step, *write);
-  } else if (const auto* flush = step.as<detail::CacheFlush>(detail::cache_flush_unit)) {
+  } else if (const auto* flush = step.plan.as<detail::CacheFlush>(detail::cache_flush_unit)) {
     cache_.on_flush(step, *flush);
     state.polls.note_look();
     // The scalar unit goes on only when the write-back is done.
     state.clocks.order(Pipe::S, Pipe::S);
   }
+  state.is_in_instruction = false;
   spin_watch_.leave_runtime(core.slot());
 }
 
@@ -178,10 +165,11 @@ void Checker::on_mistake(Core& core, const OperandName& name, const Fault& fault
     words.insert(words.end(), fault.notes.begin(), fault.notes.end());
     return words;
   });
+  if (!states_[core.slot()]->is_in_instruction) spin_watch_.leave_runtime(core.slot());
 }
 
 void Checker::on_data(const Step& step, CoreState& state) {
-  if (const auto* local = step.as<detail::LocalScalar>(detail::local_scalar_unit)) {
+  if (const auto* local = step.plan.as<detail::LocalScalar>(detail::local_scalar_unit)) {
     // In a MIX launch the cube core runs the vector cores' code too, but has no UB to speak of.
     if (step.core.identity.kind == CoreKind::Cube) return;
     if (local->op != ScalarOp::Store) state.polls.note_look();
@@ -192,21 +180,21 @@ void Checker::on_data(const Step& step, CoreState& state) {
                             state.local_accesses);
     }
     if (local->op >= ScalarOp::Reference) return state.definedness.on_raw_access(*local);
-  } else if (const auto* global = step.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
+  } else if (const auto* global = step.plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
     if (global->op == ScalarOp::Reference && global->bytes <= sizeof(std::uint64_t)) {
-      state.reference = Reference{*global, 0};
+      state.reference = Reference{*global, &step.plan.info, step.plan.operands().front(), 0};
       std::memcpy(&state.reference->value, global->place.address, global->bytes);
     }
     if (global->op >= ScalarOp::Reference) return on_raw_gm_access(step, *global);
   }
-  footprint_.take(step.core, step.instruction);
-  check_parameters(step, footprint_);
+  footprint_.take(step.plan);
+  if (step.plan.bursts != 0) context_.calls.note_copy(step.call);
   state.events.check_not_freed(step, footprint_);
   check_local_races(step, footprint_, state.local_accesses);
   if (footprint_.touches_gm) on_gm_data(step, state);
   state.definedness.after(step, footprint_, contents_, races_);
   if (context_.settings.dead_stores) state.dead_stores.after(step, footprint_);
-  const auto* lanes = step.as<detail::Lanewise>(detail::lanewise_unit);
+  const auto* lanes = step.plan.as<detail::Lanewise>(detail::lanewise_unit);
   if (lanes != nullptr && context_.settings.numerics) {
     state.numerics.after(step, *lanes, footprint_, state.definedness);
   }
@@ -235,10 +223,17 @@ void Checker::settle_reference(Core& core, CoreState& state) {
   if (!reference || spin_watch_.has_lent()) return;
   detail::GlobalScalar& store = reference->access;
   if (std::memcmp(&reference->value, store.place.address, store.bytes) == 0) return;
-  const Summary summary = store.unit->summarize(core, store);
   store.op = ScalarOp::Store;
+  reference->element.use = Use::Write;
+  const std::function<void(Tracer&)> flow = [&](Tracer& tracer) {
+    tracer.write(Flow::Lanes, reference->element.all(), {});
+  };
+  AccessPlan plan(*reference->info, store.type, store.site);
+  plan.add(reference->element);
+  plan.arguments = &store;
+  plan.flow = &flow;
   cache_.before_store(false);
-  on_data(step_of(core, state, store, summary), state);
+  on_data(step_of(core, state, plan), state);
 }
 
 void Checker::end_core(Core& core) {

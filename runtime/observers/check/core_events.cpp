@@ -18,7 +18,7 @@ void check_all_fit(const Step& step) {
   const std::uint32_t most = team.cubes_per_block() != 0 ? chip.cube_cores : chip.vector_cores;
   if (team.launch().block_dim <= most) return;
   step.report(FaultId::Deadlock, Severity::Error, 0, "", [&] {
-    return Words{message("{} joins {} blocks, but {} runs only {} at once", step.summary.name,
+    return Words{message("{} joins {} blocks, but {} runs only {} at once", step.plan.name,
                          team.launch().block_dim, chip.name, most),
                  "the blocks that wait never make room for the rest, so the NPU hangs",
                  message("launch at most {} blocks", most)};
@@ -31,7 +31,7 @@ void check_flag(const Step& step, const CoreSync& sync) {
   if (id > kLastFlagId) {
     const Severity severity = id > kLastHardwareFlagId ? Severity::Error : Severity::Warning;
     step.report(FaultId::Events, severity, 0, "id", [&] {
-      return Words{message("{}'s id is {}, but ids are 0 to 10", step.summary.name, sync.id),
+      return Words{message("{}'s id is {}, but ids are 0 to 10", step.plan.name, sync.id),
                    "SyncAll uses 11 to 14, and the hardware has none above 15"};
     });
   }

@@ -3,8 +3,6 @@
 #include <optional>
 
 #include "hostcore/blocks.h"
-#include "hostcore/detail/copy.h"
-#include "hostcore/detail/lanewise.h"
 #include "machine/taint_tracer.h"
 
 namespace hostcore::check {
@@ -24,32 +22,13 @@ std::uint64_t bits_inside(const Extent& extent) {
   return std::min(extent.bytes, end - std::min(end, extent.address)) * 8;
 }
 
-bool fills_up_blocks(const Step& step) {
-  const auto* copy = step.as<detail::GmCopy>(detail::copy_in_unit);
-  return copy != nullptr && copy->form == detail::CopyForm::Padded &&
-         copy->bursts->length % kBlockBytes != 0;
-}
-
 }  // namespace
 
 // Replays an instruction that meets undefined bits, piece by piece.
 class Definedness::Follower final : public TaintTracer {
  public:
   Follower(const Step& step, Taints& local, GmContents& gm, const GmRaces& races)
-      : step_(step), local_(local), gm_(gm), races_(races) {
-    const auto* lanes = step.as<detail::Lanewise>(detail::lanewise_unit);
-    if (lanes == nullptr) return;
-    using enum detail::LaneOp;
-    const detail::LaneOp op = lanes->key.op();
-    const auto& [dst, src0, src1] = step.summary.operands;
-    const bool times_zero = op == Muls && lanes->scalar == 0;
-    const bool minus_itself =
-        op == Sub && lanes->repeats == nullptr && src0.address == src1.address;
-    is_bitwise_ = op == And || op == Or || op == Not;
-    may_mask_ = op == Mul || op == And || op == MulAddDst || op == FusedMulAdd || times_zero;
-    // Not so for floats, which may be NaN.
-    gives_constant_ = (times_zero || minus_itself) && !is_float(step.summary.type);
-  }
+      : step_(step), local_(local), gm_(gm), races_(races) {}
 
   void write(Flow flow, const Extent& dst, std::initializer_list<Extent> sources) override {
     const std::uint64_t bits = bits_inside(dst);
@@ -59,8 +38,8 @@ class Definedness::Follower final : public TaintTracer {
     }
     if (flow == Flow::Mix) {
       mix(bits, sources);
-    } else if (!gives_constant_) {
-      follow_lanes(flow == Flow::Copy || is_bitwise_, dst, sources);
+    } else if (!plan_.gives_constant) {
+      follow_lanes(flow == Flow::Copy || plan_.info.is_bitwise, dst, sources);
     }
     if (flow == Flow::Accumulate) {
       for_each_taint(dst, [&](std::uint64_t from, std::uint64_t to, Taint taint) {
@@ -73,8 +52,7 @@ class Definedness::Follower final : public TaintTracer {
     const std::uint64_t base = first_bit(dst);
     Taints& target = taints_of(dst);
     target.erase(base, base + bits);
-    const auto* store = step_.as<detail::GmCopy>(detail::copy_out_unit);
-    if (store != nullptr && store->form != detail::CopyForm::Padded) mark_fillers(dst, *store);
+    if (dst.range != nullptr && plan_.whole_blocks) mark_fillers(dst);
     for (Found& found : found_) {
       if (dst.range != nullptr) {
         found.taint.store = step_.call;
@@ -93,7 +71,7 @@ class Definedness::Follower final : public TaintTracer {
                    severity == Severity::Error ? "used" : "maybe used", [&] {
                      const std::uint64_t base = first_bit(source) / 8;
                      const Piece piece{base, base + source.bytes, source.buffer, source.range};
-                     return Words{message("{} reads undefined data", step_.summary.name),
+                     return Words{message("{} reads undefined data", plan_.name),
                                   message("{} are undefined", describe(piece, base + from / 8,
                                                                        base + divide_up(to, 8))),
                                   GmContents::explain(taint, step_.context.calls)};
@@ -145,19 +123,18 @@ class Definedness::Follower final : public TaintTracer {
   // A scalar loop over a rounded-up tile takes in what its copy read past the end of the input, and
   // a word of packed bits those that follow the last lane. Neither is followed any further.
   bool may_be_discarded(const Extent& source, const Taint& taint) const {
-    if (step_.instruction.unit != &detail::local_scalar_unit) return false;
+    if (plan_.pipe != Pipe::S || source.memory == Memory::GM) return false;
     if (taint.cause == Cause::PastEnd && taint.mixed_by == 0) return true;
     const std::uint64_t begin = first_bit(source);
-    return !is_float(step_.summary.type) && !local_.overlaps(begin, begin + 1);
+    return !is_float(plan_.type) && !local_.overlaps(begin, begin + 1);
   }
 
   void mix(std::uint64_t bits, std::initializer_list<Extent> sources) {
-    const std::string_view api = step_.summary.name;
     std::optional<Taint> gravest;
     for (const Extent& source : sources) {
       for_each_taint(source, [&](std::uint64_t, std::uint64_t, Taint taint) {
         if (taint.cause == Cause::Repeated) {
-          if (!api.ends_with("Sum") && !api.ends_with("Mean")) return;
+          if (!plan_.info.sums) return;
           taint.cause = Cause::Summed;
         }
         if (!gravest || taint.gravity() > gravest->gravity()) gravest = taint;
@@ -166,7 +143,7 @@ class Definedness::Follower final : public TaintTracer {
     if (gravest) {
       if (gravest->mixed_by == 0) gravest->mixed_by = step_.call;
       found_.push_back({0, bits, *gravest});
-    } else if (step_.instruction.unit == &detail::copy_in_unit) {
+    } else if (plan_.fills_blocks) {
       found_.push_back({0, bits, {.cause = Cause::Repeated, .origin = step_.call}});
     }
   }
@@ -183,8 +160,9 @@ class Definedness::Follower final : public TaintTracer {
       });
       with_repeats += has_repeats ? 1 : 0;
     }
+    const bool may_mask = plan_.info.can_mask || plan_.has_zero_factor;
     // Repeats are ordinary numbers: they may be stored, and a mask may turn them into zeros.
-    if (dst.range != nullptr || (may_mask_ && with_repeats < 2)) {
+    if (dst.range != nullptr || (may_mask && with_repeats < 2)) {
       std::erase_if(found_, [](const Found& one) { return one.taint.cause == Cause::Repeated; });
     }
     if (sources.size() > 1) put_gravest_last();
@@ -198,8 +176,8 @@ class Definedness::Follower final : public TaintTracer {
   }
 
   // Finds the undefined bits that a DataCopy stores only because it moves whole blocks.
-  void mark_fillers(const Extent& dst, const detail::GmCopy& copy) {
-    const auto declared_end = reinterpret_cast<std::uintptr_t>(copy.global.declared_end);
+  void mark_fillers(const Extent& dst) {
+    const std::uintptr_t declared_end = plan_.result()->declared_end;
     for (std::size_t first = 0, last = 0; first < found_.size(); first = ++last) {
       while (last + 1 < found_.size() && found_[last + 1].from == found_[last].to) ++last;
       const std::uint64_t from = found_[first].from;
@@ -209,8 +187,7 @@ class Definedness::Follower final : public TaintTracer {
       for (std::size_t i = first; i <= last; ++i) {
         Taint& taint = found_[i].taint;
         const bool was_loaded =
-            taint.cause != Cause::Fresh &&
-            std::string_view(step_.context.calls.api(taint.origin)).starts_with("DataCopy");
+            taint.cause != Cause::Fresh && step_.context.calls.is_copy(taint.origin);
         if (is_past_size) {
           taint.filler = fills_block ? Taint::Filler::PastDeclaredSize : Taint::Filler::Yes;
         } else if (fills_block && (!was_loaded || declared_end == 0)) {
@@ -221,12 +198,10 @@ class Definedness::Follower final : public TaintTracer {
   }
 
   const Step& step_;
+  const AccessPlan& plan_ = step_.plan;
   Taints& local_;
   GmContents& gm_;
   const GmRaces& races_;
-  bool is_bitwise_ = false;
-  bool may_mask_ = false;
-  bool gives_constant_ = false;
   std::vector<Found> found_;
 };
 
@@ -296,7 +271,7 @@ void Definedness::forget_raw_buffers() {
 void Definedness::after(const Step& step, const Footprint& footprint, GmContents& gm,
                         const GmRaces& races) {
   if (!kept_.empty()) drop_kept_if_refilled(footprint);
-  bool follows = footprint.leaves_unspecified || footprint.accumulates || fills_up_blocks(step);
+  bool follows = footprint.leaves_unspecified || footprint.accumulates || step.plan.fills_blocks;
   for (const Piece& piece : footprint.reads) {
     if (!piece.in_gm()) {
       follows = follows || is_undefined(piece.begin, piece.end);
@@ -309,7 +284,7 @@ void Definedness::after(const Step& step, const Footprint& footprint, GmContents
   }
   if (follows) {
     Follower follower(step, local_, gm, races);
-    step.instruction.unit->trace(step.core, step.instruction, follower);
+    step.plan.trace(follower);
     return forget_raw_buffers();
   }
   for (const Piece& piece : footprint.writes) {

@@ -27,6 +27,11 @@ class Calls {
 
   Site site(CallId call) const { return calls_[call].first; }
   const char* api(CallId call) const { return calls_[call].second; }
+  void note_copy(CallId call) {
+    if (call >= copies_.size()) copies_.resize(call + 1);
+    copies_[call] = true;
+  }
+  bool is_copy(CallId call) const { return call < copies_.size() && copies_[call]; }
   // "the DataCopy at add.cpp:58".
   std::string describe(CallId call) const;
 
@@ -41,6 +46,7 @@ class Calls {
   CallId look_up(Site site, const char* api);
 
   std::array<Recent, 251> recent_;
+  std::vector<bool> copies_;
   std::map<std::tuple<std::uint32_t, std::string_view, std::string_view>, CallId> ids_;
   std::vector<std::pair<Site, const char*>> calls_{{Site::nowhere(), ""}};
 };

@@ -22,7 +22,7 @@ namespace {
   const std::uint64_t begin = key_of(extent.memory, extent.address);
   const Piece piece{begin, begin + extent.bytes, extent.buffer, extent.range};
   if (last < pieces.size() && extend(pieces[last], piece)) return;
-  // Some units name their whole operands first, and then which parts each result depends on.
+  // Some operations name their whole operands first, and then which parts each result depends on.
   constexpr std::size_t kWholeOperands = 3;
   for (last = 0; last < std::min(pieces.size(), kWholeOperands); ++last) {
     if (extend(pieces[last], piece)) return;
@@ -60,12 +60,12 @@ std::string describe(const Piece& piece, std::uint64_t begin, std::uint64_t end)
                                            : name_of(memory));
 }
 
-void Footprint::take(Core& core, const Instruction& instruction) {
+void Footprint::take(const AccessPlan& plan) {
   reads.clear();
   writes.clear();
   bytes_written = 0;
   accumulates = leaves_unspecified = false;
-  instruction.unit->trace(core, instruction, *this);
+  plan.trace(*this);
   merge(reads);
   merge(writes);
   const auto in_gm = [](const Piece& piece) { return piece.in_gm(); };

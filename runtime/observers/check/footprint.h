@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "machine/unit.h"
+#include "machine/plan.h"
 
 namespace hostcore::check {
 
@@ -33,7 +33,7 @@ std::string describe(const Piece& piece, std::uint64_t begin, std::uint64_t end)
 // All that one instruction read and wrote, in as few pieces as cover exactly those bytes.
 class Footprint final : Tracer {
  public:
-  void take(Core& core, const Instruction& instruction);
+  void take(const AccessPlan& plan);
 
   std::vector<Piece> reads;
   std::vector<Piece> writes;

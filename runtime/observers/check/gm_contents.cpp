@@ -159,7 +159,7 @@ void GmContents::check_zeroed(const Step& step, const detail::CoreSync& sync) co
   step.report(FaultId::UndefinedData, may_be_intended ? Severity::Warning : Severity::Error, 0,
               "counts", [&] {
                 return Words{
-                    message("{}'s GM workspace in {} is not zeroed", step.summary.name,
+                    message("{}'s GM workspace in {} is not zeroed", step.plan.name,
                             hostcore::describe(range)),
                     "on the NPU the call counts there, so it may hang or let cores pass early",
                     "clear it on the host before the launch"};

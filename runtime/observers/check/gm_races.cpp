@@ -58,8 +58,8 @@ void GmRaces::after(const Step& step, const Footprint& footprint) {
         range->read_back = users_[kWrite].overlaps(piece.begin, piece.end);
       }
       check(step, piece, access, known);
-      record(slot, step.summary.pipe, access, piece.begin, piece.end,
-             {step.clocks.now(step.summary.pipe), step.call});
+      record(slot, step.plan.pipe, access, piece.begin, piece.end,
+             {step.clocks.now(step.plan.pipe), step.call});
     }
   };
   handle(footprint.reads, Access::Read);
@@ -71,7 +71,7 @@ void GmRaces::after(const Step& step, const Footprint& footprint) {
 
 void GmRaces::put_off(const Step& step, Range& range, const Piece& piece) {
   if (piece.range->role == GmRole::ReadOnly) return;
-  const Stamp stamp{step.clocks.now(step.summary.pipe), step.call};
+  const Stamp stamp{step.clocks.now(step.plan.pipe), step.call};
   const auto bytes = static_cast<std::uint32_t>(piece.end - piece.begin);
   // A loop's body may read one buffer from a few lines.
   constexpr std::size_t kLookBack = 4;
@@ -84,7 +84,7 @@ void GmRaces::put_off(const Step& step, Range& range, const Piece& piece) {
     if (reads.pitch != 0) ++reads.count;
     return;
   }
-  waiting.push_back({piece.begin, 0, bytes, 1, stamp, step.core.slot(), step.summary.pipe});
+  waiting.push_back({piece.begin, 0, bytes, 1, stamp, step.core.slot(), step.plan.pipe});
 }
 
 void GmRaces::catch_up(Range& range) {

@@ -46,7 +46,7 @@ void Handshakes::set_held_back(const Step& step, bool held) {
 
 void Handshakes::before_store(const Step& step, std::uint64_t bytes) {
   Team& team = step.context.team;
-  if (bytes == 0 || bytes > kMostFlagBytes || is_float(step.summary.type) || team.cores() == 1 ||
+  if (bytes == 0 || bytes > kMostFlagBytes || is_float(step.plan.type) || team.cores() == 1 ||
       team.cores() > kMostCoresToGiveWayTo ||
       counts_of(step.call).yields == kYieldingStoresPerLine) {
     return;
@@ -55,7 +55,7 @@ void Handshakes::before_store(const Step& step, std::uint64_t bytes) {
   step.core.publish();
   set_held_back(step, true);
   for (int turn = 0; turn < kTurnsToGiveAway; ++turn) {
-    team.scheduler().yield({step.core.identity, step.instruction.site, "is about to store"});
+    team.scheduler().yield({step.core.identity, step.plan.site, "is about to store"});
   }
   set_held_back(step, false);
 }
@@ -64,7 +64,7 @@ void Handshakes::before_float_atomic(const Step& step) {
   const std::uint32_t slot = step.core.slot();
   if (!has_given_way_) return;
   set_held_back(step, true);
-  step.context.team.scheduler().wait({step.core.identity, step.instruction.site, "is about to add"},
+  step.context.team.scheduler().wait({step.core.identity, step.plan.site, "is about to add"},
                                      [&] { return *held_back_.begin() == slot; });
   set_held_back(step, false);
 }
@@ -86,7 +86,7 @@ void Handshakes::after(const Step& step, const Footprint& footprint, Polls& poll
   for (const Piece& piece : footprint.writes) {
     if (!piece.in_gm()) continue;
     polls.note_progress();
-    if (footprint.bytes_written <= kMostFlagBytes && !is_float(step.summary.type)) {
+    if (footprint.bytes_written <= kMostFlagBytes && !is_float(step.plan.type)) {
       release(step, piece, footprint.accumulates);
     } else if (!footprint.accumulates) {
       flags_.erase(piece.begin, piece.end);
@@ -95,7 +95,7 @@ void Handshakes::after(const Step& step, const Footprint& footprint, Polls& poll
 }
 
 void Handshakes::on_reference(const Step& step, const Piece& piece) {
-  if (step.context.team.cores() == 1 || is_float(step.summary.type)) return;
+  if (step.context.team.cores() == 1 || is_float(step.plan.type)) return;
   // Whether it was read or written is unknown, so a loop on it is taken at its word.
   acquire(step, piece);
   release(step, piece, true);
@@ -119,8 +119,8 @@ void Handshakes::release(const Step& step, const Piece& piece, bool keeps_earlie
     ++counts_of(step.call).flags;
   }
   const std::uint32_t slot = step.core.slot();
-  Message message = step.summary.pipe == Pipe::S ? step.clocks.send_by_scalar(slot)
-                                                 : step.clocks.send(slot, step.summary.pipe);
+  Message message = step.plan.pipe == Pipe::S ? step.clocks.send_by_scalar(slot)
+                                              : step.clocks.send(slot, step.plan.pipe);
   if (keeps_earlier) {
     Knowledge all;
     message.add_to(all);

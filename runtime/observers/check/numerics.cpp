@@ -110,7 +110,7 @@ void Numerics::after(const Step& step, const Lanewise& in, const Footprint& foot
     has_noted_special_ = true;
     return step.report(FaultId::Numerics, Severity::Note, 0, "special", [&] {
       Words words{
-          message("{} makes a NaN or an infinity from finite numbers", step.summary.name),
+          message("{} makes a NaN or an infinity from finite numbers", step.plan.name),
           message("the first is element {} of its dst", (piece.begin + *at - dst_key) / size)};
       if (type == DType::Float16) words.emplace_back("half overflows above 65504");
       return words;

@@ -3,11 +3,10 @@
 #include "hostcore/detail/state.h"
 #include "observers/check/step.h"
 
-// What the runtime lets pass because the NPU does: arguments that it quietly cuts to size,
-// overruns that land in padding, and registers left set.
+// What the runtime lets pass because the NPU does: overruns that land in GM padding, and
+// registers left set.
 namespace hostcore::check {
 
-void check_parameters(const Step& step, const Footprint& footprint);
 void check_gm_edges(const Step& step, const Footprint& footprint);
 
 // Which lines set one core's registers.

@@ -138,7 +138,7 @@ void PipeEvents::on_alloc(const Step& step, const BufferEvent& event, Tensor& te
 
 void PipeEvents::check_handed_back(const Step& step, const BufferEvent& event,
                                    const Tensor& tensor) const {
-  const char* api = step.summary.name;
+  const char* api = step.plan.name;
   if (event.buffer->queue != event.queue) {
     step.report(FaultId::BufferProtocol, Severity::Error, 0, "queue", [&] {
       return Words{message("{} is given a tensor that is not this queue's", api),
@@ -168,8 +168,8 @@ void PipeEvents::set_queue_flag(const Step& step, const BufferEvent& event, Tens
   const std::uint32_t ids = step.core.chip().event_ids();
   if (static_cast<std::uint32_t>(flag.id) != ids || event.from == event.to) return;
   step.report(FaultId::Events, Severity::Warning, 0, "ids", [&] {
-    return Words{message("{} needs an event id, but queues hold all {} of {}", step.summary.name,
-                         ids, name_event(event.from, event.to)),
+    return Words{message("{} needs an event id, but queues hold all {} of {}", step.plan.name, ids,
+                         name_event(event.from, event.to)),
                  "each queued or freed buffer holds one; use fewer buffers, or call FreeAllEvent"};
   });
 }
@@ -191,7 +191,7 @@ void PipeEvents::check_not_freed(const Step& step, const Footprint& footprint) c
         if (tensor.buffer == piece.buffer) freed = tensor.changed;
       }
       step.report(FaultId::BufferProtocol, Severity::Error, freed, "use", [&] {
-        return Words{message("{} {} a tensor after {}", step.summary.name,
+        return Words{message("{} {} a tensor after {}", step.plan.name,
                              pieces == &footprint.reads ? "reads" : "writes",
                              freed != 0 ? step.describe(freed) : "it was freed"),
                      message("it covers {}", describe(piece, piece.begin, piece.end)),

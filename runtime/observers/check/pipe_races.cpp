@@ -28,7 +28,7 @@ std::string advice(Pipe from, Pipe to) {
 }  // namespace
 
 Epochs known_to_step(const Step& step) {
-  const Pipe pipe = step.summary.pipe;
+  const Pipe pipe = step.plan.pipe;
   Epochs known = step.clocks.known_to(pipe);
   const bool keeps_vector_order = step.core.chip().arch == Arch::Ascend950;
   const bool overtakes_itself =
@@ -40,7 +40,7 @@ Epochs known_to_step(const Step& step) {
 
 void settle_pipe_race(const Step& step, const Piece& piece, Access access, const Rival& rival,
                       bool same_values) {
-  const Pipe pipe = step.summary.pipe;
+  const Pipe pipe = step.plan.pipe;
   // The scalar unit has its value before it issues anything further.
   if (rival.pipe == Pipe::S && rival.access == Access::Read) return;
   const bool compiler_can = compiler_orders(rival.pipe, pipe);
@@ -57,7 +57,7 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
   const Severity severity =
       same_values || covers_tail || may_be_ordered ? Severity::Warning : Severity::Error;
   step.report(FaultId::PipeRace, severity, rival.call, "", [&] {
-    Words words{message("{} {} what {} {}, and nothing orders them", step.summary.name,
+    Words words{message("{} {} what {} {}, and nothing orders them", step.plan.name,
                         verb_of(access), step.describe(rival.call), verb_of(rival.access)),
                 message("they share {}", describe(piece, rival.begin, rival.end)),
                 rival.pipe == pipe
@@ -76,7 +76,7 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
 }
 
 void check_local_races(const Step& step, const Footprint& footprint, AccessLog& log) {
-  const Pipe pipe = step.summary.pipe;
+  const Pipe pipe = step.plan.pipe;
   const Epochs known = known_to_step(step);
   const auto check = [&](const std::vector<Piece>& pieces, Access access) {
     for (const Piece& piece : pieces) {

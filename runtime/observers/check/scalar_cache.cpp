@@ -39,7 +39,7 @@ Words explain_shared_line(const char* api, const std::string& other, const std::
 void report_shared_line(const Step& step, const Piece& piece, std::uint64_t line,
                         std::uint32_t slot, CallId other) {
   step.report(FaultId::ScalarCache, Severity::Error, other, "line", [&] {
-    return explain_shared_line(step.summary.name, name_other(step, slot, other),
+    return explain_shared_line(step.plan.name, name_other(step, slot, other),
                                describe_line(piece, line));
   });
 }
@@ -47,7 +47,7 @@ void report_shared_line(const Step& step, const Piece& piece, std::uint64_t line
 void report_unflushed(const Step& step, const Piece& piece, std::uint64_t line, std::uint32_t slot,
                       CallId store) {
   step.report(FaultId::ScalarCache, Severity::Error, store, "dirty", [&] {
-    return Words{message("{} reads what {} left in its scalar cache", step.summary.name,
+    return Words{message("{} reads what {} left in its scalar cache", step.plan.name,
                          name_other(step, slot, store)),
                  message("the line holds {}", describe_line(piece, line)),
                  "call DataCacheCleanAndInvalid after the store, and before any sync"};
@@ -57,7 +57,7 @@ void report_unflushed(const Step& step, const Piece& piece, std::uint64_t line, 
 }  // namespace
 
 void ScalarCache::after(const Step& step, const Footprint& footprint, const GmRaces& races) {
-  const bool scalar = step.summary.pipe == Pipe::S;
+  const bool scalar = step.plan.pipe == Pipe::S;
   if (!scalar && lines_.empty()) return;
   for (const bool stores : {false, true}) {
     for (const Piece& whole : stores ? footprint.writes : footprint.reads) {
@@ -97,7 +97,7 @@ void ScalarCache::by_scalar(const Step& step, const Piece& piece, std::uint64_t 
   // A store makes the whole line go back, stale bytes and all.
   if ((own.stale & (stores ? ~(mask | own.dirty) : mask)) != 0 && (!stores || own.dirty == 0)) {
     step.report(FaultId::ScalarCache, Severity::Error, own.staled_by, "stale", [&] {
-      return Words{message("{} uses a cached copy from before {}", step.summary.name,
+      return Words{message("{} uses a cached copy from before {}", step.plan.name,
                            step.describe(own.staled_by)),
                    message("the line holds {}", describe_line(piece, address)),
                    "call DataCacheCleanAndInvalid before it, to drop this core's copy"};

@@ -26,15 +26,8 @@ struct Step {
   Context& context;
   Core& core;
   Clocks& clocks;
-  const Instruction& instruction;
-  const Summary& summary;
+  const AccessPlan& plan;
   CallId call;
-
-  // The instruction as a T, or null if it is not of that unit.
-  template <class T>
-  const T* as(const Unit& unit) const {
-    return instruction.unit == &unit ? static_cast<const T*>(&instruction) : nullptr;
-  }
 
   // A finding at this instruction's line.
   template <class MakeWords>

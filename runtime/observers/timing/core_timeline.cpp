@@ -49,28 +49,28 @@ void CoreTimeline::run_scalar(double cycles) {
   record_.pipes[0].ns += cycles * chip_.cycle_ns;
 }
 
-void CoreTimeline::run(const Summary& summary, SiteState& site, double ns, double priced_bytes) {
-  Times& pipe = clock(summary.pipe);
-  if (summary.pipe == Pipe::S) {
+void CoreTimeline::run(const AccessPlan& plan, SiteState& site, double ns, double priced_bytes) {
+  Times& pipe = clock(plan.pipe);
+  if (plan.pipe == Pipe::S) {
     pipe += std::exchange(scalar_ahead_ns_, 0);
   } else {
     pipe.wait_for(clock(Pipe::S), scalar_ahead_ns_);
   }
   if (record_.spans.size() < most_spans_) {
     record_.spans.push_back(
-        {pipe, {ns, priced_bytes}, summary.pipe, summary.name, site.record.site, summary.bytes});
+        {pipe, {ns, priced_bytes}, plan.pipe, plan.name, site.record.site, plan.bytes});
   } else if (most_spans_ != 0) {
     ++record_.spans_dropped;
   }
   pipe += Times::priced(ns, priced_bytes);
-  has_waited_[index_of(summary.pipe)] = false;
-  Busy& busy = record_.pipes[index_of(summary.pipe)];
+  has_waited_[index_of(plan.pipe)] = false;
+  Busy& busy = record_.pipes[index_of(plan.pipe)];
   busy.ns += ns;
   busy.priced_bytes += priced_bytes;
   ++busy.instructions;
   ++site.record.calls;
-  site.record.bytes += summary.bytes;
-  site.record.repeats += summary.repeats;
+  site.record.bytes += plan.bytes;
+  site.record.repeats += plan.repeats;
   site.record.busy_ps += picoseconds(ns);
 }
 
@@ -93,20 +93,21 @@ void CoreTimeline::drain() {
   has_waited_.fill(true);
 }
 
-CoreTimeline::SiteState& CoreTimeline::state_of(const Summary& summary, Site site) {
+CoreTimeline::SiteState& CoreTimeline::state_of(const AccessPlan& plan) {
+  const Site site = plan.site;
   // In a loop it is nearly always the one after the last, or the same again.
   for (std::size_t step = 0; step < sites_.size(); ++step) {
     SiteState& state = sites_[last_site_];
-    if (state.record.site.line == site.line && state.record.name == summary.name &&
-        state.record.site.file == site.file && state.record.pipe == summary.pipe &&
-        state.type == summary.source_type) {
+    if (state.record.site.line == site.line && state.record.name == plan.name &&
+        state.record.site.file == site.file && state.record.pipe == plan.pipe &&
+        state.type == plan.source_type) {
       return state;
     }
     if (++last_site_ == sites_.size()) last_site_ = 0;
   }
   last_site_ = sites_.size();
   return sites_.emplace_back(
-      SiteState{{site, summary.name, summary.pipe}, summary.source_type, vector_cost(summary)});
+      SiteState{{site, plan.name, plan.pipe}, plan.source_type, vector_cost(plan)});
 }
 
 CoreTimeline::BufferSignals& CoreTimeline::signals_of(const Buffer* buffer) {
@@ -166,10 +167,10 @@ void CoreTimeline::add_core_sync(const Core& core, const CoreSync& sync) {
   wait(signal, Pipe::S);
 }
 
-void CoreTimeline::add_scalar(Core& core, const Instruction& instruction, SiteState& site) {
+void CoreTimeline::add_scalar(Core& core, const AccessPlan& plan, SiteState& site) {
   double ns = chip_.ub_scalar_cycles * chip_.cycle_ns;
-  if (instruction.unit == &detail::local_scalar_unit) {
-    const ScalarOp op = static_cast<const detail::LocalScalar&>(instruction).op;
+  if (const auto* local = plan.as<detail::LocalScalar>(detail::local_scalar_unit)) {
+    const ScalarOp op = local->op;
     reads_ub_scalars_ = reads_ub_scalars_ || op != ScalarOp::Store;
     if (op == ScalarOp::Pointer) return;
     // The compiler orders a scalar read after the vector work before it, if the kernel does not.
@@ -180,7 +181,7 @@ void CoreTimeline::add_scalar(Core& core, const Instruction& instruction, SiteSt
       has_waited_[index_of(Pipe::V)] = true;
     }
   } else {
-    const auto& access = static_cast<const detail::GlobalScalar&>(instruction);
+    const auto& access = *plan.as<detail::GlobalScalar>(detail::global_scalar_unit);
     constexpr std::uint64_t kCacheLineBytes = 64;
     const auto address = reinterpret_cast<std::uintptr_t>(access.place.address);
     const GmTraffic::Place place = traffic_.locate(core, address);
@@ -200,10 +201,10 @@ void CoreTimeline::add_scalar(Core& core, const Instruction& instruction, SiteSt
     (access.op == ScalarOp::Store ? record_.bytes_written : record_.bytes_read) += access.bytes;
   }
   lose(site.record, Loss::Scalars, ns);
-  run({.name = site.record.name}, site, ns);
+  run(plan, site, ns);
 }
 
-void CoreTimeline::add_gm_copy(Core& core, const Summary& copy, SiteState& site) {
+void CoreTimeline::add_gm_copy(Core& core, const AccessPlan& copy, SiteState& site) {
   const GmTraffic::Place place = traffic_.locate(core, copy.gm_address);
   traffic_.add(place, copy);
   const CopyCost cost = gm_copy_cost(chip_, copy, place.offset);
@@ -228,23 +229,21 @@ void CoreTimeline::add_gm_copy(Core& core, const Summary& copy, SiteState& site)
   lose(site.record, Loss::RaggedRows, cost.ragged_ns);
 }
 
-void CoreTimeline::add_vector(const Summary& summary, SiteState& site) {
-  const auto repeats = static_cast<double>(summary.repeats);
+void CoreTimeline::add_vector(const AccessPlan& plan, SiteState& site) {
+  const auto repeats = static_cast<double>(plan.repeats);
   const double rate = site.vector.cycles_per_repeat;
-  const double conflicts = std::max(0.0, bank_cycles(summary) - rate) * repeats;
-  const double work = summary.repeats != 0 ? rate * repeats + conflicts
-                                           : local_copy_ns(chip_, summary) / chip_.cycle_ns;
+  const double conflicts = std::max(0.0, bank_cycles(plan) - rate) * repeats;
+  const double work =
+      plan.repeats != 0 ? rate * repeats + conflicts : local_copy_ns(chip_, plan) / chip_.cycle_ns;
   // Independent instructions follow one another through the pipe; others wait for it to empty.
-  bool depends = std::exchange(vector_barrier_, false) || !summary.operands[0].used;
-  for (const Summary::Operand& operand : summary.operands) {
-    depends = depends || (operand.used && operand.address >= last_result_begin_ &&
+  const Operand* result = plan.repeats != 0 ? plan.result() : nullptr;
+  bool depends = std::exchange(vector_barrier_, false) || result == nullptr;
+  for (const Operand& operand : plan.operands()) {
+    depends = depends || (operand.use != Use::Scratch && operand.address >= last_result_begin_ &&
                           operand.address < last_result_end_);
   }
-  const Summary::Operand& result = summary.operands[0];
-  last_result_begin_ = result.address;
-  last_result_end_ =
-      result.address +
-      std::max<std::uint64_t>(summary.repeats * result.strides.repeat, 1) * kBlockBytes;
+  last_result_begin_ = result != nullptr ? result->address : 0;
+  last_result_end_ = result != nullptr ? result->address + result->bytes : 0;
   const double start = has_waited_[index_of(Pipe::V)] ? chip_.vector_start_cycles
                        : depends                      ? chip_.vector_drain_cycles
                                                       : 0;
@@ -252,38 +251,28 @@ void CoreTimeline::add_vector(const Summary& summary, SiteState& site) {
                         std::max(work, chip_.vector_least_cycles);
   lose(site.record, Loss::ShortVectors, (cycles - work) * chip_.cycle_ns);
   lose(site.record, Loss::BankConflicts, conflicts * chip_.cycle_ns);
-  run(summary, site, cycles * chip_.cycle_ns);
+  run(plan, site, cycles * chip_.cycle_ns);
 }
 
-void CoreTimeline::add(Core& core, const Instruction& instruction) {
+void CoreTimeline::add(Core& core, const AccessPlan& plan) {
   ++calls_;
-  const Unit* unit = instruction.unit;
-  if (unit == &buffer_event_unit) {
-    return add_buffer_event(static_cast<const BufferEvent&>(instruction));
-  }
-  if (unit == &detail::pipe_sync_unit) {
-    return add_pipe_sync(static_cast<const PipeSync&>(instruction));
-  }
-  if (unit == &detail::core_sync_unit) {
-    return add_core_sync(core, static_cast<const CoreSync&>(instruction));
-  }
-  const Summary summary = unit->summarize(core, instruction);
-  if (unit == &detail::local_scalar_unit || unit == &detail::global_scalar_unit) {
-    return add_scalar(core, instruction, state_of(summary, instruction.site));
-  }
-  if (summary.repeats == 0 && summary.bytes == 0)
-    return run_scalar(summary.pipe == Pipe::S ? 1 : 0);
+  if (const auto* event = plan.as<BufferEvent>(buffer_event_unit)) return add_buffer_event(*event);
+  if (const auto* sync = plan.as<PipeSync>(detail::pipe_sync_unit)) return add_pipe_sync(*sync);
+  if (const auto* sync = plan.as<CoreSync>(detail::core_sync_unit))
+    return add_core_sync(core, *sync);
+  if (plan.pipe == Pipe::S && plan.flow != nullptr) return add_scalar(core, plan, state_of(plan));
+  if (plan.repeats == 0 && plan.bytes == 0) return run_scalar(plan.pipe == Pipe::S ? 1 : 0);
   run_scalar(chip_.call_cycles);
-  SiteState& site = state_of(summary, instruction.site);
-  if (summary.from == Memory::GM || summary.to == Memory::GM) {
-    add_gm_copy(core, summary, site);
-  } else if (summary.pipe == Pipe::V) {
-    add_vector(summary, site);
-  } else if (summary.pipe == Pipe::M) {
+  SiteState& site = state_of(plan);
+  if (plan.from == Memory::GM || plan.to == Memory::GM) {
+    add_gm_copy(core, plan, site);
+  } else if (plan.pipe == Pipe::V) {
+    add_vector(plan, site);
+  } else if (plan.pipe == Pipe::M) {
     const double start = has_waited_[index_of(Pipe::M)] ? chip_.mmad_start_cycles : 0;
-    run(summary, site, (start + mmad_cycles(chip_, summary)) * chip_.cycle_ns);
+    run(plan, site, (start + mmad_cycles(chip_, plan)) * chip_.cycle_ns);
   } else {
-    run(summary, site, local_copy_ns(chip_, summary));
+    run(plan, site, local_copy_ns(chip_, plan));
   }
 }
 

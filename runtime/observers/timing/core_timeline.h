@@ -20,7 +20,7 @@ class CoreTimeline {
 
   // Call before the instruction runs; it matters only for a CoreSync.
   void arrive(const Core& core, const detail::CoreSync& sync);
-  void add(Core& core, const Instruction& instruction);
+  void add(Core& core, const AccessPlan& plan);
   CoreRecord finish();
 
   const GmTraffic& traffic() const { return traffic_; }
@@ -49,19 +49,19 @@ class CoreTimeline {
   Times now();
   Times all_done();
   void run_scalar(double cycles);
-  void run(const Summary& summary, SiteState& site, double ns, double priced_bytes = 0);
+  void run(const AccessPlan& plan, SiteState& site, double ns, double priced_bytes = 0);
   void set(Signal& signal, Pipe pipe);
   void wait(Signal& signal, Pipe pipe);
   void drain();
-  SiteState& state_of(const Summary& summary, Site site);
+  SiteState& state_of(const AccessPlan& plan);
   BufferSignals& signals_of(const Buffer* buffer);
 
   void add_buffer_event(const BufferEvent& event);
   void add_pipe_sync(const detail::PipeSync& sync);
   void add_core_sync(const Core& core, const detail::CoreSync& sync);
-  void add_scalar(Core& core, const Instruction& instruction, SiteState& site);
-  void add_gm_copy(Core& core, const Summary& copy, SiteState& site);
-  void add_vector(const Summary& summary, SiteState& site);
+  void add_scalar(Core& core, const AccessPlan& plan, SiteState& site);
+  void add_gm_copy(Core& core, const AccessPlan& copy, SiteState& site);
+  void add_vector(const AccessPlan& plan, SiteState& site);
 
   const ChipTiming& chip_;
   CoreLinks& links_;

@@ -3,62 +3,43 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
-#include <string_view>
 
 #include "hostcore/blocks.h"
-#include "ops/vector/lane_names.h"
 
 namespace hostcore::timing {
 namespace {
 
-struct VectorRate {
-  std::string_view name;
-  double narrow;  // cycles per repeat of 16-bit lanes
-  double wide;
-};
+// Cycles for a repeat of 16-bit lanes, or of wider ones [msKPP]. Scatter, the sorts and the
+// transposes are taken to be in the classes of their nearest measured kin.
+double cycles_of(Cost cost, bool is_narrow) {
+  switch (cost) {
+    case Cost::BySources:
+      return 1;
+    case Cost::Two:
+      return 2;
+    case Cost::Exp:
+      return is_narrow ? 4 : 2;
+    case Cost::Div:
+      return 4;
+    case Cost::MultiplyAdd:
+      return 6;
+    case Cost::BlockReduce:
+      return is_narrow ? 7 : 1;
+    case Cost::RepeatSum:
+      return is_narrow ? 7 : 3;
+    case Cost::RepeatExtreme:
+      return 7;
+    case Cost::Gather:
+      return is_narrow ? 24 : 12;
+    case Cost::GatherMask:
+      return 14;
+    case Cost::Sort:
+      return 16;
+  }
+  return 1;
+}
 
-// [msKPP]. What is not listed takes one cycle for each source.
-constexpr VectorRate kVectorRates[] = {
-    {"Exp", 4, 2},
-    {"Ln", 4, 2},
-    {"Sqrt", 4, 2},
-    {"Div", 4, 4},
-    {"Axpy", 2, 2},
-    {"Compare", 2, 2},
-    {"Select", 2, 2},
-    {"MulAddDst", 6, 6},
-    {"FusedMulAdd", 6, 6},
-    {"FusedMulAddRelu", 6, 6},
-    {"BlockReduceSum", 7, 1},
-    {"BlockReduceMax", 7, 1},
-    {"BlockReduceMin", 7, 1},
-    {"WholeReduceSum", 7, 3},
-    {"RepeatReduceSum", 7, 3},
-    {"ReduceSum", 7, 3},
-    {"WholeReduceMax", 7, 7},
-    {"WholeReduceMin", 7, 7},
-    {"ReduceMax", 7, 7},
-    {"ReduceMin", 7, 7},
-    {"Gather", 24, 12},
-    {"Gatherb", 2, 2},
-    {"GatherMask", 14, 14},
-    {"MrgSort", 16, 16},
-    // [guess]: as their nearest measured kin.
-    {"Scatter", 24, 12},
-    {"Sort32", 16, 16},
-    {"Transpose", 2, 2},
-    {"TransDataTo5HD", 2, 2},
-    {"RpSort16", 16, 16},
-    {"MrgSort4", 16, 16},
-};
-
-// Their repeats are an estimate of all their passes, at two cycles each.
-constexpr std::string_view kFusedCalls[] = {
-    "Sort",          "TopK",       "Broadcast", "Pad",      "UnPad", "SoftMax",
-    "SimpleSoftMax", "RmsNorm",    "LayerNorm", "CumSum",   "Sum",   "Mean",
-    "ReduceMean",    "ReduceProd", "ReduceAny", "ReduceAll"};
-
-double core_rate(const ChipTiming& chip, const Summary& copy) {
+double core_rate(const ChipTiming& chip, const AccessPlan& copy) {
   if (copy.from == Memory::L0C) return chip.l0c_to_gm_rate;
   if (copy.to == Memory::GM) return chip.ub_to_gm_rate;
   return copy.to == Memory::L1 ? chip.gm_to_l1_rate : chip.gm_to_ub_rate;
@@ -106,7 +87,7 @@ std::uint32_t blocks_per_group(std::uint32_t block_stride) {
 
 }  // namespace
 
-CopyCost gm_copy_cost(const ChipTiming& chip, const Summary& copy, std::uint64_t offset) {
+CopyCost gm_copy_cost(const ChipTiming& chip, const AccessPlan& copy, std::uint64_t offset) {
   const bool loads = copy.from == Memory::GM;
   const bool to_nz = loads && copy.converts_layout;
   std::uint64_t rows = std::max<std::uint64_t>(copy.bursts, 1);
@@ -142,7 +123,7 @@ CopyCost gm_copy_cost(const ChipTiming& chip, const Summary& copy, std::uint64_t
   return cost;
 }
 
-double local_copy_ns(const ChipTiming& chip, const Summary& copy) {
+double local_copy_ns(const ChipTiming& chip, const AccessPlan& copy) {
   const auto bytes = static_cast<double>(copy.bytes);
   const double fixed = 2 * chip.cycle_ns;
   if (copy.to == Memory::L0A) return fixed + bytes / chip.to_l0a_rate;
@@ -153,41 +134,35 @@ double local_copy_ns(const ChipTiming& chip, const Summary& copy) {
   return fixed + std::max(cycles, static_cast<double>(copy.bursts)) * chip.cycle_ns;
 }
 
-VectorCost vector_cost(const Summary& instruction) {
-  const std::string_view name = instruction.name;
-  const DType type =
-      instruction.source_type != DType::Opaque ? instruction.source_type : instruction.type;
-  const auto listed_rate = [&](std::string_view wanted, double otherwise) {
-    const auto* listed = std::ranges::find(kVectorRates, wanted, &VectorRate::name);
-    if (listed == std::end(kVectorRates)) return otherwise;
-    return bits_of(type) <= 16 ? listed->narrow : listed->wide;
-  };
-  const BasicPasses fused = basic_passes_of(name);
-  if (const int passes = fused.light + fused.binary + fused.exp + fused.div; passes != 0) {
-    return {fused.light + 2 * fused.binary + fused.exp * listed_rate("Exp", 0) +
-                fused.div * listed_rate("Div", 0),
+VectorCost vector_cost(const AccessPlan& instruction) {
+  const bool is_narrow = bits_of(instruction.source_type) <= 16;
+  const auto& [light, binary, exp, div] = instruction.info.passes;
+  if (const int passes = light + binary + exp + div; passes != 0) {
+    return {light + 2 * binary + exp * cycles_of(Cost::Exp, is_narrow) +
+                div * cycles_of(Cost::Div, is_narrow),
             static_cast<double>(passes)};
   }
-  const bool takes_two = instruction.operands[2].used || std::ranges::count(kFusedCalls, name) != 0;
-  return {listed_rate(name, takes_two ? 2 : 1)};
+  const Cost cost = instruction.info.cost;
+  const bool takes_two = cost == Cost::BySources && instruction.source(1) != nullptr;
+  return {cycles_of(takes_two ? Cost::Two : cost, is_narrow)};
 }
 
 // The measured rates were taken on dense operands, so what those lose to conflicts is in them.
-double bank_cycles(const Summary& instruction) {
-  const auto cycles = [&](int index) {
-    const Summary::Operand& operand = instruction.operands[index];
-    return operand.used ? blocks_per_group(operand.strides.block) : 0;
+double bank_cycles(const AccessPlan& instruction) {
+  const auto cycles = [](const Operand* operand) {
+    return operand != nullptr ? blocks_per_group(operand->block_stride) : 0;
   };
-  std::uint32_t reads = std::max(cycles(1), cycles(2));
-  if (const std::uint32_t both = std::min(cycles(1), cycles(2)); both > 1) {
-    const std::uint32_t apart =
-        (instruction.operands[1].address - instruction.operands[2].address) / kBlockBytes;
+  const Operand* first = instruction.source(0);
+  const Operand* second = instruction.source(1);
+  std::uint32_t reads = std::max(cycles(first), cycles(second));
+  if (const std::uint32_t both = std::min(cycles(first), cycles(second)); both > 1) {
+    const std::uint64_t apart = (first->address - second->address) / kBlockBytes;
     if (apart % (2 * both) == 0) reads += both;  // they queue for the same groups
   }
-  return std::max(cycles(0), reads);
+  return std::max(cycles(instruction.result()), reads);
 }
 
-double mmad_cycles(const ChipTiming& chip, const Summary& mmad) {
+double mmad_cycles(const ChipTiming& chip, const AccessPlan& mmad) {
   // Peak rates against half's [msModeling]. A float fractal is half as deep, an int8 one twice.
   const double each = mmad.source_type == DType::Float32    ? 0.5 / 0.26
                       : mmad.source_type == DType::BFloat16 ? 1 / 0.94

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "machine/unit.h"
+#include "machine/plan.h"
 #include "observers/timing/chip_timing.h"
 
 // How long one instruction keeps its pipe, on a core that has the chip to itself.
@@ -24,19 +24,19 @@ struct CopyCost {
 };
 
 // `offset` counts from the start of the tensor, which on the device starts a line.
-CopyCost gm_copy_cost(const ChipTiming& chip, const Summary& copy, std::uint64_t offset);
+CopyCost gm_copy_cost(const ChipTiming& chip, const AccessPlan& copy, std::uint64_t offset);
 
-double local_copy_ns(const ChipTiming& chip, const Summary& copy);
+double local_copy_ns(const ChipTiming& chip, const AccessPlan& copy);
 
 struct VectorCost {
   double cycles_per_repeat;  // without conflicts
   double passes = 1;         // the basic instructions that it stands for
 };
-VectorCost vector_cost(const Summary& instruction);
+VectorCost vector_cost(const AccessPlan& instruction);
 
 // The cycles that UB's banks need for one repeat's operands.
-double bank_cycles(const Summary& instruction);
+double bank_cycles(const AccessPlan& instruction);
 
-double mmad_cycles(const ChipTiming& chip, const Summary& mmad);
+double mmad_cycles(const ChipTiming& chip, const AccessPlan& mmad);
 
 }  // namespace hostcore::timing

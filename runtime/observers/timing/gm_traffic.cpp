@@ -47,7 +47,7 @@ GmTraffic::Place GmTraffic::locate(Core& core, std::uintptr_t address) {
           range.known ? address - range.begin : 0};
 }
 
-void GmTraffic::add(Place place, const Summary& copy) {
+void GmTraffic::add(Place place, const AccessPlan& copy) {
   TensorTraffic& tensor = tensors_[place.tensor];
   const bool writes = copy.to == Memory::GM;
   Sweep& sweep = writes ? tensor.written : tensor.read;

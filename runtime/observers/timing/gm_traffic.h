@@ -45,7 +45,7 @@ class GmTraffic {
   explicit GmTraffic(std::uint64_t l2_share) : l2_share_(l2_share) {}
 
   Place locate(Core& core, std::uintptr_t address);
-  void add(Place place, const Summary& copy);
+  void add(Place place, const AccessPlan& copy);
   // Of less than a line, or atomic.
   void note_partial_write(Place place, std::uintptr_t address);
   void note_scalar_read(Place place) { tensors_[place.tensor].has_scalar_reads = true; }

@@ -67,19 +67,18 @@ class Timeline final : public Observer {
         chip_ != nullptr ? divide_up(options_.most_spans, team_.cores()) : 0);
   }
 
-  bool before(Core& core, const Instruction& instruction) override {
-    if (instruction.unit == &detail::core_sync_unit) {
-      running_[core.slot()]->arrive(core, static_cast<const detail::CoreSync&>(instruction));
-    }
+  bool before(Core& core, const AccessPlan& plan) override {
+    if (const auto* sync = plan.as<detail::CoreSync>(detail::core_sync_unit))
+      running_[core.slot()]->arrive(core, *sync);
     return !skips_;
   }
 
-  void after(Core& core, const Instruction& instruction) override {
+  void after(Core& core, const AccessPlan& plan) override {
     CoreTimeline& timeline = *running_[core.slot()];
-    timeline.add(core, instruction);
+    timeline.add(core, plan);
     // Only once: the destructors that the fault runs make calls too.
     if (timeline.calls() - 1 == options_.most_calls) {
-      raise(FaultId::Deadlock, instruction.site,
+      raise(FaultId::Deadlock, plan.site,
             message("the kernel seems to loop for ever: a core has made more than {} calls",
                     options_.most_calls));
     }

@@ -45,7 +45,7 @@ std::uint64_t single_run(const Core& core, const GmCopy& copy) {
     return core.memory.set_view(buffer, copy.global.address, static_cast<std::uint32_t>(bytes));
   }
   if (copy.local.offset + bytes > buffer.writable) [[unlikely]]
-    return gm_copy::copy_in_general(core, copy);
+    return gm_copy::copy_in_general(copy);
   std::memcpy(buffer.storage + copy.local.offset, copy.global.address, bytes);
 }
 
@@ -59,7 +59,7 @@ std::uint64_t single_run(const Core& core, const GmCopy& copy) {
                                                std::uint64_t bytes) {
   if (!is_plain(copy, bytes, &GmRange::read_end) || core.memory.deferred.loop != nullptr ||
       core.polls.may_be_polling()) [[unlikely]] {
-    return gm_copy::copy_in_general(core, copy);
+    return gm_copy::copy_in_general(copy);
   }
   if (copy.global.range->streams) return load_and_look_ahead(core, copy, bytes);
   load(core, copy, bytes);
@@ -107,7 +107,7 @@ void copy_in(Core& core, const Instruction& instruction) {
 template <bool kRoutine>
 [[gnu::noinline]] void run_into_gm(Core& core, const GmCopy& copy) {
   const Deferred& work = core.memory.deferred;
-  if (gm_copy::may_be_flag(copy, work.bytes)) return gm_copy::copy_out_general(core, copy);
+  if (gm_copy::may_be_flag(copy, work.bytes)) return gm_copy::copy_out_general(copy);
   const simd::LaneLoop& loop = *std::exchange(core.memory.deferred.loop, nullptr);
   std::uint8_t* gm = copy.global.address;
   if (!kRoutine) core.memory.fill_views_of(gm, work.bytes);
@@ -125,7 +125,7 @@ template <bool kRoutine>
 }
 
 [[gnu::noinline]] void store_with_care(Core& core, const GmCopy& copy, std::uint64_t bytes) {
-  if (gm_copy::may_be_flag(copy, bytes)) return gm_copy::copy_out_general(core, copy);
+  if (gm_copy::may_be_flag(copy, bytes)) return gm_copy::copy_out_general(copy);
   core.memory.fill_views_of(copy.global.address, bytes);
   store_to_gm(core, *copy.global.range, copy.global.address,
               copy.local.buffer->read_base + copy.local.offset, bytes);
@@ -135,19 +135,19 @@ template <bool kRoutine>
                                                 std::uint64_t bytes) {
   if (!is_plain(copy, bytes, &GmRange::write_end) || core.registers.atomic != Atomic::None)
       [[unlikely]] {
-    return gm_copy::copy_out_general(core, copy);
+    return gm_copy::copy_out_general(copy);
   }
   core.polls.note_store(copy.global.address, bytes);
   const Buffer& buffer = *copy.local.buffer;
   if (const Deferred& work = core.memory.deferred; work.loop != nullptr) {
     if (work.dst != &buffer || copy.local.offset != 0 || work.bytes != bytes)
-      return gm_copy::copy_out_general(core, copy);
+      return gm_copy::copy_out_general(copy);
     const bool is_routine = buffer.view_bytes == bytes && !copy.global.range->streams &&
                             core.memory.is_unviewed(copy.global.address, bytes);
     return is_routine ? run_into_gm<true>(core, copy) : run_into_gm<false>(core, copy);
   }
   if (copy.local.offset + bytes > buffer.readable) [[unlikely]]
-    return gm_copy::copy_out_general(core, copy);
+    return gm_copy::copy_out_general(copy);
   if (core.memory.allows_views() || copy.global.range->streams)
     return store_with_care(core, copy, bytes);
   std::memcpy(copy.global.address, buffer.read_base + copy.local.offset, bytes);
@@ -165,7 +165,7 @@ void copy_out(Core& core, const Instruction& instruction) {
 
 }  // namespace
 
-const Unit detail::copy_in_unit{copy_in, gm_copy::summarize, gm_copy::trace_in, true};
-const Unit detail::copy_out_unit{copy_out, gm_copy::summarize, gm_copy::trace_out, true};
+const Unit detail::copy_in_unit{entry<gm_copy::copy_in_general>, copy_in};
+const Unit detail::copy_out_unit{entry<gm_copy::copy_out_general>, copy_out};
 
 }  // namespace hostcore

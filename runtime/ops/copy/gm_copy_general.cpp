@@ -14,12 +14,17 @@ using detail::CopyForm;
 using detail::GmCopy;
 
 constexpr std::uint32_t kMostBursts = 4095;
+constexpr std::uint32_t kMostPaddedBytes = 2097151;
+
+const Op kDataCopy({.name = "DataCopy", .pipe = Pipe::MTE2});
+const Op kDataCopyPad({.name = "DataCopyPad",
+                       .pipe = Pipe::MTE2,
+                       .types = Types().without(arch_set(Arch::Ascend310P, Arch::Ascend910A))});
 
 // A copy in bytes. A burst's row in local memory is: left padding, data, the rest.
 struct Transfer {
   explicit Transfer(const GmCopy& copy)
       : inward(copy.unit == &detail::copy_in_unit),
-        api(copy.form == CopyForm::Padded ? "DataCopyPad" : "DataCopy"),
         gm{copy.global.address, round_down(copy.bytes, kBlockBytes)} {
     row = local_pitch = gm.pitch = gm.bytes;
     if (copy.form == CopyForm::Counted) return;
@@ -43,7 +48,6 @@ struct Transfer {
   bool is_padded() const { return left + right != 0; }
 
   bool inward;
-  const char* api;
   GmSpan gm;
   std::uint64_t row = 0;
   std::uint64_t local_pitch = 0;
@@ -51,28 +55,61 @@ struct Transfer {
   std::uint64_t right = 0;
 };
 
-const GmRange& check(const Core& core, const GmCopy& copy, const Transfer& transfer) {
-  const bool padded = copy.form == CopyForm::Padded;
-  if (padded && !core.chip().has_data_copy_pad()) core.require(0, transfer.api, copy.site);
-  if (transfer.gm.count > kMostBursts) {
-    raise(FaultId::ParameterRange, copy.site,
-          message("{}'s blockCount is {}, but can be at most {}", transfer.api, transfer.gm.count,
-                  kMostBursts));
+void check_lengths(const Call& call, const GmCopy& copy) {
+  if (copy.form == CopyForm::Counted) return check_whole_blocks(call, copy.bytes);
+  const std::uint32_t length = copy.bursts->length;
+  const std::uint32_t most = copy.form == CopyForm::Padded ? kMostPaddedBytes : UINT16_MAX;
+  if (length > most) {
+    call.complain(
+        FaultId::ParameterRange, Severity::Error, "length",
+        {message("{}'s blockLen is {}, but can be at most {}", call.api(), length, most)});
   }
-  if (transfer.left > kBlockBytes || transfer.right > kBlockBytes) {
-    raise(FaultId::ParameterRange, copy.site,
-          message("DataCopyPad's paddings are {} and {} bytes, but each can be at most 32",
-                  transfer.left, transfer.right));
-  }
-  const Memory memory = copy.local.buffer->memory == Memory::L1 ? Memory::L1 : Memory::UB;
-  LocalMemory::check(copy.local, transfer.local_reach(), memory,
-                     {transfer.api, transfer.inward ? "dst" : "src", copy.site});
-  const GmRange& range = core.range_of(copy.global);
-  const GmAccess access = transfer.inward ? (padded ? GmAccess::Read : GmAccess::ReadBlocks)
-                                          : (padded ? GmAccess::Write : GmAccess::WriteBlocks);
-  check_gm(range, transfer.gm, access, copy.type, transfer.api, copy.site);
-  return range;
+  const std::uint64_t element = bytes_of(copy.type);
+  if (copy.form != CopyForm::Padded || length % element == 0) return;
+  call.complain(
+      FaultId::CopyLength, Severity::Error, "length",
+      {message("DataCopyPad's blockLen is {}, which is not whole elements of {}", length,
+               name_of(copy.type)),
+       message("blockLen counts bytes; for {} elements pass {}", length, length * element)});
 }
+
+// A copy in either direction. `gm` is null if there is nothing to do.
+struct CopyCall : Call {
+  CopyCall(const GmCopy& copy, const Transfer& transfer)
+      : Call(copy.form == CopyForm::Padded ? kDataCopyPad : kDataCopy, copy.type, copy) {
+    const bool inward = transfer.inward;
+    const bool padded = copy.form == CopyForm::Padded;
+    const Memory place = copy.local.buffer->memory == Memory::L1 ? Memory::L1 : Memory::UB;
+    const GmSpan& span = transfer.gm;
+    moves({.pipe = inward ? Pipe::MTE2 : Pipe::MTE3,
+           .from = inward ? Memory::GM : place,
+           .to = inward ? place : Memory::GM,
+           .bytes = span.count * span.bytes,
+           .bursts = span.count,
+           .gm_pitch = span.pitch,
+           .whole_blocks = !padded,
+           .fills_blocks = inward && span.bytes % kBlockBytes != 0});
+    if (is_ignored()) return;
+    count(static_cast<std::int64_t>(span.count), "blockCount", kMostBursts);
+    if (transfer.left > kBlockBytes || transfer.right > kBlockBytes) {
+      refuse(message("paddings are {} and {} bytes, but each can be at most 32", transfer.left,
+                     transfer.right));
+    }
+    if (is_checked()) check_lengths(*this, copy);
+    const std::uint64_t reach = transfer.local_reach();
+    const Use use = !inward                              ? Use::Read
+                    : reach == span.count * transfer.row ? Use::Overwrite
+                                                         : Use::Write;
+    local = &operand(use, copy.local, reach, inward ? "dst" : "src", {.memory = place});
+    if (span.reach() == 0) return;
+    const GmAccess access = inward ? (padded ? GmAccess::Read : GmAccess::ReadBlocks)
+                                   : (padded ? GmAccess::Write : GmAccess::WriteBlocks);
+    gm = &operand(access, copy.global, span.reach(), inward ? "src" : "dst");
+  }
+
+  const Operand* local = nullptr;
+  const Operand* gm = nullptr;
+};
 
 // Fills row[from, to) as if the whole row were copies of one element.
 void fill(std::uint8_t* row, std::uint64_t from, std::uint64_t to, std::uint64_t value,
@@ -88,105 +125,90 @@ bool may_be_poll(const GmCopy& copy, const GmSpan& gm) {
          (std::exchange(last_long_read, gm.address) == gm.address && !is_float(copy.type));
 }
 
-}  // namespace
-
-void copy_in_general(Core& core, const GmCopy& copy) {
-  const Transfer transfer(copy);
-  const GmRange& range = check(core, copy, transfer);
+void trace_in(Tracer& tracer, const CopyCall& call, const GmCopy& copy, const Transfer& transfer) {
   const GmSpan& gm = transfer.gm;
-  if (gm.reach() == 0) return;
-  if (may_be_poll(copy, gm)) {
-    core.polls.note_small_read(core, gm.address, gm.reach(), copy.site);
-  } else {
-    core.polls.note_progress();
-  }
-  if (copy.padding != nullptr && copy.padding->use_value)
-    core.registers.pad_value = copy.padding->value;
-
-  const std::uint64_t reach = transfer.local_reach();
-  std::uint8_t* row = reach == gm.count * transfer.row ? core.memory.overwrite(copy.local, reach)
-                                                       : core.memory.modify(copy.local, reach);
-  const std::uint64_t size = Transfer::element_bytes(copy);
-  for (std::uint64_t burst = 0; burst < gm.count; ++burst, row += transfer.local_pitch) {
-    load_from_gm(row + transfer.left, range, gm.address + burst * gm.pitch, gm.bytes);
-    if (transfer.row == gm.bytes) continue;
-    std::uint64_t value = core.registers.pad_value;
-    // With no padding asked for, the device repeats the burst's first element.
-    if (!transfer.is_padded()) std::memcpy(&value, row, std::min(size, gm.bytes));
-    fill(row, 0, transfer.left, value, size);
-    fill(row, transfer.left + gm.bytes, transfer.row, value, size);
-  }
-}
-
-void copy_out_general(Core& core, const GmCopy& copy) {
-  const Transfer transfer(copy);
-  const GmRange& range = check(core, copy, transfer);
-  const GmSpan& gm = transfer.gm;
-  if (gm.reach() == 0) return;
-  if (may_be_flag(copy, gm.count * gm.bytes)) core.publish();
-  prepare_gm_write(core, gm);
-  const std::uint8_t* row = core.memory.read(copy.local, transfer.local_reach());
-  for (std::uint64_t burst = 0; burst < gm.count; ++burst, row += transfer.local_pitch) {
-    store_to_gm(core, range, gm.address + burst * gm.pitch, row, gm.bytes);
-  }
-}
-
-Summary summarize(const Core& core, const Instruction& instruction) {
-  const auto& copy = static_cast<const GmCopy&>(instruction);
-  const Transfer transfer(copy);
-  const Memory local = copy.local.buffer->memory;
-  return {.name = transfer.api,
-          .pipe = transfer.inward ? Pipe::MTE2 : Pipe::MTE3,
-          .type = copy.type,
-          .source_type = copy.type,
-          .from = transfer.inward ? Memory::GM : local,
-          .to = transfer.inward ? local : Memory::GM,
-          .bytes = transfer.gm.count * transfer.gm.bytes,
-          .bursts = transfer.gm.count,
-          .gm_address = reinterpret_cast<std::uintptr_t>(transfer.gm.address),
-          .gm_pitch = transfer.gm.pitch,
-          .atomic = !transfer.inward && core.registers.atomic != Atomic::None};
-}
-
-void trace_in(Core& core, const Instruction& instruction, Tracer& tracer) {
-  const auto& copy = static_cast<const GmCopy&>(instruction);
-  const Transfer transfer(copy);
-  const GmSpan& gm = transfer.gm;
-  if (gm.reach() == 0) return;
-  const GmRange& range = core.range_of(copy.global);
   for (std::uint64_t burst = 0; burst < gm.count; ++burst) {
     const auto local = [&](std::uint64_t from, std::uint64_t to) {
-      return Extent::of(copy.local, burst * transfer.local_pitch + from, to - from);
+      return call.local->part(burst * transfer.local_pitch + from, to - from);
     };
-    const std::uint8_t* source = gm.address + burst * gm.pitch;
     const std::uint64_t data_end = transfer.left + gm.bytes;
-    tracer.write(Flow::Copy, local(transfer.left, data_end), {Extent::of(range, source, gm.bytes)});
+    tracer.write(Flow::Copy, local(transfer.left, data_end),
+                 {call.gm->part(burst * gm.pitch, gm.bytes)});
     for (const Extent& pad : {local(0, transfer.left), local(data_end, transfer.row)}) {
       if (pad.bytes == 0) continue;
       if (!transfer.is_padded()) {
         const std::uint64_t first = std::min(Transfer::element_bytes(copy), gm.bytes);
-        tracer.write(Flow::Mix, pad, {Extent::of(range, source, first)});
+        tracer.write(Flow::Mix, pad, {call.gm->part(burst * gm.pitch, first)});
       } else {
-        const bool specified = copy.padding->use_value || core.registers.pad_value_was_set;
+        const bool specified = copy.padding->use_value || call.core().registers.pad_value_was_set;
         tracer.write(specified ? Flow::Lanes : Flow::Unspecified, pad, {});
       }
     }
   }
 }
 
-void trace_out(Core& core, const Instruction& instruction, Tracer& tracer) {
-  const auto& copy = static_cast<const GmCopy&>(instruction);
+}  // namespace
+
+void check_whole_blocks(const Call& call, std::uint64_t bytes) {
+  if (bytes % kBlockBytes == 0) return;
+  call.complain(FaultId::CopyLength, Severity::Error, "count",
+                {message("DataCopy's count makes {} bytes, which is not a multiple of 32", bytes),
+                 message("the NPU moves {} and drops the last {}", round_down(bytes, kBlockBytes),
+                         bytes % kBlockBytes),
+                 "use DataCopyPad, or round the count up if both sides have room"});
+}
+
+void copy_in_general(const GmCopy& copy) {
   const Transfer transfer(copy);
+  CopyCall call(copy, transfer);
+  if (call.gm == nullptr) return;
+  const auto work = [&] {
+    Core& core = call.core();
+    const GmSpan& gm = transfer.gm;
+    if (may_be_poll(copy, gm)) {
+      core.polls.note_small_read(core, gm.address, gm.reach(), copy.site);
+    } else {
+      core.polls.note_progress();
+    }
+    if (copy.padding != nullptr && copy.padding->use_value)
+      core.registers.pad_value = copy.padding->value;
+    const std::uint64_t size = Transfer::element_bytes(copy);
+    std::uint8_t* row = call.local->data;
+    for (std::uint64_t burst = 0; burst < gm.count; ++burst, row += transfer.local_pitch) {
+      load_from_gm(row + transfer.left, *call.gm->range, gm.address + burst * gm.pitch, gm.bytes);
+      if (transfer.row == gm.bytes) continue;
+      std::uint64_t value = core.registers.pad_value;
+      // With no padding asked for, the device repeats the burst's first element.
+      if (!transfer.is_padded()) std::memcpy(&value, row, std::min(size, gm.bytes));
+      fill(row, 0, transfer.left, value, size);
+      fill(row, transfer.left + gm.bytes, transfer.row, value, size);
+    }
+  };
+  call.run(0, work, [&](Tracer& tracer) { trace_in(tracer, call, copy, transfer); });
+}
+
+void copy_out_general(const GmCopy& copy) {
+  const Transfer transfer(copy);
+  CopyCall call(copy, transfer);
+  if (call.gm == nullptr) return;
+  Core& core = call.core();
   const GmSpan& gm = transfer.gm;
-  if (gm.reach() == 0) return;
-  const GmRange& range = core.range_of(copy.global);
-  const bool atomic = core.registers.atomic != Atomic::None;
-  const std::uint32_t bits = atomic ? bits_of(core.registers.atomic_type) : 8;
-  for (std::uint64_t burst = 0; burst < gm.count; ++burst) {
-    tracer.write(atomic ? Flow::Accumulate : Flow::Copy,
-                 Extent::of(range, gm.address + burst * gm.pitch, gm.bytes, bits),
-                 {Extent::of(copy.local, burst * transfer.local_pitch, gm.bytes, bits)});
-  }
+  if (may_be_flag(copy, gm.count * gm.bytes)) core.publish();
+  const auto work = [&] {
+    const std::uint8_t* row = call.local->data;
+    for (std::uint64_t burst = 0; burst < gm.count; ++burst, row += transfer.local_pitch) {
+      store_to_gm(core, *call.gm->range, gm.address + burst * gm.pitch, row, gm.bytes);
+    }
+  };
+  call.run(0, work, [&](Tracer& tracer) {
+    const bool atomic = call.plan().atomic;
+    const std::uint32_t bits = atomic ? bits_of(core.registers.atomic_type) : 8;
+    for (std::uint64_t burst = 0; burst < gm.count; ++burst) {
+      tracer.write(atomic ? Flow::Accumulate : Flow::Copy,
+                   call.gm->part(burst * gm.pitch, gm.bytes, bits),
+                   {call.local->part(burst * transfer.local_pitch, gm.bytes, bits)});
+    }
+  });
 }
 
 }  // namespace hostcore::gm_copy

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hostcore/detail/copy.h"
-#include "machine/core.h"
+#include "ops/call.h"
 
 // Copies between GM and a local memory in every form. gm_copy.cpp has the short cuts.
 namespace hostcore::gm_copy {
@@ -16,10 +16,10 @@ inline bool may_be_flag(const detail::GmCopy& copy, std::uint64_t bytes) {
   return bytes <= kMostIntegerFlagBytes && !is_float(copy.type);
 }
 
-void copy_in_general(Core& core, const detail::GmCopy& copy);
-void copy_out_general(Core& core, const detail::GmCopy& copy);
-Summary summarize(const Core& core, const Instruction& instruction);
-void trace_in(Core& core, const Instruction& instruction, Tracer& tracer);
-void trace_out(Core& core, const Instruction& instruction, Tracer& tracer);
+// DataCopy with a count drops what does not fill a block.
+void check_whole_blocks(const Call& call, std::uint64_t bytes);
+
+void copy_in_general(const detail::GmCopy& copy);
+void copy_out_general(const detail::GmCopy& copy);
 
 }  // namespace hostcore::gm_copy

@@ -1,15 +1,14 @@
 #include <cstring>
 
-#include "base/raise.h"
-#include "hostcore/blocks.h"
-#include "hostcore/detail/copy.h"
-#include "machine/core.h"
+#include "ops/copy/gm_copy_general.h"
 
 // DataCopy from one local tensor to another, without a change of layout.
 namespace hostcore {
 namespace {
 
 using detail::LocalCopy;
+
+const Op kLocalCopy({.name = "DataCopy between local tensors"});
 
 struct Rows {
   explicit Rows(const LocalCopy& copy)
@@ -46,45 +45,36 @@ Pipe pipe_between(Memory from, Memory to) {
   return to == Memory::Fixpipe ? Pipe::Fix : Pipe::MTE1;
 }
 
-void execute(Core& core, const Instruction& instruction) {
-  const auto& copy = static_cast<const LocalCopy&>(instruction);
+void copy_locally(const LocalCopy& copy) {
   const Rows rows(copy);
-  LocalMemory::check(copy.dst, rows.reach(rows.dst_pitch), rows.to, {"DataCopy", "dst", copy.site});
-  LocalMemory::check(copy.src, rows.reach(rows.src_pitch), rows.from,
-                     {"DataCopy", "src", copy.site});
-  if (pipe_between(rows.from, rows.to) == Pipe::All) {
+  Call call(kLocalCopy, DType::Opaque, copy, "DataCopy");
+  const Pipe pipe = pipe_between(rows.from, rows.to);
+  call.moves({pipe, rows.from, rows.to, rows.count * rows.bytes, rows.count});
+  if (call.is_ignored()) return;
+  if (call.is_checked() && copy.bursts == nullptr) gm_copy::check_whole_blocks(call, copy.bytes);
+  const Operand& dst =
+      call.writes(copy.dst, rows.reach(rows.dst_pitch), "dst", {.memory = rows.to});
+  const Operand& src =
+      call.reads(copy.src, rows.reach(rows.src_pitch), "src", {.memory = rows.from});
+  if (pipe == Pipe::All) {
     raise(FaultId::Unsupported, copy.site,
           message("this form of DataCopy cannot go from {} to {}", name_of(rows.from),
                   name_of(rows.to)));
   }
-  std::uint8_t* dst = core.memory.modify(copy.dst, rows.reach(rows.dst_pitch));
-  const std::uint8_t* src = core.memory.read(copy.src, rows.reach(rows.src_pitch));
-  for (std::uint64_t row = 0; row < rows.count; ++row) {
-    std::memmove(dst + row * rows.dst_pitch, src + row * rows.src_pitch, rows.bytes);
-  }
-}
-
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
-  const Rows rows(static_cast<const LocalCopy&>(instruction));
-  return {.name = "DataCopy",
-          .pipe = pipe_between(rows.from, rows.to),
-          .from = rows.from,
-          .to = rows.to,
-          .bytes = rows.count * rows.bytes,
-          .bursts = rows.count};
-}
-
-void trace(Core& /*core*/, const Instruction& instruction, Tracer& tracer) {
-  const auto& copy = static_cast<const LocalCopy&>(instruction);
-  const Rows rows(copy);
-  for (std::uint64_t row = 0; row < rows.count && rows.bytes != 0; ++row) {
-    tracer.write(Flow::Copy, Extent::of(copy.dst, row * rows.dst_pitch, rows.bytes),
-                 {Extent::of(copy.src, row * rows.src_pitch, rows.bytes)});
-  }
+  if (dst.bytes == 0) return;
+  const auto work = [&] {
+    for (std::uint64_t row = 0; row < rows.count; ++row)
+      std::memmove(dst.data + row * rows.dst_pitch, src.data + row * rows.src_pitch, rows.bytes);
+  };
+  call.run(0, work, [&](Tracer& tracer) {
+    for (std::uint64_t row = 0; row < rows.count; ++row)
+      tracer.write(Flow::Copy, dst.part(row * rows.dst_pitch, rows.bytes),
+                   {src.part(row * rows.src_pitch, rows.bytes)});
+  });
 }
 
 }  // namespace
 
-const Unit detail::local_copy_unit{execute, summarize, trace, true};
+const Unit detail::local_copy_unit{entry<copy_locally>};
 
 }  // namespace hostcore

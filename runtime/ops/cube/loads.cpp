@@ -16,32 +16,20 @@ namespace nd_to_nz {
 
 using detail::NdToNz;
 
-Memory destination_of(const NdToNz& copy) {
-  return copy.dst.buffer->memory == Memory::UB ? Memory::UB : Memory::L1;
+const Op kRow({.name = "DataCopy with Nd2NzParams", .pipe = Pipe::MTE2});
+
+// The Matmul API copies a matrix that is NZ already as a series of matrices one strip wide.
+bool is_plain(const NdToNz& copy) {
+  return copy.row_bytes == kBlockBytes && copy.src_row_step == kBlockBytes &&
+         copy.dst_row_step == kBlockBytes;
 }
 
-bool is_empty(const NdToNz& copy) {
-  return copy.matrices == 0 || copy.rows == 0 || copy.row_bytes == 0;
-}
-
-void execute(Core& core, const Instruction& instruction) {
-  const auto& copy = static_cast<const NdToNz&>(instruction);
-  if (is_empty(copy)) return;
+void move_rows(const Core& core, const NdToNz& copy, const Operand& to, const Operand& from) {
   const std::uint64_t whole = copy.row_bytes / kBlockBytes;
   const std::uint64_t rest = copy.row_bytes % kBlockBytes;
-  const std::uint64_t dst_reach =
-      spread(copy.matrices, copy.dst_matrix_step) + spread(copy.rows, copy.dst_row_step) +
-      spread(divide_up(copy.row_bytes, kBlockBytes), copy.dst_strip_step) + kBlockBytes;
-  const std::uint64_t src_reach = spread(copy.matrices, copy.src_matrix_step) +
-                                  spread(copy.rows, copy.src_row_step) + copy.row_bytes;
-  LocalMemory::check(copy.dst, dst_reach, destination_of(copy), {"DataCopy", "dst", copy.site});
-  check_source(core, copy.src, src_reach, Memory::UB, copy.type, {"DataCopy", "src", copy.site}, 1);
-
-  std::uint8_t* const dst_start = core.memory.modify(copy.dst, dst_reach);
-  const std::uint8_t* const src_start = read_source(core, copy.src, src_reach);
   for (std::uint64_t matrix = 0; matrix < copy.matrices; ++matrix) {
-    std::uint8_t* dst = dst_start + matrix * copy.dst_matrix_step;
-    const std::uint8_t* src = src_start + matrix * copy.src_matrix_step;
+    std::uint8_t* dst = to.data + matrix * copy.dst_matrix_step;
+    const std::uint8_t* src = from.data + matrix * copy.src_matrix_step;
     HOSTCORE_FOR_ISA(core.isa(), scatter_blocks)
     ({dst, src, copy.rows, whole, copy.src_row_step, copy.dst_row_step, copy.dst_strip_step});
     for (std::uint64_t row = 0; row < copy.rows && rest != 0; ++row) {
@@ -52,34 +40,7 @@ void execute(Core& core, const Instruction& instruction) {
   }
 }
 
-// The Matmul API copies a matrix that is NZ already as a series of matrices one strip wide.
-bool is_plain(const NdToNz& copy) {
-  return copy.row_bytes == kBlockBytes && copy.src_row_step == kBlockBytes &&
-         copy.dst_row_step == kBlockBytes;
-}
-
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
-  const auto& copy = static_cast<const NdToNz&>(instruction);
-  const std::uint64_t rows = std::uint64_t{copy.matrices} * copy.rows;
-  const bool plain = is_plain(copy);
-  return {.name = "DataCopy",
-          .pipe = copy.src.in_gm                       ? Pipe::MTE2
-                  : destination_of(copy) == Memory::UB ? Pipe::V
-                                                       : Pipe::MTE3,
-          .type = copy.type,
-          .source_type = copy.type,
-          .from = memory_of(copy.src),
-          .to = destination_of(copy),
-          .bytes = rows * copy.row_bytes,
-          .bursts = plain ? copy.matrices : rows,
-          .gm_address = gm_address_of(copy.src),
-          .gm_pitch = plain ? copy.src_matrix_step : copy.src_row_step,
-          .converts_layout = !plain && copy.rows != 1};
-}
-
-void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
-  const auto& copy = static_cast<const NdToNz&>(instruction);
-  if (is_empty(copy)) return;
+void trace(Tracer& tracer, const NdToNz& copy, const Operand& to, const Operand& from) {
   const std::uint64_t rows_at_once = is_plain(copy) ? copy.rows : 1;
   for (std::uint64_t matrix = 0; matrix < copy.matrices; ++matrix) {
     for (std::uint64_t row = 0; row < copy.rows; row += rows_at_once) {
@@ -88,14 +49,40 @@ void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
       for (std::uint64_t at = 0; at < copy.row_bytes; at += kBlockBytes) {
         const std::uint64_t bytes =
             std::min<std::uint64_t>(kBlockBytes, copy.row_bytes - at) * rows_at_once;
-        tracer.write(Flow::Copy, Extent::of(copy.dst, dst, bytes),
-                     {extent_of(core, copy.src, src + at, bytes)});
+        tracer.write(Flow::Copy, to.part(dst, bytes), {from.part(src + at, bytes)});
         if (bytes < kBlockBytes)
-          tracer.write(Flow::Lanes, Extent::of(copy.dst, dst + bytes, kBlockBytes - bytes), {});
+          tracer.write(Flow::Lanes, to.part(dst + bytes, kBlockBytes - bytes), {});
         dst += copy.dst_strip_step;
       }
     }
   }
+}
+
+void run(const NdToNz& copy) {
+  const Memory memory = copy.dst.buffer->memory == Memory::UB ? Memory::UB : Memory::L1;
+  const std::uint64_t rows = std::uint64_t{copy.matrices} * copy.rows;
+  const bool plain = is_plain(copy);
+  Call call(kRow, copy.type, copy, "DataCopy");
+  call.moves({.pipe = copy.src.in_gm         ? Pipe::MTE2
+                      : memory == Memory::UB ? Pipe::V
+                                             : Pipe::MTE3,
+              .from = memory_of(copy.src),
+              .to = memory,
+              .bytes = rows * copy.row_bytes,
+              .bursts = plain ? copy.matrices : rows,
+              .gm_pitch = plain ? copy.src_matrix_step : copy.src_row_step,
+              .converts_layout = !plain && copy.rows != 1});
+  if (call.is_ignored() || rows == 0 || copy.row_bytes == 0) return;
+  const std::uint64_t dst_reach =
+      spread(copy.matrices, copy.dst_matrix_step) + spread(copy.rows, copy.dst_row_step) +
+      spread(divide_up(copy.row_bytes, kBlockBytes), copy.dst_strip_step) + kBlockBytes;
+  const std::uint64_t src_reach = spread(copy.matrices, copy.src_matrix_step) +
+                                  spread(copy.rows, copy.src_row_step) + copy.row_bytes;
+  const Operand& dst = call.writes(copy.dst, dst_reach, "dst", {.memory = memory});
+  const Operand& src = add_place(call, Use::Read, copy.src, src_reach, {.alignment = 1});
+  call.run(
+      0, [&] { move_rows(call.core(), copy, dst, src); },
+      [&](Tracer& tracer) { trace(tracer, copy, dst, src); });
 }
 
 }  // namespace nd_to_nz
@@ -103,6 +90,8 @@ void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
 namespace fractal_load {
 
 using detail::FractalLoad;
+
+const Op kRow({.name = "LoadData", .pipe = Pipe::MTE1});
 
 struct Layout {
   explicit Layout(const FractalLoad& load)
@@ -120,53 +109,6 @@ struct Layout {
   std::uint64_t first;  // the first repeat's source, from the lowest
   Place lowest;
 };
-
-Memory destination_of(const FractalLoad& load) {
-  const Memory memory = load.dst.buffer->memory;
-  return memory == Memory::L0B || (memory == Memory::L1 && load.src.in_gm) ? memory : Memory::L0A;
-}
-
-void execute(Core& core, const Instruction& instruction) {
-  const auto& load = static_cast<const FractalLoad&>(instruction);
-  if (load.repeats == 0) return;
-  if (load.transposes && (load.src.in_gm || bits_of(load.type) > 32)) {
-    raise(FaultId::Unsupported, load.site,
-          message("{} transposes only elements of up to 32 bits, on their way from L1", load.api));
-  }
-  const Layout layout(load);
-  const std::uint64_t dst_reach = spread(load.repeats, load.dst_step) +
-                                  spread(layout.dst_parts, load.dst_part_step) + kFractalBytes;
-  const std::uint64_t src_reach =
-      layout.src_spread + spread(layout.src_parts, load.src_part_step) + kFractalBytes;
-  LocalMemory::check(load.dst, dst_reach, destination_of(load), {load.api, "dst", load.site});
-  check_source(core, layout.lowest, src_reach, Memory::L1, load.type, {load.api, "src", load.site});
-
-  std::uint8_t* dst = core.memory.modify(load.dst, dst_reach);
-  const std::uint8_t* src = read_source(core, layout.lowest, src_reach) + layout.first;
-  if (load.transposes) {
-    HOSTCORE_FOR_ISA(core.isa(), transpose_squares)
-    ({dst, src, bits_of(load.type), layout.dst_parts, load.repeats, load.src_step, load.dst_step,
-      load.src_part_step, load.dst_part_step});
-    return;
-  }
-  for (std::uint32_t repeat = 0; repeat < load.repeats; ++repeat)
-    std::memmove(dst + repeat * load.dst_step, src + repeat * load.src_step, kFractalBytes);
-}
-
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
-  const auto& load = static_cast<const FractalLoad&>(instruction);
-  const Layout layout(load);
-  return {.name = load.api,
-          .pipe = load.src.in_gm ? Pipe::MTE2 : Pipe::MTE1,
-          .type = load.type,
-          .source_type = load.type,
-          .from = load.src.in_gm ? Memory::GM : Memory::L1,
-          .to = destination_of(load),
-          .bytes = std::uint64_t{load.repeats} * layout.dst_parts * kFractalBytes,
-          .bursts = load.repeats,
-          .gm_address = load.src.in_gm ? gm_address_of(layout.lowest) : 0,
-          .gm_pitch = static_cast<std::uint64_t>(std::abs(load.src_step))};
-}
 
 bool is_partly_undefined(const FractalLoad& load, const Layout& layout, Local square,
                          const TaintTracer& tracer) {
@@ -195,9 +137,7 @@ void trace_elements(const FractalLoad& load, const Layout& layout, Local dst, Lo
 
 // Following each element through a transpose would cost more than the product, so that is done only
 // for a square that is partly undefined. Otherwise, and for int4, one corner stands for each part.
-void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
-  const auto& load = static_cast<const FractalLoad&>(instruction);
-  const Layout layout(load);
+void trace(Tracer& tracer, const FractalLoad& load, const Layout& layout, const Operand& from) {
   const auto* taints =
       load.transposes && load.type != DType::Int4 ? dynamic_cast<TaintTracer*>(&tracer) : nullptr;
   for (std::uint32_t repeat = 0; repeat < load.repeats; ++repeat) {
@@ -207,7 +147,7 @@ void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
                         kFractalBytes);
     };
     if (!load.transposes) {
-      tracer.write(Flow::Copy, dst(0), {extent_of(core, layout.lowest, src, kFractalBytes)});
+      tracer.write(Flow::Copy, dst(0), {from.part(src, kFractalBytes)});
       continue;
     }
     const Local square = (layout.lowest + src).local;
@@ -220,75 +160,89 @@ void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
     const std::uint64_t used =
         bits_of(load.type) == 32 ? layout.dst_parts * kFractalBytes / 2 : kFractalBytes;
     for (std::uint32_t part = 0; part < layout.src_parts; ++part)
-      tracer.touch(extent_of(core, layout.lowest, src + part * load.src_part_step, used));
+      tracer.touch(from.part(src + part * load.src_part_step, used));
     for (std::uint32_t part = 0; part < layout.dst_parts; ++part) {
       const std::uint64_t corner =
           part * (bits_of(load.type) == 32 ? kFractalBytes / 2 : 2 * bits_of(load.type));
-      tracer.write(Flow::Mix, dst(part), {extent_of(core, layout.lowest, src + corner, 1)});
+      tracer.write(Flow::Mix, dst(part), {from.part(src + corner, 1)});
     }
   }
 }
 
+void run(const FractalLoad& load) {
+  const Layout layout(load);
+  const Memory given = load.dst.buffer->memory;
+  const Memory memory =
+      given == Memory::L0B || (given == Memory::L1 && load.src.in_gm) ? given : Memory::L0A;
+  Call call(kRow, load.type, load, load.api);
+  call.moves({.pipe = load.src.in_gm ? Pipe::MTE2 : Pipe::MTE1,
+              .from = load.src.in_gm ? Memory::GM : Memory::L1,
+              .to = memory,
+              .bytes = std::uint64_t{load.repeats} * layout.dst_parts * kFractalBytes,
+              .bursts = load.repeats,
+              .gm_pitch = static_cast<std::uint64_t>(std::abs(load.src_step))});
+  if (load.repeats == 0) return;
+  if (load.transposes && (load.src.in_gm || bits_of(load.type) > 32)) {
+    raise(FaultId::Unsupported, load.site,
+          message("{} transposes only elements of up to 32 bits, on their way from L1", load.api));
+  }
+  const std::uint64_t dst_reach = spread(load.repeats, load.dst_step) +
+                                  spread(layout.dst_parts, load.dst_part_step) + kFractalBytes;
+  const std::uint64_t src_reach =
+      layout.src_spread + spread(layout.src_parts, load.src_part_step) + kFractalBytes;
+  const Operand& to = call.writes(load.dst, dst_reach, "dst", {.memory = memory});
+  const Operand& from =
+      add_place(call, Use::Read, layout.lowest, src_reach, {.memory = Memory::L1});
+
+  const auto work = [&] {
+    const std::uint8_t* src = from.data + layout.first;
+    if (load.transposes) {
+      HOSTCORE_FOR_ISA(call.core().isa(), transpose_squares)
+      ({to.data, src, bits_of(load.type), layout.dst_parts, load.repeats, load.src_step,
+        load.dst_step, load.src_part_step, load.dst_part_step});
+      return;
+    }
+    for (std::uint32_t repeat = 0; repeat < load.repeats; ++repeat)
+      std::memmove(to.data + repeat * load.dst_step, src + repeat * load.src_step, kFractalBytes);
+  };
+  call.run(0, work, [&](Tracer& tracer) { trace(tracer, load, layout, from); });
+}
+
 }  // namespace fractal_load
 
-namespace fill {
+const Op kInitConstValue({.name = "InitConstValue", .pipe = Pipe::MTE2});
 
-using detail::CubeFill;
-
-struct Layout {
-  explicit Layout(const CubeFill& fill) : memory(fill.dst.buffer->memory) {
-    if (memory != Memory::L0A && memory != Memory::L0B) memory = Memory::L1;
-    const std::uint64_t unit = memory == Memory::L1 ? kBlockBytes : kFractalBytes;
-    bytes = fill.repeats == 0 ? 0 : fill.length * unit;
-    step = bytes + fill.gap * unit;
-  }
-
-  Memory memory;
-  std::uint64_t bytes;
-  std::uint64_t step;
-};
-
-void execute(Core& core, const Instruction& instruction) {
-  const auto& fill = static_cast<const CubeFill&>(instruction);
-  const Layout layout(fill);
-  if (layout.bytes == 0) return;
-  const std::uint64_t reach = spread(fill.repeats, layout.step) + layout.bytes;
-  LocalMemory::check(fill.dst, reach, layout.memory, {"InitConstValue", "dst", fill.site});
-  std::uint8_t* dst = core.memory.modify(fill.dst, reach);
-  for (std::uint64_t repeat = 0; repeat < fill.repeats; ++repeat) {
-    for (std::uint64_t at = 0; at < layout.bytes; at += fill.value_bytes)
-      std::memcpy(dst + repeat * layout.step + at, &fill.value, fill.value_bytes);
-  }
+void fill(const detail::CubeFill& in) {
+  const Memory given = in.dst.buffer->memory;
+  const Memory memory = given == Memory::L0A || given == Memory::L0B ? given : Memory::L1;
+  const std::uint64_t unit = memory == Memory::L1 ? kBlockBytes : kFractalBytes;
+  const std::uint64_t bytes = in.length * unit;
+  const std::uint64_t step = bytes + in.gap * unit;
+  if (in.repeats == 0 || bytes == 0) return;
+  Call call(kInitConstValue, DType::Opaque, in);
+  call.moves({memory == Memory::L1 ? Pipe::MTE2 : Pipe::MTE1, Memory::L1, memory,
+              in.repeats * bytes, in.repeats});
+  const Operand& dst =
+      call.writes(in.dst, spread(in.repeats, step) + bytes, "dst", {.memory = memory});
+  const auto work = [&] {
+    for (std::uint64_t repeat = 0; repeat < in.repeats; ++repeat) {
+      for (std::uint64_t at = 0; at < bytes; at += in.value_bytes)
+        std::memcpy(dst.data + repeat * step + at, &in.value, in.value_bytes);
+    }
+  };
+  call.run(0, work, [&](Tracer& tracer) {
+    for (std::uint64_t repeat = 0; repeat < in.repeats; ++repeat)
+      tracer.write(Flow::Lanes, dst.part(repeat * step, bytes), {});
+  });
 }
 
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
-  const auto& fill = static_cast<const CubeFill&>(instruction);
-  const Layout layout(fill);
-  return {.name = "InitConstValue",
-          .pipe = layout.memory == Memory::L1 ? Pipe::MTE2 : Pipe::MTE1,
-          .from = Memory::L1,
-          .to = layout.memory,
-          .bytes = fill.repeats * layout.bytes,
-          .bursts = fill.repeats};
-}
-
-void trace(Core& /*core*/, const Instruction& instruction, Tracer& tracer) {
-  const auto& fill = static_cast<const CubeFill&>(instruction);
-  const Layout layout(fill);
-  for (std::uint64_t repeat = 0; repeat < fill.repeats && layout.bytes != 0; ++repeat)
-    tracer.write(Flow::Lanes, Extent::of(fill.dst, repeat * layout.step, layout.bytes), {});
-}
-
-}  // namespace fill
 }  // namespace
 }  // namespace hostcore::cube
 
 namespace hostcore::detail {
 
-const Unit nd_to_nz_unit{cube::nd_to_nz::execute, cube::nd_to_nz::summarize, cube::nd_to_nz::trace,
-                         true};
-const Unit fractal_load_unit{cube::fractal_load::execute, cube::fractal_load::summarize,
-                             cube::fractal_load::trace, true};
-const Unit cube_fill_unit{cube::fill::execute, cube::fill::summarize, cube::fill::trace, true};
+const Unit nd_to_nz_unit{entry<cube::nd_to_nz::run>};
+const Unit fractal_load_unit{entry<cube::fractal_load::run>};
+const Unit cube_fill_unit{entry<cube::fill>};
 
 }  // namespace hostcore::detail

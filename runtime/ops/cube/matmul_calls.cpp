@@ -51,9 +51,9 @@ class AtomicScope {
   DType outer_type_;
 };
 
-class Call {
+class MatmulCall {
  public:
-  Call(MatmulState& state, Site site)
+  MatmulCall(MatmulState& state, Site site)
       : state_(state),
         site_(site),
         core_(Core::current(site)),
@@ -250,7 +250,7 @@ bool detail::register_matmul(bool on_cube_core, std::int32_t objects, Site site)
 
 // An asynchronous product is computed a block at a time too, as each is fetched.
 bool detail::matmul_iterate(MatmulState& state, bool waits, bool adds, Site site) {
-  Call call(state, site);
+  MatmulCall call(state, site);
   if (!call.acts()) return false;
   if (state.restarts) {
     call.begin(adds);
@@ -268,7 +268,7 @@ bool detail::matmul_iterate(MatmulState& state, bool waits, bool adds, Site site
 }
 
 void detail::matmul_fetch(MatmulState& state, const MatmulOutput& output, bool waits, Site site) {
-  Call call(state, site);
+  MatmulCall call(state, site);
   if (!call.acts()) return;
   call.ready_block();
   // Asynchronous blocks wait in a workspace, from which they come to a local tensor one by one.
@@ -279,7 +279,7 @@ void detail::matmul_fetch(MatmulState& state, const MatmulOutput& output, bool w
 
 void detail::matmul_fetch_again(MatmulState& state, const MatmulOutput& output, bool waits,
                                 Site site) {
-  Call call(state, site);
+  MatmulCall call(state, site);
   if (!call.acts()) return;
   call.deliver(output);
   if (waits) call.wait();
@@ -287,7 +287,7 @@ void detail::matmul_fetch_again(MatmulState& state, const MatmulOutput& output, 
 
 std::uint64_t detail::matmul_fetch_to_workspace(MatmulState& state, MatmulOutput output,
                                                 Site site) {
-  Call call(state, site);
+  MatmulCall call(state, site);
   if (!call.acts()) return 0;
   if (!state.workspace.in_gm)
     raise(FaultId::BufferProtocol, site, "GetTensorC with no destination needs SetWorkspace");
@@ -301,7 +301,7 @@ std::uint64_t detail::matmul_fetch_to_workspace(MatmulState& state, MatmulOutput
 
 void detail::matmul_iterate_all(MatmulState& state, const MatmulOutput& output, bool waits,
                                 Site site) {
-  Call call(state, site);
+  MatmulCall call(state, site);
   if (!call.acts()) return;
   call.begin(false);
   const TCubeTiling& tiling = state.running.tiling;
@@ -332,12 +332,12 @@ void detail::matmul_set_hf32(MatmulState& state, bool enabled, std::int32_t mode
 }
 
 void detail::matmul_wait(MatmulState& state, Site site) {
-  Call call(state, site);
+  MatmulCall call(state, site);
   if (call.acts()) call.wait();
 }
 
 void detail::matmul_end(MatmulState& state, Site site) {
-  Call call(state, site);
+  MatmulCall call(state, site);
   if (call.acts()) call.end();
 }
 

@@ -16,6 +16,11 @@ namespace {
 using detail::CubeProduct;
 using Start = CubeProduct::Start;
 
+const Op kMmad(
+    {.name = "Mmad",
+     .pipe = Pipe::M,
+     .types = Types(~type_set(DType::BFloat16)).on(arch_set(Arch::A2, Arch::Ascend950), kAnyType)});
+
 // The operands' sizes, in fractals unless they say otherwise.
 struct Shape {
   explicit Shape(const CubeProduct& product)
@@ -99,62 +104,19 @@ float* scratch_for(std::uint64_t bands) {
   return scratch.front().values;
 }
 
-void execute(Core& core, const Instruction& instruction) {
-  const auto& product = static_cast<const CubeProduct&>(instruction);
-  const Shape shape(product);
-  if (shape.products() == 0) return;
-  if (product.a_type == DType::BFloat16)
-    core.require(arch_set(Arch::A2, Arch::Ascend950), "Mmad for bfloat16_t", product.site);
-  if (product.has_half_sums)
-    core.require(arch_set(Arch::Ascend310P, Arch::Ascend910A), "Mmad into half", product.site);
-  const std::uint64_t a_bytes = shape.a_bytes();
-  const std::uint64_t b_bytes = shape.b_bytes();
-  const std::uint64_t c_bytes = shape.c_bytes();
-  const std::uint64_t start_bytes = shape.start_bytes;
-  LocalMemory::check(product.c, c_bytes, Memory::L0C, {"Mmad", "dst", product.site});
-  LocalMemory::check(product.a, a_bytes, Memory::L0A, {"Mmad", "left matrix", product.site});
-  LocalMemory::check(product.b, b_bytes, Memory::L0B, {"Mmad", "right matrix", product.site});
-  if (product.from != Start::Zero) {
-    // The Matmul API keeps the bias in L1 when the bias table cannot take it.
-    const Memory memory = product.from == Start::Matrix ? Memory::L0C
-                          : product.start.buffer->position == Position::A1
-                              ? Memory::L1
-                              : hostcore::memory_of(Position::C2, core.chip());
-    LocalMemory::check(product.start, start_bytes, memory, {"Mmad", "bias", product.site});
-  }
-  std::uint8_t* c = core.memory.modify(product.c, c_bytes);
-  simd::FractalProduct work{
-      c,
-      core.memory.read(product.a, a_bytes),
-      core.memory.read(product.b, b_bytes),
-      product.from == Start::Zero ? nullptr : core.memory.read(product.start, start_bytes),
-      product.from == Start::Row,
-      product.a_type,
-      product.b_type,
-      product.m,
-      product.n,
-      product.k,
-      scratch_for(shape.bands)};
+void multiply(const Core& core, const CubeProduct& product, const Shape& shape,
+              simd::FractalProduct work) {
   if (product.has_half_sums) return multiply_into_halves(core, shape, work);
   std::vector<std::uint32_t> left;
   std::vector<std::uint32_t> right;
   if (product.rounding != detail::Hf32::Off || shape.a_depth != shape.depth) {
     left = prepared(work.a, shape.bands, shape.depth * shape.a_fractal_bytes,
                     shape.a_depth * shape.a_fractal_bytes, product.rounding);
-    right = prepared(work.b, 1, b_bytes, 0, product.rounding);
+    right = prepared(work.b, 1, shape.b_bytes(), 0, product.rounding);
     work.a = bytes_in(left);
     work.b = bytes_in(right);
   }
   HOSTCORE_FOR_ISA(core.isa(), multiply_fractals)(work);
-}
-
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
-  const auto& product = static_cast<const CubeProduct&>(instruction);
-  return {.name = "Mmad",
-          .pipe = Pipe::M,
-          .type = accumulator_of(product.a_type),
-          .source_type = product.a_type,
-          .repeats = Shape(product).products()};
 }
 
 // The rows of A, or the columns of B. Each lies in blocks of 32 bytes, one in each fractal along K.
@@ -244,21 +206,44 @@ void trace_undefined(Core& core, const CubeProduct& product, const Shape& shape,
   }
 }
 
-void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
-  const auto& product = static_cast<const CubeProduct&>(instruction);
+// The Matmul API keeps the bias in L1 when the bias table cannot take it.
+Memory memory_of_start(const Core& core, const CubeProduct& product) {
+  if (product.from == Start::Matrix) return Memory::L0C;
+  if (product.start.buffer->position == Position::A1) return Memory::L1;
+  return hostcore::memory_of(Position::C2, core.chip());
+}
+
+void run(const CubeProduct& product) {
   const Shape shape(product);
   if (shape.products() == 0) return;
-  if (auto* taints = dynamic_cast<TaintTracer*>(&tracer))
-    return trace_undefined(core, product, shape, *taints);
-  const Extent a = Extent::of(product.a, 0, shape.a_bytes());
-  const Extent b = Extent::of(product.b, 0, shape.b_bytes());
-  const Extent c = Extent::of(product.c, 0, shape.c_bytes());
-  if (product.from == Start::Zero) return tracer.write(Flow::Mix, c, {a, b});
-  tracer.write(Flow::Mix, c, {a, b, Extent::of(product.start, 0, shape.start_bytes)});
+  Call call(kMmad, product.a_type, product);
+  call.plan().type = accumulator_of(product.a_type);
+  Core& core = call.core();
+  if (product.has_half_sums)
+    core.require(arch_set(Arch::Ascend310P, Arch::Ascend910A), "Mmad into half", product.site);
+  const Operand& c = call.writes(product.c, shape.c_bytes(), "dst", {.memory = Memory::L0C});
+  const Operand& a = call.reads(product.a, shape.a_bytes(), "left matrix", {.memory = Memory::L0A});
+  const Operand& b =
+      call.reads(product.b, shape.b_bytes(), "right matrix", {.memory = Memory::L0B});
+  const Operand* start = product.from == Start::Zero
+                             ? nullptr
+                             : &call.reads(product.start, shape.start_bytes, "bias",
+                                           {.memory = memory_of_start(core, product)});
+  const auto work = [&] {
+    multiply(core, product, shape,
+             {c.data, a.data, b.data, start != nullptr ? start->data : nullptr,
+              product.from == Start::Row, product.a_type, product.b_type, product.m, product.n,
+              product.k, scratch_for(shape.bands)});
+  };
+  call.run(shape.products(), work, [&](Tracer& tracer) {
+    if (auto* taints = dynamic_cast<TaintTracer*>(&tracer))
+      return trace_undefined(core, product, shape, *taints);
+    if (start == nullptr) return tracer.write(Flow::Mix, c.all(), {a.all(), b.all()});
+    tracer.write(Flow::Mix, c.all(), {a.all(), b.all(), start->all()});
+  });
 }
 
 }  // namespace
 }  // namespace hostcore::cube
 
-const hostcore::Unit hostcore::detail::cube_product_unit{cube::execute, cube::summarize,
-                                                         cube::trace, true};
+const hostcore::Unit hostcore::detail::cube_product_unit{entry<cube::run>};

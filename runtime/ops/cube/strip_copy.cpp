@@ -20,6 +20,8 @@ constexpr std::uint32_t kStripWidth = 16;
 constexpr std::uint32_t kScaleBits = 0xFFFFE000;
 constexpr std::uint32_t kRunElements = 512;  // converted at once
 
+const Op kFixpipe({.name = "Fixpipe", .pipe = Pipe::Fix});
+
 template <class T>
 T load_value(const std::uint8_t* from, std::uint64_t index) {
   T value;
@@ -195,47 +197,22 @@ void check_conversion(const StripCopy& copy) {
                 name_of(conversion.to)));
 }
 
-void execute(Core& core, const Instruction& instruction) {
-  const auto& copy = static_cast<const StripCopy&>(instruction);
-  const Layout layout(copy);
-  if (layout.is_empty()) return;
-  check_conversion(copy);
-  const Conversion& conversion = copy.conversion;
-  LocalMemory::check(copy.src, layout.src_reach(), source_of(copy), {copy.api, "src", copy.site});
-  const std::uint64_t scale_bytes =
-      conversion.scale == Scale::PerColumn ? copy.columns * sizeof(std::uint64_t) : 0;
-  if (scale_bytes != 0) {
-    const bool is_in_table = conversion.columns.buffer->memory == Memory::Fixpipe;
-    LocalMemory::check(conversion.columns, scale_bytes, is_in_table ? Memory::Fixpipe : Memory::L1,
-                       {copy.api, "cbufWorkspace", copy.site});
-  }
-  const GmRange* range = copy.dst.in_gm ? &core.range_of(copy.dst.global) : nullptr;
-  std::uint8_t* dst = copy.dst.global.address;
-  if (range != nullptr) {
-    const GmSpan span{dst, layout.dst_reach()};
-    check_gm(*range, span, GmAccess::Write, conversion.to, copy.api, copy.site);
-    prepare_gm_write(core, span);
-  } else {
-    LocalMemory::check(copy.dst.local, layout.dst_reach(), destination_of(core, copy),
-                       {copy.api, "dst", copy.site});
-    dst = core.memory.modify(copy.dst.local, layout.dst_reach());
-  }
-
-  const std::uint8_t* src = core.memory.read(copy.src, layout.src_reach());
-  Converter converter(core, conversion, source_of(copy) == Memory::L0C,
-                      core.memory.read(conversion.columns, scale_bytes));
+void convert(Core& core, const Layout& layout, const Operand& dst, const Operand& src,
+             const std::uint8_t* scales) {
+  const StripCopy& copy = layout.copy;
+  Converter converter(core, copy.conversion, src.memory == Memory::L0C, scales);
   for (std::uint32_t matrix = 0; matrix < copy.matrices; ++matrix) {
     for (std::uint32_t row = 0; row < copy.rows; ++row) {
       for (std::uint32_t first = 0; first < copy.columns; first += kRunElements) {
         const std::uint32_t count = std::min(kRunElements, copy.columns - first);
         const std::uint8_t* values =
-            converter.run(src + layout.src(matrix, row, first),
+            converter.run(src.data + layout.src(matrix, row, first),
                           copy.src_strip_step * layout.src_size, first, count);
         for (std::uint32_t at = 0; at < count; at += layout.width) {
-          std::uint8_t* to = dst + layout.dst(matrix, row, first + at);
+          std::uint8_t* to = dst.data + layout.dst(matrix, row, first + at);
           const std::uint64_t bytes = std::min(layout.width, count - at) * layout.dst_size;
-          if (range != nullptr) {
-            store_to_gm(core, *range, to, values + at * layout.dst_size, bytes);
+          if (dst.range != nullptr) {
+            store_to_gm(core, *dst.range, to, values + at * layout.dst_size, bytes);
           } else {
             std::memcpy(to, values + at * layout.dst_size, bytes);
           }
@@ -245,49 +222,61 @@ void execute(Core& core, const Instruction& instruction) {
   }
 }
 
-Summary summarize(const Core& core, const Instruction& instruction) {
-  const auto& copy = static_cast<const StripCopy&>(instruction);
-  const Layout layout(copy);
-  const bool row_major = copy.dst_strip_width == 0;
-  const std::uint64_t elements = std::uint64_t{copy.matrices} * copy.rows * copy.columns;
-  return {.name = copy.api,
-          .pipe = copy.pipe,
-          .type = copy.conversion.to,
-          .source_type = copy.conversion.from,
-          .from = source_of(copy),
-          .to = destination_of(core, copy),
-          .bytes = elements * layout.dst_size,
-          .bursts = copy.matrices * (row_major ? copy.rows : divide_up(copy.columns, layout.width)),
-          .gm_address = gm_address_of(copy.dst),
-          .gm_pitch = copy.dst_step * layout.dst_size,
-          .converts_layout = row_major && copy.rows != 1,
-          .atomic = copy.dst.in_gm && core.registers.atomic != Atomic::None};
-}
-
-void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
-  const auto& copy = static_cast<const StripCopy&>(instruction);
-  const Layout layout(copy);
-  if (layout.is_empty()) return;
-  if (copy.conversion.scale == Scale::PerColumn)
-    tracer.use(Extent::of(copy.conversion.columns, 0, copy.columns * sizeof(std::uint64_t)));
-  const bool atomic = copy.dst.in_gm && core.registers.atomic != Atomic::None;
+void trace(Tracer& tracer, const Layout& layout, Flow flow, const Operand& dst,
+           const Operand& src) {
+  const StripCopy& copy = layout.copy;
   const std::uint32_t run = copy.dst_strip_width == 8 ? 8 : kStripWidth;
   for (std::uint32_t matrix = 0; matrix < copy.matrices; ++matrix) {
     for (std::uint32_t row = 0; row < copy.rows; ++row) {
       for (std::uint32_t column = 0; column < copy.columns; column += run) {
         const std::uint64_t count = std::min(run, copy.columns - column);
-        tracer.write(atomic ? Flow::Accumulate : Flow::Lanes,
-                     extent_of(core, copy.dst, layout.dst(matrix, row, column),
-                               count * layout.dst_size, bits_of(copy.conversion.to)),
-                     {Extent::of(copy.src, layout.src(matrix, row, column), count * layout.src_size,
-                                 bits_of(copy.conversion.from))});
+        tracer.write(flow,
+                     dst.part(layout.dst(matrix, row, column), count * layout.dst_size,
+                              bits_of(copy.conversion.to)),
+                     {src.part(layout.src(matrix, row, column), count * layout.src_size,
+                               bits_of(copy.conversion.from))});
       }
     }
   }
 }
 
+void copy_strips(const StripCopy& copy) {
+  const Layout layout(copy);
+  const Conversion& conversion = copy.conversion;
+  Call call(kFixpipe, conversion.to, copy, copy.api);
+  call.plan().source_type = conversion.from;
+  if (layout.is_empty()) return;
+  const Memory from = source_of(copy);
+  const Memory to = destination_of(call.core(), copy);
+  const bool row_major = copy.dst_strip_width == 0;
+  call.moves(
+      {.pipe = copy.pipe,
+       .from = from,
+       .to = to,
+       .bytes = std::uint64_t{copy.matrices} * copy.rows * copy.columns * layout.dst_size,
+       .bursts = copy.matrices * (row_major ? copy.rows : divide_up(copy.columns, layout.width)),
+       .gm_pitch = copy.dst_step * layout.dst_size,
+       .converts_layout = row_major && copy.rows != 1});
+  if (call.is_ignored()) return;
+  check_conversion(copy);
+  const Operand& src = call.reads(copy.src, layout.src_reach(), "src", {.memory = from});
+  const Operand* scales = nullptr;
+  if (conversion.scale == Scale::PerColumn) {
+    const bool is_in_table = conversion.columns.buffer->memory == Memory::Fixpipe;
+    scales = &call.reads(conversion.columns, copy.columns * sizeof(std::uint64_t), "cbufWorkspace",
+                         {.memory = is_in_table ? Memory::Fixpipe : Memory::L1});
+  }
+  const Operand& dst = add_place(call, Use::Write, copy.dst, layout.dst_reach(), {.memory = to});
+  const auto work = [&] {
+    convert(call.core(), layout, dst, src, scales != nullptr ? scales->data : nullptr);
+  };
+  call.run(0, work, [&](Tracer& tracer) {
+    if (scales != nullptr) tracer.use(scales->all());
+    trace(tracer, layout, call.plan().atomic ? Flow::Accumulate : Flow::Lanes, dst, src);
+  });
+}
+
 }  // namespace
 }  // namespace hostcore::cube
 
-const hostcore::Unit hostcore::detail::strip_copy_unit{cube::execute, cube::summarize, cube::trace,
-                                                       true};
+const hostcore::Unit hostcore::detail::strip_copy_unit{entry<cube::copy_strips>};

@@ -13,6 +13,8 @@ namespace {
 using detail::FilterAxis;
 using detail::WindowLoad;
 
+const Op kLoadData3D({.name = "LoadData with LoadData3DParamsV2", .pipe = Pipe::MTE1});
+
 // How many places the filter has along an axis, border included. Not above 0 if it does not fit.
 std::int64_t places_along(const FilterAxis& filter, std::int64_t length) {
   const std::int64_t spare = length - std::int64_t{filter.dilation} * (filter.size - 1) - 1;
@@ -79,46 +81,36 @@ Memory destination_of(const WindowLoad& load) {
   return load.dst.buffer->memory == Memory::L0B ? Memory::L0B : Memory::L0A;
 }
 
-void execute(Core& core, const Instruction& instruction) {
-  const auto& load = static_cast<const WindowLoad&>(instruction);
+void unfold(const WindowLoad& load) {
   if (load.rows == 0 || load.strips == 0) return;
+  Call call(kLoadData3D, load.type, load, "LoadData");
+  const std::uint64_t fractals = divide_up(load.rows, kFractalRows) * load.strips;
+  call.moves({Pipe::MTE1, Memory::L1, destination_of(load), fractals * kFractalBytes, fractals});
+  const Operand& dst =
+      call.writes(load.dst, dst_reach(load), "dst", {.memory = destination_of(load)});
   std::uint64_t src_reach = 0;
-  LocalMemory::check(load.dst, dst_reach(load), destination_of(load),
-                     {"LoadData", "dst", load.site});
   for_each_block(load, [&](std::uint32_t, std::uint32_t, std::optional<std::uint64_t> source) {
     if (source) src_reach = std::max(src_reach, *source + kBlockBytes);
   });
-  LocalMemory::check(load.src, src_reach, Memory::L1, {"LoadData", "src", load.site});
+  const Operand& src = call.reads(load.src, src_reach, "src", {.memory = Memory::L1});
 
-  std::uint8_t border[kBlockBytes];
-  const std::uint64_t size = bytes_of(load.type);
-  const std::uint64_t value = load.type == DType::Int4 ? (load.padding & 0xF) * 0x11 : load.padding;
-  for (std::uint64_t at = 0; at < kBlockBytes; at += size) std::memcpy(border + at, &value, size);
-  std::uint8_t* dst = core.memory.modify(load.dst, dst_reach(load));
-  const std::uint8_t* src = core.memory.read(load.src, src_reach);
-  for_each_run(load, [&](std::uint64_t to, std::optional<std::uint64_t> from, std::uint64_t bytes) {
-    std::memcpy(dst + to, from ? src + *from : border, bytes);
-  });
-}
-
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
-  const auto& load = static_cast<const WindowLoad&>(instruction);
-  const std::uint64_t fractals = divide_up(load.rows, kFractalRows) * load.strips;
-  return {.name = "LoadData",
-          .pipe = Pipe::MTE1,
-          .type = load.type,
-          .source_type = load.type,
-          .from = Memory::L1,
-          .to = destination_of(load),
-          .bytes = fractals * kFractalBytes,
-          .bursts = fractals};
-}
-
-void trace(Core& /*core*/, const Instruction& instruction, Tracer& tracer) {
-  const auto& load = static_cast<const WindowLoad&>(instruction);
-  for_each_run(load, [&](std::uint64_t to, std::optional<std::uint64_t> from, std::uint64_t bytes) {
-    if (!from) return tracer.write(Flow::Lanes, Extent::of(load.dst, to, bytes), {});
-    tracer.write(Flow::Copy, Extent::of(load.dst, to, bytes), {Extent::of(load.src, *from, bytes)});
+  const auto work = [&] {
+    std::uint8_t border[kBlockBytes];
+    const std::uint64_t size = bytes_of(load.type);
+    const std::uint64_t value =
+        load.type == DType::Int4 ? (load.padding & 0xF) * 0x11 : load.padding;
+    for (std::uint64_t at = 0; at < kBlockBytes; at += size) std::memcpy(border + at, &value, size);
+    for_each_run(load,
+                 [&](std::uint64_t to, std::optional<std::uint64_t> from, std::uint64_t bytes) {
+                   std::memcpy(dst.data + to, from ? src.data + *from : border, bytes);
+                 });
+  };
+  call.run(0, work, [&](Tracer& tracer) {
+    for_each_run(load,
+                 [&](std::uint64_t to, std::optional<std::uint64_t> from, std::uint64_t bytes) {
+                   if (!from) return tracer.write(Flow::Lanes, dst.part(to, bytes), {});
+                   tracer.write(Flow::Copy, dst.part(to, bytes), {src.part(*from, bytes)});
+                 });
   });
 }
 
@@ -154,7 +146,7 @@ void require_type(const Core& core, const WindowLoad& load, bool is_allowed) {
 
 namespace hostcore {
 
-const Unit detail::window_load_unit{cube::execute, cube::summarize, cube::trace, true};
+const Unit detail::window_load_unit{entry<cube::unfold>};
 
 void detail::load_window_block(WindowLoad load, std::uint32_t channels, std::uint32_t first_column,
                                std::uint32_t columns) {

@@ -5,12 +5,16 @@
 #include "base/raise.h"
 #include "hostcore/blocks.h"
 #include "hostcore/ceil_tiling.h"
-#include "ops/high_level/call.h"
+#include "ops/call.h"
 
 namespace hostcore {
 namespace {
 
 using detail::LaneOp;
+
+const Op kCeil({.name = "Ceil",
+                .types = Types().without(arch_set(Arch::Ascend310B, Arch::Ascend910A)),
+                .overlap = Overlap::Forbidden});
 
 // The 310P rounds by way of int32, so its result for anything larger is not defined.
 void check_310p_range(Core& core, Local src, std::uint32_t count, Site site) {
@@ -25,17 +29,16 @@ void check_310p_range(Core& core, Local src, std::uint32_t count, Site site) {
 }
 
 // As the NPU does it: a scratch's worth at a time, by way of float.
-void ceil_halves_in_passes(HighLevelCall& call, Local dst, Local src, Local scratch,
-                           std::uint32_t count) {
+void ceil_halves_in_passes(Call& call, Local dst, Local src, Local scratch, std::uint32_t count) {
   constexpr std::uint32_t kHalvesPerBlock = kBlockBytes / sizeof(Half);
   const auto chunk =
       static_cast<std::uint32_t>(round_down(scratch.bytes / sizeof(float), kHalvesPerBlock));
   for (std::uint32_t done = 0; done < count; done += chunk) {
     const std::uint32_t lanes = std::min(chunk, count - done);
     const Local from = src + done * sizeof(Half);
-    call.lanes({LaneOp::CastNone, DType::Float32, DType::Float16}, scratch, from, from, 0, lanes);
-    call.lanes({LaneOp::Ceil, DType::Float32, DType::Float32}, scratch, scratch, scratch, 0, lanes);
-    call.lanes({LaneOp::CastNone, DType::Float16, DType::Float32}, dst + done * sizeof(Half),
+    call.apply({LaneOp::CastNone, DType::Float32, DType::Float16}, scratch, from, from, 0, lanes);
+    call.apply({LaneOp::Ceil, DType::Float32, DType::Float32}, scratch, scratch, scratch, 0, lanes);
+    call.apply({LaneOp::CastNone, DType::Float16, DType::Float32}, dst + done * sizeof(Half),
                scratch, scratch, 0, lanes);
   }
 }
@@ -44,14 +47,13 @@ void ceil_halves_in_passes(HighLevelCall& call, Local dst, Local src, Local scra
 
 void detail::ceil(DType type, Local dst, Local src, const Local* given, std::uint32_t count,
                   Site site) {
-  HighLevelCall call("Ceil", site);
+  Call call(kCeil, type, site);
   if (call.is_ignored()) return;
   Core& core = call.core();
   const Chip& chip = core.chip();
-  if (!chip.has_ceil()) call.require(0);
   const std::uint64_t bytes = bytes_of(type, count);
-  call.operand(dst, bytes, "dst");
-  call.operand(src, bytes, "src");
+  call.writes(dst, bytes, "dst");
+  call.reads(src, bytes, "src");
   if (bytes > dst.bytes || bytes > src.bytes) {
     raise(FaultId::LocalBounds, site,
           message("Ceil's calCount is {}, but dst holds {} elements and src {}", count,
@@ -65,12 +67,13 @@ void detail::ceil(DType type, Local dst, Local src, const Local* given, std::uin
 
   // The passes give the same bits as one loop, so they are made only where they can be seen: by an
   // observer, or by saturating on the way back to half.
-  if (type == DType::Float16 && range.min != 0 && (core.observed() || core.saturates())) {
-    ceil_halves_in_passes(call, dst, src, scratch, count);
-  } else {
-    call.lanes({LaneOp::Ceil, type, type}, dst, src, src, 0, count);
-  }
-  call.finish();
+  call.expand([&] {
+    if (type == DType::Float16 && range.min != 0 && (core.observed() || core.saturates())) {
+      ceil_halves_in_passes(call, dst, src, scratch, count);
+    } else {
+      call.apply({LaneOp::Ceil, type, type}, dst, src, src, 0, count);
+    }
+  });
 }
 
 }  // namespace hostcore

@@ -5,21 +5,26 @@
 namespace hostcore {
 namespace {
 
+const Op kSoftMax({.name = "SoftMax", .types = kFloats, .cost = Cost::Two});
+const Op kSimpleSoftMax({.name = "SimpleSoftMax", .types = kFloats, .cost = Cost::Two});
+const Op kRmsNorm({.name = "RmsNorm", .types = kFloats, .cost = Cost::Two});
+const Op kLayerNorm({.name = "LayerNorm", .types = kFloats, .cost = Cost::Two});
+const Op kCumSum({.name = "CumSum", .types = kFloats, .cost = Cost::Two});
+
 // A call that makes each row of dst from the same row of src. The two may be one tensor.
-class RowCall : public Step {
+class RowCall : public Call {
  public:
-  RowCall(const char* api, DType type, Local dst, Local src, Matrix shape, Site site)
-      : Step(api, type, site), dst_(dst), src_(src), shape_(shape) {}
+  RowCall(const Op& op, DType type, Local dst, Local src, Matrix shape, Site site)
+      : Call(op, type, site), dst_(dst), src_(src), shape_(shape) {}
 
   // False when there is nothing to do.
   bool check_operands(const char* source_of_shape) {
     if (is_ignored()) return false;
-    require_float();
     if (shape_.rows == 0 && shape_.columns == 0 && source_of_shape != nullptr) {
       refuse(message("shape is empty: fill in its tiling with {}", source_of_shape));
     }
-    operand(dst_, reach(), "dst");
-    operand(src_, reach(), "src");
+    writes(dst_, reach(), "dst");
+    reads(src_, reach(), "src");
     return reach() != 0;
   }
   std::uint64_t row_bytes() const { return std::uint64_t{shape_.columns} * element_bytes(); }
@@ -61,18 +66,18 @@ void detail::softmax(DType type, Local dst, Local src, const SoftmaxStatistics* 
                      const Local* scratch, Matrix shape, Site site) {
   const bool are_given = statistics != nullptr && statistics->are_inputs;
   const bool are_wanted = statistics != nullptr && !are_given;
-  RowCall call(are_given ? "SimpleSoftMax" : "SoftMax", type, dst, src, shape, site);
+  RowCall call(are_given ? kSimpleSoftMax : kSoftMax, type, dst, src, shape, site);
   if (!call.check_operands("SoftMaxTilingFunc, or pass a SoftMaxShapeInfo")) return;
   const RowMaths maths(call, shape);
   const std::uint64_t statistic_bytes = std::uint64_t{shape.rows} * kBlockBytes;
   if (statistics != nullptr) {
-    Step(call.api(), statistics->type, site).require_float();
-    call.operand(statistics->sum, statistic_bytes, "sum");
-    call.operand(statistics->max, statistic_bytes, "max");
+    const Call of_statistics(call.plan().info, statistics->type, site);
+    call.updates(statistics->sum, statistic_bytes, "sum");
+    call.updates(statistics->max, statistic_bytes, "max");
   }
-  call.scratch(scratch);
+  call.spoils(scratch);
 
-  const auto run = [&] {
+  const auto work = [&] {
     // modify() also for inputs, so that opening dst cannot move them.
     std::uint8_t* sums = nullptr;
     std::uint8_t* maxima = nullptr;
@@ -98,7 +103,7 @@ void detail::softmax(DType type, Local dst, Local src, const SoftmaxStatistics* 
       maths.store_one(maxima + at, max, statistics->type, copies);
     });
   };
-  call.issue(repeats_over(shape, are_given ? 4 : 8), run, [&](Tracer& tracer) {
+  call.run(repeats_over(shape, are_given ? 4 : 8), work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       const auto statistic = [&](Local tensor) {
         return Extent::of(tensor, i * kBlockBytes,
@@ -120,13 +125,13 @@ void detail::softmax(DType type, Local dst, Local src, const SoftmaxStatistics* 
 
 void detail::rms_norm(DType type, Local dst, Local src, Local gamma, const Local* scratch,
                       float epsilon, Matrix shape, Site site) {
-  RowCall call("RmsNorm", type, dst, src, shape, site);
+  RowCall call(kRmsNorm, type, dst, src, shape, site);
   if (!call.check_operands("GetRmsNormTilingInfo")) return;
   const RowMaths maths(call, shape);
-  call.operand(gamma, call.row_bytes(), "gamma");
-  call.scratch(scratch);
+  call.reads(gamma, call.row_bytes(), "gamma");
+  call.spoils(scratch);
 
-  const auto run = [&] {
+  const auto work = [&] {
     call.open();
     float* scale = maths.row(1);
     float* squares = maths.row(2);
@@ -138,7 +143,7 @@ void detail::rms_norm(DType type, Local dst, Local src, Local gamma, const Local
       maths.apply(LaneOp::Mul, row, row, scale);
     });
   };
-  call.issue(repeats_over(shape, 4), run, [&](Tracer& tracer) {
+  call.run(repeats_over(shape, 4), work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       tracer.write(Flow::Mix, call.dst_row(i), {call.src_row(i), call.first_row_of(gamma)});
     }
@@ -147,18 +152,18 @@ void detail::rms_norm(DType type, Local dst, Local src, Local gamma, const Local
 
 void detail::layer_norm(DType type, const LayerNormTensors& tensors, const Local* scratch,
                         float epsilon, Matrix shape, Site site) {
-  RowCall call("LayerNorm", type, tensors.dst, tensors.src, shape, site);
+  RowCall call(kLayerNorm, type, tensors.dst, tensors.src, shape, site);
   if (!call.check_operands("GetLayerNormNDTilingInfo")) return;
   const RowMaths maths(call, shape);
   const std::uint32_t size = call.element_bytes();
   const std::uint64_t statistic_bytes = std::uint64_t{shape.rows} * size;
-  call.operand(tensors.gamma, call.row_bytes(), "gamma");
-  call.operand(tensors.beta, call.row_bytes(), "beta");
-  call.operand(tensors.mean, statistic_bytes, "mean", {}, size);
-  call.operand(tensors.variance, statistic_bytes, "variance", {}, size);
-  call.scratch(scratch);
+  call.reads(tensors.gamma, call.row_bytes(), "gamma");
+  call.reads(tensors.beta, call.row_bytes(), "beta");
+  call.updates(tensors.mean, statistic_bytes, "mean", {.alignment = size});
+  call.updates(tensors.variance, statistic_bytes, "variance", {.alignment = size});
+  call.spoils(scratch);
 
-  const auto run = [&] {
+  const auto work = [&] {
     std::uint8_t* means = call.memory().modify(tensors.mean, statistic_bytes);
     std::uint8_t* variances = call.memory().modify(tensors.variance, statistic_bytes);
     call.open();
@@ -184,7 +189,7 @@ void detail::layer_norm(DType type, const LayerNormTensors& tensors, const Local
       maths.store_one(variances + i * size, variance, type);
     });
   };
-  call.issue(repeats_over(shape, 8), run, [&](Tracer& tracer) {
+  call.run(repeats_over(shape, 8), work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       tracer.write(Flow::Mix, Extent::of(tensors.mean, i * size, size), {call.src_row(i)});
       tracer.write(Flow::Mix, Extent::of(tensors.variance, i * size, size), {call.src_row(i)});
@@ -197,13 +202,13 @@ void detail::layer_norm(DType type, const LayerNormTensors& tensors, const Local
 
 void detail::cumulative_sum(DType type, Local dst, const Local* last_row, Local src,
                             const Local* scratch, bool along_rows, Matrix shape, Site site) {
-  RowCall call("CumSum", type, dst, src, shape, site);
+  RowCall call(kCumSum, type, dst, src, shape, site);
   if (!call.check_operands(nullptr)) return;
   const RowMaths maths(call, shape);
-  if (last_row != nullptr) call.operand(*last_row, call.row_bytes(), "lastRow");
-  call.scratch(scratch);
+  if (last_row != nullptr) call.writes(*last_row, call.row_bytes(), "lastRow");
+  call.spoils(scratch);
 
-  const auto run = [&] {
+  const auto work = [&] {
     std::uint8_t* last =
         last_row != nullptr ? call.memory().modify(*last_row, call.row_bytes()) : nullptr;
     call.open();
@@ -220,7 +225,7 @@ void detail::cumulative_sum(DType type, Local dst, const Local* last_row, Local 
     });
     if (last != nullptr) maths.store(last, maths.row(0), type);
   };
-  call.issue(repeats_over(shape, along_rows ? 4 : 1), run, [&](Tracer& tracer) {
+  call.run(repeats_over(shape, along_rows ? 4 : 1), work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       // Along a row, padding at its end spoils no sum before it.
       const Extent above = along_rows || i == 0 ? call.src_row(i) : call.dst_row(i - 1);

@@ -6,6 +6,14 @@ namespace {
 
 using detail::AxisFold;
 
+const Op kSums({.name = "Sum", .types = kFloats, .cost = Cost::Two, .sums = true});
+const Op kExtremes({.name = "ReduceMax with a Pattern",
+                    .types = kFloats,
+                    .cost = Cost::RepeatExtreme});
+const Op kLogical({.name = "ReduceAny",
+                   .types = kFloats | type_set(DType::UInt8, DType::Bool),
+                   .cost = Cost::Two});
+
 bool is_logical(AxisFold fold) { return fold == AxisFold::Any || fold == AxisFold::All; }
 bool is_mean(AxisFold fold) { return fold == AxisFold::Mean || fold == AxisFold::WideMean; }
 
@@ -17,7 +25,7 @@ Fold basic_fold(AxisFold fold) {
 
 struct AxisReduction {
   const std::uint8_t* row(std::uint32_t index) const {
-    return src + index * shape.pitch * step.element_bytes();
+    return src + index * shape.pitch * call.element_bytes();
   }
 
   void reduce_bytes(bool each_row) const {
@@ -34,8 +42,8 @@ struct AxisReduction {
   }
 
   void reduce_each_row() const {
-    const DType type = step.type();
-    const Reducer reducer(step.core(), type, basic_fold(fold));
+    const DType type = call.type();
+    const Reducer reducer(call.core(), type, basic_fold(fold));
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       float result = 1;
       if (fold == AxisFold::Product) {
@@ -49,7 +57,7 @@ struct AxisReduction {
         result = reducer.value_of(reducer.total(row(i), shape.columns));
       }
       if (is_mean(fold)) result *= 1 / static_cast<float>(shape.columns);
-      maths.store_one(dst + i * step.element_bytes(), result, type);
+      maths.store_one(dst + i * call.element_bytes(), result, type);
     }
   }
 
@@ -67,17 +75,17 @@ struct AxisReduction {
       maths.apply(op, end - length, end - length, end);
     };
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      maths.load(end, row(i), step.type());
+      maths.load(end, row(i), call.type());
       end += length;
       for (std::uint32_t joins = __builtin_ctz(i + 1); joins != 0; --joins) join_top_two();
     }
     while (end != bottom + length) join_top_two();
     if (is_mean(fold))
       maths.apply(LaneOp::Muls, bottom, bottom, 1 / static_cast<float>(shape.rows));
-    maths.store(dst, bottom, step.type());
+    maths.store(dst, bottom, call.type());
   }
 
-  const Step& step;
+  const Call& call;
   const RowMaths& maths;
   AxisFold fold;
   Matrix shape;
@@ -89,26 +97,26 @@ struct AxisReduction {
 
 void detail::reduce_axis(const char* api, DType type, AxisFold fold, bool each_row, Local dst,
                          Local src, const Local* scratch, Matrix shape, Site site) {
-  Step step(api, type, site);
-  if (step.is_ignored()) return;
+  const bool sums = fold == AxisFold::Sum || is_mean(fold);
+  Call call(sums ? kSums : is_logical(fold) ? kLogical : kExtremes, type, site, api);
+  if (call.is_ignored()) return;
   const bool on_bytes = is_logical(fold) && (type == DType::UInt8 || type == DType::Bool);
-  if (!on_bytes) step.require_float();
-  const RowMaths maths(step, shape);
-  const std::uint32_t size = step.element_bytes();
+  const RowMaths maths(call, shape);
+  const std::uint32_t size = call.element_bytes();
   const std::uint64_t reach = reach_of(shape, size);
   if (reach == 0) return;
   const std::uint64_t dst_bytes = std::uint64_t{each_row ? shape.rows : shape.columns} * size;
-  step.operand(dst, dst_bytes, "dst", {}, size);
-  step.operand(src, reach, "src");
-  step.scratch(scratch);
+  call.writes(dst, dst_bytes, "dst", {.alignment = size});
+  call.reads(src, reach, "src");
+  call.spoils(scratch);
 
-  const auto run = [&] {
-    std::uint8_t* to = step.memory().modify(dst, dst_bytes);
-    const AxisReduction work{step, maths, fold, shape, to, step.memory().read(src, reach)};
-    if (on_bytes) return work.reduce_bytes(each_row);
-    each_row ? work.reduce_each_row() : work.reduce_each_column();
+  const auto work = [&] {
+    std::uint8_t* to = call.memory().modify(dst, dst_bytes);
+    const AxisReduction job{call, maths, fold, shape, to, call.memory().read(src, reach)};
+    if (on_bytes) return job.reduce_bytes(each_row);
+    each_row ? job.reduce_each_row() : job.reduce_each_column();
   };
-  step.issue(repeats_over(shape, 1), run, [&](Tracer& tracer) {
+  call.run(repeats_over(shape, 1), work, [&](Tracer& tracer) {
     const Extent all = Extent::of(dst, 0, dst_bytes, size * 8);
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       const Extent row = row_extent(src, shape, i, size);

@@ -6,11 +6,14 @@
 namespace hostcore {
 namespace {
 
-void fill(const Step& step, std::uint8_t* to, const void* element, std::uint64_t count) {
+const Op kBroadcast({.name = "Broadcast", .types = types_of_bits(8, 64), .cost = Cost::Two});
+const Op kPad({.name = "Pad", .types = types_of_bits(8, 64), .cost = Cost::Two});
+
+void fill(const Call& call, std::uint8_t* to, const void* element, std::uint64_t count) {
   if (count == 0) return;
-  const std::uint32_t size = step.element_bytes();
+  const std::uint32_t size = call.element_bytes();
   std::uint8_t block[kBlockBytes];
-  HOSTCORE_FOR_ISA(step.core().isa(), move_loops)
+  HOSTCORE_FOR_ISA(call.core().isa(), move_loops)
   (size).fill_blocks(block, 0, static_cast<const std::uint8_t*>(element), 1);
   std::uint64_t left = count * size;
   for (; left >= kBlockBytes; left -= kBlockBytes, to += kBlockBytes) {
@@ -19,54 +22,38 @@ void fill(const Step& step, std::uint8_t* to, const void* element, std::uint64_t
   if (left != 0) std::memcpy(to, block, left);
 }
 
-struct Opened {
-  std::uint8_t* dst;
-  const std::uint8_t* src;
-};
-
-// If the two overlap, src is a copy.
-Opened open(const Step& step, Local dst, std::uint64_t dst_bytes, Local src,
-            std::uint64_t src_bytes) {
-  std::uint8_t* to = step.memory().modify(dst, dst_bytes);
-  const std::uint8_t* from = step.memory().read(src, src_bytes);
-  if (src_bytes == 0 || !share_bytes(dst, dst_bytes, src, src_bytes)) return {to, from};
-  return {to, static_cast<std::uint8_t*>(
-                  std::memcpy(working_memory<Opened>(src_bytes), from, src_bytes))};
-}
-
 }  // namespace
 
 void detail::broadcast(DType type, Local dst, Local src, const Local* scratch, Matrix to,
                        Matrix from, Site site) {
-  Step step("Broadcast", type, site);
-  if (step.is_ignored()) return;
-  step.require_bits(8, 64);
-  const std::uint32_t size = step.element_bytes();
+  Call call(kBroadcast, type, site);
+  if (call.is_ignored()) return;
+  const std::uint32_t size = call.element_bytes();
   const std::uint64_t dst_bytes = reach_of(to, size);
   if (dst_bytes == 0) return;
   if ((from.rows != 1 && from.rows != to.rows) ||
       (from.columns != 1 && from.columns != to.columns)) {
-    step.refuse(message("srcShape ({}, {}) does not stretch to its dstShape ({}, {})", from.rows,
+    call.refuse(message("srcShape ({}, {}) does not stretch to its dstShape ({}, {})", from.rows,
                         from.columns, to.rows, to.columns));
   }
   const std::uint64_t src_bytes = reach_of(from, size);
-  step.operand(dst, dst_bytes, "dst");
-  step.operand(src, src_bytes, "src");
-  step.scratch(scratch);
-  leave_mask(step.core().registers, nullptr, 0);
+  const Operand& result = call.writes(dst, dst_bytes, "dst");
+  const Operand& source = call.reads(src, src_bytes, "src");
+  call.spoils(scratch);
+  leave_mask(call.core().registers, nullptr, 0);
   const bool stretches_rows = from.columns != to.columns;
   if (from.rows == 1) from.pitch = 0;
 
-  const auto run = [&] {
-    const Opened data = open(step, dst, dst_bytes, src, src_bytes);
+  const auto work = [&] {
+    const std::uint8_t* elements = apart_from(result, source);
     for (std::uint32_t i = 0; i < to.rows; ++i) {
-      std::uint8_t* row = data.dst + i * to.pitch * size;
-      const std::uint8_t* source = data.src + i * from.pitch * size;
-      stretches_rows ? fill(step, row, source, to.columns)
-                     : static_cast<void>(std::memcpy(row, source, std::size_t{to.columns} * size));
+      std::uint8_t* row = result.data + i * to.pitch * size;
+      const std::uint8_t* first = elements + i * from.pitch * size;
+      stretches_rows ? fill(call, row, first, to.columns)
+                     : static_cast<void>(std::memcpy(row, first, std::size_t{to.columns} * size));
     }
   };
-  step.issue(divide_up(dst_bytes, kRepeatBytes), run, [&](Tracer& tracer) {
+  call.run(divide_up(dst_bytes, kRepeatBytes), work, [&](Tracer& tracer) {
     // Last first, so that in place no source is traced after it is overwritten.
     for (std::uint32_t i = to.rows; i-- > 0;) {
       tracer.write(stretches_rows ? Flow::Mix : Flow::Copy, row_extent(dst, to, i, size),
@@ -77,36 +64,35 @@ void detail::broadcast(DType type, Local dst, Local src, const Local* scratch, M
 
 void detail::repad(const char* api, DType type, Local dst, Local src, const Local* scratch,
                    const Repadding& how, Site site) {
-  Step step(api, type, site);
-  if (step.is_ignored()) return;
-  step.require_bits(8, 64);
+  Call call(kPad, type, site, api);
+  if (call.is_ignored()) return;
   if (how.src.pitch == 0)
-    step.refuse(message("tiling is empty: fill it in with {}TilingFunc", api));
+    call.refuse(message("tiling is empty: fill it in with {}TilingFunc", api));
   const Matrix to{how.src.rows, how.left + how.src.columns + how.right, how.dst_pitch};
   if (how.src.columns > how.src.pitch || to.columns > to.pitch) {
-    step.refuse(message("rightPad does not fit rows that are {} elements wide", how.src.pitch));
+    call.refuse(message("rightPad does not fit rows that are {} elements wide", how.src.pitch));
   }
-  const std::uint32_t size = step.element_bytes();
+  const std::uint32_t size = call.element_bytes();
   const std::uint64_t dst_bytes = reach_of(to, size);
   const std::uint64_t src_bytes = reach_of(how.src, size);
   if (dst_bytes == 0) return;
-  step.operand(dst, dst_bytes, "dst");
-  step.operand(src, src_bytes, "src");
-  step.scratch(scratch);
-  leave_mask(step.core().registers, nullptr, 0);
+  const Operand& result = call.writes(dst, dst_bytes, "dst");
+  const Operand& source = call.reads(src, src_bytes, "src");
+  call.spoils(scratch);
+  leave_mask(call.core().registers, nullptr, 0);
   const std::uint32_t left_bytes = how.left * size;
   const std::uint32_t row_bytes = how.src.columns * size;
 
-  const auto run = [&] {
-    const Opened data = open(step, dst, dst_bytes, src, src_bytes);
+  const auto work = [&] {
+    const std::uint8_t* elements = apart_from(result, source);
     for (std::uint32_t i = 0; i < to.rows; ++i) {
-      std::uint8_t* row = data.dst + i * to.pitch * size;
-      fill(step, row, &how.value, how.left);
-      std::memcpy(row + left_bytes, data.src + i * how.src.pitch * size, row_bytes);
-      fill(step, row + left_bytes + row_bytes, &how.value, how.right);
+      std::uint8_t* row = result.data + i * to.pitch * size;
+      fill(call, row, &how.value, how.left);
+      std::memcpy(row + left_bytes, elements + i * how.src.pitch * size, row_bytes);
+      fill(call, row + left_bytes + row_bytes, &how.value, how.right);
     }
   };
-  step.issue(divide_up(dst_bytes, kRepeatBytes) * 3, run, [&](Tracer& tracer) {
+  call.run(divide_up(dst_bytes, kRepeatBytes) * 3, work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < to.rows; ++i) {
       const Local row = dst + static_cast<std::uint32_t>(i * to.pitch * size);
       tracer.write(Flow::Copy, Extent::of(row, left_bytes, row_bytes),

@@ -2,13 +2,13 @@
 
 namespace hostcore {
 
-RowMaths::RowMaths(const Step& step, Matrix shape) : core_(step.core()), length_(shape.columns) {
+RowMaths::RowMaths(const Call& call, Matrix shape) : core_(call.core()), length_(shape.columns) {
   if (shape.rows > 1 && shape.columns > shape.pitch) {
-    step.refuse(
+    call.refuse(
         message("rows hold {} elements, but start only {} apart", shape.columns, shape.pitch));
   }
   // As the count forms that the device makes these calls of do.
-  leave_mask(step.core().registers, nullptr, 0);
+  leave_mask(call.core().registers, nullptr, 0);
 }
 
 void RowMaths::run(LaneKey key, void* dst, const void* src0, const void* src1, std::uint32_t count,

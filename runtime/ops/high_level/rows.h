@@ -1,8 +1,8 @@
 #pragma once
 
 #include "hostcore/detail/reduce.h"
+#include "ops/call.h"
 #include "ops/vector/reducer.h"
-#include "ops/vector/step.h"
 #include "simd/dispatch/lane_index.h"
 
 namespace hostcore {
@@ -33,7 +33,7 @@ class RowMaths {
   static constexpr std::uint32_t kRows = 4;
 
   // Raises a fault if the rows are longer than their pitch.
-  RowMaths(const Step& step, Matrix shape);
+  RowMaths(const Call& call, Matrix shape);
 
   // One of kRows working rows. Take none before the operands have passed their bounds checks.
   float* row(std::uint32_t index) const {

@@ -3,16 +3,20 @@
 #include "ops/vector/sort_key.h"
 
 namespace hostcore {
+namespace {
+
+const Op kTopK({.name = "TopK", .types = kFloats, .cost = Cost::Two});
+
+}  // namespace
 
 void detail::top_k(const Selection& in, Site site) {
   constexpr std::uint32_t kIndexBytes = 4;
-  Step step("TopK", in.type, site);
-  if (step.is_ignored()) return;
-  step.require_float();
-  const std::uint32_t size = step.element_bytes();
-  const std::uint32_t pitch = step.count(in.pitch, "inner");
-  const Matrix src{step.count(in.rows, "outter"), step.count(in.columns, "n", pitch), pitch};
-  const std::uint32_t k = step.count(in.k, "k", src.columns);
+  Call call(kTopK, in.type, site);
+  if (call.is_ignored()) return;
+  const std::uint32_t size = call.element_bytes();
+  const std::uint32_t pitch = call.count(in.pitch, "inner");
+  const Matrix src{call.count(in.rows, "outter"), call.count(in.columns, "n", pitch), pitch};
+  const std::uint32_t k = call.count(in.k, "k", src.columns);
   if (src.rows == 0 || k == 0) return;
   const auto results = [&](std::uint32_t bytes) {
     return Matrix{src.rows, k, in.has_short_rows ? k : round_up(k, kBlockBytes / bytes)};
@@ -21,15 +25,15 @@ void detail::top_k(const Selection& in, Site site) {
   const Matrix indices = results(kIndexBytes);
   // Long rows all share one row of indices.
   const Matrix given{src.rows, src.columns, in.has_short_rows ? src.pitch : 0};
-  step.operand(in.values, reach_of(values, size), "dstValue");
-  step.operand(in.src, reach_of(src, size), "src");
-  step.operand(in.indices, reach_of(indices, kIndexBytes), "dstIndex");
+  call.writes(in.values, reach_of(values, size), "dstValue");
+  call.reads(in.src, reach_of(src, size), "src");
+  call.writes(in.indices, reach_of(indices, kIndexBytes), "dstIndex");
   if (in.src_indices != nullptr) {
-    step.operand(*in.src_indices, reach_of(given, kIndexBytes), "srcIndex");
+    call.reads(*in.src_indices, reach_of(given, kIndexBytes), "srcIndex");
   }
-  if (in.finished != nullptr) step.operand(*in.finished, src.rows, "finish");
-  step.scratch(in.scratch);
-  leave_mask(step.core().registers, nullptr, 0);
+  if (in.finished != nullptr) call.reads(*in.finished, src.rows, "finish");
+  call.spoils(in.scratch);
+  leave_mask(call.core().registers, nullptr, 0);
 
   // All is chosen before any is stored, so that the results may overwrite the inputs.
   struct Chosen {
@@ -37,9 +41,9 @@ void detail::top_k(const Selection& in, Site site) {
     std::uint32_t value;
   };
   Chosen* chosen = working_memory<Selection, Chosen>(std::size_t{src.rows} * k);
-  const auto run = [&] {
-    LocalMemory& memory = step.memory();
-    const Reducer format(step.core(), in.type, Fold::Max);
+  const auto work = [&] {
+    LocalMemory& memory = call.memory();
+    const Reducer format(call.core(), in.type, Fold::Max);
     const std::uint8_t* scores = memory.read(in.src, reach_of(src, size));
     const std::uint8_t* labels = in.src_indices != nullptr
                                      ? memory.read(*in.src_indices, reach_of(given, kIndexBytes))
@@ -70,7 +74,7 @@ void detail::top_k(const Selection& in, Site site) {
                   kIndexBytes);
     }
   };
-  step.issue(repeats_over(src, 32), run, [&](Tracer& tracer) {
+  call.run(repeats_over(src, 32), work, [&](Tracer& tracer) {
     if (in.finished != nullptr) tracer.use(Extent::of(*in.finished, 0, src.rows));
     for (std::uint32_t i = 0; i < src.rows; ++i) {
       const Extent row = row_extent(in.src, src, i, size);

@@ -3,17 +3,17 @@
 namespace hostcore {
 namespace {
 
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
+const char* name_of_call(const Instruction& instruction) {
   constexpr const char* kNames[] = {"InitBuffer",  "PopStackBuffer", "Reset",
                                     "AllocTensor", "EnQue",          "EnQue",
                                     "DeQue",       "FreeTensor",     "FreeAllEvent"};
-  return {.name = kNames[static_cast<int>(static_cast<const BufferEvent&>(instruction).op)]};
+  return kNames[static_cast<int>(static_cast<const BufferEvent&>(instruction).op)];
 }
 
 }  // namespace
 
 // The work is done by the time the event is issued; see hostcore/detail/buffers.h.
-const Unit buffer_event_unit{[](Core&, const Instruction&) {}, summarize};
+const Unit buffer_event_unit = control_unit([](Core&, const Instruction&) {}, name_of_call);
 
 PipePair pipes_between(Position source, Position destination, const Chip& chip) {
   const Memory from = memory_of(source, chip);

@@ -163,8 +163,8 @@ void execute(Core& core, const Instruction& instruction) {
   wait_flag(core, in);
 }
 
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
-  return {.name = name_of(static_cast<const CoreSync&>(instruction).op)};
+const char* name_of_call(const Instruction& instruction) {
+  return name_of(static_cast<const CoreSync&>(instruction).op);
 }
 
 // The host's caches are coherent, so a flush only matters as a sign of a handshake.
@@ -178,9 +178,8 @@ void execute_flush(Core& core, const Instruction& instruction) {
 
 }  // namespace
 
-const Unit detail::core_sync_unit{execute, summarize};
-const Unit detail::cache_flush_unit{execute_flush, [](const Core&, const Instruction&) {
-                                      return Summary{.name = "DataCacheCleanAndInvalid"};
-                                    }};
+const Unit detail::core_sync_unit = control_unit(execute, name_of_call);
+const Unit detail::cache_flush_unit =
+    control_unit(execute_flush, [](const Instruction&) { return "DataCacheCleanAndInvalid"; });
 
 }  // namespace hostcore

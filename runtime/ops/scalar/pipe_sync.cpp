@@ -51,8 +51,8 @@ void execute(Core& core, const Instruction& instruction) {
   if (in.op != PipeSync::Op::Barrier && !in.is_private) set_or_wait(core, in);
 }
 
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
-  return {.name = name_of(static_cast<const PipeSync&>(instruction).op)};
+const char* name_of_call(const Instruction& instruction) {
+  return name_of(static_cast<const PipeSync&>(instruction).op);
 }
 
 std::uint8_t& reserved_ids(Core& core, Pipe from, Pipe to) {
@@ -61,7 +61,7 @@ std::uint8_t& reserved_ids(Core& core, Pipe from, Pipe to) {
 
 }  // namespace
 
-const Unit detail::pipe_sync_unit{execute, summarize};
+const Unit detail::pipe_sync_unit = control_unit(execute, name_of_call);
 
 std::int8_t detail::fetch_event_id(Pipe from, Pipe to, bool reserve, Site site) {
   Core& core = Core::current(site);

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "ops/copy/gm_access.h"
+#include "ops/call.h"
 
 // GetValue, SetValue, operator() and GetPhyAddr.
 namespace hostcore {
@@ -12,10 +12,13 @@ using detail::GlobalScalar;
 using detail::LocalScalar;
 using detail::ScalarOp;
 
-const char* name_of(ScalarOp op) {
-  constexpr const char* kNames[] = {"GetValue", "SetValue", "operator()", "GetPhyAddr"};
-  return kNames[static_cast<int>(op)];
-}
+// In the order of ScalarOp.
+const Op kRows[] = {Op({.name = "GetValue", .pipe = Pipe::S, .always_runs = true}),
+                    Op({.name = "SetValue", .pipe = Pipe::S, .always_runs = true}),
+                    Op({.name = "operator()", .pipe = Pipe::S, .always_runs = true}),
+                    Op({.name = "GetPhyAddr", .pipe = Pipe::S, .always_runs = true})};
+
+const Op& row_of(ScalarOp op) { return kRows[static_cast<int>(op)]; }
 
 // Sizes known at compile time make single moves.
 void move(void* to, const void* from, std::uint32_t bytes) {
@@ -28,29 +31,33 @@ void move(void* to, const void* from, std::uint32_t bytes) {
   }
 }
 
-[[gnu::noinline]] void execute_local_general(Core& core, const LocalScalar& in) {
-  LocalMemory& memory = core.memory;
-  const OperandName name{name_of(in.op), "element", in.site};
-  if (in.op == ScalarOp::Pointer) {
-    LocalMemory::check(in.place, 0, in.place.buffer->memory, name);
-    // Nothing bounds a pointer, so all of its buffer has to be there.
-    if (Buffer* buffer = in.place.buffer; buffer->declared_bytes != buffer->bytes)
-      LocalMemory::check({buffer}, buffer->declared_bytes, buffer->memory,
-                         {name.api, "tensor", in.site});
-    memory.flatten();
-    *static_cast<void**>(in.value) =
-        in.place.buffer->storage + static_cast<std::int32_t>(in.place.offset);
-    return;
-  }
-  LocalMemory::check(in.place, in.bytes, Memory::UB, name, 1);
-  if (in.op == ScalarOp::Load) return move(in.value, memory.read(in.place, in.bytes), in.bytes);
-  if (in.op == ScalarOp::Store) return move(memory.modify(in.place, in.bytes), in.value, in.bytes);
-  // The reference may outlive any instruction, as a pointer does.
-  memory.flatten();
-  *static_cast<void**>(in.value) = memory.modify(in.place, in.bytes);
+// Whether a reference is read or written is not known here, so it is not traced.
+void trace(Tracer& tracer, ScalarOp op, const Operand& element) {
+  if (op == ScalarOp::Load) tracer.use(element.all());
+  if (op == ScalarOp::Store) tracer.write(Flow::Lanes, element.all(), {});
 }
 
-void execute_local(Core& core, const Instruction& instruction) {
+[[gnu::noinline]] void access_local(const LocalScalar& in) {
+  Call call(row_of(in.op), in.type, in);
+  Buffer* buffer = in.place.buffer;
+  const bool is_pointer = in.op == ScalarOp::Pointer;
+  const Placement placement{.alignment = 1, .memory = is_pointer ? buffer->memory : Memory::UB};
+  const Operand& element = call.operand(in.op == ScalarOp::Store ? Use::Write : Use::Read, in.place,
+                                        is_pointer ? 0 : in.bytes, "element", placement);
+  // Nothing bounds a pointer, so all of its buffer has to be there.
+  if (is_pointer && buffer->declared_bytes != buffer->bytes)
+    call.reads({buffer}, buffer->declared_bytes, "tensor", placement);
+  const auto work = [&] {
+    if (in.op == ScalarOp::Load) return move(in.value, element.data, in.bytes);
+    if (in.op == ScalarOp::Store) return move(element.data, in.value, in.bytes);
+    // A reference or a pointer may outlive any instruction.
+    call.memory().flatten();
+    *static_cast<void**>(in.value) = buffer->storage + static_cast<std::int32_t>(in.place.offset);
+  };
+  call.run(0, work, [&](Tracer& tracer) { trace(tracer, in.op, element); });
+}
+
+void access_local_quickly(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const LocalScalar&>(instruction);
   const Buffer& buffer = *in.place.buffer;
   const std::uint64_t end = std::uint64_t{in.place.offset} + in.bytes;
@@ -62,55 +69,48 @@ void execute_local(Core& core, const Instruction& instruction) {
       return move(buffer.storage + in.place.offset, in.value, in.bytes);
     }
   }
-  execute_local_general(core, in);
+  access_local(in);
 }
 
-void execute_global(Core& core, const Instruction& instruction) {
-  const auto& in = static_cast<const GlobalScalar&>(instruction);
-  const GmSpan span{in.place.address, in.bytes};
-  const bool stores = in.op == ScalarOp::Store;
-  if (in.op != ScalarOp::Pointer) {
-    check_gm(core.range_of(in.place), span, stores ? GmAccess::Write : GmAccess::Read, in.type,
-             name_of(in.op), in.site);
-  }
-  if (stores) {
-    prepare_gm_write(core, span);
-    return move(span.address, in.value, in.bytes);
-  }
+void read_global(Core& core, const GlobalScalar& in) {
   if (in.op != ScalarOp::Pointer)
-    core.polls.note_small_read(core, span.address, span.bytes, in.site);
-  if (in.op == ScalarOp::Load) return move(in.value, span.address, in.bytes);
+    core.polls.note_small_read(core, in.place.address, in.bytes, in.site);
+  if (in.op == ScalarOp::Load) return move(in.value, in.place.address, in.bytes);
   // The kernel may be about to store through it.
   if (in.op == ScalarOp::Reference) core.memory.flatten();
   core.publish();
-  *static_cast<void**>(in.value) = span.address;
+  *static_cast<void**>(in.value) = in.place.address;
 }
 
-template <class Scalar>
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
-  const auto& in = static_cast<const Scalar&>(instruction);
-  return {.name = name_of(in.op), .pipe = Pipe::S, .type = in.type, .source_type = in.type};
+GmAccess access_of(ScalarOp op) { return op == ScalarOp::Store ? GmAccess::Write : GmAccess::Read; }
+
+void access_global(const GlobalScalar& in) {
+  Call call(row_of(in.op), in.type, in);
+  const Operand& element = call.operand(access_of(in.op), in.place,
+                                        in.op == ScalarOp::Pointer ? 0 : in.bytes, "element");
+  call.run(
+      0,
+      [&] {
+        in.op == ScalarOp::Store ? move(element.data, in.value, in.bytes)
+                                 : read_global(call.core(), in);
+      },
+      [&](Tracer& tracer) { trace(tracer, in.op, element); });
 }
 
-// Whether a reference is read or written is not known here, so it is not traced.
-void report(ScalarOp op, const Extent& extent, Tracer& tracer) {
-  if (op == ScalarOp::Load) tracer.use(extent);
-  if (op == ScalarOp::Store) tracer.write(Flow::Lanes, extent, {});
-}
-
-void trace_local(Core& /*core*/, const Instruction& instruction, Tracer& tracer) {
-  const auto& in = static_cast<const LocalScalar&>(instruction);
-  report(in.op, Extent::of(in.place, 0, in.bytes), tracer);
-}
-
-void trace_global(Core& core, const Instruction& instruction, Tracer& tracer) {
+// Kernels loop over GM element by element, so even the few stores that make a plan would show.
+void access_global_quickly(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const GlobalScalar&>(instruction);
-  report(in.op, Extent::of(core.range_of(in.place), in.place.address, in.bytes), tracer);
+  const GmSpan span{in.place.address, in.bytes};
+  if (in.op != ScalarOp::Pointer)
+    check_gm(core.range_of(in.place), span, access_of(in.op), in.type, row_of(in.op).name, in.site);
+  if (in.op != ScalarOp::Store) return read_global(core, in);
+  prepare_gm_write(core, span);
+  move(span.address, in.value, in.bytes);
 }
 
 }  // namespace
 
-const Unit detail::local_scalar_unit{execute_local, summarize<LocalScalar>, trace_local};
-const Unit detail::global_scalar_unit{execute_global, summarize<GlobalScalar>, trace_global};
+const Unit detail::local_scalar_unit{entry<access_local>, access_local_quickly};
+const Unit detail::global_scalar_unit{entry<access_global>, access_global_quickly};
 
 }  // namespace hostcore

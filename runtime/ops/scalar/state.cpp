@@ -32,14 +32,14 @@ void execute(Core& core, const Instruction& instruction) {
   }
 }
 
-Summary summarize(const Core& /*core*/, const Instruction& instruction) {
+const char* name_of_call(const Instruction& instruction) {
   constexpr const char* kNames[] = {"SetVectorMask", "SetMaskCount", "SetAtomicAdd",
                                     "SetAtomicType", "SetPadValue"};
-  return {.name = kNames[static_cast<int>(static_cast<const SetState&>(instruction).which)]};
+  return kNames[static_cast<int>(static_cast<const SetState&>(instruction).which)];
 }
 
 }  // namespace
 
-const Unit detail::state_unit{execute, summarize};
+const Unit detail::state_unit = control_unit(execute, name_of_call);
 
 }  // namespace hostcore

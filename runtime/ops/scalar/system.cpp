@@ -7,56 +7,35 @@
 
 #include "ascendc_api/shape_info.h"
 #include "base/raise.h"
-#include "ops/copy/gm_access.h"
+#include "ops/call.h"
 
 namespace hostcore {
 namespace {
 
 using detail::GmFill;
 
-constexpr const char* kFillName = "InitGlobalMemory";
+const Op kFill({.name = "InitGlobalMemory", .pipe = Pipe::MTE3});
 
-// A count that would overflow is out of bounds all the same.
-std::uint64_t bytes_filled(const GmFill& in) {
-  return bytes_of(in.type, std::min(in.elements, std::uint64_t{1} << 56));
-}
-
-void execute(Core& core, const Instruction& instruction) {
-  const auto& in = static_cast<const GmFill&>(instruction);
-  const GmRange& range = core.range_of(in.place);
-  const GmSpan span{in.place.address, bytes_filled(in)};
-  check_gm(range, span, GmAccess::Write, in.type, kFillName, in.site);
-  prepare_gm_write(core, span);
-
-  alignas(64) std::uint8_t pattern[4096];
-  const std::uint64_t chunk = std::min<std::uint64_t>(sizeof(pattern), span.bytes);
-  const std::uint64_t element = bytes_of(in.type);
-  for (std::uint64_t i = 0; i < chunk; i += element) std::memcpy(pattern + i, &in.value, element);
-  for (std::uint64_t done = 0; done < span.bytes; done += chunk) {
-    store_to_gm(core, range, span.address + done, pattern, std::min(chunk, span.bytes - done));
-  }
-}
-
-Summary summarize(const Core& core, const Instruction& instruction) {
-  const auto& in = static_cast<const GmFill&>(instruction);
-  return {.name = kFillName,
-          .pipe = Pipe::MTE3,
-          .type = in.type,
-          .source_type = in.type,
-          .to = Memory::GM,
-          .bytes = bytes_filled(in),
-          .bursts = 1,
-          .gm_address = reinterpret_cast<std::uintptr_t>(in.place.address),
-          .atomic = core.registers.atomic != Atomic::None};
-}
-
-void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
-  const auto& in = static_cast<const GmFill&>(instruction);
-  if (in.elements == 0) return;
-  tracer.write(
-      core.registers.atomic != Atomic::None ? Flow::Accumulate : Flow::Lanes,
-      Extent::of(core.range_of(in.place), in.place.address, bytes_filled(in), bits_of(in.type)),
-      {});
+void fill_gm(const GmFill& in) {
+  // A count that would overflow is out of bounds all the same.
+  const std::uint64_t bytes = bytes_of(in.type, std::min(in.elements, std::uint64_t{1} << 56));
+  Call call(kFill, in.type, in);
+  call.moves({.pipe = Pipe::MTE3, .to = Memory::GM, .bytes = bytes, .bursts = 1});
+  if (call.is_ignored() || bytes == 0) return;
+  const Operand& dst =
+      call.operand(GmAccess::Write, {in.place.address, in.place.range}, bytes, "dst");
+  const auto work = [&] {
+    alignas(64) std::uint8_t pattern[4096];
+    const std::uint64_t chunk = std::min<std::uint64_t>(sizeof(pattern), bytes);
+    const std::uint64_t element = bytes_of(in.type);
+    for (std::uint64_t i = 0; i < chunk; i += element) std::memcpy(pattern + i, &in.value, element);
+    for (std::uint64_t done = 0; done < bytes; done += chunk)
+      store_to_gm(call.core(), *dst.range, dst.data + done, pattern, std::min(chunk, bytes - done));
+  };
+  call.run(0, work, [&](Tracer& tracer) {
+    tracer.write(call.plan().atomic ? Flow::Accumulate : Flow::Lanes, dst.all(bits_of(in.type)),
+                 {});
+  });
 }
 
 struct Shapes {
@@ -65,7 +44,7 @@ struct Shapes {
 
 }  // namespace
 
-const Unit detail::gm_fill_unit{execute, summarize, trace, true};
+const Unit detail::gm_fill_unit{entry<fill_gm>};
 
 std::uint8_t* detail::user_workspace(std::uint8_t* argument, Site site) {
   const Core& core = Core::current(site);

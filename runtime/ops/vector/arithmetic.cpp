@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "base/raise.h"
-#include "ops/vector/lane_names.h"
+#include "ops/op_table.h"
 #include "ops/vector/schedule.h"
 #include "simd/dispatch/lane_index.h"
 
@@ -36,8 +36,8 @@ void detail::copy_repeats(DType type, Local dst, Local src, const Repeats& repea
 std::uint64_t detail::shift_distance(LaneOp op, DType type, std::int64_t distance, Site site) {
   if (distance < 0 || distance > bits_of(type)) {
     raise(FaultId::ParameterRange, site,
-          message("{}'s distance is {}, but {} takes 0 to {}", name_of(op), distance, name_of(type),
-                  bits_of(type)));
+          message("{}'s distance is {}, but {} takes 0 to {}", info_of(op).name, distance,
+                  name_of(type), bits_of(type)));
   }
   return static_cast<std::uint64_t>(distance);
 }

@@ -1,31 +1,41 @@
 #include <cstring>
 
 #include "hostcore/detail/rearrange.h"
-#include "ops/vector/step.h"
+#include "ops/call.h"
 #include "simd/move_loops.h"
 
 // Gather, Scatter and Gatherb: moves whose addresses come from a tensor of offsets.
 namespace hostcore {
 namespace {
 
+constexpr Types kIndexable =
+    Types(types_of_bits(16, 32)).on(arch_set(Arch::Ascend950), types_of_bits(8, 64));
+const Op kGather({.name = "Gather", .types = kIndexable, .cost = Cost::Gather});
+const Op kScatter({.name = "Scatter",
+                   .types = kIndexable.without(arch_set(Arch::A2, Arch::Ascend910A)),
+                   .cost = Cost::Gather});
+const Op kGatherb({.name = "Gatherb", .cost = Cost::Two});
+
 // One instruction's moves. Each is of `size` bytes, between the lanes and the table.
 class IndexedMoves {
  public:
-  IndexedMoves(Step& step, const detail::Indexing& in, std::uint32_t size, Schedule schedule,
+  IndexedMoves(Call& call, const detail::Indexing& in, std::uint32_t size, Schedule schedule,
                Strides strides)
-      : step_(step), in_(in), size_(size), schedule_(schedule), walk_{strides, size * 8} {}
+      : call_(call), in_(in), size_(size), schedule_(schedule), walk_{strides, size * 8} {}
 
   void issue() {
     if (schedule_.repeats == 0) return;
     lanes_reach_ = walk_.reach(schedule_);
     count_ = (schedule_.repeats - 1) * schedule_.lanes + lane_span(schedule_.last_mask);
-    step_.operand(in_.lanes, lanes_reach_, in_.scatters ? "src" : "dst", walk_.strides);
-    step_.operand(in_.offsets, count_ * sizeof(std::uint32_t), "offsets");
-    LocalMemory::check(in_.table, 0, Memory::UB, {step_.api(), table_role(), step_.site()});
-    step_.issue(
+    const Use use = in_.scatters ? Use::Read : Use::Write;
+    lanes_ =
+        &call_.operand(use, in_.lanes, lanes_reach_, in_.scatters ? "src" : "dst", {walk_.strides});
+    offsets_ = &call_.reads(in_.offsets, count_ * sizeof(std::uint32_t), "offsets");
+    LocalMemory::check(in_.table, 0, Memory::UB, {call_.api(), table_role(), call_.site()});
+    call_.run(
         schedule_.repeats,
         [&] {
-          if (step_.core().observed() || !gather_densely()) move_one_by_one();
+          if (call_.core().observed() || !gather_densely()) move_one_by_one();
         },
         [&](Tracer& tracer) { trace(tracer); });
   }
@@ -50,48 +60,49 @@ class IndexedMoves {
         (schedule_.repeats > 1 && schedule_.mask != first_lanes(schedule_.lanes))) {
       return false;
     }
-    LocalMemory& memory = step_.memory();
-    const Isa isa = step_.core().isa();
-    const std::uint8_t* offsets = memory.read(in_.offsets, count_ * sizeof(std::uint32_t));
+    LocalMemory& memory = call_.memory();
+    const Isa isa = call_.core().isa();
+    const std::uint8_t* offsets = offsets_->data;
     const simd::OffsetSurvey survey = HOSTCORE_FOR_ISA(isa, survey_offsets)(offsets, count_);
     const Local table = in_.table + in_.base;
     const std::uint64_t reach = std::uint64_t{survey.largest} + size_;
     if ((survey.bits | table.offset) % size_ != 0 || table.offset + reach > table.buffer->bytes ||
-        share_bytes(in_.lanes, lanes_reach_, table, reach) ||
-        share_bytes(in_.lanes, lanes_reach_, in_.offsets, count_ * sizeof(std::uint32_t))) {
+        share_bytes(in_.lanes, lanes_reach_, table, reach) || lanes_->meets(*offsets_)) {
       return false;
     }
     const std::uint8_t* from = memory.read(table, reach);
     HOSTCORE_FOR_ISA(isa, move_loops)
-    (size_).gather(memory.overwrite(in_.lanes, lanes_reach_), from, offsets, count_);
+    (size_).gather(lanes_->data, from, offsets, count_);
     return true;
   }
 
   void check(std::uint32_t index, std::uint32_t offset, std::uint32_t in_buffer) const {
     const std::uint32_t address = in_.table.buffer->address + in_buffer;
-    const std::uint32_t ub_bytes = step_.core().chip().ub_bytes;
+    const std::uint32_t ub_bytes = call_.core().chip().ub_bytes;
     const bool is_outside = std::uint64_t{address} + size_ > ub_bytes;
     if (!is_outside && address % size_ == 0) [[likely]] {
       return;
     }
-    const std::string which = message("{}'s offset {} is {}", step_.api(), index, offset);
+    const std::string which = message("{}'s offset {} is {}", call_.api(), index, offset);
     const std::string where =
         message("with a base of {} and {} at address {}, it names UB address {}", in_.base,
                 table_role(), address_of(in_.table), address);
     if (is_outside) {
-      raise(FaultId::LocalBounds, step_.site(), which + ", which is outside UB",
+      raise(FaultId::LocalBounds, call_.site(), which + ", which is outside UB",
             {where, message("UB holds {} bytes", ub_bytes)});
     }
-    raise(FaultId::Alignment, step_.site(),
+    raise(FaultId::Alignment, call_.site(),
           message("{}, which is not on a {}-byte boundary", which, size_),
           {where, "offsets count bytes, not elements"});
   }
 
   void move_one_by_one() {
-    LocalMemory& memory = step_.memory();
-    const std::uint8_t* offsets = memory.read(in_.offsets, count_ * sizeof(std::uint32_t));
+    LocalMemory& memory = call_.memory();
+    const std::uint8_t* offsets = offsets_->data;
     moves_ = working_memory<IndexedMoves, Move>(count_);
     bool leaves_buffer = false;
+    std::int32_t lowest = INT32_MAX;
+    std::int32_t highest = INT32_MIN;
     for (std::uint64_t repeat = 0; repeat < schedule_.repeats; ++repeat) {
       for_each_run(schedule_.mask_of(repeat), 128, [&](std::uint32_t first, std::uint32_t count) {
         for (std::uint32_t lane = first; lane < first + count; ++lane) {
@@ -101,11 +112,17 @@ class IndexedMoves {
           const std::uint32_t in_buffer = in_.table.offset + in_.base + offset;
           check(index, offset, in_buffer);
           leaves_buffer = leaves_buffer || !is_in_buffer(in_buffer);
+          lowest = std::min(lowest, static_cast<std::int32_t>(in_buffer));
+          highest = std::max(highest, static_cast<std::int32_t>(in_buffer));
           moves_[move_count_++] = {
               index, static_cast<std::uint32_t>(walk_.lane_offset(repeat, lane)), in_buffer};
         }
       });
     }
+    // Only the offsets tell how much of the table belongs in the plan.
+    call_.unchecked(in_.scatters ? Use::Write : Use::Read,
+                    {in_.table.buffer, static_cast<std::uint32_t>(lowest)},
+                    highest - lowest + size_, table_role());
     if (leaves_buffer) memory.flatten();
     std::uint8_t* lanes = memory.modify(in_.lanes, lanes_reach_);
     std::uint8_t* table = memory.modify({in_.table.buffer}, in_.table.buffer->bytes);
@@ -147,11 +164,13 @@ class IndexedMoves {
     }
   }
 
-  Step& step_;
+  Call& call_;
   const detail::Indexing& in_;
   std::uint32_t size_;
   Schedule schedule_;
   Walk walk_;
+  const Operand* lanes_ = nullptr;
+  const Operand* offsets_ = nullptr;
   std::uint64_t lanes_reach_ = 0;
   std::uint64_t count_ = 0;  // offsets up to the last active lane
   // Kept for the trace, as the moves may overwrite their own offsets.
@@ -163,25 +182,23 @@ class IndexedMoves {
 
 void detail::move_indexed(const Indexing& indexing, std::int64_t count, const Repeats* repeats,
                           Site site) {
-  Step step(indexing.scatters ? "Scatter" : "Gather", indexing.type, site);
-  if (step.is_ignored()) return;
-  const bool any_width = step.core().chip().arch == Arch::Ascend950;
-  step.require_bits(any_width ? 8 : 16, any_width ? 64 : 32);
-  const Schedule schedule = step.schedule(count, repeats);
+  Call call(indexing.scatters ? kScatter : kGather, indexing.type, site);
+  if (call.is_ignored()) return;
+  const Schedule schedule = call.schedule(count, repeats);
   const Strides strides = repeats != nullptr
                               ? repeats->dst
                               : Walk::dense(bits_of(indexing.type), schedule.lanes).strides;
-  IndexedMoves(step, indexing, step.element_bytes(), schedule, strides).issue();
+  IndexedMoves(call, indexing, call.element_bytes(), schedule, strides).issue();
 }
 
 void detail::gather_blocks(DType type, Local dst, Local src, Local offsets, std::int64_t times,
                            Strides dst_strides, Site site) {
-  Step step("Gatherb", type, site);
-  if (step.is_ignored()) return;
+  Call call(kGatherb, type, site);
+  if (call.is_ignored()) return;
   const Indexing indexing{type, false, dst, src, offsets, 0};
   const Schedule schedule =
-      Schedule::of_count(step.unmasked_repeats(times) * kBlocksPerRepeat, kBlocksPerRepeat);
-  IndexedMoves(step, indexing, kBlockBytes, schedule, dst_strides).issue();
+      Schedule::of_count(call.unmasked_repeats(times) * kBlocksPerRepeat, kBlocksPerRepeat);
+  IndexedMoves(call, indexing, kBlockBytes, schedule, dst_strides).issue();
 }
 
 }  // namespace hostcore

@@ -1,13 +1,17 @@
 #include <cstring>
 
 #include "hostcore/detail/rearrange.h"
-#include "ops/vector/step.h"
+#include "ops/call.h"
 #include "simd/move_loops.h"
 
 namespace hostcore {
 namespace {
 
 using detail::Compaction;
+
+const Op kGatherMask({.name = "GatherMask",
+                      .types = types_of_bits(16, 32),
+                      .cost = Cost::GatherMask});
 
 struct KeptCount {
   std::uint64_t elements = 0;
@@ -16,22 +20,21 @@ struct KeptCount {
 // The lanes that a GatherMask keeps, as 64 bits at a time. A repeat may have any number of lanes.
 class Keep {
  public:
-  Keep(Step& step, const Compaction& in)
-      : lanes(in.is_counted ? in.lanes : step.lanes()),
+  Keep(Call& call, const Compaction& in)
+      : lanes(in.is_counted ? in.lanes : call.lanes()),
         words_(divide_up(lanes, 64)),
         pitch_(in.pattern != nullptr ? in.pattern_stride * kBlockBytes : 0) {
     if (in.pattern != nullptr) {
       pattern_bytes = (in.times - 1) * pitch_ + divide_up(lanes, 8);
-      LocalMemory::check(*in.pattern, pattern_bytes, Memory::UB,
-                         {step.api(), "src1Pattern", step.site()});
+      call.reads(*in.pattern, pattern_bytes, "src1Pattern");
       // A copy, since dst may overwrite it. The last word may be short.
       std::uint8_t* copy = working_memory<Keep>(pattern_bytes + 8);
-      std::memcpy(copy, step.memory().read(*in.pattern, pattern_bytes), pattern_bytes);
+      std::memcpy(copy, call.memory().read(*in.pattern, pattern_bytes), pattern_bytes);
       pattern_ = copy;
       return;
     }
     if (in.fixed_pattern < 1 || in.fixed_pattern > 7) {
-      step.refuse(message("src1Pattern is {}, but the patterns are 1 to 7", in.fixed_pattern));
+      call.refuse(message("src1Pattern is {}, but the patterns are 1 to 7", in.fixed_pattern));
     }
     step_ = in.fixed_pattern == 7 ? 1 : in.fixed_pattern <= 2 ? 2 : 4;
     first_ = step_ == 1 ? 0 : static_cast<std::uint32_t>(in.fixed_pattern) - (step_ == 2 ? 1 : 3);
@@ -93,10 +96,10 @@ class Keep {
   std::uint32_t first_ = 0;
 };
 
-std::uint64_t compact(Step& step, const Compaction& in) {
-  const std::uint32_t size = step.element_bytes();
-  step.count(in.is_counted ? in.lanes : 0, "mask", kMaxLocalMemoryBytes);
-  const Keep keep(step, in);
+std::uint64_t compact(Call& call, const Compaction& in) {
+  const std::uint32_t size = call.element_bytes();
+  call.count(in.is_counted ? in.lanes : 0, "mask", kMaxLocalMemoryBytes);
+  const Keep keep(call, in);
   const Walk walk{in.src_strides, size * 8};
   std::uint64_t kept = 0;
   std::uint64_t reach = 0;
@@ -107,12 +110,12 @@ std::uint64_t compact(Step& step, const Compaction& in) {
     reach = std::max(reach, walk.strides.block == 0 ? walk.block_offset(repeat, 0) + kBlockBytes
                                                     : walk.lane_offset(repeat, tally.last) + size);
   }
-  step.operand(in.dst, kept * size, "dst");
-  step.operand(in.src, reach, "src0", walk.strides);
+  const Operand& dst = call.writes(in.dst, kept * size, "dst");
+  const Operand& src = call.reads(in.src, reach, "src0", {walk.strides});
 
-  const auto run = [&] {
-    std::uint8_t* to = step.memory().modify(in.dst, kept * size);
-    const std::uint8_t* from = step.memory().read(in.src, reach);
+  const auto work = [&] {
+    std::uint8_t* to = dst.data;
+    const std::uint8_t* from = src.data;
     if (keep.step() == 0 || walk.strides.block != 1) {
       for (std::uint32_t repeat = 0; repeat < in.times; ++repeat) {
         keep.for_each_lane(repeat, [&](std::uint32_t lane) {
@@ -126,7 +129,7 @@ std::uint64_t compact(Step& step, const Compaction& in) {
     const bool runs_on = walk.block_offset(1, 0) == std::uint64_t{keep.lanes} * size;
     const std::uint32_t pieces = runs_on ? 1 : in.times;
     const std::uint64_t count = kept / pieces;
-    const simd::MoveLoops& loops = HOSTCORE_FOR_ISA(step.core().isa(), move_loops)(size);
+    const simd::MoveLoops& loops = HOSTCORE_FOR_ISA(call.core().isa(), move_loops)(size);
     for (std::uint32_t piece = 0; piece < pieces && count != 0; ++piece, to += count * size) {
       const std::uint8_t* first = from + walk.lane_offset(piece, keep.first());
       keep.step() == 1 ? static_cast<void>(std::memmove(to, first, count * size))
@@ -138,25 +141,24 @@ std::uint64_t compact(Step& step, const Compaction& in) {
     for (std::uint32_t repeat = 0; repeat < in.times; ++repeat) {
       if (in.pattern != nullptr) tracer.use(keep.bits_of(*in.pattern, repeat));
       keep.for_each_lane(repeat, [&](std::uint32_t lane) {
-        tracer.write(Flow::Copy, Extent::of(in.dst, at++ * size, size),
-                     {Extent::of(in.src, walk.lane_offset(repeat, lane), size)});
+        tracer.write(Flow::Copy, dst.part(at++ * size, size),
+                     {src.part(walk.lane_offset(repeat, lane), size)});
       });
     }
   };
-  step.issue(in.times * divide_up(keep.lanes, step.lanes()), run, trace);
+  call.run(in.times * divide_up(keep.lanes, call.lanes()), work, trace);
   return kept;
 }
 
 }  // namespace
 
 std::uint64_t detail::gather_mask(const Compaction& compaction, Site site) {
-  Step step("GatherMask", compaction.type, site);
-  if (step.is_ignored()) return 0;
-  step.require_bits(16, 32);
-  leave_mask(step.core().registers, nullptr, 0);
+  Call call(kGatherMask, compaction.type, site);
+  if (call.is_ignored()) return 0;
+  leave_mask(call.core().registers, nullptr, 0);
   const bool is_empty = compaction.times == 0 || (compaction.is_counted && compaction.lanes == 0);
-  const std::uint64_t kept = is_empty ? 0 : compact(step, compaction);
-  return step.core().attachments.get<KeptCount>().elements = kept;
+  const std::uint64_t kept = is_empty ? 0 : compact(call, compaction);
+  return call.core().attachments.get<KeptCount>().elements = kept;
 }
 
 std::uint64_t detail::last_gather_mask_count(Site site) {

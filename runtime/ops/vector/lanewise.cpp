@@ -3,9 +3,10 @@
 #include <array>
 
 #include "hostcore/blocks.h"
+#include "ops/call.h"
 #include "ops/vector/lanewise_general.h"
-#include "ops/vector/schedule.h"
 
+// The shortcuts for element-wise instructions on consecutive lanes, which most are.
 namespace hostcore {
 namespace {
 
@@ -32,14 +33,13 @@ void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint
 
 // Consecutive lanes of any widths, wherever the sources need no preparing.
 [[gnu::noinline]] void execute_dense(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
-  if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0)
-    return lanewise::execute_general(core, in);
+  if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0) return run_lanewise(in);
   const std::uint64_t dst_bytes = (std::uint64_t{in.count} * loop.dst_bits + 7) / 8;
   const std::uint64_t src_bytes = (std::uint64_t{in.count} * loop.src_bits + 7) / 8;
   Buffer& target = *in.dst.buffer;
   if (in.src0.offset + src_bytes > in.src0.buffer->readable ||
       in.src1.offset + src_bytes > in.src1.buffer->readable) {
-    return lanewise::execute_general(core, in);
+    return run_lanewise(in);
   }
   const auto is_apart = [&](const Local& source) {
     return source.buffer != &target || (source.offset == 0 && src_bytes == dst_bytes);
@@ -53,7 +53,7 @@ void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint
   const std::uint8_t* src1 = in.src1.buffer->read_base + in.src1.offset;
   if (in.dst.offset + dst_bytes > target.writable || clashes(dst, dst_bytes, src0, src_bytes) ||
       clashes(dst, dst_bytes, src1, src_bytes)) {
-    return lanewise::execute_general(core, in);
+    return run_lanewise(in);
   }
   core.memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
 }
@@ -99,9 +99,9 @@ void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint
   const bool is_set = repeats.mask.form != detail::Mask::Form::Register;
   Lanewise counted = in;
   counted.count = static_cast<std::uint32_t>(is_set ? repeats.mask.low : core.registers.mask);
-  if (!core.registers.counter_mode || core.observed() || !repeats.has_no_gaps() ||
-      !repeats.runs_on() || (loop.lane_bytes != 2 && loop.lane_bytes != 4)) {
-    return lanewise::execute_general(core, in);
+  if (!core.registers.counter_mode || !repeats.has_no_gaps() || !repeats.runs_on() ||
+      (loop.lane_bytes != 2 && loop.lane_bytes != 4)) {
+    return run_lanewise(in);
   }
   if (is_set) core.registers.mask = repeats.mask.low;
   execute_consecutive(core, counted, loop);
@@ -124,13 +124,13 @@ void execute(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const Lanewise&>(instruction);
   const simd::LaneLoop* loop = core.direct_loops[in.key.index];
   if (loop == nullptr) [[unlikely]]
-    return lanewise::execute_general(core, in);
+    return run_lanewise(in);
   if (core.memory.deferred.loop != nullptr) [[unlikely]]
     return execute_after_deferred(core, in);
   if (in.repeats == nullptr) [[likely]] {
     core.registers.mask = ~LaneMask{0};
     core.registers.counter_mode = false;
-  } else if (in.count != 0 && !core.registers.counter_mode && !core.observed()) {
+  } else if (in.count != 0 && !core.registers.counter_mode) {
     core.registers.mask = kFirstLanes[in.repeats->mask.low];
   } else {
     return execute_counted(core, in, *loop);
@@ -140,6 +140,6 @@ void execute(Core& core, const Instruction& instruction) {
 
 }  // namespace
 
-const Unit detail::lanewise_unit{execute, lanewise::summarize, lanewise::trace, true};
+const Unit detail::lanewise_unit{entry<run_lanewise>, execute};
 
 }  // namespace hostcore

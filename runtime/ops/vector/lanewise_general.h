@@ -1,13 +1,10 @@
 #pragma once
 
 #include "hostcore/detail/lanewise.h"
-#include "machine/core.h"
 
-// Element-wise instructions in every form. lanewise.cpp has the short cut for the common one.
-namespace hostcore::lanewise {
+namespace hostcore {
 
-void execute_general(Core& core, const detail::Lanewise& instruction);
-Summary summarize(const Core& core, const Instruction& instruction);
-void trace(Core& core, const Instruction& instruction, Tracer& tracer);
+// An element-wise instruction in any form. lanewise.cpp has the shortcuts for the common one.
+void run_lanewise(const detail::Lanewise& in);
 
-}  // namespace hostcore::lanewise
+}  // namespace hostcore

@@ -1,113 +1,130 @@
 #include "ops/vector/overlap.h"
 
-#include <vector>
-
-#include "base/raise.h"
+#include <algorithm>
 
 namespace hostcore {
 namespace {
 
 // Calls visit(block in the repeat, block in UB) for each block with an active lane.
 template <class Visit>
-void for_each_block(const Placed& operand, const Schedule& schedule, std::uint64_t repeat,
+void for_each_block(const Operand& operand, const Schedule& schedule, std::uint64_t repeat,
                     Visit visit) {
-  const std::uint32_t lanes = operand.walk.lanes_per_block();
+  const Walk walk = walk_of(operand);
+  const std::uint32_t lanes = walk.lanes_per_block();
   LaneMask mask = schedule.mask_of(repeat);
   for (std::uint32_t block = 0; mask != 0; ++block, mask >>= lanes) {
-    if ((mask & first_lanes(lanes)) != 0) {
-      visit(block, (operand.address() + operand.walk.block_offset(repeat, block)) / kBlockBytes);
-    }
+    if ((mask & first_lanes(lanes)) != 0)
+      visit(block, (operand.address + walk.block_offset(repeat, block)) / kBlockBytes);
   }
 }
 
-bool meet_by_overrun(Local a, std::uint64_t a_bytes, Local b, std::uint64_t b_bytes) {
-  return a.buffer != b.buffer && !(is_in_buffer(a, a_bytes) && is_in_buffer(b, b_bytes));
+bool can_clash(const Operand& a, const Operand& b) {
+  return a.meets(b) && (a.buffer == b.buffer ||
+                        (is_in_buffer(a.place(), a.bytes) && is_in_buffer(b.place(), b.bytes)));
 }
 
-std::string list_ranges(const char* a_role, std::uint64_t a, std::uint64_t a_bytes,
-                        const char* b_role, std::uint64_t b, std::uint64_t b_bytes) {
-  return message("{} covers UB bytes [{}, {}) and {} covers [{}, {})", a_role, a, a + a_bytes,
-                 b_role, b, b + b_bytes);
+[[noreturn]] void refuse(const Call& call, const Operand& a, const Operand& b,
+                         const std::string& how, const std::string& advice) {
+  raise(FaultId::Overlap, call.site(),
+        message("{}'s {} overlaps its {}{}", call.api(), a.role, b.role, how),
+        {message("{} covers UB bytes [{}, {}) and {} covers [{}, {})", a.role, a.address,
+                 a.address + a.bytes, b.role, b.address, b.address + b.bytes),
+         advice});
+}
+
+// For each block of dst: 0 while unwritten, else 1 + its number among all that were written.
+class Writers {
+ public:
+  explicit Writers(const Operand& dst)
+      : first_(dst.address / kBlockBytes),
+        count_(divide_up(dst.bytes, kBlockBytes)),
+        writers_(working_memory<Writers, std::uint64_t>(count_)) {
+    std::fill_n(writers_, count_, 0);
+  }
+
+  std::uint64_t of(std::uint64_t block) const {
+    return block - first_ < count_ ? writers_[block - first_] : 0;
+  }
+  void set(std::uint64_t block, std::uint64_t writer) { writers_[block - first_] = writer; }
+
+ private:
+  std::uint64_t first_;
+  std::uint64_t count_;
+  std::uint64_t* writers_;
+};
+
+// Operands that coincide run in order here, even when their repeats come back to a block.
+void check_revisits(Call& call, const Operand& dst, const Schedule& schedule) {
+  const bool accumulates = dst.repeat_stride == 0 && call.plan().info.may_accumulate;
+  if (dst.block_stride == 0 || accumulates ||
+      dst.repeat_stride >= dst.block_stride * kBlocksPerRepeat)
+    return;
+  Writers writers(dst);
+  bool revisits = false;
+  for (std::uint64_t repeat = 0; repeat < schedule.repeats && !revisits; ++repeat) {
+    for_each_block(dst, schedule, repeat, [&](std::uint32_t, std::uint64_t at) {
+      revisits = revisits || writers.of(at) != 0;
+      writers.set(at, 1);
+    });
+  }
+  if (!revisits) return;
+  call.complain(
+      FaultId::Overlap, Severity::Error, "revisit",
+      {message("{} works in place, and a repeat reads what an earlier one wrote", call.api()),
+       message("dst has block stride {} and repeat stride {}", dst.block_stride, dst.repeat_stride),
+       "only Add, Sub, Mul, Max, Min, AddRelu and SubRelu may accumulate, with repeat stride 0"});
 }
 
 }  // namespace
 
-void check_overlap(const Placed& dst, const Placed& src, const Schedule& schedule,
-                   const OperandName& source) {
-  if (!reaches_overlap(dst, src) || meet_by_overrun(dst.place, dst.reach, src.place, src.reach))
-    return;
-  const bool same_width = dst.walk.lane_bits == src.walk.lane_bits;
-  if (same_width && dst.address() == src.address() &&
-      dst.walk.strides.block == src.walk.strides.block &&
-      dst.walk.strides.repeat == src.walk.strides.repeat) {
+void check_overlap(Call& call, const Operand& dst, const Operand& src, const Schedule& schedule) {
+  if (!can_clash(dst, src)) return;
+  const bool same_width = dst.lane_bits == src.lane_bits;
+  if (same_width && dst.address == src.address && dst.block_stride == src.block_stride &&
+      dst.repeat_stride == src.repeat_stride) {
+    if (call.is_checked()) check_revisits(call, dst, schedule);
     return;
   }
-  const auto refuse = [&](const std::string& how) {
-    raise(FaultId::Overlap, source.site,
-          message("{}'s dst overlaps its {}: {}", source.api, source.role, how),
-          {list_ranges("dst", dst.address(), dst.reach, source.role, src.address(), src.reach),
-           "a source and the destination must coincide exactly or not at all"});
-  };
-
-  // For each block of dst: 0 while unwritten, else 1 + its number among all that were written.
-  thread_local std::vector<std::uint64_t> writers;
-  const std::uint64_t first_block = dst.address() / kBlockBytes;
-  writers.assign(divide_up(dst.reach, kBlockBytes), 0);
-  const bool accumulates = dst.walk.strides.repeat == 0 && dst.address() == src.address();
+  constexpr const char* kAdvice =
+      "a source and the destination must coincide exactly or not at all";
+  Writers writers(dst);
+  const bool accumulates = dst.repeat_stride == 0 && dst.address == src.address;
   for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
     const std::uint64_t first_writer = 1 + repeat * kBlocksPerRepeat;
-    const auto writer_of = [&](std::uint64_t at) {
-      return at - first_block < writers.size() ? writers[at - first_block] : 0;
-    };
     for_each_block(src, schedule, repeat, [&](std::uint32_t, std::uint64_t at) {
-      if (writer_of(at) != 0 && !accumulates) {
-        refuse(message("repeat {} reads what repeat {} wrote", repeat,
-                       (writer_of(at) - 1) / kBlocksPerRepeat));
-      }
+      if (writers.of(at) == 0 || accumulates) return;
+      refuse(call, dst, src,
+             message(": repeat {} reads what repeat {} wrote", repeat,
+                     (writers.of(at) - 1) / kBlocksPerRepeat),
+             kAdvice);
     });
     for_each_block(dst, schedule, repeat, [&](std::uint32_t block, std::uint64_t at) {
-      writers[at - first_block] = first_writer + block;
+      writers.set(at, first_writer + block);
     });
     // Operands of different widths can never coincide, and real kernels do cast in place.
     if (!same_width) continue;
     for_each_block(src, schedule, repeat, [&](std::uint32_t block, std::uint64_t at) {
-      if (writer_of(at) >= first_writer && writer_of(at) != first_writer + block) {
-        refuse(message("they share part of repeat {}", repeat));
-      }
+      if (writers.of(at) >= first_writer && writers.of(at) != first_writer + block)
+        refuse(call, dst, src, message(": they share part of repeat {}", repeat), kAdvice);
     });
   }
 }
 
-void check_overlap_of_bits(const Placed& bits, const Placed& src, const Schedule& schedule,
-                           const OperandName& source) {
-  if (bits.address() <= src.address() || !reaches_overlap(bits, src) ||
-      meet_by_overrun(bits.place, bits.reach, src.place, src.reach)) {
-    return;
-  }
+void check_overlap_of_bits(const Call& call, const Operand& bits, const Operand& src,
+                           const Schedule& schedule) {
+  if (bits.address <= src.address || !can_clash(bits, src)) return;
   for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
-    const std::uint64_t written = std::min(bits.reach, (repeat + 1) * schedule.lanes / 8);
+    const std::uint64_t written = std::min(bits.bytes, (repeat + 1) * schedule.lanes / 8);
     for_each_block(src, schedule, repeat, [&](std::uint32_t, std::uint64_t at) {
-      if (at * kBlockBytes - bits.address() >= written) return;
-      raise(FaultId::Overlap, source.site,
-            message("{}'s dst overlaps its {}: bits land on lanes of repeat {}", source.api,
-                    source.role, repeat),
-            {list_ranges("dst", bits.address(), bits.reach, source.role, src.address(), src.reach),
-             "give the bits a buffer of their own"});
+      if (at * kBlockBytes - bits.address < written)
+        refuse(call, bits, src, message(": bits land on lanes of repeat {}", repeat),
+               "give the bits a buffer of their own");
     });
   }
 }
 
-void check_disjoint(Local a, std::uint64_t a_bytes, const OperandName& a_name, Local b,
-                    std::uint64_t b_bytes, const char* b_role) {
-  const std::uint64_t a_start = a.buffer->address + a.offset;
-  const std::uint64_t b_start = b.buffer->address + b.offset;
-  if (a_bytes == 0 || b_bytes == 0 || a_start >= b_start + b_bytes || b_start >= a_start + a_bytes)
-    return;
-  if (meet_by_overrun(a, a_bytes, b, b_bytes)) return;
-  raise(FaultId::Overlap, a_name.site,
-        message("{}'s {} overlaps its {}", a_name.api, a_name.role, b_role),
-        {list_ranges(a_name.role, a_start, a_bytes, b_role, b_start, b_bytes),
-         message("{} allows no overlap, not even in place", a_name.api)});
+void check_disjoint(const Call& call, const Operand& a, const Operand& b) {
+  if (can_clash(a, b)) refuse(call, a, b, "", message("{} needs these two apart", call.api()));
 }
 
 }  // namespace hostcore

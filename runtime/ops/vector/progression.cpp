@@ -1,7 +1,7 @@
 #include <bit>
 
 #include "hostcore/detail/arithmetic.h"
-#include "ops/vector/vector_form.h"
+#include "ops/vector/lane_call.h"
 #include "simd/dispatch/lane_index.h"
 
 namespace hostcore {
@@ -9,9 +9,8 @@ namespace {
 
 using detail::Progression;
 
-VectorForm form_of(const Core& core, const Progression& in) {
-  return {core, in.repeats, in.count, bits_of(in.type) == 16 ? 16U : 32U};
-}
+const Op kProgression({.name = "ArithProgression",
+                       .types = kFloats | type_set(DType::Int16, DType::Int32)});
 
 // The fixed length lets the compiler vectorise it. Integers are unsigned, so that they wrap.
 template <int kLanes, class T>
@@ -45,49 +44,29 @@ void generate_repeat(const Core& core, const Progression& in, std::uint64_t repe
   }
 }
 
-void execute(Core& core, const Instruction& instruction) {
-  const auto& in = static_cast<const Progression&>(instruction);
-  if (in.type != DType::Float16 && in.type != DType::Float32 && in.type != DType::Int16 &&
-      in.type != DType::Int32) {
-    refuse_type(core, message("{} for {}", in.api, name_of(in.type)), in.site);
-  }
-  const VectorForm form = form_of(core, in);
-  form.check_count(in.api, in.site);
-  const Placed placed = form.place(in.dst, &Repeats::dst);
-  LocalMemory::check(in.dst, placed.reach, Memory::UB, {in.api, "dst", in.site});
-  std::uint8_t* dst = core.memory.modify(in.dst, placed.reach);
-  const std::uint64_t direct = is_contiguous(placed) ? form.full_repeats() : 0;
-  for (std::uint64_t repeat = 0; repeat < form.schedule.repeats; ++repeat) {
-    alignas(64) std::uint8_t staged[kRepeatBytes];
-    generate_repeat(core, in, repeat, repeat < direct ? dst + repeat * kRepeatBytes : staged);
-    if (repeat >= direct)
-      scatter_repeat(dst, staged, placed.walk, repeat, form.schedule.mask_of(repeat));
-  }
-  form.leave_mask_in(core);
-}
-
-Summary summarize(const Core& core, const Instruction& instruction) {
-  const auto& in = static_cast<const Progression&>(instruction);
-  const VectorForm form = form_of(core, in);
-  return {.name = in.api,
-          .pipe = Pipe::V,
-          .type = in.type,
-          .source_type = in.type,
-          .repeats = form.schedule.repeats,
-          .operands = {summary_of(form.place(in.dst, &Repeats::dst))}};
-}
-
-void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
-  const auto& in = static_cast<const Progression&>(instruction);
-  const VectorForm form = form_of(core, in);
-  const Placed dst = form.place(in.dst, &Repeats::dst);
-  form.for_each_piece([&](std::uint64_t repeat, std::uint32_t first, std::uint32_t lanes) {
-    tracer.write(Flow::Lanes, extent_of(dst, repeat, first, lanes), {});
+void fill_with_progression(const Progression& in) {
+  LaneCall call(kProgression, in.type, in, 0, in.api);
+  if (call.is_empty()) return;
+  const Schedule& schedule = call.active;
+  const Operand& dst = call.result(in.dst);
+  const auto work = [&] {
+    const std::uint64_t direct = is_contiguous(dst) ? full_repeats(schedule) : 0;
+    for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
+      alignas(64) std::uint8_t staged[kRepeatBytes];
+      generate_repeat(call.core(), in, repeat,
+                      repeat < direct ? dst.data + repeat * kRepeatBytes : staged);
+      if (repeat >= direct) scatter_repeat(dst, staged, repeat, schedule.mask_of(repeat));
+    }
+  };
+  call.run(schedule.repeats, work, [&](Tracer& tracer) {
+    call.for_each_piece([&](std::uint64_t repeat, std::uint32_t first, std::uint32_t lanes) {
+      tracer.write(Flow::Lanes, extent_of(dst, repeat, first, lanes), {});
+    });
   });
 }
 
 }  // namespace
 
-const Unit detail::progression_unit{execute, summarize, trace, true};
+const Unit detail::progression_unit{entry<fill_with_progression>};
 
 }  // namespace hostcore

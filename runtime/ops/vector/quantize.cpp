@@ -1,7 +1,8 @@
+#include <bit>
 #include <cmath>
 
 #include "hostcore/detail/arithmetic.h"
-#include "ops/vector/vector_form.h"
+#include "ops/vector/lane_call.h"
 
 namespace hostcore {
 namespace {
@@ -10,13 +11,16 @@ using detail::kQuantizers;
 using detail::Quantize;
 using detail::Quantizer;
 
+const Op kCastDeq({.name = "CastDeq", .types = type_set(DType::Int8, DType::UInt8)});
+
 // A column for each lane of a block, so that the loop over a block vectorises.
 struct Columns {
   Columns() {
     for (int lane = 0; lane < kQuantizers; ++lane) set(lane, {});
   }
   void set(int lane, const Quantizer& quantizer) {
-    scale[lane] = quantizer.scale;
+    // Of a scale, the device reads the sign, the exponent and ten bits of mantissa.
+    scale[lane] = std::bit_cast<float>(std::bit_cast<std::uint32_t>(quantizer.scale) & 0xFFFFE000);
     offset[lane] = quantizer.offset;
     least[lane] = quantizer.is_signed ? -128 : 0;
   }
@@ -44,77 +48,48 @@ void quantize_block(std::uint8_t* to, const std::int16_t* from, const Columns& c
   std::memcpy(to, bytes, sizeof(bytes));
 }
 
-struct Layout {
-  Layout(const Core& core, const Quantize& in)
-      : form(core, in.repeats, in.count, 16),
-        dst(form.place(in.dst, &Repeats::dst)),
-        src(form.place(in.src, &Repeats::src0)),
-        half(in.to_upper_half ? kBlockBytes / 2 : 0) {
-    dst.reach = round_up(dst.reach, kBlockBytes);
-  }
-  std::uint64_t dst_offset(std::uint64_t repeat, std::uint32_t lane) const {
-    return dst.walk.block_offset(repeat, lane / kQuantizers) + half + lane % kQuantizers;
-  }
+void quantize(const Quantize& in) {
+  LaneCall call(kCastDeq, in.dst_type, in, 16);
+  if (call.is_empty()) return;
+  if (in.src_type != DType::Int16)
+    call.refuse_type(message("CastDeq from {}", name_of(in.src_type)));
+  call.plan().source_type = in.src_type;
+  const Schedule& schedule = call.active;
+  // Each block of the source fills half of a block of dst.
+  const Walk walk = call.walk(&Repeats::dst, 16);
+  const Operand& dst = call.writes(in.dst, round_up(walk.reach(schedule), kBlockBytes), "dst",
+                                   {.strides = walk.strides, .lane_bits = 16});
+  const Operand& src = call.source(dst, in.src, &Repeats::src0, "src");
+  const auto dst_offset = [&](std::uint64_t repeat, std::uint32_t lane) {
+    return walk.block_offset(repeat, lane / kQuantizers) +
+           (in.to_upper_half ? kBlockBytes / 2 : 0) + lane % kQuantizers;
+  };
 
-  VectorForm form;
-  Placed dst;
-  Placed src;
-  std::uint32_t half;
-};
-
-void execute(Core& core, const Instruction& instruction) {
-  const auto& in = static_cast<const Quantize&>(instruction);
-  if (in.src_type != DType::Int16 || (in.dst_type != DType::Int8 && in.dst_type != DType::UInt8)) {
-    refuse_type(core, message("CastDeq from {} to {}", name_of(in.src_type), name_of(in.dst_type)),
-                in.site);
-  }
-  const Layout layout(core, in);
-  const Schedule& schedule = layout.form.schedule;
-  layout.form.check_count("CastDeq", in.site);
-  LocalMemory::check(in.dst, layout.dst.reach, Memory::UB, {"CastDeq", "dst", in.site});
-  LocalMemory::check(in.src, layout.src.reach, Memory::UB, {"CastDeq", "src", in.site});
-  check_overlap(layout.dst, layout.src, schedule, {"CastDeq", "src", in.site});
-  std::uint8_t* dst = core.memory.modify(in.dst, layout.dst.reach);
-  const std::uint8_t* src = core.memory.read(in.src, layout.src.reach);
-  const Columns& columns = columns_of(core, in.per_lane);
-  std::int16_t values[kRepeatBytes / 2] = {};
-  for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
-    const LaneMask mask = schedule.mask_of(repeat);
-    gather_repeat(reinterpret_cast<std::uint8_t*>(values), src, layout.src.reach, layout.src.walk,
-                  repeat, lane_span(mask));
-    std::uint8_t bytes[kRepeatBytes / 2];
-    for (std::uint32_t lane = 0; lane < lane_span(mask); lane += kQuantizers)
-      quantize_block(bytes + lane, values + lane, columns);
-    for_each_run(mask, kQuantizers, [&](std::uint32_t first, std::uint32_t lanes) {
-      std::memcpy(dst + layout.dst_offset(repeat, first), bytes + first, lanes);
+  const auto work = [&] {
+    const Columns& columns = columns_of(call.core(), in.per_lane);
+    std::int16_t values[kRepeatBytes / 2] = {};
+    for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
+      const LaneMask mask = schedule.mask_of(repeat);
+      gather_repeat(reinterpret_cast<std::uint8_t*>(values), src, repeat, lane_span(mask));
+      std::uint8_t bytes[kRepeatBytes / 2];
+      for (std::uint32_t lane = 0; lane < lane_span(mask); lane += kQuantizers)
+        quantize_block(bytes + lane, values + lane, columns);
+      for_each_run(mask, kQuantizers, [&](std::uint32_t first, std::uint32_t lanes) {
+        std::memcpy(dst.data + dst_offset(repeat, first), bytes + first, lanes);
+      });
+    }
+  };
+  call.run(schedule.repeats, work, [&](Tracer& tracer) {
+    call.for_each_piece([&](std::uint64_t repeat, std::uint32_t first, std::uint32_t lanes) {
+      tracer.write(Flow::Lanes, dst.part(dst_offset(repeat, first), lanes),
+                   {extent_of(src, repeat, first, lanes)});
     });
-  }
-  layout.form.leave_mask_in(core);
-}
-
-Summary summarize(const Core& core, const Instruction& instruction) {
-  const auto& in = static_cast<const Quantize&>(instruction);
-  const Layout layout(core, in);
-  return {.name = "CastDeq",
-          .pipe = Pipe::V,
-          .type = in.dst_type,
-          .source_type = in.src_type,
-          .repeats = layout.form.schedule.repeats,
-          .operands = {summary_of(layout.dst), summary_of(layout.src)}};
-}
-
-void trace(Core& core, const Instruction& instruction, Tracer& tracer) {
-  const auto& in = static_cast<const Quantize&>(instruction);
-  const Layout layout(core, in);
-  layout.form.for_each_piece([&](std::uint64_t repeat, std::uint32_t first, std::uint32_t lanes) {
-    tracer.write(Flow::Lanes, Extent::of(in.dst, layout.dst_offset(repeat, first), lanes),
-                 {extent_of(layout.src, repeat, first, lanes)});
   });
 }
 
 }  // namespace
 
-const Unit detail::quantize_unit{execute, summarize, trace, true};
+const Unit detail::quantize_unit{entry<quantize>};
 
 void detail::set_quantizers(const Quantizer* quantizers, bool per_lane, Site site) {
   Columns& columns = columns_of(Core::current(site), per_lane);

@@ -1,7 +1,7 @@
 #include "hostcore/detail/reduce.h"
 
+#include "ops/call.h"
 #include "ops/vector/reducer.h"
-#include "ops/vector/step.h"
 
 // The basic reductions.
 namespace hostcore {
@@ -10,6 +10,23 @@ namespace {
 using detail::FoldOutput;
 using detail::ReduceRegisters;
 using detail::Reduction;
+
+constexpr Types kHalfOnlyOn910A =
+    Types(kFloats).on(arch_set(Arch::Ascend910A), type_set(DType::Float16));
+// These three are in the order of Fold.
+const Op kReduce[] = {
+    Op({.name = "ReduceSum", .types = kHalfOnlyOn910A, .cost = Cost::RepeatSum, .sums = true}),
+    Op({.name = "ReduceMax", .types = kHalfOnlyOn910A, .cost = Cost::RepeatExtreme}),
+    Op({.name = "ReduceMin", .types = kFloats, .cost = Cost::RepeatExtreme})};
+const Op kWholeReduce[] = {
+    Op({.name = "WholeReduceSum", .types = kFloats, .cost = Cost::RepeatSum, .sums = true}),
+    Op({.name = "WholeReduceMax", .types = kFloats, .cost = Cost::RepeatExtreme}),
+    Op({.name = "WholeReduceMin", .types = kFloats, .cost = Cost::RepeatExtreme})};
+const Op kBlockReduce[] = {
+    Op({.name = "BlockReduceSum", .types = kFloats, .cost = Cost::BlockReduce, .sums = true}),
+    Op({.name = "BlockReduceMax", .types = kFloats, .cost = Cost::BlockReduce}),
+    Op({.name = "BlockReduceMin", .types = kFloats, .cost = Cost::BlockReduce})};
+const Op kPairReduceSum({.name = "PairReduceSum", .types = kFloats, .sums = true});
 
 // Folds the active lanes of one repeat into `dst`, which from then on is a source too.
 void trace_fold(Tracer& tracer, const Extent& dst, bool& has_begun, Local src, const Walk& walk,
@@ -105,46 +122,76 @@ std::uint64_t index_of(const Reducer& reducer, std::uint32_t extreme, const std:
   return index;
 }
 
+// The elements that the device keeps in the work tensor. With an index it keeps every round's.
+std::uint64_t work_elements(const Call& call, Fold fold, bool with_index, std::uint64_t repeats) {
+  const auto whole_blocks = [&](std::uint64_t elements) {
+    return round_up(elements, kBlockBytes / call.element_bytes());
+  };
+  if (!with_index) return whole_blocks(fold == Fold::Sum ? repeats : 2 * repeats);
+  std::uint64_t all = 0;
+  std::uint64_t results = 2 * repeats;
+  for (int round = 0; round < 3; ++round, results = 2 * divide_up(results, call.lanes()))
+    all += whole_blocks(results);
+  return all + results;
+}
+
+// The manual gives the need without an index, for whole repeats. A2's counted sum adds in sequence,
+// and may need nothing.
+void check_work(const Call& call, const Reduction& in, const Schedule& schedule, bool is_counted) {
+  const Chip& chip = call.core().chip();
+  const Buffer& buffer = *in.work.buffer;
+  const std::uint64_t room =
+      (buffer.bytes - std::min(buffer.bytes, in.work.offset)) / call.element_bytes();
+  const std::uint64_t needed = work_elements(call, in.fold, in.with_index, schedule.repeats);
+  if (room >= needed || chip.arch == Arch::Ascend950) return;
+  const std::uint64_t whole_repeats =
+      schedule.repeats - (schedule.last_mask != schedule.mask && schedule.repeats > 1 ? 1 : 0);
+  const bool is_documented = room < work_elements(call, in.fold, false, whole_repeats) &&
+                             !(is_counted && in.fold == Fold::Sum && chip.is_split());
+  call.complain(FaultId::Scratch, is_documented ? Severity::Error : Severity::Warning, "work",
+                {message("{} over {} repeats needs a work tensor of {} elements, but has {}",
+                         call.api(), schedule.repeats, needed, room),
+                 "the NPU's partial results would overwrite whatever follows it"});
+}
+
 void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repeats, Site site) {
-  constexpr const char* kNames[] = {"ReduceSum", "ReduceMax", "ReduceMin"};
-  Step step(kNames[static_cast<int>(in.fold)], in.type, site);
-  if (step.is_ignored()) return;
-  step.require_float();
-  const Schedule schedule = step.schedule(count, repeats, false);
+  Call call(kReduce[static_cast<int>(in.fold)], in.type, site);
+  if (call.is_ignored()) return;
+  const Schedule schedule = call.schedule(count, repeats, false);
   if (schedule.repeats == 0) return;
-  const std::uint32_t size = step.element_bytes();
+  const std::uint32_t size = call.element_bytes();
   const Walk walk{repeats != nullptr ? repeats->src0 : Strides{}, size * 8};
   const std::uint64_t reach = repeats != nullptr ? walk.reach(schedule) : count * size;
   const std::uint32_t dst_bytes = in.with_index ? 2 * size : size;
-  step.operand(in.dst, dst_bytes, "dst", {1, 0}, dst_bytes);
-  step.operand(in.src, reach, "src", walk.strides);
-  step.scratch(&in.work, schedule.repeats * size);
+  const Operand& result = call.writes(in.dst, dst_bytes, "dst", {{1, 0}, dst_bytes});
+  const Operand& source = call.reads(in.src, reach, "src", {walk.strides});
+  if (call.is_checked()) check_work(call, in, schedule, repeats == nullptr);
+  call.spoils(&in.work, schedule.repeats * size);
   if (schedule.repeats > kMaxLocalMemoryBytes / kBlockBytes) {
-    step.refuse(message("repeatTimes is {}, which is more than UB has blocks", schedule.repeats));
+    call.refuse(message("repeatTimes is {}, which is more than UB has blocks", schedule.repeats));
   }
   const bool is_dense = walk.strides.repeat == kBlocksPerRepeat &&
                         schedule.mask == first_lanes(schedule.lanes) &&
                         is_prefix(schedule.last_mask);
 
-  const auto run = [&] {
-    Core& core = step.core();
+  const auto work = [&] {
+    Core& core = call.core();
     const Reducer reducer(core, in.type, in.fold);
-    const std::uint8_t* src = core.memory.read(in.src, reach);
+    const std::uint8_t* src = source.data;
     const bool in_sequence = repeats == nullptr && core.chip().is_split();
     const std::uint32_t value = is_dense ? reducer.total(src, reach / size, in_sequence)
                                          : reducer.total(src, walk, schedule);
     auto& registers = core.attachments.get<ReduceRegisters>();
     (in.fold == Fold::Sum ? registers.sum : registers.extreme) = value;
-    if (!in.with_index) return reducer.store(core.memory.modify(in.dst, size), value);
+    if (!in.with_index) return reducer.store(result.data, value);
     registers.index =
         static_cast<std::uint32_t>(is_dense ? reducer.find(value, src, reach / size)
                                             : index_of(reducer, value, src, walk, schedule));
-    store_with_index(reducer, FoldOutput::ValueIndex, value, registers.index,
-                     core.memory.modify(in.dst, dst_bytes));
+    store_with_index(reducer, FoldOutput::ValueIndex, value, registers.index, result.data);
   };
-  step.issue(schedule.repeats, run, [&](Tracer& tracer) {
-    const Extent dst = Extent::of(in.dst, 0, dst_bytes, size * 8);
-    if (is_dense) return tracer.write(Flow::Mix, dst, {Extent::of(in.src, 0, reach, size * 8)});
+  call.run(schedule.repeats, work, [&](Tracer& tracer) {
+    const Extent dst = result.all(size * 8);
+    if (is_dense) return tracer.write(Flow::Mix, dst, {source.all(size * 8)});
     bool has_begun = false;
     for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
       trace_fold(tracer, dst, has_begun, in.src, walk, repeat, schedule.mask_of(repeat));
@@ -157,32 +204,30 @@ void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repea
 void detail::reduce_groups(const char* api, DType type, Fold fold, FoldGroup group,
                            FoldOutput output, Local dst, Local src, const Repeats& repeats,
                            Site site) {
-  Step step(api, type, site);
-  if (step.is_ignored()) return;
-  step.require_float();
-  const Schedule schedule = step.schedule(0, &repeats);
+  const Op* rows = group == FoldGroup::Block ? kBlockReduce : kWholeReduce;
+  Call call(group == FoldGroup::Pair ? kPairReduceSum : rows[static_cast<int>(fold)], type, site,
+            api);
+  if (call.is_ignored()) return;
+  const Schedule schedule = call.schedule(0, &repeats);
   if (schedule.repeats == 0) return;
-  const std::uint32_t size = step.element_bytes();
+  const std::uint32_t size = call.element_bytes();
   const Walk walk{repeats.src0, size * 8};
   const Results results(size, group, output, repeats.dst.repeat);
-  const std::uint64_t dst_reach = results.reach(schedule);
-  const std::uint64_t src_reach = walk.reach(schedule);
-  step.operand(dst, dst_reach, "dst", {1, static_cast<std::uint32_t>(results.pitch / kBlockBytes)},
-               results.alignment());
-  step.operand(src, src_reach, "src", walk.strides);
+  const Strides dst_strides{1, static_cast<std::uint32_t>(results.pitch / kBlockBytes)};
+  const Operand& to =
+      call.writes(dst, results.reach(schedule), "dst", {dst_strides, results.alignment()});
+  const Operand& from = call.reads(src, walk.reach(schedule), "src", {walk.strides});
 
-  const auto run = [&] {
-    const Reducer reducer(step.core(), type, fold);
-    std::uint8_t* to = step.memory().modify(dst, dst_reach);
-    const std::uint8_t* from = step.memory().read(src, src_reach);
-    reducer.for_each_batch(from, walk, schedule, [&](const Reducer::Batch& batch) {
+  const auto work = [&] {
+    const Reducer reducer(call.core(), type, fold);
+    reducer.for_each_batch(from.data, walk, schedule, [&](const Reducer::Batch& batch) {
       alignas(64) std::uint8_t values[Reducer::kBatchRepeats * kRepeatBytes / 2];
       std::uint32_t indices[Reducer::kBatchRepeats];
       const LaneMask mask = schedule.mask_of(batch.first);
       reducer.fold(group, batch, values);
       if (fold != Fold::Sum && group == FoldGroup::Repeat) {
         // GetReduceMaxMinCount gives the extreme of all repeats, and its place among their lanes.
-        auto& registers = step.core().attachments.get<ReduceRegisters>();
+        auto& registers = call.core().attachments.get<ReduceRegisters>();
         std::uint8_t rivals[8];
         reducer.store(rivals + size, reducer.total(values, batch.repeats));
         reducer.store(rivals, registers.extreme);
@@ -195,7 +240,7 @@ void detail::reduce_groups(const char* api, DType type, Fold fold, FoldGroup gro
         }
       }
       if (output == FoldOutput::Value)
-        return store_values(reducer, results, batch, mask, values, to);
+        return store_values(reducer, results, batch, mask, values, to.data);
       // All are found before any is stored, since dst may be src.
       for (std::uint32_t i = 0; i < batch.repeats; ++i) {
         indices[i] =
@@ -203,11 +248,11 @@ void detail::reduce_groups(const char* api, DType type, Fold fold, FoldGroup gro
       }
       for (std::uint32_t i = 0; i < batch.repeats; ++i) {
         store_with_index(reducer, output, reducer.load(values + i * size), indices[i],
-                         to + (batch.first + i) * results.pitch);
+                         to.data + (batch.first + i) * results.pitch);
       }
     });
   };
-  step.issue(schedule.repeats, run, [&](Tracer& tracer) {
+  call.run(schedule.repeats, work, [&](Tracer& tracer) {
     for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
       for (std::uint32_t i = 0; i < results.per_repeat; ++i) {
         const Extent result = Extent::of(dst, repeat * results.pitch + i * results.bytes_each,

@@ -3,7 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "ops/vector/step.h"
+#include "ops/call.h"
 
 namespace hostcore {
 namespace {

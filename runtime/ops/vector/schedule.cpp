@@ -33,10 +33,9 @@ Schedule Schedule::of_count(std::uint64_t count, std::uint32_t lanes) {
   return {lanes, divide_up(count, lanes), first_lanes(lanes), first_lanes((count - 1) % lanes + 1)};
 }
 
-Schedule Schedule::of_repeats(const Registers& registers, const Mask& mask, std::int64_t times,
-                              std::uint32_t lanes, bool wraps) {
-  const LaneMask value = register_after(registers, mask, lanes);
-  registers.as_given = {true, wraps, mask.form, lanes, mask.low, value, times};
+Schedule Schedule::of_repeats(const Registers& registers, std::int64_t times, std::uint32_t lanes,
+                              bool wraps) {
+  const LaneMask value = registers.mask;
   if (registers.counter_mode) return of_count(static_cast<std::uint32_t>(value), lanes);
   const LaneMask active = value & first_lanes(lanes);
   const std::int64_t repeats = wraps ? times & 0xFF : std::max<std::int64_t>(times, 0);
@@ -59,25 +58,30 @@ std::uint64_t Walk::reach(const Schedule& schedule) const {
   return std::max(last, reach_of_repeat(*this, schedule.repeats - 2, schedule.mask));
 }
 
-void gather_repeat(std::uint8_t* dense, const std::uint8_t* operand, std::uint64_t limit,
-                   const Walk& walk, std::uint64_t repeat, std::uint32_t lanes) {
+void gather_repeat(std::uint8_t* dense, const Operand& operand, std::uint64_t repeat,
+                   std::uint32_t lanes) {
+  const Walk walk = walk_of(operand);
+  const std::uint8_t* const from = operand.data;
+  const std::uint64_t limit = operand.bytes;
   const std::uint32_t blocks = (lanes * walk.lane_bits + kBlockBits - 1) / kBlockBits;
   for (std::uint32_t block = 0; block < blocks; ++block, dense += kBlockBytes) {
     const std::uint64_t offset = walk.block_offset(repeat, block);
     if (offset + kBlockBytes <= limit) [[likely]] {
-      std::memcpy(dense, operand + offset, kBlockBytes);
+      std::memcpy(dense, from + offset, kBlockBytes);
     } else if (offset < limit) {
-      std::memcpy(dense, operand + offset, limit - offset);
+      std::memcpy(dense, from + offset, limit - offset);
     }
   }
 }
 
-void scatter_repeat(std::uint8_t* operand, const std::uint8_t* dense, const Walk& walk,
-                    std::uint64_t repeat, LaneMask mask) {
+void scatter_repeat(const Operand& operand, const std::uint8_t* dense, std::uint64_t repeat,
+                    LaneMask mask) {
+  const Walk walk = walk_of(operand);
+  std::uint8_t* const start = operand.data;
   const std::uint32_t lanes = walk.lanes_per_block();
   const auto whole = static_cast<std::uint64_t>(first_lanes(lanes));
   for (std::uint32_t block = 0; mask != 0; ++block, mask >>= lanes, dense += kBlockBytes) {
-    std::uint8_t* to = operand + walk.block_offset(repeat, block);
+    std::uint8_t* to = start + walk.block_offset(repeat, block);
     std::uint64_t active = static_cast<std::uint64_t>(mask) & whole;
     if (active == whole) {
       std::memcpy(to, dense, kBlockBytes);

@@ -48,10 +48,10 @@ struct Schedule {
   LaneMask last_mask = 0;  // differs when a count ends inside the last repeat
 
   static Schedule of_count(std::uint64_t count, std::uint32_t lanes);
-  // Follows the core's mask mode and register. As on the device, an overlong mask is cut to the
-  // repeat; the repeat count wraps at 8 bits unless `wraps` is false.
-  static Schedule of_repeats(const Registers& registers, const detail::Mask& mask,
-                             std::int64_t times, std::uint32_t lanes, bool wraps = true);
+  // Follows the mask mode and register, after leave_mask. As on the device, an overlong mask is cut
+  // to the repeat; the repeat count wraps at 8 bits unless `wraps` is false.
+  static Schedule of_repeats(const Registers& registers, std::int64_t times, std::uint32_t lanes,
+                             bool wraps = true);
 
   LaneMask mask_of(std::uint64_t repeat) const { return repeat + 1 == repeats ? last_mask : mask; }
 };
@@ -80,6 +80,10 @@ struct Walk {
   std::uint64_t reach(const Schedule& schedule) const;
 };
 
+inline Walk walk_of(const Operand& operand) {
+  return {{operand.block_stride, operand.repeat_stride}, operand.lane_bits};
+}
+
 // Calls visit(first, count) for each run of active lanes, split at every multiple of `piece`.
 template <class Visit>
 void for_each_run(LaneMask mask, std::uint32_t piece, Visit visit) {
@@ -93,12 +97,12 @@ void for_each_run(LaneMask mask, std::uint32_t piece, Visit visit) {
   }
 }
 
-// Copies one repeat's first `lanes` lanes, in whole blocks, to consecutive bytes. The last block
-// may hold bytes past the operand's reach, which is why `limit` is given.
-void gather_repeat(std::uint8_t* dense, const std::uint8_t* operand, std::uint64_t limit,
-                   const Walk& walk, std::uint64_t repeat, std::uint32_t lanes);
+// Copies one repeat's first `lanes` lanes to consecutive bytes, in whole blocks as far as the
+// operand reaches.
+void gather_repeat(std::uint8_t* dense, const Operand& operand, std::uint64_t repeat,
+                   std::uint32_t lanes);
 // Copies the active lanes of consecutive bytes to one repeat of the operand.
-void scatter_repeat(std::uint8_t* operand, const std::uint8_t* dense, const Walk& walk,
-                    std::uint64_t repeat, LaneMask mask);
+void scatter_repeat(const Operand& operand, const std::uint8_t* dense, std::uint64_t repeat,
+                    LaneMask mask);
 
 }  // namespace hostcore

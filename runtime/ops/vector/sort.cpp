@@ -1,7 +1,7 @@
 #include "hostcore/detail/sort.h"
 
+#include "ops/call.h"
 #include "ops/vector/sort_key.h"
-#include "ops/vector/step.h"
 
 namespace hostcore {
 namespace {
@@ -13,6 +13,22 @@ using detail::RecordFormat;
 constexpr std::uint32_t kIndexBytes = 4;
 constexpr std::uint32_t kScoreField = 4;
 constexpr std::uint32_t kProposalFields = 6;
+constexpr std::uint32_t kLongestList = 4095;
+
+constexpr Types kWithSortApi = Types(kFloats).without(arch_set(Arch::Ascend310B, Arch::Ascend910A));
+// These two are in the order of RecordFormat.
+const Op kSorts[] = {Op({.name = "Sort32", .types = kFloats, .cost = Cost::Sort}),
+                     Op({.name = "RpSort16", .types = kFloats, .cost = Cost::Sort}),
+                     Op({.name = "Sort", .types = kFloats, .cost = Cost::Two})};
+const Op kMerges[] = {
+    Op({.name = "MrgSort with MrgSort4Info",
+        .types = Types(kFloats).without(arch_set(Arch::Ascend310P, Arch::Ascend910A)),
+        .cost = Cost::Sort}),
+    Op({.name = "MrgSort4", .types = kFloats, .cost = Cost::Sort}),
+    Op({.name = "MrgSort", .types = kWithSortApi, .cost = Cost::Sort})};
+const Op kProposalConcat({.name = "ProposalConcat", .types = kFloats});
+const Op kProposalExtract({.name = "ProposalExtract", .types = kFloats});
+const Op kExtract({.name = "Extract", .types = kWithSortApi, .cost = Cost::Two});
 
 struct Records {
   Records(const Core& core, RecordFormat format, std::uint32_t element_bytes)
@@ -54,18 +70,10 @@ void copy_item(std::uint8_t* to, const std::uint8_t* from, std::uint32_t bytes) 
   }
 }
 
-// Reads a copy, so that the instruction may write over its own source.
-template <class Owner>
-const std::uint8_t* snapshot(const Step& step, Local tensor, std::uint64_t bytes) {
-  return static_cast<std::uint8_t*>(
-      std::memcpy(working_memory<Owner>(bytes), step.memory().read(tensor, bytes), bytes));
-}
-
-void copy_field(const Step& step, const Field& to, const std::uint8_t* source, const Field& from,
-                std::uint64_t count) {
-  std::uint8_t* target = step.memory().modify(to.tensor, to.reach(count)) + to.offset;
+void copy_field(std::uint8_t* target, const Field& to, const std::uint8_t* source,
+                const Field& from, std::uint64_t count) {
   for (std::uint64_t i = 0; i < count; ++i) {
-    copy_item(target + i * to.pitch, source + from.offset + i * from.pitch, to.bytes);
+    copy_item(target + to.offset + i * to.pitch, source + from.offset + i * from.pitch, to.bytes);
   }
 }
 
@@ -105,37 +113,36 @@ std::uint32_t detail::sort_record_length(std::uint32_t element_bytes, Site site)
 }
 
 void detail::sort_records(const Sorting& in, Site site) {
-  Step step(in.api, in.type, site);
-  if (step.is_ignored()) return;
-  step.require_float();
-  const Records records(step.core(), in.format, step.element_bytes());
+  Call call(kSorts[static_cast<int>(in.format)], in.type, site, in.api);
+  if (call.is_ignored()) return;
+  const Records records(call.core(), in.format, call.element_bytes());
   const std::uint64_t repeats = in.format == RecordFormat::OfChip
-                                    ? step.count(in.times, "repeatTimes")
-                                    : step.unmasked_repeats(in.times);
+                                    ? call.count(in.times, "repeatTimes")
+                                    : call.unmasked_repeats(in.times);
   const std::uint64_t count = repeats * records.per_repeat;
   if (count == 0) return;
   const std::uint32_t given_bytes = records.are_pairs ? records.size : records.bytes;
   const Field given{in.src, given_bytes, given_bytes};
   const Field sorted{in.dst, records.bytes, records.bytes};
-  step.operand(in.dst, sorted.reach(count), "dst");
-  step.operand(in.src, given.reach(count), "src");
+  const Operand& dst = call.writes(in.dst, sorted.reach(count), "dst");
+  const Operand& src = call.reads(in.src, given.reach(count), "src");
   // Sort may be given no indices, when only the scores matter.
   const bool has_indices = in.indices != nullptr &&
                            (in.format != RecordFormat::OfChip || in.indices->buffer != &no_buffer);
-  if (has_indices) step.operand(*in.indices, count * kIndexBytes, "indices");
-  if (in.merges) step.scratch(in.scratch, sorted.reach(count));
+  const Operand* labels =
+      has_indices ? &call.reads(*in.indices, count * kIndexBytes, "indices") : nullptr;
+  if (in.merges) call.spoils(in.scratch, sorted.reach(count));
 
   std::uint64_t* order = working_memory<Sorting, std::uint64_t>(count);
-  const auto run = [&] {
-    const std::uint8_t* from = snapshot<Field>(step, in.src, given.reach(count));
-    const std::uint8_t* indices =
-        has_indices ? snapshot<Records>(step, *in.indices, count * kIndexBytes) : nullptr;
+  const auto work = [&] {
+    const std::uint8_t* from = apart_from(dst, src);
+    const std::uint8_t* indices = has_indices ? apart_from<Records>(dst, *labels) : nullptr;
     for (std::uint32_t i = 0; i < count; ++i) {
       order[i] = ranked(descending_key(from + i * given_bytes + records.score_at, records.size), i);
     }
     const std::uint64_t group = in.merges ? count : records.per_repeat;
     for (std::uint64_t at = 0; at < count; at += group) std::sort(order + at, order + at + group);
-    std::uint8_t* to = step.memory().modify(in.dst, sorted.reach(count));
+    std::uint8_t* to = dst.data;
     for (std::uint32_t i = 0; i < count; ++i, to += records.bytes) {
       const std::uint32_t position = position_in(order[i]);
       std::memset(to, 0, 8);
@@ -145,36 +152,35 @@ void detail::sort_records(const Sorting& in, Site site) {
   };
   // Each fourfold growth of the sorted runs is one more merge of everything.
   const std::uint64_t passes = in.merges ? 1 + (65 - __builtin_clzll(repeats)) / 2 : 1;
-  step.issue(
-      in.format == RecordFormat::OfChip ? repeats * passes * 8 : repeats, run, [&](Tracer& tracer) {
-        for (std::uint32_t i = 0; i < count; ++i) {
-          const std::uint32_t position = position_in(order[i]);
-          const Extent record = sorted.extent(i);
-          tracer.write(records.are_pairs ? Flow::Mix : Flow::Copy, record,
-                       {given.extent(position)});
-          if (!has_indices) continue;
-          tracer.write(Flow::Copy, Extent::of(in.dst, i * records.bytes + records.index_at, 4),
-                       {Extent::of(*in.indices, position * kIndexBytes, kIndexBytes)});
-        }
-      });
+  call.run(in.format == RecordFormat::OfChip ? repeats * passes * 8 : repeats, work,
+           [&](Tracer& tracer) {
+             for (std::uint32_t i = 0; i < count; ++i) {
+               const std::uint32_t position = position_in(order[i]);
+               const Extent record = sorted.extent(i);
+               tracer.write(records.are_pairs ? Flow::Mix : Flow::Copy, record,
+                            {given.extent(position)});
+               if (!has_indices) continue;
+               tracer.write(Flow::Copy, Extent::of(in.dst, i * records.bytes + records.index_at, 4),
+                            {Extent::of(*in.indices, position * kIndexBytes, kIndexBytes)});
+             }
+           });
 }
 
 MergedCounts detail::merge_records(const Merging& in, Site site) {
-  Step step(in.api, in.type, site);
-  if (step.is_ignored()) return {};
-  step.require_float();
+  Call call(kMerges[static_cast<int>(in.format)], in.type, site, in.api);
+  if (call.is_ignored()) return {};
   if (in.valid_bits == 0 || in.valid_bits > 15) {
-    step.refuse(
+    call.refuse(
         message("validBit is {}; 3, 7 and 15 merge two, three and four lists", in.valid_bits));
   }
-  const Records records(step.core(), in.format, step.element_bytes());
-  const std::uint32_t repeats = step.unmasked_repeats(in.times);
+  const Records records(call.core(), in.format, call.element_bytes());
+  const std::uint32_t repeats = call.unmasked_repeats(in.times);
   const auto length_of = [&](std::uint32_t i) -> std::uint32_t {
     return (in.valid_bits >> i & 1) != 0 ? in.lengths[i] : 0;
   };
   const std::uint64_t pitch =
       std::uint64_t{length_of(0) + length_of(1) + length_of(2) + length_of(3)} * records.bytes;
-  auto& counts = step.core().attachments.get<MergedCounts>();
+  auto& counts = call.core().attachments.get<MergedCounts>();
   counts = {};
   if (repeats == 0 || pitch == 0) return counts;
 
@@ -184,8 +190,9 @@ MergedCounts detail::merge_records(const Merging& in, Site site) {
   for (std::uint32_t i = 0; i < 4; ++i) {
     if (length_of(i) == 0) continue;
     const std::uint64_t reach = (repeats - 1) * pitch + length_of(i) * records.bytes;
-    LocalMemory::check(in.lists[i], reach, Memory::UB, {in.api, kRoles[i], site}, 8);
-    lists[i] = step.memory().read(in.lists[i], reach);
+    call.count(length_of(i), "element count of a list", kLongestList);
+    call.reads(in.lists[i], reach, kRoles[i], {.alignment = 8});
+    lists[i] = call.memory().read(in.lists[i], reach);
   }
   std::vector<Taken> order;
   std::vector<std::uint32_t> places;
@@ -195,19 +202,18 @@ MergedCounts detail::merge_records(const Merging& in, Site site) {
     for (; places.size() < order.size(); place += records.bytes) places.push_back(place);
   }
   const std::uint64_t reach = places.back() + records.bytes;
-  step.operand(in.dst, reach, "dst");
+  const Operand& dst = call.writes(in.dst, reach, "dst");
 
-  const auto run = [&] {
+  const auto work = [&] {
     std::uint8_t* merged = working_memory<Merging>(order.size() * records.bytes);
     for (std::size_t i = 0; i < order.size(); ++i) {
       copy_item(merged + i * records.bytes, lists[order[i].list] + order[i].offset, records.bytes);
     }
-    std::uint8_t* to = step.memory().modify(in.dst, reach);
     for (std::size_t i = 0; i < order.size(); ++i) {
-      copy_item(to + places[i], merged + i * records.bytes, records.bytes);
+      copy_item(dst.data + places[i], merged + i * records.bytes, records.bytes);
     }
   };
-  step.issue(divide_up(order.size() * records.bytes, kRepeatBytes), run, [&](Tracer& tracer) {
+  call.run(divide_up(order.size() * records.bytes, kRepeatBytes), work, [&](Tracer& tracer) {
     for (std::size_t i = 0; i < order.size(); ++i) {
       tracer.write(Flow::Copy, Extent::of(in.dst, places[i], records.bytes),
                    {Extent::of(in.lists[order[i].list], order[i].offset, records.bytes)});
@@ -222,23 +228,21 @@ MergedCounts detail::last_merged_counts(Site site) {
 
 void detail::move_proposal_field(bool into_proposals, DType type, Local dst, Local src,
                                  std::int64_t times, std::int64_t field, Site site) {
-  Step step(into_proposals ? "ProposalConcat" : "ProposalExtract", type, site);
-  if (step.is_ignored()) return;
-  step.require_float();
-  const Records records(step.core(), RecordFormat::Proposal, step.element_bytes());
-  const std::uint32_t offset = step.count(field, "modeNumber", kProposalFields - 1) * records.size;
-  const std::uint32_t repeats = step.unmasked_repeats(times);
+  Call call(into_proposals ? kProposalConcat : kProposalExtract, type, site);
+  if (call.is_ignored()) return;
+  const Records records(call.core(), RecordFormat::Proposal, call.element_bytes());
+  const std::uint32_t offset = call.count(field, "modeNumber", kProposalFields - 1) * records.size;
+  const std::uint32_t repeats = call.unmasked_repeats(times);
   const std::uint32_t count = repeats * records.per_repeat;
   if (count == 0) return;
   const Field proposals{into_proposals ? dst : src, records.size, records.bytes, offset};
   const Field elements{into_proposals ? src : dst, records.size, records.size};
   const Field& to = into_proposals ? proposals : elements;
   const Field& from = into_proposals ? elements : proposals;
-  step.operand(dst, to.reach(count), "dst");
-  step.operand(src, from.reach(count), "src");
-  step.issue(
-      repeats,
-      [&] { copy_field(step, to, snapshot<Field>(step, src, from.reach(count)), from, count); },
+  const Operand& result = call.writes(dst, to.reach(count), "dst");
+  const Operand& source = call.reads(src, from.reach(count), "src");
+  call.run(
+      repeats, [&] { copy_field(result.data, to, apart_from(result, source), from, count); },
       [&](Tracer& tracer) {
         for (std::uint32_t i = 0; i < count; ++i) {
           tracer.write(Flow::Copy, to.extent(i), {from.extent(i)});
@@ -254,23 +258,27 @@ Local detail::concat_scores(DType type, Local src, Local scratch, std::int64_t t
 
 void detail::extract_records(DType type, Local scores, Local indices, Local src, std::int64_t times,
                              Site site) {
-  Step step("Extract", type, site);
-  if (step.is_ignored()) return;
-  step.require_float();
-  const Records records(step.core(), RecordFormat::OfChip, step.element_bytes());
-  const std::uint64_t count = std::uint64_t{step.count(times, "repeatTimes")} * records.per_repeat;
+  Call call(kExtract, type, site);
+  if (call.is_ignored()) return;
+  const Records records(call.core(), RecordFormat::OfChip, call.element_bytes());
+  const std::uint64_t count = std::uint64_t{call.count(times, "repeatTimes")} * records.per_repeat;
   if (count == 0) return;
+  if (call.is_checked() && times > UINT8_MAX) {
+    call.complain(FaultId::ParameterRange, Severity::Error, "repeats",
+                  {message("Extract's repeatTimes is {}, but can be from 0 to 255", times)});
+  }
   const Field to[] = {{scores, records.size, records.size}, {indices, kIndexBytes, kIndexBytes}};
   const Field from[] = {{src, records.size, records.bytes, records.score_at},
                         {src, kIndexBytes, records.bytes, records.index_at}};
-  step.operand(scores, to[0].reach(count), "dstValue");
-  step.operand(src, count * records.bytes, "sorted");
-  step.operand(indices, to[1].reach(count), "dstIndex");
-  const auto run = [&] {
-    const std::uint8_t* source = snapshot<Field>(step, src, count * records.bytes);
-    for (int part = 0; part < 2; ++part) copy_field(step, to[part], source, from[part], count);
+  const Operand& values = call.writes(scores, to[0].reach(count), "dstValue");
+  const Operand& sorted = call.reads(src, count * records.bytes, "sorted");
+  const Operand& labels = call.writes(indices, to[1].reach(count), "dstIndex");
+  const auto work = [&] {
+    const std::uint8_t* source = apart_from(values.meets(sorted) ? values : labels, sorted);
+    copy_field(values.data, to[0], source, from[0], count);
+    copy_field(labels.data, to[1], source, from[1], count);
   };
-  step.issue(2 * count / records.per_repeat, run, [&](Tracer& tracer) {
+  call.run(2 * count / records.per_repeat, work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < 2 * count; ++i) {
       tracer.write(Flow::Copy, to[i % 2].extent(i / 2), {from[i % 2].extent(i / 2)});
     }

@@ -1,23 +1,29 @@
 #include <cstring>
 
 #include "hostcore/detail/rearrange.h"
-#include "ops/vector/step.h"
+#include "ops/call.h"
 #include "simd/move_loops.h"
 
 // Brcb, Transpose and TransDataTo5HD.
 namespace hostcore {
 namespace {
 
+const Op kBrcb({.name = "Brcb", .types = types_of_bits(16, 32)});
+const Op kTranspose({.name = "Transpose", .types = types_of_bits(8, 32), .cost = Cost::Two});
+const Op kTransDataTo5HD({.name = "TransDataTo5HD",
+                          .types = types_of_bits(8, 32),
+                          .cost = Cost::Two});
+
 constexpr std::uint32_t kTileRows = detail::BlockLists::kLength;
 
-const simd::MoveLoops& loops_for(const Step& step) {
-  return HOSTCORE_FOR_ISA(step.core().isa(), move_loops)(step.element_bytes());
+const simd::MoveLoops& loops_for(const Call& call) {
+  return HOSTCORE_FOR_ISA(call.core().isa(), move_loops)(call.element_bytes());
 }
 
 // By tiles of 16 rows, with the ragged edges padded. dst does not overlap src.
-void transpose_matrix(const Step& step, std::uint8_t* dst, const std::uint8_t* src,
+void transpose_matrix(const Call& call, std::uint8_t* dst, const std::uint8_t* src,
                       std::size_t rows, std::size_t columns) {
-  const std::size_t size = step.element_bytes();
+  const std::size_t size = call.element_bytes();
   const std::size_t tile_columns = size == 4 ? 8 : 16;
   alignas(64) std::uint8_t tile[kTileRows * kBlockBytes] = {};
   const auto copy = [](std::uint8_t* to, const std::uint8_t* from, std::size_t bytes) {
@@ -31,7 +37,7 @@ void transpose_matrix(const Step& step, std::uint8_t* dst, const std::uint8_t* s
         copy(tile + i * tile_columns * size, src + ((top + i) * columns + left) * size,
              width * size);
       }
-      loops_for(step).transpose_tile(tile);
+      loops_for(call).transpose_tile(tile);
       for (std::size_t j = 0; j < width; ++j) {
         copy(dst + ((left + j) * rows + top) * size, tile + j * kTileRows * size, height * size);
       }
@@ -43,25 +49,23 @@ void transpose_matrix(const Step& step, std::uint8_t* dst, const std::uint8_t* s
 
 void detail::broadcast_blocks(DType type, Local dst, Local src, std::int64_t times, Strides strides,
                               Site site) {
-  Step step("Brcb", type, site);
-  if (step.is_ignored()) return;
-  step.require_bits(16, 32);
-  const std::uint32_t repeats = step.unmasked_repeats(times);
+  Call call(kBrcb, type, site);
+  if (call.is_ignored()) return;
+  const std::uint32_t repeats = call.unmasked_repeats(times);
   if (repeats == 0) return;
-  const std::uint32_t size = step.element_bytes();
+  const std::uint32_t size = call.element_bytes();
   const Walk walk{{std::max(strides.block, 1U), strides.repeat}, size * 8};
   const std::uint64_t reach = walk.block_offset(repeats - 1, kBlocksPerRepeat - 1) + kBlockBytes;
   const std::uint32_t count = repeats * kBlocksPerRepeat;
-  step.operand(dst, reach, "dst", walk.strides);
-  step.operand(src, count * size, "src", {0, 1});
+  const Operand& blocks = call.writes(dst, reach, "dst", {walk.strides});
+  const Operand& values = call.reads(src, count * size, "src", {{0, 1}});
 
-  const auto run = [&] {
-    std::uint8_t* to = step.memory().modify(dst, reach);
-    const std::uint8_t* from = step.memory().read(src, count * size);
-    const auto fill = loops_for(step).fill_blocks;
+  const auto work = [&] {
+    std::uint8_t* to = blocks.data;
+    const std::uint8_t* from = values.data;
+    const auto fill = loops_for(call).fill_blocks;
     const std::size_t pitch = walk.block_offset(0, 1);
-    if (walk.strides.repeat == walk.strides.block * kBlocksPerRepeat &&
-        !share_bytes(dst, reach, src, count * size)) {
+    if (walk.strides.repeat == walk.strides.block * kBlocksPerRepeat && !blocks.meets(values)) {
       return fill(to, pitch, from, count);
     }
     for (std::uint32_t repeat = 0; repeat < repeats; ++repeat, from += kBlocksPerRepeat * size) {
@@ -70,14 +74,13 @@ void detail::broadcast_blocks(DType type, Local dst, Local src, std::int64_t tim
       fill(to + walk.block_offset(repeat, 0), pitch, elements, kBlocksPerRepeat);
     }
   };
-  step.issue(repeats, run, [&](Tracer& tracer) {
+  call.run(repeats, work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < count; ++i) {
       // Last first within a repeat, so that in place no source is traced after it is overwritten.
       const std::uint32_t element = i ^ (kBlocksPerRepeat - 1);
       const std::uint64_t block =
           walk.block_offset(element / kBlocksPerRepeat, element % kBlocksPerRepeat);
-      tracer.write(Flow::Mix, Extent::of(dst, block, kBlockBytes),
-                   {Extent::of(src, element * size, size)});
+      tracer.write(Flow::Mix, blocks.part(block, kBlockBytes), {values.part(element * size, size)});
     }
   });
 }
@@ -85,50 +88,41 @@ void detail::broadcast_blocks(DType type, Local dst, Local src, std::int64_t tim
 void detail::transpose(DType type, Local dst, Local src, const Local* scratch,
                        std::uint32_t batches, std::uint32_t rows, std::uint32_t columns,
                        Site site) {
-  Step step("Transpose", type, site);
-  if (step.is_ignored()) return;
-  step.require_bits(8, 32);
-  const std::uint32_t size = step.element_bytes();
+  Call call(kTranspose, type, site);
+  if (call.is_ignored()) return;
+  const std::uint32_t size = call.element_bytes();
   const std::uint64_t matrix_bytes = std::uint64_t{rows} * columns * size;
   const std::uint64_t bytes = std::min<std::uint64_t>(matrix_bytes, UINT32_MAX) * batches;
-  step.operand(dst, bytes, "dst");
-  step.operand(src, bytes, "src");
-  step.scratch(scratch);
+  const Operand& to = call.writes(dst, bytes, "dst");
+  const Operand& from = call.reads(src, bytes, "src");
+  call.spoils(scratch);
   if (bytes == 0) return;
-  const bool overlaps = share_bytes(dst, bytes, src, bytes);
-
-  const auto run = [&] {
-    std::uint8_t* to = step.memory().modify(dst, bytes);
-    const std::uint8_t* from = step.memory().read(src, bytes);
-    if (overlaps) {
-      from = static_cast<std::uint8_t*>(std::memcpy(working_memory<Step>(bytes), from, bytes));
-    }
+  const auto work = [&] {
+    const std::uint8_t* source = apart_from(to, from);
     for (std::uint64_t at = 0; at < bytes; at += matrix_bytes) {
-      transpose_matrix(step, to + at, from + at, rows, columns);
+      transpose_matrix(call, to.data + at, source + at, rows, columns);
     }
   };
-  step.issue(divide_up(bytes, kRepeatBytes), run, [&](Tracer& tracer) {
-    if (overlaps) {
-      // No order of moves tells this truly, and to say nothing defined went in would accuse
-      // wrongly.
-      tracer.touch(Extent::of(src, 0, bytes));
-      return tracer.write(Flow::Lanes, Extent::of(dst, 0, bytes), {});
+  call.run(divide_up(bytes, kRepeatBytes), work, [&](Tracer& tracer) {
+    if (to.meets(from)) {
+      // No order of moves describes a transpose in place, so its result counts as defined.
+      tracer.touch(from.all());
+      return tracer.write(Flow::Lanes, to.all(), {});
     }
     for (std::uint64_t at = 0; at < bytes; at += matrix_bytes) {
       for (std::uint64_t i = 0; i < std::uint64_t{rows} * columns; ++i) {
-        tracer.write(Flow::Copy, Extent::of(dst, at + i * size, size),
-                     {Extent::of(src, at + (i % rows * columns + i / rows) * size, size)});
+        tracer.write(Flow::Copy, to.part(at + i * size, size),
+                     {from.part(at + (i % rows * columns + i / rows) * size, size)});
       }
     }
   });
 }
 
 void detail::transpose_blocks(DType type, const BlockLists& lists, Site site) {
-  Step step("TransDataTo5HD", type, site);
-  if (step.is_ignored()) return;
-  step.require_bits(8, 32);
+  Call call(kTransDataTo5HD, type, site);
+  if (call.is_ignored()) return;
   if (lists.times == 0) return;
-  const std::uint32_t size = step.element_bytes();
+  const std::uint32_t size = call.element_bytes();
   // Of an 8-bit block, only one half takes part.
   const std::uint32_t row_bytes = size == 1 ? kBlockBytes / 2 : kBlockBytes;
   const auto offset = [&](std::uint32_t repeat, std::uint32_t stride, bool high_half) {
@@ -143,33 +137,29 @@ void detail::transpose_blocks(DType type, const BlockLists& lists, Site site) {
   };
   const std::uint32_t dst_reach = dst_at(lists.times - 1) + row_bytes;
   const std::uint32_t src_reach = src_at(lists.times - 1) + row_bytes;
+  const Operand* to[kTileRows];
+  const Operand* from[kTileRows];
   for (std::uint32_t i = 0; i < kTileRows; ++i) {
-    step.operand(lists.dst[i], dst_reach, "dstList entry");
-    step.operand(lists.src[i], src_reach, "srcList entry");
+    to[i] = &call.writes(lists.dst[i], dst_reach, "dstList entry");
+    from[i] = &call.reads(lists.src[i], src_reach, "srcList entry");
   }
 
-  const auto run = [&] {
-    std::uint8_t* to[kTileRows];
-    const std::uint8_t* from[kTileRows];
-    for (std::uint32_t i = 0; i < kTileRows; ++i)
-      to[i] = step.memory().modify(lists.dst[i], dst_reach);
-    for (std::uint32_t i = 0; i < kTileRows; ++i)
-      from[i] = step.memory().read(lists.src[i], src_reach);
+  const auto work = [&] {
     const auto copy_row = [&](std::uint8_t* target, const std::uint8_t* source) {
       size == 1 ? std::memcpy(target, source, 16) : std::memcpy(target, source, 32);
     };
     alignas(64) std::uint8_t tile[kTileRows * kBlockBytes];
     for (std::uint32_t repeat = 0; repeat < lists.times; ++repeat) {
       for (std::uint32_t i = 0; i < kTileRows; ++i) {
-        copy_row(tile + i * row_bytes, from[i] + src_at(repeat));
+        copy_row(tile + i * row_bytes, from[i]->data + src_at(repeat));
       }
-      loops_for(step).transpose_tile(tile);
+      loops_for(call).transpose_tile(tile);
       for (std::uint32_t i = 0; i < kTileRows; ++i) {
-        copy_row(to[i] + dst_at(repeat), tile + i * row_bytes);
+        copy_row(to[i]->data + dst_at(repeat), tile + i * row_bytes);
       }
     }
   };
-  step.issue(lists.times * 2, run, [&](Tracer& tracer) {
+  call.run(lists.times * 2, work, [&](Tracer& tracer) {
     for (std::uint32_t repeat = 0; repeat < lists.times; ++repeat) {
       for (std::uint32_t at = 0; at < kTileRows * row_bytes; at += size) {
         const std::uint32_t element = at / size;

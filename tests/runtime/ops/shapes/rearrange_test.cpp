@@ -49,8 +49,8 @@ void check_indexed_moves(Rig& rig) {
 }
 
 TEST(Gather, AndScatterMatchAScalarModel) {
-  on_every_isa(check_indexed_moves<int16_t>);
-  on_every_isa(check_indexed_moves<int32_t>);
+  on_every_isa(check_indexed_moves<int16_t>, &find_chip("950"));
+  on_every_isa(check_indexed_moves<int32_t>, &find_chip("310P"));
 }
 
 TEST(Gather, IsBoundedByUbAndNotByItsTensor) {

@@ -93,12 +93,12 @@ inline LaunchResult on_rig(void (*body)(Rig&), const RunOptions& options = {}) {
 }
 
 // Also under the checker, which must find no error in a right call's footprint.
-inline void on_every_isa(void (*body)(Rig&)) {
+inline void on_every_isa(void (*body)(Rig&), const Chip* chip = nullptr) {
   for (const Isa isa : available_isas()) {
     SCOPED_TRACE(name_of(isa));
-    EXPECT_TRUE(succeeded(on_rig(body, {.isa = isa})));
+    EXPECT_TRUE(succeeded(on_rig(body, {.chip = chip, .isa = isa})));
   }
-  EXPECT_TRUE(succeeded(on_rig(body, {.mode = Mode::Check})));
+  EXPECT_TRUE(succeeded(on_rig(body, {.mode = Mode::Check, .chip = chip})));
 }
 
 }  // namespace hostcore::testing
