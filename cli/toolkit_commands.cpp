@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -8,6 +9,8 @@
 #include "cli/command.h"
 #include "hostcore/input_error.h"
 #include "hostcore/launch.h"
+#include "toolkit/description.h"
+#include "toolkit/new_project.h"
 #include "toolkit/programs/programs.h"
 #include "toolkit/stand_in.h"
 
@@ -73,7 +76,9 @@ int exec(const Arguments& arguments) {
 
 // The stand-in's own programs come back here, as `hostcore toolkit NAME ...`.
 int toolkit(const Arguments& arguments) {
-  static const std::map<std::string, int (*)(const Words&)> kPrograms = {{"npu-smi", run_npu_smi}};
+  static const std::map<std::string, int (*)(const Words&)> kPrograms = {
+      {"build_op_api", run_build_op_api}, {"msopgen", run_msopgen},   {"msprof", run_msprof},
+      {"npu-smi", run_npu_smi},           {"op_build", run_op_build}, {"opc", run_opc}};
   if (arguments.raw.empty()) {
     fmt::print("{}\n", prepare_stand_in().string());
     return kExitFine;
@@ -95,6 +100,34 @@ int toolkit(const Arguments& arguments) {
   return program->second(words);
 }
 
+int new_project(const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  const auto operators = read_description(arguments.text("SPEC").value());
+  Words units;
+  for (const std::string& name : arguments.all("--chip"))
+    units.push_back(compute_unit(find_chip(name)));
+  if (units.empty()) units = {compute_unit(machine_chip())};
+  const fs::path folder = arguments.text("-o").value();
+  // The description itself may be there already.
+  const auto is_description = [&](const fs::path& file) {
+    return equivalent(file, arguments.text("SPEC").value());
+  };
+  if (exists(folder) && (!is_directory(folder) ||
+                         !std::ranges::all_of(fs::directory_iterator(folder), is_description)))
+    throw InputError(folder.string() + " exists and is not an empty folder");
+  plan_project(operators, units).write(folder);
+  fmt::print("{}\n", folder.string());
+  return kExitFine;
+}
+
+const Registration kNew({"new",
+                         "Start an operator project from an msopgen description",
+                         {{"SPEC", Option::Required, "", "The description, a JSON file"},
+                          {"-o", Option::Required, "FOLDER",
+                           "The project's folder, which must be new or empty"},
+                          {"--chip", Option::Repeated, "NAME",
+                           "A chip that the project is for; Ascend910B1 by default"}},
+                         new_project});
 const Registration kExec(
     {"exec", "Run a project's own scripts with the stand-in toolkit", {}, exec, true});
 const Registration kToolkit(

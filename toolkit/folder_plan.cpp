@@ -43,6 +43,12 @@ void FolderPlan::write(const fs::path& folder) const {
   }
 }
 
+void FolderPlan::write_missing(const fs::path& folder) const {
+  FolderPlan missing = *this;
+  std::erase_if(missing.entries_, [&](const auto& entry) { return exists(folder / entry.first); });
+  missing.write(folder);
+}
+
 // A digest of the whole plan, and then a path on each line.
 std::string FolderPlan::manifest() const {
   Digest digest;
@@ -94,8 +100,9 @@ void add_templates(FolderPlan& plan, const fs::path& inside, const fs::path& tem
                    const std::map<std::string, std::string>& values) {
   for (const auto& entry : fs::recursive_directory_iterator(templates)) {
     if (entry.is_directory()) continue;
-    plan.add_file(inside / fill_in(entry.path().lexically_relative(templates).native(), values),
-                  fill_in(read_build_file(entry), values));
+    fs::path name = entry.path().lexically_relative(templates);
+    if (name.extension() == ".in") name.replace_extension();
+    plan.add_file(inside / fill_in(name.native(), values), fill_in(read_build_file(entry), values));
   }
 }
 

@@ -15,8 +15,10 @@ class FolderPlan {
 
   // Writes every entry, each whole or not at all.
   void write(const std::filesystem::path& folder) const;
-  // The same, unless the folder was last made from an equal plan. It removes what only that plan
-  // had, and leaves alone what others have added. Processes may do this at the same time.
+  // Only those that are not there yet.
+  void write_missing(const std::filesystem::path& folder) const;
+  // Writes every entry, unless the folder was last made from an equal plan. It removes what only
+  // that plan had, and leaves alone what others have added. Processes may do this at the same time.
   void keep_up_to_date(const std::filesystem::path& folder) const;
 
  private:
@@ -33,7 +35,8 @@ class FolderPlan {
 // The text with each @NAME@ replaced by its value. Values are not searched again.
 std::string fill_in(std::string_view text, const std::map<std::string, std::string>& values);
 
-// Adds every file under `templates` to the plan, with its name and its text filled in.
+// Adds every file under `templates` to the plan, with its name and its text filled in. A name
+// loses the suffix .in.
 void add_templates(FolderPlan& plan, const std::filesystem::path& inside,
                    const std::filesystem::path& templates,
                    const std::map<std::string, std::string>& values);

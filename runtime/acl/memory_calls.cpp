@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "acl/device.h"
+#include "acl/failed_results.h"
 #include "base/process.h"
 #include "hostcore/check.h"
 #include "hostcore/gm.h"
@@ -125,6 +126,10 @@ Stream::Task copy_rows(void* dst, size_t dst_pitch, const void* src, size_t src_
     check_access(dst, reach(dst_pitch), kFromTo[kind].second, "the destination");
   }
   return [=] {
+    if (kind == ACL_MEMCPY_HOST_TO_DEVICE) error_that_withholds_results = ACL_SUCCESS;
+    if (const aclError code = error_that_withholds_results;
+        code != ACL_SUCCESS && kind == ACL_MEMCPY_DEVICE_TO_HOST)
+      return Error{code, "the checker found an error in an earlier kernel, so it has no results"};
     for (size_t row = 0; row < height; ++row) {
       std::memmove(static_cast<char*>(dst) + row * dst_pitch,
                    static_cast<const char*>(src) + row * src_pitch, width);
@@ -175,7 +180,8 @@ aclError aclrtGetMemInfo(aclrtMemAttr /*attribute*/, size_t* freeBytes, size_t* 
 
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
                      aclrtMemcpyKind kind) {
-  return guarded(__func__, [&] { copy_rows(dst, destMax, src, count, count, 1, kind)(); });
+  return guarded(__func__,
+                 [&] { throw_if_failed(copy_rows(dst, destMax, src, count, count, 1, kind)()); });
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count,
@@ -187,7 +193,9 @@ aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t cou
 
 aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
                        size_t height, aclrtMemcpyKind kind) {
-  return guarded(__func__, [&] { copy_rows(dst, dstPitch, src, srcPitch, width, height, kind)(); });
+  return guarded(__func__, [&] {
+    throw_if_failed(copy_rows(dst, dstPitch, src, srcPitch, width, height, kind)());
+  });
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch,

@@ -1,6 +1,8 @@
 #include <utility>
 
 #include "acl/device.h"
+#include "acl/failed_results.h"
+#include "hostcore/check.h"
 
 using namespace hostcore::acl;
 
@@ -12,6 +14,8 @@ Error error_of(const hostcore::LaunchResult& result) {
   Error error{first->on_cube_core ? ACL_ERROR_RT_AICORE_EXCEPTION
                                   : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION};
   if (first->id == hostcore::FaultId::Deadlock) error.code = ACL_ERROR_RT_AICORE_TIMEOUT;
+  if (result.check != nullptr && result.check->findings_printed)
+    error_that_withholds_results = error.code;
   error.text = "a kernel faulted\n";
   for (const hostcore::Fault& fault : result.findings) {
     if (fault.severity == hostcore::Severity::Error) error.text += to_string(fault);

@@ -76,15 +76,14 @@ std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOper
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     const Parameter& parameter = definition.outputs[i];
     const std::optional<std::size_t> input = op.overwritten_input(i);
-    const bool is_preset = parameter.initial_value || tiled.zeroes_outputs;
+    const bool is_preset = parameter.has_initial_value || tiled.zeroes_outputs;
     std::vector<std::uint8_t*> addresses;
     for (const Operand& operand : call.outputs[i]) {
       const std::size_t k = addresses.size();
       addresses.push_back(buffers.place(*memory++, operand.bytes(), tensor_name(parameter, k),
                                         input || is_preset ? GmRole::InOut : GmRole::Output));
       if (!input) {
-        if (is_preset)
-          fill(addresses[k], operand, parameter.initial_value.value_or(InitialValue()));
+        if (is_preset) fill(addresses[k], operand, parameter.initial_value);
       } else if (k >= call.inputs[*input].size() ||
                  call.inputs[*input][k].bytes() != operand.bytes()) {
         refuse(parameter.name, " is updated in place, but its input and output differ in size");

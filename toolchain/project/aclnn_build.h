@@ -2,7 +2,7 @@
 
 #include "hostcore/chip.h"
 #include "hostcore/dtype.h"
-#include "project/host_build.h"
+#include "project/kernel_build.h"
 
 namespace hostcore::tools {
 
@@ -20,5 +20,12 @@ struct AclnnBuild {
 // neither the sources nor a compiler. Nothing is written unless all is built. Returns every file
 // that was read. Throws InputError.
 Paths build_aclnn(const AclnnBuild& request, const Progress& progress);
+
+// One operator's kernels, for the request's chip, dtypes, keys and flags: by kernel_file_name, each
+// library in the cache.
+std::map<std::string, std::filesystem::path> build_kernels(const project::HostOperator& op,
+                                                           const KernelBuilder& builder,
+                                                           const AclnnBuild& request,
+                                                           const Progress& progress);
 
 }  // namespace hostcore::tools

@@ -1,9 +1,11 @@
 #include "project/aclnn_source.h"
 
 #include <cctype>
+#include <set>
 
 #include "operator/aclnn_form.h"
 #include "operator/text.h"
+#include "project/identifiers.h"
 
 namespace hostcore::tools {
 namespace {
@@ -13,8 +15,22 @@ using project::text;
 
 struct Declared {
   std::string type;
-  std::string role;  // the OpDef's name, which may be a C++ keyword
+  std::string name;
 };
+
+// The OpDef's names need not be identifiers, nor differ from each other or from a macro's.
+void make_identifiers(std::vector<Declared>& parameters) {
+  std::set<std::string> taken{"workspaceSize", "executor", "linux",  "unix",
+                              "errno",         "stdin",    "stdout", "stderr"};
+  for (Declared& parameter : parameters) {
+    std::string& name = parameter.name;
+    for (char& letter : name) {
+      if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
+    }
+    if (std::islower(static_cast<unsigned char>(name[0])) == 0) name = text("the", name);
+    while (is_keyword(name) || !taken.insert(name).second) name += '_';
+  }
+}
 
 std::vector<Declared> parameters_of(const project::HostOperator& op) {
   constexpr const char* kHandles[] = {"aclTensor",     "aclTensorList", "aclScalar",
@@ -28,38 +44,28 @@ std::vector<Declared> parameters_of(const project::HostOperator& op) {
                                          "const aclFloatArray*",
                                          "const aclBoolArray*",
                                          "const void*"};
-  const auto handle = [&](const Parameter& parameter) {
+  const auto handle = [&](const Parameter& parameter, const char* suffix) {
     return Declared{text("const ", kHandles[static_cast<int>(handle_of(parameter))], "*"),
-                    parameter.name};
+                    text(parameter.name, suffix,
+                         parameter.presence == project::Presence::Optional ? "Optional" : "")};
   };
   const project::Definition& definition = op.definition();
   std::vector<Declared> all;
-  for (const Parameter& input : definition.inputs) all.push_back(handle(input));
+  for (const Parameter& input : definition.inputs) all.push_back(handle(input, ""));
   for (const project::Attribute& attribute : definition.attributes)
     all.push_back({kAttributes[attribute.type], attribute.name});
   for (std::size_t i = 0; i < definition.outputs.size(); ++i) {
-    if (!op.overwritten_input(i)) all.push_back(handle(definition.outputs[i]));
+    if (!op.overwritten_input(i)) all.push_back(handle(definition.outputs[i], "Out"));
   }
+  make_identifiers(all);
   return all;
 }
 
-std::string as_identifier(std::string name) {
-  for (char& letter : name) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
-  }
-  return name;
-}
-
-std::string first_step(const project::HostOperator& op, bool with_names) {
+std::string first_step(const project::HostOperator& op) {
   std::string code =
       text("HOSTCORE_API aclnnStatus aclnn", op.definition().type, "GetWorkspaceSize(\n");
-  std::size_t index = 0;
-  for (const Declared& parameter : parameters_of(op)) {
-    code +=
-        text("    ", parameter.type,
-             with_names ? text(" p", index++) : text(" /* ", as_identifier(parameter.role), " */"),
-             ",\n");
-  }
+  for (const Declared& parameter : parameters_of(op))
+    code += text("    ", parameter.type, " ", parameter.name, ",\n");
   return code + "    uint64_t* workspaceSize, aclOpExecutor** executor)";
 }
 
@@ -72,39 +78,33 @@ std::string second_step(const project::HostOperator& op) {
 }  // namespace
 
 std::vector<std::string> aclnn_header_names(const std::string& type) {
-  // GRUCell is gru_cell, or g_r_u_cell.
-  std::string by_words = "aclnn_";
-  std::string by_capitals = by_words;
-  const auto is_upper = [&](std::size_t i) {
-    return std::isupper(static_cast<unsigned char>(type[i])) != 0;
-  };
-  for (std::size_t i = 0; i < type.size(); ++i) {
-    if (i > 0 && is_upper(i) && type[i - 1] != '_') {
-      by_capitals += '_';
-      if (!is_upper(i - 1) || std::islower(static_cast<unsigned char>(type[i + 1])) != 0)
-        by_words += '_';
-    }
-    for (std::string* name : {&by_words, &by_capitals})
-      *name += static_cast<char>(std::tolower(static_cast<unsigned char>(type[i])));
-  }
+  const std::string by_words = "aclnn_" + snake_case(type);
+  const std::string by_capitals = "aclnn_" + snake_case(type, true);
   if (by_words == by_capitals) return {by_words + ".h"};
   return {by_words + ".h", by_capitals + ".h"};
 }
 
+std::string aclnn_header(const std::string& declarations) {
+  return text(
+      "#pragma once\n\n#include \"aclnn/acl_meta.h\"\n\n#ifdef __cplusplus\nextern \"C\" "
+      "{\n#endif\n\n",
+      declarations, "#ifdef __cplusplus\n}\n#endif\n");
+}
+
 std::string aclnn_declarations(const project::HostOperator& op) {
-  return text(first_step(op, false), ";\n", second_step(op), ";\n\n");
+  return text(first_step(op), ";\n", second_step(op), ";\n\n");
 }
 
 std::string aclnn_definitions(const project::HostOperator& op, const std::string& folder,
                               const Chip& chip) {
   const std::string built = "kBuilt" + op.definition().type;
   std::string addresses;
-  for (std::size_t i = 0; i < parameters_of(op).size(); ++i) addresses += text("&p", i, ", ");
+  for (const Declared& parameter : parameters_of(op)) addresses += text("&", parameter.name, ", ");
   return text(
       "static const hostcore::project::BuiltOperator ", built, "{\"", op.definition().type,
-      "\", \"", folder, "\", \"", chip.name, "\"};\nextern \"C\" ", first_step(op, true),
-      " {\n  const void* const arguments[] = {", addresses, "nullptr};\n  return prepare_executor(",
-      built, ", arguments, workspaceSize, executor);\n}\nextern \"C\" ", second_step(op),
+      "\", \"", folder, "\", \"", chip.name, "\"};\nextern \"C\" ", first_step(op),
+      " {\n  const void* const Arguments[] = {", addresses, "nullptr};\n  return prepare_executor(",
+      built, ", Arguments, workspaceSize, executor);\n}\nextern \"C\" ", second_step(op),
       " {\n  return run_executor(", built, ", workspace, workspaceSize, executor, stream);\n}\n");
 }
 

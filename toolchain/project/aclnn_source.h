@@ -8,6 +8,8 @@ namespace hostcore::tools {
 // "aclnn_add_custom.h", and any other way of splitting the type into words that callers use.
 std::vector<std::string> aclnn_header_names(const std::string& type);
 
+// A whole header, for C and C++.
+std::string aclnn_header(const std::string& declarations);
 std::string aclnn_declarations(const project::HostOperator& op);
 // `folder` is as in project::BuiltOperator.
 std::string aclnn_definitions(const project::HostOperator& op, const std::string& folder,

@@ -97,11 +97,13 @@ void store(const TilingMember& leaf, std::uint8_t* bytes, std::int64_t value) {
 }
 
 // Ours have a plain twin in kernel_tiling.h.
+// A project's own build reaches our headers through the stand-in toolkit's links.
 bool is_hostcores(const TilingLayout& layout) {
+  std::error_code ignored;
+  const std::string file = std::filesystem::weakly_canonical(layout.file, ignored);
   return std::ranges::any_of(find_installation().include_folders, [&](const auto& folder) {
-    return layout.file.starts_with((folder / "").native()) &&
-           (folder.filename() == "ascendc" ||
-            layout.file.starts_with((folder / "hostcore/").native()));
+    const auto ours = folder.filename() == "ascendc" ? folder : folder / "hostcore";
+    return file.starts_with((weakly_canonical(ours, ignored) / "").native());
   });
 }
 

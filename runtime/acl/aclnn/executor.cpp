@@ -1,14 +1,11 @@
 // The two steps of an aclnn call: tile, and then launch on a stream.
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <bit>
 #include <deque>
-#include <filesystem>
 
+#include "acl/aclnn/loaded_operator.h"
 #include "acl/aclnn/view.h"
-#include "hostcore/project/aclnn_entry.h"
 #include "operator/aclnn_form.h"
 
 namespace hostcore::project {
@@ -38,30 +35,6 @@ struct aclOpExecutor {
 
 namespace hostcore::project {
 namespace {
-
-namespace fs = std::filesystem;
-
-struct LoadedOperator {
-  explicit LoadedOperator(const BuiltOperator& built)
-      : folder(folder_of(built)), host(folder / "host.so", built.type) {}
-
-  static fs::path folder_of(const BuiltOperator& built) {
-    Dl_info library{};
-    if (dladdr(&built, &library) == 0) refuse("cannot locate the library of ", built.type);
-    return fs::canonical(library.dli_fname).parent_path() / built.folder;
-  }
-
-  fs::path folder;
-  HostOperator host;
-};
-
-const LoadedOperator& load(const BuiltOperator& built) {
-  static std::mutex mutex;
-  // Never destroyed: a stream may still be running at exit.
-  static auto& loaded = *new std::map<const BuiltOperator*, LoadedOperator>;
-  const std::lock_guard lock(mutex);
-  return loaded.try_emplace(&built, built).first->second;
-}
 
 template <class T>
 T argument_as(const void* address) {
@@ -227,23 +200,24 @@ aclnnStatus prepare_executor(const BuiltOperator& op, const void* const* argumen
     if (workspace_bytes == nullptr || executor == nullptr)
       refuse("workspaceSize or executor is null");
     status = ACLNN_ERR_INNER;
-    const LoadedOperator& loaded = load(op);
+    const LoadedOperator& loaded = LoadedOperator::of(op);
     const auto made = std::make_shared<aclOpExecutor>();
     made->built = &op;
-    made->host = &loaded.host;
-    const Chip& built_for = find_chip(op.chip);
+    made->host = &loaded.host();
+    const Chip& built_for = loaded.built_for();
     made->call.chip = chip_from_environment() != nullptr ? chip_from_environment() : &built_for;
     if (made->call.chip->arch != built_for.arch)
-      refuse(op.type, " was built for ", op.chip, ", but HOSTCORE_CHIP is ", made->call.chip->name);
+      refuse(op.type, " was built for ", built_for.name, ", but HOSTCORE_CHIP is ",
+             made->call.chip->name);
 
     status = ACLNN_ERR_PARAM_INVALID;
     read_arguments(*made, arguments, status);
-    loaded.host.resolve(made->call);
+    loaded.host().resolve(made->call);
     status = ACLNN_ERR_INNER_TILING_ERROR;
     tile(*made);
     status = ACLNN_ERR_INNER_FIND_KERNEL_ERROR;
     if (!made->tiled.has_no_work)
-      made->kernel = &load_built_kernel(loaded.folder, made->call.combination, made->tiled.key);
+      made->kernel = &loaded.kernel(made->call.combination, made->tiled.key);
     *workspace_bytes = made->tiled.workspace_bytes;
     *executor = Handles<aclOpExecutor>::add(made);
   });

@@ -27,10 +27,12 @@ enum class ScalarType {
 
 struct ScalarVar {
   template <class T>
-  ScalarVar(ScalarType /*type*/, T given) : value{.real = static_cast<double>(given)} {
-    if constexpr (std::is_integral_v<T>) {
+  ScalarVar(ScalarType /*type*/, T given) {
+    constexpr double kLimit = 9223372036854775808.0;
+    value.real = static_cast<double>(given);
+    if (std::is_integral<T>::value) {
       value.integer = static_cast<std::uint64_t>(given);
-    } else if (value.real >= -0x1p63 && value.real < 0x1p63) {
+    } else if (value.real >= -kLimit && value.real < kLimit) {
       value.integer = static_cast<std::uint64_t>(static_cast<std::int64_t>(value.real));
     }
   }
@@ -76,8 +78,7 @@ class OpParamDef {
   OpParamDef& To(const char* name) { return Follow(name, FollowType::DTYPE); }
   OpParamDef& OutputShapeDependOnCompute() { return set(data.shape_depends_on_compute, true); }
   OpParamDef& InitValue(const ScalarVar& initial) {
-    data.initial_value = initial.value;
-    return *this;
+    return set(data.initial_value, initial.value).set(data.has_initial_value, true);
   }
   OpParamDef& InitValue(std::uint64_t initial) { return InitValue({ScalarType::UINT64, initial}); }
 

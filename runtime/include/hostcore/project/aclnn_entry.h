@@ -10,6 +10,8 @@ namespace project {
 
 // An operator that `hostcore build` built. Its folder holds host.so and a library for each kernel
 // variant, and is relative to the shared object that holds this struct.
+// With no folder, that shared object is part of an installed package
+// (operator/installed_package.h).
 struct BuiltOperator {
   const char* type;
   const char* folder;

@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,7 +36,8 @@ struct Parameter {
   bool is_value_dependent = false;
   enum class Scalar : std::uint8_t { No, One, List } scalar = Scalar::No;  // for aclnn
   bool shape_depends_on_compute = false;
-  std::optional<InitialValue> initial_value;  // of an output
+  bool has_initial_value = false;  // of an output
+  InitialValue initial_value;
 };
 
 struct Attribute {

@@ -1,0 +1,60 @@
+#include "acl/aclnn/loaded_operator.h"
+
+#include <dlfcn.h>
+
+#include <mutex>
+
+#include "operator/aclnn_form.h"
+#include "operator/text.h"
+
+namespace hostcore::project {
+
+namespace fs = std::filesystem;
+
+const LoadedOperator& LoadedOperator::of(const BuiltOperator& built) {
+  static std::mutex mutex;
+  // Never destroyed: a stream may still be running at exit.
+  static auto& loaded = *new std::map<const BuiltOperator*, LoadedOperator>;
+  const std::lock_guard lock(mutex);
+  if (!loaded.contains(&built)) loaded.emplace(&built, LoadedOperator(built));
+  return loaded.at(&built);
+}
+
+LoadedOperator::LoadedOperator(const BuiltOperator& built)
+    : files_(find_files(built)), host_(files_.host, built.type) {}
+
+LoadedOperator::Files LoadedOperator::find_files(const BuiltOperator& built) {
+  Dl_info library{};
+  if (dladdr(&built, &library) == 0) refuse("cannot locate the library of ", built.type);
+  const fs::path home = fs::canonical(library.dli_fname).parent_path();
+  if (*built.folder != '\0')
+    return {home / built.folder, home / built.folder / "host.so", {&find_chip(built.chip)}};
+
+  // The library lies in its package's op_api/lib, unless the project has copied it elsewhere.
+  std::vector<fs::path> packages = installed_packages();
+  packages.insert(packages.begin(), home.parent_path().parent_path());
+  for (const fs::path& package : packages) {
+    PackagedKernels kernels = find_kernels(package, built.type);
+    if (kernels.chip == nullptr) continue;
+    const auto host = find_tiling_library(package / "op_impl", built.type);
+    if (!host) refuse(package.string(), " has no tiling library with the OpDef of ", built.type);
+    return {package, *host, std::move(kernels)};
+  }
+  refuse("no installed package has a kernel of ", built.type,
+         "; build the project's target `binary`, and install the package again");
+}
+
+const KernelExport& LoadedOperator::kernel(const Combination& combination,
+                                           std::uint64_t key) const {
+  const KernelLibraries& libraries = files_.kernels.libraries;
+  if (libraries.empty()) return load_built_kernel(files_.folder, combination, key);
+  for (const auto variant : {std::optional(key), std::optional<std::uint64_t>()}) {
+    const auto found = libraries.find(kernel_file_name(combination, variant));
+    if (found != libraries.end()) return load_kernel(found->second);
+  }
+  refuse(files_.folder.string(), " has no kernel for ",
+         listed(combination.types, [](ge::DataType type) { return name_of(type); }),
+         " with tiling key ", key, "; the option --tiling_key of opc adds a key");
+}
+
+}  // namespace hostcore::project

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "operator/host_operator.h"
+#include "project/aclnn_build.h"
+
+// What the programs that build a package's kernels share.
+namespace hostcore::tools {
+
+// op_build leaves this link to its library in its output folder, where opc looks for it.
+inline constexpr const char* kHostLibraryLink = "hostcore_op_host";
+
+// Whether the OpDef has a config for the unit, such as "ascend910b", or none at all.
+bool is_built_for(const project::HostOperator& op, const std::string& unit);
+
+// A package lists every chip that it may be installed on, and each costs a build. So only one is
+// built: the machine's if it is among the units, or else the first. Throws InputError.
+const Chip& choose_chip(const Words& units);
+
+// The flags in the rows of custom_compile_options.ini that apply. There need be no such file.
+Words read_kernel_flags(const std::filesystem::path& file, const std::string& type,
+                        const Chip& chip);
+
+void set_kernel_flags(AclnnBuild& request, const Words& flags);
+
+}  // namespace hostcore::tools

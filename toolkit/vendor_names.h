@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "graph/types.h"
+
+// Types and formats as the toolkit's JSON and ini files spell them.
+namespace hostcore::tools {
+
+std::string lower_case(std::string text);
+
+// "float32", "bfloat16", "complex64".
+std::string vendor_name_of(ge::DataType type);
+
+// In any case, and with the short forms: "fp16", "half", "DT_FLOAT16". Both throw InputError.
+ge::DataType parse_vendor_type(const std::string& name);
+ge::Format parse_vendor_format(const std::string& name);
+
+}  // namespace hostcore::tools
