@@ -4,9 +4,22 @@
 
 #include "hostcore/detail/buffers.h"
 #include "hostcore/detail/sync.h"
+#include "hostcore/profile.h"
+#include "machine/team.h"
 #include "ops/vector/overlap.h"
 
 namespace hostcore {
+namespace {
+
+// A run that only wants the time moves no data, so it may be given GM that is not there.
+bool is_only_timed(const Core& core, const OpInfo& info) {
+  if (!core.observed() || info.always_runs) return false;
+  const ProfileOptions* profile = core.team().launch().options.profile;
+  return profile != nullptr && profile->skip_arithmetic &&
+         core.team().settings().mode != Mode::Check;
+}
+
+}  // namespace
 
 void Call::refuse(const std::string& what) const {
   raise(FaultId::ParameterRange, site(), message("{}'s {}", api(), what));
@@ -78,7 +91,8 @@ void Call::check_mask(const detail::Mask& mask, std::uint32_t lanes) const {
 Operand& Call::operand(GmAccess access, const Global& tensor, std::uint64_t bytes,
                        const char* role) {
   const GmRange& range = core_.range_of(tensor);
-  check_gm(range, {tensor.address, bytes}, access, type(), api(), site());
+  if (!is_only_timed(core_, plan_.info))
+    check_gm(range, {tensor.address, bytes}, access, type(), api(), site());
   const bool stores = access >= GmAccess::Write;
   plan_.gm_address = reinterpret_cast<std::uintptr_t>(tensor.address);
   plan_.atomic = stores && plan_.pipe != Pipe::S && core_.registers.atomic != Atomic::None;

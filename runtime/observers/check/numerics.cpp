@@ -42,7 +42,8 @@ bool has_special(DType type, const std::uint8_t* bytes, std::uint64_t count) {
 }
 
 const std::uint8_t* bytes_of(const Piece& piece) {
-  return piece.buffer->storage + (static_cast<std::uint32_t>(piece.begin) - piece.buffer->address);
+  // An overrun can start before its buffer.
+  return piece.buffer->storage + static_cast<std::int32_t>(piece.begin - piece.buffer->address);
 }
 
 // The offset in the piece of its first defined element that passes the test.

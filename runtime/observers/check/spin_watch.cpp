@@ -52,7 +52,7 @@ class SpinWatch::Watcher {
       has_work_.wait(lock, [&] { return !watches_.empty(); });
       for (SpinWatch* watch : watches_) {
         const std::lock_guard watch_lock(watch->mutex_);
-        for (std::uint32_t slot = 0; slot < watch->seats_.size(); ++slot) watch->look_at(slot);
+        for (std::uint32_t slot = 0; slot < watch->cores_.size(); ++slot) watch->look_at(slot);
       }
     }
   }
@@ -64,8 +64,8 @@ class SpinWatch::Watcher {
 };
 
 SpinWatch::SpinWatch(Team& team)
-    : team_(team), seats_(team.cores() > 1 && team.cores() <= kMostCores ? team.cores() : 0) {
-  if (seats_.empty()) return;
+    : team_(team), cores_(team.cores() > 1 && team.cores() <= kMostCores ? team.cores() : 0) {
+  if (cores_.empty()) return;
   watcher_ = &Watcher::get();
   watcher_->add(this);
 }
@@ -75,28 +75,28 @@ SpinWatch::~SpinWatch() {
 }
 
 void SpinWatch::begin_core(std::uint32_t slot) {
-  if (seats_.empty()) return;
+  if (cores_.empty()) return;
   clockid_t clock = CLOCK_MONOTONIC;
   pthread_getcpuclockid(pthread_self(), &clock);
-  seats_[slot].cpu_clock = clock;
+  cores_[slot].cpu_clock = clock;
   leave_runtime(slot);
 }
 
 void SpinWatch::look_at(std::uint32_t slot) {
-  Seat& seat = seats_[slot];
-  std::uint64_t state = seat.state;
-  if (state == kInRuntime || seat.is_lent) return;
-  const double now = seconds_on(seat.cpu_clock);
-  if (state != seat.seen_state) {
-    seat.seen_state = state;
-    seat.seen_at = now;
+  WatchedCore& core = cores_[slot];
+  std::uint64_t state = core.state;
+  if (state == kInRuntime || core.is_lent) return;
+  const double now = seconds_on(core.cpu_clock);
+  if (state != core.seen_state) {
+    core.seen_state = state;
+    core.seen_at = now;
     return;
   }
-  if (!has_lent_ && now - seat.seen_at < kSecondsUntilFirstLoan) return;
-  if (!seat.state.compare_exchange_strong(state, kLent)) return;
+  if (!has_lent_ && now - core.seen_at < kSecondsUntilFirstLoan) return;
+  if (!core.state.compare_exchange_strong(state, kLent)) return;
   has_lent_ = true;
-  seat.is_lent = true;
-  seat.lender = std::jthread([this, slot, state] { lend_turn(slot, state); });
+  core.is_lent = true;
+  core.lender = std::jthread([this, slot, state] { lend_turn(slot, state); });
 }
 
 void SpinWatch::lend_turn(std::uint32_t slot, std::uint64_t state) {
@@ -107,14 +107,14 @@ void SpinWatch::lend_turn(std::uint32_t slot, std::uint64_t state) {
   }
   const std::lock_guard lock(mutex_);
   std::uint64_t if_still_spinning = kLent;
-  seats_[slot].state.compare_exchange_strong(if_still_spinning, state);
-  seats_[slot].is_lent = false;
+  cores_[slot].state.compare_exchange_strong(if_still_spinning, state);
+  cores_[slot].is_lent = false;
   changed_.notify_all();
 }
 
-void SpinWatch::wait_for_turn(Seat& seat) {
+void SpinWatch::wait_for_turn(WatchedCore& core) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return !seat.is_lent; });
+  changed_.wait(lock, [&] { return !core.is_lent; });
 }
 
 }  // namespace hostcore::check

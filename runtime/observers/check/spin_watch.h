@@ -22,14 +22,14 @@ class SpinWatch {
   // Each is called on the core's own thread. A core starts outside the runtime; calls may nest.
   void begin_core(std::uint32_t slot);
   void enter_runtime(std::uint32_t slot) {
-    if (seats_.empty()) return;
-    Seat& seat = seats_[slot];
-    if (seat.depth++ == 0 && seat.state.exchange(kInRuntime) == kLent) wait_for_turn(seat);
+    if (cores_.empty()) return;
+    WatchedCore& core = cores_[slot];
+    if (core.depth++ == 0 && core.state.exchange(kInRuntime) == kLent) wait_for_turn(core);
   }
   void leave_runtime(std::uint32_t slot) {
-    if (seats_.empty()) return;
-    Seat& seat = seats_[slot];
-    if (--seat.depth == 0) seat.state.store(++seat.calls, std::memory_order_release);
+    if (cores_.empty()) return;
+    WatchedCore& core = cores_[slot];
+    if (--core.depth == 0) core.state.store(++core.calls, std::memory_order_release);
   }
   bool has_lent() const { return has_lent_; }
 
@@ -37,7 +37,7 @@ class SpinWatch {
   static constexpr std::uint64_t kInRuntime = 0;
   static constexpr std::uint64_t kLent = UINT64_MAX;
 
-  struct Seat {
+  struct WatchedCore {
     std::atomic<std::uint64_t> state = kInRuntime;  // otherwise `calls`, while in the kernel's code
     std::uint64_t calls = 0;
     std::uint32_t depth = 1;
@@ -53,13 +53,13 @@ class SpinWatch {
 
   void look_at(std::uint32_t slot);
   void lend_turn(std::uint32_t slot, std::uint64_t state);
-  void wait_for_turn(Seat& seat);
+  void wait_for_turn(WatchedCore& core);
 
   Team& team_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::atomic<bool> has_lent_ = false;
-  std::vector<Seat> seats_;  // by slot; empty if nothing is watched
+  std::vector<WatchedCore> cores_;  // by slot; empty if nothing is watched
   Watcher* watcher_ = nullptr;
 };
 

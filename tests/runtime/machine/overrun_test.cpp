@@ -47,7 +47,9 @@ TEST(Overrun, ReadsTheBufferBefore) {
         const auto second = make_local<float>(pipe, 8);
         DataCopy(first, gm, 64);
         PipeBarrier<PIPE_ALL>();
-        DataCopy(gm, second[-8], 8);
+        Adds(second, second[-8], 0.0F, 8);
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(gm, second, 8);
       },
       {56, 57, 58}, FaultId::LocalBounds, "32 bytes before its buffer");
 }

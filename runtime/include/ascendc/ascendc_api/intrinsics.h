@@ -93,11 +93,10 @@ inline void dsb(mem_dsb_t /*kind*/) { AscendC::Barrier(); }
 enum cache_line_t : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum dcci_dst_t : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
-// Only the GM cache exists, whichever destination is named.
-inline void dcci(const volatile void* address, uint64_t entire, uint64_t /*destination*/ = 0,
-                 HOSTCORE_SITE) {
+inline void dcci(const volatile void* address, uint64_t entire,
+                 uint64_t destination = CACHELINE_ALL, HOSTCORE_SITE) {
   using namespace hostcore::detail;
-  issue(CacheFlush{{&cache_flush_unit, site}, gm_tensor<uint8_t>(address).place(), entire != 0});
+  flush_cache(gm_tensor<uint8_t>(address).place(), entire != 0, destination, site);
 }
 
 // Lengths and gaps are 32-byte blocks. The stream id only steers the NPU's address translation.

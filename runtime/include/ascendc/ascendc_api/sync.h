@@ -33,6 +33,14 @@ inline void sync_through(CoreSync sync, const AscendC::GlobalTensor<std::int32_t
   issue(sync);
 }
 
+// `destination` is a DcciDst. Its two odd values are reserved, and the others both mean GM.
+inline void flush_cache(Global place, bool entire_cache, std::uint64_t destination, Site site) {
+  if (destination % 2 != 0)
+    fail(FaultId::NotImplemented, site,
+         "hostcore has no CACHELINE_UB or CACHELINE_ATOMIC, which are reserved");
+  issue(CacheFlush{{&cache_flush_unit, site}, place, entire_cache});
+}
+
 }  // namespace hostcore::detail
 
 inline void pipe_barrier(pipe_t pipe, HOSTCORE_SITE) {
@@ -134,10 +142,10 @@ inline void Barrier() {}
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
-template <class T, CacheLine extent, DcciDst = DcciDst::CACHELINE_OUT>
+template <class T, CacheLine extent, DcciDst destination = DcciDst::CACHELINE_OUT>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, HOSTCORE_SITE) {
-  hc::issue(hc::CacheFlush{
-      {&hc::cache_flush_unit, site}, tensor.place(), extent == CacheLine::ENTIRE_DATA_CACHE});
+  hc::flush_cache(tensor.place(), extent == CacheLine::ENTIRE_DATA_CACHE,
+                  static_cast<uint64_t>(destination), site);
 }
 
 }  // namespace AscendC

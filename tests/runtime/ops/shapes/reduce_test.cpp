@@ -120,7 +120,7 @@ void check_reductions_to_one(Rig& rig) {
 
     const Tensor<T> src = rig.tensor(x);
     const Tensor<T> dst = rig.filled<T>(8);
-    const Tensor<T> work = rig.filled<T>(8);
+    const Tensor<T> work = rig.unwritten<T>(1024);
     if (counted) {
       ReduceSum(dst, src, work, count);
       ReduceMax<T>(dst[2], src, work, count, true);
