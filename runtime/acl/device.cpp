@@ -5,6 +5,8 @@
 #include <atomic>
 #include <utility>
 
+#include "acl/unawaited.h"
+
 namespace hostcore::acl {
 namespace {
 
@@ -160,7 +162,10 @@ bool Device::saturates() {
 }
 
 void Device::synchronise(const std::vector<StreamPointer>& streams) {
-  for (const StreamPointer& stream : streams) stream->wait();
+  for (const StreamPointer& stream : streams) {
+    stream->wait();
+    note_awaited(stream.get());
+  }
   throw_if_failed(std::exchange(failed_launch, {}));
   for (const StreamPointer& stream : streams) throw_if_failed(stream->take_error());
 }

@@ -1,6 +1,7 @@
 #include <future>
 
 #include "acl/device.h"
+#include "acl/unawaited.h"
 #include "base/process.h"
 
 using namespace hostcore::acl;
@@ -93,6 +94,7 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
   return guarded(__func__, [&] {
     const Record record = record_of(event);
     if (record.reached.valid()) record.reached.wait();
+    note_awaited(nullptr);
     Device::synchronise({});
     if (const StreamPointer stream = record.stream.lock()) throw_if_failed(stream->take_error());
   });
@@ -102,6 +104,7 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
   return guarded(__func__, [&] {
     output(status) = record_of(event).is_pending() ? ACL_EVENT_RECORDED_STATUS_NOT_READY
                                                    : ACL_EVENT_RECORDED_STATUS_COMPLETE;
+    if (*status == ACL_EVENT_RECORDED_STATUS_COMPLETE) note_awaited(nullptr);
   });
 }
 
@@ -110,6 +113,7 @@ aclError aclrtStreamWaitEvent(aclrtStream handle, aclrtEvent event) {
     const StreamPointer stream = Device::instance().stream(handle);
     const Record record = record_of(event);
     if (!record.reached.valid()) return;
+    note_streams_joined();
     stream->push([reached = record.reached] {
       reached.wait();
       return Error{};

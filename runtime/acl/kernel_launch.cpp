@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "acl/device.h"
+#include "acl/unawaited.h"
 #include "hostcore/acl_launch.h"
 #include "hostcore/detail/stream_launch.h"
 #include "launch/program_launch.h"
@@ -55,7 +56,12 @@ int detail::enqueue_kernel(const KernelCall& call, void (*destroy)(const void*),
         return result;
       });
   if (wait.valid()) wait.wait();
-  return status;
+  if (status != ACL_SUCCESS) return status;
+  return acl::guarded("launch", [&] {
+    if (mode_in_use() != Mode::Check) return;
+    acl::note_launch(acl::Device::instance().stream(stream).get(), describe_call(call).kernel,
+                     {call.addresses, call.arguments});
+  });
 }
 
 const void* detail::user_part_of(const void* workspace, const char* chip) {

@@ -4,6 +4,7 @@
 
 #include "acl/device.h"
 #include "acl/failed_results.h"
+#include "acl/unawaited.h"
 #include "base/process.h"
 #include "hostcore/check.h"
 #include "hostcore/gm.h"
@@ -50,6 +51,18 @@ void allocate(void** pointer, size_t size, Side side, size_t extra_padding) {
                                  side == Side::Host ? "aclrtMallocHost" : "aclrtMalloc");
 }
 
+// `deed` is done to the bytes at once, whatever the streams hold.
+void check_awaited(const void* pointer, size_t bytes, const char* deed,
+                   hostcore::Severity severity) {
+  const auto kernel = unawaited_user_of(pointer, bytes);
+  if (!kernel) return;
+  hostcore::report_host_fault(
+      {.id = hostcore::FaultId::HostMemory,
+       .severity = severity,
+       .message = std::string(deed) + " memory that a queued launch of " + *kernel + " was given",
+       .notes = {"the call does not wait for streams; call aclrtSynchronizeStream first"}});
+}
+
 void release(void* pointer, Side side) {
   {
     const std::lock_guard lock(allocations().mutex);
@@ -62,6 +75,8 @@ void release(void* pointer, Side side) {
     allocations().live.erase(found);
   }
   hostcore::note_host_free(pointer);
+  if (const auto allocation = hostcore::gm_find(pointer))
+    check_awaited(pointer, allocation->bytes, "aclrtFree frees", hostcore::Severity::Error);
   // Freeing waits for no stream, but work that is already queued may still use the memory.
   const std::shared_ptr<void> last_user(pointer, hostcore::GmDeleter());
   for (const StreamPointer& stream : Device::instance().all_streams()) {
@@ -180,8 +195,12 @@ aclError aclrtGetMemInfo(aclrtMemAttr /*attribute*/, size_t* freeBytes, size_t* 
 
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
                      aclrtMemcpyKind kind) {
-  return guarded(__func__,
-                 [&] { throw_if_failed(copy_rows(dst, destMax, src, count, count, 1, kind)()); });
+  return guarded(__func__, [&] {
+    throw_if_failed(copy_rows(dst, destMax, src, count, count, 1, kind)());
+    // The launch may only read them, or not use that argument at all.
+    check_awaited(src, count, "aclrtMemcpy reads", hostcore::Severity::Warning);
+    check_awaited(dst, count, "aclrtMemcpy writes", hostcore::Severity::Warning);
+  });
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count,

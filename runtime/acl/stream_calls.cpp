@@ -2,6 +2,7 @@
 
 #include "acl/device.h"
 #include "acl/failed_results.h"
+#include "acl/unawaited.h"
 #include "hostcore/check.h"
 
 using namespace hostcore::acl;
@@ -67,7 +68,8 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream handle, int32_t timeout) 
 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return guarded(__func__, [&] {
-    output(status) = Device::instance().stream(stream)->is_idle() ? ACL_STREAM_STATUS_COMPLETE
-                                                                  : ACL_STREAM_STATUS_NOT_READY;
+    const StreamPointer found = Device::instance().stream(stream);
+    output(status) = found->is_idle() ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
+    if (*status == ACL_STREAM_STATUS_COMPLETE) note_awaited(found.get());
   });
 }

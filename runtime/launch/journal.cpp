@@ -41,7 +41,7 @@ bool replace_file(const fs::path& path, const std::string& text) {
 
 }  // namespace
 
-Journal::Journal(const fs::path& path) : path_(path) {
+Journal::Journal(const fs::path& path) : path_(path), is_sarif_(path.extension() == ".sarif") {
   if (path.empty()) return;
   std::error_code error;
   is_stream_ = fs::is_other(path, error);
@@ -86,7 +86,7 @@ bool Journal::flush() {
 
 void Journal::write() {
   const Clock::time_point start = Clock::now();
-  const std::string text = report_json(findings_, launches_);
+  const std::string text = is_sarif_ ? report_sarif(findings_) : report_json(findings_, launches_);
   is_stale_ = !(is_stream_ ? write_file(path_, text) : replace_file(path_, text));
   if (is_stale_ && !has_complained_) {
     has_complained_ = true;

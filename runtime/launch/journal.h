@@ -18,7 +18,7 @@ namespace hostcore {
 // rewriting is cheap beside the time that has passed, or until flush.
 class Journal {
  public:
-  // An empty path keeps no file.
+  // An empty path keeps no file. One that ends in .sarif gets SARIF, and any other the report's JSON.
   explicit Journal(const std::filesystem::path& path);
 
   // Returns the findings that are new. `launch` is null for a fault in host code.
@@ -34,6 +34,7 @@ class Journal {
 
   ForkSafeMutex mutex_;
   std::filesystem::path path_;
+  bool is_sarif_;
   bool is_stream_ = false;  // a pipe or a terminal, which can take the report only once
   bool is_stale_ = false;
   bool has_complained_ = false;

@@ -46,7 +46,7 @@ struct GmStore {
 // What a checked launch leaves besides its findings.
 struct CheckRecord {
   std::vector<GmStore> stores;  // by address, and disjoint
-  // The kernel took raw GM addresses, so a byte in no store may have been written all the same.
+  // The kernel stored unseen, so a byte in no store may have been written all the same.
   bool stores_may_be_missing = false;
   std::uint64_t shadow_bytes = 0;  // the checker's own memory at its largest
   bool findings_printed = false;   // under HOSTCORE_MODE=check, the launch itself prints them
@@ -67,6 +67,9 @@ struct LaunchSummary {
 // The JSON that HOSTCORE_REPORT's file holds, for these findings and launches.
 HOSTCORE_API std::string report_json(std::span<const Fault> findings,
                                      std::span<const LaunchSummary> launches);
+
+// The findings as SARIF 2.1.0, which code hosts show on a pull request's lines.
+HOSTCORE_API std::string report_sarif(std::span<const Fault> findings);
 
 // For mistakes in host code, such as a bad free or an overlong copy. The fault goes to
 // HOSTCORE_REPORT's file, and under HOSTCORE_MODE=check to standard error; the result says whether
