@@ -21,6 +21,7 @@ struct OperandName {
   const char* api;
   const char* role;
   Site site;
+  const Buffer* buffer = nullptr;  // only in a complaint that it left this
 };
 
 // A dense vector instruction that has been checked but not yet run. If the next thing to touch
@@ -73,6 +74,12 @@ class LocalMemory {
   void expect_reuse() { reuse_expected_ = buffers_.size() != 0; }
   // The start of a flattened arena.
   std::uint8_t* arena(Memory memory);
+  bool holds(Memory memory, const void* address) const {
+    const Arena& arena = arenas_[static_cast<int>(memory)];
+    return reinterpret_cast<std::uintptr_t>(address) -
+               reinterpret_cast<std::uintptr_t>(arena.data.get()) <
+           arena.bytes;
+  }
 
   bool allows_views() const { return allow_views_; }
   // The buffer's first bytes are now those at `gm`.

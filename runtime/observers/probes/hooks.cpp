@@ -1,0 +1,247 @@
+#include <pthread.h>
+
+#include <array>
+#include <cstring>
+
+#include "observers/probes/misuse.h"
+#include "observers/probes/raw_access.h"
+
+// What a kernel's probed variant calls. toolchain/probes/probed_variant.cpp declares the same.
+// Addresses and values come as 64-bit words, each followed by its mark.
+namespace hostcore::probes {
+namespace {
+
+using Word = std::uint64_t;
+
+// An entry asks hostcore_probe_is_wanted first, which sets it.
+[[gnu::tls_model("initial-exec")]] thread_local Probes* running = nullptr;
+
+// Objects and arrays on the stack start as this, by address modulo 4. Whatever overwrites or copies
+// them then does the right thing, with or without probes.
+constexpr std::array<std::uint8_t, 4> kUnsetBytes{0xE9, 0xB3, 0xC5, 0xA7};
+constexpr std::uint32_t kUnsetWord = 0xA7C5B3E9;
+
+bool looks_unset(Word address, Word bytes, bool is_bool) {
+  const auto word_at = [](Word at) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const void*>(at & ~Word{3}), sizeof word);
+    return word;
+  };
+  if (is_bool) return *reinterpret_cast<const std::uint8_t*>(address) == kUnsetBytes[address % 4];
+  // One byte alone could match by chance.
+  return word_at(address) == kUnsetWord && word_at(address + bytes - 1) == kUnsetWord;
+}
+
+void find_stack(Probes& probes) {
+  thread_local const std::pair<void*, std::size_t> stack = [] {
+    std::pair<void*, std::size_t> found{};
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return found;
+    pthread_attr_getstack(&attributes, &found.first, &found.second);
+    pthread_attr_destroy(&attributes);
+    return found;
+  }();
+  // With no limit, the main thread's is said to reach down to the heap.
+  constexpr std::size_t kMostBytes = 64 << 20;
+  probes.stack_bytes = std::min(stack.second, kMostBytes);
+  probes.stack_begin =
+      reinterpret_cast<std::uintptr_t>(stack.first) + stack.second - probes.stack_bytes;
+}
+
+bool is_on_stack(const Probes& probes, Word address) {
+  return address - probes.stack_begin < probes.stack_bytes;
+}
+
+const Point& point_at(const Frame& frame, std::int64_t number) {
+  // Its texts are its own first byte, and so empty.
+  static constexpr Point kNowhere;
+  if (frame.points == nullptr) return kNowhere;
+  return frame.points[number == Frame::kAtCall ? frame.call : number];
+}
+
+// Whether the access is to the device's memory.
+[[gnu::noinline]] bool look_closely(const Frame& frame, std::int64_t number,
+                                    const RawAccess& access) {
+  Probes& probes = *running;
+  const Point& point = point_at(frame, number);
+  if (probes.root != nullptr) {
+    probes.path = frame.path;
+    const Dependent use{point, "an address"};
+    if (is_unset(access.mark)) report_unset(probes, access.mark, use);
+    if (const Wrap* wrap = probes.marks.harm_in(access.mark, {access.address, 64}, 0))
+      report_wrap(probes, *wrap, use);
+  }
+  return !is_on_stack(probes, access.address) && announce(probes, point, access);
+}
+
+bool is_on_device(const Frame& frame, std::int64_t number, const RawAccess& access) {
+  return (access.mark != 0 || !is_on_stack(*running, access.address)) &&
+         look_closely(frame, number, access);
+}
+
+void judge_argument(Frame& frame, const Point& point, Integer value, Mark mark) {
+  Probes& probes = *running;
+  const Wrap* wrap = probes.marks.harm_in(mark, value, point.flags);
+  if (wrap == nullptr && !is_unset(mark)) return;
+  if (point.action == Action::Carry) {
+    // A gap may turn out not to matter, so it does not hide an earlier argument.
+    if (point.has(kData) || (point.has(kStep) && frame.result != 0)) return;
+    frame.result = wrap != nullptr ? probes.marks.settle(*wrap, point.flags) : mark;
+    return;
+  }
+  const Point& call = frame.points[frame.call];
+  const Dependent use{call, std::strcmp(point.name(), "this") == 0 ? "tensor" : point.name(),
+                      call.name()};
+  wrap != nullptr ? report_wrap(probes, *wrap, use) : report_unset(probes, mark, use);
+}
+
+void judge_object(Frame& frame, const Point& point, Word address) {
+  Marks& marks = running->marks;
+  for (const auto& [place, stored] : marks.within(address, point.bytes)) {
+    std::uint16_t bursts = 0;
+    if (point.has(kBursts))
+      std::memcpy(&bursts, reinterpret_cast<const void*>(address), sizeof bursts);
+    const Wrap* wrap = marks.wrap_of(stored.mark);
+    if (bursts == 1 && wrap != nullptr && wrap->is_step) continue;
+    judge_argument(frame, point, {stored.word, static_cast<int>(stored.bytes) * 8}, stored.mark);
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+HOSTCORE_API bool hostcore_probe_is_wanted() {
+  Core* core = Core::current_or_null();
+  if (core == nullptr || !core->observed()) return false;
+  running = &Probes::of(*core);
+  running->core = core;
+  find_stack(*running);
+  return true;
+}
+
+HOSTCORE_API void hostcore_probe_enter(Frame& frame, const Frame& caller, const Point* points) {
+  frame.points = points;
+  frame.call = 0;
+  frame.path = running->root;
+  if (frame.path == nullptr) return;
+  frame.path = caller.points != nullptr ? caller.path->into(&caller.points[caller.call], points)
+                                        : frame.path->into(nullptr, points);
+}
+
+HOSTCORE_API void hostcore_probe_variable(Frame& /*frame*/, std::int64_t /*number*/, Word address,
+                                          Word bytes) {
+  if (running->root == nullptr) return;
+  constexpr Word kMostBytes = 64 << 10;
+  auto* byte = reinterpret_cast<std::uint8_t*>(address);
+  for (Word i = 0; i < std::min(bytes, kMostBytes); ++i) byte[i] = kUnsetBytes[(address + i) % 4];
+  running->marks.forget(address, bytes);
+}
+
+HOSTCORE_API Mark hostcore_probe_load(Frame& frame, std::int64_t number, Word address, Mark mark,
+                                      Word bytes) {
+  const Probes& probes = *running;
+  if (is_on_device(frame, number, {address, mark, bytes}) || probes.root == nullptr ||
+      number == Frame::kAtCall) {
+    return 0;
+  }
+  const Point& point = frame.points[number];
+  if (point.has(kMayBeUnset) && is_on_stack(probes, address) &&
+      looks_unset(address, bytes, point.bits == 1))
+    return kUnset + reinterpret_cast<Word>(&point);
+  if (!probes.marks.has_stored()) return 0;
+  return probes.marks.load(address, std::min(bytes, sizeof(Word)));
+}
+
+HOSTCORE_API void hostcore_probe_store(Frame& frame, std::int64_t number, Word address, Mark mark,
+                                       Word bytes, Word value, Mark value_mark) {
+  Probes& probes = *running;
+  const Point& point = point_at(frame, number);
+  if (is_on_device(frame, number,
+                   {address, mark, bytes, true, &value, point.action == Action::Float})) {
+    if (is_unset(value_mark)) report_unset(probes, value_mark, {point, "a stored value"});
+  } else if (probes.root != nullptr && (value_mark != 0 || probes.marks.has_stored())) {
+    const Mark kept =
+        probes.marks.for_member(value_mark, {value, static_cast<int>(bytes) * 8}, point.flags);
+    probes.marks.store(address, {kept, value, static_cast<std::uint32_t>(bytes)});
+  }
+}
+
+// `from` is 0 if the bytes come from no memory.
+HOSTCORE_API void hostcore_probe_copy(Frame& frame, std::int64_t number, Word to, Mark to_mark,
+                                      Word from, Mark from_mark, Word bytes) {
+  if (from != 0) is_on_device(frame, number, {from, from_mark, bytes});
+  const bool overlaps = to < from + bytes && from < to + bytes;
+  const void* source = overlaps ? nullptr : reinterpret_cast<const void*>(from);
+  Marks& marks = running->marks;
+  if (is_on_device(frame, number, {to, to_mark, bytes, true, source}) || !marks.has_stored())
+    return;
+  const auto carried = marks.within(from, from != 0 ? bytes : 0);
+  marks.forget(to, bytes);
+  for (const auto& [place, stored] : carried) marks.store(place - from + to, stored);
+}
+
+HOSTCORE_API Mark hostcore_probe_compute(Frame& frame, std::int64_t number, Word first,
+                                         Mark first_mark, Word second, Mark second_mark) {
+  Probes& probes = *running;
+  const Point& point = frame.points[number];
+  const Action action = point.action;
+  probes.work.operations += action != Action::Cut ? 1 : 0;
+  if (action == Action::Divide || action == Action::Remainder || action == Action::OtherDivision)
+    ++probes.work.divisions;
+  // Nothing happens to small numbers.
+  const bool is_small = (first | second) >> (action == Action::Cut ? 7 : 15) == 0 &&
+                        point.bits >= 32 && action != Action::ShiftLeft &&
+                        (action != Action::Subtract || first >= second);
+  if (probes.root == nullptr || ((first_mark | second_mark) == 0 && is_small)) return 0;
+  if ((action == Action::Below || action == Action::NotAbove) && (first_mark | second_mark) != 0) {
+    probes.path = frame.path;
+    check_loop_test(probes, point, {first, point.bits}, first_mark, {second, point.bits},
+                    second_mark);
+  }
+  return probes.marks.compute(point, first, first_mark, second, second_mark);
+}
+
+HOSTCORE_API void hostcore_probe_branch(Frame& frame, std::int64_t number, Mark mark) {
+  Probes& probes = *running;
+  ++probes.work.operations;
+  if (!is_unset(mark) || probes.root == nullptr) return;
+  probes.path = frame.path;
+  report_unset(probes, mark, {frame.points[number], "a branch"});
+}
+
+// Before a call of the API, or of a function in another file.
+HOSTCORE_API void hostcore_probe_call(Frame& frame, std::int64_t number) {
+  running->path = frame.path;
+  running->has_called_unseen_code |= frame.points[number].action == Action::Unseen;
+  frame.call = number;
+  frame.result = 0;
+}
+
+HOSTCORE_API void hostcore_probe_argument(Frame& frame, std::int64_t number, Word value,
+                                          Mark mark) {
+  if (running->root == nullptr || (mark == 0 && !running->marks.has_stored())) return;
+  const Point& point = frame.points[number];
+  if (mark != 0) judge_argument(frame, point, {value, point.bits != 0 ? point.bits : 64}, mark);
+  if (point.bytes != 0) judge_object(frame, point, value);
+}
+
+// After an API call that fills `object`, or gives an address in it.
+HOSTCORE_API Mark hostcore_probe_result(Frame& frame, std::int64_t number, Word object) {
+  Marks& marks = running->marks;
+  const Point& point = frame.points[number];
+  if (running->root == nullptr) return 0;
+  if (point.action == Action::PointsIntoTensor)
+    return kInBuffer + reinterpret_cast<Word>(reinterpret_cast<const Local*>(object)->buffer);
+  if (frame.result == 0 && !marks.has_stored()) return 0;
+  // The mark stands for the whole object, and lasts as long as its first bytes do.
+  Marks::Stored stored{frame.result, 0, std::min<std::uint32_t>(point.bytes, sizeof(Word))};
+  std::memcpy(&stored.word, reinterpret_cast<const void*>(object), stored.bytes);
+  marks.forget(object, point.bytes);
+  marks.store(object, stored);
+  return 0;
+}
+
+}  // extern "C"
+
+}  // namespace hostcore::probes
