@@ -28,7 +28,7 @@ void compare_modes(benchmark::State& state, std::uint64_t tensor_bytes, const Ru
       static_cast<double>(first.check->shadow_bytes) / static_cast<double>(tensor_bytes);
 }
 
-// The second argument is the tile's length; 0 for the largest that fits.
+// The second argument is the tile's length in floats; 0 for the largest that fits.
 void check_add(benchmark::State& state) {
   const auto count = static_cast<std::uint64_t>(state.range(0));
   const std::vector<float> x(count, 1);
@@ -90,6 +90,41 @@ void check_softmax(benchmark::State& state) {
   });
 }
 
+// Each row of a table goes to a place of its own, in no order.
+void scatter_rows(float* x, float* y, std::uint32_t rows) {
+  using namespace AscendC;
+  constexpr std::uint64_t kRow = 64;
+  constexpr std::uint64_t kPrime = 2'654'435'761;
+  GlobalTensor<float> xGm;
+  GlobalTensor<float> yGm;
+  xGm.SetGlobalBuffer(x);
+  yGm.SetGlobalBuffer(y);
+  TPipe pipe;
+  TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> queue;
+  pipe.InitBuffer(queue, 2, kRow * sizeof(float));
+  for (std::uint64_t row = GetBlockIdx(); row < rows; row += GetBlockNum()) {
+    LocalTensor<float> tile = queue.AllocTensor<float>();
+    DataCopy(tile, xGm[row * 7919 % rows * kRow], kRow);
+    queue.EnQue(tile);
+    tile = queue.DeQue<float>();
+    DataCopy(yGm[row * kPrime % rows * kRow], tile, kRow);
+    queue.FreeTensor(tile);
+  }
+}
+
+void check_scatter(benchmark::State& state) {
+  const auto rows = static_cast<std::uint32_t>(state.range(0));
+  std::vector<float> x(std::size_t{rows} * 64, 1);
+  std::vector<float> y(x.size());
+  const std::size_t bytes = x.size() * sizeof(float);
+  const GmBuffer buffers[] = {{x.data(), bytes, "x", GmRole::Input},
+                              {y.data(), bytes, "y", GmRole::Output}};
+  compare_modes(state, 2 * bytes, [&](const RunOptions& options) {
+    return launch({.block_dim = 48, .buffers = buffers, .options = options}, scatter_rows, x.data(),
+                  y.data(), rows);
+  });
+}
+
 void check_matmul(benchmark::State& state) {
   constexpr std::uint64_t kSide = 512;
   const auto m = static_cast<std::uint64_t>(state.range(0));
@@ -102,8 +137,9 @@ void check_matmul(benchmark::State& state) {
                 });
 }
 
-BENCHMARK(check_add)->ArgsProduct({{1'000'000, 10'000'000}, {0, 256}})->UseManualTime();
+BENCHMARK(check_add)->ArgsProduct({{1'000'000, 10'000'000}, {0, 2048, 64}})->UseManualTime();
 BENCHMARK(check_softmax)->Arg(1'000)->Arg(10'000)->UseManualTime();
+BENCHMARK(check_scatter)->Arg(50'000)->Arg(500'000)->UseManualTime();
 BENCHMARK(check_matmul)->Arg(512)->Arg(5'120)->UseManualTime();
 
 }  // namespace

@@ -32,7 +32,8 @@ void note_launch(const Stream* stream, std::string_view kernel,
   const std::lock_guard lock(unawaited().mutex);
   for (const void* argument : arguments) {
     if (argument != nullptr && gm_find(argument))
-      unawaited().by_argument[reinterpret_cast<std::uintptr_t>(argument)] = {stream, std::string(kernel)};
+      unawaited().by_argument[reinterpret_cast<std::uintptr_t>(argument)] = {stream,
+                                                                             std::string(kernel)};
   }
 }
 

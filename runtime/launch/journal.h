@@ -18,7 +18,8 @@ namespace hostcore {
 // rewriting is cheap beside the time that has passed, or until flush.
 class Journal {
  public:
-  // An empty path keeps no file. One that ends in .sarif gets SARIF, and any other the report's JSON.
+  // An empty path keeps no file. One that ends in .sarif gets SARIF, and any other the report's
+  // JSON.
   explicit Journal(const std::filesystem::path& path);
 
   // Returns the findings that are new. `launch` is null for a fault in host code.

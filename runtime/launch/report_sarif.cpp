@@ -17,7 +17,8 @@ std::string as_uri(const std::string& path) {
   std::string uri;
   for (const char c : path) {
     const auto byte = static_cast<unsigned char>(c);
-    const bool is_plain = byte < 128 && (std::isalnum(byte) != 0 || std::strchr("/-._~", c) != nullptr);
+    const bool is_plain =
+        byte < 128 && (std::isalnum(byte) != 0 || std::strchr("/-._~", c) != nullptr);
     uri += is_plain ? std::string(1, c) : message("%{:02X}", byte);
   }
   return uri;
@@ -73,7 +74,8 @@ std::string report_sarif(std::span<const Fault> findings) {
     if (std::find(rules.begin(), rules.end(), rule) == rules.end()) rules.push_back(rule);
     results.push_back(result_of(fault));
   }
-  const Json run{{"tool", {{"driver", {{"name", "hostcore"}, {"rules", rules}}}}}, {"results", results}};
+  const Json run{{"tool", {{"driver", {{"name", "hostcore"}, {"rules", rules}}}}},
+                 {"results", results}};
   const Json log{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                  {"version", "2.1.0"},
                  {"runs", Json::array({run})}};

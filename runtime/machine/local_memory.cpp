@@ -77,7 +77,7 @@ void leave_buffer(Local place, std::uint64_t bytes, const OperandName& name) {
                           name.role, end - buffer.declared_bytes),
       notes);
   if (!is_in_memory) throw KernelFault{std::move(fault)};
-  core.complain(name, fault);
+  core.complain({name.api, name.role, name.site, &buffer}, fault);
 }
 
 }  // namespace

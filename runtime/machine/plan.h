@@ -79,7 +79,7 @@ struct Operand {
   std::uint32_t repeat_stride;
   Buffer* buffer;               // null in GM
   const GmRange* range;         // only in GM
-  std::uintptr_t declared_end;  // by SetGlobalBuffer, or 0
+  std::uintptr_t declared_end;  // of the tensor, by its nominal size; 0 in GM if it has none
   std::uint8_t* data;           // set while the call does its work
 
   bool is_result() const { return use != Use::Read && use != Use::Scratch; }

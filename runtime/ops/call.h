@@ -110,8 +110,8 @@ class Call {
   Operand& unchecked(Use use, Local tensor, std::uint64_t bytes, const char* role,
                      const Placement& placement = {}) {
     return plan_.add({role, use, placement.memory, placement.lane_bits, address_of(tensor), bytes,
-                      placement.strides.block, placement.strides.repeat, tensor.buffer, nullptr, 0,
-                      nullptr});
+                      placement.strides.block, placement.strides.repeat, tensor.buffer, nullptr,
+                      std::uintptr_t{address_of(tensor)} + tensor.bytes, nullptr});
   }
 
   // The given scratch, or else the UB that the kernel left unallocated, in whole blocks. A fault

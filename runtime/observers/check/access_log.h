@@ -28,6 +28,7 @@ struct Rival {
   CallId call;
   std::uint64_t begin;
   std::uint64_t end;
+  std::uint32_t epoch;
 };
 
 // One core's accesses to one address space. For each byte it keeps only a pipe's last access of
@@ -54,7 +55,8 @@ class AccessLog {
       const std::uint32_t seen = known[track.pipe_index];
       if (track.newest <= seen) continue;
       track.stamps.visit(begin, end, [&](std::uint64_t from, std::uint64_t to, Stamp stamp) {
-        if (stamp.epoch > seen) visitor(Rival{track.pipe, track.access, stamp.call, from, to});
+        if (stamp.epoch > seen)
+          visitor(Rival{track.pipe, track.access, stamp.call, from, to, stamp.epoch});
       });
     }
   }

@@ -6,12 +6,17 @@
 #include "observers/check/definedness.h"
 #include "observers/check/handshakes.h"
 #include "observers/check/numerics.h"
+#include "observers/check/overruns.h"
 #include "observers/check/parameters.h"
 #include "observers/check/pipe_events.h"
 #include "observers/check/pipe_races.h"
 #include "observers/check/scalar_cache.h"
 #include "observers/check/spin_watch.h"
 #include "observers/check/stores.h"
+#include "observers/check/unit_flags.h"
+#include "observers/check/views.h"
+#include "observers/probes/probes.h"
+#include "ops/scalar/workspace.h"
 
 // Hands each instruction to the parts that care about it. docs/checker.md has the model.
 namespace hostcore::check {
@@ -35,6 +40,8 @@ struct CoreState {
   }
 
   SpinWatch* spin_watch = nullptr;
+  const Probes* probes = nullptr;
+  CrampedWorkspace* workspace = nullptr;
   std::uint32_t slot = 0;
   bool is_in_instruction = false;
   std::optional<Reference> reference;  // from the last instruction
@@ -42,6 +49,10 @@ struct CoreState {
   PipeEvents events;
   AccessLog local_accesses;
   Definedness definedness;
+  Overruns overruns;
+  Views views;
+  UnitFlags unit_flags;
+  ReservedTopWatch reserved_top;
   RegisterWatch registers;
   Handshakes::Polls polls;
   Numerics numerics;
@@ -70,13 +81,15 @@ class Checker final : public Observer {
  private:
   Step step_of(Core& core, CoreState& state, const AccessPlan& plan) {
     context_.findings.next_instruction();
-    return {context_, core, state.clocks, plan, context_.calls.id_of(plan.site, plan.name)};
+    return {context_, core, state.clocks, plan,
+            context_.calls.id_of(plan.site, plan.name, state.probes->path)};
   }
   void on_data(const Step& step, CoreState& state);
   void before_gm_store(const Step& step, const Operand& dst);
   void on_gm_data(const Step& step, CoreState& state);
   void on_raw_gm_access(const Step& step, const detail::GlobalScalar& access);
   void settle_reference(Core& core, CoreState& state);
+  void add_stack(Fault& stop) const;
 
   Context context_;
   Footprint footprint_;
@@ -89,6 +102,8 @@ class Checker final : public Observer {
   bool saw_raw_gm_access_ = false;
   std::uint64_t most_core_bytes_ = 0;
   std::vector<CoreState*> states_ = std::vector<CoreState*>(context_.team.cores());  // by slot
+  probes::CallPath paths_;
+  std::vector<const probes::CallPath*> last_paths_{context_.team.cores(), nullptr};  // by slot
   SpinWatch spin_watch_;
 };
 
@@ -97,6 +112,12 @@ void Checker::begin_core(Core& core) {
   state.spin_watch = &spin_watch_;
   state.slot = core.slot();
   states_[core.slot()] = &state;
+  Probes& probes = Probes::of(core);
+  probes.root = &paths_;
+  probes.last_path = &last_paths_[core.slot()];
+  state.probes = &probes;
+  state.workspace = &core.attachments.get<CrampedWorkspace>();
+  state.workspace->range = cramped_workspace_of(core);
   spin_watch_.begin_core(core.slot());
 }
 
@@ -138,7 +159,7 @@ void Checker::after(Core& core, const AccessPlan& plan) {
     on_data(step, state);
   } else if (const auto* event = step.plan.as<BufferEvent>(buffer_event_unit)) {
     state.events.on_buffer_event(step, *event);
-    state.definedness.on_buffer_event(step, *event);
+    state.definedness.on_buffer_event(step, *event, state.probes->sees_everything());
   } else if (const auto* pipes = step.plan.as<detail::PipeSync>(detail::pipe_sync_unit)) {
     state.events.on_sync(step, *pipes);
   } else if (const auto* cores = step.plan.as<detail::CoreSync>(detail::core_sync_unit)) {
@@ -159,28 +180,36 @@ void Checker::after(Core& core, const AccessPlan& plan) {
 
 void Checker::on_mistake(Core& core, const OperandName& name, const Fault& fault) {
   spin_watch_.enter_runtime(core.slot());
-  const CallId call = context_.calls.id_of(name.site, name.api);
-  context_.findings.add({fault.id, fault.severity, call, 0, name.role}, core.slot(), [&] {
-    Words words{fault.message};
-    words.insert(words.end(), fault.notes.begin(), fault.notes.end());
-    return words;
-  });
-  if (!states_[core.slot()]->is_in_instruction) spin_watch_.leave_runtime(core.slot());
+  CoreState& state = *states_[core.slot()];
+  const CallId call = context_.calls.id_of(name.site, name.api, state.probes->path);
+  Words words{fault.message};
+  words.insert(words.end(), fault.notes.begin(), fault.notes.end());
+  if (name.buffer != nullptr) {
+    state.overruns.on_mistake(context_, core.slot(), call, *name.buffer, words);
+  } else {
+    context_.findings.add({fault.id, fault.severity, call, 0, name.role}, core.slot(),
+                          [&] { return words; });
+  }
+  if (!state.is_in_instruction) spin_watch_.leave_runtime(core.slot());
 }
 
 void Checker::on_data(const Step& step, CoreState& state) {
+  // Probes tell what becomes of a reference. Without them it has to be guessed.
+  const bool is_probed = state.probes->sees_everything();
   if (const auto* local = step.plan.as<detail::LocalScalar>(detail::local_scalar_unit)) {
     // In a MIX launch the cube core runs the vector cores' code too, but has no UB to speak of.
     if (step.core.identity.kind == CoreKind::Cube) return;
     if (local->op != ScalarOp::Store) state.polls.note_look();
+    if (local->op == ScalarOp::Reference && is_probed) return;
     if (local->op == ScalarOp::Reference) {
       const Extent element = Extent::of(local->place, 0, local->bytes);
       const std::uint64_t begin = key_of(element.memory, element.address);
       check_local_reference(step, {begin, begin + element.bytes, element.buffer, nullptr},
                             state.local_accesses);
     }
-    if (local->op >= ScalarOp::Reference) return state.definedness.on_raw_access(*local);
+    if (local->op >= ScalarOp::Reference) return state.definedness.on_raw_access(*local, is_probed);
   } else if (const auto* global = step.plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
+    if (global->op >= ScalarOp::Reference && is_probed) return;
     if (global->op == ScalarOp::Reference && global->bytes <= sizeof(std::uint64_t)) {
       state.reference = Reference{*global, &step.plan.info, step.plan.operands().front(), 0};
       std::memcpy(&state.reference->value, global->place.address, global->bytes);
@@ -192,7 +221,12 @@ void Checker::on_data(const Step& step, CoreState& state) {
   state.events.check_not_freed(step, footprint_);
   check_local_races(step, footprint_, state.local_accesses);
   if (footprint_.touches_gm) on_gm_data(step, state);
-  state.definedness.after(step, footprint_, contents_, races_);
+  state.views.after(step, footprint_);
+  state.reserved_top.after(step, footprint_);
+  if (step.plan.pipe == Pipe::M || step.plan.pipe == Pipe::Fix)
+    state.unit_flags.after(step, footprint_);
+  state.definedness.after(step, footprint_, state.overruns.after(step, footprint_), contents_,
+                          races_, is_probed);
   if (context_.settings.dead_stores) state.dead_stores.after(step, footprint_);
   const auto* lanes = step.plan.as<detail::Lanewise>(detail::lanewise_unit);
   if (lanes != nullptr && context_.settings.numerics) {
@@ -202,6 +236,7 @@ void Checker::on_data(const Step& step, CoreState& state) {
 
 void Checker::on_gm_data(const Step& step, CoreState& state) {
   check_gm_edges(step, footprint_);
+  if (state.workspace->range != nullptr) check_workspace(step, footprint_, *state.workspace->range);
   races_.after(step, footprint_);
   cache_.after(step, footprint_, races_);
   handshakes_.after(step, footprint_, state.polls);
@@ -248,13 +283,25 @@ void Checker::end_core(Core& core) {
                                                     state.definedness.memory_bytes());
 }
 
+void Checker::add_stack(Fault& stop) const {
+  for (std::uint32_t slot = 0; slot < last_paths_.size(); ++slot) {
+    const CoreIdentity core = context_.team.identity_of(slot);
+    if (last_paths_[slot] == nullptr || static_cast<std::int32_t>(core.block_index) != stop.core ||
+        (core.kind == CoreKind::Cube) != stop.on_cube_core) {
+      continue;
+    }
+    for (std::string& line : last_paths_[slot]->describe()) stop.notes.push_back(std::move(line));
+  }
+}
+
 void Checker::finish(LaunchResult& result) {
+  for (Fault& stop : result.findings) add_stack(stop);
   cache_.finish(context_);
   if (result.ok()) {
     core_events_.finish(context_);
     contents_.finish(context_, races_);
   }
-  for (Fault& fault : context_.findings.sorted(context_.calls, context_.team, context_.settings)) {
+  for (Fault& fault : context_.findings.sorted(context_.team, context_.settings)) {
     result.findings.push_back(std::move(fault));
   }
   result.check = std::make_shared<CheckRecord>(

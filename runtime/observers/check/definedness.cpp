@@ -4,6 +4,7 @@
 
 #include "hostcore/blocks.h"
 #include "machine/taint_tracer.h"
+#include "observers/check/overruns.h"
 
 namespace hostcore::check {
 namespace {
@@ -27,8 +28,9 @@ std::uint64_t bits_inside(const Extent& extent) {
 // Replays an instruction that meets undefined bits, piece by piece.
 class Definedness::Follower final : public TaintTracer {
  public:
-  Follower(const Step& step, Taints& local, GmContents& gm, const GmRaces& races)
-      : step_(step), local_(local), gm_(gm), races_(races) {}
+  Follower(const Step& step, Taints& local, const Taints& foreign, GmContents& gm,
+           const GmRaces& races)
+      : step_(step), local_(local), foreign_(foreign), gm_(gm), races_(races) {}
 
   void write(Flow flow, const Extent& dst, std::initializer_list<Extent> sources) override {
     const std::uint64_t bits = bits_inside(dst);
@@ -64,18 +66,24 @@ class Definedness::Follower final : public TaintTracer {
 
   void use(const Extent& source) override {
     for_each_taint(source, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
-      if (taint.cause == Cause::Repeated) return;
+      if (taint.cause == Cause::Overrun)
+        return Overruns::escalate(step_.context.findings, taint,
+                                  step_.describe(step_.call) + " uses them");
+      // The overrun is the cause.
+      if (foreign_.overlaps(first_bit(source) + from, first_bit(source) + to)) return;
+      if (taint.cause == Cause::Repeated && !is_whole_scalar(source, from, to)) return;
       Severity severity = GmContents::severity_of(taint, races_);
       if (may_be_discarded(source, taint)) severity = std::max(severity, Severity::Warning);
-      step_.report(FaultId::UndefinedData, severity, taint.origin,
-                   severity == Severity::Error ? "used" : "maybe used", [&] {
-                     const std::uint64_t base = first_bit(source) / 8;
-                     const Piece piece{base, base + source.bytes, source.buffer, source.range};
-                     return Words{message("{} reads undefined data", plan_.name),
-                                  message("{} are undefined", describe(piece, base + from / 8,
-                                                                       base + divide_up(to, 8))),
-                                  GmContents::explain(taint, step_.context.calls)};
-                   });
+      const Mistake mistake{
+          FaultId::UndefinedData, severity, step_.call, taint.origin, "", 0, true};
+      step_.context.findings.add(mistake, step_.core.slot(), [&] {
+        const std::uint64_t base = first_bit(source) / 8;
+        const Piece piece{base, base + source.bytes, source.buffer, source.range};
+        return Words{
+            message("{} reads undefined data", plan_.name),
+            message("{} are undefined", describe(piece, base + from / 8, base + divide_up(to, 8))),
+            GmContents::explain(taint, step_.context.calls)};
+      });
     });
   }
 
@@ -115,9 +123,19 @@ class Definedness::Follower final : public TaintTracer {
                               taint.filler = Taint::Filler::No;
                               visitor(from - base, to - base, taint);
                             });
+    if (extent.range == nullptr) {
+      foreign_.visit(base, base + inside,
+                     [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+                       visitor(from - base, to - base, taint);
+                     });
+    }
     if (inside == extent.bytes * 8) return;
     visitor(inside, extent.bytes * 8,
             Taint{.cause = Cause::PastEnd, .origin = step_.call, .range = extent.range});
+  }
+
+  bool is_whole_scalar(const Extent& source, std::uint64_t from, std::uint64_t to) const {
+    return plan_.pipe == Pipe::S && source.memory != Memory::GM && to - from == source.bytes * 8;
   }
 
   // A scalar loop over a rounded-up tile takes in what its copy read past the end of the input, and
@@ -132,10 +150,14 @@ class Definedness::Follower final : public TaintTracer {
   void mix(std::uint64_t bits, std::initializer_list<Extent> sources) {
     std::optional<Taint> gravest;
     for (const Extent& source : sources) {
-      for_each_taint(source, [&](std::uint64_t, std::uint64_t, Taint taint) {
+      for_each_taint(source, [&](std::uint64_t from, std::uint64_t to, Taint taint) {
         if (taint.cause == Cause::Repeated) {
-          if (!plan_.info.sums) return;
-          taint.cause = Cause::Summed;
+          // Beside their original they change no maximum. Alone, as in a broadcast, they stand in
+          // for data.
+          const bool is_alone =
+              sources.size() == 1 && to - from == source.bytes * 8 && !plan_.fills_blocks;
+          if (!plan_.info.sums && !is_alone) return;
+          if (plan_.info.sums) taint.cause = Cause::Summed;
         }
         if (!gravest || taint.gravity() > gravest->gravity()) gravest = taint;
       });
@@ -161,11 +183,11 @@ class Definedness::Follower final : public TaintTracer {
       with_repeats += has_repeats ? 1 : 0;
     }
     const bool may_mask = plan_.info.can_mask || plan_.has_zero_factor;
-    // Repeats are ordinary numbers: they may be stored, and a mask may turn them into zeros.
-    if (dst.range != nullptr || (may_mask && with_repeats < 2)) {
+    // Repeats are ordinary numbers: a mask may turn them into zeros.
+    if (may_mask && with_repeats < 2) {
       std::erase_if(found_, [](const Found& one) { return one.taint.cause == Cause::Repeated; });
     }
-    if (sources.size() > 1) put_gravest_last();
+    if (sources.size() > 1 || !foreign_.empty()) put_gravest_last();
   }
 
   // Where they overlap, the last one stays.
@@ -190,7 +212,8 @@ class Definedness::Follower final : public TaintTracer {
             taint.cause != Cause::Fresh && step_.context.calls.is_copy(taint.origin);
         if (is_past_size) {
           taint.filler = fills_block ? Taint::Filler::PastDeclaredSize : Taint::Filler::Yes;
-        } else if (fills_block && (!was_loaded || declared_end == 0)) {
+        } else if (fills_block &&
+                   (!was_loaded || declared_end == 0 || taint.cause == Cause::Repeated)) {
           taint.filler = Taint::Filler::Yes;
         }
       }
@@ -200,6 +223,7 @@ class Definedness::Follower final : public TaintTracer {
   const Step& step_;
   const AccessPlan& plan_ = step_.plan;
   Taints& local_;
+  const Taints& foreign_;
   GmContents& gm_;
   const GmRaces& races_;
   std::vector<Found> found_;
@@ -207,7 +231,7 @@ class Definedness::Follower final : public TaintTracer {
 
 Definedness::Definedness() { local_.assign(0, (std::uint64_t{kLocalMemories} << 32) * 8, {}); }
 
-void Definedness::on_buffer_event(const Step& step, const BufferEvent& event) {
+void Definedness::on_buffer_event(const Step& step, const BufferEvent& event, bool is_probed) {
   const bool was_scratch = !scratch_.empty() && std::erase(scratch_, event.buffer) != 0;
   if (event.op == BufferEvent::Op::Alloc ? event.queue->buffers == 1
                                          : event.op == BufferEvent::Op::Free && was_scratch) {
@@ -227,7 +251,7 @@ void Definedness::on_buffer_event(const Step& step, const BufferEvent& event) {
   } else {
     local_.assign(begin, end, {.origin = step.call});
   }
-  forget_raw_buffers();
+  if (!is_probed) forget_raw_buffers();
 }
 
 void Definedness::mark_kept(std::uint64_t begin, std::uint64_t end, CallId allocation) {
@@ -247,19 +271,18 @@ void Definedness::drop_kept_if_refilled(const Footprint& footprint) {
     if (std::ranges::count(footprint.writes, buffer, &Piece::buffer) == 0) return false;
     const std::uint64_t begin = first_bit(*buffer);
     local_.assign(begin, begin + buffer->bytes * std::uint64_t{8}, {.origin = kept.second});
-    forget_raw_buffers();
     return true;
   });
 }
 
-void Definedness::on_raw_access(const detail::LocalScalar& access) {
+void Definedness::on_raw_access(const detail::LocalScalar& access, bool is_probed) {
   const Buffer& buffer = *access.place.buffer;
   if (access.op == detail::ScalarOp::Reference) {
     const std::uint64_t begin = first_bit(buffer) + access.place.offset * std::uint64_t{8};
     return local_.erase(begin, begin + access.bytes * std::uint64_t{8});
   }
   raw_.assign(first_bit(buffer), first_bit(buffer) + buffer.bytes * std::uint64_t{8}, {});
-  forget_raw_buffers();
+  if (!is_probed) forget_raw_buffers();
 }
 
 void Definedness::forget_raw_buffers() {
@@ -268,10 +291,12 @@ void Definedness::forget_raw_buffers() {
   });
 }
 
-void Definedness::after(const Step& step, const Footprint& footprint, GmContents& gm,
-                        const GmRaces& races) {
+void Definedness::after(const Step& step, const Footprint& footprint, const Taints& foreign,
+                        GmContents& gm, const GmRaces& races, bool is_probed) {
   if (!kept_.empty()) drop_kept_if_refilled(footprint);
-  bool follows = footprint.leaves_unspecified || footprint.accumulates || step.plan.fills_blocks;
+  if (!is_probed && !raw_.empty()) forget_raw_buffers();
+  bool follows = !foreign.empty() || footprint.leaves_unspecified || footprint.accumulates ||
+                 step.plan.fills_blocks;
   for (const Piece& piece : footprint.reads) {
     if (!piece.in_gm()) {
       follows = follows || is_undefined(piece.begin, piece.end);
@@ -283,9 +308,8 @@ void Definedness::after(const Step& step, const Footprint& footprint, GmContents
     }
   }
   if (follows) {
-    Follower follower(step, local_, gm, races);
-    step.plan.trace(follower);
-    return forget_raw_buffers();
+    Follower follower(step, local_, foreign, gm, races);
+    return step.plan.trace(follower);
   }
   for (const Piece& piece : footprint.writes) {
     (piece.in_gm() ? gm.taints : local_).erase(piece.begin * 8, piece.inside().end * 8);

@@ -12,10 +12,12 @@ class Definedness {
  public:
   Definedness();
 
-  void on_buffer_event(const Step& step, const BufferEvent& event);
-  // operator() and GetPhyAddr: the kernel may write there unseen.
-  void on_raw_access(const detail::LocalScalar& access);
-  void after(const Step& step, const Footprint& footprint, GmContents& gm, const GmRaces& races);
+  void on_buffer_event(const Step& step, const BufferEvent& event, bool is_probed);
+  // operator() and GetPhyAddr: unless it is probed, the kernel may write there unseen.
+  void on_raw_access(const detail::LocalScalar& access, bool is_probed);
+  // `foreign` adds to what is undefined, for this instruction alone.
+  void after(const Step& step, const Footprint& footprint, const Taints& foreign, GmContents& gm,
+             const GmRaces& races, bool is_probed);
 
   // By key_of.
   bool is_undefined(std::uint64_t begin, std::uint64_t end) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <set>
 #include <string_view>
@@ -8,50 +7,13 @@
 
 #include "base/raise.h"
 #include "machine/team.h"
+#include "observers/check/calls.h"
 #include "observers/check/options.h"
 
 namespace hostcore::check {
 
-// A place in the kernel's source and the API called there, as a small number. 0 is nowhere.
-using CallId = std::uint32_t;
-
-class Calls {
- public:
-  CallId id_of(Site site, const char* api) {
-    Recent& recent = recent_[(site.line ^ reinterpret_cast<std::uintptr_t>(api)) % recent_.size()];
-    if (recent.file != site.file || recent.line != site.line || recent.api != api) {
-      recent = {site.file, api, site.line, look_up(site, api)};
-    }
-    return recent.id;
-  }
-
-  Site site(CallId call) const { return calls_[call].first; }
-  const char* api(CallId call) const { return calls_[call].second; }
-  void note_copy(CallId call) {
-    if (call >= copies_.size()) copies_.resize(call + 1);
-    copies_[call] = true;
-  }
-  bool is_copy(CallId call) const { return call < copies_.size() && copies_[call]; }
-  // "the DataCopy at add.cpp:58".
-  std::string describe(CallId call) const;
-
- private:
-  struct Recent {
-    const char* file = nullptr;
-    const char* api = nullptr;
-    std::uint32_t line = 0;
-    CallId id = 0;
-  };
-
-  CallId look_up(Site site, const char* api);
-
-  std::array<Recent, 251> recent_;
-  std::vector<bool> copies_;
-  std::map<std::tuple<std::uint32_t, std::string_view, std::string_view>, CallId> ids_;
-  std::vector<std::pair<Site, const char*>> calls_{{Site::nowhere(), ""}};
-};
-
-// What makes one mistake: however often and on however many cores it recurs, it is one finding.
+// What makes one mistake: however often, on however many cores and from whichever caller it recurs,
+// it is one finding, as grave as it ever was.
 struct Mistake {
   FaultId id;
   Severity severity;
@@ -59,8 +21,7 @@ struct Mistake {
   CallId other = 0;            // the second line involved
   std::string_view rule = "";  // tells apart rules that could fire at the same lines
   CallId unless_polling = 0;   // it is no mistake if this read turns out to be a polling loop
-
-  auto operator<=>(const Mistake&) const = default;
+  bool lies_at_other = false;  // one edit there mends it, so all the calls that it spoils are one
 };
 
 // The message, then its notes.
@@ -70,30 +31,50 @@ class Findings {
  public:
   static constexpr std::uint32_t kNoCore = UINT32_MAX;
 
-  // `words` is called only if this occurrence is the one to show: the lowest core's first.
+  explicit Findings(const Calls& calls) : calls_(calls) {}
+
+  // `words` is called only if this occurrence is the one to show: of the gravest, the lowest core's
+  // first.
   template <class MakeWords>
   void add(const Mistake& mistake, std::uint32_t slot, MakeWords words) {
     if (Words* shown = count(mistake, slot)) *shown = words();
   }
-  void mark_polling(CallId read) { polls_.insert(read); }
+  // Makes an error of the warning that `call` has with this id and rule, now that it has done the
+  // harm that `note` tells. False if it has none.
+  template <class MakeNote>
+  bool escalate(FaultId id, std::string_view rule, CallId call, MakeNote note) {
+    Group* group = find(id, rule, call);
+    if (group != nullptr && group->harm.empty()) group->harm = note();
+    return group != nullptr;
+  }
+  void mark_polling(CallId read) { polls_.insert(calls_.line_of(read)); }
   // Occurrences are counted once for each instruction, however many pieces it has.
   void next_instruction() { ++instruction_; }
 
-  // Errors first, then by file and line.
-  std::vector<Fault> sorted(const Calls& calls, const Team& team,
-                            const CheckSettings& settings) const;
+  // Errors first, then by file and line. What follows from another finding is a note on that one.
+  std::vector<Fault> sorted(const Team& team, const CheckSettings& settings) const;
 
  private:
+  using Key = std::tuple<FaultId, CallId, CallId, std::string_view, CallId>;
   struct Group {
+    Mistake shown;
+    std::uint32_t shown_slot;
     Words words;
+    std::string harm;
+    std::set<CallId> calls;
     std::set<std::uint32_t> slots;
     std::uint64_t occurrences = 0;
     std::uint64_t last_instruction = 0;
   };
 
   Words* count(const Mistake& mistake, std::uint32_t slot);
+  Group* find(FaultId id, std::string_view rule, CallId call);
+  Fault fault_of(const Group& group, const Team& team) const;
+  void add_places(const Group& group, Fault& fault) const;
+  bool follows_from(const Mistake& effect, const Mistake& cause) const;
 
-  std::map<Mistake, Group> groups_;
+  const Calls& calls_;
+  std::map<Key, Group> groups_;
   std::set<CallId> polls_;
   std::uint64_t instruction_ = 1;
 };

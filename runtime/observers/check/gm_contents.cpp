@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "hostcore/blocks.h"
+#include "observers/check/overruns.h"
 
 namespace hostcore::check {
 namespace {
@@ -71,6 +72,11 @@ std::string explain_cause(const Taint& taint, const Calls& calls) {
                      hostcore::describe(*taint.range), origin);
     case Cause::Kept:
       return message("they are left from before {}, which does not promise to keep them", origin);
+    case Cause::Repeated:
+      return message(
+          "they come from padding that {} fills with copies of its first element; each of its rows "
+          "starts a new block",
+          origin);
     case Cause::Summed:
       return message(
           "they come from padding that {} fills with copies of its first element; "
@@ -124,7 +130,8 @@ void GmContents::look_for_raw_stores(const GmRange& range, std::uint64_t begin, 
 // A buffer with no role may be an input that its program left as zeros on purpose, and many an
 // operator counts on its caller to fill the output first.
 Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
-  if (taint.cause == Cause::Kept || taint.is_from_output()) return Severity::Warning;
+  if (taint.cause == Cause::Kept || taint.cause == Cause::Repeated || taint.is_from_output())
+    return Severity::Warning;
   if (taint.cause != Cause::Unwritten || taint.range->role != GmRole::Unknown) {
     return Severity::Error;
   }
@@ -183,36 +190,42 @@ void GmContents::report_stored(Context& context, const GmRaces& races, const GmR
   const bool has_role = range.role != GmRole::Unknown;
   // A buffer that the launch reads back may be a workspace, whose garbage matters only where used.
   const bool may_be_workspace = !has_role && races.was_read_back(range);
-  taints.visit(range.begin * 8, range.end * 8,
-               [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
-                 if (taint.store == 0) return;
-                 Severity severity = severity_of(taint, races);
-                 const bool may_be_padding = !has_role && taint.filler != Taint::Filler::No;
-                 if (may_be_padding &&
-                     (may_be_workspace || taint.filler == Taint::Filler::PastDeclaredSize)) {
-                   return;
-                 }
-                 if (may_be_padding) severity = std::max(severity, Severity::Warning);
-                 if (may_be_workspace) severity = Severity::Note;
-                 context.findings.next_instruction();
-                 const Mistake mistake{FaultId::UndefinedData, severity, taint.store, taint.origin,
-                                       "stored"};
-                 context.findings.add(mistake, taint.slot, [&] {
-                   const Piece piece{range.begin, range.end, nullptr, &range};
-                   Words words{
-                       message("{} leaves undefined data in {}", context.calls.api(taint.store),
-                               hostcore::describe(range)),
-                       message("{} are undefined", describe(piece, from / 8, divide_up(to, 8))),
-                       explain(taint, context.calls)};
-                   if (may_be_workspace)
-                     words.emplace_back("harmless if this buffer is only a workspace");
-                   if (may_be_padding) {
-                     words.emplace_back(
-                         "harmless if the host ignores them; DataCopyPad stores exact lengths");
-                   }
-                   return words;
-                 });
-               });
+  taints.visit(
+      range.begin * 8, range.end * 8,
+      [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+        if (taint.store == 0) return;
+        Severity severity = severity_of(taint, races);
+        const bool may_be_padding = !has_role && taint.filler != Taint::Filler::No;
+        const bool is_harmless =
+            taint.filler == Taint::Filler::PastDeclaredSize || taint.cause == Cause::Repeated;
+        if (may_be_padding && (may_be_workspace || is_harmless)) return;
+        if (may_be_workspace && taint.cause == Cause::Repeated) return;
+        if (may_be_padding) severity = std::max(severity, Severity::Warning);
+        if (may_be_workspace) severity = Severity::Note;
+        if (taint.cause == Cause::Overrun) {
+          if (severity != Severity::Error) return;
+          return Overruns::escalate(
+              context.findings, taint,
+              message("{} leaves them in {}", context.calls.describe(taint.store),
+                      hostcore::describe(range)));
+        }
+        context.findings.next_instruction();
+        const Mistake mistake{
+            FaultId::UndefinedData, severity, taint.store, taint.origin, "", 0, true};
+        context.findings.add(mistake, taint.slot, [&] {
+          const Piece piece{range.begin, range.end, nullptr, &range};
+          Words words{message("{} leaves undefined data in {}", context.calls.api(taint.store),
+                              hostcore::describe(range)),
+                      message("{} are undefined", describe(piece, from / 8, divide_up(to, 8))),
+                      explain(taint, context.calls)};
+          if (may_be_workspace) words.emplace_back("harmless if this buffer is only a workspace");
+          if (may_be_padding) {
+            words.emplace_back(
+                "harmless if the host ignores them; DataCopyPad stores exact lengths");
+          }
+          return words;
+        });
+      });
 }
 
 void GmContents::report_unwritten(Context& context, const GmRaces& races,

@@ -55,7 +55,7 @@ class IntervalMap {
 
   [[gnu::always_inline]] std::pair<std::size_t, std::size_t> first_ending_after(
       std::uint64_t address) const {
-    if (leaves_.empty() || leaves_.back().back().end <= address) return {leaves_.size(), 0};
+    if (ends_.empty() || ends_.back() <= address) return {leaves_.size(), 0};
     // Most maps of local memory hold a run for each of a few buffers.
     constexpr std::size_t kFewRuns = 8;
     if (leaves_.size() != 1 || leaves_[0].size() > kFewRuns) return search(address);
@@ -65,9 +65,7 @@ class IntervalMap {
   }
 
   std::pair<std::size_t, std::size_t> search(std::uint64_t address) const {
-    const auto leaf =
-        std::partition_point(leaves_.begin(), leaves_.end() - 1,
-                             [&](const Leaf& runs) { return runs.back().end <= address; });
+    const auto leaf = leaves_.begin() + (std::ranges::upper_bound(ends_, address) - ends_.begin());
     const auto run = std::partition_point(leaf->begin(), leaf->end(),
                                           [&](const Run& one) { return one.end <= address; });
     return {leaf - leaves_.begin(), run - leaf->begin()};
@@ -78,7 +76,10 @@ class IntervalMap {
     auto [leaf, i] = first_ending_after(begin);
     if (leaf == leaves_.size()) {
       if (value == nullptr) return;
-      if (leaves_.empty()) leaves_.emplace_back();
+      if (leaves_.empty()) {
+        leaves_.emplace_back();
+        ends_.push_back(end);
+      }
       leaf = leaves_.size() - 1;
       i = leaves_[leaf].size();
     } else if (Run& run = leaves_[leaf][i];
@@ -108,6 +109,7 @@ class IntervalMap {
       std::size_t last = leaf + 1;
       while (last < leaves_.size() && !drop_before(leaves_[last], 0, end)) ++last;
       leaves_.erase(leaves_.begin() + leaf + 1, leaves_.begin() + last);
+      ends_.erase(ends_.begin() + leaf + 1, ends_.begin() + last);
     }
     return i;
   }
@@ -140,17 +142,24 @@ class IntervalMap {
 
   void rebalance(std::size_t leaf) {
     Leaf& runs = leaves_[leaf];
+    if (leaf > 0) ends_[leaf - 1] = leaves_[leaf - 1].back().end;
     if (runs.empty()) {
       leaves_.erase(leaves_.begin() + leaf);
-    } else if (runs.size() >= kLongestLeaf) {
+      ends_.erase(ends_.begin() + leaf);
+      return;
+    }
+    ends_[leaf] = runs.back().end;
+    if (runs.size() >= kLongestLeaf) {
       const auto middle = runs.begin() + kLongestLeaf / 2;
       Leaf lower(std::make_move_iterator(runs.begin()), std::make_move_iterator(middle));
       runs.erase(runs.begin(), middle);
+      ends_.insert(ends_.begin() + leaf, lower.back().end);
       leaves_.insert(leaves_.begin() + leaf, std::move(lower));
     }
   }
 
   std::vector<Leaf> leaves_;
+  std::vector<std::uint64_t> ends_;  // of each leaf's last run, so that a search visits one leaf
 };
 
 }  // namespace hostcore::check

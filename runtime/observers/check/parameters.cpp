@@ -65,6 +65,51 @@ void check_gm_edges(const Step& step, const Footprint& footprint) {
   }
 }
 
+const GmRange* cramped_workspace_of(const Core& core) {
+  if (core.identity.system_workspace == nullptr) return nullptr;
+  const GmRange& range = core.range_of({core.identity.system_workspace});
+  const bool has_room = range.end - range.begin >= core.chip().system_workspace_bytes();
+  return range.known && !has_room ? &range : nullptr;
+}
+
+void check_workspace(const Step& step, const Footprint& footprint, const GmRange& cramped) {
+  if (std::ranges::count(footprint.reads, &cramped, &Piece::range) == 0 &&
+      std::ranges::count(footprint.writes, &cramped, &Piece::range) == 0) {
+    return;
+  }
+  const CallId cause = step.context.calls.id_of(Site::nowhere(), "GetUserWorkspace");
+  step.context.findings.add(
+      {FaultId::GmBounds, Severity::Error, step.call, cause, "workspace", 0, true},
+      step.core.slot(), [&] {
+        return Words{
+            message("{} uses a workspace that has no room for the system's part", step.plan.name),
+            message("on the NPU the kernel's part starts {} bytes in, and {} holds {}",
+                    step.core.chip().system_workspace_bytes(), hostcore::describe(cramped),
+                    cramped.end - cramped.begin),
+            "add GetLibApiWorkSpaceSize() to the size that the host allocates"};
+      });
+}
+
+void ReservedTopWatch::after(const Step& step, const Footprint& footprint) {
+  const Chip& chip = step.core.chip();
+  for (const Operand& operand : step.plan.operands()) {
+    if (operand.memory == Memory::UB && operand.is_result() && !footprint.writes.empty() &&
+        operand.address + operand.bytes > chip.usable_ub_bytes()) {
+      writer_ = step.call;
+    }
+  }
+  if (writer_ == 0 || std::string_view(step.plan.info.name) != "Select") return;
+  step.context.findings.add(
+      {FaultId::Capacity, Severity::Warning, step.call,
+       step.context.calls.id_of(Site::nowhere(), "Select"), "top", 0, true},
+      step.core.slot(), [&] {
+        return Words{
+            message("Select may keep scratch in the top {} bytes of UB, where the kernel has data",
+                    chip.ub_reserved_bytes),
+            message("{} writes above byte {}", step.describe(writer_), chip.usable_ub_bytes())};
+      });
+}
+
 void RegisterWatch::on_write(const Step& step, const detail::SetState& write) {
   using Register = detail::SetState::Register;
   if (write.which == Register::CounterMode) counter_mode_ = step.call;

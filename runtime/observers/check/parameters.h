@@ -9,6 +9,19 @@ namespace hostcore::check {
 
 void check_gm_edges(const Step& step, const Footprint& footprint);
 
+// The workspace that the launch was given, if it has no room for the system's part.
+const GmRange* cramped_workspace_of(const Core& core);
+void check_workspace(const Step& step, const Footprint& footprint, const GmRange& cramped);
+
+// Select keeps scratch at the top of UB. This warns if one core has data there too.
+class ReservedTopWatch {
+ public:
+  void after(const Step& step, const Footprint& footprint);
+
+ private:
+  CallId writer_ = 0;
+};
+
 // Which lines set one core's registers.
 class RegisterWatch {
  public:

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "observers/check/pipe_races.h"
+
 namespace hostcore::check {
 namespace {
 
@@ -105,17 +107,8 @@ void PipeEvents::on_buffer_event(const Step& step, const BufferEvent& event) {
 void PipeEvents::on_init(const Step& step, const Buffer& buffer) {
   // The runtime reuses the record of a buffer that a Reset has ended.
   std::erase_if(tensors_, [&](const Tensor& tensor) {
-    if (tensor.buffer == &buffer) report_if_held(step.context, step.core.slot(), tensor);
+    if (tensor.buffer == &buffer) report_if_queued(step.context, step.core.slot(), tensor);
     return tensor.buffer == &buffer;
-  });
-  const Chip& chip = step.core.chip();
-  const std::uint32_t end = buffer.address + buffer.bytes;
-  if (buffer.memory != Memory::UB || end <= chip.usable_ub_bytes()) return;
-  step.report(FaultId::Capacity, Severity::Warning, 0, "", [&] {
-    return Words{message("InitBuffer reaches into the top {} bytes of UB", chip.ub_reserved_bytes),
-                 message("the buffer ends at byte {}; above {}, Select and some other calls keep "
-                         "their own scratch",
-                         end, chip.usable_ub_bytes())};
   });
 }
 
@@ -140,11 +133,16 @@ void PipeEvents::check_handed_back(const Step& step, const BufferEvent& event,
                                    const Tensor& tensor) const {
   const char* api = step.plan.name;
   if (event.buffer->queue != event.queue) {
-    step.report(FaultId::BufferProtocol, Severity::Error, 0, "queue", [&] {
-      return Words{message("{} is given a tensor that is not this queue's", api),
-                   message("it is called on {}, with {}", name_queue(*event.queue),
-                           hostcore::describe(*event.buffer))};
-    });
+    // The device finds the buffer from the tensor, and takes only the pipes from the queue.
+    const Queue* own = event.buffer->queue;
+    const bool is_alike = own != nullptr && own->producer == event.queue->producer &&
+                          own->consumer == event.queue->consumer;
+    step.report(FaultId::BufferProtocol, is_alike ? Severity::Warning : Severity::Error, 0, "queue",
+                [&] {
+                  return Words{message("{} is given a tensor that is not this queue's", api),
+                               message("it is called on {}, with {}", name_queue(*event.queue),
+                                       hostcore::describe(*event.buffer))};
+                });
   } else if (tensor.state == State::Free) {
     step.report(FaultId::BufferProtocol, Severity::Error, tensor.changed, "freed", [&] {
       return Words{message("{} of a tensor after {}", api, step.describe(tensor.changed)),
@@ -190,7 +188,10 @@ void PipeEvents::check_not_freed(const Step& step, const Footprint& footprint) c
       for (const Tensor& tensor : tensors_) {
         if (tensor.buffer == piece.buffer) freed = tensor.changed;
       }
-      step.report(FaultId::BufferProtocol, Severity::Error, freed, "use", [&] {
+      // It does harm only if the buffer's next owner races with it.
+      const Mistake mistake{
+          FaultId::BufferProtocol, Severity::Warning, step.call, freed, kUseAfterFree, 0, true};
+      step.context.findings.add(mistake, step.core.slot(), [&] {
         return Words{message("{} {} a tensor after {}", step.plan.name,
                              pieces == &footprint.reads ? "reads" : "writes",
                              freed != 0 ? step.describe(freed) : "it was freed"),
@@ -201,19 +202,19 @@ void PipeEvents::check_not_freed(const Step& step, const Footprint& footprint) c
   }
 }
 
-void PipeEvents::report_if_held(Context& context, std::uint32_t slot, const Tensor& tensor) const {
-  if (tensor.allocated == 0 || tensor.state == State::Free) return;
+void PipeEvents::report_if_queued(Context& context, std::uint32_t slot,
+                                  const Tensor& tensor) const {
+  // One that is merely held leaves no flag set.
+  if (tensor.allocated == 0 || tensor.state != State::Queued) return;
   context.findings.add(
-      {FaultId::BufferProtocol, Severity::Warning, tensor.allocated, 0, "leak"}, slot, [&] {
-        return Words{"the tensor from this AllocTensor is never freed",
-                     tensor.state == State::Queued
-                         ? message("{} has had no DeQue", context.calls.describe(tensor.changed))
-                         : "give it back with FreeTensor"};
+      {FaultId::BufferProtocol, Severity::Warning, tensor.changed, 0, "leak"}, slot, [&] {
+        return Words{"the tensor is still in its queue when the kernel ends",
+                     "the flag that EnQue set stays set; take the tensor out with DeQue"};
       });
 }
 
 void PipeEvents::on_exit(Context& context, std::uint32_t slot) {
-  for (const Tensor& tensor : tensors_) report_if_held(context, slot, tensor);
+  for (const Tensor& tensor : tensors_) report_if_queued(context, slot, tensor);
   for (const auto& entry : pending_) {
     if (entry.second.empty()) continue;
     const Mistake mistake{FaultId::Events, Severity::Error, entry.second.back().call, 0, "left"};

@@ -44,7 +44,7 @@ class PipeEvents {
   void set_queue_flag(const Step& step, const BufferEvent& event, Tensor& tensor);
   void wait_queue_flag(const Step& step, Pipe pipe, Tensor& tensor);
   void check_literal_id(const Step& step, const detail::PipeSync& sync) const;
-  void report_if_held(Context& context, std::uint32_t slot, const Tensor& tensor) const;
+  void report_if_queued(Context& context, std::uint32_t slot, const Tensor& tensor) const;
   std::uint64_t& queue_ids(Pipe from, Pipe to) { return queue_ids_[index_of(from)][index_of(to)]; }
 
   std::map<std::tuple<Pipe, Pipe, int>, std::vector<Set>> pending_;

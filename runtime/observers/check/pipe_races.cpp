@@ -43,19 +43,30 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
   const Pipe pipe = step.plan.pipe;
   // The scalar unit has its value before it issues anything further.
   if (rival.pipe == Pipe::S && rival.access == Access::Read) return;
+  // An earlier race of this instruction may have brought the same sync.
+  if (rival.epoch <= step.clocks.known_to(pipe)[index_of(rival.pipe)]) return;
   const bool compiler_can = compiler_orders(rival.pipe, pipe);
   if (compiler_can && step.context.settings.auto_sync) return step.clocks.order(rival.pipe, pipe);
   // Rows stored one after another, each rounded up. The manual asks for a barrier between them, but
   // kernels in use leave it out.
-  const bool covers_tail = pipe == Pipe::MTE3 && rival.pipe == pipe && piece.in_gm() &&
-                           access == Access::Write && rival.access == Access::Write &&
-                           rival.begin == piece.begin && rival.end - rival.begin < kBlockBytes &&
-                           rival.call == step.call;
+  const bool covers_tail =
+      pipe == Pipe::MTE3 && rival.pipe == pipe && piece.in_gm() && access == Access::Write &&
+      rival.access == Access::Write && rival.begin == piece.begin &&
+      rival.end - rival.begin < kBlockBytes &&
+      step.context.calls.line_of(rival.call) == step.context.calls.line_of(step.call);
   // Which pipes such a queue orders is not published.
   const bool may_be_ordered = piece.buffer != nullptr && piece.buffer->queue != nullptr &&
                               piece.buffer->position == Position::VECCALC;
   const Severity severity =
       same_values || covers_tail || may_be_ordered ? Severity::Warning : Severity::Error;
+  if (severity == Severity::Error || may_be_ordered) step.clocks.order(rival.pipe, pipe);
+  const auto harm = [&] {
+    return message("{} then {} the same bytes, and nothing orders the two",
+                   step.describe(step.call), verb_of(access));
+  };
+  if (severity == Severity::Error &&
+      step.context.findings.escalate(FaultId::BufferProtocol, kUseAfterFree, rival.call, harm))
+    return;
   step.report(FaultId::PipeRace, severity, rival.call, "", [&] {
     Words words{message("{} {} what {} {}, and nothing orders them", step.plan.name,
                         verb_of(access), step.describe(rival.call), verb_of(rival.access)),

@@ -6,11 +6,15 @@
 // Races between the pipes of one core.
 namespace hostcore::check {
 
+// The rule of the buffer-protocol warning that a race on a freed tensor makes an error.
+inline constexpr std::string_view kUseAfterFree = "use";
+
 // What the instruction's pipe is ordered after, its own earlier work included where the hardware
 // or the compiler sees to that.
 Epochs known_to_step(const Step& step);
 
-// Reports the race, unless the compiler would add a sync for it, which then takes effect.
+// Reports the race, unless the compiler would add a sync for it. Either way the sync then takes
+// effect, so that all that it would order is one finding.
 void settle_pipe_race(const Step& step, const Piece& piece, Access access, const Rival& rival,
                       bool same_values = false);
 

@@ -12,7 +12,7 @@ struct Context {
   Team& team;
   const CheckSettings settings;
   Calls calls;
-  Findings findings;
+  Findings findings{calls};
 
   // "core 3", "cube core 0".
   std::string name_core(std::uint32_t slot) const {

@@ -14,8 +14,9 @@ struct Taint {
     Unwritten,    // GM in `range` that nothing has written; `origin` read it
     Accumulated,  // the same, but `origin` added to it
     Kept,         // what a scratch queue's only buffer held before `origin` gave it out again
-    Repeated,     // `origin` filled a block with copies of an element; wrong only in a sum
+    Repeated,     // `origin` filled a block with copies of an element; ordinary numbers
     Summed,       // the same, after a sum has taken them in
+    Overrun,      // `origin` left its buffer, and they are not what their reader was meant to find
   };
   // What the store to GM makes of them, when they only fill up a block that starts with data.
   enum class Filler : std::uint8_t { No, Yes, PastDeclaredSize };
@@ -36,6 +37,7 @@ struct Taint {
   // Where several meet, the gravest is followed.
   int gravity() const {
     if (cause == Cause::Repeated) return 0;
+    if (cause == Cause::Overrun) return 3;
     return cause == Cause::Kept || is_from_output() ? 1 : 2;
   }
   bool operator==(const Taint&) const = default;

@@ -71,12 +71,14 @@ std::vector<std::string> list_buffers(const Core& core, const Pool& pool) {
   }
   notes.insert(notes.begin(), message("it asks for {} x {} bytes, with {} of {} in use", count,
                                       bytes, used, size));
-  const Fault fault =
+  Fault fault =
       make_fault(FaultId::Capacity, site,
                  message("{} overflows {}: {} bytes are needed, and it holds {}", api,
                          is_pipe ? name_of(memory) : "its pool", used + count * bytes, size),
                  notes);
   if (pool.top + count * bytes > kHighestTop) throw KernelFault{fault};
+  // Past a pool lie other buffers, but past a memory nothing that could come to harm unseen.
+  if (is_pipe) fault.severity = Severity::Warning;
   if (pool.top <= pool.end) core.complain({api, "room", site}, fault);
 }
 
@@ -238,11 +240,11 @@ Local detail::place_tensor(Position position, std::uint64_t address, std::uint64
   const Memory memory = local_memory_of(core, position, site);
   const std::uint32_t capacity = capacity_of(memory, core.chip());
   if (address > capacity || bytes > capacity - address) {
-    const Fault fault =
-        make_fault(FaultId::Capacity, site,
-                   message("a tensor at bytes [{}, {}) overflows {}, which holds {}", address,
-                           address + bytes, name_of(memory), capacity));
+    Fault fault = make_fault(FaultId::Capacity, site,
+                             message("a tensor at bytes [{}, {}) overflows {}, which holds {}",
+                                     address, address + bytes, name_of(memory), capacity));
     if (std::max(address, bytes) > kHighestTop) throw KernelFault{fault};
+    fault.severity = Severity::Warning;
     core.complain({"LocalTensor", "room", site}, fault);
   }
   // Such tensors have no buffer but the memory itself.

@@ -113,4 +113,14 @@ void access_global_quickly(Core& core, const Instruction& instruction) {
 const Unit detail::local_scalar_unit{entry<access_local>, access_local_quickly};
 const Unit detail::global_scalar_unit{entry<access_global>, access_global_quickly};
 
+void detail::note_unset_size(Site site) {
+  Core* core = Core::current_or_null();
+  if (core == nullptr || !core->observed()) return;
+  core->complain(
+      {"GetSize", "size", site},
+      make_fault(
+          FaultId::UndefinedData, site, "GetSize is asked of a GlobalTensor that has no size",
+          {"it gives 0 or junk, by the toolkit's release; pass the size to SetGlobalBuffer"}));
+}
+
 }  // namespace hostcore

@@ -8,6 +8,7 @@
 #include "ascendc_api/shape_info.h"
 #include "base/raise.h"
 #include "ops/call.h"
+#include "ops/scalar/workspace.h"
 
 namespace hostcore {
 namespace {
@@ -47,7 +48,7 @@ struct Shapes {
 const Unit detail::gm_fill_unit{entry<fill_gm>};
 
 std::uint8_t* detail::user_workspace(std::uint8_t* argument, Site site) {
-  const Core& core = Core::current(site);
+  Core& core = Core::current(site);
   std::uint8_t* start =
       core.identity.system_workspace != nullptr ? core.identity.system_workspace : argument;
   if (start == nullptr) return nullptr;
@@ -56,7 +57,10 @@ std::uint8_t* detail::user_workspace(std::uint8_t* argument, Site site) {
   const std::uint64_t reserved = core.chip().system_workspace_bytes();
   const bool has_room =
       range.known && range.end >= reinterpret_cast<std::uintptr_t>(start) + reserved;
-  return has_room || !range.known ? start + reserved : argument;
+  if (has_room || !range.known) return start + reserved;
+  if (core.observed() && range.role != GmRole::Workspace)
+    core.attachments.get<CrampedWorkspace>().range = &range;
+  return argument;
 }
 
 std::uint8_t* detail::system_workspace(Site site) {

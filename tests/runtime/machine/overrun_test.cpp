@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "support/kernel_test.h"
 
 // The device knows its local memories, and nothing of the buffers in them.
@@ -8,7 +10,8 @@ using namespace AscendC;
 
 // Runs in every mode and on every instruction set. Only the checker may object, and with `id`.
 void expect_everywhere(void (*kernel)(TPipe&, GlobalTensor<float>),
-                       const std::vector<float>& expected, FaultId id, const char* text) {
+                       const std::vector<float>& expected, FaultId id, const char* text,
+                       Severity severity = Severity::Error) {
   for (const Mode mode : {Mode::Exact, Mode::Fast, Mode::Check}) {
     for (const Isa isa : available_isas()) {
       SCOPED_TRACE(std::string(name_of(mode)) + " on " + name_of(isa));
@@ -20,7 +23,13 @@ void expect_everywhere(void (*kernel)(TPipe&, GlobalTensor<float>),
             kernel(pipe, gm.tensor());
           },
           {.mode = mode, .isa = isa});
-      EXPECT_TRUE(mode == Mode::Check ? faulted(result, id, text) : succeeded(result));
+      EXPECT_EQ(result.ok(), mode != Mode::Check || severity != Severity::Error);
+      EXPECT_EQ(std::ranges::any_of(result.findings,
+                                    [&](const Fault& fault) {
+                                      return fault.id == id &&
+                                             fault.message.find(text) != std::string::npos;
+                                    }),
+                mode == Mode::Check);
       EXPECT_EQ(std::vector(gm.data(), gm.data() + expected.size()), expected);
     }
   }
@@ -67,7 +76,7 @@ TEST(Overrun, AWholeRepeatOverShortNeighboursReadsBeforeItWrites) {
         PipeBarrier<PIPE_ALL>();
         DataCopy(gm, sum, 8);
       },
-      {30, 32, 34, 36, 38, 40, 42, 44}, FaultId::LocalBounds, "Add's");
+      {30, 32, 34, 36, 38, 40, 42, 44}, FaultId::LocalBounds, "Add's", Severity::Warning);
 }
 
 TEST(Overrun, BuffersPastTheEndOfUbAreHarmlessWhileUntouched) {
@@ -80,7 +89,7 @@ TEST(Overrun, BuffersPastTheEndOfUbAreHarmlessWhileUntouched) {
         PipeBarrier<PIPE_ALL>();
         DataCopy(gm, straddling[8184], 8);
       },
-      {3, 3}, FaultId::Capacity, "InitBuffer overflows UB");
+      {3, 3}, FaultId::Capacity, "InitBuffer overflows UB", Severity::Warning);
 }
 
 }  // namespace

@@ -96,7 +96,8 @@ void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a
                             start,
                             kIsFloat ? cube_registers(site).rounding() : Hf32::Off,
                             kHasHalfSums,
-                            kIsFloat && params.kDirectionAlign},
+                            kIsFloat && params.kDirectionAlign,
+                            params.unitFlag},
                 c.place());
 }
 

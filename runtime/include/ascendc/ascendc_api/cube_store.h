@@ -219,7 +219,8 @@ void fixpipe(const Place& dst, const Local& src, const Local& scales, bool row_m
                           : strip_width_of(dtype_of<Dst>),
                 row_major ? params.ndNum : 1U,
                 params.srcNdStride * std::uint64_t{256},
-                params.dstNdStride},
+                params.dstNdStride,
+                params.unitFlag},
       src);
 }
 

@@ -237,7 +237,8 @@ class GlobalTensor {
     return other;
   }
 
-  uint64_t GetSize() const {
+  uint64_t GetSize(HOSTCORE_SITE) const {
+    if (declared_end_ == 0 && address_ != nullptr) hc::note_unset_size(site);
     const auto start = reinterpret_cast<uintptr_t>(address_);
     return declared_end_ > start ? hc::tensor_elements<T>(declared_end_ - start) : 0;
   }

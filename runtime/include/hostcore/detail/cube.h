@@ -143,6 +143,7 @@ struct CubeProduct : Instruction {
   Hf32 rounding = Hf32::Off;
   bool has_half_sums = false;  // C and `start` are half, as on the 310P and 910A
   bool pads_depth = false;     // a float A is stored with K rounded up to 16, not to 8
+  std::uint8_t unit_flag = 0;
 };
 
 // What happens to each element on its way out of L0C.
@@ -171,6 +172,7 @@ struct StripCopy : Instruction {
   std::uint32_t matrices = 1;
   std::uint64_t src_matrix_step = 0;
   std::uint64_t dst_matrix_step = 0;
+  std::uint8_t unit_flag = 0;
 };
 
 // The width of the NZ strips that Fixpipe writes.

@@ -33,4 +33,7 @@ HOSTCORE_API extern const Unit global_scalar_unit;
 // The buffer that bounds accesses through `address`; null outside a kernel.
 HOSTCORE_API const GmRange* find_gm_range(const void* address);
 
+// For GetSize on a GlobalTensor that was given no size.
+HOSTCORE_API void note_unset_size(Site site);
+
 }  // namespace hostcore::detail

@@ -58,14 +58,17 @@ const Twins kTwins[] = {
      k.x.SetGlobalBuffer(k.x.GetPhyAddr(), bad ? 32 : 60);
      DataCopy(k.a, k.x, 64);
    }},
-  {"LanePastTheBuffer", LocalBounds, Error, 1, [](Bench& k, bool bad) {
+  {"LanePastTheBuffer", LocalBounds, Warning, 1, [](Bench& k, bool bad) {
      Duplicate(k.a[kCount - 8], 1.0F, bad ? 9 : 8, 1, 1, 8);
    }},
-  {"MoreThanUbHolds", Capacity, Error, 1, [](Bench& k, bool bad) {
+  {"MoreThanUbHolds", Capacity, Warning, 1, [](Bench& k, bool bad) {
      make_local<float>(k.pipe, bad ? 48 * 1024 : 1024);
    }},
   {"TopOfUb", Capacity, Warning, 1, [](Bench& k, bool bad) {
-     make_local<std::uint8_t>(k.pipe, 176 * 1024 + (bad ? 1 : 0));
+     const auto top = make_local<std::uint8_t>(k.pipe, 180 * 1024);
+     Duplicate(top[(bad ? 176 : 175) * 1024].ReinterpretCast<float>(), 0.0F, 8);
+     k.load();
+     Select(k.b, k.a.ReinterpretCast<std::uint8_t>(), k.a, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
    }},
   {"UnalignedOperand", Alignment, Error, 1, [](Bench& k, bool bad) {
      DataCopy(k.a[bad ? 3 : 8], k.x[3], 8);
@@ -180,7 +183,7 @@ const Twins kTwins[] = {
      k.load();
      DataCopy(k.fresh, k.a, bad ? kCount - 16 : kCount);
    }},
-  {"UseAfterFree", BufferProtocol, Error, 1, [](Bench& k, bool bad) {
+  {"UseAfterFree", BufferProtocol, Warning, 1, [](Bench& k, bool bad) {
      InQueue queue;
      k.pipe.InitBuffer(queue, 1, 256);
      LocalTensor<float> tile = queue.AllocTensor<float>();
@@ -188,7 +191,7 @@ const Twins kTwins[] = {
      Duplicate(tile, 1.0F, 64);
      if (!bad) queue.FreeTensor(tile);
    }},
-  {"WrongQueue", BufferProtocol, Error, 1, [](Bench& k, bool bad) {
+  {"WrongQueue", BufferProtocol, Warning, 1, [](Bench& k, bool bad) {
      InQueue queues[2];
      for (InQueue& queue : queues) k.pipe.InitBuffer(queue, 1, 256);
      queues[bad ? 1 : 0].FreeTensor(queues[0].AllocTensor<float>());
@@ -208,11 +211,11 @@ const Twins kTwins[] = {
      for (auto& tensor : held) tensor = queue.AllocTensor<float>();
      for (auto& tensor : held) queue.FreeTensor(tensor);
    }},
-  {"NeverFreed", BufferProtocol, Warning, 1, [](Bench& k, bool bad) {
+  {"LeftInItsQueue", BufferProtocol, Warning, 1, [](Bench& k, bool bad) {
      InQueue queue;
      k.pipe.InitBuffer(queue, 1, 256);
      LocalTensor<float> tile = queue.AllocTensor<float>();
-     if (!bad) queue.FreeTensor(tile);
+     if (bad) queue.EnQue(tile);
    }},
   {"ComputeBeforeTheLoadEnds", PipeRace, Error, 48, [](Bench& k, bool bad) {
      DataCopy(k.a, k.x, 64);
@@ -429,7 +432,7 @@ const Twins kTwins[] = {
   {"ReferencesIntoOneLine", ScalarCache, Error, 2, [](Bench& k, bool bad) {
      k.z(k.core * (bad ? 1 : 16)) = k.x(0);
    }},
-  {"EveryCoreStoresTheSameScalars", ScalarCache, Warning, 2, [](Bench& k, bool bad) {
+  {"EveryCoreStoresTheSameScalars", CoreRace, Warning, 2, [](Bench& k, bool bad) {
      for (std::uint32_t i = 0; i < 4; ++i) k.flags.SetValue(i + (bad ? 0 : k.core * 16), 7);
    }},
   {"TypeTheChipLacks", Unsupported, Error, 1, [](Bench& k, bool bad) {
