@@ -9,16 +9,6 @@
 namespace hostcore::tools {
 namespace {
 
-std::string for_make(const std::string& path) {
-  std::string escaped;
-  for (const char letter : path) {
-    if (letter == ' ' || letter == '#') escaped += '\\';
-    if (letter == '$') escaped += '$';
-    escaped += letter;
-  }
-  return escaped;
-}
-
 int build(const Arguments& arguments) {
   // These two mean what they do to `run`.
   const Choice choice = read_choice(
@@ -26,7 +16,8 @@ int build(const Arguments& arguments) {
   AclnnBuild request{.project = arguments.text("PROJECT").value(),
                      .output = std::filesystem::absolute(arguments.text("-o").value()),
                      .chip = choice.common.chip != nullptr ? choice.common.chip : &chip_in_use(),
-                     .macros = choice.macros};
+                     .macros = choice.macros,
+                     .flags = read_build_flags(arguments)};
   request.name = arguments.text("--name").value_or(request.name);
   for (const std::string& type : arguments.all("--dtype"))
     request.types.push_back(parse_dtype(type));
@@ -49,16 +40,18 @@ int build(const Arguments& arguments) {
 }
 
 const Registration kBuild(
-    {"build",
-     "Build an operator project into a library of aclnn entry points",
-     {{"PROJECT", Option::Required, "", "The project's folder, or FOLDER:Operator"},
-      {"-o", Option::Required, "FOLDER", "Where to put include/ and lib/"},
-      {"--name", Option::Value, "NAME", "The library's name; cust_opapi by default"},
-      {"--chip", Option::Value, "NAME", "The chip; Ascend910B1 by default"},
-      {"--define", Option::Repeated, "NAME=VALUE", "A macro for the project's sources"},
-      {"--dtype", Option::Repeated, "DTYPE", "Build only for these dtypes of the first input"},
-      {"--tiling-key", Option::Repeated, "N", "A key to build besides those that the kernel names"},
-      {"--depfile", Option::Value, "FILE", "Write the files that were read, as a Make rule"}},
+    {"build", "Build an operator project into a library of aclnn entry points",
+     join({{{"PROJECT", Option::Required, "", "The project's folder, or FOLDER:Operator"},
+            {"-o", Option::Required, "FOLDER", "Where to put include/ and lib/"},
+            {"--name", Option::Value, "NAME", "The library's name; cust_opapi by default"},
+            {"--chip", Option::Value, "NAME", "The chip; Ascend910B1 by default"},
+            {"--define", Option::Repeated, "NAME=VALUE", "A macro for the project's sources"},
+            {"--dtype", Option::Repeated, "DTYPE",
+             "Build only for these dtypes of the first input"},
+            {"--tiling-key", Option::Repeated, "N",
+             "A key to build besides those that the kernel names"},
+            {"--depfile", Option::Value, "FILE", "Write the files that were read, as a Make rule"}},
+           build_options()}),
      build});
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "compiler/api_list.h"
+#include "compiler/toolchain.h"
 #include "hostcore/input_error.h"
 #include "hostcore/launch.h"
 
@@ -35,6 +36,18 @@ std::vector<ApiHeader> api_if_readable() {
   }
 }
 
+// What a device build cannot do with the compiler that builds kernels here.
+Words checks_that_are_off() {
+  const Words compiler = kernel_compiler({});
+  try {
+    if (holds(run_process(compiler + Words{"--version"}).output, "clang")) return {};
+  } catch (const InputError&) {
+    // Listing the API says that there is no compiler.
+  }
+  return {"calls to host functions", "unsigned and double conversions", "scalar half arithmetic",
+          "C maths functions",       "dtypes that a call lacks",        "saturating casts"};
+}
+
 void print_json() {
   nlohmann::ordered_json info{{"version", 1},
                               {"hostcore", HOSTCORE_VERSION},
@@ -51,6 +64,8 @@ void print_json() {
   }
   for (const ApiHeader& group : api_if_readable()) info["api"][group.header] = group.names;
   info["refused"] = kRefused;
+  info["kernelCompiler"] = joined(kernel_compiler({}), " ");
+  info["checksOff"] = checks_that_are_off();
   fmt::print("{}\n", info.dump(2));
 }
 
@@ -86,6 +101,10 @@ void print_wrapped(const Words& names) {
 void print_text() {
   fmt::print("hostcore {}\nInstruction set: {} (available: {})\nChip: {}\n\n", HOSTCORE_VERSION,
              name_of(default_isa()), joined(isa_names()), chip_in_use().name);
+  const Words off = checks_that_are_off();
+  fmt::print("Kernels are compiled by {}. Checks that are off{}\n\n",
+             joined(kernel_compiler({}), " "),
+             off.empty() ? ": none" : " without clang++: " + joined(off));
   constexpr const char* kRow = "{:<16} {:>5} {:>5} {:>7} {:>7} {:>7}\n";
   fmt::print(kRow, "Chip", "Arch", "Cube", "Vector", "UB KiB", "L1 KiB");
   for (const Chip& chip : known_chips()) {

@@ -57,13 +57,40 @@ std::vector<Option> join(std::initializer_list<std::vector<Option>> groups) {
   return options;
 }
 
+std::vector<Option> build_options() {
+  return {{"-I", Option::Repeated, "FOLDER", "Another folder of a project's headers"},
+          {"-D", Option::Repeated, "NAME[=VALUE]", "A macro that a project's build would define"},
+          {"--cce-auto-sync", Option::Value, "on|off", "As the kernel is built for the device"},
+          {"--lenient", Option::Flag, "", "Build what the device's compiler refuses"}};
+}
+
+std::vector<std::string> read_build_flags(const Arguments& arguments) {
+  std::vector<std::string> flags;
+  for (const std::string& folder : arguments.all("-I")) {
+    if (!std::filesystem::is_directory(folder))
+      throw InputError(fmt::format("-I {}: no such folder", folder));
+    flags.push_back("-I" + std::filesystem::canonical(folder).string());
+  }
+  for (const std::string& macro : arguments.all("-D")) flags.push_back("-D" + macro);
+  if (const auto value = arguments.text("--cce-auto-sync"))
+    flags.push_back("--cce-auto-sync=" + *value);
+  if (arguments.has("--lenient")) flags.emplace_back("--lenient");
+  return flags;
+}
+
 std::vector<Option> operator_options() {
-  return {{"OP", Option::Required, "", "add, ceil, matmul, or the folder of an operator project"}};
+  return join(
+      {{{"OP", Option::Required, "", "add, ceil, matmul, or the folder of an operator project"}},
+       build_options()});
 }
 
 std::unique_ptr<Operator> read_operator(const Arguments& arguments) {
-  return find_operator(arguments.text("OP").value(),
-                       [](std::string_view step) { fmt::print(stderr, "{}\n", step); });
+  BuildOptions build{.flags = read_build_flags(arguments),
+                     .macros = read_pairs(arguments, "--define")};
+  if (const auto name = arguments.text("--chip")) build.chip = &find_chip(*name);
+  return find_operator(
+      arguments.text("OP").value(), [](std::string_view step) { fmt::print(stderr, "{}\n", step); },
+      build);
 }
 
 std::vector<Option> problem_options() {

@@ -10,7 +10,11 @@ namespace hostcore::tools {
 
 std::vector<Option> join(std::initializer_list<std::vector<Option>> groups);
 
-// OP. A project's build reports its progress on standard error.
+// -I, -D, --cce-auto-sync, --lenient; read as `hostcore cc` spells them.
+std::vector<Option> build_options();
+std::vector<std::string> read_build_flags(const Arguments& arguments);
+
+// OP and those. A project's build reports its progress on standard error.
 std::vector<Option> operator_options();
 std::unique_ptr<Operator> read_operator(const Arguments& arguments);
 

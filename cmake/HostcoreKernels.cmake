@@ -26,7 +26,7 @@ function(hostcore_kernels target)
   if(arg_ACL)
     list(APPEND cc --acl)
   endif()
-  list(APPEND cc --compiler)
+  list(APPEND cc --host-compiler)
 
   set_target_properties(${target} PROPERTIES
     CXX_COMPILER_LAUNCHER "${cc}"

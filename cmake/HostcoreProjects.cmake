@@ -1,4 +1,5 @@
-# hostcore_operator_project(<target> <folder> [CHIP <name>] [DTYPES <dtype>...] [DEFINES <NAME=VALUE>...])
+# hostcore_operator_project(<target> <folder> [CHIP <name>] [DTYPES <dtype>...] [DEFINES <NAME=VALUE>...]
+#                           [OPTIONS <option of hostcore build, such as -I<folder>>...])
 #
 # Builds an op_host + op_kernel project as `hostcore build` does. Whatever links to <target> can
 # include the aclnn_<operator>.h of its operators and call them. To install it, copy lib/ from the
@@ -8,10 +9,10 @@ cmake_policy(PUSH)
 cmake_policy(SET CMP0116 NEW)  # depfiles may hold absolute paths
 
 function(hostcore_operator_project target folder)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "CHIP" "DTYPES;DEFINES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "CHIP" "DTYPES;DEFINES;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "Usage: hostcore_operator_project(<target> <folder> [CHIP <name>] "
-                        "[DTYPES <dtype>...] [DEFINES <NAME=VALUE>...])")
+                        "[DTYPES <dtype>...] [DEFINES <NAME=VALUE>...] [OPTIONS <option>...])")
   endif()
   if(NOT TARGET hostcore::command)
     message(FATAL_ERROR "hostcore_operator_project needs the command: set HOSTCORE_BUILD_TOOLS=ON")
@@ -34,7 +35,7 @@ function(hostcore_operator_project target folder)
     COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} HOSTCORE_CACHE=${output}/cache
             ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:hostcore::command>
             build ${folder} -o ${output} --name ${target} --chip ${arg_CHIP}
-            ${arg_DTYPES} ${arg_DEFINES} --depfile ${output}/sources.d
+            ${arg_DTYPES} ${arg_DEFINES} ${arg_OPTIONS} --depfile ${output}/sources.d
     DEPENDS ${sources} hostcore::command hostcore::acl
     DEPFILE ${output}/sources.d
     COMMENT "Building the operator project ${target}"

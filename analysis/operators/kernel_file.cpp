@@ -94,20 +94,21 @@ KernelFile::KernelFile(const std::string& path, const Options& options)
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) refuse(path, " is not a file");
   const fs::path file = fs::canonical(path);
-  const SourceSet sources({file}, {file.parent_path()}, {});
+  const SourceSet sources({file}, {file.parent_path()});
   const Words macros = macro_flags(sources, options.macros);
   const auto build = [&](const fs::path& output) {
     const ScratchFolder scratch;
     const fs::path wrapper = scratch / "generated_entry.cpp";
-    const Toolchain toolchain{.chip = chip_,
-                              .flags = macros +
-                                       sources.include_flags(scratch, "kernel_operator.h") +
-                                       Words{"-w", "-include", file}};
+    const Toolchain toolchain{
+        .chip = chip_,
+        .is_device_only = true,
+        .flags = sources.include_flags(scratch.path(), is_lenient_by_default()) + macros +
+                 Words{"-include", file}};
     write_build_file(wrapper, "");
-    write_build_file(
-        wrapper, wrapper_for(choose_entry(list_entries(toolchain, wrapper), options.entry, file),
-                             options.entry));
-    build_exported_kernel(toolchain, wrapper, output);
+    const KernelEntry entry =
+        choose_entry(preprocess(toolchain, wrapper).entries, options.entry, file);
+    write_build_file(wrapper, wrapper_for(entry, options.entry));
+    return build_shared_object(toolchain, wrapper, output).files;
   };
   const std::string recipe =
       project::listed(Words{"file", options.entry, chip_->name, text(chip_->npu_arch())} + macros);

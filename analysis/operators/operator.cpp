@@ -45,14 +45,15 @@ std::string tensor_name(const std::vector<std::string>& names, std::size_t index
   return fmt::format("{}+{}", names.empty() ? "" : names.back(), index + 1 - names.size());
 }
 
-std::unique_ptr<Operator> find_operator(const std::string& name, const Progress& progress) {
+std::unique_ptr<Operator> find_operator(const std::string& name, const Progress& progress,
+                                        const BuildOptions& build) {
   if (name == "add") return make_add_operator();
   if (name == "ceil") return make_ceil_operator();
   if (name == "matmul") return make_matmul_operator();
   std::error_code ignored;
   if (std::filesystem::is_directory(name, ignored) ||
       std::filesystem::is_directory(name.substr(0, name.rfind(':')), ignored))
-    return load_project_operator(name, progress);
+    return load_project_operator(name, progress, build);
   throw InputError(fmt::format(
       "'{}' is neither add, ceil or matmul nor the folder of an operator project", name));
 }

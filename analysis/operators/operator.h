@@ -105,15 +105,23 @@ std::vector<Tensor> allocate_outputs(const Plan& plan);
 // one.
 std::string tensor_name(const std::vector<std::string>& names, std::size_t index);
 
+// How a project is built. The chip and the macros are those that its calls are expected to have.
+struct BuildOptions {
+  std::vector<std::string> flags;  // -IFOLDER, -DNAME=VALUE, --lenient, and the device compiler's
+  std::map<std::string, std::string> macros;
+  const Chip* chip = nullptr;
+};
+
 // "add", "ceil", "matmul", the folder of an operator project or of `hostcore build`'s output, or
 // "FOLDER:OpName".
-std::unique_ptr<Operator> find_operator(const std::string& name, const Progress& progress = {});
+std::unique_ptr<Operator> find_operator(const std::string& name, const Progress& progress = {},
+                                        const BuildOptions& build = {});
 
 // Each is defined beside its operator.
 std::unique_ptr<Operator> make_add_operator();
 std::unique_ptr<Operator> make_ceil_operator();
 std::unique_ptr<Operator> make_matmul_operator();
-std::unique_ptr<Operator> load_project_operator(const std::string& folder,
-                                                const Progress& progress);
+std::unique_ptr<Operator> load_project_operator(const std::string& folder, const Progress& progress,
+                                                const BuildOptions& build);
 
 }  // namespace hostcore::tools

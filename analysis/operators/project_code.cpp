@@ -23,27 +23,30 @@ void refuse_several(const std::string& name, const std::vector<std::string>& ope
 
 class SourceCode : public ProjectCode {
  public:
-  SourceCode(ProjectFolder folder, Progress progress)
-      : folder_(std::move(folder)),
-        host_sources_(folder_.host_sources(folder_.operators()[0])),
-        progress_(std::move(progress)) {}
+  SourceCode(ProjectFolder folder, Progress progress, BuildOptions build)
+      : folder_(std::move(folder)), progress_(std::move(progress)), build_(std::move(build)) {}
 
   const Chip& chip(const Chip* wanted) const override {
-    return wanted != nullptr ? *wanted : chip_in_use();
+    return chip_in_use({.chip = wanted != nullptr ? wanted : build_.chip});
   }
 
-  const HostOperator& host(const Macros& macros) const override {
+  const HostOperator& host(const Macros& macros, const Chip& chip) const override {
+    const SourceSet& sources = host_sources(chip);
     const std::lock_guard lock(mutex_);
-    const Words key = macro_flags(host_sources_, macros);
+    const std::pair key(chip.arch, macro_flags(sources, macros));
     if (const auto found = hosts_.find(key); found != hosts_.end()) return found->second;
     const std::string& op = folder_.operators()[0];
-    return hosts_.try_emplace(key, build_host(op, host_sources_, macros, progress_), op)
+    return hosts_.try_emplace(key, build_host(op, sources, macros, build_.flags, progress_), op)
         .first->second;
+  }
+
+  const HostOperator& first_host() const override {
+    return host(build_.macros, folder_.chip_with(folder_.operators()[0], chip(nullptr)));
   }
 
   bool mentions(const std::string& macro, const HostOperator& host,
                 const Chip& chip) const override {
-    return host_sources_.mentions(macro) || builder_for(host, chip).sources().mentions(macro);
+    return host_sources(chip).mentions(macro) || builder_for(host, chip).sources().mentions(macro);
   }
 
   const KernelExport& kernel(const HostOperator& host,
@@ -54,27 +57,38 @@ class SourceCode : public ProjectCode {
       const std::lock_guard lock(mutex_);
       if (const auto found = kernels_.find(key); found != kernels_.end()) return *found->second;
     }
+    KernelVariant with_flags = variant;
+    with_flags.flags = build_.flags;
     const auto& kernel =
-        project::load_kernel(builder_for(host, *variant.chip).build(variant, progress_));
+        project::load_kernel(builder_for(host, *variant.chip).build(with_flags, progress_));
     const std::lock_guard lock(mutex_);
     return *(kernels_[key] = &kernel);
   }
 
  private:
+  const SourceSet& host_sources(const Chip& chip) const {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = host_sources_.find(chip.arch); found != host_sources_.end())
+      return found->second;
+    return host_sources_.emplace(chip.arch, folder_.host_sources(folder_.operators()[0], chip))
+        .first->second;
+  }
+
   const KernelBuilder& builder_for(const HostOperator& host, const Chip& chip) const {
     const std::lock_guard lock(mutex_);
     const std::pair key(&host, host.setting(chip, "opFile.value"));
     if (const auto found = builders_.find(key); found != builders_.end()) return found->second;
     return builders_
-        .try_emplace(key, host, folder_.kernel_sources(host.definition().type, key.second))
+        .try_emplace(key, host, folder_.kernel_sources(host.definition().type, key.second, chip))
         .first->second;
   }
 
   const ProjectFolder folder_;
-  const SourceSet host_sources_;
   const Progress progress_;
+  const BuildOptions build_;
   mutable std::mutex mutex_;
-  mutable std::map<Words, HostOperator> hosts_;
+  mutable std::map<Arch, SourceSet> host_sources_;
+  mutable std::map<std::pair<Arch, Words>, HostOperator> hosts_;
   mutable std::map<std::pair<const HostOperator*, std::string>, KernelBuilder> builders_;
   mutable std::map<std::tuple<std::string, Arch, std::string, std::uint64_t, Macros,
                               const detail::TilingLayout*>,
@@ -95,11 +109,13 @@ class BuiltCode : public ProjectCode {
     return wanted != nullptr ? *wanted : chip_;
   }
 
-  const HostOperator& host(const Macros& macros) const override {
+  const HostOperator& host(const Macros& macros, const Chip&) const override {
     if (!macros.empty())
       refuse(host_.definition().type, " is already built; give its macros to hostcore build");
     return host_;
   }
+
+  const HostOperator& first_host() const override { return host_; }
 
   bool mentions(const std::string&, const HostOperator&, const Chip&) const override {
     return false;
@@ -140,7 +156,8 @@ std::map<std::string, fs::path> built_operators(const fs::path& root) {
 
 }  // namespace
 
-std::unique_ptr<ProjectCode> open_project_code(const std::string& name, const Progress& progress) {
+std::unique_ptr<ProjectCode> open_project_code(const std::string& name, const Progress& progress,
+                                               const BuildOptions& build) {
   std::error_code ignored;
   const std::size_t colon = fs::is_directory(name, ignored) ? name.size() : name.rfind(':');
   const fs::path root = name.substr(0, colon);
@@ -148,10 +165,12 @@ std::unique_ptr<ProjectCode> open_project_code(const std::string& name, const Pr
   // Sources win over an output beside them, which may be stale.
   const auto built = built_operators(root);
   if (built.empty() || exists(root / "op_host")) {
-    ProjectFolder folder(name);
+    ProjectFolder folder(name, build.flags);
     refuse_several(name, folder.operators());
-    return std::make_unique<SourceCode>(std::move(folder), progress);
+    return std::make_unique<SourceCode>(std::move(folder), progress, build);
   }
+  if (!build.flags.empty())
+    refuse(root.string(), " is already built; give ", build.flags[0], " to hostcore build");
   std::vector<std::string> all, named;
   for (const auto& [type, folder] : built) {
     all.push_back(type);

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "operator/kernel_launch.h"
+#include "operators/operator.h"
 #include "project/kernel_build.h"
 
 namespace hostcore::tools {
@@ -16,7 +17,9 @@ class ProjectCode {
 
   // The chip to run on, given the one that was asked for, if any.
   virtual const Chip& chip(const Chip* wanted) const = 0;
-  virtual const project::HostOperator& host(const Macros& macros) const = 0;
+  virtual const project::HostOperator& host(const Macros& macros, const Chip& chip) const = 0;
+  // The one for the options that it was opened with, which describes the operator.
+  virtual const project::HostOperator& first_host() const = 0;
   // Whether defining the macro can make a difference.
   virtual bool mentions(const std::string& macro, const project::HostOperator& host,
                         const Chip& chip) const = 0;
@@ -25,6 +28,7 @@ class ProjectCode {
 };
 
 // `name` is "FOLDER" or "FOLDER:OpName".
-std::unique_ptr<ProjectCode> open_project_code(const std::string& name, const Progress& progress);
+std::unique_ptr<ProjectCode> open_project_code(const std::string& name, const Progress& progress,
+                                               const BuildOptions& build);
 
 }  // namespace hostcore::tools

@@ -172,7 +172,7 @@ std::vector<project::Memory> memory_of(std::span<const Tensor> tensors,
 class ProjectOperator : public Operator {
  public:
   explicit ProjectOperator(std::unique_ptr<ProjectCode> code)
-      : code_(std::move(code)), plain_(code_->host({})) {}
+      : code_(std::move(code)), plain_(code_->first_host()) {}
 
   const project::Definition* definition() const override { return &plain_.definition(); }
 
@@ -285,7 +285,7 @@ class ProjectOperator : public Operator {
   // A plan up to its tiling.
   ProjectPlan resolve(const Problem& problem, const Choice& choice) const {
     const Chip& chip = code_->chip(choice.common.chip);
-    const HostOperator& host = code_->host(choice.macros);
+    const HostOperator& host = code_->host(choice.macros, chip);
     for (const auto& [macro, value] : choice.macros) {
       if (!code_->mentions(macro, host, chip))
         refuse("no source of ", name(), " mentions the macro ", macro);
@@ -317,14 +317,14 @@ class ProjectOperator : public Operator {
   }
 
   const std::unique_ptr<ProjectCode> code_;
-  const HostOperator& plain_;  // built without the user's macros
+  const HostOperator& plain_;
 };
 
 }  // namespace
 
-std::unique_ptr<Operator> load_project_operator(const std::string& folder,
-                                                const Progress& progress) {
-  return std::make_unique<ProjectOperator>(open_project_code(folder, progress));
+std::unique_ptr<Operator> load_project_operator(const std::string& folder, const Progress& progress,
+                                                const BuildOptions& build) {
+  return std::make_unique<ProjectOperator>(open_project_code(folder, progress, build));
 }
 
 }  // namespace hostcore::tools

@@ -142,8 +142,16 @@ const Trap* run_trapping(UserCode kind, void (*body)(const void*), const void* c
 }
 
 void leave_for_division(const char* file, unsigned line) {
-  if (scope == nullptr || last_trap == nullptr) return;
+  if (scope == nullptr) return;
+  prepare_thread();
   *last_trap = {.cause = Trap::Cause::Division, .file = file, .line = line};
+  siglongjmp(scope->way_out, 1);
+}
+
+void leave_for_mistake(const char* reason, const char* file, unsigned line) {
+  if (scope == nullptr) return;
+  prepare_thread();
+  *last_trap = {.cause = Trap::Cause::Mistake, .file = file, .line = line, .reason = reason};
   siglongjmp(scope->way_out, 1);
 }
 

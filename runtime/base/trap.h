@@ -15,6 +15,7 @@ struct Trap {
     BadAddress,
     StackOverflow,
     Division,
+    Mistake,
     BadInstruction,
     Abort,
     OutOfTime,
@@ -26,6 +27,7 @@ struct Trap {
   const void* address;  // for BadAddress
   const char* file;     // when the code reported the trap itself; otherwise null
   std::uint32_t line;
+  const char* reason;  // for Mistake
   int frame_count;
   void* frames[kMostFrames];  // return addresses, innermost first; the first is the instruction
                               // itself
@@ -39,6 +41,7 @@ const Trap* run_trapping(UserCode kind, void (*body)(const void*), const void* c
 
 // Leaves the code that run_trapping is running on this thread. Returns only if there is none.
 void leave_for_division(const char* file, unsigned line);
+void leave_for_mistake(const char* reason, const char* file, unsigned line);
 
 // Where the stack of that code begins, or null.
 const void* base_of_user_stack();

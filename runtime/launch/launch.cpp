@@ -24,15 +24,16 @@ LaunchResult run_with_right_cores(const Launch& launch, void (*body)(const void*
   if (Core::current_or_null() != nullptr) throw InputError("a kernel cannot launch a kernel");
   const Settings settings = resolve_settings(launch);
   GmMap gm(launch.buffers, arguments);
-  // Once for what was inferred and once for what is declared, at most.
-  constexpr int kMostRestarts = 2;
-  KernelType type = launch.type;
-  for (int restarts = 0; restarts <= kMostRestarts; ++restarts) {
-    Team team(launch, settings, type, gm);
+  // An entry says what it needs before its own code runs. Code that a plain compiler built may
+  // first show a type and then declare one.
+  constexpr int kMostTeams = 3;
+  KernelNeeds needs{launch.type};
+  for (int teams = 0; teams < kMostTeams; ++teams) {
+    Team team(launch, settings, needs, gm);
     if (settings.mode == Mode::Check) team.add_observer(make_checker(team));
     if (settings.profiles) team.add_observer(make_timeline(team));
     if (auto result = team.run(body, context)) return std::move(*result);
-    type = team.type();
+    needs = team.wanted();
   }
   throw InputError("the kernel declares more than one kernel type");
 }

@@ -28,6 +28,8 @@ Fault fault_of(const Trap& trap) {
     case Trap::Cause::Division:
       return {.id = FaultId::ParameterRange,
               .message = "an integer is divided by zero, or the least integer by -1"};
+    case Trap::Cause::Mistake:
+      return {.id = FaultId::ParameterRange, .message = trap.reason};
     case Trap::Cause::Interrupt:
       return {.id = FaultId::Assertion, .message = "the kernel was interrupted"};
     default:

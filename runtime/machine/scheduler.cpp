@@ -11,6 +11,7 @@
 
 #include "base/process.h"
 #include "base/raise.h"
+#include "machine/globals.h"
 
 // Defined only in a process that runs under ThreadSanitizer.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
@@ -155,6 +156,7 @@ void Scheduler::run_and_finish(std::uint32_t first) {
 }
 
 void Scheduler::wait(const WaitReason& reason, const std::function<bool()>& ready) {
+  const GlobalsPutAside aside;
   std::unique_lock lock(mutex_);
   note_news();
   if (ready()) return;
@@ -176,6 +178,7 @@ void Scheduler::note_news() {
 }
 
 void Scheduler::yield(const WaitReason& reason, Activity activity) {
+  const GlobalsPutAside aside;
   std::unique_lock lock(mutex_);
   const std::function<bool()> has_news = [this, seen = news_] { return news_ != seen; };
   Waiter waiter{&reason, nullptr};

@@ -5,6 +5,7 @@
 
 #include "base/raise.h"
 #include "machine/core.h"
+#include "machine/globals.h"
 #include "machine/host.h"
 #include "machine/kernel_crash.h"
 #include "simd/dispatch/lane_index.h"
@@ -40,16 +41,16 @@ Core& core_of_this_thread() {
 
 }  // namespace
 
-Team::Team(const Launch& launch, const Settings& settings, KernelType type, GmMap& gm)
+Team::Team(const Launch& launch, const Settings& settings, KernelNeeds needs, GmMap& gm)
     : launch_(launch),
       settings_(settings),
-      started_type_(type),
+      started_(needs),
       gm_(gm),
-      cubes_per_block_(count_cubes(type, *settings.chip)),
-      vectors_per_block_(count_vectors(type, *settings.chip)),
+      cubes_per_block_(count_cubes(needs.type, *settings.chip)),
+      vectors_per_block_(count_vectors(needs.type, *settings.chip)),
       direct_loops_(direct_lane_loops(settings.isa, settings.chip->arch, settings.saturates)),
       scheduler_(cores(), [this](std::uint32_t slot) { run_core(slot); }),
-      wanted_type_(type) {}
+      wanted_(needs) {}
 
 CoreIdentity Team::identity_of(std::uint32_t slot) const {
   CoreIdentity core{.kind = settings_.chip->is_split() ? CoreKind::Vector : CoreKind::Unsplit,
@@ -86,7 +87,7 @@ std::optional<LaunchResult> Team::run(void (*body)(const void*), const void* con
     if (observer->wants_one_thread()) threads = 1;
   }
   scheduler_.run(threads, gm_.known_bytes() < kSmallLaunchBytes && !gm_.has_unknown_argument());
-  if (wanted_type_ != started_type_) return std::nullopt;
+  if (wanted_ != started_) return std::nullopt;
 
   LaunchResult result;
   if (!fault_ && scheduler_.deadlock()) {
@@ -121,6 +122,7 @@ void Team::run_core(std::uint32_t slot) noexcept {
   } catch (...) {
     record(make_fault(FaultId::Assertion, Site::nowhere(), "an exception left the kernel"), core);
   }
+  drop_globals();
   if (!core.printed.empty()) {
     const std::lock_guard lock(mutex_);
     printed_[slot] = std::move(core.printed);
@@ -138,15 +140,16 @@ void Team::record(Fault fault, const Core& core) {
   fault_slot_ = core.slot();
 }
 
-void Team::require_type(KernelType type, bool only_if_inferred) {
-  if (only_if_inferred && started_type_ != KernelType::Inferred) return;
-  if (count_cubes(type, *settings_.chip) == cubes_per_block_ &&
-      count_vectors(type, *settings_.chip) == vectors_per_block_) {
+void Team::require(KernelNeeds needs) {
+  // Only the checker cares about syncs.
+  if (count_cubes(needs.type, *settings_.chip) == cubes_per_block_ &&
+      count_vectors(needs.type, *settings_.chip) == vectors_per_block_ &&
+      (needs.auto_sync || !started_.auto_sync || settings_.mode != Mode::Check)) {
     return;
   }
   {
     const std::lock_guard lock(mutex_);
-    wanted_type_ = type;
+    wanted_ = {needs.type, needs.auto_sync && started_.auto_sync};
   }
   scheduler_.cancel();
   throw Cancelled{};
@@ -154,13 +157,14 @@ void Team::require_type(KernelType type, bool only_if_inferred) {
 
 void detail::declare_kernel_type(KernelType type) {
   Core& core = Core::current(Site::nowhere());
-  core.team().require_type(type, false);
+  core.team().require({type});
   core.has_declared_type = true;
 }
 
 void detail::infer_kernel_type(KernelType type) {
   Core& core = Core::current(Site::nowhere());
-  if (!core.has_declared_type) core.team().require_type(type, true);
+  if (!core.has_declared_type && core.team().type() == KernelType::Inferred)
+    core.team().require({type});
 }
 
 }  // namespace hostcore

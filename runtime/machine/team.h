@@ -28,23 +28,32 @@ struct Settings {
   bool profiles = false;
 };
 
+// What a kernel asks of its launch.
+struct KernelNeeds {
+  KernelType type = KernelType::Inferred;
+  bool auto_sync = true;  // whether it was built with the syncs that the device's compiler adds
+
+  bool operator==(const KernelNeeds&) const = default;
+};
+
 // The cores of one launch, and what they share. Slots number them block by block, each cube core
 // before its vector cores.
 class Team {
  public:
-  Team(const Launch& launch, const Settings& settings, KernelType type, GmMap& gm);
+  Team(const Launch& launch, const Settings& settings, KernelNeeds needs, GmMap& gm);
 
   void add_observer(std::unique_ptr<Observer> observer) {
     observers_.push_back(std::move(observer));
   }
 
-  // Runs the kernel on every core. Returns nothing if the kernel asked for other cores than these;
-  // type() then says which.
+  // Runs the kernel on every core. Returns nothing if the kernel needs another team than this;
+  // wanted() then says which.
   std::optional<LaunchResult> run(void (*body)(const void*), const void* context);
 
   const Launch& launch() const { return launch_; }
   const Settings& settings() const { return settings_; }
-  KernelType type() const { return wanted_type_; }
+  KernelType type() const { return started_.type; }
+  KernelNeeds wanted() const { return wanted_; }
   GmMap& gm() const { return gm_; }
   Scheduler& scheduler() { return scheduler_; }
   std::span<const std::unique_ptr<Observer>> observers() const { return observers_; }
@@ -60,9 +69,9 @@ class Team {
   // Fills in the kernel's name and the core.
   void attribute(Fault& fault, const detail::CoreIdentity& core) const;
 
-  // Called from a kernel. Unwinds it, and has the launch start over, unless `type` means these
-  // cores.
-  void require_type(KernelType type, bool only_if_inferred);
+  // Called from a kernel. Unless this team meets the needs, it unwinds every core, and the launch
+  // forms one that does. An entry asks before any of its own code has run.
+  void require(KernelNeeds needs);
 
   // Shared by the cores: use it only inside the scheduler's wait and signal.
   Attachments attachments;
@@ -73,7 +82,7 @@ class Team {
 
   const Launch& launch_;
   const Settings settings_;
-  const KernelType started_type_;
+  const KernelNeeds started_;
   GmMap& gm_;
   const std::uint32_t cubes_per_block_;
   const std::uint32_t vectors_per_block_;
@@ -84,7 +93,7 @@ class Team {
   const void* context_ = nullptr;
 
   std::mutex mutex_;  // for the rest
-  KernelType wanted_type_;
+  KernelNeeds wanted_;
   std::optional<Fault> fault_;  // the lowest slot's, so that threads do not change the report
   std::uint32_t fault_slot_ = 0;
   std::map<std::uint32_t, std::string> printed_;

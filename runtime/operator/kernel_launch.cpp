@@ -182,8 +182,15 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
   fit_to_entry(arguments, op, kernel);
 
   const std::span keys(kernel.keys, kernel.key_count);
-  const bool lacks_branch = !keys.empty() && std::ranges::find(keys, tiled.key) == keys.end();
-  const std::size_t hash_before = lacks_branch ? buffers.hash_of_outputs() : 0;
+  // The device has code only for the keys that a kernel names, so not even an `else` runs.
+  if (!keys.empty() && std::ranges::find(keys, tiled.key) == keys.end()) {
+    Fault fault = finding(Severity::Error, kernel,
+                          text("the tiling key is ", tiled.key,
+                               ", but the kernel has branches only for ", listed(keys)));
+    fault.notes = {text("add a branch for TILING_KEY_IS(", tiled.key,
+                        "), or have the tiling function set one of those keys")};
+    return {.findings = {std::move(fault)}};
+  }
   LaunchResult result = launch({.kernel = kernel.name,
                                 .block_dim = tiled.block_dim,
                                 .type = kernel.type,
@@ -192,22 +199,6 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
                                 .system_workspace = system,
                                 .options = options},
                                [&] { kernel.call(arguments.data()); });
-  if (lacks_branch) {
-    const bool did_nothing = buffers.hash_of_outputs() == hash_before;
-    result.findings.insert(result.findings.begin(),
-                           finding(did_nothing ? Severity::Error : Severity::Warning, kernel,
-                                   text("the tiling key is ", tiled.key,
-                                        ", but the kernel has branches only for ", listed(keys))));
-  }
-  if (kernel.lacks_cube_side) {
-    result.findings.push_back(
-        {.id = FaultId::NotImplemented,
-         .severity = Severity::Warning,
-         .message = "code under __DAV_C220_CUBE__ or __DAV_CUBE__ is left out",
-         .kernel = kernel.name});
-    result.findings.back().notes = {
-        "define the macro to build that side alone, or test ASCEND_IS_AIC to have both"};
-  }
   for (const std::string& warning : call.warnings)
     result.findings.push_back(finding(Severity::Warning, kernel, warning));
   buffers.copy_back(result, kernel.name);

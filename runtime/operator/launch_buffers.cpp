@@ -97,15 +97,6 @@ std::uint8_t* LaunchBuffers::place(const Memory& memory, std::size_t bytes, std:
   return data;
 }
 
-std::size_t LaunchBuffers::hash_of_outputs() const {
-  std::size_t hash = 0;
-  for (const Placed& output : outputs_) {
-    hash = hash * 31 + std::hash<std::string_view>()(
-                           {reinterpret_cast<const char*>(output.in_use), output.bytes});
-  }
-  return hash;
-}
-
 // Tensors may overlap, so every input is compared before anything is written.
 void LaunchBuffers::copy_back(LaunchResult& result, const char* kernel) {
   std::erase_if(inputs_, [](const Placed& input) {

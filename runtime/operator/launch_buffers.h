@@ -34,7 +34,6 @@ class LaunchBuffers {
   std::uint8_t* place(const Memory& memory, std::size_t bytes, std::string name, GmRole role);
 
   const std::vector<GmBuffer>& declared() const { return declared_; }
-  std::size_t hash_of_outputs() const;
 
   // Adds a fault to `result` for a read-only tensor that was changed.
   void copy_back(LaunchResult& result, const char* kernel);

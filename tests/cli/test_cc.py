@@ -36,9 +36,8 @@ def quirks(request, hostcore, tmp_path_factory):
     needs(request.param)
     program = tmp_path_factory.mktemp("quirks") / "quirks"
     flags = ["-DDTYPE_X=float", "-std=c++17", "-g", "-O0", "-Wall", "-Werror"]
-    hostcore.succeeds(
-        "cc", *KERNELS.glob("quirks*.cpp"), "-o", program, *flags, env={"CXX": request.param}
-    )
+    sources = KERNELS.glob("quirks*.cpp")
+    hostcore.succeeds("cc", *sources, "-o", program, *flags, "--compiler", request.param)
     return program
 
 
@@ -104,7 +103,7 @@ def test_kernels_and_classes_of_one_name_keep_their_own_code(hostcore, tmp_path)
         launch_h="#define LAUNCH(kernel, ...) kernel<< <1, nullptr, nullptr>> >(__VA_ARGS__)\n",
         main_cpp="template <class> void a(); template <class> void b(); int main() { a<int>(); b<int>(); }",
     )
-    hostcore.succeeds("cc", "a.cpp", "b.asc", "main.cpp", "-O0", cwd=tmp_path)
+    hostcore.succeeds("cc", "a.cpp", "b.asc", "main.cpp", "-O0", "-flto", cwd=tmp_path)
     assert run(tmp_path / "a.out").stdout == "1 1\n2 2\n"
 
 

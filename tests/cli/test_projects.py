@@ -107,7 +107,6 @@ def test_an_in_place_output_starts_as_the_input_and_a_guessed_shape_is_reported(
     np.testing.assert_array_equal(outputs[0], X + 4)
     assert outputs[1].tobytes() == X.astype(np.float32).tobytes()
     assert "infers no shape for before" in result.stderr
-    assert "warning: code under __DAV_C220_CUBE__" in result.stderr
 
 
 def test_captured_tiling_bytes_replace_the_tiling_functions(run, tmp_path):

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "compiler/tokens.h"
 #include "compiler/toolchain.h"
 
 namespace hostcore::tools {

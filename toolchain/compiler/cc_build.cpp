@@ -3,66 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstdio>
-#include <exception>
-#include <functional>
-#include <map>
 #include <set>
-#include <thread>
 
+#include "compiler/compile.h"
 #include "compiler/launch_stub.h"
+#include "compiler/rewrite.h"
+#include "compiler/toolkit_headers.h"
 
 namespace hostcore::tools {
 namespace {
 
 namespace fs = std::filesystem;
 using Goal = CcOptions::Goal;
-
-// Runs the jobs side by side, and throws what the first of them in order threw.
-void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& job) {
-  std::vector<std::exception_ptr> errors(count);
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < count; i = next++) {
-      try {
-        job(i);
-      } catch (...) {
-        errors[i] = std::current_exception();
-      }
-    }
-  };
-  std::vector<std::thread> threads(
-      std::min<std::size_t>(count, std::max(1U, std::thread::hardware_concurrency())));
-  for (std::thread& thread : threads) thread = std::thread(work);
-  for (std::thread& thread : threads) thread.join();
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
-}
-
-bool holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
-// The aclrtlaunch_f.h that the preprocessor could not find, or nothing.
-std::string missing_launch_header(const std::string& output) {
-  const std::size_t error = output.find("fatal error");
-  const std::size_t begin = output.find("aclrtlaunch_", error);
-  const std::size_t end = output.find(".h", begin);
-  if (end >= output.find('\n', error)) return "";
-  const std::string name = output.substr(begin, end + 2 - begin);
-  return holds(name, "/") ? "" : name;
-}
-
-std::string make_escaped(const std::string& path) {
-  std::string text;
-  for (const char letter : path) {
-    if (letter == ' ' || letter == '#' || letter == '$') text += letter == '$' ? '$' : '\\';
-    text += letter;
-  }
-  return text;
-}
 
 class Build {
  public:
@@ -73,10 +26,10 @@ class Build {
   }
 
   void run() {
-    for_each_in_parallel(units_.size(), [&](std::size_t i) { scan(i); });
+    run_jobs(units_.size(), [&](std::size_t i) { scan(i); });
     std::vector<KernelEntry> entries;
     for (const Unit& unit : units_) {
-      entries.insert(entries.end(), unit.scan.entries.begin(), unit.scan.entries.end());
+      entries.insert(entries.end(), unit.source.entries.begin(), unit.source.entries.end());
     }
     write_launch_headers(entries, options_.launch_headers);
     if (options_.goal == Goal::LaunchHeaders) return write_stamp();
@@ -87,7 +40,7 @@ class Build {
                                     return word.starts_with('-') && word != "-shared";
                                   });
     options_.toolchain.launch_stubs = !is_whole_program || any_source_holds("aclrtlaunch_");
-    for_each_in_parallel(units_.size(), [&](std::size_t i) { build(i); });
+    run_jobs(units_.size(), [&](std::size_t i) { build(i); });
     Words objects;
     for (std::size_t i = 0; i < units_.size(); ++i) {
       warnings_ += units_[i].warnings;
@@ -109,7 +62,6 @@ class Build {
  private:
   struct Unit {
     PreprocessedSource source;
-    RewrittenSource scan;
     bool includes_launch_header = false;
     std::string warnings;
   };
@@ -119,8 +71,8 @@ class Build {
   }
 
   bool any_source_holds(std::string_view text) const {
-    return std::ranges::any_of(units_,
-                               [&](const Unit& unit) { return holds(unit.source.text, text); });
+    return std::ranges::any_of(
+        units_, [&](const Unit& unit) { return holds(unit.source.passes[0]->text, text); });
   }
 
   fs::path output_of(const fs::path& source, std::size_t index) const {
@@ -155,23 +107,24 @@ class Build {
       try {
         unit.source = preprocess(toolchain, options_.sources[index], dependency_flags(index));
       } catch (const CompileError& error) {
-        const std::string header = missing_launch_header(error.output);
-        if (header.empty() || exists(stand_ins / header)) throw;
+        const std::string header = missing_header(error.output);
+        if (!header.starts_with("aclrtlaunch_") || holds(header, "/") || exists(stand_ins / header))
+          throw;
         create_directories(stand_ins);
         write_build_file(stand_ins / header, "");
       }
     }
-    unit.scan = rewrite_source(unit.source.text);
     // It saw a stand-in, or a header from an earlier run that may be out of date.
-    unit.includes_launch_header = holds(unit.source.text, "/aclrtlaunch_");
+    unit.includes_launch_header = std::ranges::any_of(
+        unit.source.files, [](const std::string& file) { return holds(file, "/aclrtlaunch_"); });
   }
 
   // Entries that several sources define, each for its own use.
   Words private_names(const Unit& unit) const {
     Words names;
-    for (const KernelEntry& entry : unit.scan.entries) {
+    for (const KernelEntry& entry : unit.source.entries) {
       const auto defines_it = [&](const Unit& other) {
-        return std::ranges::any_of(other.scan.entries, [&](const KernelEntry& rival) {
+        return std::ranges::any_of(other.source.entries, [&](const KernelEntry& rival) {
           return rival.name == entry.name && rival.scope == entry.scope && !rival.is_template &&
                  std::ranges::equal(rival.parameters, entry.parameters, {}, &KernelParameter::type,
                                     &KernelParameter::type);
@@ -195,7 +148,9 @@ class Build {
               .warnings;
       return;
     }
-    const std::string text = rewrite_source(unit.source.text).text;
+    const Pass& first = *unit.source.passes[0];
+    const std::string text =
+        rewrite_source(first.tokens, {.knows_side = first.side != Side::Plain}).text;
     if (!options_.output.empty()) return write_build_file(options_.output, text);
     std::fwrite(text.data(), 1, text.size(), stdout);
   }
@@ -236,13 +191,13 @@ class Build {
     const fs::path folder = fs::absolute(options_.launch_headers);
     std::set<std::string> files;
     for (const Unit& unit : units_) {
-      for (const std::string& file : unit.scan.files) {
-        if (fs::is_regular_file(file) && !holds(file, "/aclrtlaunch"))
+      for (const std::string& file : unit.source.files) {
+        if (!holds(file, "/aclrtlaunch") && !file.starts_with((scratch_ / "").native()))
           files.insert(fs::absolute(file));
       }
     }
-    std::string rule = make_escaped(folder / "aclrtlaunch.stamp") + ":";
-    for (const std::string& file : files) rule.append(" \\\n  ").append(make_escaped(file));
+    std::string rule = for_make(folder / "aclrtlaunch.stamp") + ":";
+    for (const std::string& file : files) rule.append(" \\\n  ").append(for_make(file));
     write_build_file(folder / "aclrtlaunch.d", rule + "\n");
     write_build_file(folder / "aclrtlaunch.stamp", "\n");
   }

@@ -16,8 +16,10 @@ Builds Ascend C and C++ sources (.cpp, .cc, .cxx, .asc, .cce) and links them to 
 Flags that are not listed here go to the compiler: -I, -D, -include, -g, -O0, -c, -shared, -l ...
 
   --chip NAME           The chip to build for (default: HOSTCORE_CHIP, or Ascend910B1)
-  --compiler PROGRAM    g++ or clang++ (default: CXX, or the first found)
-  --acl                 Leave ASCENDC_CPU_DEBUG undefined, to build a program's ACL branch
+  --compiler PROGRAM    The compiler for every source (default: clang++ for kernels, if installed)
+  --host-compiler PROGRAM  The compiler for the other sources (default: CXX, or g++)
+  --acl                 A device build: no ASCENDC_CPU_DEBUG, and the device's compile errors
+  --lenient             Build what the device's compiler refuses
   --ubsan               Stop at signed overflow, a bad shift or a division by zero
   --launch-headers DIR  Keep the aclrtlaunch_*.h headers in DIR; without -o or -c, do only that
 
@@ -72,7 +74,11 @@ class Parser {
     if (name == "--chip") {
       toolchain.chip = &find_chip(value());
     } else if (name == "--compiler") {
+      toolchain.compiler = toolchain.device_compiler = {value()};
+    } else if (name == "--host-compiler") {
       toolchain.compiler = {value()};
+    } else if (word == "--lenient") {
+      toolchain.is_lenient = true;
     } else if (name == "--launch-headers") {
       options_.launch_headers = value();
     } else if (word == "--acl") {

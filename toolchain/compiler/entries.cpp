@@ -24,8 +24,12 @@ KernelParameter parse_parameter(const Tokens& tokens, Index begin, Index end) {
   for (Index i = begin; i < end; ++i) {
     if (tokens[i] == "=") end = i;
   }
+  if (tokens[tokens.partner(end - 1) - 1] == "__attribute__") end = tokens.partner(end - 1) - 1;
+  if (tokens[begin] == "[" && tokens.partner(begin) > begin && tokens.partner(begin) + 1 < end)
+    begin = tokens.partner(begin) + 1;  // [[maybe_unused]]
   const bool is_array = tokens[end - 1] == "]" && tokens.partner(end - 1) > begin;
   if (is_array) end = tokens.partner(end - 1);
+  parameter.last = end - 1;
   const bool has_type_before = end - begin > (tokens[begin] == "const" ? 2 : 1);
   if (has_type_before && tokens.is_word(end - 1) && !is_scalar_word(tokens[end - 1]) &&
       tokens[end - 2] != "::" && !tokens[end - 1].starts_with("__restrict")) {
@@ -34,6 +38,7 @@ KernelParameter parse_parameter(const Tokens& tokens, Index begin, Index end) {
   while (end > begin && (tokens[end - 1] == "&" || tokens[end - 1].starts_with("__restrict")))
     --end;
   parameter.type = tokens.spell(begin, end) + (is_array ? "*" : "");
+  parameter.is_pack = tokens[end - 1] == ".";
   parameter.is_pointer = is_array;
   for (Index i = begin; i < end; ++i) {
     parameter.is_pointer |= tokens[i] == "*" || tokens[i] == "GM_ADDR";
@@ -72,7 +77,7 @@ Index parse_entry(const Tokens& tokens, Index mark, const std::string& scope,
   while (!ends_declaration(tokens[open]) && tokens[open] != "(") ++open;
   if (tokens[open] != "(" || tokens.partner(open) == Tokens::kNone) return open - 1;
 
-  EntryDeclaration declaration{.begin = start_of_declaration(tokens, mark)};
+  EntryDeclaration declaration{.begin = start_of_declaration(tokens, mark), .name = name};
   KernelEntry& entry = declaration.entry;
   entry = {.name = std::string(tokens[name]),
            .scope = scope,
@@ -102,11 +107,6 @@ std::string scope_opened_by(const Tokens& tokens, Index brace) {
 }
 
 }  // namespace
-
-Index start_of_declaration(const Tokens& tokens, Index inside) {
-  while (!ends_declaration(tokens[inside - 1])) --inside;
-  return inside;
-}
 
 std::vector<EntryDeclaration> find_entry_declarations(const Tokens& tokens) {
   std::vector<EntryDeclaration> found;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/tokens.h"
+#include "compiler/device_code.h"
 
 namespace hostcore::tools {
 
@@ -12,6 +12,8 @@ struct KernelParameter {
   std::string type;  // after preprocessing, so GM_ADDR is "uint8_t*"
   std::string name;  // empty if it has none
   bool is_pointer = false;
+  bool is_pack = false;
+  Tokens::Index last = 0;  // its name, or the token that one would follow
 };
 
 // A __global__ function that a source defines.
@@ -29,17 +31,12 @@ struct KernelEntry {
 struct EntryDeclaration {
   KernelEntry entry;
   Tokens::Index begin = 0;
+  Tokens::Index name = 0;
   Tokens::Index body_end = Tokens::kNone;  // its closing brace
 };
 
-// What the build has __global__ expand to, so that entries can be found after preprocessing.
-inline constexpr std::string_view kEntryMark = "__hostcore_entry__";
-
 // Both spellings count: __global__, and kEntryMark.
 std::vector<EntryDeclaration> find_entry_declarations(const Tokens& tokens);
-
-// The first token of the declaration that `inside` is part of.
-Tokens::Index start_of_declaration(const Tokens& tokens, Tokens::Index inside);
 
 // int32_t, unsigned long, half and their like: a type that needs none of the user's headers.
 bool is_plain_scalar(const KernelParameter& parameter);

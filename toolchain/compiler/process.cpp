@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -78,6 +80,73 @@ ProcessResult run_process(const Words& command) {
   }
   result.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return result;
+}
+
+void run_jobs(std::size_t count, const std::function<void(std::size_t)>& job) {
+  if (count == 1) return job(0);
+  std::vector<std::exception_ptr> failures(count);
+  // Isolated, since a caller may hold a lock that another job of an outer call wants.
+  tbb::this_task_arena::isolate([&] {
+    const auto run = [&](std::size_t index) {
+      try {
+        job(index);
+      } catch (...) {
+        failures[index] = std::current_exception();
+      }
+    };
+    tbb::parallel_for(std::size_t{0}, count, run, tbb::simple_partitioner());
+  });
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::filesystem::path find_program(const std::string& name) {
+  const std::string folders = environment("PATH");
+  for (const std::filesystem::path folder : split(folders, ':')) {
+    if (access((folder / name).c_str(), X_OK) == 0) return folder / name;
+  }
+  return {};
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, text.find(separator));
+    if (!piece.empty()) pieces.push_back(piece);
+    text.remove_prefix(std::min(text.size(), piece.size() + 1));
+  }
+  return pieces;
+}
+
+std::string for_make(const std::string& path) {
+  std::string text;
+  for (const char letter : path) {
+    if (letter == ' ' || letter == '#' || letter == '$') text += letter == '$' ? '$' : '\\';
+    text += letter;
+  }
+  return text;
+}
+
+Words read_depfile(const std::filesystem::path& file) {
+  const std::string rule = read_build_file(file);
+  Words paths{""};
+  for (std::size_t i = rule.find(": ") + 2; i < rule.size() && rule[i] != '\n'; ++i) {
+    const bool is_escaped = (rule[i] == '\\' && holds(" #\n", {&rule[i + 1], 1})) || rule[i] == '$';
+    if (is_escaped) ++i;
+    if (rule[i] == '\n' || (rule[i] == ' ' && !is_escaped)) {
+      paths.emplace_back();
+    } else {
+      paths.back() += rule[i];
+    }
+  }
+  std::erase(paths, "");
+  return paths;
 }
 
 ScratchFolder::ScratchFolder() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,15 @@ struct ProcessResult {
 // Runs the program without a shell, looking for it in PATH. Safe from several threads.
 ProcessResult run_process(const Words& command);
 
+// Calls job(0) to job(count - 1) side by side. When all have ended, it throws what the first of
+// them in order threw.
+void run_jobs(std::size_t count, const std::function<void(std::size_t)>& job);
+
+// The variable's value; empty if it is unset.
+std::string environment(const char* name);
+// The first file of that name in PATH that can be run; empty if there is none.
+std::filesystem::path find_program(const std::string& name);
+
 // A private folder that goes away with the object.
 class ScratchFolder {
  public:
@@ -26,6 +36,7 @@ class ScratchFolder {
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
 
+  const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
 
  private:
@@ -34,6 +45,17 @@ class ScratchFolder {
 
 std::string read_build_file(const std::filesystem::path& file);
 void write_build_file(const std::filesystem::path& file, std::string_view bytes);
+
+// A path as a Make rule spells it, and the prerequisites of a depfile's first rule.
+std::string for_make(const std::string& path);
+Words read_depfile(const std::filesystem::path& file);
+
+// The pieces that are not empty.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+inline bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 inline Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());

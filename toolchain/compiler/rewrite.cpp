@@ -8,8 +8,8 @@
 #include <map>
 #include <set>
 
-#include "compiler/kernel_variables.h"
 #include "compiler/launch_stub.h"
+#include "compiler/process.h"
 
 namespace hostcore::tools {
 namespace {
@@ -25,37 +25,44 @@ bool c_library_defines(const std::string& name) {
 
 class Rewriter {
  public:
-  explicit Rewriter(std::string_view source)
-      : source_(source), tokens_(source), outline_(tokens_) {}
+  Rewriter(const Tokens& tokens, const RewriteOptions& options)
+      : source_(tokens.text()), tokens_(tokens), options_(options) {}
 
-  RewrittenSource run(bool launch_stubs) {
-    std::vector<KernelEntry> entries = rewrite_entries(launch_stubs);
+  RewrittenSource run() {
+    const std::vector<DeviceFunction> functions = find_device_functions(tokens_);
     const bool is_kernel_file =
-        !entries.empty() && std::ranges::any_of(tokens_.files(), [](const std::string& file) {
+        rewrite_entries() && std::ranges::any_of(tokens_.files(), [](const std::string& file) {
           return file.ends_with("ascendc_api/print.h");
         });
-    const bool needs_cube = has_cube_work();
-    const KernelVariables variables = find_kernel_variables(tokens_, outline_, entry_bodies_);
-    for (const Index begin : variables.declarations) edits_[begin].before += "thread_local ";
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      settle_type_on_entry(entry_bodies_[i], needs_cube, entries.size() == 1);
-      if (variables.any_per_core) give_own_variables(entry_bodies_[i], entries[i].name);
-    }
+    auto function = functions.begin();
     for (Index i = 0; i < tokens_.size(); ++i) {
-      if (tokens_[i] == kEntryMark || tokens_[i] == "__global__") erase(i, 1);
-      if (is_aicore_attribute(i)) erase(i, 3);
+      while (function != functions.end() && function->head_end < i) ++function;
+      if (function != functions.end() && function->head_end == i && is_left_to_device(*function)) {
+        if (!function->is_entry) edits_[i].after += "__builtin_trap();";
+        erase(i + 1, function->body_end - i - 1);
+        i = function->body_end;
+      }
+      if (tokens_[i] == "__global__") erase(i, 1);
+      if (tokens_[i] == kMixMark) erase(i, tokens_.partner(i + 1) + 1 - i);
+      if (is_aicore_attribute(tokens_, i)) erase(i + 1, 2);
+      if (is_aicore_attribute(tokens_, i) || tokens_[i] == kMixMark) edits_[i].text = kDeviceMark;
       if (is_triple(i, "<") && tokens_[i - 1] != "operator") rewrite_launch(i);
       if (is_unmarked_entry_named_like_libc(i)) give_cpp_linkage(i);
-      if (tokens_[i] == "constexpr" && tests_core_type(i + 1)) erase(i, 1);
-      if (tokens_[i] == "g_coreType" && needs_cube) edits_[i].text = "hostcore_mixed_core_type";
+      if (tokens_[i] == "if") settle_test_of_side(i);
+      if (tokens_.is_one_of(i, {"thread_local", "__thread"})) make_static(i);
       if (tokens_[i] == "GetPhyAddr") let_address_be_integer(i);
       if (is_kernel_file && opens_optiling(i)) expose_tiling_structs(i);
       if (is_kernel_file && is_printf_statement(i)) edits_[i].text = " ::AscendC::printf";
     }
-    return {apply_edits(),
-            std::move(entries),
-            {tokens_.files().begin() + 1, tokens_.files().end()},
-            variables.warnings};
+    RewrittenSource result{.marked = apply_edits()};
+    // As text, since the marks reach headers that are included as system headers too.
+    result.text = result.marked;
+    for (const std::string_view mark : {kEntryMark, kDeviceMark, kHostMark}) {
+      for (auto at = result.text.find(mark); at != std::string::npos;
+           at = result.text.find(mark, at))
+        result.text.replace(at, mark.size(), mark.size(), ' ');
+    }
+    return result;
   }
 
  private:
@@ -67,7 +74,11 @@ class Rewriter {
 
   // Blanks keep the columns of later errors right.
   void erase(Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) edits_[i].text.assign(tokens_[i].size(), ' ');
+    for (Index i = first; i < first + count; ++i) {
+      std::string& text = edits_[i].text = tokens_[i];
+      std::ranges::replace_if(
+          text, [](char letter) { return letter != '\n'; }, ' ');
+    }
   }
 
   std::string apply_edits() const {
@@ -82,22 +93,69 @@ class Rewriter {
     return text.append(done, source_.data() + source_.size());
   }
 
-  std::vector<KernelEntry> rewrite_entries(bool launch_stubs) {
-    std::vector<KernelEntry> defined;
+  // Returns whether any is defined.
+  bool rewrite_entries() {
+    bool defines_any = false;
     std::set<std::string> stubs;
-    for (EntryDeclaration& declaration : find_entry_declarations(tokens_)) {
-      KernelEntry& entry = declaration.entry;
+    std::map<std::string, std::string> sides;  // a declaration may be the one to name them
+    for (const EntryDeclaration& declaration : find_entry_declarations(tokens_)) {
+      const KernelEntry& entry = declaration.entry;
       if (!entry.is_template && !entry.is_local && c_library_defines(entry.name)) {
         give_cpp_linkage(declaration.begin);
       }
+      for (Index i = declaration.begin; i < declaration.name; ++i) {
+        if (tokens_[i] == kMixMark)
+          sides[entry.scope + entry.name] = tokens_.spell(i + 2, tokens_.partner(i + 1));
+      }
       if (declaration.body_end == kNone) continue;
-      if (launch_stubs && has_launch_stub(entry) && stubs.insert(entry.name).second) {
+      defines_any = true;
+      if (options_.launch_stubs && has_launch_stub(entry) && stubs.insert(entry.name).second) {
         edits_[declaration.body_end].after = launch_stub_definition(entry);
       }
-      entry_bodies_.push_back(tokens_.partner(declaration.body_end));
-      defined.push_back(std::move(entry));
+      open_entry(declaration, sides[entry.scope + entry.name]);
     }
-    return defined;
+    return defines_any;
+  }
+
+  // Puts in what hostcore/detail/kernel_image.h describes.
+  void open_entry(const EntryDeclaration& declaration, const std::string& sides) {
+    Index name = declaration.name;
+    while (tokens_[name - 1] == "::" && tokens_.is_word(name - 2)) name -= 2;
+    edits_[name].before += " __attribute__((used)) ";
+    std::string& opening = edits_[tokens_.partner(declaration.body_end)].after;
+    opening = fmt::format(
+        " static char hostcore_door; if (const auto hostcore_way = "
+        "::hostcore::detail::enter_kernel(hostcore_image, &hostcore_door); !hostcore_way.is_here) "
+        "{{ {} return; }}",
+        options_.has_other_passes ? pass_on(declaration.entry) : "");
+    if (!sides.empty()) opening += fmt::format(" ::hostcore::detail::mark_sides<{}>();", sides);
+  }
+
+  std::string pass_on(const KernelEntry& entry) {
+    std::string types;
+    std::string arguments;
+    for (const KernelParameter& parameter : entry.parameters) {
+      std::string name = parameter.name;
+      if (name.empty()) {
+        name = fmt::format("hostcore_unnamed{}", parameter.last);
+        edits_[parameter.last].after += " " + name;
+      }
+      const char* dots = parameter.is_pack ? "..." : "";
+      types += fmt::format("{}decltype({}){}", types.empty() ? "" : ", ", name, dots);
+      arguments += fmt::format(", {}{}", name, dots);
+    }
+    return fmt::format("::hostcore::detail::pass_on<{}>(hostcore_way{});", types, arguments);
+  }
+
+  // A body stays if the host may need it: for a constant, for its return type, or to call it.
+  bool is_left_to_device(const DeviceFunction& function) const {
+    if (!options_.is_host_pass || function.body_end == kNone || function.is_also_for_host)
+      return false;
+    if (function.is_entry || !options_.knows_side) return function.is_entry;
+    for (Index i = function.begin; i < function.head_end; ++i) {
+      if (tokens_.is_one_of(i, {"constexpr", "consteval", "auto", "="})) return false;
+    }
+    return true;
   }
 
   // A host program's `extern "C" void ceil(uint8_t*, ...)`.
@@ -113,12 +171,6 @@ class Rewriter {
     } else if (tokens_[begin + 1] == "\"C\"") {
       edits_[begin + 1].text = "\"C++\"";
     }
-  }
-
-  // Not the subscript in `a[aicore] = 1`, nor the lambda `[aicore](int)`: a declaration follows.
-  bool is_aicore_attribute(Index i) const {
-    return tokens_[i] == "[" && tokens_[i + 1] == "aicore" && tokens_[i + 2] == "]" &&
-           (tokens_.is_word(i + 3) || tokens_.is_one_of(i + 3, {"~", "::"}));
   }
 
   bool is_triple(Index i, std::string_view sign) const {
@@ -192,81 +244,35 @@ class Rewriter {
     edits_[close].text = ")";
   }
 
-  bool tests_core_type(Index open) const {
-    if (tokens_[open] != "(") return false;
-    for (Index i = open; i < tokens_.partner(open); ++i) {
-      if (tokens_[i] == "g_coreType") return true;
-    }
-    return false;
-  }
-
-  // Whether `if ASCEND_IS_AIC` or `if (g_coreType == AIC)` at `i` guards more than a return.
-  bool guards_cube_side(Index i) const {
-    if (!tokens_.is_one_of(i, {"has_cube", "AIC"}) || tokens_[i - 2] == "!") return false;
-    do {
-      ++i;
-    } while (tokens_.is_one_of(i, {"(", ")", "{"}));
-    return !tokens_.is_one_of(i, {"return", "}", ","});
-  }
-
-  // The vendor's compiler infers a kernel's type from the instructions in it. This goes by names.
-  bool has_cube_work() const {
-    bool uses_ub = false;
-    bool has_cube_side = false;
-    for (Index i = 0; i < tokens_.size(); ++i) {
-      if (tokens_.is_one_of(i, {"Mmad", "LoadData", "Fixpipe", "MatmulType"})) return true;
-      // Mode 2 joins a cube core with its vector cores.
-      if (tokens_[i] == "CrossCoreSetFlag" && tokens_.is_one_of(i + 2, {"2", "0x2"})) return true;
-      uses_ub |= tokens_.is_one_of(i, {"VECIN", "VECOUT", "VECCALC", "LCM", "TBuf"});
-      has_cube_side |= guards_cube_side(i);
-    }
-    return has_cube_side && !uses_ub;
-  }
-
-  std::vector<Index> find_reachable(Index body,
-                                    std::initializer_list<std::string_view> words) const {
-    std::vector<Index> found;
-    const std::vector<bool> reached = outline_.reached_from({body});
-    for (std::size_t d = 0; d < reached.size(); ++d) {
-      const Outline::Declaration& declaration = outline_.declarations()[d];
-      for (Index i = declaration.begin; reached[d] && i < declaration.end; ++i) {
-        if (tokens_.is_one_of(i, words)) found.push_back(i);
-      }
-    }
-    return found;
-  }
-
-  // Learning its type starts a launch over, which must happen before the kernel changes GM.
-  void settle_type_on_entry(Index body, bool needs_cube, bool is_only_entry) {
-    const auto declared = find_reachable(body, {"declare_default_type", "declare_kernel_type"});
-    if (!declared.empty()) {
-      const auto is_default = [&](Index i) { return tokens_[i] == "declare_default_type"; };
-      if (std::ranges::count_if(declared, is_default) != 1) return;
-      const Index call = *std::ranges::find_if(declared, is_default);
-      // A type under another name may not be in scope yet.
-      if (call > body && call < tokens_.partner(body) &&
-          tokens_[tokens_.partner(call + 1) - 2].starts_with("KERNEL_TYPE_")) {
-        edits_[body].after +=
-            "::hostcore::detail::" + tokens_.spell(call, tokens_.partner(call + 1) + 1) + ";";
+  // `if ASCEND_IS_AIV` is an `if constexpr` on the device. Where the side is known only at run
+  // time, no test of it can be one.
+  void settle_test_of_side(Index keyword) {
+    const bool is_constexpr = tokens_[keyword + 1] == "constexpr";
+    const Index open = keyword + (is_constexpr ? 2 : 1);
+    const Index close = tokens_.partner(open);
+    if (options_.knows_side) {
+      constexpr Index kTokensOfMacro = 8;  // ( g_coreType ! = :: AscendC :: AIC
+      if (!is_constexpr && tokens_[open + 1] == "g_coreType" && close == open + kTokensOfMacro &&
+          tokens_[close - 4] == "::") {
+        edits_[keyword].after += " constexpr ";
       }
       return;
     }
-    // Each tiling key may have a type of its own.
-    const bool has_keys = !find_reachable(body, {"hostcore_key_branch", "tiling_key_in"}).empty();
-    if (!has_keys && !find_reachable(body, {"register_matmuls"}).empty()) {
-      edits_[body].after += "::hostcore::detail::expect_matmul();";
-    } else if (needs_cube && (is_only_entry || !has_keys) &&
-               !find_reachable(body, {"g_coreType"}).empty()) {
-      edits_[body].after += "(void)hostcore_mixed_core_type.has_cube();";
+    for (Index i = open; is_constexpr && i < close; ++i) {
+      if (tokens_[i] == "g_coreType") erase(keyword + 1, 1);
     }
   }
 
-  void give_own_variables(Index body, const std::string& entry) {
-    edits_[body].after += "::hostcore::detail::with_own_variables([&] {";
-    edits_[tokens_.partner(body)].before = "});";
-    for (Index i = body; i < tokens_.partner(body); ++i) {
-      if (tokens_[i] == "__func__") edits_[i].text = '"' + entry + '"';
+  void make_static(Index keyword) {
+    bool is_wanted = false;
+    bool has_storage_class = false;
+    for (Index i = start_of_declaration(tokens_, keyword); !tokens_.is_one_of(i, {"", ";"});
+         i = std::max(i, tokens_.partner(i)) + 1) {
+      is_wanted |= options_.made_static.contains(tokens_[i]);
+      has_storage_class |= tokens_.is_one_of(i, {"static", "extern", "inline"}) ||
+                           (tokens_[i] == "::" && options_.made_static.contains(tokens_[i + 1]));
     }
+    if (is_wanted) edits_[keyword].text = has_storage_class ? " " : "static";
   }
 
   // In `list[i] = t.GetPhyAddr();` and `static_cast<uint64_t>(t.GetPhyAddr())`.
@@ -317,16 +323,15 @@ class Rewriter {
   }
 
   std::string_view source_;
-  Tokens tokens_;
-  Outline outline_;
+  const Tokens& tokens_;
+  const RewriteOptions options_;
   std::map<Index, Edit> edits_;
-  std::vector<Index> entry_bodies_;  // their opening braces
 };
 
 }  // namespace
 
-RewrittenSource rewrite_source(std::string_view source, bool launch_stubs) {
-  return Rewriter(source).run(launch_stubs);
+RewrittenSource rewrite_source(const Tokens& tokens, const RewriteOptions& options) {
+  return Rewriter(tokens, options).run();
 }
 
 }  // namespace hostcore::tools

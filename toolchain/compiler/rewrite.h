@@ -1,18 +1,23 @@
 #pragma once
 
+#include <set>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "compiler/entries.h"
 
 namespace hostcore::tools {
 
+struct RewriteOptions {
+  bool launch_stubs = false;      // each entry is followed by its aclrtlaunch_ function
+  bool knows_side = false;        // g_coreType is a constant
+  bool is_host_pass = false;      // other passes compile the device's code
+  bool has_other_passes = false;  // an entry may have to call its twin in one of them
+  std::set<std::string, std::less<>> made_static;  // thread_local variables that lose the keyword
+};
+
 struct RewrittenSource {
   std::string text;
-  std::vector<KernelEntry> entries;
-  std::vector<std::string> files;  // that went into it, as its line markers name them
-  std::string warnings;
+  std::string marked;  // the same, column for column, with the marks of device_code.h left in
 };
 
 // Turns the preprocessor's output for an Ascend C source into plain C++. Working after the
@@ -20,16 +25,13 @@ struct RewrittenSource {
 // headers are left alone. What it cannot make sense of stays as it is, for the compiler to report.
 //
 //   f<<<n, l2, stream>>>(...)   becomes a call into hostcore/detail/stream_launch.h
-//   __global__, [aicore]        go
+//   __global__                  the entry begins by asking its KernelImage where to run
+//   [aicore], __mix__(1, 2)     go; the second leaves a mark of the kernel's type
 //   extern "C" void ceil(...)   an entry with a C library name gets C++ linkage: an overload
-//   g_coreType, ASCEND_IS_AIC   lose `constexpr`; beside cube code they ask for a MIX launch
-//   KERNEL_TASK_TYPE_DEFAULT    is repeated where the entry begins, like a type that is inferred
-//   mutable globals, statics    become each core's own
+//   if ASCEND_IS_AIC            becomes an `if constexpr`
 //   x = t.GetPhyAddr();         takes an integer as well as a pointer
 //   namespace optiling          its tiling structs become global too
 //   printf                      is AscendC's, which outside a kernel is the C library's
-//
-// With `launch_stubs`, each entry is followed by its aclrtlaunch_ function.
-RewrittenSource rewrite_source(std::string_view source, bool launch_stubs = false);
+RewrittenSource rewrite_source(const Tokens& tokens, const RewriteOptions& options = {});
 
 }  // namespace hostcore::tools

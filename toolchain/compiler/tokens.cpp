@@ -112,7 +112,7 @@ std::optional<LineMarker> parse_line_marker(std::string_view directive) {
 
 }  // namespace
 
-Tokens::Tokens(std::string_view text) {
+Tokens::Tokens(std::string_view text) : text_(text) {
   std::map<std::string, std::uint32_t> file_numbers;
   std::uint32_t file = 0;
   std::uint32_t line = 1;
@@ -174,6 +174,11 @@ const Token& Tokens::at(Index index) const {
 
 Tokens::Index Tokens::partner(Index index) const {
   return index >= 0 && index < size() ? partners_[index] : kNone;
+}
+
+std::uint32_t Tokens::column(Index index) const {
+  const auto offset = static_cast<std::size_t>(at(index).text.data() - text_.data());
+  return static_cast<std::uint32_t>(offset - text_.rfind('\n', offset));
 }
 
 std::string Tokens::spell(Index begin, Index end) const {

@@ -29,6 +29,7 @@ class Tokens {
 
   explicit Tokens(std::string_view text);
 
+  std::string_view text() const { return text_; }
   Index size() const { return static_cast<Index>(tokens_.size()); }
   const Token& at(Index index) const;
   std::string_view operator[](Index index) const { return at(index).text; }
@@ -36,8 +37,13 @@ class Tokens {
   bool is_one_of(Index index, std::initializer_list<std::string_view> choices) const {
     return std::ranges::count(choices, at(index).text) != 0;
   }
+  bool has_any(std::initializer_list<std::string_view> words) const {
+    return std::ranges::find_first_of(tokens_, words, {}, &Token::text) != tokens_.end();
+  }
   // The other half of a (), [] or {} pair, or kNone.
   Index partner(Index index) const;
+  // From 1, in bytes, in the text as given.
+  std::uint32_t column(Index index) const;
   // Tokens [begin, end) on one line.
   std::string spell(Index begin, Index end) const;
   // Every file that a line marker named, after the empty name of unmarked text.
@@ -47,6 +53,7 @@ class Tokens {
  private:
   void pair_brackets();
 
+  std::string_view text_;
   std::vector<Token> tokens_;
   std::vector<Index> partners_;
   std::vector<std::string> files_{""};

@@ -2,33 +2,16 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <initializer_list>
 
-#include "compiler/isolate.h"
 #include "hostcore/fault.h"
 
 namespace hostcore::tools {
 namespace {
 
 namespace fs = std::filesystem;
-
-Words split(std::string_view text, char separator) {
-  Words words;
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find(separator));
-    if (!word.empty()) words.emplace_back(word);
-    text.remove_prefix(std::min(text.size(), word.size() + 1));
-  }
-  return words;
-}
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 Installation search_installation() {
   Dl_info library{};
@@ -37,7 +20,8 @@ Installation search_installation() {
     throw InputError("cannot locate libhostcore");
   const fs::path folder = fs::canonical(library.dli_fname).parent_path();
   if (const fs::path list = folder / "hostcore-build-includes.txt"; exists(list)) {
-    const Words lines = split(read_build_file(list), '\n');
+    const std::string text = read_build_file(list);
+    const auto lines = split(text, '\n');
     return {{lines.begin(), lines.end()}, folder};
   }
   // The library is in the prefix itself, in lib or lib64, or in lib/<triplet>.
@@ -64,14 +48,47 @@ bool asks_for_old_standard(const std::string& flag) {
   return flag.starts_with("-std=") && flag.find("++2") == std::string::npos;
 }
 
-Words preprocessor_flags(const Toolchain& toolchain) {
+bool has_flag(const Words& flags, std::initializer_list<std::string_view> starts) {
+  return std::ranges::find_first_of(flags, starts, [](const std::string& flag, auto start) {
+           return flag.starts_with(start);
+         }) != flags.end();
+}
+
+// g++, c++ or g++-12, but not aarch64-linux-gnu-g++.
+bool is_native_gcc(const Words& compiler) {
+  const std::string name = fs::path(compiler.back()).filename();
+  return name.starts_with("g++") || name == "c++";
+}
+
+// Asking it would cost a process for each command, and a distribution's path shows an old release.
+bool has_recent_clang() {
+  std::error_code absent;
+  const std::string path = fs::canonical(find_program("clang++"), absent);
+  constexpr int kOldestUsable = 14;
+  for (int release = 3; release < kOldestUsable; ++release) {
+    if (holds(path, fmt::format("/llvm-{}/", release)) ||
+        path.ends_with(fmt::format("-{}", release)))
+      return false;
+  }
+  return !absent;
+}
+
+// ascendc_api/qualifiers.h derives the device's macros from these.
+Words preprocessor_flags(const Toolchain& toolchain, Side side) {
   const Chip& chip = *toolchain.chip;
-  Words flags{fmt::format("-D__global__={}", kEntryMark),
-              fmt::format("-D__CCE_AICORE__={}", chip.cce_aicore()),
-              fmt::format("-D__NPU_ARCH__={}", chip.npu_arch()),
+  Words flags{"-DHOSTCORE_CC",
+              fmt::format("-DHOSTCORE_AICORE={}", chip.cce_aicore()),
+              fmt::format("-DHOSTCORE_NPU_ARCH={}", chip.npu_arch()),
               fmt::format("-DHOSTCORE_BUILD_CHIP=\"{}\"", chip.name),
               "-include",
               "ascendc_api/prelude.h"};
+  if (side != Side::Plain) {
+    const char* core = !chip.is_split() ? "MIX" : side == Side::Cube ? "AIC" : "AIV";
+    flags.push_back(fmt::format("-DHOSTCORE_CORE_TYPE={}", core));
+  }
+  if (side == Side::Cube) flags.emplace_back("-DHOSTCORE_CUBE_PASS");
+  if ((side == Side::Plain || side == Side::Host) && !toolchain.cpu_debug)
+    flags.emplace_back("-DHOSTCORE_HOST_PASS");
   flags = flags + (toolchain.cpu_debug ? Words{"-DASCENDC_CPU_DEBUG=1", "-D__CCE_KT_TEST__=1"}
                                        : Words{"-DHOSTCORE_NO_CPU_DEBUG"});
   for (const fs::path& folder : find_installation().include_folders) {
@@ -99,9 +116,10 @@ Words without_preprocessor_flags(const Words& flags) {
   return kept;
 }
 
-Words language_command(const Toolchain& toolchain, Words flags) {
+// `own` flags are ours, and so give way to the user's.
+Words language_command(const Words& compiler, const Words& own, Words flags) {
   std::erase_if(flags, asks_for_old_standard);
-  return toolchain.compiler +
+  return compiler +
          Words{"-std=gnu++20",
                "-O2",
                "-g1",  // line numbers, for the report of a crash
@@ -111,47 +129,26 @@ Words language_command(const Toolchain& toolchain, Words flags) {
                "-fsigned-char",
                "-Wno-narrowing",
                "-Wno-unknown-pragmas"} +
-         sanitizer_flags() + flags +
+         own + sanitizer_flags() + flags +
          Words{"-fexceptions"};  // a fault leaves the kernel as an exception
 }
 
-PreprocessedSource run_preprocessor(const Toolchain& toolchain, const fs::path& source,
-                                    const Words& flags) {
-  const ScratchFolder scratch;
-  const fs::path output = scratch / "source.ii";
-  std::string warnings = run_build_step(
-      "compiling " + source.string(),
-      compile_command(toolchain) + flags + Words{"-E", "-x", "c++", source, "-o", output});
-  return {source, read_build_file(output), std::move(warnings)};
+// The user's flags were perhaps written for g++.
+Words flags_for_stand_in(const Toolchain& toolchain, const Words& compiler) {
+  if (compiler == toolchain.compiler) return {};
+  return {"-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+          "-Qunused-arguments"};
 }
 
-std::string text_of_users_files(const std::string& preprocessed) {
-  const Tokens tokens(preprocessed);
-  std::string text;
-  for (std::size_t i = 0; i < tokens.files().size(); ++i) {
-    const std::string& file = tokens.files()[i];
-    if (!tokens.is_system_file(i) && fs::is_regular_file(file)) text += read_build_file(file);
-  }
-  return text;
-}
-
-// The vendor's CPU headers bring in much of the standard library, and kernels have come to count on
-// it. Ours stay light, so a source gets only those that it uses.
-Words forgotten_includes(const std::string& written, const std::string& preprocessed) {
-  constexpr std::pair<const char*, const char*> kHeaders[] = {
-      {"std::cout", "iostream"}, {"std::cerr", "iostream"}, {"std::string", "string"},
-      {"std::vector", "vector"}, {"std::array", "array"},   {"std::function", "functional"},
-      {"std::min", "algorithm"}, {"std::max", "algorithm"}, {"std::sort", "algorithm"},
-      {"memcpy(", "cstring"},    {"memset(", "cstring"},    {"std::numeric_limits", "limits"},
-      {"FLT_M", "cfloat"},       {"INT_M", "climits"}};
-  Words flags;
-  if (preprocessed.find("/kernel_operator.h\"") == std::string::npos) return flags;
-  for (const auto& [name, header] : kHeaders) {
-    if (written.find(name) != std::string::npos &&
-        preprocessed.find(fmt::format("/{}\"", header)) == std::string::npos) {
-      flags = flags + Words{"-include", header};
-    }
-  }
+// Scalar code as the device runs it. A cast from float saturates there. g++ cannot do that on x86,
+// so it is made to stop where the result would differ.
+Words scalar_flags(bool is_clang) {
+  Words flags{"-fsanitize=integer-divide-by-zero,return",
+              "-fsanitize-recover=integer-divide-by-zero"};
+  if (is_clang) return flags + Words{"-fno-strict-float-cast-overflow"};
+#ifdef __x86_64__
+  flags.emplace_back("-fsanitize=float-cast-overflow");
+#endif
   return flags;
 }
 
@@ -163,18 +160,60 @@ const Installation& find_installation() {
 }
 
 Words default_compiler() {
-  if (Words words = split(environment("CXX"), ' '); !words.empty()) return words;
+  const std::string named = environment("CXX");
+  if (const auto words = split(named, ' '); !words.empty()) return {words.begin(), words.end()};
   for (const char* name : {"g++", "clang++"}) {
-    for (const std::string& folder : split(environment("PATH"), ':')) {
-      if (access((fs::path(folder) / name).c_str(), X_OK) == 0) return {name};
-    }
+    if (!find_program(name).empty()) return {name};
   }
   return {"c++"};
 }
 
-Words compile_command(const Toolchain& toolchain) {
+bool is_lenient_by_default() {
+  const std::string value = environment("HOSTCORE_LENIENT");
+  return !value.empty() && value != "0";
+}
+
+Words kernel_compiler(const Toolchain& toolchain) {
+  if (!toolchain.device_compiler.empty()) return toolchain.device_compiler;
+  const bool needs_gcc_runtime =
+      has_flag(sanitizer_flags() + toolchain.flags,
+               {"-fsanitize=address", "-fsanitize=thread", "-fsanitize=undefined", "--coverage",
+                "-fprofile-", "-fopenmp"});
+  if (!is_native_gcc(toolchain.compiler) || needs_gcc_runtime || !has_recent_clang())
+    return toolchain.compiler;
+  return {"clang++"};
+}
+
+std::string binary_tool(const Toolchain& toolchain, const std::string& name) {
+  const Words compiler = kernel_compiler(toolchain);
+  if (is_native_gcc(compiler) || compiler == Words{"clang++"}) return name;
+  const std::string path =
+      run_build_step("finding " + name, compiler + Words{"-print-prog-name=" + name});
+  return path.substr(0, path.find('\n'));
+}
+
+Words preprocess_command(const Toolchain& toolchain, Side side, const Words& compiler) {
   // The prelude comes before the user's forced includes, and the user's macros after ours.
-  return language_command(toolchain, preprocessor_flags(toolchain) + toolchain.flags);
+  return language_command(compiler, flags_for_stand_in(toolchain, compiler),
+                          preprocessor_flags(toolchain, side) + toolchain.flags);
+}
+
+Words object_command(const Toolchain& toolchain, const Words& compiler, const ObjectKind& kind) {
+  Words own = flags_for_stand_in(toolchain, compiler);
+  Words flags = without_preprocessor_flags(toolchain.flags);
+  // Clang takes the parentheses that macros leave for the user's own.
+  if (kind.is_clang) own = own + Words{"-Qunused-arguments", "-Wno-parentheses-equality"};
+  if (!kind.has_entries) return language_command(compiler, own, flags);
+
+  if (kind.reports_narrowing) {
+    own = own + Words{"-Wnarrowing", "-Wno-error=narrowing"};
+    std::erase_if(flags, [](auto& flag) { return flag == "-w" || flag == "-g0"; });
+    flags.emplace_back("-fdiagnostics-color=never");
+  }
+  // The image is made from the sections and symbols of real machine code.
+  return language_command(compiler, own + scalar_flags(kind.is_clang), flags) +
+         Words{"-fno-lto", "-ffunction-sections", "-fdata-sections",
+               kind.is_clang ? "-fno-addrsig" : "-fno-gnu-unique"};
 }
 
 Words link_flags() {
@@ -189,80 +228,6 @@ std::string run_build_step(const std::string& step, const Words& command) {
   ProcessResult result = run_process(command);
   if (result.status != 0) throw CompileError(step, std::move(result.output));
   return std::move(result.output);
-}
-
-PreprocessedSource preprocess(const Toolchain& toolchain, const fs::path& source,
-                              const Words& dependency_flags) {
-  PreprocessedSource result = run_preprocessor(toolchain, source, dependency_flags);
-  const std::string written = text_of_users_files(result.text);
-  const Words extra = dependency_flags + forgotten_includes(written, result.text);
-  if (extra.size() != dependency_flags.size()) result = run_preprocessor(toolchain, source, extra);
-  // The user's `#ifndef GET_TILING_DATA` must not find ours, unless theirs then goes undefined.
-  if (written.find("define GET_TILING_DATA(") != std::string::npos) {
-    PreprocessedSource own =
-        run_preprocessor(toolchain, source, extra + Words{"-DHOSTCORE_OWN_GET_TILING_DATA"});
-    if (own.text.find("GET_TILING_DATA(") == std::string::npos) result = std::move(own);
-  }
-  for (const std::string macro : {"__DAV_C220_CUBE__", "__DAV_CUBE__"}) {
-    if (written.find(macro) == std::string::npos ||
-        std::ranges::count(toolchain.flags, "-D" + macro) != 0) {
-      continue;
-    }
-    result.warnings += fmt::format(
-        "{0}: warning: code under {1} is left out; pass -D{1} to build that side alone, or test "
-        "ASCEND_IS_AIC to have both\n",
-        source.string(), macro);
-  }
-  return result;
-}
-
-std::vector<KernelEntry> list_entries(const Toolchain& toolchain, const fs::path& source) {
-  return rewrite_source(preprocess(toolchain, source).text).entries;
-}
-
-BuildResult compile(const Toolchain& toolchain, const PreprocessedSource& source,
-                    const fs::path& output, const std::string& stage, const Words& private_names) {
-  RewrittenSource rewritten = rewrite_source(source.text, toolchain.launch_stubs);
-  const ScratchFolder scratch;
-  const fs::path input = scratch / (source.path.stem().string() + ".ii");
-  write_build_file(input, rewritten.text);
-  const std::string warnings =
-      run_build_step("compiling " + source.path.string(),
-                     language_command(toolchain, without_preprocessor_flags(toolchain.flags)) +
-                         Words{stage, input, "-o", output});
-  if (stage == "-c" && !rewritten.entries.empty()) {
-    isolate_object(output, std::to_string(std::hash<std::string>{}(rewritten.text)), private_names);
-  }
-  // Line markers also name <built-in>, and the working folder.
-  std::erase_if(rewritten.files, [](const std::string& file) {
-    return file.starts_with('<') || file.ends_with('/');
-  });
-  std::ranges::sort(rewritten.files);
-  return {std::move(rewritten.entries), std::move(rewritten.files),
-          source.warnings + rewritten.warnings + warnings};
-}
-
-BuildResult build_shared_object(Toolchain toolchain, const std::vector<fs::path>& sources,
-                                const fs::path& output, const Words& libraries) {
-  toolchain.flags = Words{"-fvisibility=hidden", "-fvisibility-inlines-hidden"} + toolchain.flags;
-  const ScratchFolder scratch;
-  BuildResult all;
-  Words objects;
-  for (const fs::path& source : sources) {
-    objects.push_back(scratch / fmt::format("{}.o", objects.size()));
-    const BuildResult one = compile(toolchain, preprocess(toolchain, source), objects.back());
-    all.entries.insert(all.entries.end(), one.entries.begin(), one.entries.end());
-    all.files = all.files + one.files;
-    all.warnings += one.warnings;
-  }
-  all.warnings +=
-      run_build_step("linking " + output.filename().string(),
-                     toolchain.compiler + without_preprocessor_flags(toolchain.flags) +
-                         Words{"-shared", "-Wl,-Bsymbolic", "-Wl,-z,defs", "-o", output} + objects +
-                         libraries + link_flags());
-  std::ranges::sort(all.files);
-  all.files.erase(std::unique(all.files.begin(), all.files.end()), all.files.end());
-  return all;
 }
 
 }  // namespace hostcore::tools

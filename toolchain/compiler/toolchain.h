@@ -5,13 +5,12 @@
 #include <vector>
 
 #include "compiler/process.h"
-#include "compiler/rewrite.h"
 #include "hostcore/chip.h"
 #include "hostcore/detail/kernel_type.h"
 #include "hostcore/input_error.h"
 
-// Builds Ascend C sources with the host's C++ compiler. Each source is preprocessed, rewritten (see
-// rewrite.h) and then compiled. Safe from several threads.
+// The compilers, and the command lines that hostcore gives them. A source is preprocessed for each
+// of its passes (passes.h), rewritten (rewrite.h), compiled and joined into one object (compile.h).
 namespace hostcore::tools {
 
 struct Installation {
@@ -34,55 +33,51 @@ class CompileError : public InputError {
   std::string output;
 };
 
+// Whether HOSTCORE_LENIENT is set to anything but 0.
+bool is_lenient_by_default();
+
 struct Toolchain {
-  Words compiler = default_compiler();
+  Words compiler = default_compiler();  // for host code, and to link
+  Words device_compiler;                // for sources with kernels; see kernel_compiler
   const Chip* chip = &tiling_chip();
-  bool cpu_debug = true;      // ASCENDC_CPU_DEBUG and __CCE_KT_TEST__ are defined
-  bool launch_stubs = false;  // entries get their aclrtlaunch_ functions
-  bool auto_sync = true;      // the device's compiler would add syncs of its own
+  bool cpu_debug = true;  // ASCENDC_CPU_DEBUG and __CCE_KT_TEST__ are defined; else a device build
+  bool is_lenient = is_lenient_by_default();  // a device build has no refusals
+  bool is_device_only = false;  // the source has no host code, as in an operator project
+  bool launch_stubs = false;    // entries get their aclrtlaunch_ functions
+  bool auto_sync = true;        // the device's compiler would add syncs of its own
   KernelType default_type = KernelType::Inferred;  // of a kernel that names none
   Words flags;  // -I, -D, -include, -O0 and so on; they override ours
 };
 
-struct PreprocessedSource {
-  std::filesystem::path path;
-  std::string text;
-  std::string warnings;
+// Whose macros a pass has.
+enum class Side : std::uint8_t {
+  Plain,   // host code, in which g_coreType is read at run time
+  Host,    // host code beside kernels
+  Vector,  // the vector cores', or the only ones of an unsplit chip
+  Cube
 };
 
-struct BuildResult {
-  std::vector<KernelEntry> entries;
-  std::vector<std::string> files;  // every source and header that was read, in order of name
-  std::string warnings;
-};
+// The device's compiler is a clang, and hostcore needs one for saturating casts and the refusals.
+// So this is clang++ if it is installed and the host's compiler is a native g++ whose runtime the
+// flags do not call for; and otherwise the host's compiler.
+Words kernel_compiler(const Toolchain& toolchain);
 
-// The compiler and its flags, without inputs or outputs.
-Words compile_command(const Toolchain& toolchain);
+// as, ld or objcopy, for the compiler's target.
+std::string binary_tool(const Toolchain& toolchain, const std::string& name);
+
+// A compiler and its flags, without inputs or outputs: for a source, and for a preprocessed one.
+Words preprocess_command(const Toolchain& toolchain, Side side, const Words& compiler);
+struct ObjectKind {
+  bool is_clang = false;
+  bool has_entries = false;
+  bool reports_narrowing = false;
+};
+Words object_command(const Toolchain& toolchain, const Words& compiler, const ObjectKind& kind);
+
 // To follow the objects. libhostcore_acl is linked only if they call it.
 Words link_flags();
 
-// All of these throw CompileError, or InputError if the compiler cannot be run.
-
-PreprocessedSource preprocess(const Toolchain& toolchain, const std::filesystem::path& source,
-                              const Words& dependency_flags = {});
-
-// The entries that the source and its headers define, those made by macros included. Call one by
-// name, not through its address: an entry named like a C library function is an overload.
-std::vector<KernelEntry> list_entries(const Toolchain& toolchain,
-                                      const std::filesystem::path& source);
-
-// `stage` is -c, -S or -fsyntax-only. For `private_names`, see isolate_object.
-BuildResult compile(const Toolchain& toolchain, const PreprocessedSource& source,
-                    const std::filesystem::path& output, const std::string& stage = "-c",
-                    const Words& private_names = {});
-
-// Exports only what the sources mark as visibility("default"), and binds its own names to itself.
-// An undefined symbol is an error here, not at dlopen.
-BuildResult build_shared_object(Toolchain toolchain,
-                                const std::vector<std::filesystem::path>& sources,
-                                const std::filesystem::path& output, const Words& libraries = {});
-
-// Returns what the command printed.
+// Returns what the command printed. Throws CompileError, or InputError if it cannot be run.
 std::string run_build_step(const std::string& step, const Words& command);
 
 }  // namespace hostcore::tools

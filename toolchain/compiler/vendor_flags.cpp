@@ -93,4 +93,16 @@ bool take_vendor_flag(Toolchain& toolchain, const std::string& flag) {
   return true;
 }
 
+void add_kernel_flags(Toolchain& toolchain, const Words& flags) {
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    std::string flag = flags[i];
+    if (flag == "-mllvm" && i + 1 < flags.size()) flag += "=" + flags[++i];
+    if (flag == "--lenient") {
+      toolchain.is_lenient = true;
+    } else if (!take_vendor_flag(toolchain, flag)) {
+      toolchain.flags.push_back(flag);
+    }
+  }
+}
+
 }  // namespace hostcore::tools

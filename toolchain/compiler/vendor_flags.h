@@ -11,4 +11,7 @@ namespace hostcore::tools {
 // InputError for one that hostcore does not know, since it might change a result.
 bool take_vendor_flag(Toolchain& toolchain, const std::string& flag);
 
+// Sorts a kernel's flags as `hostcore cc` does: the vendor's, --lenient, and the host compiler's.
+void add_kernel_flags(Toolchain& toolchain, const Words& flags);
+
 }  // namespace hostcore::tools

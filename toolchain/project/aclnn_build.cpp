@@ -31,8 +31,10 @@ std::vector<KernelVariant> list_variants(const project::HostOperator& op,
         std::ranges::count(request.types, project::dtype_of(combination.types[0])) == 0) {
       continue;
     }
-    KernelVariant variant{
-        .chip = request.chip, .combination = combination, .macros = request.macros};
+    KernelVariant variant{.chip = request.chip,
+                          .combination = combination,
+                          .macros = request.macros,
+                          .flags = request.flags};
     std::set<std::uint64_t> keys{0};
     if (builder.is_keyed()) {
       keys = builder.keys(variant);
@@ -138,24 +140,30 @@ Paths build_aclnn(const AclnnBuild& request, const Progress& progress) {
   if (!is_plain_name)
     refuse("a library's name has letters, digits, _ and -, unlike '", request.name, "'");
 
-  const ProjectFolder folder(request.project);
+  const ProjectFolder folder(request.project, request.flags);
   std::map<std::string, Libraries> operators;
   std::string declarations;
   std::string definitions;
-  Paths read;
+  std::set<fs::path> read;
   for (const std::string& name : folder.operators()) {
-    const SourceSet host_sources = folder.host_sources(name);
-    const fs::path host = build_host(name, host_sources, request.macros, progress);
+    // A repository may have operators for other chips only.
+    if (folder.operators().size() > 1 && &folder.chip_with(name, *request.chip) != request.chip) {
+      if (progress)
+        progress(text("warning: ", name, " is left out: it is not for ", request.chip->name));
+      continue;
+    }
+    const SourceSet host_sources = folder.host_sources(name, *request.chip);
+    const fs::path host = build_host(name, host_sources, request.macros, request.flags, progress);
     const project::HostOperator op(host, name);
     const std::string& type = op.definition().type;
     const KernelBuilder builder(
-        op, folder.kernel_sources(type, op.setting(*request.chip, "opFile.value")));
+        op, folder.kernel_sources(type, op.setting(*request.chip, "opFile.value"), *request.chip));
     operators[type] = build_kernels(op, builder, request, progress);
     operators[type]["host.so"] = host;
     declarations += aclnn_declarations(op);
     definitions += aclnn_definitions(op, request.name + ".kernels/" + type, *request.chip);
-    for (const SourceSet* sources : {&host_sources, &builder.sources()}) {
-      for (const auto& [file, source] : sources->texts()) read.push_back(file);
+    for (const auto& [file, built] : operators[type]) {
+      for (const fs::path& input : inputs_of(built)) read.insert(input);
     }
   }
   const std::string library = "lib" + request.name + ".so";
@@ -174,7 +182,7 @@ Paths build_aclnn(const AclnnBuild& request, const Progress& progress) {
                  text(R"({"version": 1, "chip": ")", request.chip->name, "\"}\n"));
   }
   replace_file(request.output / "lib" / library, entry_points);
-  return read;
+  return {read.begin(), read.end()};
 }
 
 }  // namespace hostcore::tools

@@ -12,6 +12,7 @@ struct AclnnBuild {
   std::string name = "cust_opapi";  // of the library
   const Chip* chip = nullptr;
   Macros macros;
+  Words flags;  // -I, -D, --lenient, and for the kernels those of the device's compiler
   std::vector<DType> types;         // of the first input; all that the OpDef allows when empty
   std::vector<std::uint64_t> keys;  // besides those that the sources show
 };

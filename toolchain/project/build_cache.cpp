@@ -1,20 +1,17 @@
 #include "project/build_cache.h"
 
 #include <dlfcn.h>
-#include <elf.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <atomic>
+#include <charconv>
 #include <cstring>
 #include <sstream>
-#include <thread>
 
 #include "compiler/toolchain.h"
 #include "operator/text.h"
+#include "project/cache_entry.h"
 
 namespace hostcore::tools {
 namespace {
@@ -23,59 +20,33 @@ namespace fs = std::filesystem;
 using project::refuse;
 using project::text;
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-std::string stamp(const fs::path& file) {
-  struct stat status {};
-  if (stat(file.c_str(), &status) != 0) return "";
-  return text(status.st_size, " ", status.st_mtim.tv_sec, " ", status.st_mtim.tv_nsec);
-}
-
-// Changes with the compiler, with hostcore's headers, and with the program that drives the build.
+// Changes with the compilers, with what steers them, and with the program that drives the build.
 std::string identify_tools() {
   Digest digest;
-  for (const std::string& word : default_compiler()) {
-    digest.add(word).add(word.find('/') != std::string::npos ? stamp(word) : "");
-    std::istringstream path(environment("PATH"));
-    for (std::string folder; std::getline(path, folder, ':');) {
-      if (const std::string found = stamp(fs::path(folder) / word); !found.empty()) {
-        digest.add(found);
-        break;
-      }
-    }
-  }
-  Paths headers;
-  for (const fs::path& folder : find_installation().include_folders) {
-    std::error_code ignored;
-    const fs::path ours = folder.filename() == "ascendc" ? folder : folder / "hostcore";
-    for (const auto& entry : fs::recursive_directory_iterator(ours, ignored))
-      headers.push_back(entry.path());
-  }
-  std::ranges::sort(headers);
-  for (const fs::path& header : headers) digest.add(stamp(header));
+  const Toolchain toolchain;
+  for (const std::string& word : toolchain.compiler + kernel_compiler(toolchain))
+    digest.add(word).add(stamp_of(holds(word, "/") ? fs::path(word) : find_program(word)));
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "HOSTCORE_LENIENT"})
+    digest.add(environment(name));
   // A program's own name here is whatever it was started as.
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&identify_tools), &self);
   const bool is_library =
       self.dli_fname != nullptr && std::strstr(self.dli_fname, ".so") != nullptr;
-  digest.add(stamp(is_library ? self.dli_fname : "/proc/self/exe"));
+  digest.add(stamp_of(is_library ? self.dli_fname : "/proc/self/exe"));
   return digest.add(find_installation().library_folder.native()).hex();
 }
 
-// Loading a file that a crash or a full disk cut short would end the process.
-bool is_whole(const fs::path& file) {
-  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return false;
-  Elf64_Ehdr header{};
-  const bool whole = read(descriptor, &header, sizeof(header)) == sizeof(header) &&
-                     std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-                     header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize <=
-                         static_cast<std::uint64_t>(lseek(descriptor, 0, SEEK_END));
-  close(descriptor);
-  return whole;
+std::uint64_t cache_limit() {
+  constexpr std::uint64_t kDefaultMegabytes = 2048;
+  const std::string given = environment("HOSTCORE_CACHE_MB");
+  std::uint32_t megabytes = kDefaultMegabytes;
+  const char* end = given.data() + given.size();
+  if (const auto read = std::from_chars(given.data(), end, megabytes);
+      !given.empty() && (read.ec != std::errc() || read.ptr != end)) {
+    refuse("HOSTCORE_CACHE_MB is a whole number of megabytes, not '", given, "'");
+  }
+  return std::uint64_t{megabytes} << 20;
 }
 
 class FileLock {
@@ -102,7 +73,10 @@ class FileLock {
 std::string first_lines(const std::string& output) {
   constexpr int kMostLines = 60;
   constexpr std::size_t kMostColumns = 500;
-  std::istringstream lines(output);
+  // Warnings may come before the first error, which has a few lines of context.
+  std::size_t start = output.rfind("warning: ", output.find("error: "));
+  start = holds(output, "error: ") && start != std::string::npos ? output.find('\n', start) : 0;
+  std::istringstream lines(output.substr(std::min(start, output.size())));
   std::string kept;
   std::string line;
   for (int count = 0; count < kMostLines && std::getline(lines, line); ++count)
@@ -130,31 +104,34 @@ fs::path cache_folder() {
 }
 
 fs::path cached(const CachedBuild& request, const Progress& progress) {
-  static const std::string tools = identify_tools();
   Digest digest;
-  request.sources.add_to(digest.add(tools).add(request.recipe));
+  request.sources.add_to(digest.add(identify_tools()).add(request.recipe));
   const std::string stem = cache_folder() / digest.hex();
-  fs::path result = stem + ".so";
-  if (is_whole(result)) return result;
+  const CacheEntry entry(stem);
+  if (const auto library = entry.verified_library()) return *library;
 
   const auto tell = [&](const char* step) {
     if (progress) progress(text(step, request.title));
   };
   std::error_code ignored;
-  create_directories(result.parent_path(), ignored);
+  create_directories(cache_folder(), ignored);
   const FileLock lock(stem + ".lock", [&] { tell("waiting for another build of "); });
-  if (is_whole(result)) return result;
+  if (const auto library = entry.verified_library()) return *library;
 
   tell("building ");
   // Named for the process too, for file systems without locks.
   const fs::path partial = text(stem, ".", getpid(), ".partial");
+  const std::uint64_t limit = cache_limit();
+  fs::path result;
   try {
-    request.build(partial);
+    const auto started = std::chrono::system_clock::now();
+    const Words inputs = request.build(partial);
     request.sources.require_unchanged();
-    rename(partial, result);
+    result = entry.store(partial, inputs, started);
   } catch (const CompileError& error) {
     remove(partial, ignored);
-    const std::string details = first_lines(error.output) + request.sources.note_on_substitutes();
+    const std::string details =
+        first_lines(error.output) + request.sources.note_on_missing_headers(error.output);
     if (!progress) refuse("cannot build ", request.title, ":", details);
     progress(details.substr(details.empty() ? 0 : 1));
     refuse("cannot build ", request.title, ": ", first_error(error.output));
@@ -164,29 +141,12 @@ fs::path cached(const CachedBuild& request, const Progress& progress) {
   }
   // Whoever still waits on it, or comes later, finds the result first.
   fs::remove(stem + ".lock", ignored);
+  trim_cache(cache_folder(), limit);
   return result;
 }
 
-void run_jobs(std::size_t count, const std::function<void(std::size_t)>& job) {
-  std::vector<std::exception_ptr> failures(count);
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < count; index = next++) {
-      try {
-        job(index);
-      } catch (...) {
-        failures[index] = std::current_exception();
-      }
-    }
-  };
-  std::vector<std::thread> helpers;
-  while (helpers.size() + 1 < std::min<std::size_t>(count, std::thread::hardware_concurrency()))
-    helpers.emplace_back(work);
-  work();
-  for (std::thread& helper : helpers) helper.join();
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
+Paths inputs_of(const fs::path& library) {
+  return CacheEntry(library.native().substr(0, library.native().rfind('-'))).inputs();
 }
 
 }  // namespace hostcore::tools

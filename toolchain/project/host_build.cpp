@@ -46,7 +46,7 @@ void add_library_member_names(std::set<std::string>& names) {
   for (const fs::path& folder : find_installation().include_folders) {
     std::error_code ignored;
     for (const auto& header : fs::directory_iterator(folder / "kernel_tiling", ignored)) {
-      const SourceSet files({header.path()}, {folder, folder.parent_path()}, {});
+      const SourceSet files({header.path()}, {folder, folder.parent_path()});
       for (auto [path, source] : files.texts()) {
         std::ranges::replace(source, '#', ' ');
         const Tokens tokens(source);
@@ -78,23 +78,26 @@ std::string plain_member_lister(const SourceSet& sources) {
   return code + "}};\n";
 }
 
-void compile_and_link(const SourceSet& sources, const Words& macros, const fs::path& output) {
+// Optimised code runs on past the end of a function that lacks its return statement. Projects have
+// such functions and get away with it, so their files stay unoptimised.
+void compile_host_file(const Words& command) {
+  try {
+    run_build_step("compiling", command + Words{"-Werror=return-type"});
+  } catch (const CompileError& error) {
+    if (!holds(error.output, "return-type]")) throw;
+    run_build_step("compiling", command + Words{"-O0"});
+  }
+}
+
+Words compile_and_link(const SourceSet& sources, const Words& flags, bool is_lenient,
+                       const fs::path& output) {
   const ScratchFolder scratch;
   write_build_file(scratch / "prelude.h",
                    "#include <hostcore/project/host_entry.h>\n" + plain_member_lister(sources));
-  // Unoptimised: it compiles faster, and a missing return statement does less harm.
-  const Words command = host_compile_command() + macros +
-                        sources.include_flags(scratch, "hostcore/project/operator_library.h") +
-                        Words{"-O0",
-                              "-w",
-                              "-fpermissive",
-                              "-Wno-narrowing",
-                              "-fsanitize=integer-divide-by-zero",
-                              "-include",
-                              scratch / "prelude.h",
-                              "-c",
-                              "-x",
-                              "c++"};
+  const Words command = host_compile_command() + sources.include_flags(scratch.path(), is_lenient) +
+                        Words{"-O1", "-Wno-narrowing", "-fsanitize=integer-divide-by-zero"} +
+                        flags + (is_lenient ? Words{"-fpermissive"} : Words{}) +
+                        Words{"-include", scratch / "prelude.h", "-MD", "-c", "-x", "c++"};
 
   // A file that registers nothing may be dead code for graph mode. It is missed only if the link
   // fails without it.
@@ -104,7 +107,7 @@ void compile_and_link(const SourceSet& sources, const Words& macros, const fs::p
   run_jobs(files.size(), [&](std::size_t i) {
     const fs::path object = scratch / text(i, ".o");
     try {
-      run_build_step("compiling", command + Words{files[i], "-o", object});
+      compile_host_file(command + Words{files[i], "-o", object});
       objects[i] = object;
     } catch (const CompileError& error) {
       const std::string& source = sources.texts().at(canonical(files[i]));
@@ -126,6 +129,9 @@ void compile_and_link(const SourceSet& sources, const Words& macros, const fs::p
     }
     throw;
   }
+  Words inputs;
+  for (fs::path object : objects) inputs = inputs + read_depfile(object.replace_extension(".d"));
+  return inputs;
 }
 
 }  // namespace
@@ -148,11 +154,15 @@ Words host_compile_command() {
 }
 
 fs::path build_host(const std::string& op, const SourceSet& sources, const Macros& macros,
-                    const Progress& progress) {
-  const Words flags = macro_flags(sources, macros);
+                    const Words& flags, const Progress& progress) {
+  Words own = flags;
+  std::erase_if(own, [](auto& flag) { return !flag.starts_with("-D") && !flag.starts_with("-I"); });
+  own = own + macro_flags(sources, macros);
+  const bool is_lenient = is_lenient_by_default() || std::ranges::count(flags, "--lenient") != 0;
   return cached(
-      {op.empty() ? "op_host" : "the host side of " + op, sources, "host " + project::listed(flags),
-       [&](const fs::path& output) { compile_and_link(sources, flags, output); }},
+      {op.empty() ? "op_host" : "the host side of " + op, sources,
+       text("host ", is_lenient, project::listed(own)),
+       [&](const fs::path& output) { return compile_and_link(sources, own, is_lenient, output); }},
       progress);
 }
 

@@ -12,8 +12,10 @@ Words macro_flags(const SourceSet& sources, const Macros& macros);
 // The flags that compile host C++ against hostcore's headers into a hidden-visibility library.
 Words host_compile_command();
 
-// Builds op_host into a library for project::HostOperator.
+// Builds op_host into a library for project::HostOperator. Of `flags`, it heeds -D, -I and
+// --lenient.
 std::filesystem::path build_host(const std::string& op, const SourceSet& sources,
-                                 const Macros& macros, const Progress& progress);
+                                 const Macros& macros, const Words& flags,
+                                 const Progress& progress);
 
 }  // namespace hostcore::tools

@@ -1,10 +1,9 @@
 #include "project/kernel_build.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
-#include "compiler/toolchain.h"
+#include "compiler/vendor_flags.h"
 #include "operator/text.h"
 #include "project/kernel_scan.h"
 #include "project/project_folder.h"
@@ -30,6 +29,12 @@ std::string define(const std::string& name, const std::string& value) {
   return text("#ifndef ", name, "\n#define ", name, " ", value, "\n#endif\n");
 }
 
+Toolchain toolchain_for(const KernelVariant& variant) {
+  Toolchain toolchain{.chip = variant.chip, .is_device_only = true};
+  add_kernel_flags(toolchain, variant.flags);
+  return toolchain;
+}
+
 // The key of a registration as Op_<key>.
 std::optional<std::uint64_t> key_in(const std::string& registration, const std::string& op) {
   const std::size_t start = op.size() + 1;
@@ -50,17 +55,18 @@ class KernelBuilder::Attempt {
         variant_(variant),
         op_(builder.op_.definition().type),
         definitions_(builder.macro_definitions(variant)),
-        toolchain_{.chip = variant.chip, .cpu_debug = cpu_debug} {
+        toolchain_(toolchain_for(variant)) {
     const SourceSet& sources = builder.sources_;
-    toolchain_.flags = macro_flags(sources, variant.macros) +
-                       sources.include_flags(scratch_, "kernel_operator.h") +
-                       Words{"-w", "-include", prelude_, "-include", sources.sources()[0]};
+    toolchain_.cpu_debug = cpu_debug;
+    toolchain_.flags = sources.include_flags(scratch_.path(), toolchain_.is_lenient) +
+                       toolchain_.flags + macro_flags(sources, variant.macros) +
+                       Words{"-include", prelude_, "-include", sources.sources()[0]};
     write_build_file(prelude_, definitions_);
     write_build_file(wrapper_, "");
-    scan = scan_kernel(sources, preprocess(toolchain_, wrapper_).text);
+    scan = scan_kernel(sources, preprocess(toolchain_, wrapper_));
   }
 
-  void build(const fs::path& output) const {
+  Words build(const fs::path& output) {
     const KernelEntry& entry = choose_entry();
     TemplateInstance instance;
     if (entry.is_template) {
@@ -87,21 +93,14 @@ class KernelBuilder::Attempt {
              kernel_export(entry.name, "::" + entry.scope + entry.name + instance.arguments,
                            entry.parameters.size(),
                            text("nullptr, hostcore::KernelType(", static_cast<int>(instance.type),
-                                "), hostcore_keys + 1, ", keys.size(), ", ",
-                                lacks_cube_side() ? "true" : "false"))));
-    build_exported_kernel(toolchain_, wrapper_, output);
+                                "), hostcore_keys + 1, ", keys.size()))));
+    if (instance.type != KernelType::Inferred) toolchain_.default_type = instance.type;
+    return build_shared_object(toolchain_, wrapper_, output).files;
   }
 
   KernelScan scan;
 
  private:
-  bool lacks_cube_side() const {
-    return std::ranges::any_of(
-        std::array{"__DAV_C220_CUBE__", "__DAV_CUBE__"}, [&](const char* macro) {
-          return builder_.sources_.mentions(macro) && !variant_.macros.contains(macro);
-        });
-  }
-
   const KernelEntry& choose_entry() const {
     const std::string named = builder_.op_.setting(*variant_.chip, "opInterface.value");
     const fs::path& file = builder_.sources_.sources()[0];
@@ -219,23 +218,26 @@ std::string KernelBuilder::recipe(const KernelVariant& variant) const {
       space != nullptr ? decode_key(*space, variant.key) : TemplateInstance();
   const detail::TilingLayout* layout = op_.registered_layout(variant.key);
   if (layout == nullptr) layout = variant.saved_layout;
-  return listed(
-      Words{"kernel", op_.definition().type, variant.chip->name, text(variant.chip->npu_arch()),
-            macro_definitions(variant), listed(macro_flags(sources_, variant.macros)),
-            declare_for_kernel(layouts(variant), {}), layout != nullptr ? layout->name : "",
-            op_.setting(*variant.chip, "opInterface.value"), instance.arguments,
-            instance.tiling_struct, text(static_cast<int>(instance.type))});
+  return listed(Words{
+      "kernel", op_.definition().type, variant.chip->name, text(variant.chip->npu_arch()),
+      macro_definitions(variant), listed(variant.flags + macro_flags(sources_, variant.macros)),
+      declare_for_kernel(layouts(variant), {}), layout != nullptr ? layout->name : "",
+      op_.setting(*variant.chip, "opInterface.value"), instance.arguments, instance.tiling_struct,
+      text(static_cast<int>(instance.type))});
 }
 
 fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& progress) const {
   const auto attempt = [&](const fs::path& output) {
-    // A project is built for the NPU, so its CPU-debug branches are a last resort.
+    // A project is built for the NPU. To a lenient build, its CPU-debug branches are a last resort.
     try {
-      Attempt(*this, variant, false).build(output);
+      return Attempt(*this, variant, false).build(output);
     } catch (const CompileError& error) {
-      if (!sources_.mentions("ASCENDC_CPU_DEBUG") && !sources_.mentions("__CCE_KT_TEST__")) throw;
+      if (!toolchain_for(variant).is_lenient ||
+          (!sources_.mentions("ASCENDC_CPU_DEBUG") && !sources_.mentions("__CCE_KT_TEST__"))) {
+        throw;
+      }
       try {
-        Attempt(*this, variant, true).build(output);
+        return Attempt(*this, variant, true).build(output);
       } catch (const CompileError&) {
         throw error;
       }
@@ -250,24 +252,15 @@ fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& prog
   return cached({title, sources_, recipe(variant), attempt}, progress);
 }
 
-void build_exported_kernel(Toolchain toolchain, const fs::path& wrapper, const fs::path& output) {
-  toolchain.flags = toolchain.flags + Words{"-fsanitize=integer-divide-by-zero,return",
-                                            "-fsanitize-recover=integer-divide-by-zero"};
-  build_shared_object(std::move(toolchain), {wrapper}, output,
-                      {"-fno-sanitize=integer-divide-by-zero,return"});
-}
-
 std::string kernel_export(const std::string& name, const std::string& callee,
                           std::size_t parameter_count, const std::string& other_members) {
   Words arguments;
   for (std::size_t i = 0; i < parameter_count; ++i)
     arguments.push_back(text("hostcore_arguments[", i, "]"));
-  return text("#include <hostcore/project/kernel_traps.h>\n",
-              "#include <hostcore/project/kernel_entry.h>\n",
+  return text("#include <hostcore/project/kernel_entry.h>\n",
               "static void hostcore_call(const hostcore::project::KernelArgument* "
               "hostcore_arguments) {\n  ",
-              "hostcore::project::catch_traps([=] { ", callee, "(", listed(arguments),
-              "); });\n}\n",
+              callee, "(", listed(arguments), ");\n}\n",
               "extern \"C\" __attribute__((visibility(\"default\"))) const "
               "hostcore::project::KernelExport hostcore_kernel{\"",
               name, "\", hostcore_call, ", parameter_count, ", ", other_members, "};\n");

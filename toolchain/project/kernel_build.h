@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "compiler/toolchain.h"
+#include "compiler/compile.h"
 #include "operator/host_operator.h"
 #include "project/host_build.h"
 
@@ -15,6 +15,7 @@ struct KernelVariant {
   std::uint64_t key = 0;
   Macros macros;
   const detail::TilingLayout* saved_layout = nullptr;  // for an operator that registers none
+  Words flags;                                         // as `hostcore cc` takes them
 };
 
 // Builds an operator's kernel, in place of the vendor's generated wrapper and tiling header.
@@ -52,9 +53,5 @@ class KernelBuilder {
 // The C++ that defines hostcore_kernel for an entry, spelled with its template arguments.
 std::string kernel_export(const std::string& name, const std::string& callee,
                           std::size_t parameter_count, const std::string& other_members);
-
-// Builds a source that ends with that code.
-void build_exported_kernel(Toolchain toolchain, const std::filesystem::path& wrapper,
-                           const std::filesystem::path& output);
 
 }  // namespace hostcore::tools

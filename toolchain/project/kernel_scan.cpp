@@ -90,18 +90,8 @@ void add_structs(KernelScan& scan, const Tokens& tokens, Index begin, Index end,
   }
 }
 
-}  // namespace
-
-KernelScan scan_kernel(const SourceSet& sources, std::string_view preprocessed) {
-  const Tokens tokens(preprocessed);
-  KernelScan scan;
-  for (const EntryDeclaration& found : find_entry_declarations(tokens)) {
-    if (found.body_end != Tokens::kNone) scan.entries.push_back(found.entry);
-  }
-  add_structs(scan, tokens, 0, tokens.size(), "::");
-  add_keys_in_directives(scan, sources);
-
-  // What the macros of ascendc_api/tiling_macros.h expand to.
+// What the macros of ascendc_api/tiling_macros.h expand to.
+void add_tiling_macros(KernelScan& scan, const Tokens& tokens) {
   Numbers constants;
   add_constants(constants, tokens);
   for (Index i = 0; i < tokens.size(); ++i) {
@@ -125,14 +115,27 @@ KernelScan scan_kernel(const SourceSet& sources, std::string_view preprocessed) 
       }
     }
   }
+}
+
+}  // namespace
+
+KernelScan scan_kernel(const SourceSet& sources, const PreprocessedSource& preprocessed) {
+  KernelScan scan{.entries = preprocessed.entries};
+  add_keys_in_directives(scan, sources);
+  for (const auto& pass : preprocessed.passes) {
+    add_structs(scan, pass->tokens, 0, pass->tokens.size(), "::");
+    add_tiling_macros(scan, pass->tokens);
+  }
   return scan;
 }
 
 bool needs_constant_key(const SourceSet& sources) {
   if (sources.mentions("TILING_KEY_VAR") || sources.mentions("ASCENDC_TPL_")) return true;
+  std::size_t default_types = 0;
   for (const auto& [path, source] : sources.texts()) {
     std::istringstream lines(source);
     for (std::string line; std::getline(lines, line);) {
+      if (holds(line, "KERNEL_TASK_TYPE_DEFAULT")) ++default_types;
       const std::size_t test = line.find("TILING_KEY_");
       if (test != std::string::npos &&
           (line.find("constexpr (") < test || line.find("constexpr(") < test ||
@@ -141,7 +144,10 @@ bool needs_constant_key(const SourceSet& sources) {
       }
     }
   }
-  return false;
+  // The device compiles each key apart, and infers the type of each.
+  return sources.mentions("TILING_KEY_IS") &&
+         (default_types > 1 || (default_types == 0 && (sources.mentions("REGIST_MATMUL_OBJ") ||
+                                                       sources.mentions("Mmad"))));
 }
 
 }  // namespace hostcore::tools

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/entries.h"
+#include "compiler/passes.h"
 #include "project/source_set.h"
 
 namespace hostcore::tools {
@@ -21,9 +21,9 @@ struct KernelScan {
   bool has_unknown_keys = false;
 };
 
-KernelScan scan_kernel(const SourceSet& sources, std::string_view preprocessed);
+KernelScan scan_kernel(const SourceSet& sources, const PreprocessedSource& preprocessed);
 
-// Whether the sources need the tiling key at compile time.
+// Whether the sources need the tiling key at compile time, or the kernel's type may depend on it.
 bool needs_constant_key(const SourceSet& sources);
 
 }  // namespace hostcore::tools

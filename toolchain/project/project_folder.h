@@ -8,17 +8,21 @@ namespace hostcore::tools {
 // op_kernel may be at any depth, or absent. Throws InputError.
 class ProjectFolder {
  public:
-  // "FOLDER", or "FOLDER:Operator".
-  explicit ProjectFolder(const std::string& name);
+  // "FOLDER", or "FOLDER:Operator". The -I flags among `flags` are searched for headers.
+  explicit ProjectFolder(const std::string& name, const Words& flags = {});
 
   // The one that was named, or else all that an OP_ADD registers. One empty name if a macro hides
   // it.
   const std::vector<std::string>& operators() const { return operators_; }
   const std::filesystem::path& root() const { return root_; }
 
-  SourceSet host_sources(const std::string& op) const;
+  // `wanted`, unless only another chip's folder defines the operator; then such a chip.
+  const Chip& chip_with(const std::string& op, const Chip& wanted) const;
+
+  // A chip's own folder, such as arch35, replaces its parent's files. The others are left out.
+  SourceSet host_sources(const std::string& op, const Chip& chip) const;
   // `stem` is the kernel file's name if the OpDef gives one.
-  SourceSet kernel_sources(const std::string& op, const std::string& stem) const;
+  SourceSet kernel_sources(const std::string& op, const std::string& stem, const Chip& chip) const;
 
  private:
   struct Source {
@@ -30,8 +34,10 @@ class ProjectFolder {
 
   std::filesystem::path host_folder(const std::string& op) const;
   bool is_included(const Source& source) const;
+  bool is_replaced(const Source& source, const std::string& op, const Chip& chip) const;
 
   std::filesystem::path root_;
+  Paths given_folders_;
   Paths files_;
   std::vector<Source> sources_;
   std::vector<std::string> operators_;

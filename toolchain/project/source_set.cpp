@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/toolchain.h"
+#include "compiler/toolkit_headers.h"
 #include "operator/text.h"
 
 namespace hostcore::tools {
@@ -10,17 +11,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kLevelsAbove = 3;
+// Generated headers lie this deep in their folder, so that a name may start with ../
+constexpr std::string_view kDepth = "1/2/3/4/5/6";
 
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
 }
 
-bool is_installed(const std::string& name) {
-  return is_file("/usr/include/" + name) ||
-         std::ranges::any_of(find_installation().include_folders,
+bool is_ours(const std::string& name) {
+  return std::ranges::any_of(find_installation().include_folders,
                              [&](const fs::path& folder) { return is_file(folder / name); });
+}
+
+// A project's own math.h must not hide <math.h>.
+bool may_be_systems(const std::string& name) {
+  return !holds(name, ".") || name.starts_with("sys/") || name.starts_with("bits/") ||
+         (!holds(name, "/") && is_file("/usr/include/" + name)) || name == "float.h" ||
+         name == "stddef.h" || name == "stdarg.h";
 }
 
 std::string_view skip_blanks(std::string_view text) {
@@ -40,18 +48,23 @@ std::vector<std::string_view> include_operands(std::string_view text) {
   return operands;
 }
 
-std::size_t shared_start(const std::string& left, const std::string& right) {
-  return static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+void write_forwarder(const fs::path& folder, const std::string& name, const std::string& operand) {
+  const fs::path file = (folder / kDepth / name).lexically_normal();
+  if (!file.native().starts_with(folder.lexically_normal().native())) return;
+  create_directories(file.parent_path());
+  write_build_file(file, "#include " + operand + "\n");
 }
 
 }  // namespace
 
-SourceSet::SourceSet(Paths sources, Paths folders, const Paths& other_files)
-    : sources_(std::move(sources)), folders_(std::move(folders)) {
-  for (const fs::path& source : sources_) read(source, other_files);
+SourceSet::SourceSet(Paths sources, Paths folders, HeaderSearch search)
+    : sources_(std::move(sources)), folders_(std::move(folders)), search_(std::move(search)) {
+  folders_.insert(folders_.end(), search_.include_folders().begin(),
+                  search_.include_folders().end());
+  for (const fs::path& source : sources_) read(source);
 }
 
-void SourceSet::read(const fs::path& file, const Paths& other_files) {
+void SourceSet::read(const fs::path& file) {
   const auto [entry, is_new] = texts_.try_emplace(fs::canonical(file));
   if (!is_new) return;
   entry->second = read_build_file(file);
@@ -59,51 +72,28 @@ void SourceSet::read(const fs::path& file, const Paths& other_files) {
     const bool is_quoted = operand.starts_with('"');
     if (is_quoted || operand.starts_with('<')) {
       const std::size_t end = operand.find(is_quoted ? '"' : '>', 1);
-      follow(file, std::string(operand.substr(1, end - 1)), is_quoted, other_files);
-    } else {
-      // A macro could name any of them.
-      for (const fs::path& other : other_files) read(other, other_files);
+      follow(file, std::string(operand.substr(1, end - 1)), is_quoted);
+      continue;
+    }
+    // A macro could name any header near it.
+    for (const fs::path& other : list_sources(file.parent_path()).value_or(Paths())) {
+      if (!is_source(other) && is_file(other)) read(other);
     }
   }
 }
 
-void SourceSet::follow(const fs::path& includer, const std::string& name, bool is_quoted,
-                       const Paths& other_files) {
+void SourceSet::follow(const fs::path& includer, const std::string& name, bool is_quoted) {
   if (is_quoted && is_file(includer.parent_path() / name))
-    return read(includer.parent_path() / name, other_files);
-  if (!is_quoted && is_installed(name)) return;
-  const auto take = [&](const fs::path folder) {
-    if (!is_quoted) angle_folders_.insert(folder);
-    read(folder / name, other_files);
-  };
+    return read(includer.parent_path() / name);
+  if ((!is_quoted && may_be_systems(name)) || found_.contains(name) || missing_.contains(name))
+    return;
+  const auto take = [&](const fs::path& file) { read(found_[name] = absolute(file)); };
   for (const fs::path& folder : folders_) {
-    if (is_file(folder / name)) return take(folder);
+    if (is_file(folder / name)) return take(folder / name);
   }
-  if (is_installed(name)) return;
-
-  // The project's own CMake files would have added the folder. Of several, the nearest is meant.
-  std::string nearest;
-  for (const fs::path& other : other_files) {
-    if (other.native().ends_with("/" + name) &&
-        (nearest.empty() || shared_start(other, includer) > shared_start(nearest, includer))) {
-      nearest = other;
-    }
-  }
-  if (!nearest.empty()) {
-    return take(folders_.emplace_back(nearest.substr(0, nearest.size() - name.size() - 1)));
-  }
-  // Or it is shared among projects, and named from a folder above them.
-  fs::path above = includer.parent_path();
-  for (int level = 0; level < kLevelsAbove && is_quoted; ++level) {
-    above = above.parent_path();
-    if (is_file(above / name)) return take(folders_.emplace_back(above));
-  }
-  const bool may_be_systems = !is_quoted && (name.find('/') == std::string::npos ||
-                                             name.starts_with("sys/") || name.starts_with("bits/"));
-  if (name.ends_with(".h") && !may_be_systems && !name.starts_with('/') &&
-      name.find("..") == std::string::npos) {
-    missing_.insert(name);
-  }
+  if (is_ours(name) || is_file("/usr/include/" + name) || may_be_systems(name)) return;
+  if (const fs::path file = search_.find(includer, name); is_file(file)) return take(file);
+  missing_.insert(name);
 }
 
 bool SourceSet::mentions(std::string_view text) const {
@@ -111,28 +101,46 @@ bool SourceSet::mentions(std::string_view text) const {
       texts_, [&](const auto& file) { return file.second.find(text) != std::string::npos; });
 }
 
-Words SourceSet::include_flags(const ScratchFolder& scratch, std::string_view substitute) const {
-  Words flags;
-  // A project's own math.h must not hide <math.h>, so -I is given only where it is needed.
-  for (const fs::path& folder : folders_)
-    flags = flags + Words{angle_folders_.contains(folder) ? "-I" : "-iquote", folder};
-  for (const std::string& name : missing_) {
-    const fs::path file = scratch / "substitutes" / name;
-    create_directories(file.parent_path());
-    write_build_file(file, project::text("#include <", substitute, ">\n"));
+// Each header that was found gets a file of its name that includes it. Giving the compiler their
+// folders instead would let one operator's common.h hide another's.
+Words SourceSet::include_flags(const fs::path& scratch, bool is_lenient) const {
+  const bool is_for_kernel = search_.is_for_kernel();
+  for (const char* kind : {"found", "quoted", "missing"})
+    create_directories(scratch / kind / kDepth);
+  for (const auto& [name, file] : found_) {
+    write_forwarder(scratch / (may_be_systems(name) ? "quoted" : "found"), name,
+                    project::text('"', file.string(), '"'));
   }
-  return flags + Words{"-idirafter", scratch / "substitutes"};
+  for (const std::string& name : missing_) {
+    std::string ours = stand_in_for_header(name, is_for_kernel);
+    if (ours.empty() && is_lenient) ours = header_of_whole_api(is_for_kernel);
+    if (!ours.empty()) write_forwarder(scratch / "missing", name, "<" + ours + ">");
+  }
+  Words flags{"-I", scratch / "found" / kDepth, "-iquote", scratch / "quoted" / kDepth};
+  // These serve a name that a macro gives.
+  for (const fs::path& folder : folders_) flags = flags + Words{"-idirafter", folder};
+  return flags + Words{"-idirafter", scratch / "missing" / kDepth};
 }
 
-std::string SourceSet::note_on_substitutes() const {
-  if (missing_.empty()) return "";
-  return project::text("\nnote: hostcore's own API stood in for headers that were not found: ",
-                       project::listed(missing_));
+std::string SourceSet::note_on_missing_headers(std::string_view output) const {
+  if (const std::string name = missing_header(output); !name.empty()) {
+    return project::text("\nnote: ", name,
+                         " is not one of the toolkit's headers, and is nowhere in ",
+                         "the project or near it; -I names a folder that holds it");
+  }
+  Words replaced;
+  for (const std::string& name : missing_) {
+    if (!stand_in_for_header(name, search_.is_for_kernel()).empty()) replaced.push_back(name);
+  }
+  if (replaced.empty()) return "";
+  return "\nnote: hostcore's whole API stood in for these toolkit headers: " +
+         project::listed(replaced);
 }
 
 void SourceSet::add_to(Digest& digest) const {
   for (const fs::path& source : sources_) digest.add(source.native());
   for (const fs::path& folder : folders_) digest.add(folder.native());
+  for (const auto& [name, file] : found_) digest.add(name).add(file.native());
   for (const auto& [file, text] : texts_) digest.add(file.native()).add(text);
 }
 

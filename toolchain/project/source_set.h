@@ -1,49 +1,46 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "compiler/process.h"
 #include "project/digest.h"
+#include "project/header_search.h"
 
 namespace hostcore::tools {
 
-using Paths = std::vector<std::filesystem::path>;
-
-// Some sources and every header of the user's that they may include, as they were when read.
-// Finding them needs no compiler, so a cached build is recognised in a few milliseconds. #if is not
-// obeyed.
+// Some sources and the headers of the user's that they name, as they were when read. This decides
+// where each header comes from; what a build really read is for the compiler to say. It needs no
+// compiler, and does not obey #if.
 class SourceSet {
  public:
-  // A header is looked for beside its includer, in `folders`, and then among `other_files`.
-  SourceSet(Paths sources, Paths folders, const Paths& other_files);
+  // A header is looked for beside its includer, in `folders`, in the repository's include folders,
+  // among hostcore's and the system's, and last by `search`.
+  SourceSet(Paths sources, Paths folders, HeaderSearch search = {});
 
   const Paths& sources() const { return sources_; }
   const std::map<std::filesystem::path, std::string>& texts() const { return texts_; }
   bool mentions(std::string_view text) const;
 
-  // The flags that find the headers. Those that exist nowhere are written under `scratch`, to
-  // include `substitute`: toolkit releases spread one API over many names.
-  Words include_flags(const ScratchFolder& scratch, std::string_view substitute) const;
-  // A line on those headers, for under a compiler's error; empty if there are none.
-  std::string note_on_substitutes() const;
+  // The flags that find the headers. They need files that this writes under `scratch`. A lenient
+  // build gets hostcore's API in place of any header that is missing.
+  Words include_flags(const std::filesystem::path& scratch, bool is_lenient = false) const;
+  // A line on missing headers, for under a compiler's error; empty if there are none.
+  std::string note_on_missing_headers(std::string_view output) const;
 
   void add_to(Digest& digest) const;
   // Throws InputError if a file has changed since it was read.
   void require_unchanged() const;
 
  private:
-  void read(const std::filesystem::path& file, const Paths& other_files);
-  void follow(const std::filesystem::path& includer, const std::string& name, bool is_quoted,
-              const Paths& other_files);
+  void read(const std::filesystem::path& file);
+  void follow(const std::filesystem::path& includer, const std::string& name, bool is_quoted);
 
   Paths sources_;
   Paths folders_;
-  std::set<std::filesystem::path> angle_folders_;  // those of them that an #include <> needs
+  HeaderSearch search_;
   std::map<std::filesystem::path, std::string> texts_;
+  std::map<std::string, std::filesystem::path> found_;  // by the name that includes it
   std::set<std::string> missing_;
 };
 

@@ -79,12 +79,9 @@ Words read_kernel_flags(const std::filesystem::path& file, const std::string& ty
 }
 
 void set_kernel_flags(AclnnBuild& request, const Words& flags) {
-  for (const std::string& flag : flags) {
-    if (flag == "--cce-auto-sync=off") throw InputError("a package cannot be built with " + flag);
-    if (!flag.starts_with("-D")) continue;
-    const std::size_t end = flag.find('=');
-    request.macros[flag.substr(2, end - 2)] = end == flag.npos ? "1" : flag.substr(end + 1);
-  }
+  // The warnings of hostcore's compiler are not those of the device's.
+  request.flags = flags;
+  std::erase(request.flags, "-Werror");
 }
 
 int run_build_op_api(const Words& words) {

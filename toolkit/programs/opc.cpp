@@ -80,7 +80,10 @@ SourceSet kernel_sources(const HostOperator& op, const AclnnBuild& request, cons
   }
   const fs::path kernel = is_regular_file(place) ? place : *named;
   Paths folders{kernel.parent_path(), base};
-  return {{kernel}, folders, {}};
+  for (const std::string& flag : request.flags) {
+    if (flag.starts_with("-I")) folders.emplace_back(flag.substr(2));
+  }
+  return {{kernel}, folders, HeaderSearch(base, files, *request.chip, true)};
 }
 
 // Writes <stem>.json, <stem>.o, and <stem>_N.o for any further library.

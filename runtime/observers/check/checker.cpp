@@ -59,15 +59,17 @@ struct CoreState {
   DeadStores dead_stores;
 };
 
-CheckSettings settings_of(const Launch& launch) {
-  return launch.options.check != nullptr ? CheckSettings(*launch.options.check)
-                                         : CheckSettings(CheckOptions());
+CheckSettings settings_of(const Team& team) {
+  const CheckOptions* given = team.launch().options.check;
+  CheckOptions options = given != nullptr ? *given : CheckOptions();
+  if (!team.wanted().auto_sync && !options.auto_sync) options.auto_sync = false;
+  return CheckSettings(options);
 }
 
 class Checker final : public Observer {
  public:
   explicit Checker(Team& team)
-      : context_{team, settings_of(team.launch())}, contents_(team), spin_watch_(team) {}
+      : context_{team, settings_of(team)}, contents_(team), spin_watch_(team) {}
 
   // Shared state then needs no lock, and the report is the same every time.
   bool wants_one_thread() const override { return true; }

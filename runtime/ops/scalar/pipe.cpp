@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "base/raise.h"
@@ -15,6 +16,10 @@ using Op = BufferEvent::Op;
 constexpr std::uint32_t kMostBuffersPerPipe = 64;
 // Buffers may be declared past the end of their memory, but not so far that addresses could wrap.
 constexpr std::uint64_t kHighestTop = 1U << 30;
+
+// A TPipe that is a global is made before any core starts. It holds no state, so it serves them
+// all.
+std::atomic<void*> global_pipe = nullptr;
 
 void announce(Core& core, Op op, Queue* queue, Buffer* buffer, const Pool* pool, Site site) {
   if (core.observed())
@@ -119,17 +124,24 @@ void rewind_pipe(Core& core, void* object) {
 
 }  // namespace
 
-void detail::open_pipe(void* pipe, Site site) { rewind_pipe(Core::current(site), pipe); }
+void detail::open_pipe(void* pipe, Site /*site*/) {
+  if (Core* core = Core::current_or_null()) return rewind_pipe(*core, pipe);
+  global_pipe = pipe;
+}
 
 void detail::close_pipe(const void* pipe, Site site) noexcept {
   Core* core = Core::current_or_null();
+  if (core == nullptr && global_pipe == pipe) global_pipe = nullptr;
   if (core == nullptr || core->pipe.object != pipe) return;
   rewind_pipe(*core, nullptr);
   // Observers raise no fault on a Reset, so this cannot throw.
   announce(*core, Op::Reset, nullptr, nullptr, nullptr, site);
 }
 
-void* detail::current_pipe() { return Core::current(Site::nowhere()).pipe.object; }
+void* detail::current_pipe() {
+  void* own = Core::current(Site::nowhere()).pipe.object;
+  return own != nullptr ? own : global_pipe.load();
+}
 
 void detail::reset_pool(Pool* pool, Site site) {
   Core& core = Core::current(site);

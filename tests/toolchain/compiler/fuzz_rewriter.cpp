@@ -9,7 +9,11 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view source(reinterpret_cast<const char*>(data), size);
-  const std::string text = hostcore::tools::rewrite_source(source, true).text;
+  const hostcore::tools::RewriteOptions options{.launch_stubs = true,
+                                                .knows_side = size % 2 == 0,
+                                                .is_host_pass = size % 3 == 0,
+                                                .has_other_passes = true};
+  const std::string text = rewrite_source(hostcore::tools::Tokens(source), options).text;
   const bool keeps_lines = std::ranges::count(text, '\n') == std::ranges::count(source, '\n');
   const bool has_dialect = std::ranges::any_of(
       std::initializer_list<const char*>{"<", "__", "aicore", "extern", "g_coreType"},

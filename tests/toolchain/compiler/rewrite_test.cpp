@@ -4,13 +4,15 @@
 
 #include <random>
 
+#include "compiler/process.h"
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
 
 namespace hostcore::tools {
 namespace {
 
-bool holds(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
+std::string rewritten(const std::string& source, const RewriteOptions& options = {}) {
+  return rewrite_source(Tokens(source), options).text;
 }
 
 TEST(Rewrite, FindsTheWholeKernelExpression) {
@@ -22,47 +24,38 @@ TEST(Rewrite, FindsTheWholeKernelExpression) {
       {"{ table[i].f\n<<<1,\n0, s>>>(); }", "table[i].f"},
       {"int n = 1'000; (*p)<<<n, 0, s>>>('\\'');", "(*p)"}};
   for (const auto& [source, kernel] : kCases) {
-    const std::string text = rewrite_source(source).text;
+    const std::string text = rewritten(source);
     EXPECT_TRUE(holds(text, "StreamLaunch(\"" + kernel + "\", ")) << text;
     EXPECT_FALSE(holds(text, "<<")) << text;
   }
 }
 
-TEST(Rewrite, GivesEachCoreOnlyTheKernelsMutableVariables) {
-  const RewrittenSource result = rewrite_source(
-      "namespace n { int own = 1, other[2]; const int fixed = 2; int both; int host; }"
-      "struct K { static int member; static int f(); }; int K::member = 0;"
-      "int K::f() { static Q<A, 1> calls; static constexpr int c = 1; both += 1; return fixed; }"
-      "__global__ void k() { other[0] = K::f(); }"
-      "int main() { static int runs; return host + both; }");
-  for (const char* own : {"int own", "static int member", "int K::member", "static Q"})
-    EXPECT_TRUE(holds(result.text, std::string("thread_local ") + own)) << own;
-  for (const char* left :
-       {"const", "int both", "int host", "static int f", "static int runs", "static constexpr"})
-    EXPECT_FALSE(holds(result.text, std::string("thread_local ") + left)) << left;
-  EXPECT_TRUE(holds(result.warnings, "share `both`")) << result.warnings;
+TEST(Rewrite, TheHostPassKeepsOnlyTheBodiesThatItMayNeed) {
+  const std::string text = rewritten(
+      "struct K { __hostcore_device__ K() : a{1}, b(2) { gone(); } };"
+      "__hostcore_device__ constexpr int f() { return kept_constant; }"
+      "__hostcore_host__ __hostcore_device__ int g() { return kept_for_both; }"
+      "__hostcore_entry__ void k(int, float x) { gone(); } int main() { kept_host(); }",
+      {.knows_side = true, .is_host_pass = true, .has_other_passes = true});
+  EXPECT_FALSE(holds(text, "gone")) << text;
+  for (const char* kept : {"a{1}", "kept_constant", "kept_for_both", "kept_host", "decltype(x)>"})
+    EXPECT_TRUE(holds(text, kept)) << text;
 }
 
-TEST(Rewrite, TakesNoOtherDeclarationForAVariable) {
-  for (const std::string declaration :
-       {"typedef struct { int a; } __attribute__((packed)) X, *P;", "const int X = T{1}.a * Y;",
-        "template <class T> struct X { static int n; }; template <class T> int X<T>::n = 0;",
-        "struct X { X() : a{1}, b{2} {} static int f(int a = 1); };", "using X = int[2];",
-        "enum class X : int { Y, Z };", "constexpr C X{1, 2};", "extern int X;"}) {
-    const std::string text = rewrite_source(declaration + "__global__ void k() { X, Y, P; }").text;
-    EXPECT_FALSE(holds(text, "thread_local")) << text;
-  }
+TEST(Rewrite, PassesDifferForTheHostOnlyOutsideDeviceFunctions) {
+  const Tokens first("__hostcore_device__ void f() { a(); } void g() { b(); }");
+  EXPECT_FALSE(
+      differ_in_host_code(first, Tokens("__hostcore_device__ void f() {} void g() { b(); }")));
+  EXPECT_TRUE(
+      differ_in_host_code(first, Tokens("__hostcore_device__ void f() { a(); } void g() {}")));
 }
 
-TEST(Rewrite, ExpectsAMatmulOnlyInTheEntryThatReachesOne) {
-  const std::string text =
-      rewrite_source(
-          "struct A { void Run(); }; void A::Run() { register_matmuls(); }"
-          "struct B { void Run(); }; void B::Run() {}"
-          "__global__ void a() { A().Run(); } __global__ void b() { B().Run(); }")
-          .text;
-  EXPECT_TRUE(holds(text, "expect_matmul(); A()")) << text;
-  EXPECT_TRUE(holds(text, "{ B()")) << text;
+TEST(Depfile, GivesBackThePathsThatMakeEscapes) {
+  const Words paths{"/a b/c.h", "#1$.h", "plain.h"};
+  const ScratchFolder scratch;
+  write_build_file(scratch / "x.d", "x.o: " + for_make(paths[0]) + " \\\n  " + for_make(paths[1]) +
+                                        " plain.h\nplain.h:\n");
+  EXPECT_EQ(read_depfile(scratch / "x.d"), paths);
 }
 
 TEST(Rewrite, LeavesLookalikesAlone) {
@@ -71,19 +64,21 @@ TEST(Rewrite, LeavesLookalikesAlone) {
         "/* __global__ f<<<1,2,3>>>(x) */", "R\"a()\" f<<<1,2,3>>>(x))a\"",
         "friend S& operator<<<A<B<C>>>(S&);", "a[aicore] = 1;", "f<<<1, 2, 3;",
         "# 1 \"/usr/include/x.h\" 1 3\nf<<<1,2,3>>>(x);", "extern \"C\" double ceil(double);"}) {
-    EXPECT_EQ(rewrite_source(source).text, source);
+    EXPECT_EQ(rewritten(source), source);
   }
 }
 
 TEST(Rewrite, ListsDefinedEntriesWithTheirParameters) {
-  const auto entries =
-      rewrite_source(
-          "# 7 \"k.cpp\"\n"
-          "extern \"C\" __global__ void declared(int);\n"
-          "namespace a::b { template <class T> __global__ [aicore] void\n"
-          "f(uint8_t* x, Pair<int, T> tiling, unsigned long, int n = g(1, 2)) {} }\n"
-          "__global__ __attribute__((noinline)) void g(void) {}")
-          .entries;
+  std::vector<KernelEntry> entries;
+  const Tokens tokens(
+      "# 7 \"k.cpp\"\n"
+      "extern \"C\" __global__ void declared(int);\n"
+      "namespace a::b { template <class T> __global__ [aicore] void\n"
+      "f(uint8_t* x, Pair<int, T> tiling, unsigned long, int n = g(1, 2)) {} }\n"
+      "__global__ __attribute__((noinline)) void g(void) {}");
+  for (const EntryDeclaration& found : find_entry_declarations(tokens)) {
+    if (found.body_end != Tokens::kNone) entries.push_back(found.entry);
+  }
   ASSERT_EQ(entries.size(), 2U);
   EXPECT_EQ(entries[0].scope + entries[0].name, "a::b::f");
   EXPECT_TRUE(entries[0].is_template);
@@ -98,8 +93,8 @@ TEST(Rewrite, ListsDefinedEntriesWithTheirParameters) {
 }
 
 TEST(Rewrite, OnlyEntriesNamedLikeTheCLibraryLoseCLinkage) {
-  EXPECT_TRUE(holds(rewrite_source("extern \"C\" __global__ void sinh(int*) {}").text, "\"C++\""));
-  EXPECT_FALSE(holds(rewrite_source("extern \"C\" __global__ void add(int*) {}").text, "\"C++\""));
+  EXPECT_TRUE(holds(rewritten("extern \"C\" __global__ void sinh(int*) {}"), "\"C++\""));
+  EXPECT_FALSE(holds(rewritten("extern \"C\" __global__ void add(int*) {}"), "\"C++\""));
 }
 
 TEST(Rewrite, KeepsEveryLineOfRandomText) {
@@ -140,7 +135,9 @@ TEST(Rewrite, KeepsEveryLineOfRandomText) {
                                      "template ",
                                      "constexpr(",
                                      "g_coreType",
-                                     "Mmad ",
+                                     "__hostcore_device__ ",
+                                     "__hostcore_mix__",
+                                     "if ",
                                      "\n# 3 \"a\\303\" 1 3\n",
                                      "\n# 9 \"b\" 2\n",
                                      "f<<<1,2,3>>>(",

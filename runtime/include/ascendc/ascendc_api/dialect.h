@@ -21,6 +21,27 @@ using half = hostcore::Half;
 using bfloat16_t = hostcore::BFloat16;
 using float16_t = half;
 using float32_t = float;
+#if defined(HOSTCORE_CC) && defined(__x86_64__) && !defined(__BFLT16_MAX__)
+#define __bf16 bfloat16_t
+#endif
+
+#ifdef HOSTCORE_DEVICE_BUILD
+// These give what the built-in operators would. Having names, they can be refused.
+namespace hostcore::numbers {
+#define HOSTCORE_MIXED_OPERATOR(sign)                                                   \
+  template <int kBits, class T>                                                         \
+  requires std::is_arithmetic_v<T>                                                      \
+  constexpr auto operator sign(Float16Format<kBits> a, T b) { return float{a} sign b; } \
+  template <int kBits, class T>                                                         \
+  requires std::is_arithmetic_v<T>                                                      \
+  constexpr auto operator sign(T a, Float16Format<kBits> b) { return a sign float{b}; }
+HOSTCORE_MIXED_OPERATOR(+)
+HOSTCORE_MIXED_OPERATOR(-)
+HOSTCORE_MIXED_OPERATOR(*)
+HOSTCORE_MIXED_OPERATOR(/)
+#undef HOSTCORE_MIXED_OPERATOR
+}  // namespace hostcore::numbers
+#endif
 
 // The last parameter of every call: where the kernel made it.
 #define HOSTCORE_SITE ::hostcore::detail::Site site = ::hostcore::detail::Site::here()

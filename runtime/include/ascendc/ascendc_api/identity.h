@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ascendc_api/dialect.h"
+#include "hostcore/detail/kernel_image.h"
 #include "hostcore/detail/state.h"
 
 namespace AscendC {
@@ -33,8 +34,12 @@ enum KernelMetaType : uint8_t {
 
 }  // namespace AscendC
 
+using AscendC::KERNEL_TYPE_AIV_ONLY, AscendC::KERNEL_TYPE_AIC_ONLY,
+    AscendC::KERNEL_TYPE_MIX_AIV_1_0, AscendC::KERNEL_TYPE_MIX_AIC_1_0,
+    AscendC::KERNEL_TYPE_MIX_AIC_1_1, AscendC::KERNEL_TYPE_MIX_AIC_1_2, AscendC::KERNEL_TYPE_AICORE,
+    AscendC::KERNEL_TYPE_VECTORCORE, AscendC::KERNEL_TYPE_MIX_AICORE,
+    AscendC::KERNEL_TYPE_MIX_VECTOR_CORE, AscendC::KERNEL_TYPE_MAX;
 using AscendC::KernelMetaType;
-using enum AscendC::KernelMetaType;
 
 namespace hostcore::detail {
 
@@ -43,6 +48,30 @@ constexpr KernelType kernel_type_of(AscendC::KernelMetaType type) {
   if (type == KERNEL_TYPE_MIX_AIC_1_1) return KernelType::Mix1To1;
   return type == KERNEL_TYPE_MIX_AIC_1_2 ? KernelType::Mix1To2 : KernelType::VectorOnly;
 }
+
+template <int64_t (*read)()>
+struct BuiltInVariable {
+  operator int64_t() const { return read(); }
+};
+
+}  // namespace hostcore::detail
+
+#ifdef HOSTCORE_CORE_TYPE
+
+// A pass of `hostcore cc` is for one kind of core, and the build reads the kernel's type from
+// marks.
+constexpr int32_t g_coreType = AscendC::HOSTCORE_CORE_TYPE;
+
+#define HOSTCORE_MARK_TYPE(kind, key, type)                                \
+  ::hostcore::detail::mark_type<::hostcore::detail::TypeMark::kind, (key), \
+                                ::hostcore::detail::kernel_type_of(type)>()
+#define KERNEL_TASK_TYPE_DEFAULT(type) HOSTCORE_MARK_TYPE(Default, 0, type)
+#define KERNEL_TASK_TYPE(key, type) HOSTCORE_MARK_TYPE(Keyed, key, type)
+
+#else
+
+// Code that a plain compiler builds serves every kind of core, and shows its type as it runs.
+namespace hostcore::detail {
 
 // One KERNEL_TASK_TYPE statement. They enlist when the program loads, because the
 // KERNEL_TASK_TYPE_DEFAULT that they override runs before them.
@@ -77,39 +106,18 @@ inline void declare_default_type(const char* kernel, KernelType type) {
 
 }  // namespace
 
-// g_coreType, which is read at run time since one build serves both kinds of core. An unsplit core
-// is both. In a source with cube code, asking shows that the kernel expects a MIX launch.
-template <bool beside_cube_code>
+// An unsplit core is both kinds.
 struct CoreType {
   operator int32_t() const {
-    if (beside_cube_code) infer_kernel_type(KernelType::Mix1To2);
     const CoreKind kind = this_core().kind;
     if (kind == CoreKind::Unsplit) return AscendC::MIX;
     return kind == CoreKind::Cube ? AscendC::AIC : AscendC::AIV;
   }
-  bool has_cube() const { return *this != AscendC::AIV; }
-  bool has_vector() const { return *this != AscendC::AIC; }
-};
-
-template <int64_t (*read)()>
-struct BuiltInVariable {
-  operator int64_t() const { return read(); }
 };
 
 }  // namespace hostcore::detail
 
-inline constexpr hostcore::detail::CoreType<false> g_coreType;
-// What `hostcore cc` renames g_coreType to in a source with cube code.
-inline constexpr hostcore::detail::CoreType<true> hostcore_mixed_core_type;
-
-namespace AscendC {
-using ::g_coreType, ::hostcore_mixed_core_type;
-}
-
-#define ASCEND_IS_AIV (g_coreType.has_vector())
-#define ASCEND_IS_AIC (g_coreType.has_cube())
-#define ASCEND_IS_NOT_AIV (g_coreType != ::AscendC::AIV)
-#define ASCEND_IS_NOT_AIC (g_coreType != ::AscendC::AIC)
+inline constexpr hostcore::detail::CoreType g_coreType;
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) \
   ::hostcore::detail::declare_default_type(__func__, ::hostcore::detail::kernel_type_of(type))
@@ -123,3 +131,14 @@ using ::g_coreType, ::hostcore_mixed_core_type;
       hc::declare_kernel_type(hostcore_keyed.type);                                       \
     }                                                                                     \
   } while (false)
+
+#endif  // HOSTCORE_CORE_TYPE
+
+namespace AscendC {
+using ::g_coreType;
+}
+
+#define ASCEND_IS_AIV (g_coreType != ::AscendC::AIC)
+#define ASCEND_IS_AIC (g_coreType != ::AscendC::AIV)
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV

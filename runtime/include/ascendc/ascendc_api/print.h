@@ -58,7 +58,9 @@ using AscendC::PRINTF;
                : ::hostcore::detail::assertion_failed(::hostcore::detail::Site::here(), \
                                                       #condition __VA_OPT__(, ) __VA_ARGS__))
 #define ascendc_assert HOSTCORE_CHECK
-#ifndef ASSERT
+#if !defined(ASSERT) && defined(HOSTCORE_DEVICE_BUILD)
+#define ASSERT(...)
+#elif !defined(ASSERT)
 #define ASSERT HOSTCORE_CHECK
 #endif
 

@@ -346,6 +346,7 @@ inline constexpr bool kIsMatmul = requires(T& candidate) {
 template <class Object, class... Rest>
 bool init_matmuls(Object& object, Rest&&... rest) {
   if constexpr (sizeof...(Rest) == 0) {
+    if constexpr (Object::kIsOnCubeCore) mark_type<TypeMark::CubeMatmul, 0, KernelType::Inferred>();
     return Object::kIsOnCubeCore;
   } else {
     return [&object](auto&& following, auto&&... others) {
@@ -392,8 +393,7 @@ namespace matmul {
 using namespace AscendC;
 }  // namespace matmul
 
-// (pipe, system workspace, object, tiling, ...). It may start the launch over with other cores, so
-// it comes before any write to GM.
+// (pipe, system workspace, object, tiling, ...).
 #define REGIST_MATMUL_OBJ(...)                                                               \
   if (::hostcore::detail::register_matmuls(::hostcore::detail::Site::here(), __VA_ARGS__)) { \
     return;                                                                                  \

@@ -75,7 +75,6 @@ struct KernelExport {
   KernelType type = KernelType::Inferred;
   const std::uint64_t* keys = nullptr;  // that the kernel has a branch for, if all are known
   std::size_t key_count = 0;
-  bool lacks_cube_side = false;  // its sources test a macro that only a cube core's build defines
 };
 
 }  // namespace hostcore::project

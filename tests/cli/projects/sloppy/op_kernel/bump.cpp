@@ -1,8 +1,5 @@
 #include "kernel_operator.h"
 
-#ifdef __DAV_C220_CUBE__
-#error this is the cube side
-#endif
 #if ORIG_DTYPE_BEFORE != DT_FLOAT || ORIG_DTYPE_X != DT_INT32 || FORMAT_X != FORMAT_ND
 #error the type macros are wrong
 #endif

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <stdint.h>
+
+#include <type_traits>
+
+#include "hostcore/detail/kernel_type.h"
+#include "hostcore/export.h"
+
+// What the build knows of the kernels in one source, and how their entries consult it.
+//
+// Each entry begins with enter_kernel, before any of the kernel's own code. That has the launch
+// provide the right cores, gives the core its own globals, and says which pass's version of the
+// entry this core runs. So a launch needs only the entry's name, and any compiler may build it.
+//
+// The toolchain writes these tables as rows of 64-bit words.
+namespace hostcore::detail {
+
+inline constexpr uint64_t kImageVersion = 1;
+
+// What a kernel says about its type. The build finds the marks that each entry's code refers to.
+struct TypeMark {
+  enum Kind : uint64_t { Default, Keyed, CubeMatmul };
+  Kind kind;
+  uint64_t key;
+  uint64_t type;  // a KernelType
+};
+
+struct ImageVariable {
+  void* address;
+  const void* start;  // what each core's copy begins as
+  uint64_t bytes;
+};
+
+using AnyFunction = void (*)();
+
+// One pass's version of an entry. Each instance of a template has its own.
+struct ImageEntry {
+  const void* door;  // a static variable in it, by which it is known
+  AnyFunction function;
+  AnyFunction for_vector_core;  // null if that side has no code
+  AnyFunction for_cube_core;
+  uint64_t declared_type;  // KernelTypes
+  uint64_t inferred_type;
+  uint64_t can_be_cube_only;
+  const TypeMark* keyed_types;
+  uint64_t keyed_type_count;
+  const ImageVariable* variables;
+  uint64_t variable_count;
+};
+
+struct KernelImage {
+  uint64_t version;
+  uint64_t npu_arch;
+  uint64_t auto_sync;
+  const ImageEntry* entries;
+  uint64_t entry_count;
+};
+
+// The entry runs here, or calls `elsewhere` instead, or does nothing on this core.
+struct Way {
+  bool is_here;
+  AnyFunction elsewhere;
+};
+
+HOSTCORE_API Way enter_kernel(const KernelImage& image, const void* door);
+
+template <class... Parameters>
+void pass_on(Way way, std::type_identity_t<Parameters>... arguments) {
+  if (way.elsewhere != nullptr)
+    reinterpret_cast<void (*)(Parameters...)>(way.elsewhere)(arguments...);
+}
+
+template <TypeMark::Kind kind, uint64_t key, KernelType type>
+inline constexpr TypeMark kTypeMark{kind, key, static_cast<uint64_t>(type)};
+
+// Leaves a reference that no optimiser removes.
+template <TypeMark::Kind kind, uint64_t key, KernelType type>
+void mark_type() {
+  __asm__ volatile("" : : "r"(&kTypeMark<kind, key, type>));
+}
+
+// __mix__(cubes, vectors), __cube__ and __vector__.
+template <int cubes, int vectors>
+void mark_sides() {
+  static_assert((cubes == 1 && vectors >= 0 && vectors <= 2) || (cubes == 0 && vectors == 1),
+                "__mix__ takes (1, 2), (1, 1), (1, 0) or (0, 1)");
+  constexpr KernelType kWithCube[] = {KernelType::CubeOnly, KernelType::Mix1To1,
+                                      KernelType::Mix1To2};
+  mark_type<TypeMark::Default, 0, cubes == 0 ? KernelType::VectorOnly : kWithCube[vectors]>();
+}
+
+}  // namespace hostcore::detail

@@ -1,0 +1,153 @@
+"""A source's host, vector and cube passes, and what a device build refuses."""
+
+import os
+import platform
+import re
+
+import pytest
+from test_cc import KERNEL, KERNELS, needs, run, write
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module", params=["g++ -O0", "clang++ -O2"])
+def sides(request, hostcore, tmp_path_factory):
+    compiler, level = request.param.split()
+    needs(compiler)
+    program = tmp_path_factory.mktemp("sides") / compiler
+    if compiler == "clang++" and re.search(
+        r"HOSTCORE_SANITIZE:STRING=\w", (hostcore.build / "CMakeCache.txt").read_text()
+    ):
+        pytest.skip("the library is built with g++'s sanitisers")
+    hostcore.succeeds("cc", "--compiler", compiler, level, KERNELS / "sides.cpp", "-o", program)
+    return program
+
+
+@pytest.mark.parametrize("mode", ["exact", "check"])
+@pytest.mark.parametrize(
+    ("kernel", "expected"),
+    [
+        ("split", "7:4:2.5 1:4:2.5 1:4:2.5 "),
+        ("qualifiers", "c0 v0 c1 v1 " + "c0 c1 " + "v0 v1 "),
+        ("keyed", "v0 " + "c0 v0 v1 " + "2 1"),
+        ("globals", "101,11,21,1,31,1 102,12,22,2,32,2 " * 3 + "100"),
+    ],
+)
+def test_each_core_runs_its_own_side_once_with_its_own_globals(sides, kernel, expected, mode):
+    result = run(sides, kernel, env=os.environ | {"HOSTCORE_MODE": mode})
+    assert (result.returncode, result.stdout) == (0, expected), result.stderr
+
+
+def test_a_cast_from_float_saturates_or_says_that_it_cannot(sides):
+    result = run(sides, "saturate")
+    if sides.name == "g++" and platform.machine() == "x86_64":
+        assert result.returncode == 1
+        assert "clang++" in result.stderr
+    else:
+        assert result.stdout == f"{2**31 - 1} {-(2**31)} 0"
+
+
+def test_the_host_pass_has_no_chip_and_runs_its_initialisers_once(hostcore, tmp_path):
+    write(
+        tmp_path,
+        cube_h="constexpr int kCube = 20;\n",
+        k_cpp=KERNEL
+        + """#ifdef __DAV_C220_CUBE__
+#include "cube.h"
+#endif
+static int started = ::printf("start ");
+template <int N> static __global__ __mix__(1, 1) void add(int* sum, int) {
+  int one = 1
+  ASSERT(no such words);
+#ifdef __DAV_C220_CUBE__
+  sum[16] += kCube * one;
+#elif __CCE_AICORE__ == 220
+  sum[0] += N * one;
+#endif
+}
+#if __CCE_AICORE__ >= 220
+extern "C" __global__ __vector__ void device_only(int* sum) { sum[0] += 100; }
+#endif
+void launch(int* sum) {
+  add<3><<<1, nullptr, nullptr>>>(sum, 0);
+#ifdef __CCE_AICORE__
+  add<4><<<1, nullptr, nullptr>>>(sum, 0);
+#endif
+}
+""",
+        main_cpp='#include "aclrtlaunch_device_only.h"\nvoid launch(int*);\n'
+        "int main() { int sum[32] = {}; launch(sum);\n"
+        "  ACLRT_LAUNCH_KERNEL(device_only)(1, nullptr, sum); return sum[0] + sum[16]; }\n",
+    )
+    common = ["cc", "--acl", "--launch-headers", "generated", "-O0"]
+    hostcore.succeeds(*common, "-c", "-MMD", "k.cpp", cwd=tmp_path)
+    hostcore.succeeds(*common, "main.cpp", "k.o", cwd=tmp_path)
+    result = run(tmp_path / "a.out")
+    assert (result.returncode, result.stdout) == (123, "start ")
+    assert "cube.h" in (tmp_path / "k.d").read_text()
+
+
+def test_a_side_that_no_kernel_uses_need_not_compile(hostcore, tmp_path):
+    write(
+        tmp_path,
+        k_cpp="#ifdef __DAV_C220_CUBE__\n__aicore__ inline int nine() { return 9; }\n#endif\n"
+        "__global__ __cube__ void k(int* p) { *p = nine(); }\n"
+        "int main() { int n = 0; k<<<1, nullptr, nullptr>>>(&n); return n; }\n",
+    )
+    hostcore.succeeds("cc", "k.cpp", cwd=tmp_path)
+    assert run(tmp_path / "a.out").returncode == 9
+
+
+def test_a_kernel_built_without_auto_sync_is_checked_without_it(hostcore, tmp_path):
+    write(
+        tmp_path,
+        k_cpp=KERNEL + "using namespace AscendC;\n__global__ __aicore__ void k() {\n"
+        "  TPipe pipe; TBuf<> b; pipe.InitBuffer(b, 256); auto x = b.Get<float>();\n"
+        "  Duplicate(x, 1.0F, 64); Adds(x, x, 1.0F, 64);\n}\n"
+        "int main() { k<<<1, nullptr, nullptr>>>(); }\n",
+    )
+    hostcore.succeeds("cc", "k.cpp", "-O0", "--cce-auto-sync=off", cwd=tmp_path)
+    assert run(tmp_path / "a.out").returncode == 0
+    assert (
+        "[pipe-race]" in run(tmp_path / "a.out", env=os.environ | {"HOSTCORE_MODE": "check"}).stderr
+    )
+
+
+def test_a_device_build_refuses_just_the_lines_that_the_device_does(hostcore):
+    needs("clang++")
+    source = KERNELS / "refused.cpp"
+    command = ["cc", "--compiler", "clang++", "-fsyntax-only", source]
+    expected = {
+        number: line.split("// refused: ")[1]
+        for number, line in enumerate(source.read_text().splitlines(), 1)
+        if "// refused: " in line
+    }
+    result = hostcore(*command, "--acl")
+    assert result.returncode == 2
+    errors = {
+        int(line): text for line, text in re.findall(r"\.cpp:(\d+): error: (.*)", result.stderr)
+    }
+    assert errors.keys() == expected.keys(), result.stderr
+    for line, word in expected.items():
+        assert word in errors[line]
+    hostcore.succeeds(*command, "--acl", "--lenient")
+    hostcore.succeeds(*command)
+
+
+def test_the_950_refuses_a_raw_vector_barrier(hostcore, tmp_path):
+    needs("clang++")
+    body = "  AscendC::PipeBarrier<PIPE_V>();\n  pipe_barrier(PIPE_V);\n"
+    write(tmp_path, k_cpp=f"{KERNEL}__global__ __aicore__ void k() {{\n{body}}}\n")
+    result = hostcore(
+        "cc", "--compiler=clang++", "--acl", "--chip=950", "-c", "k.cpp", cwd=tmp_path
+    )
+    assert re.findall(r"k\.cpp:(\d+): error: .*PIPE_V", result.stderr) == ["4"]
+
+
+def test_a_kernel_may_have_its_own_int_max_or_forget_the_header(hostcore, tmp_path):
+    write(
+        tmp_path,
+        own_cpp=KERNEL + "constexpr int INT_MAX = 7; static_assert(INT_MAX == 7);\n",
+        forgetful_cpp=KERNEL + "static_assert(INT_MAX == 0x7FFFFFFF);\n",
+    )
+    hostcore.succeeds("cc", "-fsyntax-only", "own.cpp", "forgetful.cpp", cwd=tmp_path)

@@ -1,0 +1,156 @@
+"""How an operator project is found in its repository, built and cached."""
+
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.slow
+
+HOST = """#include "register/op_def_registry.h"
+%s
+static ge::graphStatus Tile(gert::TilingContext* context) {
+  context->SetBlockDim(1);
+  return context->SetTilingKey(kKey);
+}
+namespace ops { struct Mark : OpDef { explicit Mark(const char* name) : OpDef(name) {
+  Input("x").DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
+  Output("y").DataType({ge::DT_INT32}).Format({ge::FORMAT_ND}).Follow("x");
+  AICore().SetTiling(Tile).AddConfig("ascend910b").AddConfig("ascend950");
+} }; OP_ADD(Mark); }
+"""
+KERNEL = """#include "kernel_operator.h"
+%s
+extern "C" __global__ __aicore__ void mark(GM_ADDR, GM_ADDR out, GM_ADDR, GM_ADDR) {
+  auto* y = (__gm__ int32_t*)out;
+  %s
+}
+"""
+PLAIN_HOST = HOST % "constexpr int kKey = 1;"
+
+
+def put(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+
+
+@pytest.fixture
+def mark(hostcore, tmp_path):
+    """Runs a project under tmp_path, and gives the process and y, or None if none was written."""
+    np.save(tmp_path / "x.npy", np.zeros(1, np.int32))
+
+    def call(folder, *options, **env):
+        (tmp_path / "y.npy").unlink(missing_ok=True)
+        result = hostcore(
+            "run", folder, "--in=x.npy", "--out=y.npy", *options, cwd=tmp_path, env=env
+        )
+        return result, np.load(tmp_path / "y.npy")[0] if (tmp_path / "y.npy").exists() else None
+
+    return call
+
+
+def test_an_operator_builds_as_it_lies_in_its_repository(mark, tmp_path):
+    put(
+        tmp_path,
+        {
+            "extra/given.h": "constexpr int kGiven = 4000;",
+            "repo/.git/HEAD": "",
+            "repo/include/log/log.h": "constexpr int kKey = VERSION;",
+            "repo/ops/common/op_host/common.h": "#error for the host",
+            "repo/ops/common/op_kernel/common.h": "constexpr int kCommon = 1;",
+            "repo/ops/other/op_kernel/other.h": "constexpr int kOther = 20;",
+            "repo/ops/mark/op_host/common.h": "#error for the host",
+            "repo/ops/mark/op_host/mark.cpp": HOST % "#include <log/log.h>",
+            "repo/ops/mark/op_kernel/mark.cpp": KERNEL
+            % (
+                '#include "common.h"\n#include "../other/other.h"\n#include <given.h>\n'
+                '#include "kernel_operator_of_another_release_intf.h"',
+                "if (TILING_KEY_IS(3)) y[0] = kCommon + kOther + VERSION * 100 + kGiven;",
+            ),
+            "repo/ops/mark/op_host/arch35/mark.cpp": HOST % "constexpr int kKey = 9;",
+            "repo/ops/mark/op_kernel/arch35/mark.cpp": KERNEL
+            % ("", "if (TILING_KEY_IS(9)) y[0] = 950;"),
+        },
+    )
+    flags = ["-I", "extra", "-DVERSION=3"]
+    result, y = mark("repo/ops/mark", *flags)
+    assert y == 4321, result.stderr
+    result, y = mark("repo/ops/mark", "--chip", "950")
+    assert y == 950, result.stderr
+
+    result, y = mark("repo/ops/mark", *flags, "--tiling-key", 5)
+    assert (result.returncode, y) == (1, None)
+    assert "TILING_KEY_IS(5)" in result.stderr
+    result, y = mark("repo/ops/mark", "-DVERSION=3")
+    assert (result.returncode, y) == (2, None)
+    assert "given.h is not one of the toolkit's headers" in result.stderr
+
+
+def test_an_operator_of_another_chip_is_not_run_as_this_ones(mark, tmp_path):
+    put(tmp_path, {"op/op_host/arch35/mark.cpp": PLAIN_HOST, "op/op_kernel/arch35/mark.cpp": ""})
+    result, y = mark("op")
+    assert (result.returncode, y) == (2, None)
+    assert "--chip Ascend950" in result.stderr
+
+
+def test_a_project_is_a_device_build_unless_it_is_lenient(mark, tmp_path):
+    body = "uint32_t n = 7; AscendC::DataCopyParams rows{n, 1, 0, 0}; y[0] = rows.blockCount;"
+    put(tmp_path, {"op/op_host/mark.cpp": PLAIN_HOST, "op/op_kernel/mark.cpp": KERNEL % ("", body)})
+    result, y = mark("op")
+    assert (result.returncode, y) == (2, None)
+    assert "mark.cpp:5: error" in result.stderr
+    assert mark("op", "--lenient")[1] == 7
+
+
+def test_the_cache_follows_what_the_compiler_read_and_mends_and_trims_itself(mark, tmp_path):
+    kernel = KERNEL % ("#include <unseen.h>", "y[0] = VALUE;")
+    put(tmp_path, {"op/op_host/mark.cpp": PLAIN_HOST, "op/op_kernel/mark.cpp": kernel})
+    cache = tmp_path / "cache"
+    env = {
+        "HOSTCORE_CACHE": cache,
+        "CPLUS_INCLUDE_PATH": tmp_path / ".hidden",
+        "HOSTCORE_CACHE_MB": 1,
+    }
+    stale = cache / ("0" * 32 + ".so")
+    put(cache, {stale.name: "x" * (2 << 20), "notes.so": "the user's"})
+    for old in cache.iterdir():
+        os.utime(old, (time.time() - 3600,) * 2)
+
+    for value in (1, 2):
+        put(tmp_path, {".hidden/unseen.h": f"#define VALUE {value}\n"})
+        assert mark("op", **env)[1] == value
+    assert not stale.exists()
+    assert (cache / "notes.so").exists()
+
+    (tmp_path / ".hidden/unseen.h").touch()
+    assert "building" not in mark("op", **env)[0].stderr
+
+    library = max(cache.glob("*-*.so"), key=os.path.getmtime)
+    library.write_bytes(library.read_bytes()[:4096].ljust(library.stat().st_size, b"\0"))
+    result, y = mark("op", **env)
+    assert (y, result.stderr.count("building")) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("heads", "queries", "keys", "width"), [(2, 128, 192, 80), (25, 64, 64, 16)]
+)
+def test_flash_attention_matches_numpy_and_is_clean(
+    hostcore, tmp_path, heads, queries, keys, width
+):
+    random = np.random.default_rng(5)
+    q, k, v = (
+        random.normal(0, 1.5, (heads, n, width)).astype(np.float16) for n in (queries, keys, keys)
+    )
+    for name, array in (("q", q), ("k", k), ("v", v)):
+        np.save(tmp_path / name, array)
+    project = Path(hostcore.root) / "examples/flash_attention"
+    options = "--in q.npy --in k.npy --in v.npy --out out.npy --mode check --fail-on-warnings"
+    hostcore.succeeds("run", project, *options.split(), cwd=tmp_path)
+
+    scores = q.astype(float) @ k.astype(float).transpose(0, 2, 1) / np.sqrt(width)
+    weights = np.exp(scores - scores.max(-1, keepdims=True))
+    expected = weights / weights.sum(-1, keepdims=True) @ v.astype(float)
+    np.testing.assert_allclose(np.load(tmp_path / "out.npy"), expected, rtol=1e-3, atol=2e-3)

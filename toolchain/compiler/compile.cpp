@@ -1,0 +1,223 @@
+#include "compiler/compile.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/image_link.h"
+#include "compiler/refusals.h"
+#include "compiler/rewrite.h"
+
+namespace hostcore::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_for_device(Side side) { return side == Side::Vector || side == Side::Cube; }
+
+class Compilation {
+ public:
+  Compilation(const Toolchain& toolchain, const PreprocessedSource& source)
+      : toolchain_(toolchain),
+        source_(source),
+        hints_(read_side_hints(source)),
+        outcomes_(source.passes.size()) {}
+
+  BuildResult run(const fs::path& output, const std::string& stage, const Words& private_names) {
+    if (source_.entries.empty() || stage == "-S") {
+      compile_pass(0, stage, output);
+    } else if (stage != "-c") {
+      run_jobs(outcomes_.size(), [&](std::size_t i) { compile_pass(i, stage, output); });
+    } else {
+      do {
+        compile_needed_passes();
+      } while (finds_thread_locals());
+      const bool lacks_side = source_.cube_error || objects_.size() != outcomes_.size();
+      link_image({toolchain_, objects_, hints_, lacks_side, private_names}, output);
+    }
+    BuildResult result{source_.files, source_.warnings};
+    for (const Outcome& outcome : outcomes_) {
+      if (!holds(result.warnings, outcome.warnings)) result.warnings += outcome.warnings;
+    }
+    return result;
+  }
+
+ private:
+  struct Outcome {
+    std::string warnings;
+    std::optional<CompileError> error;
+    bool is_built = false;
+  };
+
+  fs::path object_of(std::size_t index) const { return scratch_ / fmt::format("{}.o", index); }
+
+  void compile_pass(std::size_t index, const std::string& stage, const fs::path& output) {
+    const Pass& pass = *source_.passes[index];
+    const bool has_entries = !source_.entries.empty();
+    const RewrittenSource rewritten =
+        rewrite_source(pass.tokens, {.launch_stubs = toolchain_.launch_stubs,
+                                     .knows_side = pass.side != Side::Plain,
+                                     .is_host_pass = has_entries && !is_for_device(pass.side),
+                                     .has_other_passes = source_.passes.size() > 1,
+                                     .made_static = thread_locals_});
+    const fs::path stem = scratch_ / fmt::format("{}.{}", source_.path.stem().string(), index);
+    fs::path input = stem.string() + ".ii";
+    write_build_file(input, rewritten.text);
+
+    const bool refuses =
+        is_for_device(pass.side) && !toolchain_.cpu_debug && !toolchain_.is_lenient;
+    const Words command = object_command(
+        toolchain_, pass.compiler,
+        {.is_clang = pass.is_by_clang(), .has_entries = has_entries, .reports_narrowing = refuses});
+    const std::string step = "compiling " + source_.path.string();
+    std::string& warnings = outcomes_[index].warnings;
+    std::string code;
+    // The refusals read the code before it is optimised, and the compiler then goes on from there.
+    if (refuses && pass.is_by_clang()) {
+      const fs::path text = stem.string() + ".ll";
+      warnings = run_build_step(
+          step, command + Words{"-S", "-emit-llvm", "-fno-discard-value-names", "-Xclang",
+                                "-disable-llvm-passes", input, "-o", text});
+      code = read_build_file(input = text);
+    } else {
+      warnings = run_build_step(step, command + Words{stage, input, "-o", output});
+    }
+    if (refuses) {
+      const Refusals found = find_refusals(rewritten.marked, code, warnings, *toolchain_.chip);
+      if (!found.errors.empty()) {
+        throw CompileError(step, found.errors +
+                                     "note: --lenient, or HOSTCORE_LENIENT=1, builds what "
+                                     "the device's compiler refuses\n");
+      }
+      warnings += found.warnings;
+    }
+    if (!code.empty() && stage != "-fsyntax-only")
+      warnings += run_build_step(step, command + Words{stage, input, "-o", output});
+  }
+
+  void attempt_pass(std::size_t index) {
+    try {
+      compile_pass(index, "-c", object_of(index));
+      outcomes_[index].is_built = true;
+    } catch (const CompileError& error) {
+      outcomes_[index].error = error;
+    }
+  }
+
+  void read_objects() {
+    objects_.clear();
+    for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+      if (outcomes_[i].is_built)
+        objects_.push_back(std::make_unique<PassObject>(source_.passes[i]->side, object_of(i)));
+    }
+  }
+
+  // Whether `wanted` holds for the type of every entry that has been built, and there is one.
+  template <class Predicate>
+  bool all_types(const Predicate& wanted) const {
+    bool has_entries = false;
+    for (const auto& pass : objects_) {
+      for (const auto& [symbol, entry] : pass->entries) {
+        if (!wanted(type_of_entry(symbol, objects_, hints_, toolchain_.default_type))) return false;
+        has_entries = true;
+      }
+    }
+    return has_entries;
+  }
+
+  // The device's compiler leaves out a side that the kernels do not use, so code that compiles for
+  // one side alone is no mistake there.
+  void compile_needed_passes() {
+    const auto named = [&](const EntryType& type) {
+      return type.declared != KernelType::Inferred ? type.declared : toolchain_.default_type;
+    };
+    const auto is_vector_only = [&](const EntryType& type) {
+      return named(type) == KernelType::VectorOnly && !type.needs_cube_cores();
+    };
+    outcomes_.assign(outcomes_.size(), {});
+    const bool defers_cube =
+        source_.passes.back()->side == Side::Cube &&
+        (hints_.names_only_vector_types || toolchain_.default_type == KernelType::VectorOnly);
+    run_jobs(outcomes_.size() - (defers_cube ? 1 : 0), [&](std::size_t i) { attempt_pass(i); });
+    read_objects();
+    if (defers_cube && !outcomes_[outcomes_.size() - 2].error && !all_types(is_vector_only)) {
+      attempt_pass(outcomes_.size() - 1);
+      read_objects();
+    }
+
+    const auto can_lack = [&](Side side) {
+      return all_types([&](const EntryType& type) {
+        if (side == Side::Vector) return named(type) == KernelType::CubeOnly && type.by_key.empty();
+        return side == Side::Cube &&
+               (is_vector_only(type) ||
+                (!type.needs_cube_cores() && !hints_.has_cube_branch && !source_.cube_error));
+      });
+    };
+    for (std::size_t i = 0; i < outcomes_.size(); ++i) {
+      if (outcomes_[i].error && !can_lack(source_.passes[i]->side))
+        throw CompileError(*outcomes_[i].error);
+    }
+    if (source_.cube_error && !can_lack(Side::Cube)) throw CompileError(*source_.cube_error);
+  }
+
+  // A thread runs many cores, so a kernel's thread_local variables are compiled again as ordinary
+  // ones, which each core has its own of.
+  bool finds_thread_locals() {
+    if (!thread_locals_.empty()) return false;
+    for (const auto& pass : objects_) {
+      for (const auto& [symbol, entry] : pass->entries) {
+        for (const ObjectFile::Symbol* variable : entry.variables) {
+          if (!variable->is_thread_local) continue;
+          const std::string name = demangle(variable->name);
+          thread_locals_.insert(name.substr(name.find_last_of(": ") + 1));
+        }
+      }
+    }
+    return !thread_locals_.empty();
+  }
+
+  const Toolchain& toolchain_;
+  const PreprocessedSource& source_;
+  const SideHints hints_;
+  const ScratchFolder scratch_;
+  std::vector<Outcome> outcomes_;  // for each pass
+  PassObjects objects_;            // of those that were built
+  std::set<std::string, std::less<>> thread_locals_;
+};
+
+}  // namespace
+
+BuildResult compile(const Toolchain& toolchain, const PreprocessedSource& source,
+                    const fs::path& output, const std::string& stage, const Words& private_names) {
+  try {
+    return Compilation(toolchain, source).run(output, stage, private_names);
+  } catch (const CompileError& error) {
+    // The vendor builds CPU-debug programs with g++, so they may hold what only it accepts.
+    const bool may_retry = (toolchain.cpu_debug || toolchain.is_lenient) &&
+                           toolchain.device_compiler.empty() &&
+                           source.passes[0]->compiler != toolchain.compiler;
+    if (!may_retry) throw;
+    Toolchain fallback = toolchain;
+    fallback.device_compiler = toolchain.compiler;
+    try {
+      return compile(fallback, preprocess(fallback, source.path), output, stage, private_names);
+    } catch (const CompileError&) {
+      throw error;
+    }
+  }
+}
+
+BuildResult build_shared_object(Toolchain toolchain, const fs::path& source,
+                                const fs::path& output) {
+  toolchain.flags = Words{"-fvisibility=hidden", "-fvisibility-inlines-hidden"} + toolchain.flags;
+  const ScratchFolder scratch;
+  BuildResult result = compile(toolchain, preprocess(toolchain, source), scratch / "kernel.o");
+  result.warnings += run_build_step(
+      "linking " + output.filename().string(),
+      toolchain.compiler +
+          Words{"-shared", "-Wl,-Bsymbolic", "-Wl,-z,defs", "-o", output, scratch / "kernel.o"} +
+          link_flags());
+  return result;
+}
+
+}  // namespace hostcore::tools

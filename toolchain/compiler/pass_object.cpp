@@ -1,0 +1,109 @@
+#include "compiler/pass_object.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace hostcore::tools {
+namespace {
+
+using detail::TypeMark;
+using Symbol = ObjectFile::Symbol;
+
+// A door is a static variable of its entry, so its symbol is the entry's between these.
+constexpr std::string_view kDoorStart = "_ZZ";
+constexpr std::string_view kDoorEnd = "E13hostcore_door";
+
+const Symbol* entry_of_door(const ObjectFile& object, std::string_view door) {
+  if (!door.starts_with(kDoorStart) || !door.ends_with(kDoorEnd)) return nullptr;
+  door.remove_prefix(kDoorStart.size());
+  door.remove_suffix(kDoorEnd.size());
+  if (const Symbol* mangled = object.find(fmt::format("_Z{}", door))) return mangled;
+  // With C linkage it is the last name there: 3add, or N2ns3addE.
+  const std::string name = demangle(fmt::format("_Z{}", door));
+  const std::string plain = name.substr(0, name.find('('));
+  return object.find(plain.substr(plain.rfind(':') + 1));
+}
+
+// Those of the compiler, the standard library and hostcore belong to the process.
+bool is_kernels_variable(const Symbol& symbol) {
+  constexpr std::string_view kOthers[] = {
+      ".",           "DW.",  "__gcov", "__llvm", "__prof",       "__asan",       "__sancov",
+      "__tls_guard", "_ZSt", "_ZNSt",  "_ZZNSt", "_ZN8hostcore", "_ZZN8hostcore"};
+  return symbol.is_variable && symbol.bytes != 0 && !symbol.name.ends_with(kDoorEnd) &&
+         std::ranges::none_of(kOthers, [&](auto start) { return symbol.name.starts_with(start); });
+}
+
+bool has_cube_cores(KernelType type) {
+  return type != KernelType::Inferred && type != KernelType::VectorOnly;
+}
+
+}  // namespace
+
+PassObject::PassObject(Side for_side, std::filesystem::path file)
+    : side(for_side), path(std::move(file)), object(path) {
+  for (const Symbol& door : object.definitions()) {
+    const Symbol* function = entry_of_door(object, door.name);
+    if (function == nullptr) continue;
+    Entry entry{function, &door, object.reached_from({function->section})};
+    for (const Symbol& symbol : object.definitions()) {
+      if (!entry.reached.contains(symbol.section)) continue;
+      if (is_kernels_variable(symbol)) entry.variables.push_back(&symbol);
+      if (holds(symbol.name, "kTypeMark") && symbol.bytes == sizeof(TypeMark))
+        std::memcpy(&entry.marks.emplace_back(), object.contents(symbol).data(), sizeof(TypeMark));
+    }
+    entries.emplace(function->name, std::move(entry));
+  }
+}
+
+const PassObject::Entry* PassObject::find_entry(std::string_view symbol) const {
+  const auto found = entries.find(symbol);
+  return found != entries.end() ? &found->second : nullptr;
+}
+
+bool EntryType::needs_cube_cores() const {
+  return has_cube_cores(declared != KernelType::Inferred ? declared : inferred) ||
+         std::ranges::any_of(by_key, [](auto& keyed) { return has_cube_cores(keyed.second); });
+}
+
+EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, const SideHints& hints,
+                        KernelType fallback) {
+  EntryType type;
+  bool registers_matmul = false;
+  bool multiplies = false;
+  bool syncs_cores = false;
+  std::set<std::size_t> versions;  // of its code
+  for (const auto& pass : objects) {
+    if (pass->side != Side::Vector && pass->side != Side::Cube) continue;
+    const PassObject::Entry* entry = pass->find_entry(symbol);
+    versions.insert(entry != nullptr ? pass->object.hash_of_code(entry->reached) : 0);
+    if (entry == nullptr) continue;
+    registers_matmul |= pass->object.imports(entry->reached, "register_matmul");
+    multiplies |= pass->object.imports(entry->reached, "cube_product_unit");
+    syncs_cores |= pass->object.imports(entry->reached, "core_sync_unit");
+    for (const TypeMark& mark : entry->marks) {
+      type.can_be_cube_only |= mark.kind == TypeMark::CubeMatmul;
+      if (mark.kind == TypeMark::CubeMatmul) continue;
+      KernelType& named = mark.kind == TypeMark::Keyed ? type.by_key[mark.key] : type.declared;
+      if (named != KernelType::Inferred && named != static_cast<KernelType>(mark.type)) {
+        throw InputError(
+            fmt::format("{} declares two kernel types for the same launches; name one "
+                        "KERNEL_TASK_TYPE_DEFAULT, and the others with KERNEL_TASK_TYPE(key, type)",
+                        demangle(symbol)));
+      }
+      named = static_cast<KernelType>(mark.type);
+    }
+  }
+  // A kernel whose sides are alike runs on cores that have both units, unless it asks for more.
+  const bool has_cube_side =
+      versions.size() > 1 &&
+      (multiplies ||
+       (hints.has_cube_branch && (!hints.uses_ub || (hints.pairs_cores && syncs_cores))));
+  type.inferred = registers_matmul || has_cube_side ? KernelType::Mix1To2 : KernelType::Inferred;
+  if (fallback != KernelType::Inferred && !registers_matmul && !(has_cube_side && multiplies))
+    type.inferred = fallback;
+  return type;
+}
+
+}  // namespace hostcore::tools

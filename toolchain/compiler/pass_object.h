@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+
+#include "compiler/object_file.h"
+#include "compiler/side_hints.h"
+#include "hostcore/detail/kernel_image.h"
+
+namespace hostcore::tools {
+
+// The object file of one pass, seen as entries and what each of them reaches.
+class PassObject {
+ public:
+  using Symbol = ObjectFile::Symbol;
+
+  struct Entry {
+    const Symbol* function;
+    const Symbol* door;
+    ObjectFile::Sections reached;
+    std::vector<const Symbol*> variables;  // those that each core must have its own of
+    std::vector<detail::TypeMark> marks;
+  };
+
+  PassObject(Side for_side, std::filesystem::path file);
+
+  const Entry* find_entry(std::string_view symbol) const;
+
+  const Side side;
+  const std::filesystem::path path;
+  const ObjectFile object;
+  std::map<std::string_view, Entry> entries;  // by symbol; each instance of a template is one
+};
+
+using PassObjects = std::vector<std::unique_ptr<const PassObject>>;
+
+// Which cores an entry needs.
+struct EntryType {
+  KernelType declared = KernelType::Inferred;
+  KernelType inferred = KernelType::Inferred;
+  bool can_be_cube_only = false;  // its Matmul object is the cube core's own
+  std::map<std::uint64_t, KernelType> by_key;
+
+  bool needs_cube_cores() const;
+};
+
+// Throws InputError if the entry declares two types for the same launches.
+EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, const SideHints& hints,
+                        KernelType fallback);
+
+}  // namespace hostcore::tools

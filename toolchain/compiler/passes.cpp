@@ -1,0 +1,253 @@
+#include "compiler/passes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace hostcore::tools {
+namespace {
+
+namespace fs = std::filesystem;
+using Index = Tokens::Index;
+
+std::string text_of_users_files(const Tokens& tokens) {
+  std::string text;
+  for (std::size_t i = 0; i < tokens.files().size(); ++i) {
+    const std::string& file = tokens.files()[i];
+    if (!tokens.is_system_file(i) && fs::is_regular_file(file)) text += read_build_file(file);
+  }
+  return text;
+}
+
+// A library of device code may be given with -isystem, which hides its tokens.
+bool a_library_tests_side(const Tokens& tokens) {
+  const auto is_ours = [](const std::string& file) {
+    return std::ranges::any_of(find_installation().include_folders, [&](const fs::path& folder) {
+      return file.starts_with(folder.native());
+    });
+  };
+  for (std::size_t i = 0; i < tokens.files().size(); ++i) {
+    const std::string& file = tokens.files()[i];
+    if (!tokens.is_system_file(i) || file.starts_with("/usr/include/") ||
+        holds(file, "/lib/gcc/") || is_ours(file) || !fs::is_regular_file(file)) {
+      continue;
+    }
+    const std::string text = read_build_file(file);
+    if (holds(text, "__DAV_") || holds(text, "ASCEND_IS_") || holds(text, "g_coreType"))
+      return true;
+  }
+  return false;
+}
+
+std::vector<KernelEntry> entries_of(const Pass& pass) {
+  std::vector<KernelEntry> entries;
+  for (EntryDeclaration& found : find_entry_declarations(pass.tokens)) {
+    if (found.body_end != Tokens::kNone) entries.push_back(std::move(found.entry));
+  }
+  return entries;
+}
+
+// The vendor's headers bring in much of the standard library, and kernels have come to count on it.
+// Ours stay light, so a source gets only those that it uses. A macro's name that is still there
+// after preprocessing is either forgotten or, if it is given a value, the kernel's own.
+Words forgotten_includes(const Pass& pass) {
+  constexpr std::pair<std::string_view, const char*> kHeaders[] = {
+      {"cout", "iostream"},        {"cerr", "iostream"}, {"string", "string"},
+      {"vector", "vector"},        {"array", "array"},   {"function", "functional"},
+      {"min", "algorithm"},        {"max", "algorithm"}, {"sort", "algorithm"},
+      {"numeric_limits", "limits"}};
+  const Tokens& tokens = pass.tokens;
+  const auto has_file = [&](const std::string& name) {
+    return std::ranges::any_of(tokens.files(),
+                               [&](const std::string& file) { return file.ends_with("/" + name); });
+  };
+  if (!has_file("kernel_operator.h")) return {};
+  std::set<std::string> wanted;
+  std::set<std::string> clashing;
+  for (Index i = 0; i < tokens.size(); ++i) {
+    const std::string_view word = tokens[i];
+    for (const auto& [name, header] : kHeaders) {
+      if (word == name && tokens[i - 2] == "std") wanted.insert(header);
+    }
+    if (word == "memcpy" || word == "memset") wanted.insert("cstring");
+    if (tokens.is_one_of(i, {"INT_MAX", "INT_MIN", "UINT_MAX", "FLT_MAX", "FLT_MIN"})) {
+      (tokens.is_one_of(i + 1, {"=", "{"}) && tokens[i + 2] != "=" ? clashing : wanted)
+          .insert(word.starts_with("FLT") ? "cfloat" : "climits");
+    }
+  }
+  Words flags;
+  for (const std::string& header : wanted) {
+    if (!clashing.contains(header) && !has_file(header)) flags = flags + Words{"-include", header};
+  }
+  return flags;
+}
+
+bool have_same_tokens(const Tokens& first, const Tokens& second) {
+  for (Index i = 0; i < std::max(first.size(), second.size()); ++i) {
+    if (first[i] != second[i]) return false;
+  }
+  return true;
+}
+
+class Planner {
+ public:
+  Planner(const Toolchain& toolchain, const fs::path& source, const Words& dependency_flags)
+      : toolchain_(toolchain), dependency_flags_(dependency_flags), source_{.path = source} {}
+
+  PreprocessedSource plan() {
+    std::shared_ptr<const Pass> plain;
+    // Most files show at a glance whether they hold kernels, which spares a run.
+    if (!toolchain_.is_device_only && !holds(read_build_file(source_.path), "__global__")) {
+      plain = run_first(Side::Plain, toolchain_.compiler);
+      if (!holds(written_, "__global__") && entries_of(*plain).empty()) return finish({plain});
+    }
+    const auto vector = run_vector_pass();
+    const auto cube = run_cube_pass(*vector);
+    if (entries_of(*vector).empty() && (!cube || entries_of(*cube).empty())) {
+      if (toolchain_.is_device_only) return finish({vector});
+      return finish({plain ? plain : run_first(Side::Plain, toolchain_.compiler)});
+    }
+    return finish({run_host_pass(*vector), vector, cube});
+  }
+
+ private:
+  std::shared_ptr<const Pass> run(Side side, const Words& compiler, const Words& flags = {}) {
+    const fs::path output = scratch_ / "source.ii";
+    const std::string printed =
+        run_build_step("compiling " + source_.path.string(),
+                       preprocess_command(toolchain_, side, compiler) + extra_flags_ + flags +
+                           Words{"-E", "-x", "c++", source_.path, "-o", output});
+    if (!holds(source_.warnings, printed)) source_.warnings += printed;
+    return std::make_shared<Pass>(side, compiler, read_build_file(output));
+  }
+
+  // Also settles the flags that the source needs in every pass.
+  std::shared_ptr<const Pass> run_first(Side side, const Words& compiler) {
+    source_.warnings.clear();
+    extra_flags_.clear();
+    auto pass = run(side, compiler, dependency_flags_);
+    written_ = text_of_users_files(pass->tokens);
+    extra_flags_ = forgotten_includes(*pass);
+    if (!extra_flags_.empty()) pass = run(side, compiler, dependency_flags_);
+    // The user's `#ifndef GET_TILING_DATA` must not find ours, unless theirs then goes undefined.
+    if (holds(written_, "define GET_TILING_DATA(")) {
+      const auto own = run(side, compiler, {"-DHOSTCORE_OWN_GET_TILING_DATA"});
+      if (holds(own->text, "GET_TILING_DATA(")) return pass;
+      extra_flags_.emplace_back("-DHOSTCORE_OWN_GET_TILING_DATA");
+      return own;
+    }
+    return pass;
+  }
+
+  std::shared_ptr<const Pass> run_vector_pass() {
+    const Words compiler = kernel_compiler(toolchain_);
+    try {
+      return run_first(Side::Vector, compiler);
+    } catch (const CompileError& error) {
+      // The flags were written for the host's compiler.
+      if (compiler == toolchain_.compiler || !holds(error.output, "clang: error: un")) throw;
+      auto pass = run_first(Side::Vector, toolchain_.compiler);
+      source_.warnings +=
+          fmt::format("hostcore: note: building {} with {}, since\n{}", source_.path.string(),
+                      toolchain_.compiler.back(), error.output);
+      return pass;
+    }
+  }
+
+  std::shared_ptr<const Pass> run_cube_pass(const Pass& vector) {
+    const bool tests_side =
+        vector.tokens.has_any({"g_coreType"}) || a_library_tests_side(vector.tokens);
+    if (!toolchain_.chip->is_split() || (!tests_side && !holds(written_, "__DAV_"))) return nullptr;
+    try {
+      auto cube = run(Side::Cube, vector.compiler);
+      return tests_side || !have_same_tokens(cube->tokens, vector.tokens) ? cube : nullptr;
+    } catch (const CompileError& error) {
+      source_.cube_error = error;
+      return nullptr;
+    }
+  }
+
+  std::shared_ptr<const Pass> run_host_pass(const Pass& vector) {
+    if (toolchain_.is_device_only) return nullptr;
+    // Any function can be given to hostcore::launch, and it then learns its side at run time.
+    if (holds(vector.text, "/hostcore/launch.h\"") && vector.tokens.has_any({"g_coreType"}))
+      return run(Side::Plain, vector.compiler);
+    const bool tests_chip = holds(written_, "__CCE_AICORE__") || holds(written_, "__NPU_ARCH__") ||
+                            holds(written_, "__DAV_");
+    if (toolchain_.cpu_debug || !tests_chip) return nullptr;
+    auto host = run(Side::Host, vector.compiler);
+    return differ_in_host_code(host->tokens, vector.tokens) ? host : nullptr;
+  }
+
+  PreprocessedSource finish(std::vector<std::shared_ptr<const Pass>> passes) {
+    std::erase(passes, nullptr);
+    std::set<std::string> files;
+    for (const auto& pass : passes) {
+      const std::vector<KernelEntry> earlier = source_.entries;
+      for (KernelEntry& entry : entries_of(*pass)) {
+        const auto is_twin = [&](const KernelEntry& other) {
+          return other.name == entry.name && other.scope == entry.scope;
+        };
+        if (std::ranges::none_of(earlier, is_twin)) source_.entries.push_back(std::move(entry));
+      }
+      // Line markers also name <built-in>, and the working folder.
+      for (const std::string& file : pass->tokens.files()) {
+        if (!files.contains(file) && fs::is_regular_file(file)) files.insert(file);
+      }
+    }
+    source_.files = {files.begin(), files.end()};
+    source_.passes = std::move(passes);
+    if (source_.passes.size() > 1) complete_depfile();
+    return std::move(source_);
+  }
+
+  // The compiler wrote it for one pass.
+  void complete_depfile() const {
+    const auto flag =
+        std::ranges::find_if(dependency_flags_, [](auto& word) { return word.starts_with("-MF"); });
+    if (flag == dependency_flags_.end()) return;
+    const fs::path depfile = *flag == "-MF" ? flag[1] : flag->substr(3);
+    const Words listed = read_depfile(depfile);
+    std::string rules = read_build_file(depfile);
+    std::size_t end = rules.find('\n');
+    while (end != std::string::npos && rules[end - 1] == '\\') end = rules.find('\n', end + 1);
+    std::set<std::string> missing;
+    for (const auto& pass : source_.passes) {
+      for (std::size_t i = 0; i < pass->tokens.files().size(); ++i) {
+        const std::string& file = pass->tokens.files()[i];
+        if (!pass->tokens.is_system_file(i) && std::ranges::count(source_.files, file) != 0 &&
+            std::ranges::count(listed, file) == 0) {
+          missing.insert(file);
+        }
+      }
+    }
+    for (const std::string& file : missing)
+      rules.insert(std::min(end, rules.size()), " " + for_make(file));
+    write_build_file(depfile, rules);
+  }
+
+  const Toolchain& toolchain_;
+  const Words& dependency_flags_;
+  const ScratchFolder scratch_;
+  PreprocessedSource source_;
+  std::string written_;  // the user's files, to see whether a macro is tested at all
+  Words extra_flags_;
+};
+
+}  // namespace
+
+// g++ spells this line marker with a hyphen.
+bool Pass::is_by_clang() const { return std::ranges::count(tokens.files(), "<command line>") != 0; }
+
+const Pass* PreprocessedSource::pass_for(Side side) const {
+  const auto found = std::ranges::find(passes, side, &Pass::side);
+  return found != passes.end() ? found->get() : nullptr;
+}
+
+PreprocessedSource preprocess(const Toolchain& toolchain, const fs::path& source,
+                              const Words& dependency_flags) {
+  return Planner(toolchain, source, dependency_flags).plan();
+}
+
+}  // namespace hostcore::tools

@@ -1,0 +1,145 @@
+#include "project/cache_entry.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "hostcore/input_error.h"
+
+namespace hostcore::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Then the library's digest, a line of "STAMP DIGEST PATH" for each input, and kLastLine.
+constexpr std::string_view kFirstLine = "hostcore build cache, version 1";
+constexpr std::string_view kLastLine = "end";
+constexpr std::size_t kDigestLength = 32;
+
+// Empty if it cannot be read.
+std::string digest_of(const fs::path& file) {
+  try {
+    return Digest().add(read_build_file(file)).hex();
+  } catch (const InputError&) {
+    return "";
+  }
+}
+
+std::string path_in(const std::string& line) {
+  return line.substr(std::min(line.find('/'), line.size()));
+}
+
+// A file that was only touched, or checked out again, keeps its digest.
+bool is_unchanged(const std::string& line) {
+  const std::string file = path_in(line);
+  return line.starts_with(stamp_of(file) + " ") || holds(line, " " + digest_of(file) + " ");
+}
+
+bool has_changed_since(const fs::path& file, std::chrono::system_clock::time_point time) {
+  struct stat status {};
+  return stat(file.c_str(), &status) != 0 ||
+         std::chrono::seconds(status.st_ctim.tv_sec) +
+                 std::chrono::nanoseconds(status.st_ctim.tv_nsec) >
+             time.time_since_epoch();
+}
+
+}  // namespace
+
+std::string stamp_of(const fs::path& file) {
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0) return "";
+  return fmt::format("{},{}.{},{}.{}", status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+// Those between the first and the last; none if the list is absent or damaged.
+Words CacheEntry::read_lines() const {
+  try {
+    const std::string text = read_build_file(stem_ + ".inputs");
+    const auto lines = split(text, '\n');
+    if (lines.size() < 3 || lines.front() != kFirstLine || lines.back() != kLastLine) return {};
+    return {lines.begin() + 1, lines.end() - 1};
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+std::optional<fs::path> CacheEntry::verified_library() const {
+  const Words lines = read_lines();
+  if (lines.empty() || !std::all_of(lines.begin() + 1, lines.end(), is_unchanged))
+    return std::nullopt;
+  const fs::path library = fmt::format("{}-{}.so", stem_, lines[0]);
+  if (digest_of(library) != lines[0]) return std::nullopt;
+  std::error_code ignored;
+  fs::last_write_time(stem_ + ".inputs", fs::file_time_type::clock::now(), ignored);
+  return library;
+}
+
+Paths CacheEntry::inputs() const {
+  Paths files;
+  for (const std::string& line : read_lines()) {
+    if (holds(line, "/")) files.emplace_back(path_in(line));
+  }
+  return files;
+}
+
+fs::path CacheEntry::store(const fs::path& built, const Words& inputs,
+                           std::chrono::system_clock::time_point started) const {
+  const std::string digest = digest_of(built);
+  std::string text = fmt::format("{}\n{}\n", kFirstLine, digest);
+  for (const std::string& input : std::set(inputs.begin(), inputs.end())) {
+    const fs::path file = fs::absolute(input);
+    // The build's own generated files are gone, and the key stands for them.
+    if (!exists(file)) continue;
+    const std::string known = stamp_of(file) + " " + digest_of(file);
+    text +=
+        fmt::format("{} {}\n", has_changed_since(file, started) ? "unknown" : known, file.string());
+  }
+  if (const Words old = read_lines(); !old.empty() && old[0].size() == kDigestLength) {
+    std::error_code ignored;
+    fs::remove(fmt::format("{}-{}.so", stem_, old[0]), ignored);
+  }
+  fs::path library = fmt::format("{}-{}.so", stem_, digest);
+  rename(built, library);
+  write_build_file(built, fmt::format("{}{}\n", text, kLastLine));
+  fs::rename(built, stem_ + ".inputs");
+  return library;
+}
+
+void trim_cache(const fs::path& folder, std::uint64_t limit) {
+  struct Group {
+    fs::file_time_type used = fs::file_time_type::min();
+    std::uint64_t bytes = 0;
+    Paths files;
+  };
+  std::map<std::string, Group> by_key;
+  std::uint64_t total = 0;
+  std::error_code error;
+  for (const auto& file : fs::directory_iterator(folder, error)) {
+    // The user may have named a folder that holds other files.
+    const std::string name = file.path().filename();
+    const std::string kind = file.path().extension();
+    if (name.find_first_not_of("0123456789abcdef") != kDigestLength ||
+        (kind != ".so" && kind != ".inputs" && kind != ".partial" && kind != ".lock")) {
+      continue;
+    }
+    const std::uint64_t bytes = file.file_size(error);
+    if (error) continue;
+    Group& group = by_key[name.substr(0, kDigestLength)];
+    group.used = std::max(group.used, file.last_write_time(error));
+    group.bytes += bytes;
+    group.files.push_back(file.path());
+    total += bytes;
+  }
+  std::multimap<fs::file_time_type, const Group*> by_use;
+  for (const auto& [key, group] : by_key) by_use.emplace(group.used, &group);
+  const auto recently = fs::file_time_type::clock::now() - std::chrono::minutes(10);
+  for (const auto& [used, group] : by_use) {
+    if (total <= limit || used > recently) return;
+    for (const fs::path& file : group->files) remove(file, error);
+    total -= group->bytes;
+  }
+}
+
+}  // namespace hostcore::tools

@@ -1,0 +1,179 @@
+#include "project/header_search.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "compiler/process.h"
+
+namespace hostcore::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t kMostSourceBytes = 16 << 20;
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return is_directory(path, ignored);
+}
+
+// Builds and installs leave copies of the sources behind.
+bool is_skipped(const fs::path& folder) {
+  const std::string name = folder.filename();
+  std::error_code ignored;
+  return name.starts_with('.') || is_one_of(name, {"build", "build_out", "node_modules"}) ||
+         exists(folder / "CMakeCache.txt", ignored);
+}
+
+// Up to the folder that holds .git. An unpacked archive has none, and gets a few levels.
+Paths list_ancestors(fs::path folder) {
+  constexpr std::size_t kLevelsWithoutGit = 5;
+  Paths ancestors;
+  for (; folder.has_relative_path() && folder != "/usr" && folder != "/usr/local";
+       folder = folder.parent_path()) {
+    ancestors.push_back(folder);
+    if (std::error_code ignored; exists(folder / ".git", ignored)) return ancestors;
+  }
+  ancestors.resize(std::min(ancestors.size(), kLevelsWithoutGit));
+  return ancestors;
+}
+
+// A build copies each op_kernel's files into a folder named after the operator, so one kernel may
+// include another's header as ../other/x.h.
+bool is_named(std::string path, std::string_view name) {
+  while (name.starts_with("../") || name.starts_with("./")) name.remove_prefix(name.find('/') + 1);
+  const std::string ending = "/" + std::string(name);
+  if (path.ends_with(ending)) return true;
+  constexpr std::string_view kCopied = "/op_kernel";
+  return path.ends_with(name.substr(name.rfind('/') + 1)) && holds(path, kCopied) &&
+         path.erase(path.rfind(kCopied), kCopied.size()).ends_with(ending);
+}
+
+}  // namespace
+
+bool is_source(const fs::path& file) {
+  return is_one_of(file.extension().native(), {".cpp", ".cc", ".cxx", ".asc"});
+}
+
+std::optional<Paths> list_sources(const fs::path& root) {
+  Paths files;
+  std::size_t entries = 0;
+  using Walk = fs::recursive_directory_iterator;
+  for (Walk walk(root, fs::directory_options::skip_permission_denied); walk != Walk(); ++walk) {
+    if (++entries > kMostProjectFiles) return std::nullopt;
+    const fs::path& path = walk->path();
+    std::error_code ignored;
+    if (walk->is_directory(ignored)) {
+      if (is_skipped(path)) {
+        walk.disable_recursion_pending();
+      } else if (walk->is_symlink(ignored) && path.filename().native().starts_with("op_")) {
+        for (const auto& inner : fs::directory_iterator(path)) {
+          if (inner.is_regular_file(ignored)) files.push_back(inner.path());
+        }
+      }
+    } else if (is_source(path)
+                   ? walk->is_regular_file(ignored) && walk->file_size(ignored) <= kMostSourceBytes
+                   : is_one_of(path.extension().native(), {".h", ".hpp", ".inc"})) {
+      files.push_back(path);
+    }
+  }
+  std::ranges::sort(files, {}, &fs::path::native);
+  return files;
+}
+
+ChipFolder chip_folder_of(const fs::path& file, const Chip& chip) {
+  constexpr std::pair<std::string_view, Arch> kFolders[] = {
+      {"arch35", Arch::Ascend950},  {"arch22", Arch::A2},         {"arch32", Arch::A2},
+      {"arch20", Arch::Ascend310P}, {"arch31", Arch::Ascend310P}, {"arch30", Arch::Ascend310B}};
+  const std::string& path = file.native();
+  for (const char* side : {"/op_host/", "/op_kernel/"}) {
+    const std::size_t start = path.rfind(side);
+    if (start == std::string::npos) continue;
+    for (const std::string_view folder : split(std::string_view(path).substr(start), '/')) {
+      if (folder.size() != 6 || !folder.starts_with("arch") ||
+          folder.find_first_not_of("0123456789", 4) != std::string_view::npos) {
+        continue;
+      }
+      return std::ranges::count(kFolders, std::pair(folder, chip.arch)) != 0 ? ChipFolder::Own
+                                                                             : ChipFolder::Another;
+    }
+  }
+  return ChipFolder::None;
+}
+
+HeaderSearch::HeaderSearch(const fs::path& home, Paths files, const Chip& chip, bool is_for_kernel)
+    : ancestors_(list_ancestors(home)),
+      files_(std::move(files)),
+      chip_(&chip),
+      is_for_kernel_(is_for_kernel) {
+  for (const fs::path& ancestor : ancestors_) {
+    for (const char* name : {"include", "inc", "common/include", "common/inc"}) {
+      if (is_folder(ancestor / name)) include_folders_.push_back(ancestor / name);
+    }
+  }
+}
+
+bool HeaderSearch::is_other_sides(const fs::path& file) const {
+  return holds(file.native(), is_for_kernel_ ? "/op_host/" : "/op_kernel/");
+}
+
+fs::path HeaderSearch::best_of(const Paths& files, const fs::path& includer,
+                               const std::string& name) const {
+  const auto rank = [&](const fs::path& file) {
+    const std::string& path = file.native();
+    const auto shared = std::ranges::mismatch(path, includer.native()).in1 - path.begin();
+    const std::string_view rest = std::string_view(path).substr(path.rfind('/', shared - 1));
+    const ChipFolder folder = chip_folder_of(file, *chip_);
+    // A host shares its own kernel's tiling header, whatever its neighbours' hosts have.
+    const bool is_own = !ancestors_.empty() && path.starts_with((ancestors_[0] / "").native());
+    return std::tuple(!holds(rest, "/test"), folder != ChipFolder::Another,
+                      !is_other_sides(file) || (is_own && !is_for_kernel_), is_own,
+                      folder == ChipFolder::Own, shared, !is_other_sides(file));
+  };
+  fs::path best;
+  for (const fs::path& file : files) {
+    if (is_named(file, name) && (best.empty() || rank(file) > rank(best))) best = file;
+  }
+  return best;
+}
+
+const Paths& HeaderSearch::neighbours() {
+  if (neighbours_) return *neighbours_;
+  Paths& found = neighbours_.emplace();
+  const auto add = [&](const fs::path& folder) {
+    if (!is_folder(folder)) return;
+    const Paths files = list_sources(folder).value_or(Paths());
+    found.insert(found.end(), files.begin(), files.end());
+  };
+  for (std::size_t level = 1; level < ancestors_.size(); ++level) {
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(ancestors_[level], ignored)) {
+      const fs::path& folder = entry.path();
+      if (folder == ancestors_[level - 1] || !entry.is_directory(ignored)) continue;
+      if (is_one_of(folder.filename().native(), {"include", "inc", "common", "utils", "util",
+                                                 "third_party", "3rdparty", "3rd"})) {
+        add(folder);
+      } else {
+        add(folder / (is_for_kernel_ ? "op_kernel" : "op_host"));
+      }
+    }
+  }
+  return found;
+}
+
+fs::path HeaderSearch::find(const fs::path& includer, const std::string& name) {
+  const fs::path own = best_of(files_, includer, name);
+  if (!own.empty() && !(is_for_kernel_ && is_other_sides(own))) return own;
+  for (const fs::path& ancestor : ancestors_) {
+    if (std::error_code ignored; own.empty() && is_regular_file(ancestor / name, ignored))
+      return ancestor / name;
+  }
+  const fs::path other = best_of(neighbours(), includer, name);
+  return other.empty() || (!own.empty() && is_other_sides(other)) ? own : other;
+}
+
+}  // namespace hostcore::tools

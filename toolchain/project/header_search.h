@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hostcore/chip.h"
+
+namespace hostcore::tools {
+
+using Paths = std::vector<std::filesystem::path>;
+
+// The sources and headers under a folder, in order, without what builds leave behind. Nothing if it
+// has over kMostProjectFiles entries.
+inline constexpr std::size_t kMostProjectFiles = 100'000;
+std::optional<Paths> list_sources(const std::filesystem::path& root);
+bool is_source(const std::filesystem::path& file);
+
+// A folder such as op_kernel/arch35 holds one kind of chip's version of an operator.
+enum class ChipFolder : std::uint8_t { None, Own, Another };
+ChipFolder chip_folder_of(const std::filesystem::path& file, const Chip& chip);
+
+// Finds the headers that an operator's own build would have put on its include path. hostcore does
+// not run that build, so it goes by how repositories of operators are laid out.
+class HeaderSearch {
+ public:
+  HeaderSearch() = default;
+  // `home` holds the operator's op_host and op_kernel. `files` are those of the folder that the
+  // user named.
+  HeaderSearch(const std::filesystem::path& home, Paths files, const Chip& chip,
+               bool is_for_kernel);
+
+  bool is_for_kernel() const { return is_for_kernel_; }
+  // The include/ folders from `home` up to the repository's root.
+  const Paths& include_folders() const { return include_folders_; }
+
+  // For a header that is in none of those: the likeliest file of that name in the project, in the
+  // operators beside it, or in the repository's shared folders. Empty if there is none.
+  std::filesystem::path find(const std::filesystem::path& includer, const std::string& name);
+
+ private:
+  std::filesystem::path best_of(const Paths& files, const std::filesystem::path& includer,
+                                const std::string& name) const;
+  bool is_other_sides(const std::filesystem::path& file) const;
+  const Paths& neighbours();
+
+  Paths ancestors_;  // from `home` up
+  Paths include_folders_;
+  Paths files_;
+  std::optional<Paths> neighbours_;  // listed only if they are needed
+  const Chip* chip_ = &default_chip();
+  bool is_for_kernel_ = true;
+};
+
+}  // namespace hostcore::tools
