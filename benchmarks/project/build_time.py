@@ -35,7 +35,7 @@ def main() -> None:
         for name, arguments in CASES.items():
             for hostcore in sys.argv[1:]:
                 command = [hostcore, "cc", "-c", *arguments, "-o", Path(folder) / "kernel.o"]
-                processor, wall = map(min, zip(*(measure(command) for _ in range(ROUNDS))))
+                processor, wall = min(measure(command) for _ in range(ROUNDS))
                 print(f"{name:18} {processor:5.2f} s CPU {wall:5.2f} s wall  {hostcore}")
 
 
