@@ -19,6 +19,12 @@ bool is_only_timed(const Core& core, const OpInfo& info) {
          core.team().settings().mode != Mode::Check;
 }
 
+// The operand's bytes, if they are among the first `ready` at `base`, and else null.
+std::uint8_t* if_ready(const Operand& operand, const std::uint8_t* base, std::uint64_t ready) {
+  const std::uint32_t offset = operand.place().offset;
+  return offset + operand.bytes <= ready ? const_cast<std::uint8_t*>(base) + offset : nullptr;
+}
+
 }  // namespace
 
 void Call::refuse(const std::string& what) const {
@@ -103,7 +109,9 @@ Operand& Call::operand(GmAccess access, const Global& tensor, std::uint64_t byte
 
 void Call::check_apart(const Operand& added, Overlap rule) const {
   for (const Operand& other : plan_.operands()) {
-    if (&other == &added || (other.use == Use::Read && added.use == Use::Read)) continue;
+    if (!added.meets(other) || &other == &added ||
+        (other.use == Use::Read && added.use == Use::Read))
+      continue;
     if (rule == Overlap::Forbidden || other.address != added.address)
       check_disjoint(*this, added, other);
   }
@@ -143,19 +151,26 @@ void Call::add_spoilt(Local given, std::uint64_t bytes) {
 // first, except those that are wholly overwritten, whose views can still serve as sources.
 void Call::open() {
   LocalMemory& local = memory();
+  local.run_deferred();
   Operand* overwritten = nullptr;
   for (Operand& operand : plan_.operands()) {
     if (!operand.is_result()) continue;
     if (operand.memory == Memory::GM) {
       prepare_gm_write(core_, {operand.data, operand.bytes});
-    } else if (operand.use == Use::Overwrite && overwritten == nullptr) {
+      continue;
+    }
+    operand.data = if_ready(operand, operand.buffer->storage, operand.buffer->writable);
+    if (operand.data != nullptr) continue;
+    if (operand.use == Use::Overwrite && overwritten == nullptr) {
       overwritten = &operand;
     } else {
       operand.data = local.modify(operand.place(), operand.bytes);
     }
   }
   for (Operand& operand : plan_.operands()) {
-    if (operand.use == Use::Read && operand.memory != Memory::GM)
+    if (operand.use != Use::Read || operand.memory == Memory::GM) continue;
+    operand.data = if_ready(operand, operand.buffer->read_base, operand.buffer->readable);
+    if (operand.data == nullptr)
       operand.data = const_cast<std::uint8_t*>(local.read(operand.place(), operand.bytes));
   }
   if (overwritten != nullptr)

@@ -6,7 +6,7 @@
 #include "ops/copy/gm_access.h"
 #include "ops/copy/gm_copy_general.h"
 
-// One run of whole blocks between GM and UB, which is what most copies are, and where fast mode
+// One run between GM and UB, which is what most copies are, and where fast mode
 // saves its time. Anything else, faults included, goes the general way.
 namespace hostcore {
 
@@ -28,12 +28,13 @@ std::uint64_t single_run(const Core& core, const GmCopy& copy) {
   return is_plain ? copy.bursts->length : 0;
 }
 
+template <bool kIsRagged = false>
 [[gnu::always_inline]] inline bool is_plain(const GmCopy& copy, std::uint64_t bytes,
                                             std::uintptr_t GmRange::*limit) {
   const GmRange* range = copy.global.range;
   const auto start = reinterpret_cast<std::uintptr_t>(copy.global.address);
   std::uintptr_t end = 0;
-  return bytes >= kLeastBytes && (bytes | copy.local.offset) % kBlockBytes == 0 &&
+  return bytes >= kLeastBytes && ((kIsRagged ? 0 : bytes) | copy.local.offset) % kBlockBytes == 0 &&
          range != nullptr && start >= range->begin && !__builtin_add_overflow(start, bytes, &end) &&
          end <= range->*limit;
 }
@@ -65,8 +66,25 @@ std::uint64_t single_run(const Core& core, const GmCopy& copy) {
   load(core, copy, bytes);
 }
 
+// A DataCopyPad that ends inside a block, whose rest the device fills with the first element.
+void copy_ragged_run_in(Core& core, const GmCopy& copy, std::uint64_t bytes) {
+  const Buffer& buffer = *copy.local.buffer;
+  const std::uint64_t row_bytes = round_up(bytes, kBlockBytes);
+  if (!is_plain<true>(copy, bytes, &GmRange::read_end) ||
+      copy.local.offset + row_bytes > buffer.writable || core.memory.deferred.loop != nullptr ||
+      core.polls.may_be_polling()) {
+    return gm_copy::copy_in_general(copy);
+  }
+  std::uint8_t* row = buffer.storage + copy.local.offset;
+  std::memcpy(row, copy.global.address, bytes);
+  const std::uint64_t within_element = bytes_of(copy.type) - 1;
+  for (std::uint64_t i = bytes; i < row_bytes; ++i) row[i] = row[i & within_element];
+}
+
 [[gnu::noinline]] void copy_bursts_in(Core& core, const GmCopy& copy) {
-  copy_run_in(core, copy, single_run(core, copy));
+  const std::uint64_t bytes = single_run(core, copy);
+  if (bytes % kBlockBytes != 0) return copy_ragged_run_in(core, copy, bytes);
+  copy_run_in(core, copy, bytes);
 }
 
 void copy_in(Core& core, const Instruction& instruction) {
@@ -153,8 +171,20 @@ template <bool kRoutine>
   std::memcpy(copy.global.address, buffer.read_base + copy.local.offset, bytes);
 }
 
+void copy_ragged_run_out(Core& core, const GmCopy& copy, std::uint64_t bytes) {
+  core.memory.run_deferred();
+  if (!is_plain<true>(copy, bytes, &GmRange::write_end) || core.registers.atomic != Atomic::None ||
+      copy.local.offset + bytes > copy.local.buffer->readable) {
+    return gm_copy::copy_out_general(copy);
+  }
+  core.polls.note_store(copy.global.address, bytes);
+  store_with_care(core, copy, bytes);
+}
+
 [[gnu::noinline]] void copy_bursts_out(Core& core, const GmCopy& copy) {
-  copy_run_out(core, copy, single_run(core, copy));
+  const std::uint64_t bytes = single_run(core, copy);
+  if (bytes % kBlockBytes != 0) return copy_ragged_run_out(core, copy, bytes);
+  copy_run_out(core, copy, bytes);
 }
 
 void copy_out(Core& core, const Instruction& instruction) {

@@ -54,7 +54,8 @@ const Operand& add_source(LaneCall& call, const Operand* dst, const Schedule& co
                           Local tensor, Strides Repeats::*strides, const char* role) {
   const Walk walk = call.walk(strides, bits_of(call.type()));
   Operand& source = call.lanes(Use::Read, tensor, walk, role);
-  if (dst != nullptr) check_overlap_of_bits(call, *dst, source, call.active);
+  if (dst != nullptr && dst->meets(source)) check_overlap_of_bits(call, *dst, source, call.active);
+  if (compared.mask == call.active.mask) return source;
   const std::uint32_t room = tensor.buffer->bytes - std::min(tensor.buffer->bytes, tensor.offset);
   source.bytes = std::max(source.bytes, std::min<std::uint64_t>(walk.reach(compared), room));
   return source;

@@ -53,6 +53,12 @@ void leave_mask(Registers& registers, const Mask* mask, std::uint32_t lanes) {
 
 std::uint64_t Walk::reach(const Schedule& schedule) const {
   if (schedule.repeats == 0) return 0;
+  if (strides.block == 1 &&
+      (schedule.mask == schedule.last_mask || strides.repeat >= kBlocksPerRepeat)) {
+    // The last repeat reaches furthest, and its lanes are consecutive.
+    return block_offset(schedule.repeats - 1, 0) +
+           divide_up(lane_span(schedule.last_mask) * lane_bits, 8);
+  }
   const std::uint64_t last = reach_of_repeat(*this, schedule.repeats - 1, schedule.last_mask);
   if (schedule.repeats == 1 || schedule.mask == schedule.last_mask) return last;
   return std::max(last, reach_of_repeat(*this, schedule.repeats - 2, schedule.mask));

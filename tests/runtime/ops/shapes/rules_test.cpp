@@ -98,6 +98,24 @@ TEST(DeviceRules, OnlyThe950sVectorPipeKeepsItsOrderWithoutAutoSync) {
       on_rig(dependent_calls, {.mode = Mode::Check, .chip = &find_chip("950"), .check = &check})));
 }
 
+TEST(DeviceRules, ARaggedCopyFillsItsLastBlockWithItsFirstElementAndStoresNoMore) {
+  for (const Mode mode : {Mode::Exact, Mode::Fast, Mode::Check}) {
+    const GmArray<float> gm(256);
+    for (std::size_t i = 0; i < gm.size(); ++i) gm[i] = static_cast<float>(i) + 0.1F;
+    const auto kernel = [&] {
+      Rig rig;
+      const Tensor<float> row = rig.filled<float>(40);
+      const DataCopyExtParams ragged(1, 27 * sizeof(float), 0, 0, 0);
+      DataCopyPad(row, gm.tensor()[5], ragged, DataCopyPadExtParams<float>());
+      PipeBarrier<PIPE_ALL>();
+      EXPECT_TRUE(holds<float>(row[26], {31.1F, 5.1F, 5.1F, 5.1F, 5.1F, 5.1F, -7}));
+      DataCopyPad(gm.tensor()[100], row, ragged);
+    };
+    EXPECT_TRUE(succeeded(run_kernel(kernel, {.mode = mode})));
+    EXPECT_EQ(std::vector(&gm[125], &gm[128]), (std::vector{30.1F, 31.1F, 127.1F}));
+  }
+}
+
 TEST(DeviceRules, CastDeqReads19BitsOfItsScale) {
   EXPECT_TRUE(succeeded(on_rig([](Rig& rig) {
     // 0.1 acts as 0.0999755859375, so 1255 gives 125.47 and not the tie 125.5, which rounds up.
