@@ -59,9 +59,10 @@ int main() {
   auto b = small_integers<hostcore::Half>(kK * kN, 11);
   auto bias = small_integers<float>(kN, 5);
   std::vector<float> c(std::size_t{kM} * kN);
-  using enum hostcore::GmRole;
-  const hostcore::GmBuffer buffers[] = {declare(a, "a", ReadOnly), declare(b, "b", ReadOnly),
-                                        declare(bias, "bias", ReadOnly), declare(c, "c", Output)};
+  using hostcore::GmRole;
+  const hostcore::GmBuffer buffers[] = {
+      declare(a, "a", GmRole::ReadOnly), declare(b, "b", GmRole::ReadOnly),
+      declare(bias, "bias", GmRole::ReadOnly), declare(c, "c", GmRole::Output)};
   // A block is one cube core and two vector cores.
   const auto blocks = static_cast<std::uint32_t>(tiling.usedCoreNum + 1) / 2;
   const hostcore::LaunchResult result = hostcore::launch(

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "hostcore/detail/float_bits.h"
 #include "hostcore/dtype.h"
 
 namespace hostcore {
@@ -23,7 +24,9 @@ class Float16Format {
   constexpr Float16Format(Float16Format<kOther> value) : Float16Format(static_cast<float>(value)) {}
 
   static constexpr Float16Format from_bits(std::uint16_t bits) {
-    return __builtin_bit_cast(Float16Format, bits);
+    Float16Format value{};
+    value.bits_ = bits;
+    return value;
   }
   constexpr std::uint16_t bits() const { return bits_; }
 
@@ -32,13 +35,11 @@ class Float16Format {
     const std::uint32_t magnitude = bits_ & 0x7FFFU;
     std::uint32_t wide = magnitude << (23 - kFractionBits);
     if constexpr (kExponentBits == 5) {
-      if (magnitude < 0x400) {
-        wide = __builtin_bit_cast(std::uint32_t, static_cast<float>(magnitude) * 0x1p-24F);
-      } else {
-        wide += magnitude >= kInfinity ? 0x70000000U : 0x38000000U;
-      }
+      if (magnitude < 0x400)
+        return static_cast<float>(magnitude) * (sign != 0 ? -0x1p-24F : 0x1p-24F);
+      wide += magnitude >= kInfinity ? 0x70000000U : 0x38000000U;
     }
-    return __builtin_bit_cast(float, sign | wide);
+    return detail::float_of_bits(sign | wide);
   }
 
   constexpr Float16Format operator-() const { return from_bits(bits_ ^ 0x8000U); }
@@ -76,7 +77,7 @@ class Float16Format {
 
   static constexpr std::uint16_t round(double value) {
     if (value != value) return kInfinity | 1U << (kFractionBits - 1);
-    const auto wide = __builtin_bit_cast(std::uint64_t, value);
+    const auto wide = detail::bits_of_double(value);
     const auto sign = static_cast<std::uint16_t>(wide >> 48 & 0x8000U);
     const int exponent = static_cast<int>(wide >> 52 & 0x7FF) - 1023 + kBias;
     // Below the normal range, each step down drops one more bit.

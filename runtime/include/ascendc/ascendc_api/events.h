@@ -38,9 +38,10 @@ enum event_t : int32_t {
 
 namespace AscendC {
 
+using ::EVENT_ID0, ::EVENT_ID1, ::EVENT_ID2, ::EVENT_ID3, ::EVENT_ID4, ::EVENT_ID5, ::EVENT_ID6,
+    ::EVENT_ID7;
 using ::event_t, ::pipe_t;
-using enum ::event_t;
-using enum ::pipe_t;
+using ::PIPE_S, ::PIPE_V, ::PIPE_M, ::PIPE_MTE1, ::PIPE_MTE2, ::PIPE_MTE3, ::PIPE_ALL, ::PIPE_FIX;
 
 using TEventID = int8_t;
 

@@ -98,18 +98,19 @@ namespace hostcore::detail {
 
 // The TQueBind that a TQue at this position is.
 constexpr AscendC::TPosition source_of(AscendC::TPosition position) {
-  using enum AscendC::TPosition;
-  if (position == VECIN || position == A1 || position == B1 || position == C1 || position == TSCM)
-    return GM;
-  if (position == A2) return A1;
-  if (position == B2) return B1;
-  return position == C2 || position == C2PIPE2GM ? C1 : position;
+  using At = AscendC::TPosition;
+  if (position == At::VECIN || position == At::A1 || position == At::B1 || position == At::C1 ||
+      position == At::TSCM)
+    return At::GM;
+  if (position == At::A2) return At::A1;
+  if (position == At::B2) return At::B1;
+  return position == At::C2 || position == At::C2PIPE2GM ? At::C1 : position;
 }
 
 constexpr AscendC::TPosition destination_of(AscendC::TPosition position) {
-  using enum AscendC::TPosition;
-  if (position == VECOUT || position == CO2) return GM;
-  return position == CO1 ? CO2 : position;
+  using At = AscendC::TPosition;
+  if (position == At::VECOUT || position == At::CO2) return At::GM;
+  return position == At::CO1 ? At::CO2 : position;
 }
 
 }  // namespace hostcore::detail

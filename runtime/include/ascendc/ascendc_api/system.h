@@ -75,8 +75,9 @@ class LocalMemAllocator {
   }
   template <class T>
   LocalTensor<T> Alloc(uint32_t elements, HOSTCORE_SITE) {
-    using enum TPosition;
-    constexpr TPosition kUsual[] = {GM, VECCALC, A1, A2, B2, CO1, C2, C2PIPE2GM};
+    using At = TPosition;
+    constexpr TPosition kUsual[] = {At::GM, At::VECCALC, At::A1, At::A2,
+                                    At::B2, At::CO1,     At::C2, At::C2PIPE2GM};
     return Alloc<kUsual[static_cast<int>(memory)], T>(elements, site);
   }
   template <class T, uint32_t elements>

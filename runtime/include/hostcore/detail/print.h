@@ -30,13 +30,15 @@ auto promoted(const T& value) {
 
 template <class T>
 PrintArgument print_argument(T value) {
-  using enum PrintArgument::Kind;
+  using Kind = PrintArgument::Kind;
   if constexpr (std::is_floating_point_v<T>) {
-    return {Real, sizeof(T), scalar_bits(static_cast<double>(value))};
+    return {Kind::Real, sizeof(T), scalar_bits(static_cast<double>(value))};
   } else if constexpr (std::is_integral_v<T>) {
-    return {std::is_signed_v<T> ? Signed : Unsigned, sizeof(T), static_cast<std::uint64_t>(value)};
+    return {std::is_signed_v<T> ? Kind::Signed : Kind::Unsigned, sizeof(T),
+            static_cast<std::uint64_t>(value)};
   } else {
-    return {std::is_convertible_v<T, const char*> ? Text : Pointer, sizeof(T), scalar_bits(value)};
+    return {std::is_convertible_v<T, const char*> ? Kind::Text : Kind::Pointer, sizeof(T),
+            scalar_bits(value)};
   }
 }
 
