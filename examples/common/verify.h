@@ -5,8 +5,8 @@
 #include <random>
 #include <vector>
 
-#include "hostcore/half.h"
 #include "hostcore/launch.h"
+#include "kernel_operator.h"
 
 // The host side that the examples share: inputs, the launch, and the comparison.
 namespace examples {
@@ -31,12 +31,19 @@ std::uint8_t* address(std::vector<T>& values) {
   return reinterpret_cast<std::uint8_t*>(values.data());
 }
 
+// The chip that the example is built for, unless HOSTCORE_CHIP names another.
+inline const hostcore::Chip& chip() {
+  const bool is_for_950 = __CCE_AICORE__ == 310 && hostcore::chip_from_environment() == nullptr;
+  return is_for_950 ? hostcore::find_chip("Ascend950") : hostcore::chip_in_use();
+}
+
 // Prints any findings, and is true when there were none.
 template <class Kernel, class... Arguments>
 bool run(const char* name, std::uint32_t block_dim, const std::vector<hostcore::GmBuffer>& buffers,
          Kernel kernel, Arguments... arguments) {
   const hostcore::LaunchResult result = hostcore::launch(
-      {.kernel = name, .block_dim = block_dim, .buffers = buffers}, kernel, arguments...);
+      {.kernel = name, .block_dim = block_dim, .buffers = buffers, .compiled_for = &chip()}, kernel,
+      arguments...);
   bool clean = true;
   for (const hostcore::Fault& finding : result.findings) {
     std::fputs(to_string(finding).c_str(), stderr);

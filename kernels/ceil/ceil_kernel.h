@@ -3,6 +3,12 @@
 #include "elementwise/tiles.h"
 
 namespace hostcore::kernels {
+// The library holds a build for the 950 beside the one for other chips.
+#if __CCE_AICORE__ == 310
+inline namespace in_registers {
+#else
+inline namespace in_ub {
+#endif
 
 // y = ceil(x), with the scratch that the host planned.
 template <class T>
@@ -28,11 +34,21 @@ class KernelCeil {
   __aicore__ void Compute(uint32_t count) {
     AscendC::LocalTensor<T> x = xQueue.DeQue<T>();
     AscendC::LocalTensor<T> y = outQueue.AllocTensor<T>();
+    RoundUp(y, x, count);
+    outQueue.EnQue(y);
+    xQueue.FreeTensor(x);
+  }
+
+  __aicore__ void RoundUp(const AscendC::LocalTensor<T>& y, const AscendC::LocalTensor<T>& x,
+                          uint32_t count) {
+#if __CCE_AICORE__ == 310
+    // A register's worth at a time, in the element's own type, and with no scratch.
+    AscendC::Truncate<T, AscendC::RoundMode::CAST_CEIL>(y, x, count);
+#else
     // The last call may still be using the scratch.
     AscendC::PipeBarrier<PIPE_V>();
     AscendC::Ceil(y, x, scratch.Get<uint8_t>(), count);
-    outQueue.EnQue(y);
-    xQueue.FreeTensor(x);
+#endif
   }
 
   __aicore__ void CopyOut(uint64_t offset, uint32_t count) {
@@ -54,4 +70,5 @@ __global__ __aicore__ void ceil_kernel(GM_ADDR x, GM_ADDR y, ElementwiseTiling t
   TileLoop<T, KernelCeil<T>>(kernel, tiling).Run();
 }
 
+}  // inline namespace
 }  // namespace hostcore::kernels

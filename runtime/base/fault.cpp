@@ -13,7 +13,7 @@ const char* name_of(FaultId id) {
       "parameter-range", "overlap",        "scratch",         "undefined-data", "unwritten-output",
       "buffer-protocol", "pipe-race",      "core-race",       "scalar-cache",   "events",
       "deadlock",        "leftover-state", "integer-wrap",    "host-memory",    "unsupported",
-      "numerics",        "dead-store",     "not-implemented", "assertion"};
+      "numerics",        "dead-store",     "not-implemented", "assertion",      "unconfirmed"};
   return kNames[static_cast<int>(id)];
 }
 

@@ -11,10 +11,15 @@ namespace hostcore {
 class Attachments {
  public:
   template <class T>
-  T& get() {
+  T* find() const {
     for (const auto& [tag, item] : items_) {
-      if (tag == &kTag<T>) return *static_cast<T*>(item.get());
+      if (tag == &kTag<T>) return static_cast<T*>(item.get());
     }
+    return nullptr;
+  }
+  template <class T>
+  T& get() {
+    if (T* found = find<T>()) return *found;
     return *static_cast<T*>(items_.emplace_back(&kTag<T>, std::make_shared<T>()).second.get());
   }
   void clear() { items_.clear(); }

@@ -6,6 +6,7 @@
 #include "hostcore/detail/scalar.h"
 #include "machine/host.h"
 #include "machine/team.h"
+#include "simd/dispatch/lane_index.h"
 
 namespace hostcore {
 
@@ -27,6 +28,12 @@ void Core::enter(Team& team, std::uint32_t slot) {
   queues.clear();
   pools.clear();
   make_current();
+}
+
+void Core::set_saturation(bool on) {
+  memory.run_deferred();
+  saturates_ = on;
+  direct_loops = direct_lane_loops(isa_, chip_->arch, on);
 }
 
 void Core::make_current() {

@@ -67,6 +67,7 @@ class Core {
   const Chip& chip() const { return *chip_; }
   Isa isa() const { return isa_; }
   bool saturates() const { return saturates_; }
+  void set_saturation(bool on);
   bool observed() const { return observed_; }
 
   // Raises `unsupported` unless the chip is one of `archs`.

@@ -6,6 +6,7 @@
 #include "base/raise.h"
 #include "machine/core.h"
 #include "machine/globals.h"
+#include "machine/guess.h"
 #include "machine/host.h"
 #include "machine/kernel_crash.h"
 #include "simd/dispatch/lane_index.h"
@@ -98,6 +99,7 @@ std::optional<LaunchResult> Team::run(void (*body)(const void*), const void* con
   if (fault_) result.findings.push_back(std::move(*fault_));
   for (const auto& [slot, text] : printed_) result.printed += text;
   for (const auto& observer : observers_) observer->finish(result);
+  add_guesses(*this, result.findings);
   return result;
 }
 

@@ -3,6 +3,7 @@
 // Ascend C for the CPU. These headers only describe each call and forward it to the library.
 
 #include "ascendc_api/arithmetic.h"
+#include "ascendc_api/ascend_950.h"
 #include "ascendc_api/ceil.h"
 #include "ascendc_api/constants.h"
 #include "ascendc_api/cube.h"

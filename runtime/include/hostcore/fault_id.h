@@ -30,6 +30,7 @@ enum class FaultId : std::uint8_t {
   DeadStore,
   NotImplemented,  // hostcore lacks it
   Assertion,       // the kernel's own assert or Trap, or an exception that left it
+  Unconfirmed,     // only a note: the result rests on a rule that no source confirms
 };
 
 }  // namespace hostcore

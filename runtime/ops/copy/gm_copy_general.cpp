@@ -80,6 +80,8 @@ struct CopyCall : Call {
     const bool inward = transfer.inward;
     const bool padded = copy.form == CopyForm::Padded;
     const Memory place = copy.local.buffer->memory == Memory::L1 ? Memory::L1 : Memory::UB;
+    if (place == Memory::L1 && !inward)
+      core().require(kEveryArch & ~arch_set(Arch::Ascend950), "DataCopy from L1 to GM", site());
     const GmSpan& span = transfer.gm;
     moves({.pipe = inward ? Pipe::MTE2 : Pipe::MTE3,
            .from = inward ? Memory::GM : place,

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "machine/team.h"
 #include "ops/copy/gm_copy_general.h"
 
 // DataCopy from one local tensor to another, without a change of layout.
@@ -50,6 +51,13 @@ void copy_locally(const LocalCopy& copy) {
   Call call(kLocalCopy, DType::Opaque, copy, "DataCopy");
   const Pipe pipe = pipe_between(rows.from, rows.to);
   call.moves({pipe, rows.from, rows.to, rows.count * rows.bytes, rows.count});
+  // A cube core's L1 is its own here, so a vector core's copy would never reach it.
+  if (call.core().chip().arch == Arch::Ascend950 && call.core().team().cubes_per_block() != 0 &&
+      (rows.from == Memory::UB) != (rows.to == Memory::UB) &&
+      copy.dst.buffer->position != Position::TSCM) {
+    raise(FaultId::NotImplemented, copy.site,
+          "hostcore has no DataCopy between the 950's UB and L1");
+  }
   if (call.is_ignored()) return;
   if (call.is_checked() && copy.bursts == nullptr) gm_copy::check_whole_blocks(call, copy.bytes);
   const Operand& dst =

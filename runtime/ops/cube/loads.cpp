@@ -4,6 +4,7 @@
 
 #include "base/raise.h"
 #include "hostcore/blocks.h"
+#include "machine/guess.h"
 #include "machine/taint_tracer.h"
 #include "ops/cube/operand.h"
 #include "simd/cube_loops.h"
@@ -169,6 +170,14 @@ void trace(Tracer& tracer, const FractalLoad& load, const Layout& layout, const 
   }
 }
 
+void check_950_path(const Call& call, const FractalLoad& load, Memory to) {
+  if (load.src.in_gm && to != Memory::L1)
+    call.core().require(0, "LoadData from GM to L0", load.site);
+  if (to != Memory::L0A) return;
+  if (load.transposes) call.core().require(0, "LoadData that transposes into L0A", load.site);
+  rests_on_guess(load.site, "the 950's L0A holds its fractals in the order of A2's");
+}
+
 void run(const FractalLoad& load) {
   const Layout layout(load);
   const Memory given = load.dst.buffer->memory;
@@ -182,6 +191,8 @@ void run(const FractalLoad& load) {
               .bursts = load.repeats,
               .gm_pitch = static_cast<std::uint64_t>(std::abs(load.src_step))});
   if (load.repeats == 0) return;
+  if (call.core().chip().arch == Arch::Ascend950 && call.api() == std::string_view("LoadData"))
+    check_950_path(call, load, memory);
   if (load.transposes && (load.src.in_gm || bits_of(load.type) > 32)) {
     raise(FaultId::Unsupported, load.site,
           message("{} transposes only elements of up to 32 bits, on their way from L1", load.api));
@@ -215,6 +226,9 @@ const Op kInitConstValue({.name = "InitConstValue", .pipe = Pipe::MTE2});
 void fill(const detail::CubeFill& in) {
   const Memory given = in.dst.buffer->memory;
   const Memory memory = given == Memory::L0A || given == Memory::L0B ? given : Memory::L1;
+  if (memory != Memory::L1)
+    Core::current(in.site).require(kEveryArch & ~arch_set(Arch::Ascend950), "InitConstValue in L0",
+                                   in.site);
   const std::uint64_t unit = memory == Memory::L1 ? kBlockBytes : kFractalBytes;
   const std::uint64_t bytes = in.length * unit;
   const std::uint64_t step = bytes + in.gap * unit;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/convert.h"
 #include "hostcore/blocks.h"
 #include "machine/taint_tracer.h"
 #include "ops/cube/operand.h"
@@ -16,10 +17,12 @@ namespace {
 using detail::CubeProduct;
 using Start = CubeProduct::Start;
 
-const Op kMmad(
-    {.name = "Mmad",
-     .pipe = Pipe::M,
-     .types = Types(~type_set(DType::BFloat16)).on(arch_set(Arch::A2, Arch::Ascend950), kAnyType)});
+constexpr TypeSet kUsual = ~type_set(DType::Float8E4M3, DType::Float8E5M2, DType::HiFloat8);
+const Op kMmad({.name = "Mmad",
+                .pipe = Pipe::M,
+                .types = Types(kUsual & ~type_set(DType::BFloat16))
+                             .on(arch_set(Arch::A2), kUsual)
+                             .on(arch_set(Arch::Ascend950), ~type_set(DType::Int4))});
 
 // The operands' sizes, in fractals unless they say otherwise.
 struct Shape {
@@ -104,9 +107,46 @@ float* scratch_for(std::uint64_t bands) {
   return scratch.front().values;
 }
 
+// bfloat16 holds every 8-bit float. Each block of 32 along K becomes two of 16.
+// to(line, block) and from(line, block) say which 32 bytes of the matrix those are.
+template <class To, class From>
+std::vector<BFloat16> as_bfloats(const std::uint8_t* codes, DType type, std::uint64_t lines,
+                                 std::uint64_t stored_lines, std::uint32_t k, To to, From from) {
+  BFloat16 values[256];
+  for (int code = 0; code < 256; ++code) values[code] = to_double(code, type);
+  std::vector<BFloat16> wide(stored_lines * round_up(k, kFractalRows));
+  for (std::uint64_t line = 0; line < lines; ++line) {
+    for (std::uint32_t i = 0; i < k; ++i)
+      wide[to(line, i / 16) * 16 + i % 16] = values[codes[from(line, i / 32) * 32 + i % 32]];
+  }
+  return wide;
+}
+
+void multiply_small_floats(const Core& core, const Shape& shape, simd::FractalProduct work) {
+  const std::uint64_t band = work.m == 1 ? 1 : kFractalRows;
+  const auto in_a = [&](std::uint64_t depth) {
+    return [=](std::uint64_t row, std::uint64_t block) {
+      return (row / band * depth + block) * band + row % band;
+    };
+  };
+  const std::uint64_t columns = shape.strips * kFractalRows;
+  const auto in_b = [&](std::uint64_t column, std::uint64_t block) {
+    return block * columns + column;
+  };
+  std::vector<BFloat16> left = as_bfloats(work.a, work.a_type, work.m, shape.bands * band, work.k,
+                                          in_a(divide_up(work.k, kFractalRows)), in_a(shape.depth));
+  std::vector<BFloat16> right =
+      as_bfloats(work.b, work.b_type, work.n, columns, work.k, in_b, in_b);
+  work.a = bytes_in(left);
+  work.b = bytes_in(right);
+  work.a_type = work.b_type = DType::BFloat16;
+  HOSTCORE_FOR_ISA(core.isa(), multiply_fractals)(work);
+}
+
 void multiply(const Core& core, const CubeProduct& product, const Shape& shape,
               simd::FractalProduct work) {
   if (product.has_half_sums) return multiply_into_halves(core, shape, work);
+  if (is_small_float(product.a_type)) return multiply_small_floats(core, shape, work);
   std::vector<std::uint32_t> left;
   std::vector<std::uint32_t> right;
   if (product.rounding != detail::Hf32::Off || shape.a_depth != shape.depth) {
@@ -149,7 +189,7 @@ std::optional<Extent> undefined_piece(const Lines& lines, std::uint64_t line, st
 std::uint64_t depth_that_counts(Core& core, const CubeProduct& product, const Lines& lines,
                                 const TaintTracer& tracer) {
   const std::uint64_t whole = bytes_of(product.a_type, product.k);
-  std::uint64_t depth = is_float(product.a_type) ? whole : 1;
+  std::uint64_t depth = !is_integer(product.a_type) ? whole : 1;
   for (std::uint64_t line = 0; line < lines.count && depth < whole; ++line) {
     const auto is_undefined = [&](std::uint64_t byte) {
       return tracer.undefined_bits(lines.piece(line, byte, 1)) != 0;

@@ -178,6 +178,10 @@ Memory destination_of(const Core& core, const StripCopy& copy) {
                ? Memory::L1
                : hostcore::memory_of(Position::C2, core.chip());
   }
+  // It would land in the cube core's own UB here, and never reach a vector core.
+  if (copy.pipe == Pipe::Fix && memory_of(copy.dst) == Memory::UB &&
+      core.chip().arch == Arch::Ascend950)
+    raise(FaultId::NotImplemented, copy.site, "hostcore has no Fixpipe into the 950's UB");
   return copy.pipe == Pipe::V || memory_of(copy.dst) == Memory::UB ? Memory::UB : Memory::L1;
 }
 

@@ -1,5 +1,6 @@
 #include "ops/vector/lanewise_general.h"
 
+#include "ops/registers/tensor_loops.h"
 #include "ops/vector/lane_call.h"
 #include "simd/dispatch/lane_index.h"
 
@@ -10,9 +11,11 @@ using detail::Lanewise;
 using simd::LaneLoop;
 
 const LaneLoop& loop_of(const Call& call, LaneKey key) {
-  const Core& core = call.core();
+  Core& core = call.core();
   if (const LaneLoop* loop = core.direct_loops[key.index]) return *loop;
   const LaneLoop* loop = find_lane_loop(core.isa(), key);
+  if (core.chip().arch == Arch::Ascend950 && (loop == nullptr || flushes_on_950(key)))
+    loop = registers::tensor_loop(core, key, call.site());
   if (loop != nullptr && core.chip().is_in(loop->archs)) return *loop;
 
   constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};

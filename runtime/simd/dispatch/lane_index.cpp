@@ -39,6 +39,7 @@ class Index {
 
   static void add(const simd::LaneLoop& loop, void* context) {
     const Index& index = *static_cast<Index*>(context);
+    if (index.archs_ == arch_set(Arch::Ascend950) && flushes_on_950(loop.key)) return;
     if ((loop.archs & index.archs_) != 0 && !(index.skip_overflowing_ && loop.can_overflow)) {
       index.loops_[loop.key.index] = &loop;
     }
@@ -52,6 +53,12 @@ class Index {
 };
 
 }  // namespace
+
+bool flushes_on_950(LaneKey key) {
+  const LaneOp op = key.op();
+  return is_float(key.dst()) &&
+         (op == LaneOp::Div || (op >= LaneOp::Exp && op <= LaneOp::Reciprocal));
+}
 
 const simd::LaneLoop* find_lane_loop(Isa isa, LaneKey key) {
   static Index indices[kIsas];

@@ -12,7 +12,9 @@ enum class RoundMode : uint8_t {
   CAST_CEIL,
   CAST_ROUND,
   CAST_TRUNC,
-  CAST_ODD
+  CAST_ODD,
+  CAST_HYBRID,
+  UNKNOWN = 0xFF  // in a register Cast that needs no rounding
 };
 
 }  // namespace AscendC
@@ -22,6 +24,8 @@ namespace hostcore::detail {
 template <class Dst, class Src, class Shape>
 void cast(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
           AscendC::RoundMode mode, const Shape& shape, Site site) {
+  if (mode == AscendC::RoundMode::CAST_HYBRID)
+    fail(FaultId::NotImplemented, site, "hostcore has no CAST_HYBRID");
   if (mode > AscendC::RoundMode::CAST_ODD)
     fail(FaultId::ParameterRange, site, "Cast's RoundMode is not one of the seven");
   constexpr bool kScaled = dtype_of<Dst> == DType::Float16 && dtype_of<Src> == DType::Int32;

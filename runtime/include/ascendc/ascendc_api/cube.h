@@ -12,9 +12,13 @@ namespace hostcore::detail {
 template <class T>
 inline constexpr bool kIsByte = dtype_of<T> == DType::Int8 || dtype_of<T> == DType::UInt8;
 
+template <class T>
+inline constexpr bool kIsFp8 = dtype_of<T> == DType::Float8E4M3 || dtype_of<T> == DType::Float8E5M2;
+
 template <class A, class B>
 inline constexpr bool kCubeMultiplies =
-    (kIsByte<A> && kIsByte<B>) ||
+    (kIsByte<A> && kIsByte<B>) || (kIsFp8<A> && kIsFp8<B>) ||
+    (dtype_of<A> == DType::HiFloat8 && dtype_of<B> == DType::HiFloat8) ||
     (dtype_of<A> == dtype_of<B> && (dtype_of<A> <= DType::BFloat16 || dtype_of<A> == DType::Int4));
 
 }  // namespace hostcore::detail
@@ -70,9 +74,10 @@ void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a
   constexpr bool kHasHalfSums = dtype_of<A> == DType::Float16 && dtype_of<C> == DType::Float16;
   constexpr bool kIsFloat = dtype_of<A> == DType::Float32;
   static_assert(kCubeMultiplies<A, B>,
-                "Mmad takes two of half, bfloat16_t, float, 8-bit integers or int4b_t");
-  static_assert(is_float(dtype_of<A>) ? dtype_of<C> == DType::Float32 || kHasHalfSums
-                                      : sizeof(C) == 4 && std::is_integral_v<C>,
+                "Mmad takes two of half, bfloat16_t, float, 8-bit floats or integers, or int4b_t");
+  static_assert(accumulator_of(dtype_of<A>) == DType::Float32
+                    ? dtype_of<C> == DType::Float32 || kHasHalfSums
+                    : sizeof(C) == 4 && std::is_integral_v<C>,
                 "Mmad gives float for floating-point inputs, and int32_t for integers");
   if (params.m > 4095 || params.n > 4095 || params.k > 4095)
     fail(FaultId::ParameterRange, site, "Mmad's m, n and k can each be at most 4095");

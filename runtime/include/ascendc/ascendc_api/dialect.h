@@ -9,7 +9,6 @@
 #include <type_traits>
 
 #include "ascendc_api/qualifiers.h"
-#include "ascendc_api/refused.h"
 #include "hostcore/detail/site.h"
 #include "hostcore/half.h"
 

@@ -27,9 +27,6 @@ struct LoadDataRepeatParam {
 
 HOSTCORE_LACKED(void, SetLoopModePara)
 HOSTCORE_LACKED(void, ResetLoopModePara)
-HOSTCORE_LACKED(void, SetCtrlSpr)
-HOSTCORE_LACKED(int64_t, GetCtrlSpr)
-HOSTCORE_LACKED(void, ResetCtrlSpr)
 HOSTCORE_LACKED(void, SetLoadDataBoundary)
 HOSTCORE_LACKED(void, SetLoadDataRepeat)
 HOSTCORE_LACKED(void, LoadDataWithSparse)

@@ -1,1 +1,3 @@
-#error "hostcore does not support SIMT"
+#pragma once
+
+#include "kernel_operator.h"

@@ -15,7 +15,7 @@ inline constexpr std::uint32_t kFractalBytes = 512;
 constexpr std::uint32_t c0_of(DType type) { return 256 / bits_of(type); }
 
 constexpr DType accumulator_of(DType type) {
-  return is_float(type) ? DType::Float32 : DType::Int32;
+  return is_float(type) || is_small_float(type) ? DType::Float32 : DType::Int32;
 }
 
 // A tensor in GM or in a local memory.

@@ -1,0 +1,3 @@
+hostcore_add_benchmark(ascend_950)
+target_include_directories(bench_ascend_950 PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_compile_definitions(bench_ascend_950 PRIVATE __CCE_AICORE__=310)

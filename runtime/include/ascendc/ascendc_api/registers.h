@@ -1,0 +1,26 @@
+#pragma once
+
+// The Ascend 950's vector functions, and the register calls that they are written with.
+
+#include "ascendc_api/registers/masks.h"
+#include "ascendc_api/registers/older_names.h"
+#include "ascendc_api/registers/tensor_forms.h"
+
+#define __simd_vf__ __aicore__
+#define __simd_callee__ __aicore__
+#define __local_mem__
+#define __VEC_SCOPE__ if (const ::hostcore::detail::VectorFunction hostcore_scope; true)
+
+namespace AscendC {
+
+inline constexpr uint32_t VECTOR_REG_WIDTH = hc::kRegisterBytes;
+inline constexpr uint32_t VECTOR_REG_WIDTH_2XVL = 2 * hc::kRegisterBytes;
+constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
+
+template <auto function, class... Arguments>
+void VF_CALL(Arguments&&... arguments) {
+  const hc::VectorFunction scope(hc::Site::nowhere());
+  function(arguments...);
+}
+
+}  // namespace AscendC

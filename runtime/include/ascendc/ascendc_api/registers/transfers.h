@@ -1,0 +1,258 @@
+#pragma once
+
+#include "ascendc_api/registers/types.h"
+
+// Loads and stores between UB and registers.
+namespace AscendC::Reg {
+
+enum class PostLiteral { POST_MODE_NORMAL, POST_MODE_UPDATE };
+enum class DataCopyMode { DATA_BLOCK_COPY };
+enum class MaskDist { DIST_NORM, DIST_US, DIST_DS, DIST_PACK };
+enum class MemType { VEC_STORE, VEC_LOAD, SCALAR_STORE, SCALAR_LOAD, VEC_ALL, SCALAR_ALL };
+
+// Each with its Distribution: the kind, an element's bytes in UB, and how much wider a lane is.
+#define HOSTCORE_LOAD_DISTRIBUTIONS(X)                                                        \
+  X(NORM, Plain, 0, 1)                                                                        \
+  X(BRC_B8, OneElement, 1, 1)                                                                 \
+  X(BRC_B16, OneElement, 2, 1)                                                                \
+  X(BRC_B32, OneElement, 4, 1) X(US_B8, EachTwice, 1, 1) X(US_B16, EachTwice, 2, 1)           \
+      X(DS_B8, EveryOther, 1, 1) X(DS_B16, EveryOther, 2, 1) X(UNPACK_B8, Packed, 1, 2)       \
+          X(UNPACK_B16, Packed, 2, 2) X(UNPACK_B32, Packed, 4, 2) X(UNPACK4_B8, Packed, 1, 4) \
+              X(BLK, OneBlock, 8, 1) X(E2B_B16, ElementForEachBlock, 2, 1)                    \
+                  X(E2B_B32, ElementForEachBlock, 4, 1) X(DINTLV_B8, Interleaved, 1, 1)       \
+                      X(DINTLV_B16, Interleaved, 2, 1) X(DINTLV_B32, Interleaved, 4, 1)
+#define HOSTCORE_STORE_DISTRIBUTIONS(X)                                                   \
+  X(NORM, Plain, 0, 1)                                                                    \
+  X(NORM_B8, Plain, 1, 1)                                                                 \
+  X(NORM_B16, Plain, 2, 1) X(NORM_B32, Plain, 4, 1) X(FIRST_ELEMENT_B8, OneElement, 1, 1) \
+      X(FIRST_ELEMENT_B16, OneElement, 2, 1) X(FIRST_ELEMENT_B32, OneElement, 4, 1)       \
+          X(PACK_B16, Packed, 1, 2) X(PACK_B32, Packed, 2, 2) X(PACK_B64, Packed, 4, 2)   \
+              X(PACK4_B32, Packed, 1, 4) X(INTLV_B8, Interleaved, 1, 1)                   \
+                  X(INTLV_B16, Interleaved, 2, 1) X(INTLV_B32, Interleaved, 4, 1)
+
+#define HOSTCORE_NAME(name, ...) DIST_##name,
+enum class LoadDist { HOSTCORE_LOAD_DISTRIBUTIONS(HOSTCORE_NAME) };
+enum class StoreDist { HOSTCORE_STORE_DISTRIBUTIONS(HOSTCORE_NAME) };
+#undef HOSTCORE_NAME
+
+}  // namespace AscendC::Reg
+
+namespace hostcore::detail {
+
+#define HOSTCORE_MEANING(name, kind, bytes, ratio) {Distribution::Kind::kind, bytes, ratio},
+inline constexpr Distribution kLoadDistributions[] = {
+    HOSTCORE_LOAD_DISTRIBUTIONS(HOSTCORE_MEANING)};
+inline constexpr Distribution kStoreDistributions[] = {
+    HOSTCORE_STORE_DISTRIBUTIONS(HOSTCORE_MEANING)};
+#undef HOSTCORE_MEANING
+#undef HOSTCORE_LOAD_DISTRIBUTIONS
+#undef HOSTCORE_STORE_DISTRIBUTIONS
+
+template <auto... kOptions>
+inline constexpr Distribution kLoadDistribution =
+    kLoadDistributions[static_cast<int>(kOption<AscendC::Reg::LoadDist::DIST_NORM, kOptions...>)];
+template <auto... kOptions>
+inline constexpr Distribution kStoreDistribution =
+    kStoreDistributions[static_cast<int>(kOption<AscendC::Reg::StoreDist::DIST_NORM, kOptions...>)];
+
+template <auto... kOptions>
+inline constexpr uint32_t kMaskBytes = [] {
+  using AscendC::Reg::MaskDist;
+  constexpr MaskDist kDist = kOption<MaskDist::DIST_NORM, kOptions...>;
+  return kDist == MaskDist::DIST_NORM ? 32 : kDist == MaskDist::DIST_DS ? 64 : 16;
+}();
+
+// A kernel's pointer into UB, with the line of the call. The call may move the kernel's variable.
+class UbPointer {
+ public:
+  template <class Given, class T = std::remove_pointer_t<std::decay_t<Given>>>
+  requires std::is_pointer_v<std::decay_t<Given>> UbPointer(Given&& given,
+                                                            Site where = Site::here())
+      : address((uint8_t*)given), element_bytes(sizeof(T)), site(where) {
+    if constexpr (std::is_same_v<Given, T*&>) variable_ = &given;
+  }
+
+  uint8_t* at(AscendC::Reg::AddrReg index) const { return address + bytes(index.offset); }
+  int64_t bytes(int64_t elements) const { return elements * element_bytes; }
+
+  // Where an access with this step goes. POST_MODE_UPDATE takes the step afterwards, and for good.
+  template <auto... kOptions>
+  uint8_t* step(int64_t step_bytes) const {
+    using Post = AscendC::Reg::PostLiteral;
+    uint8_t* next = address + step_bytes;
+    if (kOption<Post::POST_MODE_NORMAL, kOptions...> == Post::POST_MODE_NORMAL) return next;
+    if (variable_ != nullptr) __builtin_memcpy(variable_, &next, sizeof(next));
+    return address;
+  }
+
+  uint8_t* const address;
+  const uint32_t element_bytes;
+  const Site site;
+
+ private:
+  void* variable_ = nullptr;
+};
+
+}  // namespace hostcore::detail
+
+namespace AscendC::Reg {
+
+template <class T>
+AddrReg CreateAddrReg(uint16_t i0, uint32_t stride0, uint16_t i1 = 0, uint32_t stride1 = 0,
+                      uint16_t i2 = 0, uint32_t stride2 = 0, uint16_t i3 = 0,
+                      uint32_t stride3 = 0) {
+  return {i0 * stride0 + i1 * stride1 + i2 * stride2 + i3 * stride3};
+}
+
+// The options are a PostLiteral, a distribution and a DataCopyMode, each where the form has it.
+#define HOSTCORE_TRANSFER template <class T = DefaultType, auto... options>
+
+HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, AddrReg index = {}) {
+  hc::load_register(dst, nullptr, from.at(index), hc::kLoadDistribution<options...>);
+}
+HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, int32_t stride) {
+  hc::load_register(dst, nullptr, from.step<options...>(from.bytes(stride)),
+                    hc::kLoadDistribution<options...>);
+}
+HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst0, hc::RegisterRef dst1, hc::UbPointer from,
+                                 AddrReg index = {}) {
+  hc::load_register(dst0, &dst1, from.at(index), hc::kLoadDistribution<options...>);
+}
+HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst0, hc::RegisterRef dst1, hc::UbPointer from,
+                                 int32_t stride) {
+  hc::load_register(dst0, &dst1, from.step<options...>(from.bytes(stride)),
+                    hc::kLoadDistribution<options...>);
+}
+HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, uint32_t blockStride,
+                                 const MaskReg& mask) {
+  hc::load_blocks(dst, from.address, blockStride, mask);
+}
+HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, uint32_t blockStride,
+                                 uint32_t repeatStride, const MaskReg& mask) {
+  hc::load_blocks(dst, from.step<options...>(32LL * repeatStride), blockStride, mask);
+}
+// For a mask, an AddrReg counts bytes.
+HOSTCORE_TRANSFER void LoadAlign(MaskReg& dst, hc::UbPointer from, AddrReg index = {}) {
+  hc::load_mask(dst, from.address + index.offset, hc::kMaskBytes<options...>, from.site);
+}
+HOSTCORE_TRANSFER void LoadAlign(MaskReg& dst, hc::UbPointer from, int32_t stride) {
+  hc::load_mask(dst, from.step<options...>(from.bytes(stride)), hc::kMaskBytes<options...>,
+                from.site);
+}
+
+// The older names forward their pointer, and it is what knows the kernel's line.
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, AddrReg index,
+                                  const MaskReg& mask) {
+  src.site = to.site;
+  hc::store_register(to.at(index), src, nullptr, mask, hc::kStoreDistribution<options...>);
+}
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, const MaskReg& mask) {
+  StoreAlign<T, options...>(to, src, AddrReg{}, mask);
+}
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, uint32_t blockStride,
+                                  uint32_t repeatStride, const MaskReg& mask) {
+  src.site = to.site;
+  hc::store_blocks(to.step<options...>(32LL * repeatStride), src, blockStride, mask);
+}
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, int32_t stride,
+                                  const MaskReg& mask) {
+  src.site = to.site;
+  if constexpr ((std::is_same_v<decltype(options), DataCopyMode> || ...)) {
+    hc::store_blocks(to.address, src, stride, mask);
+  } else {
+    hc::store_register(to.step<options...>(to.bytes(stride)), src, nullptr, mask,
+                       hc::kStoreDistribution<options...>);
+  }
+}
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src0, hc::RegisterRef src1,
+                                  AddrReg index, const MaskReg& mask) {
+  src0.site = to.site;
+  hc::store_register(to.at(index), src0, &src1, mask, hc::kStoreDistribution<options...>);
+}
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src0, hc::RegisterRef src1,
+                                  const MaskReg& mask) {
+  StoreAlign<T, options...>(to, src0, src1, AddrReg{}, mask);
+}
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const MaskReg& src, AddrReg index = {}) {
+  hc::store_mask(to.address + index.offset, src, hc::kMaskBytes<options...>, to.site);
+}
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const MaskReg& src, int32_t stride) {
+  hc::store_mask(to.step<options...>(to.bytes(stride)), src, hc::kMaskBytes<options...>, to.site);
+}
+
+#undef HOSTCORE_TRANSFER
+#define HOSTCORE_UNALIGNED \
+  template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, class...>
+
+HOSTCORE_UNALIGNED void LoadUnAlignPre(UnalignReg& carry, hc::UbPointer /*from*/,
+                                       AddrReg /*index*/ = {}) {
+  // The device fetches the first block here. Each of our loads reads all that it needs.
+  carry.is_primed = true;
+}
+HOSTCORE_UNALIGNED void LoadUnAlign(hc::RegisterRef dst, UnalignReg& carry, hc::UbPointer from) {
+  hc::load_unaligned(dst, &carry, from.address);
+}
+HOSTCORE_UNALIGNED void LoadUnAlign(hc::RegisterRef dst, UnalignReg& carry, hc::UbPointer from,
+                                    uint32_t stride) {
+  from.step<post>(from.bytes(stride));
+  hc::load_unaligned(dst, &carry, from.address);
+}
+HOSTCORE_UNALIGNED void LoadUnAlign(hc::RegisterRef dst, UnalignReg& carry, hc::UbPointer from,
+                                    AddrReg& index, uint32_t stride) {
+  hc::load_unaligned(dst, &carry, from.at(index));
+  index.offset += stride;
+}
+
+// The bytes after the last block boundary reach UB only with the next store, or the Post.
+HOSTCORE_UNALIGNED void StoreUnAlign(hc::UbPointer to, hc::RegisterRef src, UnalignReg& carry,
+                                     uint32_t count) {
+  src.site = to.site;
+  to.step<post>(to.bytes(count));
+  hc::store_unaligned(to.address, src, carry, count);
+}
+HOSTCORE_UNALIGNED void StoreUnAlign(hc::UbPointer to, hc::RegisterRef src, UnalignReg& carry) {
+  src.site = to.site;
+  hc::store_squeezed(to.address, src, carry);
+}
+HOSTCORE_UNALIGNED void StoreUnAlignPost(hc::UbPointer to, UnalignReg& carry, int32_t stride = 0) {
+  to.step<post>(to.bytes(stride));
+  hc::flush_unaligned(carry, to.site);
+}
+
+#undef HOSTCORE_UNALIGNED
+
+template <class T = DefaultType, class...>
+void Load(hc::RegisterRef dst, hc::UbPointer from) {
+  hc::load_unaligned(dst, nullptr, from.address);
+}
+template <class T = DefaultType, class...>
+void Store(hc::UbPointer to, hc::RegisterRef src, uint32_t count = UINT32_MAX) {
+  const uint32_t lanes = src.parts * hc::kRegisterBytes / src.lane_bytes;
+  UnalignReg carry;
+  hc::store_unaligned(to.address, src, carry, count < lanes ? count : lanes);
+  hc::flush_unaligned(carry, to.site);
+}
+
+template <class...>
+void Gather(hc::RegisterRef dst, hc::UbPointer from, hc::RegisterRef index, const MaskReg& mask) {
+  hc::gather_lanes(dst, from.address, from.element_bytes, index, mask);
+}
+template <class...>
+void GatherB(hc::RegisterRef dst, hc::UbPointer from, hc::RegisterRef index, const MaskReg& mask) {
+  hc::gather_blocks(dst, from.address, index, mask);
+}
+template <class...>
+void Scatter(hc::UbPointer to, hc::RegisterRef src, hc::RegisterRef index, const MaskReg& mask) {
+  src.site = to.site;
+  hc::scatter_lanes(to.address, src, index, mask);
+}
+
+template <MemType earlier, MemType later>
+void LocalMemBar(HOSTCORE_SITE) {
+  if ((earlier == MemType::VEC_STORE && later == MemType::VEC_LOAD) ||
+      (earlier == MemType::VEC_ALL && later == MemType::VEC_ALL)) {
+    hc::order_stores_before_loads(site);
+  }
+}
+
+}  // namespace AscendC::Reg

@@ -1,0 +1,109 @@
+#pragma once
+
+// The Ascend 950's SIMT functions, under their C names and under those in AscendC::Simt.
+
+#include "ascendc_api/registers.h"
+#include "ascendc_api/simt/atomics.h"
+#include "ascendc_api/simt/maths.h"
+#include "ascendc_api/simt/warps.h"
+
+#define __simt_vf__
+#define __simt_callee__
+// A bound only tells the device's compiler how many registers a thread may have.
+#define LAUNCH_BOUND(threads)
+#define __launch_bounds__(threads)
+// The threads of a block share a host thread.
+#define __shared__ static thread_local
+
+using dim3 = hostcore::detail::Dim3;
+using hostcore::detail::blockDim, hostcore::detail::blockIdx;
+using hostcore::detail::gridDim, hostcore::detail::threadIdx;
+inline constexpr int32_t warpSize = hostcore::detail::kWarpThreads;
+
+namespace hostcore::detail {
+
+// A block's size, with the line of the call.
+struct BlockSize {
+  BlockSize(Dim3 given, Site where = Site::here()) : size(given), site(where) {}
+
+  Dim3 size;
+  Site site;
+};
+
+template <class First = void, class...>
+inline constexpr bool kStartsWithDim3 = std::is_same_v<std::decay_t<First>, Dim3>;
+
+template <int32_t kAxis>
+uint32_t along(const Dim3& value) {
+  static_assert(kAxis >= 0 && kAxis <= 2, "a thread block has the axes 0, 1 and 2");
+  return kAxis == 0 ? value.x : kAxis == 1 ? value.y : value.z;
+}
+
+}  // namespace hostcore::detail
+
+inline void asc_syncthreads(HOSTCORE_SITE) { hostcore::detail::meet_in_block(site); }
+inline void asc_threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+inline void asc_threadfence_block() { asc_threadfence(); }
+
+// These choose how the data cache is used, and every store here is written through.
+template <class T>
+void asc_stwt(T* address, hostcore::detail::Scalar<T> value) {
+  *address = value;
+}
+template <class T>
+void asc_stcg(T* address, hostcore::detail::Scalar<T> value) {
+  *address = value;
+}
+template <class T>
+T asc_ldcg(const T* address) {
+  return *address;
+}
+template <class T>
+T asc_ldca(const T* address) {
+  return *address;
+}
+
+namespace AscendC {
+
+namespace Simt {
+
+using Dim3 = hc::Dim3;
+
+template <auto function, class... Arguments>
+void VF_CALL(hc::BlockSize block, Arguments... arguments) {
+  hc::run_threads(
+      block.size, [=] { function(arguments...); }, block.site);
+}
+
+template <int32_t dim = 0>
+uint32_t GetThreadIdx() {
+  return hc::along<dim>(threadIdx);
+}
+template <int32_t dim = 0>
+uint32_t GetThreadNum() {
+  return hc::along<dim>(blockDim);
+}
+inline uint32_t GetBlockIdx() { return blockIdx.x; }
+inline uint32_t GetBlockNum() { return gridDim.x; }
+constexpr int32_t GetWarpSize() { return warpSize; }
+
+inline void ThreadBarrier(HOSTCORE_SITE) { asc_syncthreads(site); }
+inline void ThreadFence() { asc_threadfence(); }
+
+}  // namespace Simt
+}  // namespace AscendC
+
+// With a dim3 first it starts threads, and otherwise a function on registers.
+template <auto function, class... Arguments>
+void asc_vf_call(hostcore::detail::BlockSize block, Arguments... arguments) {
+  AscendC::Simt::VF_CALL<function>(block, arguments...);
+}
+template <auto function, class... Arguments>
+requires(!hostcore::detail::kStartsWithDim3<Arguments...>) void asc_vf_call(
+    Arguments... arguments) {
+  AscendC::VF_CALL<function>(arguments...);
+}
+
+namespace AscendC {
+using ::asc_vf_call;
+}

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "ascendc_api/simt/types.h"
+#include "hostcore/detail/simt.h"
+
+// Each returns what the address held before.
+#define HOSTCORE_ATOMIC(c_name, Name, result)                                \
+  template <class T>                                                         \
+  T c_name(T* address, hostcore::detail::Scalar<T> value, HOSTCORE_SITE) {   \
+    return hostcore::detail::change_atomically(                              \
+        address, [&]([[maybe_unused]] T old) -> T { return result; }, site); \
+  }                                                                          \
+  namespace AscendC::Simt {                                                  \
+  template <class T>                                                         \
+  T Name(T* address, hc::Scalar<T> value, HOSTCORE_SITE) {                   \
+    return c_name(address, value, site);                                     \
+  }                                                                          \
+  }
+
+HOSTCORE_ATOMIC(asc_atomic_add, AtomicAdd, hostcore::detail::wrapping_sum(old, value))
+HOSTCORE_ATOMIC(asc_atomic_sub, AtomicSub, hostcore::detail::wrapping_sum<T>(old, -value))
+HOSTCORE_ATOMIC(asc_atomic_exch, AtomicExch, value)
+HOSTCORE_ATOMIC(asc_atomic_max, AtomicMax, old < value ? value : old)
+HOSTCORE_ATOMIC(asc_atomic_min, AtomicMin, value < old ? value : old)
+HOSTCORE_ATOMIC(asc_atomic_inc, AtomicInc, old >= value ? 0 : old + 1)
+HOSTCORE_ATOMIC(asc_atomic_dec, AtomicDec, old == 0 || old > value ? value : old - 1)
+HOSTCORE_ATOMIC(asc_atomic_and, AtomicAnd, (old & value))
+HOSTCORE_ATOMIC(asc_atomic_or, AtomicOr, old | value)
+HOSTCORE_ATOMIC(asc_atomic_xor, AtomicXor, old ^ value)
+
+#undef HOSTCORE_ATOMIC
+
+template <class T>
+T asc_atomic_cas(T* address, hostcore::detail::Scalar<T> expected,
+                 hostcore::detail::Scalar<T> value, HOSTCORE_SITE) {
+  return hostcore::detail::change_atomically(
+      address, [&](T old) { return old == expected ? value : old; }, site);
+}
+
+namespace AscendC {
+namespace Simt {
+template <class T>
+T AtomicCas(T* address, hc::Scalar<T> expected, hc::Scalar<T> value, HOSTCORE_SITE) {
+  return asc_atomic_cas(address, expected, value, site);
+}
+}  // namespace Simt
+
+// The scalar unit has these on GM too.
+using Simt::AtomicAdd, Simt::AtomicCas, Simt::AtomicExch, Simt::AtomicMax, Simt::AtomicMin;
+
+}  // namespace AscendC

@@ -1,0 +1,228 @@
+#pragma once
+
+#include <cstdint>
+
+#include "hostcore/detail/instruction.h"
+#include "hostcore/small_floats.h"
+
+// The Ascend 950's register instructions. A register is a plain value on the kernel's stack, and
+// each instruction is one call that takes its address.
+namespace hostcore::detail {
+
+inline constexpr std::uint32_t kRegisterBytes = 256;
+
+// One bit for each byte of a register. A lane is governed by the bit of its first byte.
+struct ByteMask {
+  std::uint64_t words[4] = {};
+};
+
+// The lanes follow this in memory: 256 bytes of them, or 512 in a pair of registers.
+struct RegisterHeader {
+  // The bytes that came from nothing the kernel wrote. The checker hears of them at a store.
+  ByteMask undefined{{~0ULL, ~0ULL, ~0ULL, ~0ULL}};
+};
+
+// A register as an operand, with the line of the call. Any RegTensor converts to it.
+struct RegisterRef {
+  template <class Tensor, class T = typename Tensor::ActualT>
+  RegisterRef(const Tensor& tensor, Site where = Site::here())
+      : header(const_cast<RegisterHeader*>(&tensor.header)),
+        type(std::is_same_v<T, Int4Pair> ? DType::Int4 : dtype_of<T>),
+        lane_bytes(sizeof(T)),
+        parts(Tensor::REG_NUM),
+        site(where) {}
+
+  // A single register's shape, with no lanes.
+  RegisterRef(DType of_type, Site where)
+      : header(nullptr), type(of_type), lane_bytes(bytes_of(of_type)), parts(1), site(where) {}
+
+  RegisterHeader* header;
+  DType type;
+  std::uint8_t lane_bytes;
+  std::uint8_t parts;  // 2 for a pair
+  Site site;
+};
+
+// A scalar operand, which takes the type of the register that it meets.
+struct RegisterScalar {
+  template <class T>
+  requires std::is_arithmetic_v<T> || std::is_enum_v<T> ||(dtype_of<T> != DType::Opaque)
+      RegisterScalar(T value)
+      : bits(scalar_bits(value)), type(dtype_of<std::conditional_t<std::is_enum_v<T>, int, T>>) {}
+
+  std::uint64_t bits;
+  DType type;
+};
+
+enum class RegisterOp : std::uint8_t {
+  Add,
+  Sub,
+  Mul,
+  Div,
+  Max,
+  Min,
+  And,
+  Or,
+  Xor,
+  ShiftLeft,
+  ShiftRight,
+  LeakyRelu,
+  AbsSub,
+  MulAddDst,
+  MulDstAdd,
+  Move,
+  Not,
+  Abs,
+  Neg,
+  Relu,
+  Exp,
+  Ln,
+  Log2,
+  Log10,
+  Sqrt,
+  Rsqrt,
+  Reciprocal,
+  // Rounding to a whole number, in the order of RoundMode.
+  Rint,
+  Floor,
+  Ceil,
+  Round,
+  Trunc,
+};
+
+// What becomes of the lanes that the mask leaves out, and of subnormal floats.
+struct LaneRules {
+  bool merges = false;  // they keep their value, and are not zeroed
+  bool keeps_subnormals = false;
+};
+
+// An operation with one source takes it twice.
+HOSTCORE_API void compute(RegisterOp op, const RegisterRef& dst, const RegisterRef& a,
+                          const RegisterRef& b, const ByteMask& mask, LaneRules rules);
+HOSTCORE_API void compute(RegisterOp op, const RegisterRef& dst, const RegisterRef& a,
+                          RegisterScalar b, const ByteMask& mask, LaneRules rules);
+// dst = exp(a - b) in float. Half sources give their even lanes, or with `odd` the others.
+HOSTCORE_API void exp_of_difference(const RegisterRef& dst, const RegisterRef& a,
+                                    const RegisterRef& b, bool odd, const ByteMask& mask,
+                                    LaneRules rules);
+// 32-bit lanes. When subtracting, a carry of 1 means that nothing was borrowed.
+HOSTCORE_API void add_with_carry(bool subtracts, ByteMask& carry, const RegisterRef& dst,
+                                 const RegisterRef& a, const RegisterRef& b,
+                                 const ByteMask* carry_in, const ByteMask& mask);
+HOSTCORE_API void multiply_wide(const RegisterRef& low, const RegisterRef& high,
+                                const RegisterRef& a, const RegisterRef& b, const ByteMask& mask);
+HOSTCORE_API void fill_register(const RegisterRef& dst, RegisterScalar value, const ByteMask& mask,
+                                LaneRules rules);
+HOSTCORE_API void count_up(const RegisterRef& dst, RegisterScalar first, bool downward);
+// `relation` is a CMPMODE.
+HOSTCORE_API void compare_registers(ByteMask& result, std::uint8_t relation, const RegisterRef& a,
+                                    const RegisterRef& b, const ByteMask& mask);
+HOSTCORE_API void compare_registers(ByteMask& result, std::uint8_t relation, const RegisterRef& a,
+                                    RegisterScalar b, const ByteMask& mask);
+
+struct RegisterCast {
+  enum class Overflow : std::int8_t { AsTensorCast = -1, Wraps, Saturates };
+
+  std::int8_t position;  // of the narrow lane within the wide one
+  Overflow overflow;
+  std::uint8_t rounding;  // a RoundMode
+  bool merges;
+};
+HOSTCORE_API void cast_register(const RegisterRef& dst, const RegisterRef& src,
+                                const ByteMask& mask, RegisterCast how);
+
+enum class RegisterFold : std::uint8_t { Sum, Max, Min };
+enum class ReductionSpan : std::uint8_t { Register, Block, Pair };
+HOSTCORE_API void reduce_register(RegisterFold kind, ReductionSpan span, const RegisterRef& dst,
+                                  const RegisterRef& src, const ByteMask& mask);
+HOSTCORE_API void count_bytes(const RegisterRef& dst, const RegisterRef& src, bool upper_half,
+                              bool cumulative, const ByteMask& mask);
+
+HOSTCORE_API void select_lanes(const RegisterRef& dst, const RegisterRef& a, const RegisterRef& b,
+                               const ByteMask& mask);
+HOSTCORE_API void broadcast_lane(const RegisterRef& dst, const RegisterRef& src, bool highest,
+                                 const ByteMask& mask, LaneRules rules);
+HOSTCORE_API void interleave(bool undoes, const RegisterRef& dst0, const RegisterRef& dst1,
+                             const RegisterRef& a, const RegisterRef& b);
+HOSTCORE_API void pack_lanes(const RegisterRef& dst, const RegisterRef& src, bool upper_half);
+HOSTCORE_API void unpack_lanes(const RegisterRef& dst, const RegisterRef& src, bool upper_half);
+HOSTCORE_API void permute_lanes(const RegisterRef& dst, const RegisterRef& src,
+                                const RegisterRef& index);
+// With `counts`, the bytes kept are added to the core's AR register.
+HOSTCORE_API void squeeze_lanes(const RegisterRef& dst, const RegisterRef& src,
+                                const ByteMask& mask, bool counts);
+HOSTCORE_API std::int64_t squeezed_bytes(bool clears, Site site);
+
+// How a load spreads UB's elements over the lanes, or a store gathers them.
+struct Distribution {
+  enum class Kind : std::uint8_t {
+    Plain,
+    OneElement,
+    EachTwice,
+    EveryOther,
+    Packed,  // UB's elements are `ratio` times narrower than the lanes
+    OneBlock,
+    ElementForEachBlock,
+    Interleaved,  // two registers
+  };
+
+  Kind kind;
+  std::uint8_t element_bytes;  // in UB; 0 for the register's own
+  std::uint8_t ratio = 1;
+};
+
+// `second` is null unless the distribution is Interleaved.
+HOSTCORE_API void load_register(const RegisterRef& dst, const RegisterRef* second,
+                                const std::uint8_t* from, Distribution how);
+HOSTCORE_API void store_register(std::uint8_t* to, const RegisterRef& src,
+                                 const RegisterRef* second, const ByteMask& mask, Distribution how);
+// `stride` counts 32-byte blocks, start to start.
+HOSTCORE_API void load_blocks(const RegisterRef& dst, const std::uint8_t* from,
+                              std::uint32_t stride, const ByteMask& mask);
+HOSTCORE_API void store_blocks(std::uint8_t* to, const RegisterRef& src, std::uint32_t stride,
+                               const ByteMask& mask);
+// `bytes` of UB hold the mask: 32 as it is, 16 with every other bit, or 64 with a gap after each.
+HOSTCORE_API void load_mask(ByteMask& dst, const std::uint8_t* from, std::uint32_t bytes,
+                            Site site);
+HOSTCORE_API void store_mask(std::uint8_t* to, const ByteMask& src, std::uint32_t bytes, Site site);
+// The index counts elements of `element_bytes`.
+HOSTCORE_API void gather_lanes(const RegisterRef& dst, const std::uint8_t* from,
+                               std::uint32_t element_bytes, const RegisterRef& index,
+                               const ByteMask& mask);
+// The first eight indices are the byte offsets of the blocks.
+HOSTCORE_API void gather_blocks(const RegisterRef& dst, const std::uint8_t* from,
+                                const RegisterRef& index, const ByteMask& mask);
+HOSTCORE_API void scatter_lanes(std::uint8_t* to, const RegisterRef& src, const RegisterRef& index,
+                                const ByteMask& mask);
+
+// What unaligned accesses carry from one call to the next.
+struct UnalignedCarry {
+  bool is_primed = false;  // for loads
+  // The stored bytes after the last block boundary, which have not reached UB yet.
+  std::uint8_t* address = nullptr;
+  std::uint32_t bytes = 0;
+  std::uint8_t data[32] = {};
+  std::uint8_t marks[32] = {};  // nonzero for an undefined byte
+};
+// `carry` is null for a load that needs no priming.
+HOSTCORE_API void load_unaligned(const RegisterRef& dst, const UnalignedCarry* carry,
+                                 const std::uint8_t* from);
+HOSTCORE_API void store_unaligned(std::uint8_t* to, const RegisterRef& src, UnalignedCarry& carry,
+                                  std::uint32_t lanes);
+// Appends what the oldest unstored Squeeze kept to what the earlier ones left at `to`.
+HOSTCORE_API void store_squeezed(std::uint8_t* to, const RegisterRef& src, UnalignedCarry& carry);
+HOSTCORE_API void flush_unaligned(UnalignedCarry& carry, Site site);
+
+// Orders the stores so far in this vector function before its later loads.
+HOSTCORE_API void order_stores_before_loads(Site site);
+
+// Lives as long as one vector function runs.
+class HOSTCORE_API VectorFunction {
+ public:
+  explicit VectorFunction(Site site = Site::here());
+  VectorFunction(const VectorFunction&) = delete;
+  VectorFunction& operator=(const VectorFunction&) = delete;
+  ~VectorFunction();
+};
+
+}  // namespace hostcore::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+
+#include "hostcore/detail/instruction.h"
+
+// The Ascend 950's SIMT functions. The threads of a block run one after another, as a loop. One
+// that has to wait for others keeps its stack, and the loop goes on with the next on a new one.
+namespace hostcore::detail {
+
+inline constexpr std::uint32_t kWarpThreads = 32;
+
+struct Dim3 {
+  constexpr Dim3(std::uint32_t width = 1, std::uint32_t height = 1, std::uint32_t depth = 1)
+      : x(width), y(height), z(depth) {}
+
+  std::uint32_t x, y, z;
+};
+
+// The running thread's. They live in the library, so that every loaded kernel sees the same ones.
+#define HOSTCORE_THREAD_VARIABLE \
+  [[gnu::tls_model("initial-exec")]] HOSTCORE_API extern constinit thread_local Dim3
+HOSTCORE_THREAD_VARIABLE threadIdx;
+HOSTCORE_THREAD_VARIABLE blockDim;
+HOSTCORE_THREAD_VARIABLE blockIdx;
+HOSTCORE_THREAD_VARIABLE gridDim;
+#undef HOSTCORE_THREAD_VARIABLE
+
+// The running thread's number in its block, with x counting fastest.
+inline std::uint32_t thread_number() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+
+// The threads of a block that have not started yet.
+struct UnstartedThreads {
+  // Makes the first of them the running thread. False if there is none.
+  bool start_next() {
+    if (next.z == size.z) return false;
+    threadIdx = next;
+    if (++next.x != size.x) return true;
+    next = next.y + 1 == size.y ? Dim3(0, 0, next.z + 1) : Dim3(0, next.y + 1, next.z);
+    return true;
+  }
+
+  Dim3 size;
+  Dim3 next{0, 0, 0};
+};
+
+using ThreadLoop = void (*)(const void* body, UnstartedThreads& threads);
+HOSTCORE_API void run_thread_block(Dim3 size, ThreadLoop loop, const void* body, Site site);
+
+// The loop is made here so that the compiler can inline a thread's work into it.
+template <class Body>
+void run_threads(Dim3 size, const Body& body, Site site) {
+  const ThreadLoop loop = [](const void* work, UnstartedThreads& threads) {
+    while (threads.start_next()) (*static_cast<const Body*>(work))();
+  };
+  run_thread_block(size, loop, &body, site);
+}
+
+HOSTCORE_API void meet_in_block(Site site);
+
+// What the threads of a warp brought to one call, by lane. It is good until the next such call.
+struct WarpValues {
+  std::uint32_t active = 0;  // a bit for each lane that made the call
+  std::uint64_t bits[kWarpThreads] = {};
+
+  template <class T>
+  T at(std::uint32_t lane) const {
+    T value;
+    __builtin_memcpy(static_cast<void*>(&value), &bits[lane], sizeof(T));
+    return value;
+  }
+};
+HOSTCORE_API const WarpValues& meet_in_warp(std::uint64_t bits, Site site);
+
+// Checks an atomic's address in UB or GM, and shows the access to observers.
+HOSTCORE_API void note_atomic(void* address, std::uint32_t bytes, DType type, Site site);
+
+// Replaces *address by change(*address), and returns what it was.
+template <class T, class Change>
+T change_atomically(T* address, Change change, Site site) {
+  note_atomic(address, sizeof(T), dtype_of<T>, site);
+  T old, changed;
+  __atomic_load(address, &old, __ATOMIC_RELAXED);
+  do {
+    changed = change(old);
+  } while (!__atomic_compare_exchange(address, &old, &changed, true, __ATOMIC_SEQ_CST,
+                                      __ATOMIC_RELAXED));
+  return old;
+}
+
+}  // namespace hostcore::detail

@@ -1,0 +1,53 @@
+#include "hostcore/detail/control.h"
+
+#include "machine/team.h"
+#include "ops/registers/function.h"
+
+// SetCtrlSpr and its kin.
+namespace hostcore {
+
+using namespace registers;
+
+namespace {
+
+std::uint64_t field(int first, int last, Site site) {
+  if (first < 0 || last < first || last > 63)
+    raise(FaultId::ParameterRange, site, message("CTRL has no bits {} to {}", first, last));
+  return ~0ULL >> (63 - last + first) << first;
+}
+
+std::uint64_t at_start(const Core& core) {
+  return Control::kIsGlobal | (core.team().settings().saturates ? 0 : Control::kKeepsInfinity);
+}
+
+std::uint64_t current(const Core& core, const Control& control) {
+  return control.bits | (control.has_chosen ? 0 : at_start(core) & Control::kKeepsInfinity);
+}
+
+}  // namespace
+
+std::int64_t detail::control_bits(int first, int last, Site site) {
+  Core& core = Core::current(site);
+  const std::uint64_t bits = current(core, state_of(core, site).control);
+  return static_cast<std::int64_t>((bits & field(first, last, site)) >> first);
+}
+
+void detail::set_control_bits(int first, int last, const std::int64_t* value, Site site) {
+  Core& core = Core::current(site);
+  Control& control = state_of(core, site).control;
+  const std::uint64_t chosen = field(first, last, site);
+  const std::uint64_t given =
+      value != nullptr ? static_cast<std::uint64_t>(*value) << first : at_start(core);
+  const std::uint64_t bits = (current(core, control) & ~chosen) | (given & chosen);
+  if (const std::uint64_t unknown = bits & ~(Control::kIsGlobal | Control::kKeepsInfinity)) {
+    raise(
+        FaultId::NotImplemented, site,
+        message("hostcore cannot set bit {} of CTRL; it has 48 and 60", __builtin_ctzll(unknown)));
+  }
+  if ((chosen & Control::kKeepsInfinity) != 0) control.has_chosen = value != nullptr;
+  control.bits = control.has_chosen ? bits : bits & Control::kIsGlobal;
+  core.set_saturation(control.overrides_casts() ? (bits & Control::kKeepsInfinity) == 0
+                                                : core.team().settings().saturates);
+}
+
+}  // namespace hostcore

@@ -1,0 +1,54 @@
+#include "ops/registers/function.h"
+
+#include "ops/call.h"
+
+namespace hostcore {
+
+using namespace registers;
+
+namespace {
+
+// The 950's rates are not published, so an instruction costs what a repeat of its kind does on A2.
+constexpr OpInfo register_row(const char* name, Cost cost) {
+  return {.name = name,
+          .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
+          .cost = cost,
+          .always_runs = true};
+}
+
+constexpr OpInfo kRows[] = {register_row("register arithmetic", Cost::BySources),
+                            register_row("register Exp", Cost::Exp),
+                            register_row("register Div", Cost::Div)};
+
+}  // namespace
+
+VectorState& registers::first_use(Core& core, Site site) {
+  core.require(arch_set(Arch::Ascend950), "vector functions", site);
+  VectorState& state = core.attachments.get<VectorState>();
+  state.ub = core.memory.arena(Memory::UB);
+  state.ub_bytes = core.chip().ub_bytes;
+  return state;
+}
+
+void registers::observe_instruction(Core& /*core*/, const char* api, const RegisterRef& dst,
+                                    Cost cost) {
+  Call call(*std::ranges::find(kRows, cost, &OpInfo::cost), dst.type, dst.site, api);
+  if (!call.is_ignored())
+    call.run(
+        dst.parts, [] {}, [](Tracer&) {});
+}
+
+detail::VectorFunction::VectorFunction(Site site) {
+  VectorState& state = state_of(Core::current(site), site);
+  if (state.open_functions++ == 0) state.unordered.clear();
+}
+
+detail::VectorFunction::~VectorFunction() {
+  --Core::current_or_null()->attachments.get<VectorState>().open_functions;
+}
+
+void detail::order_stores_before_loads(Site site) {
+  state_of(Core::current(site), site).unordered.clear();
+}
+
+}  // namespace hostcore

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "machine/guess.h"
+#include "ops/registers/register.h"
+
+namespace hostcore::registers {
+
+// The bits of the CTRL register that concern overflow.
+struct Control {
+  static constexpr std::uint64_t kKeepsInfinity = 1ULL << 48;
+  static constexpr std::uint64_t kIsGlobal = 1ULL << 60;  // bit 48 decides, and no CastTrait does
+
+  // Nothing says what bit 48 is when a kernel starts, so until it is set a Cast follows its trait.
+  bool overrides_casts() const { return has_chosen && (bits & kIsGlobal) != 0; }
+
+  std::uint64_t bits = kIsGlobal;
+  bool has_chosen = false;
+};
+
+// What a core keeps from one register instruction to the next.
+struct VectorState {
+  // A Squeeze whose lanes no StoreUnAlign has taken yet.
+  struct Squeezed {
+    std::uint32_t offset;
+    std::uint32_t lanes;
+  };
+  // A store since the vector function began, or since its last LocalMemBar. Only under check.
+  struct Store {
+    std::uint32_t begin;
+    std::uint32_t end;
+    const void* from_register;
+    Site site;
+  };
+
+  std::uint8_t* ub = nullptr;
+  std::uint32_t ub_bytes = 0;
+  std::uint32_t open_functions = 0;
+  std::uint32_t squeezed_bytes = 0;  // the AR register
+  Control control;
+  std::deque<Squeezed> unstored;
+  std::vector<Store> unordered;
+};
+
+// Raises `unsupported` on a chip other than the 950.
+VectorState& first_use(Core& core, Site site);
+
+inline VectorState& state_of(Core& core, Site site) {
+  VectorState& state = core.attachments.get<VectorState>();
+  return state.ub != nullptr ? state : first_use(core, site);
+}
+
+void observe_instruction(Core& core, const char* api, const RegisterRef& dst, Cost cost);
+
+// Call first in an instruction that touches no memory.
+inline Core& begin_instruction(const char* api, const RegisterRef& dst,
+                               Cost cost = Cost::BySources) {
+  Core& core = Core::current(dst.site);
+  if (core.observed()) [[unlikely]]
+    observe_instruction(core, api, dst, cost);
+  return core;
+}
+
+}  // namespace hostcore::registers

@@ -1,0 +1,59 @@
+#include "ops/simt/observe.h"
+
+#include "hostcore/blocks.h"
+#include "hostcore/detail/simt.h"
+#include "machine/guess.h"
+#include "ops/call.h"
+
+namespace hostcore {
+namespace {
+
+constexpr OpInfo kThreads{.name = "SIMT function",
+                          .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
+                          .always_runs = true};
+
+}  // namespace
+
+void simt::run_observed(Core& core, std::uint32_t threads, Site site,
+                        const std::function<void()>& run) {
+  run();
+  if (!core.observed()) return;
+  Call(kThreads, DType::Opaque, site)
+      .run(
+          divide_up(threads, detail::kWarpThreads), [] {}, [](Tracer&) {});
+}
+
+void simt::note_barrier(Site site, std::uint32_t here, std::uint32_t elsewhere,
+                        std::uint32_t threads) {
+  if (here == threads) return;
+  rests_on_guess(site, "a thread barrier opens once every thread is at some barrier or has ended");
+  const Call call(kThreads, DType::Opaque, site, "a thread barrier");
+  if (!call.is_checked()) return;
+  call.complain(
+      FaultId::Deadlock, Severity::Warning, "threads",
+      {message("only {} of {} threads reach this barrier", here, threads),
+       message("{} wait at another barrier, and {} have ended", elsewhere,
+               threads - here - elsewhere),
+       "every thread of a block has to reach the same barrier, so keep it out of branches"});
+}
+
+void simt::note_divergence(Site site) {
+  rests_on_guess(
+      site,
+      "lanes of a warp that took different branches meet again at the next call that all make");
+}
+
+void detail::note_atomic(void* address, std::uint32_t bytes, DType type, Site site) {
+  Core& core = Core::current(site);
+  core.require(arch_set(Arch::Ascend950), "atomics outside copies", site);
+  if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0)
+    raise(FaultId::Alignment, site,
+          message("an atomic's address is no multiple of its {} bytes", bytes));
+  prepare_gm_write(core, {static_cast<std::uint8_t*>(address), bytes});
+  // Any other memory is UB, or an array that stands for a part of it.
+  if (!gm_find(address)) return;
+  const Global place{static_cast<std::uint8_t*>(address)};
+  check_gm(core.range_of(place), {place.address, bytes}, GmAccess::Write, type, "an atomic", site);
+}
+
+}  // namespace hostcore

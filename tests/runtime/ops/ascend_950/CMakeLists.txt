@@ -1,0 +1,1 @@
+hostcore_add_tests(ascend_950)
