@@ -12,7 +12,7 @@
 namespace hostcore::tools {
 namespace {
 
-const Words kRefused{"SIMT", "the Ascend 950 register API (MicroAPI)", "HCCL"};
+const Words kRefused{"HCCL"};
 
 Words isa_names() {
   Words names;

@@ -50,6 +50,7 @@ class Rewriter {
       if (is_unmarked_entry_named_like_libc(i)) give_cpp_linkage(i);
       if (tokens_[i] == "if") settle_test_of_side(i);
       if (tokens_.is_one_of(i, {"thread_local", "__thread"})) make_static(i);
+      if (declares_ub_variable(i)) edits_[i].text = "static thread_local";
       if (tokens_[i] == "GetPhyAddr") let_address_be_integer(i);
       if (is_kernel_file && opens_optiling(i)) expose_tiling_structs(i);
       if (is_kernel_file && is_printf_statement(i)) edits_[i].text = " ::AscendC::printf";
@@ -57,7 +58,7 @@ class Rewriter {
     RewrittenSource result{.marked = apply_edits()};
     // As text, since the marks reach headers that are included as system headers too.
     result.text = result.marked;
-    for (const std::string_view mark : {kEntryMark, kDeviceMark, kHostMark}) {
+    for (const std::string_view mark : {kEntryMark, kDeviceMark, kHostMark, kUbMark}) {
       for (auto at = result.text.find(mark); at != std::string::npos;
            at = result.text.find(mark, at))
         result.text.replace(at, mark.size(), mark.size(), ' ');
@@ -273,6 +274,14 @@ class Rewriter {
                            (tokens_[i] == "::" && options_.made_static.contains(tokens_[i + 1]));
     }
     if (is_wanted) edits_[keyword].text = has_storage_class ? " " : "static";
+  }
+
+  // `__ubuf__ float tile[64];`, which the threads of a SIMT block share. Not a pointer into UB.
+  bool declares_ub_variable(Index mark) const {
+    if (tokens_[mark] != kUbMark || !tokens_.is_one_of(mark - 1, {";", "{", "}"})) return false;
+    Index end = mark;
+    while (!tokens_.is_one_of(end, {"", ";", "[", "=", "(", "*", "&"})) ++end;
+    return tokens_.is_one_of(end, {"[", ";"});
   }
 
   // In `list[i] = t.GetPhyAddr();` and `static_cast<uint64_t>(t.GetPhyAddr())`.

@@ -7,13 +7,18 @@
 #include "ascendc_api/simt/maths.h"
 #include "ascendc_api/simt/warps.h"
 
-#define __simt_vf__
-#define __simt_callee__
+#define __simt_vf__ __aicore__
+#define __simt_callee__ __aicore__
 // A bound only tells the device's compiler how many registers a thread may have.
 #define LAUNCH_BOUND(threads)
 #define __launch_bounds__(threads)
 // The threads of a block share a host thread.
 #define __shared__ static thread_local
+#ifdef HOSTCORE_CC
+// The toolchain finds the arrays that are declared in UB by this mark, and shares those too.
+#undef __ubuf__
+#define __ubuf__ __hostcore_ub__
+#endif
 
 using dim3 = hostcore::detail::Dim3;
 using hostcore::detail::blockDim, hostcore::detail::blockIdx;
