@@ -11,24 +11,26 @@ enum class MaskDist { DIST_NORM, DIST_US, DIST_DS, DIST_PACK };
 enum class MemType { VEC_STORE, VEC_LOAD, SCALAR_STORE, SCALAR_LOAD, VEC_ALL, SCALAR_ALL };
 
 // Each with its Distribution: the kind, an element's bytes in UB, and how much wider a lane is.
-#define HOSTCORE_LOAD_DISTRIBUTIONS(X)                                                        \
-  X(NORM, Plain, 0, 1)                                                                        \
-  X(BRC_B8, OneElement, 1, 1)                                                                 \
-  X(BRC_B16, OneElement, 2, 1)                                                                \
-  X(BRC_B32, OneElement, 4, 1) X(US_B8, EachTwice, 1, 1) X(US_B16, EachTwice, 2, 1)           \
-      X(DS_B8, EveryOther, 1, 1) X(DS_B16, EveryOther, 2, 1) X(UNPACK_B8, Packed, 1, 2)       \
-          X(UNPACK_B16, Packed, 2, 2) X(UNPACK_B32, Packed, 4, 2) X(UNPACK4_B8, Packed, 1, 4) \
-              X(BLK, OneBlock, 8, 1) X(E2B_B16, ElementForEachBlock, 2, 1)                    \
-                  X(E2B_B32, ElementForEachBlock, 4, 1) X(DINTLV_B8, Interleaved, 1, 1)       \
-                      X(DINTLV_B16, Interleaved, 2, 1) X(DINTLV_B32, Interleaved, 4, 1)
+// clang-format off
+#define HOSTCORE_LOAD_DISTRIBUTIONS(X)                                                    \
+  X(NORM, Plain, 0, 1) X(BLK, OneBlock, 8, 1)                                             \
+  X(BRC_B8, OneElement, 1, 1) X(BRC_B16, OneElement, 2, 1) X(BRC_B32, OneElement, 4, 1)   \
+  X(US_B8, EachTwice, 1, 1) X(US_B16, EachTwice, 2, 1)                                    \
+  X(DS_B8, EveryOther, 1, 1) X(DS_B16, EveryOther, 2, 1)                                  \
+  X(UNPACK_B8, Packed, 1, 2) X(UNPACK_B16, Packed, 2, 2) X(UNPACK_B32, Packed, 4, 2)      \
+  X(UNPACK4_B8, Packed, 1, 4)                                                             \
+  X(E2B_B16, ElementForEachBlock, 2, 1) X(E2B_B32, ElementForEachBlock, 4, 1)             \
+  X(DINTLV_B8, Interleaved, 1, 1) X(DINTLV_B16, Interleaved, 2, 1)                        \
+  X(DINTLV_B32, Interleaved, 4, 1)
 #define HOSTCORE_STORE_DISTRIBUTIONS(X)                                                   \
   X(NORM, Plain, 0, 1)                                                                    \
-  X(NORM_B8, Plain, 1, 1)                                                                 \
-  X(NORM_B16, Plain, 2, 1) X(NORM_B32, Plain, 4, 1) X(FIRST_ELEMENT_B8, OneElement, 1, 1) \
-      X(FIRST_ELEMENT_B16, OneElement, 2, 1) X(FIRST_ELEMENT_B32, OneElement, 4, 1)       \
-          X(PACK_B16, Packed, 1, 2) X(PACK_B32, Packed, 2, 2) X(PACK_B64, Packed, 4, 2)   \
-              X(PACK4_B32, Packed, 1, 4) X(INTLV_B8, Interleaved, 1, 1)                   \
-                  X(INTLV_B16, Interleaved, 2, 1) X(INTLV_B32, Interleaved, 4, 1)
+  X(NORM_B8, Plain, 1, 1) X(NORM_B16, Plain, 2, 1) X(NORM_B32, Plain, 4, 1)               \
+  X(FIRST_ELEMENT_B8, OneElement, 1, 1) X(FIRST_ELEMENT_B16, OneElement, 2, 1)            \
+  X(FIRST_ELEMENT_B32, OneElement, 4, 1)                                                  \
+  X(PACK_B16, Packed, 1, 2) X(PACK_B32, Packed, 2, 2) X(PACK_B64, Packed, 4, 2)           \
+  X(PACK4_B32, Packed, 1, 4)                                                              \
+  X(INTLV_B8, Interleaved, 1, 1) X(INTLV_B16, Interleaved, 2, 1) X(INTLV_B32, Interleaved, 4, 1)
+// clang-format on
 
 #define HOSTCORE_NAME(name, ...) DIST_##name,
 enum class LoadDist { HOSTCORE_LOAD_DISTRIBUTIONS(HOSTCORE_NAME) };
