@@ -80,7 +80,9 @@ def test_hifloat8_takes_the_nearest_value_and_ties_away(cast):
     nearest = steps[np.searchsorted(ties, np.abs(FLOATS), side="right")] * np.sign(FLOATS) + 0.0
     assert_same(values[cast(FLOATS, HIFLOAT, NARROW)[1::4]], nearest)
     published = np.resize(np.float32([1.0625, 18, 40959, 40960, 2.0**-23]), 64)
-    assert_same(cast(published, HIFLOAT, TENSORS).view("f4")[:5], [1.125, 20, 32768, np.inf, 2**-22])
+    assert_same(
+        cast(published, HIFLOAT, TENSORS).view("f4")[:5], [1.125, 20, 32768, np.inf, 2**-22]
+    )
 
 
 def test_e8m0_is_a_power_of_two(cast):

@@ -296,7 +296,7 @@ void Definedness::after(const Step& step, const Footprint& footprint, const Tain
   if (!kept_.empty()) drop_kept_if_refilled(footprint);
   if (!is_probed && !raw_.empty()) forget_raw_buffers();
   bool follows = !foreign.empty() || footprint.leaves_unspecified || footprint.accumulates ||
-                 step.plan.fills_blocks;
+                 step.plan.fills_blocks || step.plan.info.fills_registers;
   for (const Piece& piece : footprint.reads) {
     if (!piece.in_gm()) {
       follows = follows || is_undefined(piece.begin, piece.end);

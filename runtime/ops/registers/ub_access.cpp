@@ -11,7 +11,8 @@ namespace {
 
 constexpr OpInfo kTransfer{.name = "register load or store",
                            .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
-                           .always_runs = true};
+                           .always_runs = true,
+                           .fills_registers = true};
 
 // A pointer this close to UB has run out of it, and is no array of the kernel's.
 constexpr std::int64_t kNearBytes = 1 << 20;

@@ -156,7 +156,8 @@ LaunchResult check(uint32_t count, void (*work)(float*, float*), bool waits = tr
         const auto out = make_local<float>(pipe, 64), in = make_local<float>(pipe, 40);
         AscendC::DataCopy(in, x.tensor(), 40);
         if (waits) PipeBarrier<PIPE_ALL>();
-        __VEC_SCOPE__ { work(out.GetPhyAddr(), in.GetPhyAddr()); }
+        // As offsets into UB: with no probes here, GetPhyAddr would hide a tensor from the checker.
+        __VEC_SCOPE__ { work(nullptr, reinterpret_cast<float*>(256)); }
         PipeBarrier<PIPE_ALL>();
         AscendC::DataCopy(y.tensor(), out, count);
       },
