@@ -53,7 +53,10 @@ def is_watched(values: Sequence[Any]) -> bool:
         or torch._C._len_torch_dispatch_stack()
     ):
         return any(isinstance(value, torch.Tensor) for value in values)
-    return bool(torch._C._any_requires_grad(*values) and torch.is_grad_enabled())
+    for value in values:
+        if getattr(value, "requires_grad", False):
+            return bool(torch.is_grad_enabled())
+    return False
 
 
 def dtype_name(dtype: object) -> str:

@@ -35,6 +35,14 @@ def _attribute(name: str, kind: str, is_optional: bool, stored: Any) -> Attribut
     return Attribute(name, kind, is_optional, stored)
 
 
+def _named_tuple(names: Sequence[str]) -> Any:
+    make: Any = collections.namedtuple
+    kind = make("Outputs", names, rename=True)
+    # A class that is made here cannot be found by name, so it is pickled as a plain tuple.
+    kind.__reduce__ = lambda results: (tuple, (tuple(results),))
+    return kind
+
+
 class Signature:
     def __init__(self, native: _native.Operator) -> None:
         inputs, outputs, attributes = native.parameters()
@@ -42,11 +50,7 @@ class Signature:
         self.inputs = [Parameter(*row) for row in inputs]
         self.outputs = [Parameter(*row) for row in outputs]
         self.attributes = [_attribute(*row) for row in attributes]
-        self._results: Any = collections.namedtuple(  # type: ignore[misc]
-            "Outputs", [output.name for output in self.outputs], rename=True
-        )
-        # A class that is made here cannot be found by name, so it is pickled as a plain tuple.
-        self._results.__reduce__ = lambda results: (tuple, (tuple(results),))
+        self._results = _named_tuple([output.name for output in self.outputs])
 
     def take_inputs(
         self, given: Sequence[Any], keywords: Mapping[str, Any]

@@ -170,6 +170,15 @@ def test_a_compiled_direct_call_follows_its_attributes(split):
         assert_same(compiled(X, alpha), expected(X, alpha=alpha))
 
 
+def test_pytorch_may_be_imported_second_and_compile_the_first_call():
+    script = """
+import hostcore, torch
+double = torch.compile(lambda x: hostcore.add(x, x), fullgraph=True, backend="eager")
+print(double(torch.ones(2)).tolist())
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[2.0, 2.0]\n"
+
+
 def test_a_build_is_loaded_without_sources_compiler_or_pytorch(tmp_path):
     command = [sys.executable, "-m", "hostcore", "build", HERE / "split", "-o", tmp_path / "made"]
     subprocess.run(command, check=True)

@@ -62,7 +62,8 @@ def backend_library() -> Path:
     """The built backend. Its name ends in the digest of its bytes, so a damaged one is rebuilt."""
     if torch.__version__ < OLDEST_PYTORCH:
         raise ImportError(f"torch_npu needs PyTorch {OLDEST_PYTORCH}, not {torch.__version__}")
-    sources = [Path(__file__), *PACKAGE.glob("backend/*"), *PACKAGE.glob("include/hostcore_npu/*")]
+    headers = [PACKAGE / "include" / "hostcore_npu" / name for name in ("formats.h", "streams.h")]
+    sources = [Path(__file__), *PACKAGE.glob("backend/*"), *headers]
     pytorch = f"{torch.__version__} {torch.version.git_version} {torch.compiled_with_cxx11_abi()}"
     key = _digest(b"".join([pytorch.encode(), *map(Path.read_bytes, sorted(sources))]))
     folder = _cache_folder()

@@ -43,6 +43,27 @@ def _dropout(x: torch.Tensor, p: float, train: bool | None) -> tuple[torch.Tenso
     return x * kept * (1 / (1 - p) if p < 1 else 0), kept
 
 
+def _gates(gates: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+    return gates if bias is None else gates + bias
+
+
+def _lstm_cell(
+    inputs: torch.Tensor, hiddens: torch.Tensor, cell: torch.Tensor, *biases: torch.Tensor | None
+) -> tuple[torch.Tensor, ...]:
+    gates = sum(map(_gates, (inputs, hiddens), (*biases, None, None)))
+    admit, forget, new, emit = torch.chunk(gates, 4, 1)
+    cell = forget.sigmoid() * cell + admit.sigmoid() * new.tanh()
+    return emit.sigmoid() * cell.tanh(), cell, cell.new_empty(0)
+
+
+def _gru_cell(
+    inputs: torch.Tensor, hiddens: torch.Tensor, state: torch.Tensor, *biases: torch.Tensor | None
+) -> tuple[torch.Tensor, ...]:
+    x, h = (each.chunk(3, 1) for each in map(_gates, (inputs, hiddens), (*biases, None, None)))
+    new = (x[2] + (x[0] + h[0]).sigmoid() * h[2]).tanh()
+    return new + (x[1] + h[1]).sigmoid() * (state - new), state.new_empty(0)
+
+
 def _clear(tensor: torch.Tensor) -> torch.Tensor:
     return tensor.set_(tensor.new_empty(0))
 
@@ -50,6 +71,10 @@ def _clear(tensor: torch.Tensor) -> torch.Tensor:
 def register() -> None:
     _library.impl("native_dropout", _dropout, "PrivateUse1")
     _library.impl("set_", _clear, "PrivateUse1")
+    # PyTorch uses these on every device but the CPU. Autograd follows their parts.
+    for key in ("PrivateUse1", "AutogradPrivateUse1"):
+        _library.impl("_thnn_fused_lstm_cell", _lstm_cell, key)
+        _library.impl("_thnn_fused_gru_cell", _gru_cell, key)
     _every_operator.fallback(torch.library.fallthrough_kernel, "AutocastPrivateUse1")
     for names, is_half in ((_IN_HALF, True), (_IN_FLOAT, False)):
         for name in names.split():

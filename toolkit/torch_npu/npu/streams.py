@@ -38,7 +38,7 @@ class Event:
         return float(self._event.elapsed_time(end_event._event))
 
 
-class Stream(torch.Stream):
+class Stream(torch.Stream):  # type: ignore[misc]
     def __new__(cls, device: Device = None, priority: int = 0, **identity: int) -> Any:
         set_device(device)
         if identity:
@@ -67,7 +67,9 @@ class Stream(torch.Stream):
 
 
 def _wrap(device: Device, plain: torch.Stream) -> Stream:
-    return Stream(device, stream_id=plain.stream_id, device_index=0, device_type=plain.device_type)
+    identity = {"stream_id": plain.stream_id, "device_index": 0, "device_type": plain.device_type}
+    wrapped: Stream = Stream(device, **identity)
+    return wrapped
 
 
 def current_stream(device: Device = None) -> Stream:

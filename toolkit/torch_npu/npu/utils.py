@@ -5,12 +5,13 @@ import ctypes
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import TypeAlias
 
 import torch
 
 from .._backend import acl, calls
 
-Device = torch.device | str | int | None
+Device: TypeAlias = torch.device | str | int | None
 
 # Of these, only allow_internal_format changes anything: PyTorch's operators run on the CPU.
 config = SimpleNamespace(allow_internal_format=True)
@@ -70,7 +71,7 @@ def set_device(device: Device) -> None:
         if device.type != "npu":
             raise ValueError(f"Expected a npu device, but got: {device}")
         device = device.index
-    if device is not None and device > 0:
+    if isinstance(device, int) and device > 0:
         raise RuntimeError(f"there is no device npu:{device}; hostcore has only npu:0")
 
 

@@ -79,7 +79,8 @@ class TestCase(unittest.TestCase):
         if first.dtype != second.dtype and not are_numbers:
             self._refuse(f"the dtypes differ: {first.dtype} and {second.dtype}", message)
         bound, floor = (prec16, 6e-8) if first.dtype == np.float16 else (prec, 1e-9)
-        distance = _distance(first, second)
+        # Here two infinities are NaN apart, even if they are the same.
+        distance = np.where(np.isinf(first) & np.isinf(second), np.nan, _distance(first, second))
         size = np.maximum(_distance(first, np.zeros(())), _distance(second, np.zeros(())))
         with np.errstate(invalid="ignore"):
             # Written so that NaN counts as too far.
@@ -91,7 +92,7 @@ class TestCase(unittest.TestCase):
                 message,
             )
 
-    def assertEqual(
+    def assertEqual(  # type: ignore[override]
         self,
         x: Any,
         y: Any,
@@ -124,7 +125,7 @@ class TestCase(unittest.TestCase):
         else:
             super().assertEqual(x, y, message)
 
-    def assertNotEqual(
+    def assertNotEqual(  # type: ignore[override]
         self, x: Any, y: Any, prec: float | str | None = None, msg: str | None = None
     ) -> None:
         try:

@@ -36,7 +36,8 @@ class AclnnArguments {
     return own(aclCreateFloatArray(values.data(), values.size()), aclDestroyFloatArray);
   }
   aclFloatArray* operator()(at::ArrayRef<double> values) {
-    return (*this)(std::vector<float>(values.begin(), values.end()));
+    const std::vector<float> narrow(values.begin(), values.end());
+    return (*this)(at::ArrayRef<float>(narrow));
   }
   aclIntArray* operator()(const at::OptionalIntArrayRef& values) {
     return values.has_value() ? (*this)(*values) : nullptr;
@@ -146,3 +147,11 @@ class AclnnOperator {
 };
 
 }  // namespace hostcore_npu
+
+// Runs an aclnn operator on the current stream. The arguments are those of its GetWorkspaceSize
+// function, without the last two, as PyTorch's types.
+#define EXEC_NPU_CMD_EXT(name, ...)                              \
+  do {                                                           \
+    static const ::hostcore_npu::AclnnOperator aclnn_op_(#name); \
+    aclnn_op_(__VA_ARGS__);                                      \
+  } while (false)
