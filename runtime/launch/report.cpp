@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
@@ -38,6 +39,7 @@ struct Process {
 };
 
 Process* started = nullptr;
+std::atomic<bool> host_raises_faults = false;
 
 Process& process() {
   static Process& instance = *(started = new Process);
@@ -81,7 +83,7 @@ void fail_at_exit_for(std::span<const Fault> printed) {
   const std::vector<Fault> fresh = process().journal.add(result.findings, &summary);
   if (!environment().checks || launch.options.mode || result.findings.empty()) return;
   print(fresh);
-  fail_at_exit_for(result.findings);
+  if (!host_raises_faults) fail_at_exit_for(result.findings);
   auto check = result.check != nullptr ? *result.check : CheckRecord();
   check.findings_printed = true;
   result.check = std::make_shared<CheckRecord>(std::move(check));
@@ -137,3 +139,10 @@ const GmStore* CheckRecord::store_at(const void* pointer) const {
 }
 
 }  // namespace hostcore
+
+// For torch_npu, which calls it by name. There every kernel's fault becomes an exception, which a
+// program cannot overlook and may mean to catch, so the exit status is left to the program.
+extern "C" HOSTCORE_API void hostcore_host_raises_faults() {
+  hostcore::catch_crashes();
+  hostcore::host_raises_faults = true;
+}

@@ -38,6 +38,10 @@ def test_bindings_that_launch_kernels(hostcore, tmp_path):
     ):
         hostcore.succeeds("exec", "--", *command, cwd=tmp_path)
 
+    overrun = "import torch, torch_npu, styles; styles.scale_by(torch.ones(8).npu(), 1, 128)"
+    done = hostcore("exec", "--mode", "exact", "--", sys.executable, "-c", overrun, cwd=tmp_path)
+    assert done.returncode == 1 and "[gm-bounds]" in done.stderr
+
 
 def test_the_transformer_block_both_ways(hostcore, tmp_path):
     example = shutil.copytree(hostcore.root / "examples/transformer_block", tmp_path / "block")
