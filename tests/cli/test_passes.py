@@ -81,7 +81,7 @@ void launch(int* sum) {
     )
     common = ["cc", "--acl", "--launch-headers", "generated", "-O0"]
     hostcore.succeeds(*common, "-c", "-MMD", "k.cpp", cwd=tmp_path)
-    hostcore.succeeds(*common, "main.cpp", "k.o", cwd=tmp_path)
+    hostcore.succeeds(*common, "main.cpp", "k.o", "-o", "a.out", cwd=tmp_path)
     result = run(tmp_path / "a.out")
     assert (result.returncode, result.stdout) == (123, "start ")
     assert "cube.h" in (tmp_path / "k.d").read_text()

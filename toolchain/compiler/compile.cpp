@@ -163,7 +163,10 @@ class Compilation {
   // A thread runs many cores, so a kernel's thread_local variables are compiled again as ordinary
   // ones, which each core has its own of.
   bool finds_thread_locals() {
-    if (!thread_locals_.empty()) return false;
+    const auto has_keyword = [](auto& pass) {
+      return pass->tokens.has_any({"thread_local", "__thread"});
+    };
+    if (!thread_locals_.empty() || std::ranges::none_of(source_.passes, has_keyword)) return false;
     for (const auto& pass : objects_) {
       for (const auto& [symbol, entry] : pass->entries) {
         for (const ObjectFile::Symbol* variable : entry.variables) {

@@ -168,7 +168,12 @@ const Paths& HeaderSearch::neighbours() {
 fs::path HeaderSearch::find(const fs::path& includer, const std::string& name) {
   const fs::path own = best_of(files_, includer, name);
   if (!own.empty() && !(is_for_kernel_ && is_other_sides(own))) return own;
-  for (const fs::path& ancestor : ancestors_) {
+  // A header that projects share may be named from a folder above it.
+  constexpr std::size_t kLevelsAbove = 3;
+  Paths above = list_ancestors(includer.parent_path().lexically_normal().parent_path());
+  above.resize(std::min(above.size(), kLevelsAbove));
+  above.insert(above.end(), ancestors_.begin(), ancestors_.end());
+  for (const fs::path& ancestor : above) {
     if (std::error_code ignored; own.empty() && is_regular_file(ancestor / name, ignored))
       return ancestor / name;
   }
