@@ -156,7 +156,7 @@ std::span<const Chip> known_chips() {
                              make_chip("Ascend910B3", Arch::A2, 20, 192, 1800),
                              make_chip("Ascend910B4", Arch::A2, 20, 96, 1650),
                              make_chip("Ascend910_9391", Arch::A2, 24, 192, 1850),
-                             make_chip("Ascend910_9362", Arch::A2, 20, 192, 1850),
+                             make_chip("Ascend910_9362", Arch::A2, 20, 192, 1650),
                              make_chip("Ascend310P", Arch::Ascend310P, 8, 16, 1080),
                              make_chip("Ascend310B", Arch::Ascend310B, 1, 4, 1200),
                              make_chip("Ascend910A", Arch::Ascend910A, 32, 32, 1000),

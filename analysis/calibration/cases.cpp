@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "calibration/kernels.h"
 #include "hostcore/matmul.h"
 #include "tensors/tensor.h"
@@ -71,7 +73,7 @@ struct Sizes {
 };
 
 Case by_matmul_api(const char* name, Sizes whole, std::uint32_t blocks, Sizes single, Sizes base,
-                   std::int32_t step, bool loads_whole_tiles, double us) {
+                   std::int32_t step, MatmulForm form, double us) {
   const TCubeTiling tiling{.M = whole.m,
                            .N = whole.n,
                            .Ka = whole.k,
@@ -95,8 +97,9 @@ Case by_matmul_api(const char* name, Sizes whole, std::uint32_t blocks, Sizes si
     const Tensor a = matrix(DType::Float16, whole.m, whole.k);
     const Tensor b = matrix(DType::Float16, whole.k, whole.n);
     const Tensor c = matrix(DType::Float32, whole.m, whole.n);
-    return launch({.block_dim = blocks, .type = KernelType::CubeOnly, .options = options}, multiply,
-                  a.data, b.data, c.data, &tiling, loads_whole_tiles);
+    const KernelType type = form == MatmulForm::Mix ? KernelType::Mix1To2 : KernelType::CubeOnly;
+    return launch({.block_dim = blocks, .type = type, .options = options}, multiply, a.data, b.data,
+                  c.data, &tiling, form);
   };
   return {name,
           fmt::format("Matmul API, float16 {}/{}/{}", whole.m, whole.n, whole.k),
@@ -127,7 +130,7 @@ Point by_built_in_matmul(Sizes l1, std::int32_t l0_k, double us) {
 std::vector<Case> published_cases() {
   constexpr std::uint32_t kLong = 80 << 20;
   constexpr DType kFloat = DType::Float32;
-  return {
+  std::vector<Case> cases = {
       {"C1",
        "Add, float16 83886080",
        "Ascend910B4",
@@ -163,11 +166,15 @@ std::vector<Case> published_cases() {
              {16384, 4, 2048, 743.83}}),
       sweep("C8", "Subtract a column", DType::Float16, 2048, 131072, subtract_column,
             {{40, 1, 16384, 1695.11}, {256, 1, 16384, 1709.26}, {64, 2, 2048, 2001.41}}),
-      by_matmul_api("C9", {1024, 4095, 1024}, 24, {128, 1408, 1024}, {128, 256, 64}, 4, true,
-                    149.04),
-      by_matmul_api("C10", {128, 30720, 1024}, 24, {128, 1280, 1024}, {128, 256, 64}, 4, false,
-                    83.68),
-      by_matmul_api("C11", {32, 32, 2048}, 1, {32, 32, 2048}, {32, 32, 256}, 1, false, 21.88),
+      by_matmul_api("C9", {1024, 4095, 1024}, 24, {128, 1408, 1024}, {128, 256, 64}, 4,
+                    MatmulForm::CubeMdl, 149.04),
+      by_matmul_api("C10", {128, 30720, 1024}, 24, {128, 1280, 1024}, {128, 256, 64}, 4,
+                    MatmulForm::CubeNorm, 83.68),
+      by_matmul_api("C11", {32, 32, 2048}, 1, {32, 32, 2048}, {32, 32, 256}, 1, MatmulForm::Mix,
+                    21.88),
+      // The source gives the slowest core's time, to which a launch of 24 blocks adds M4's 1.57 us.
+      by_matmul_api("M5", {128, 30720, 64}, 24, {128, 640, 64}, {128, 256, 64}, 4, MatmulForm::Mix,
+                    17.85 + 1.57),
       {"C12",
        "Matmul, float16 256/512/1024",
        "Ascend910B4",
@@ -175,6 +182,11 @@ std::vector<Case> published_cases() {
         by_built_in_matmul({128, 128, 256}, 64, 17.778),
         by_built_in_matmul({64, 64, 128}, 128, 19.592)}},
   };
+  std::ranges::move(micro_cases(), std::back_inserter(cases));
+  for (Case& each : cases) {
+    for (std::size_t i = 1; i < each.points.size(); i += 2) each.points[i].is_held_out = true;
+  }
+  return cases;
 }
 
 }  // namespace hostcore::tools::calibration

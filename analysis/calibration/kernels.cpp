@@ -106,16 +106,15 @@ void finish(Fold fold, OutQueue& queue, const LocalTensor<float>& totals, uint32
   store(queue, result, to, 1, count, count);
 }
 
-template <const auto& kConfig>
-void multiply_share(GM_ADDR a, GM_ADDR b, GM_ADDR c, const TCubeTiling& tiling) {
-  using In = MatmulType<TPosition::GM, CubeFormat::ND, half>;
-  using Out = MatmulType<TPosition::GM, CubeFormat::ND, float>;
-  TPipe pipe;
-  MatmulImpl<In, In, Out, Out, kConfig> product;
-  product.Init(&tiling, &pipe);
+using In = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+using Out = MatmulType<TPosition::GM, CubeFormat::ND, float>;
+
+template <class Product>
+void multiply_share(Product& product, GM_ADDR a, GM_ADDR b, GM_ADDR c, const TCubeTiling& tiling) {
   const int64_t down = (tiling.M + tiling.singleCoreM - 1) / tiling.singleCoreM;
   const int64_t row = GetBlockIdx() % down * tiling.singleCoreM;
   const int64_t column = GetBlockIdx() / down * tiling.singleCoreN;
+  if (column >= tiling.N) return;
   product.SetTensorA(global<half>(a)[row * tiling.Ka]);
   product.SetTensorB(global<half>(b)[column]);
   product.SetTail(static_cast<int>(least(tiling.singleCoreM, tiling.M - row)),
@@ -124,10 +123,23 @@ void multiply_share(GM_ADDR a, GM_ADDR b, GM_ADDR c, const TCubeTiling& tiling) 
   product.End();
 }
 
+template <const auto& kConfig>
+void multiply_on_cube(GM_ADDR a, GM_ADDR b, GM_ADDR c, const TCubeTiling& tiling) {
+  TPipe pipe;
+  MatmulImpl<In, In, Out, Out, kConfig> product;
+  product.Init(&tiling, &pipe);
+  multiply_share(product, a, b, c, tiling);
+}
+
 }  // namespace
 
-void multiply(GM_ADDR a, GM_ADDR b, GM_ADDR c, const TCubeTiling* tiling, bool loads_whole_tiles) {
-  (loads_whole_tiles ? multiply_share<CFG_MDL> : multiply_share<CFG_NORM>)(a, b, c, *tiling);
+void multiply(GM_ADDR a, GM_ADDR b, GM_ADDR c, const TCubeTiling* tiling, MatmulForm form) {
+  if (form == MatmulForm::CubeNorm) return multiply_on_cube<CFG_NORM>(a, b, c, *tiling);
+  if (form == MatmulForm::CubeMdl) return multiply_on_cube<CFG_MDL>(a, b, c, *tiling);
+  TPipe pipe;
+  Matmul<In, In, Out, Out> product;
+  REGIST_MATMUL_OBJ(&pipe, nullptr, product, tiling);
+  multiply_share(product, a, b, c, *tiling);
 }
 
 void add_halves(GM_ADDR x, GM_ADDR y, GM_ADDR z, uint32_t elements, uint32_t tile) {

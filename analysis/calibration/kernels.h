@@ -31,9 +31,11 @@ void fold_rows(std::uint8_t* x, std::uint8_t* y, Tiles tiles, Fold fold, bool re
 // z = x - y in half, where y is a column. The rows are split evenly.
 void subtract_column(std::uint8_t* x, std::uint8_t* y, std::uint8_t* z, Tiles tiles);
 
-// C = A x B from half to float, by the Matmul API on cube cores. With `loads_whole_tiles` it is the
-// MDL template, and otherwise Norm.
+// On cube cores alone, with the Norm or the MDL template, or called from vector cores with Norm.
+enum class MatmulForm : std::uint8_t { CubeNorm, CubeMdl, Mix };
+
+// C = A x B from half to float, by the Matmul API.
 void multiply(std::uint8_t* a, std::uint8_t* b, std::uint8_t* c, const TCubeTiling* tiling,
-              bool loads_whole_tiles);
+              MatmulForm form);
 
 }  // namespace hostcore::tools::calibration

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
-#include "hostcore/profile.h"
+#include "hostcore/input_error.h"
 
 namespace hostcore::tools::calibration {
 namespace {
@@ -34,22 +33,40 @@ double rank_correlation(std::span<const double> a, std::span<const double> b) {
   return products == 0 ? 0 : products / std::sqrt(a_squares * b_squares);
 }
 
-Score score_of(const Case& published) {
-  const ProfileOptions profile{.skip_arithmetic = true};
-  const RunOptions options{
-      .mode = Mode::Exact, .chip = &find_chip(published.chip), .profile = &profile};
+Estimate estimate_of(const Case& owner, const Point& point, const Calibration& calibration) {
+  const ProfileOptions timing{
+      .skip_arithmetic = true, .calibration = &calibration, .advises = false};
+  const RunOptions options{.mode = Mode::Exact, .chip = &find_chip(owner.chip), .profile = &timing};
+  const auto profile_of = [&](const auto& run) {
+    const LaunchResult result = run(options);
+    if (const Fault* fault = result.error())
+      throw InputError(point.setup + ": " + to_string(*fault));
+    if (result.profile == nullptr) throw InputError(point.setup + ": no kernel runs");
+    if (!result.profile->npu_estimate_us)
+      throw InputError("there is no timing data for " + owner.chip);
+    return *result.profile;
+  };
+  const Profile profile = profile_of(point.run);
+  const double whole = profile.npu_estimate_us.value_or(0);
+  const double rest = point.shorter ? profile_of(point.shorter).npu_estimate_us.value_or(0) : 0;
+  const double us = (whole - rest) / point.turns;
+  const double measured = point.measured_us / us * whole;
+  return {us, us / point.measured_us - 1,
+          measured >= profile.npu_low_us && measured <= profile.npu_high_us};
+}
+
+Score score_of(const Case& measured, const Calibration& calibration) {
   Score score;
-  std::vector<double> measured;
-  for (const Point& point : published.points) {
-    const LaunchResult result = point.run(options);
-    if (const Fault* fault = result.error()) throw std::runtime_error(to_string(*fault));
-    measured.push_back(point.measured_us);
-    score.estimated_us.push_back(result.profile->npu_estimate_us.value_or(0));
-    score.errors.push_back(score.estimated_us.back() / point.measured_us - 1);
+  std::vector<double> times;
+  std::vector<double> estimates;
+  for (const Point& point : measured.points) {
+    times.push_back(point.measured_us);
+    estimates.push_back(score.estimates.emplace_back(estimate_of(measured, point, calibration)).us);
   }
-  score.pick = std::ranges::min_element(score.estimated_us) - score.estimated_us.begin();
-  score.pick_loss = measured[score.pick] / std::ranges::min(measured) - 1;
-  if (measured.size() > 1) score.rank_correlation = rank_correlation(measured, score.estimated_us);
+  if (!measured.is_sweep || times.size() < 2) return score;
+  score.pick = std::ranges::min_element(estimates) - estimates.begin();
+  score.pick_loss = times[score.pick] / std::ranges::min(times) - 1;
+  score.rank_correlation = rank_correlation(times, estimates);
   return score;
 }
 

@@ -5,19 +5,28 @@
 #include <vector>
 
 #include "calibration/cases.h"
+#include "hostcore/profile.h"
 
 namespace hostcore::tools::calibration {
 
-struct Score {
-  std::vector<double> estimated_us;        // for each point
-  std::vector<double> errors;              // estimated / measured - 1
-  std::size_t pick = 0;                    // the point with the lowest estimate
-  double pick_loss = 0;                    // its measured time over the best measured time, less 1
-  std::optional<double> rank_correlation;  // of a sweep
+struct Estimate {
+  double us = 0;
+  double error = 0;          // estimated / measured - 1
+  bool is_in_range = false;  // the measured time is
 };
 
-// Times every point. Throws std::runtime_error if a kernel faults.
-Score score_of(const Case& published);
+// Throws InputError if the kernel faults, or the chip has no timing data.
+Estimate estimate_of(const Case& owner, const Point& point, const Calibration& calibration);
+
+struct Score {
+  std::vector<Estimate> estimates;  // for each point
+  // Of a sweep.
+  std::size_t pick = 0;  // the point with the lowest estimate
+  double pick_loss = 0;  // its measured time over the best measured time, less 1
+  std::optional<double> rank_correlation;
+};
+
+Score score_of(const Case& measured, const Calibration& calibration = {});
 
 // Spearman's; equal values share the mean of their ranks. 0 if either side is constant.
 double rank_correlation(std::span<const double> a, std::span<const double> b);

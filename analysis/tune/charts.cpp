@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <cstdlib>
 #include <set>
-#include <tuple>
 
 #include "text/escape.h"
-#include "tune/report.h"
 
 namespace hostcore::tools {
 namespace {
@@ -48,13 +47,55 @@ std::string heat_cell(const Evaluation* best, const SearchResult& result) {
       escape_html(settings), ratio, *time, *time < 100 ? 2 : 0);
 }
 
-std::string place_of(const std::string& file, std::uint32_t line) {
-  return escape_html(fmt::format("{}:{}", file.substr(file.find_last_of('/') + 1), line));
+struct Piece {
+  std::string kind;  // its class in the style sheet
+  double start;      // as shares of the whole
+  double length;
+  std::string label;
+  std::string detail;
+  std::string title;
+};
+
+std::string draw_bar(const std::string& id, const std::vector<Piece>& pieces) {
+  constexpr double kWidth = 970;
+  constexpr double kLetterWidth = 7;
+  std::string svg = fmt::format(R"(<svg id="{0}" viewBox="0 0 970 44" role="img" aria-label="{0}">)"
+                                R"(<rect class="free" width="970" height="44"/>)",
+                                id);
+  for (const Piece& piece : pieces) {
+    const double x = piece.start * kWidth;
+    const double width = std::max(piece.length * kWidth - 1, 0.6);
+    svg += fmt::format(
+        R"(<rect class="{}" x="{:.2f}" width="{:.2f}" height="44"><title>{}</title></rect>)",
+        piece.kind, x, width, escape_html(piece.title));
+    const auto letters = static_cast<double>(std::max(piece.label.size(), piece.detail.size()));
+    if (width < kLetterWidth * letters + 6) continue;
+    svg += fmt::format(R"(<text class="inside" x="{0:.1f}" y="18">{1}</text>)"
+                       R"(<text class="inside" x="{0:.1f}" y="35">{2}</text>)",
+                       x + 5, escape_html(piece.label), escape_html(piece.detail));
+  }
+  return svg + "</svg>\n";
 }
 
-double round_step(double least) {
-  const double power = std::pow(10, std::floor(std::log10(least)));
-  return power * (least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+std::string draw_layout(const Layout& layout) {
+  std::vector<Piece> pieces;
+  std::string legend;
+  const Region* last = nullptr;
+  for (const Region& region : layout.regions) {
+    const std::string& name = region.name.empty() ? region.position : region.name;
+    pieces.push_back(
+        {region.position, static_cast<double>(region.address) / layout.bytes,
+         static_cast<double>(region.bytes) / layout.bytes, name, fmt::format("{} B", region.bytes),
+         fmt::format("{}, {}, {}: {} bytes at {}", name, region.position,
+                     place_of(region.file, region.line), region.bytes, region.address)});
+    if (last == nullptr || last->line != region.line)
+      legend += (last == nullptr ? ": " : ", ") + name;
+    last = &region;
+  }
+  std::string id = layout.memory + "-layout";
+  for (char& letter : id) letter = static_cast<char>(std::tolower(letter));
+  return fmt::format("<p>{}, {} of {} bytes{}.</p>{}", layout.memory, layout.bytes_used,
+                     layout.bytes, escape_html(legend), draw_bar(id, pieces));
 }
 
 }  // namespace
@@ -96,87 +137,55 @@ std::string draw_heat_map(const SearchResult& result) {
   return html + "</tr></table></div>";
 }
 
-std::string draw_timeline(const Profile& profile) {
-  constexpr std::size_t kMostCores = 3;
-  constexpr std::size_t kMostSpansPerRow = 64;
-  constexpr double kLeft = 150;
-  constexpr double kWidth = 790;
-  constexpr int kRowHeight = 20;
-  constexpr std::string_view kPipeOrder = "S MTE2 MTE1 M V FIX MTE3 ";
-
-  // Up to the moment from which some shown core's instructions would be missing.
-  std::set<std::pair<bool, std::uint32_t>> cores;
-  std::map<std::tuple<bool, std::uint32_t, std::size_t>, std::vector<const Span*>> rows;
-  double end = 0;
-  double cut = HUGE_VAL;
-  for (const Span& span : profile.spans) {
-    const std::pair core(!span.on_cube_core, span.core);
-    if (!cores.contains(core) && cores.size() == kMostCores) continue;
-    cores.insert(core);
-    auto& row = rows[{core.first, core.second, kPipeOrder.find(span.pipe + " ")}];
-    if (row.size() == kMostSpansPerRow) {
-      cut = std::min(cut, span.start_us);
-      continue;
-    }
-    row.push_back(&span);
-    end = std::max(end, span.start_us + span.duration_us);
+std::string draw_time(const Profile& profile) {
+  constexpr std::size_t kMostLines = 20;
+  const double total = profile.npu_estimate_us.value_or(0);
+  if (total <= 0) return {};
+  std::vector<Piece> pieces;
+  double start = 0;
+  for (const TimePart& part : profile.parts) {
+    pieces.push_back({part.cause, start, part.us / total, part.cause,
+                      fmt::format("{:.0f}%", 100 * part.us / total),
+                      fmt::format("{}: {:.2f} us", part.cause, part.us)});
+    start += part.us / total;
   }
-  end = std::min(end, cut);
-  if (end <= 0) return {};
-
-  const auto x_of = [&](double us) { return kLeft + kWidth * std::min(us / end, 1.0); };
-  const int bottom = static_cast<int>(rows.size()) * kRowHeight;
-  std::string svg = fmt::format(
-      R"(<p>Estimated: the first {:.3g} of {:.2f} microseconds, on the first cores.</p>)"
-      R"(<svg id="timeline" viewBox="0 0 970 {}" role="img" aria-label="Pipe timeline">)",
-      end, profile.npu_estimate_us.value_or(0), bottom + 24);
-  const double step = round_step(end / 12);
-  for (int tick = 0; tick * step <= end; ++tick) {
-    svg += fmt::format(R"(<line x1="{0:.1f}" x2="{0:.1f}" y1="0" y2="{1}"/>)"
-                       R"(<text x="{0:.1f}" y="{2}" text-anchor="middle">{3:g} us</text>)",
-                       x_of(tick * step), bottom + 4, bottom + 18, tick * step);
+  Table table{{"line", "time us", "share", "busy us", "calls", "source"}};
+  for (const LineTime& line : profile.lines) {
+    if (table.size() > kMostLines || std::max(line.us, line.busy_us) < total / 100) continue;
+    table.push_back({place_of(line.file, line.line), fmt::format("{:.2f}", line.us),
+                     fmt::format("{:.0f}%", 100 * line.us / total),
+                     fmt::format("{:.2f}", line.busy_us), std::to_string(line.calls), line.source});
   }
-  int y = 0;
-  for (const auto& [key, spans] : rows) {
-    const Span& first = *spans.front();
-    svg +=
-        fmt::format("\n<text x=\"0\" y=\"{}\">{} {}</text><text x=\"90\" y=\"{}\">{}</text>",
-                    y + 14, first.on_cube_core ? "cube" : "vector", first.core, y + 14, first.pipe);
-    for (const Span* span : spans) {
-      if (span->start_us >= end) continue;
-      const double x = x_of(span->start_us);
-      svg += fmt::format(
-          R"(<rect class="{}" x="{:.2f}" y="{}" width="{:.2f}" height="16">)"
-          "<title>{}, {}: {:.3f} us</title></rect>",
-          span->pipe, x, y + 2, std::max(x_of(span->start_us + span->duration_us) - x - 0.8, 0.6),
-          escape_html(span->name), place_of(span->file, span->line), span->duration_us);
-    }
-    y += kRowHeight;
-  }
-  return svg + "</svg>";
+  return draw_bar("parts", pieces) +
+         "<p>By line, on the slowest core. Time is what the launch's end waits for; busy includes "
+         "work that overlaps other work.</p>" +
+         draw_table("lines", table);
 }
 
-std::string draw_ub_layout(const Profile& profile) {
-  if (profile.ub_layout.empty()) return {};
-  constexpr double kWidth = 970;
-  const double scale = kWidth / profile.ub_bytes;
-  std::string svg =
-      fmt::format(R"(<p>{} of {} bytes.</p><svg id="ub-layout" viewBox="0 0 970 44" role="img" )"
-                  R"(aria-label="UB layout"><rect class="free" width="970" height="44"/>)",
-                  profile.ub_bytes_used, profile.ub_bytes);
-  for (const UbRegion& region : profile.ub_layout) {
-    const double x = region.address * scale;
-    const double width = std::max(region.bytes * scale - 1, 0.6);
-    svg += fmt::format(R"(<rect class="{0}" x="{1:.2f}" width="{2:.2f}" height="44">)"
-                       "<title>{0}, {3}: {4} bytes at {5}</title></rect>",
-                       region.position, x, width, place_of(region.file, region.line), region.bytes,
-                       region.address);
-    if (width < 64) continue;
-    svg += fmt::format(R"(<text class="inside" x="{0:.1f}" y="18">{1}</text>)"
-                       R"(<text class="inside" x="{0:.1f}" y="35">{2} B</text>)",
-                       x + 5, region.position, region.bytes);
+std::string draw_layouts(const Profile& profile) {
+  std::string html;
+  if (!profile.ub_layout.empty()) {
+    html = draw_layout({"UB", profile.ub_bytes, profile.ub_bytes_used, profile.ub_layout});
   }
-  return svg + "</svg>";
+  for (const Layout& layout : profile.cube_layouts) html += draw_layout(layout);
+  return html;
+}
+
+std::string draw_table(std::string_view id, const Table& table) {
+  std::string html = fmt::format(R"(<div class="wide"><table id="{}" class="list">)", id);
+  for (const auto& row : table) {
+    html += "<tr>";
+    for (const std::string& cell : row) {
+      html +=
+          fmt::format("<{0}>{1}</{0}>", &row == &table.front() ? "th" : "td", escape_html(cell));
+    }
+    html += "</tr>\n";
+  }
+  return html + "</table></div>";
+}
+
+std::string place_of(const std::string& file, std::uint32_t line) {
+  return line == 0 ? "-" : fmt::format("{}:{}", file.substr(file.find_last_of('/') + 1), line);
 }
 
 }  // namespace hostcore::tools

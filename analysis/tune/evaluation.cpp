@@ -26,7 +26,8 @@ Target parse_target(std::string_view name) {
 }
 
 const char* name_of(Evaluation::Status status) {
-  constexpr const char* kNames[] = {"verified", "wrong-output", "fault", "does-not-fit", "not-run"};
+  constexpr const char* kNames[] = {"verified",     "wrong-output",  "fault",
+                                    "does-not-fit", "compile-error", "not-run"};
   return kNames[static_cast<int>(status)];
 }
 

@@ -17,7 +17,14 @@ Target parse_target(std::string_view name);
 
 // What became of one candidate.
 struct Evaluation {
-  enum class Status : std::uint8_t { Verified, WrongOutput, Fault, DoesNotFit, NotRun };
+  enum class Status : std::uint8_t {
+    Verified,
+    WrongOutput,
+    Fault,
+    DoesNotFit,
+    DoesNotCompile,
+    NotRun
+  };
 
   Candidate candidate;
   Status status = Status::NotRun;
@@ -31,7 +38,7 @@ struct Evaluation {
   bool is_tied = false;
 };
 
-// "verified", "wrong-output", "fault", "does-not-fit", "not-run".
+// "verified", "wrong-output", "fault", "does-not-fit", "compile-error", "not-run".
 const char* name_of(Evaluation::Status status);
 
 // The middle half of some measurements.

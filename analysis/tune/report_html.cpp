@@ -21,8 +21,8 @@ th, td { padding: .25em .7em; text-align: right; }
 #heat-map .axis { text-align: center; }
 #heat-map .none { color: #888; text-align: center; background: var(--faint); }
 #heat-map .best { font-weight: bold; outline: 3px solid #e69f00; outline-offset: -3px; }
-#candidates tr { border-bottom: 1px solid var(--faint); }
-#candidates :is(th, td):last-child { text-align: left; }
+.list tr { border-bottom: 1px solid var(--faint); }
+.list :is(th, td):last-child { text-align: left; }
 svg { width: 100%; font-size: 12px; }
 svg text { fill: currentColor; }
 svg .inside { fill: #fff; pointer-events: none; }
@@ -32,7 +32,23 @@ svg .free { fill: var(--faint); }
 svg .MTE2, svg .VECIN { fill: #0072b2; }
 svg .V, svg .M, svg .VECCALC { fill: #008462; }
 svg .MTE3, svg .FIX, svg .VECOUT { fill: #c75400; }
-svg .MTE1 { fill: #b0578a; }
+svg .MTE1, svg .A2, svg .B2 { fill: #b0578a; }
+svg .A1, svg .B1 { fill: #0072b2; }
+svg .CO1 { fill: #008462; }
+svg .S { fill: #6a51a3; }
+#lines td:last-child { font: 13px monospace; }
+.tracks { display: flex; gap: .6em; margin: .5em 0; }
+.tracks .wide { flex: 1; min-width: 0; }
+.labels { font-size: 12px; line-height: 20px; white-space: nowrap; }
+#timeline { display: block; }
+#timeline rect { stroke: Canvas; stroke-width: .4; }
+#timeline .wait { fill: #8882; }
+#timeline rect:hover { stroke: CanvasText; stroke-width: 1; }
+.ticks { display: none; }
+#by1:checked ~ * .by1, #by4:checked ~ * .by4, #by16:checked ~ * .by16, #by64:checked ~ * .by64 { display: inline; }
+#by4:checked ~ * #timeline { width: 400%; }
+#by16:checked ~ * #timeline { width: 1600%; }
+#by64:checked ~ * #timeline { width: 6400%; }
 )";
 
 std::string section(std::string_view heading, const std::string& body) {
@@ -43,43 +59,59 @@ std::string block(std::string_view id, const std::string& text) {
   return fmt::format(R"(<pre id="{}">{}</pre>)", id, escape_html(text));
 }
 
-std::string draw_table(const Table& table) {
-  std::string html = R"(<div class="wide"><table id="candidates">)";
-  for (const auto& row : table) {
-    html += "<tr>";
-    for (const std::string& cell : row) {
-      html +=
-          fmt::format("<{0}>{1}</{0}>", &row == &table.front() ? "th" : "td", escape_html(cell));
-    }
-    html += "</tr>\n";
-  }
-  return html + "</table></div>";
+std::string page(const std::string& title, const std::string& body) {
+  return fmt::format(R"(<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{0}</title><style>{1}</style></head><body>
+<h1>{0}</h1>
+{2}</body></html>
+)",
+                     escape_html(title), kStyle, body);
+}
+
+std::string explanation(const Profile& profile) {
+  return section("Where the time goes", draw_time(profile)) +
+         section("Pipe timeline", draw_timeline(profile)) +
+         section("Local memory", draw_layouts(profile));
 }
 
 }  // namespace
 
 std::string to_html(const SearchResult& result) {
-  std::string html = fmt::format(
-      R"(<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Tuning {0}</title><style>{1}</style></head><body>
-<h1>Tuning {0}</h1>
-<p>{2}. Outputs were compared {3}.</p><p>{4}</p>
-)",
-      escape_html(title_of(result)), kStyle, escape_html(tally_of(result)),
-      escape_html(result.verification), escape_html(basis_of(result)));
+  std::string html =
+      fmt::format("<p>{}. Outputs were compared {}.</p><p>{}</p>\n", escape_html(tally_of(result)),
+                  escape_html(result.verification), escape_html(basis_of(result)));
   if (result.winner) {
     const Winner& winner = *result.winner;
     html += section("Best", block("options", options_text(winner.choice)) +
                                 block("profile", to_string(winner.profile)));
+    html += explanation(winner.profile);
     html += section("Heat map", draw_heat_map(result));
-    html += section("Pipe timeline of the best", draw_timeline(winner.profile));
-    html += section("UB layout of the best", draw_ub_layout(winner.profile));
     html += section("Tiling data", block("tiling-data", to_initializer(winner.plan)));
   }
-  return html + section("All candidates", draw_table(table_of(result))) + "</body></html>\n";
+  return page("Tuning " + title_of(result),
+              html + section("All candidates", draw_table("candidates", table_of(result))));
+}
+
+std::string to_html(std::span<const SearchResult> results) {
+  const SearchResult& first = results.front();
+  std::string html = fmt::format("<p>{}</p>{}\n", escape_html(basis_of(first)),
+                                 draw_table("shapes", table_of(results)));
+  for (const SearchResult& result : results) {
+    if (!result.winner) continue;
+    html +=
+        section(escape_html(inputs_of(result)),
+                fmt::format("<pre>{}\n{}</pre>", escape_html(options_text(result.winner->choice)),
+                            escape_html(to_string(result.winner->profile))));
+  }
+  return page(fmt::format("Tuning {} on {}", first.op, first.chip->name), html);
+}
+
+std::string to_html(const Profile& profile) {
+  return page(fmt::format("Profile of {} on {}", profile.kernel, profile.chip),
+              block("profile", to_string(profile)) + explanation(profile));
 }
 
 }  // namespace hostcore::tools

@@ -45,10 +45,22 @@ Json json_of(const Profile& profile) {
   if (!profile.npu_estimate_us) return entry;
   entry["coreBalance"] = profile.core_balance;
   for (const PipeUse& use : profile.pipes) entry["busyShare"][use.pipe] = use.busy_share;
+  entry["npuRangeUs"] = {profile.npu_low_us, profile.npu_high_us};
+  for (const TimePart& part : profile.parts) entry["timeUs"][part.cause] = part.us;
+  entry["lines"] = Json::array();
+  for (const LineTime& line : profile.lines) {
+    entry["lines"].push_back({{"file", line.file},
+                              {"line", line.line},
+                              {"us", line.us},
+                              {"busyUs", line.busy_us},
+                              {"calls", line.calls}});
+  }
   entry["advice"] = Json::array();
   for (const Advice& advice : profile.advice) {
-    entry["advice"].push_back(
-        {{"text", advice.text}, {"file", advice.file}, {"line", advice.line}});
+    entry["advice"].push_back({{"text", advice.text},
+                               {"file", advice.file},
+                               {"line", advice.line},
+                               {"gainUs", advice.gain_us}});
   }
   return entry;
 }
@@ -66,9 +78,7 @@ Json json_of(const Winner& winner, const Evaluation& evaluation) {
   return entry;
 }
 
-}  // namespace
-
-std::string to_json(const SearchResult& result) {
+Json json_of(const SearchResult& result) {
   Json inputs = Json::array();
   for (const auto& input : result.problem.inputs) {
     inputs.push_back(input ? Json{{"dtype", name_of(input->type)}, {"shape", input->shape}}
@@ -76,17 +86,32 @@ std::string to_json(const SearchResult& result) {
   }
   Json candidates = Json::array();
   for (const Evaluation& each : result.ranked) candidates.push_back(json_of(each));
-  const Json all = {
-      {"version", 1},
-      {"operator", result.op},
-      {"chip", result.chip->name},
-      {"for", name_of(result.target)},
-      {"inputs", inputs},
-      {"verification", result.verification},
-      {"stopped", result.stopped.empty() ? Json() : Json(result.stopped)},
-      {"best", result.winner ? json_of(*result.winner, result.ranked.front()) : Json()},
-      {"candidates", candidates}};
+  return {{"version", 1},
+          {"operator", result.op},
+          {"chip", result.chip->name},
+          {"for", name_of(result.target)},
+          {"inputs", inputs},
+          {"verification", result.verification},
+          {"stopped", result.stopped.empty() ? Json() : Json(result.stopped)},
+          {"best", result.winner ? json_of(*result.winner, result.ranked.front()) : Json()},
+          {"candidates", candidates}};
+}
+
+std::string text_of(const Json& all) {
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+std::string to_json(const SearchResult& result) { return text_of(json_of(result)); }
+
+std::string to_json(std::span<const SearchResult> results) {
+  Json shapes = Json::array();
+  for (const SearchResult& result : results) {
+    const std::optional<double> gain = gain_of(result);
+    shapes.emplace_back(json_of(result))["gain"] = gain ? Json(*gain) : Json();
+  }
+  return text_of({{"version", 1}, {"shapes", shapes}});
 }
 
 }  // namespace hostcore::tools

@@ -21,7 +21,8 @@ std::string number(std::optional<double> value, int decimals) {
   return value ? fmt::format("{:.{}f}", *value, decimals) : "";
 }
 
-// Right-aligned, but for the last column.
+}  // namespace
+
 std::string align(const Table& table) {
   std::vector<std::size_t> widths(table.front().size());
   for (const auto& row : table) {
@@ -36,8 +37,6 @@ std::string align(const Table& table) {
   }
   return text;
 }
-
-}  // namespace
 
 std::string to_initializer(const Plan& plan) {
   std::string text = fmt::format("const uint32_t blockDim = {};\n", plan.block_dim);
@@ -56,12 +55,18 @@ std::string to_initializer(const Plan& plan) {
   return text;
 }
 
-std::string title_of(const SearchResult& result) {
+std::string inputs_of(const SearchResult& result) {
   std::string inputs;
   for (const auto& input : result.problem.inputs) {
-    if (input) inputs += (inputs.empty() ? " of " : ", ") + to_string(*input);
+    if (input) inputs += (inputs.empty() ? "" : ", ") + to_string(*input);
   }
-  return fmt::format("{}{} on {}", result.op, inputs, result.chip->name);
+  return inputs;
+}
+
+std::string title_of(const SearchResult& result) {
+  const std::string inputs = inputs_of(result);
+  return fmt::format("{}{}{} on {}", result.op, inputs.empty() ? "" : " of ", inputs,
+                     result.chip->name);
 }
 
 std::string basis_of(const SearchResult& result) {
@@ -80,8 +85,8 @@ std::string tally_of(const SearchResult& result) {
   for (const Evaluation& each : result.ranked) ++counts[each.status];
   std::string text =
       fmt::format("{} candidate{}", result.ranked.size(), result.ranked.size() == 1 ? "" : "s");
-  constexpr const char* kWords[] = {"verified", "with wrong output", "faulted", "did not fit",
-                                    "not run"};
+  constexpr const char* kWords[] = {"verified",    "with wrong output", "faulted",
+                                    "did not fit", "did not compile",   "not run"};
   const char* separator = ":";
   for (const auto& [status, count] : counts) {
     text += fmt::format("{} {} {}", std::exchange(separator, ","), count,

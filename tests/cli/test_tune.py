@@ -193,10 +193,16 @@ frame.width = 1100; frame.src = 'page.html';
 frame.onload = () => {
   const page = frame.contentDocument, all = (query) => [...page.querySelectorAll(query)];
   const drawn = (query) => all(query).filter((e) => e.getBoundingClientRect().width > 0).length;
+  const width = () => all('#timeline .MTE2')[0].getBoundingClientRect().width;
+  const before = width();
+  all('label[for=by16]')[0].click();
+  const zoom = width() / before;
   document.body.textContent = JSON.stringify({
     rows: drawn('#candidates tr'), cells: drawn('#heat-map td'), best: all('.best')[0].textContent,
     colours: new Set(all('#heat-map td').map((e) => frame.contentWindow.getComputedStyle(e).backgroundColor)).size,
-    spans: drawn('#timeline rect'), buffers: drawn('#ub-layout rect:not(.free)'),
+    gaps: all('#timeline .wait').map((e) => e.textContent), lines: drawn('#lines tr'),
+    parts: drawn('#parts rect:not(.free)'), zoom,
+    spans: drawn('#timeline rect:not(.wait)'), buffers: drawn('#ub-layout rect:not(.free)'),
     fetches: all('script, link, [src]').length,
     overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth});
 };
@@ -234,6 +240,10 @@ def test_the_page_draws_its_pictures_in_a_browser(hostcore, tmp_path):
     assert (seen["rows"], seen["cells"], seen["buffers"]) == (8, 6, 6)
     assert seen["colours"] >= 4
     assert seen["spans"] >= 12
+    assert seen["zoom"] == pytest.approx(16, rel=0.05)
+    assert any(re.search(r"V waits .* for queue .*: MTE2 to fill", gap) for gap in seen["gaps"])
+    assert seen["lines"] >= 4
+    assert seen["parts"] >= 3
     assert (seen["fetches"], seen["overflows"]) == (0, False)
     best_tried = next(each for each in result["candidates"] if each["settings"])
     assert float(seen["best"]) == pytest.approx(best_tried["npuEstimateUs"], abs=0.01)

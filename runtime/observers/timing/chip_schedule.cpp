@@ -9,28 +9,19 @@ namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
-// Uses are shares of the bandwidth. Waits grow gently with use, and without bound near the limit.
-double price_of_a_byte(const ChipTiming& chip, double miss_share, double gm_use, double l2_use) {
-  if (gm_use >= 1 || l2_use >= 1) return kNever;
-  return miss_share * (chip.miss_price + chip.gm_load_price * gm_use) +
-         chip.l2_load_price * l2_use +
-         chip.saturation_price *
-             (gm_use / (1 - gm_use) + l2_use / (1 - l2_use) * chip.gm_rate / chip.l2_rate);
-}
-
 class Schedule {
  public:
-  Schedule(const ChipTiming& chip, const std::vector<BlockDemand>& blocks, std::uint32_t cores,
-           double miss_share)
+  Schedule(const ChipTiming& chip, const std::vector<BlockDemand>& blocks,
+           const Conditions& conditions)
       : chip_(chip),
         blocks_(blocks),
-        miss_share_(miss_share),
+        conditions_(conditions),
         runs_(blocks.size()),
-        free_at_(cores) {}
+        free_at_(conditions.cores, conditions.ready_ns) {}
 
   std::vector<BlockRun> run() && {
     std::uint32_t next = 0;
-    double dispatcher = 0;
+    double dispatcher = chip_.dispatch_ns;
     while (next < blocks_.size() || !running_.empty()) {
       const auto core = std::ranges::min_element(free_at_);
       const double due = next < blocks_.size() ? std::max({*core, dispatcher, now_}) : kNever;
@@ -38,7 +29,8 @@ class Schedule {
       runs_[next] = {.core = static_cast<std::uint32_t>(core - free_at_.begin()), .start_ns = now_};
       start(next++);
       *core = kNever;
-      dispatcher = now_ + chip_.dispatch_ns;
+      // The first round is handed out while the code is on its way.
+      dispatcher = (next < conditions_.cores ? dispatcher : now_) + chip_.dispatch_ns;
     }
     return std::move(runs_);
   }
@@ -59,9 +51,20 @@ class Schedule {
     const BlockDemand& block = blocks_[index];
     Running& running = running_.emplace_back(Running{index, 1});
     for (std::size_t i = 0; i < kPrices.size(); ++i) {
-      running.gm_use.at[i] = block.gm_bytes / block.duration.at[i] / chip_.gm_rate;
+      running.gm_use.at[i] = block.gm_bytes / block.duration.at[i] / chip_.reachable_gm_rate();
       running.l2_use.at[i] = block.l2_bytes / block.duration.at[i] / chip_.l2_rate;
     }
+  }
+
+  // Uses are shares of the bandwidth. Waits grow gently with use, and without bound near the limit.
+  double price_of_a_byte(double gm_use, double l2_use) const {
+    if (gm_use >= 1 || l2_use >= 1) return kNever;
+    const double slow = conditions_.slow_share;
+    const double near_price = blocks_.size() > 2 ? chip_.shared_port_price : 0;
+    return slow * chip_.miss_price + (1 - slow) * near_price +
+           conditions_.miss_share * chip_.gm_load_price * gm_use +
+           chip_.gm_saturation_price * gm_use / (1 - gm_use) +
+           chip_.l2_load_price * l2_use / (1 - l2_use);
   }
 
   // The price at which the running blocks' own demand would set that price.
@@ -83,7 +86,7 @@ class Schedule {
     for (int i = 0; i < kHalvings; ++i) {
       const double middle = (low + high) / 2;
       const Price price(middle);
-      const double asked = price_of_a_byte(chip_, miss_share_, 1 / price.of(gm), 1 / price.of(l2));
+      const double asked = price_of_a_byte(1 / price.of(gm), 1 / price.of(l2));
       (asked > middle ? low : high) = middle;
     }
     return high;
@@ -133,7 +136,7 @@ class Schedule {
 
   const ChipTiming& chip_;
   const std::vector<BlockDemand>& blocks_;
-  const double miss_share_;
+  const Conditions& conditions_;
   std::vector<BlockRun> runs_;
   std::vector<double> free_at_;  // by core
   std::vector<Running> running_;
@@ -144,9 +147,9 @@ class Schedule {
 }  // namespace
 
 std::vector<BlockRun> schedule_blocks(const ChipTiming& chip,
-                                      const std::vector<BlockDemand>& blocks, std::uint32_t cores,
-                                      double miss_share) {
-  return Schedule(chip, blocks, cores, miss_share).run();
+                                      const std::vector<BlockDemand>& blocks,
+                                      const Conditions& conditions) {
+  return Schedule(chip, blocks, conditions).run();
 }
 
 }  // namespace hostcore::timing

@@ -23,11 +23,18 @@ struct BlockRun {
   double price = 0;      // what it paid for a byte, on average
 };
 
-// Runs the blocks in order on `cores` cores, each on the first that falls free. The blocks that
+// What holds for all blocks of a launch.
+struct Conditions {
+  std::uint32_t cores = 1;  // how many blocks can run at once
+  double ready_ns = 0;      // no block starts before the kernel's code has been fetched
+  double miss_share = 0;    // of all bytes: those that miss L2
+  double slow_share = 0;    // those, and those beyond a core's reach
+};
+
+// Runs the blocks in order, each on the first core that falls free. The blocks that
 // run at any moment share GM and L2: the price of a byte rises until their demand fits.
-// `miss_share` is the part of all bytes that misses L2.
 std::vector<BlockRun> schedule_blocks(const ChipTiming& chip,
-                                      const std::vector<BlockDemand>& blocks, std::uint32_t cores,
-                                      double miss_share);
+                                      const std::vector<BlockDemand>& blocks,
+                                      const Conditions& conditions);
 
 }  // namespace hostcore::timing

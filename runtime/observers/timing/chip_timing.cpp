@@ -3,16 +3,77 @@
 #include <string_view>
 #include <utility>
 
-namespace hostcore::timing {
+namespace hostcore {
+namespace timing {
 namespace {
 
 constexpr double kMiB = 1 << 20;
 
+constexpr ChipTiming a2(double mhz, double l2_mib, double gm_rate, double l2_rate) {
+  return {
+      .cycle_ns = 1000 / mhz, .l2_bytes = l2_mib * kMiB, .gm_rate = gm_rate, .l2_rate = l2_rate};
+}
+
+// A3 has A2's cores, but one of them moves only 35 GB/s to or from GM. [M2]
+constexpr ChipTiming a3(double mhz, double l2_rate) {
+  ChipTiming chip = a2(mhz, 192, 1600, l2_rate);
+  chip.miss_price = 0.025;
+  chip.store_price_share = 1;
+  return chip;
+}
+
+// [M3], on a 950DT. What it does not measure, the cube and the launch among it, is left as on A2.
+constexpr ChipTiming ascend_950() {
+  // Each core's own limit is met first, so the chip's rates are only known to be higher. [guess]
+  ChipTiming chip = a2(1650, 128, 4000, 6500);
+  chip.doubt = 0.1;
+  chip.gm_to_ub_bytes = 99.5;
+  chip.ub_to_gm_bytes = 126;
+  chip.load_cycles = 230;
+  chip.store_cycles = 175;
+  chip.miss_price = 0.0208;
+  chip.gm_load_price = 0.007;
+  chip.l2_load_price = 0.0001;
+  chip.shared_port_price = 0.0061;
+  chip.in_flight_bytes = 14000;
+  chip.store_price_share = 1.04;
+  chip.gm_write_weight = 1;
+  chip.vector_cycles = 45;
+  return chip;
+}
+
 constexpr std::pair<std::string_view, ChipTiming> kChips[] = {
-    {"Ascend910B1", {1000.0 / 1850, 192 * kMiB, 1800, 8000, 220, 187, 264, 209, 438, 211}},
-    {"Ascend910B2", {1000.0 / 1800, 192 * kMiB, 1750, 7780, 214, 182, 257, 204, 426, 205}},
-    {"Ascend910B3", {1000.0 / 1800, 192 * kMiB, 1750, 7780, 214, 182, 257, 204, 426, 205}},
-    {"Ascend910B4", {1000.0 / 1650, 96 * kMiB, 800, 4000, 195, 177, 222, 191, 368, 174}}};
+    {"Ascend910B1", a2(1850, 192, 1600, 8000)},
+    {"Ascend910B2", a2(1800, 192, 1600, 7780)},
+    {"Ascend910B3", a2(1800, 192, 1600, 7780)},
+    {"Ascend910B4", a2(1650, 96, 800, 4000)},
+    {"Ascend910_9391", a3(1800, 7780)},
+    {"Ascend910_9362", a3(1650, 7130)},
+    {"Ascend950", ascend_950()},
+    {"Ascend950_957x", ascend_950()},
+    {"Ascend950_959x", ascend_950()}};
+
+// Those that whole launches' times can tell apart.
+constexpr std::pair<const char*, double ChipTiming::*> kRefittable[] = {
+    {"launch_ns", &ChipTiming::launch_ns},
+    {"block_start_ns", &ChipTiming::block_start_ns},
+    {"dispatch_ns", &ChipTiming::dispatch_ns},
+    {"call_fetch_ns", &ChipTiming::call_fetch_ns},
+    {"first_touch_ns", &ChipTiming::first_touch_ns},
+    {"cycle_ns", &ChipTiming::cycle_ns},
+    {"queue_call_cycles", &ChipTiming::queue_call_cycles},
+    {"ub_load_cycles", &ChipTiming::ub_load_cycles},
+    {"load_cycles", &ChipTiming::load_cycles},
+    {"store_cycles", &ChipTiming::store_cycles},
+    {"copy_gap_cycles", &ChipTiming::copy_gap_cycles},
+    {"ragged_row_ns", &ChipTiming::ragged_row_ns},
+    {"line_turn_ns", &ChipTiming::line_turn_ns},
+    {"miss_price", &ChipTiming::miss_price},
+    {"l2_load_price", &ChipTiming::l2_load_price},
+    {"gm_efficiency", &ChipTiming::gm_efficiency},
+    {"cube_launch_ns", &ChipTiming::cube_launch_ns},
+    {"cube_cold_price", &ChipTiming::cube_cold_price},
+    {"matmul_connect_ns", &ChipTiming::matmul_connect_ns}};
 
 std::string_view base_of(const Chip& chip) {
   constexpr std::string_view kKey = "base=";
@@ -24,17 +85,37 @@ std::string_view base_of(const Chip& chip) {
   return find_chip(rest.substr(0, rest.find(','))).name;
 }
 
-}  // namespace
-
-const ChipTiming* timing_of(const Chip& chip) {
-  // Far past any chip that was measured, and scheduling costs the square of the core count.
-  constexpr std::uint32_t kMostCores = 256;
-  if (chip.vector_cores > kMostCores || chip.cube_cores > kMostCores) return nullptr;
-  const std::string_view base = base_of(chip);
-  for (const auto& [name, timing] : kChips) {
-    if (name == base) return &timing;
+ChipTiming calibrated(ChipTiming timing, const Calibration& calibration) {
+  for (const auto& [name, member] : kRefittable) {
+    const auto factor = calibration.factors.find(name);
+    if (factor != calibration.factors.end()) timing.*member *= factor->second;
   }
-  return nullptr;
+  return timing;
 }
 
-}  // namespace hostcore::timing
+}  // namespace
+
+std::optional<ChipTiming> timing_of(const Chip& chip, const Calibration* calibration) {
+  // Far past any chip that was measured, and scheduling costs the square of the core count.
+  constexpr std::uint32_t kMostCores = 256;
+  if (chip.vector_cores > kMostCores || chip.cube_cores > kMostCores) return std::nullopt;
+  const std::string_view base = base_of(chip);
+  const bool applies = calibration != nullptr &&
+                       (calibration->chip.empty() || base_of(find_chip(calibration->chip)) == base);
+  for (const auto& [name, timing] : kChips) {
+    if (name == base) return applies ? calibrated(timing, *calibration) : timing;
+  }
+  return std::nullopt;
+}
+
+}  // namespace timing
+
+bool has_timing_data(const Chip& chip) { return timing::timing_of(chip).has_value(); }
+
+std::vector<std::string> timing_constants() {
+  std::vector<std::string> names;
+  for (const auto& constant : timing::kRefittable) names.emplace_back(constant.first);
+  return names;
+}
+
+}  // namespace hostcore

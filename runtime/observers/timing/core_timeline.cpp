@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "hostcore/blocks.h"
-#include "hostcore/detail/scalar.h"
 
 namespace hostcore::timing {
 namespace {
@@ -12,282 +11,338 @@ namespace {
 using detail::CoreSync;
 using detail::PipeSync;
 using detail::ScalarOp;
+using Kind = Step::Kind;
 
-std::uint64_t picoseconds(double ns) {
-  return static_cast<std::uint64_t>(static_cast<std::int64_t>(ns * 1000));
+void lose(Step& step, Loss loss, double ns) {
+  if (ns <= step.lost_ns) return;
+  step.loss = loss;
+  step.lost_ns = static_cast<float>(ns);
 }
 
-void lose(SiteRecord& site, Loss loss, double ns) {
-  site.lost_ps[static_cast<int>(loss)] += picoseconds(ns);
-}
-
-// The value at the key's place in `keys`, added if it is new.
-template <class Key, class Value>
-Value& value_of(const Key& key, std::vector<Key>& keys, std::vector<Value>& values) {
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (keys[i] == key) return values[i];
-  }
-  keys.push_back(key);
-  return values.emplace_back();
+// Signals of different kinds never share a key.
+std::uint64_t key_of(Signal::Kind kind, std::uint64_t value) {
+  return value << 3 | static_cast<std::uint64_t>(kind);
 }
 
 }  // namespace
 
-Times CoreTimeline::now() {
-  Times moment = clock(Pipe::S);
-  return moment += scalar_ahead_ns_;
+std::uint32_t CoreTimeline::call_at(Site site, const char* name, Pipe pipe) {
+  std::vector<CallSite>& calls = program_.calls;
+  const auto is_it = [&](const CallSite& call) {
+    return call.site.line == site.line && call.name == name && call.site.file == site.file &&
+           call.pipe == pipe;
+  };
+  std::uint32_t& recent =
+      recent_calls_[(site.line * 7 + reinterpret_cast<std::uintptr_t>(name) + index_of(pipe) * 37) %
+                    recent_calls_.size()];
+  if (recent < calls.size() && is_it(calls[recent])) return recent;
+  recent = static_cast<std::uint32_t>(std::ranges::find_if(calls, is_it) - calls.begin());
+  if (recent == calls.size()) calls.push_back({site, name, pipe});
+  return recent;
 }
 
-Times CoreTimeline::all_done() {
-  Times moment = now();
-  for (const Times& pipe : clocks_) moment.wait_for(pipe);
-  return moment;
+std::uint32_t CoreTimeline::signal_of(std::uint64_t key, const Signal& description) {
+  const auto [entry, is_new] = signals_.try_emplace(
+      key_of(description.kind, key), static_cast<std::uint32_t>(program_.signals.size()));
+  if (is_new) program_.signals.push_back(description);
+  return entry->second;
 }
 
-void CoreTimeline::run_scalar(double cycles) {
-  scalar_ahead_ns_ += cycles * chip_.cycle_ns;
-  record_.pipes[0].ns += cycles * chip_.cycle_ns;
+Step CoreTimeline::step_at(Site site, const char* name, Pipe pipe, double issue_cycles) {
+  const std::uint32_t call = call_at(site, name, pipe);
+  ++program_.calls[call].calls;
+  return {.pipe = pipe, .call = call, .issue_ns = chip_.ns(issue_cycles)};
 }
 
-void CoreTimeline::run(const AccessPlan& plan, SiteState& site, double ns, double priced_bytes) {
-  Times& pipe = clock(plan.pipe);
-  if (plan.pipe == Pipe::S) {
-    pipe += std::exchange(scalar_ahead_ns_, 0);
-  } else {
-    pipe.wait_for(clock(Pipe::S), scalar_ahead_ns_);
+void CoreTimeline::take(Step step) {
+  issue_ns_ += step.issue_ns;
+  if (step.kind == Kind::Run) ++record_.instructions[index_of(step.pipe)];
+  if (step.kind == Kind::Drain || (step.kind == Kind::Wait && step.pipe == Pipe::V)) {
+    vector_has_waited_ = true;
   }
-  if (record_.spans.size() < most_spans_) {
-    record_.spans.push_back(
-        {pipe, {ns, priced_bytes}, plan.pipe, plan.name, site.record.site, plan.bytes});
-  } else if (most_spans_ != 0) {
-    ++record_.spans_dropped;
-  }
-  pipe += Times::priced(ns, priced_bytes);
-  has_waited_[index_of(plan.pipe)] = false;
-  Busy& busy = record_.pipes[index_of(plan.pipe)];
-  busy.ns += ns;
-  busy.priced_bytes += priced_bytes;
-  ++busy.instructions;
-  ++site.record.calls;
-  site.record.bytes += plan.bytes;
-  site.record.repeats += plan.repeats;
-  site.record.busy_ps += picoseconds(ns);
+  if (step.kind == Kind::Drain) unseen_.clear();
+  pipeline_.take(step);
+  if (program_.steps.size() < setting_.most_steps) program_.steps.push_back(step);
 }
 
-void CoreTimeline::set(Signal& signal, Pipe pipe) {
-  signal = {clock(pipe), true};
-  signal.at.wait_for(clock(Pipe::S), scalar_ahead_ns_);
+// The kernel's own C++ since the last call is put down to the line that it leads up to.
+void CoreTimeline::take_own_work(Site site) {
+  if (probes_.work.operations == work_taken_.operations) return;
+  const double cycles =
+      static_cast<double>(probes_.work.operations - work_taken_.operations) *
+          chip_.operation_cycles +
+      static_cast<double>(probes_.work.divisions - work_taken_.divisions) * chip_.division_cycles;
+  work_taken_ = probes_.work;
+  take({.call = call_at(site, "", Pipe::S), .issue_ns = chip_.ns(cycles)});
 }
 
-void CoreTimeline::wait(Signal& signal, Pipe pipe) {
-  if (!std::exchange(signal.is_set, false)) return;
-  if (pipe == Pipe::S) clock(pipe) += std::exchange(scalar_ahead_ns_, 0);
-  clock(pipe).wait_for(signal.at, chip_.flag_cycles * chip_.cycle_ns);
-  has_waited_[index_of(pipe)] = true;
+void CoreTimeline::note_unseen(Stretch bytes, Signal::Kind kind) {
+  constexpr std::size_t kMostApart = 8;
+  auto same =
+      std::ranges::find(unseen_, bytes.begin, [](const Unseen& each) { return each.bytes.begin; });
+  if (same == unseen_.end() && unseen_.size() < kMostApart) return unseen_.push_back({bytes, kind});
+  if (same == unseen_.end()) --same;
+  *same = {{std::min(same->bytes.begin, bytes.begin), std::max(same->bytes.end, bytes.end)}, kind};
 }
 
-// Everything later is issued by the scalar unit, so holding that one holds them all.
-void CoreTimeline::drain() {
-  Signal done{all_done(), true};
-  wait(done, Pipe::S);
-  has_waited_.fill(true);
-}
-
-CoreTimeline::SiteState& CoreTimeline::state_of(const AccessPlan& plan) {
-  const Site site = plan.site;
-  // In a loop it is nearly always the one after the last, or the same again.
-  for (std::size_t step = 0; step < sites_.size(); ++step) {
-    SiteState& state = sites_[last_site_];
-    if (state.record.site.line == site.line && state.record.name == plan.name &&
-        state.record.site.file == site.file && state.record.pipe == plan.pipe &&
-        state.type == plan.source_type) {
-      return state;
-    }
-    if (++last_site_ == sites_.size()) last_site_ = 0;
-  }
-  last_site_ = sites_.size();
-  return sites_.emplace_back(
-      SiteState{{site, plan.name, plan.pipe}, plan.source_type, vector_cost(plan)});
-}
-
-CoreTimeline::BufferSignals& CoreTimeline::signals_of(const Buffer* buffer) {
-  return value_of(buffer, buffers_, buffer_signals_);
-}
-
-void CoreTimeline::add_buffer_event(const BufferEvent& event) {
+void CoreTimeline::add_buffer_event(const BufferEvent& event, const char* name) {
   using Op = BufferEvent::Op;
-  run_scalar(event.op == Op::InitBuffer ? chip_.init_buffer_cycles : chip_.call_cycles);
-  if (event.op == Op::EnQue) {
-    set(signals_of(event.buffer).filled, event.from);
-  } else if (event.op == Op::DeQue) {
-    wait(signals_of(event.buffer).filled, event.to);
-  } else if (event.op == Op::Free) {
-    set(signals_of(event.buffer).freed, event.from);
-  } else if (event.op == Op::Alloc) {
-    Signal& freed = signals_of(event.buffer).freed;
-    if (single_buffer_.line == 0 && freed.is_set && event.queue->buffers == 1 &&
-        event.from != event.to && event.buffer->memory != Memory::L0C) {
-      single_buffer_ = event.queue->site;
+  Step step =
+      step_at(event.site, name, Pipe::S,
+              event.op == Op::InitBuffer ? chip_.init_buffer_cycles : chip_.queue_call_cycles);
+  const bool sets = event.op == Op::EnQue || event.op == Op::Free;
+  if (sets || event.op == Op::DeQue || event.op == Op::Alloc) {
+    const Buffer& buffer = *event.buffer;
+    const bool fills = event.op == Op::EnQue || event.op == Op::DeQue;
+    step.kind = sets ? Kind::Set : Kind::Wait;
+    step.pipe = sets ? event.from : event.to;
+    step.signal = signal_of(
+        reinterpret_cast<std::uintptr_t>(&buffer),
+        {fills ? Signal::Kind::Filled : Signal::Kind::Freed, event.from, event.to, 0,
+         event.queue->buffers, buffer.memory == Memory::UB ? buffer.bytes : 0, buffer.site});
+    if (event.op == Op::DeQue && event.to == Pipe::V) {
+      note_unseen({buffer.address, std::uint64_t{buffer.address} + buffer.bytes},
+                  Signal::Kind::Loaded);
     }
-    wait(freed, event.to);
   } else if (event.op == Op::Reset) {
-    drain();
-    if (event.pool != nullptr) return;
-    buffers_.clear();
-    buffer_signals_.clear();
+    step.kind = Kind::Drain;
+    // The next buffers may be made where these were. Steps that are not kept need no new names.
+    if (event.pool == nullptr && program_.steps.size() < setting_.most_steps) {
+      std::erase_if(signals_,
+                    [&](const auto& entry) { return program_.signals[entry.second].buffers != 0; });
+    }
   }
+  take(step);
 }
 
-void CoreTimeline::add_pipe_sync(const PipeSync& sync) {
-  run_scalar(1);  // one machine instruction, where a queue call is many
+void CoreTimeline::add_pipe_sync(const PipeSync& sync, const char* name) {
+  // One machine instruction, where a queue call is many.
+  constexpr double kCycles = 1;
   if (sync.op == PipeSync::Op::Barrier) {
-    if (sync.from == Pipe::All) drain();
+    Step step = step_at(sync.site, name, Pipe::S, kCycles);
+    step.kind = sync.from == Pipe::All ? Kind::Drain : Kind::Fence;
+    step.pipe = sync.from;
     vector_barrier_ = vector_barrier_ || sync.from == Pipe::V;
-    return;
+    return take(step);
   }
+  const bool sets = sync.op == PipeSync::Op::Set;
+  Step step = sync.is_private ? Step{.call = call_at(sync.site, "", Pipe::S)}
+                              : step_at(sync.site, name, Pipe::S, kCycles);
+  step.kind = sets ? Kind::Set : Kind::Wait;
+  step.pipe = sets ? sync.from : sync.to;
   const int flag =
       (sync.id * kPipeSlots + static_cast<int>(sync.from)) * kPipeSlots + static_cast<int>(sync.to);
-  Signal& signal = value_of(flag, flags_, flag_signals_);
-  if (sync.op == PipeSync::Op::Set) return set(signal, sync.from);
-  wait(signal, sync.to);
+  step.signal = signal_of(
+      static_cast<std::uint64_t>(flag),
+      {sync.is_private ? Signal::Kind::Library : Signal::Kind::Flag, sync.from, sync.to, sync.id});
+  if (!sets && sync.to == Pipe::S) {
+    std::erase_if(unseen_, [&](const Unseen& each) {
+      return sync.from == Pipe::V || (sync.from == Pipe::MTE2 && each.kind == Signal::Kind::Loaded);
+    });
+  }
+  take(step);
 }
 
 void CoreTimeline::arrive(const Core& core, const CoreSync& sync) {
-  Signal reached{all_done()};
-  if (sync.op == CoreSync::Op::SetFlag && sync.pipe != Pipe::All) set(reached, sync.pipe);
-  links_.arrive(core, sync, reached.at);
+  take_own_work(sync.site);
+  const bool is_on_one_pipe = sync.op == CoreSync::Op::SetFlag && sync.pipe != Pipe::All;
+  links_.arrive(core, sync, is_on_one_pipe ? pipeline_.done(sync.pipe) : pipeline_.all_done());
 }
 
-void CoreTimeline::add_core_sync(const Core& core, const CoreSync& sync) {
-  run_scalar(chip_.call_cycles);
-  const std::optional<Times> others = links_.leave(core, sync);
-  if (!others) return;
-  Signal signal{*others, true};
-  signal.at += chip_.cross_core_ns;
-  wait(signal, Pipe::S);
+void CoreTimeline::add_core_sync(const Core& core, const CoreSync& sync, const char* name) {
+  Step step = step_at(sync.site, name, Pipe::S, chip_.copy_call_cycles);
+  std::optional<Times> others = links_.leave(core, sync);
+  if (!others) return take(step);
+  *others += chip_.cross_core_ns;
+  const bool is_kept = program_.steps.size() < setting_.most_steps;
+  step.kind = Kind::Await;
+  step.signal = static_cast<std::uint32_t>(program_.leads.size());
+  take(step);
+  if (is_kept) program_.leads.emplace_back(*others) -= pipeline_.all_done();
+  pipeline_.hold_until(*others);
 }
 
-void CoreTimeline::add_scalar(Core& core, const AccessPlan& plan, SiteState& site) {
-  double ns = chip_.ub_scalar_cycles * chip_.cycle_ns;
-  if (const auto* local = plan.as<detail::LocalScalar>(detail::local_scalar_unit)) {
-    const ScalarOp op = local->op;
-    reads_ub_scalars_ = reads_ub_scalars_ || op != ScalarOp::Store;
-    if (op == ScalarOp::Pointer) return;
-    // The compiler orders a scalar read after the vector work before it, if the kernel does not.
-    // That includes the vector pipe's wait for a load, at a DeQue.
-    if (op != ScalarOp::Store) {
-      Signal result{clock(Pipe::V), true};
-      wait(result, Pipe::S);
-      has_waited_[index_of(Pipe::V)] = true;
-    }
-  } else {
-    const auto& access = *plan.as<detail::GlobalScalar>(detail::global_scalar_unit);
-    constexpr std::uint64_t kCacheLineBytes = 64;
-    const auto address = reinterpret_cast<std::uintptr_t>(access.place.address);
-    const GmTraffic::Place place = traffic_.locate(core, address);
-    if (access.op != ScalarOp::Store) traffic_.note_scalar_read(place);
-    if (access.op == ScalarOp::Pointer) return;
-    // Tensors start far apart in the cache, wherever the host put them.
-    constexpr std::uint64_t kTensorStep = (std::uint64_t{1} << 40) + 97;
-    const std::uint64_t line = (place.tensor + 1) * kTensorStep + place.offset / kCacheLineBytes;
-    if (std::exchange(scalar_lines_[line % scalar_lines_.size()], line) != line) {
-      ns += chip_.load_cycles * chip_.cycle_ns;
-      // The cache line goes back to GM once, as a write of part of a GM line.
-      if (access.op == ScalarOp::Store) {
-        traffic_.note_partial_write(place, address);
-        ++site.record.small_writes;
-      }
-    }
-    (access.op == ScalarOp::Store ? record_.bytes_written : record_.bytes_read) += access.bytes;
+void CoreTimeline::add_matmul_event(const Core& core, const MatmulEvent& event) {
+  using Op = MatmulEvent::Op;
+  Step step{.call = call_at(event.site, "Matmul", Pipe::S)};
+  program_.calls[step.call].is_guess = true;
+  if (event.op != Op::Message) {
+    step.issue_ns =
+        chip_.ns(event.op == Op::Step ? chip_.matmul_step_cycles : chip_.matmul_block_cycles);
+    record_.matmul_ns += step.issue_ns;
+  } else if (core.identity.kind == CoreKind::Vector && core.team().cubes_per_block() != 0) {
+    step.issue_ns = chip_.matmul_message_ns +
+                    (std::exchange(has_reached_cube_, true) ? 0 : chip_.matmul_connect_ns);
   }
-  lose(site.record, Loss::Scalars, ns);
-  run(plan, site, ns);
+  take(step);
 }
 
-void CoreTimeline::add_gm_copy(Core& core, const AccessPlan& copy, SiteState& site) {
+// Where probes report the access through a reference, making the reference costs nothing.
+bool CoreTimeline::is_only_address(ScalarOp op) const {
+  return op == ScalarOp::Pointer || (op == ScalarOp::Reference && probes_.sees_everything());
+}
+
+void CoreTimeline::add_local_scalar(const detail::LocalScalar& access, const char* name) {
+  const bool stores = access.op == ScalarOp::Store;
+  reads_ub_scalars_ = reads_ub_scalars_ || !stores;
+  if (is_only_address(access.op)) return;
+  Step step = step_at(access.site, name, Pipe::S, 0);
+  // The compiler orders a scalar read after the vector work that it depends on, if the kernel does
+  // not. That includes the vector pipe's wait for a load, at a DeQue.
+  const std::uint64_t address = std::uint64_t{access.place.buffer->address} + access.place.offset;
+  const auto unseen =
+      std::ranges::find_if(unseen_, [&](const Unseen& each) { return each.bytes.holds(address); });
+  if (!stores && unseen != unseen_.end()) {
+    const std::uint32_t signal = signal_of(0, {unseen->kind, Pipe::V, Pipe::S});
+    take({.kind = Kind::Set, .pipe = Pipe::V, .call = step.call, .signal = signal});
+    take({.kind = Kind::Wait, .call = step.call, .signal = signal});
+    unseen_.clear();
+    vector_has_waited_ = true;
+  }
+  step.kind = Kind::Run;
+  step.busy.ns = chip_.ns(stores ? chip_.ub_store_cycles : chip_.ub_load_cycles);
+  lose(step, Loss::Scalars, step.busy.ns);
+  take(step);
+}
+
+void CoreTimeline::add_global_scalar(Core& core, const detail::GlobalScalar& access,
+                                     const char* name) {
+  constexpr std::uint64_t kCacheLineBytes = 64;
+  const bool stores = access.op == ScalarOp::Store;
+  const auto address = reinterpret_cast<std::uintptr_t>(access.place.address);
+  const GmTraffic::Place place = traffic_.locate(core, address);
+  if (!stores) traffic_.note_scalar_read(place);
+  if (is_only_address(access.op)) return;
+  Step step = step_at(access.site, name, Pipe::S, 0);
+  step.kind = Kind::Run;
+  step.busy.ns = chip_.ns(chip_.gm_scalar_cycles);
+  // Tensors start far apart in the cache, wherever the host put them.
+  constexpr std::uint64_t kTensorStep = (std::uint64_t{1} << 40) + 97;
+  const std::uint64_t line = (place.tensor + 1) * kTensorStep + place.offset / kCacheLineBytes;
+  if (std::exchange(scalar_lines_[line % scalar_lines_.size()], line) != line) {
+    step.busy.ns += chip_.ns(chip_.gm_scalar_miss_cycles) + setting_.crowd * chip_.far_core_ns;
+    // One miss in a GM line brings the rest of it into L2.
+    step.busy.priced_bytes = chip_.in_flight_bytes * kCacheLineBytes / kLineBytes;
+    traffic_.add_cache_line(place, kCacheLineBytes, stores);
+    // The cache line goes back to GM once, as a write of part of a GM line.
+    if (stores) {
+      traffic_.note_partial_write(place, address);
+      ++program_.calls[step.call].small_writes;
+    }
+  }
+  (stores ? record_.bytes_written : record_.bytes_read) += access.bytes;
+  lose(step, Loss::Scalars, step.busy.ns);
+  take(step);
+}
+
+void CoreTimeline::price_gm_copy(Core& core, const AccessPlan& copy, Step& step) {
   const GmTraffic::Place place = traffic_.locate(core, copy.gm_address);
   traffic_.add(place, copy);
-  const CopyCost cost = gm_copy_cost(chip_, copy, place.offset);
+  const CopyCost cost = gm_copy_cost(chip_, copy, place.offset, setting_.crowd);
   const bool loads = copy.from == Memory::GM;
-  const double ns = cost.total_ns();
-  const double priced_bytes = cost.line_bytes * (loads ? 1 : chip_.store_price_share);
-  run(copy, site, ns, priced_bytes);
+  step.issue_ns = chip_.ns(chip_.copy_call_cycles);
+  step.busy = cost.busy;
+  step.latency = cost.latency;
+  step.fixed_ns = static_cast<float>(cost.idle_ns);
+  lose(step, Loss::OffLine, cost.off_line_ns);
+  if (cost.rows > 1) {
+    lose(step, Loss::ShortRows, cost.short_ns);
+    lose(step, Loss::RaggedRows, cost.ragged_ns);
+  }
   if (loads && copy.to != Memory::UB) {
-    if (copy.converts_layout) record_.nz_bytes += copy.bytes;
-    record_.l1_loads.ns += ns;
-    record_.l1_loads.priced_bytes += priced_bytes;
+    record_.l1_bytes += copy.bytes;
+    record_.l1_loads.ns += cost.busy.ns;
+    record_.l1_loads.priced_bytes += cost.busy.priced_bytes;
   }
   (loads ? record_.bytes_read : record_.bytes_written) += copy.bytes;
   (loads ? record_.rows_read : record_.rows_written) += cost.rows;
   record_.line_bytes += cost.line_bytes * (copy.atomic ? 2 : 1);
-  site.record.rows += cost.rows;
-  if (!loads && (copy.atomic || copy.bytes < cost.rows * kLineBytes)) ++site.record.small_writes;
-  lose(site.record, Loss::SmallCopies, cost.start_ns + (cost.rows == 1 ? cost.short_ns : 0));
-  lose(site.record, Loss::OffLine, cost.off_line_ns);
-  if (cost.rows == 1) return;
-  lose(site.record, Loss::ShortRows, cost.short_ns);
-  lose(site.record, Loss::RaggedRows, cost.ragged_ns);
+  CallSite& call = program_.calls[step.call];
+  call.rows += cost.rows;
+  call.loads_ub = loads && copy.to == Memory::UB;
+  call.is_guess = call.is_guess || copy.atomic || step.loss == Loss::RaggedRows;
+  if (!loads && (copy.atomic || copy.bytes < cost.rows * kLineBytes)) ++call.small_writes;
 }
 
-void CoreTimeline::add_vector(const AccessPlan& plan, SiteState& site) {
-  const auto repeats = static_cast<double>(plan.repeats);
-  const double rate = site.vector.cycles_per_repeat;
-  const double conflicts = std::max(0.0, bank_cycles(plan) - rate) * repeats;
-  const double work =
-      plan.repeats != 0 ? rate * repeats + conflicts : local_copy_ns(chip_, plan) / chip_.cycle_ns;
+void CoreTimeline::price_vector(const AccessPlan& plan, Step& step) {
+  const VectorCost cost = vector_cost(chip_, plan);
   // Independent instructions follow one another through the pipe; others wait for it to empty.
-  const Operand* result = plan.repeats != 0 ? plan.result() : nullptr;
+  const Operand* result = plan.result();
   bool depends = std::exchange(vector_barrier_, false) || result == nullptr;
   for (const Operand& operand : plan.operands()) {
-    depends = depends || (operand.use != Use::Scratch && operand.address >= last_result_begin_ &&
-                          operand.address < last_result_end_);
+    depends = depends || last_result_.holds(operand.address);
   }
-  last_result_begin_ = result != nullptr ? result->address : 0;
-  last_result_end_ = result != nullptr ? result->address + result->bytes : 0;
-  const double start = has_waited_[index_of(Pipe::V)] ? chip_.vector_start_cycles
-                       : depends                      ? chip_.vector_drain_cycles
-                                                      : 0;
-  const double cycles = start + (site.vector.passes - 1) * chip_.vector_drain_cycles +
-                        std::max(work, chip_.vector_least_cycles);
-  lose(site.record, Loss::ShortVectors, (cycles - work) * chip_.cycle_ns);
-  lose(site.record, Loss::BankConflicts, conflicts * chip_.cycle_ns);
-  run(plan, site, cycles * chip_.cycle_ns);
+  last_result_ = result != nullptr ? Stretch{result->address, result->address + result->bytes}
+                                   : Stretch{0, UINT64_MAX};
+  note_unseen(last_result_, Signal::Kind::Result);
+  const double start =
+      std::max({std::exchange(vector_has_waited_, false) ? chip_.vector_start_cycles : 0,
+                depends ? chip_.vector_drain_cycles : 0, cost.start_cycles});
+  const double fixed = start + cost.between_cycles;
+  step.issue_ns = chip_.ns(cost.issue_cycles);
+  step.busy.ns = chip_.ns(std::max(fixed + cost.work_cycles, chip_.vector_least_cycles));
+  step.latency.ns = chip_.ns(chip_.vector_cycles);
+  step.fixed_ns = static_cast<float>(chip_.ns(fixed));
+  lose(step, Loss::BankConflicts, chip_.ns(cost.conflict_cycles));
+  program_.calls[step.call].is_guess = cost.is_guess;
 }
 
 void CoreTimeline::add(Core& core, const AccessPlan& plan) {
   ++calls_;
-  if (const auto* event = plan.as<BufferEvent>(buffer_event_unit)) return add_buffer_event(*event);
-  if (const auto* sync = plan.as<PipeSync>(detail::pipe_sync_unit)) return add_pipe_sync(*sync);
-  if (const auto* sync = plan.as<CoreSync>(detail::core_sync_unit))
-    return add_core_sync(core, *sync);
-  if (plan.pipe == Pipe::S && plan.flow != nullptr) return add_scalar(core, plan, state_of(plan));
-  if (plan.repeats == 0 && plan.bytes == 0) return run_scalar(plan.pipe == Pipe::S ? 1 : 0);
-  run_scalar(chip_.call_cycles);
-  SiteState& site = state_of(plan);
-  if (plan.from == Memory::GM || plan.to == Memory::GM) {
-    add_gm_copy(core, plan, site);
-  } else if (plan.pipe == Pipe::V) {
-    add_vector(plan, site);
-  } else if (plan.pipe == Pipe::M) {
-    const double start = has_waited_[index_of(Pipe::M)] ? chip_.mmad_start_cycles : 0;
-    run(plan, site, (start + mmad_cycles(chip_, plan)) * chip_.cycle_ns);
-  } else {
-    run(plan, site, local_copy_ns(chip_, plan));
+  take_own_work(plan.site);
+  if (const auto* event = plan.as<BufferEvent>(buffer_event_unit)) {
+    return add_buffer_event(*event, plan.name);
   }
+  if (const auto* sync = plan.as<PipeSync>(detail::pipe_sync_unit)) {
+    return add_pipe_sync(*sync, plan.name);
+  }
+  if (const auto* sync = plan.as<CoreSync>(detail::core_sync_unit)) {
+    return add_core_sync(core, *sync, plan.name);
+  }
+  if (const auto* event = plan.as<MatmulEvent>(matmul_event_unit)) {
+    return add_matmul_event(core, *event);
+  }
+  if (const auto* access = plan.as<detail::LocalScalar>(detail::local_scalar_unit)) {
+    return add_local_scalar(*access, plan.name);
+  }
+  if (const auto* access = plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
+    return add_global_scalar(core, *access, plan.name);
+  }
+  if (plan.repeats == 0 && plan.bytes == 0) {
+    if (plan.pipe == Pipe::S) take(step_at(plan.site, plan.name, Pipe::S, 1));
+    return;
+  }
+  Step step = step_at(plan.site, plan.name, plan.pipe, chip_.cube_call_cycles);
+  step.kind = Kind::Run;
+  step.bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(plan.bytes, UINT32_MAX));
+  program_.calls[step.call].bytes += plan.bytes;
+  program_.calls[step.call].repeats += plan.repeats;
+  if (plan.from == Memory::GM || plan.to == Memory::GM) {
+    price_gm_copy(core, plan, step);
+  } else if (plan.pipe == Pipe::V) {
+    price_vector(plan, step);
+  } else if (plan.pipe == Pipe::M) {
+    step.busy.ns = chip_.ns(mmad_cycles(plan));
+    step.latency.ns = chip_.ns(chip_.mmad_cycles);
+  } else {
+    step.busy.ns = chip_.ns(local_copy_cycles(chip_, plan));
+    step.latency.ns = chip_.ns(chip_.fractal_load_cycles);
+  }
+  take(step);
 }
 
 CoreRecord CoreTimeline::finish() {
-  record_.end = all_done();
+  take_own_work(Site::nowhere());
+  record_.end = pipeline_.all_done();
+  record_.busy = clock_.busy;
+  record_.busy[0] += issue_ns_;
+  record_.footprint = footprint_of(traffic_.tensors());
   record_.tensors = static_cast<std::uint32_t>(traffic_.tensors().size());
+  record_.call_sites = static_cast<std::uint32_t>(
+      std::ranges::count_if(program_.calls, [](const CallSite& call) { return call.calls != 0; }));
   record_.contested_lines = traffic_.contested_lines();
+  record_.partial_rows = traffic_.partial_rows();
   return std::move(record_);
-}
-
-std::vector<SiteRecord> CoreTimeline::sites() const {
-  std::vector<SiteRecord> records;
-  records.reserve(sites_.size());
-  for (const SiteState& state : sites_) records.push_back(state.record);
-  return records;
 }
 
 }  // namespace hostcore::timing

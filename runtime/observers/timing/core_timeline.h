@@ -1,89 +1,110 @@
 #pragma once
 
 #include <array>
+#include <unordered_map>
 #include <vector>
 
+#include "hostcore/detail/scalar.h"
 #include "hostcore/detail/sync.h"
+#include "observers/probes/probes.h"
 #include "observers/timing/core_links.h"
 #include "observers/timing/core_record.h"
+#include "observers/timing/pipeline.h"
+#include "ops/cube/matmul_event.h"
 #include "ops/scalar/buffer_event.h"
 
 namespace hostcore::timing {
 
-// Times one core's instructions as they come. The scalar unit issues them in program order, each
-// pipe runs its own in order, and a pipe waits for another only where the kernel says so.
+// What a core's timeline needs to know of its launch.
+struct CoreSetting {
+  ChipTiming chip;
+  double crowd = 0;            // from 0 for a core alone towards 1 among very many
+  std::uint64_t l2_share = 0;  // see GmTraffic
+  std::size_t most_steps = 0;  // to keep
+};
+
+// Turns one core's calls into steps, and times those under every price as they come.
 class CoreTimeline {
  public:
-  CoreTimeline(const ChipTiming& chip, CoreLinks& links, std::uint64_t l2_share,
-               std::uint64_t most_spans)
-      : chip_(chip), links_(links), traffic_(l2_share), most_spans_(most_spans) {}
+  CoreTimeline(const CoreSetting& setting, CoreLinks& links, Core& core)
+      : setting_(setting),
+        chip_(setting.chip),
+        links_(links),
+        probes_(Probes::of(core)),
+        traffic_(setting.l2_share),
+        pipeline_(clock_, chip_.ns(chip_.flag_cycles)) {}
 
-  // Call before the instruction runs; it matters only for a CoreSync.
+  // Call before the instruction runs.
   void arrive(const Core& core, const detail::CoreSync& sync);
   void add(Core& core, const AccessPlan& plan);
   CoreRecord finish();
 
+  // Valid after finish.
+  Program& program() { return program_; }
   const GmTraffic& traffic() const { return traffic_; }
-  std::vector<SiteRecord> sites() const;
-  // The InitBuffer of a queue that had a load or store wait for its only buffer.
-  Site single_buffer() const { return single_buffer_; }
   bool reads_ub_scalars() const { return reads_ub_scalars_; }
   std::uint64_t calls() const { return calls_; }
 
  private:
-  struct Signal {
-    Times at;
-    bool is_set = false;
+  struct Clock {
+    using Moment = Times;
+    static void pass(Times& moment, Duration cost, Cause /*cause*/) {
+      moment += Times::priced(cost.ns, cost.priced_bytes);
+    }
+    void note_run(const Step& step, Times start, const Times& last_done, Times done) {
+      start.wait_for(last_done);
+      busy[index_of(step.pipe)] += done -= start;
+    }
+    std::array<Times, kPipes.size()> busy;
   };
-  struct BufferSignals {
-    Signal filled;
-    Signal freed;
+  // Bytes of UB.
+  struct Stretch {
+    std::uint64_t begin = 0;
+    std::uint64_t end = 0;
+    bool holds(std::uint64_t address) const { return address >= begin && address < end; }
   };
-  struct SiteState {
-    SiteRecord record;
-    DType type;
-    VectorCost vector;
+  struct Unseen {
+    Stretch bytes;
+    Signal::Kind kind;
   };
 
-  Times& clock(Pipe pipe) { return clocks_[index_of(pipe)]; }
-  Times now();
-  Times all_done();
-  void run_scalar(double cycles);
-  void run(const AccessPlan& plan, SiteState& site, double ns, double priced_bytes = 0);
-  void set(Signal& signal, Pipe pipe);
-  void wait(Signal& signal, Pipe pipe);
-  void drain();
-  SiteState& state_of(const AccessPlan& plan);
-  BufferSignals& signals_of(const Buffer* buffer);
+  std::uint32_t call_at(Site site, const char* name, Pipe pipe);
+  std::uint32_t signal_of(std::uint64_t key, const Signal& description);
+  Step step_at(Site site, const char* name, Pipe pipe, double issue_cycles);
+  void take(Step step);
+  void take_own_work(Site site);
+  bool is_only_address(detail::ScalarOp op) const;
+  void note_unseen(Stretch bytes, Signal::Kind kind);
 
-  void add_buffer_event(const BufferEvent& event);
-  void add_pipe_sync(const detail::PipeSync& sync);
-  void add_core_sync(const Core& core, const detail::CoreSync& sync);
-  void add_scalar(Core& core, const AccessPlan& plan, SiteState& site);
-  void add_gm_copy(Core& core, const AccessPlan& copy, SiteState& site);
-  void add_vector(const AccessPlan& plan, SiteState& site);
+  void add_buffer_event(const BufferEvent& event, const char* name);
+  void add_pipe_sync(const detail::PipeSync& sync, const char* name);
+  void add_core_sync(const Core& core, const detail::CoreSync& sync, const char* name);
+  void add_matmul_event(const Core& core, const MatmulEvent& event);
+  void add_local_scalar(const detail::LocalScalar& access, const char* name);
+  void add_global_scalar(Core& core, const detail::GlobalScalar& access, const char* name);
+  void price_gm_copy(Core& core, const AccessPlan& copy, Step& step);
+  void price_vector(const AccessPlan& plan, Step& step);
 
+  const CoreSetting& setting_;
   const ChipTiming& chip_;
   CoreLinks& links_;
+  const Probes& probes_;
+  ScalarWork work_taken_;
   GmTraffic traffic_;
-  const std::uint64_t most_spans_;
+  Clock clock_;
+  Pipeline<Clock> pipeline_;
   CoreRecord record_;
+  Program program_;
 
-  std::array<Times, kPipes.size()> clocks_;  // when each pipe falls idle
-  double scalar_ahead_ns_ = 0;               // not yet added to the scalar unit's clock
-  std::array<bool, kPipes.size()> has_waited_ = {true, true, true, true, true, true, true};
+  std::array<std::uint32_t, 256> recent_calls_{};  // by a hash of the site
+  std::unordered_map<std::uint64_t, std::uint32_t> signals_;
+  double issue_ns_ = 0;
+  bool vector_has_waited_ = true;
   bool vector_barrier_ = false;
-  std::uint64_t last_result_begin_ = 0;  // of the last vector instruction, in UB
-  std::uint64_t last_result_end_ = 0;
+  Stretch last_result_;
+  std::vector<Unseen> unseen_;  // what a scalar read would have to wait for the vector pipe for
   std::array<std::uint64_t, 256> scalar_lines_{};  // the scalar unit's cache, direct-mapped
-
-  std::vector<const Buffer*> buffers_;
-  std::vector<BufferSignals> buffer_signals_;
-  std::vector<int> flags_;
-  std::vector<Signal> flag_signals_;
-  std::vector<SiteState> sites_;
-  std::size_t last_site_ = 0;
-  Site single_buffer_ = Site::nowhere();
+  bool has_reached_cube_ = false;
   bool reads_ub_scalars_ = false;
   std::uint64_t calls_ = 0;
 };

@@ -12,11 +12,11 @@ std::size_t slot_of(std::uint32_t tensor, std::uint64_t key, int bits) {
   return (key * 0x9E3779B97F4A7C15U + tensor * 0xD1B54A32D192ED03U) >> (64 - bits);
 }
 
-// LRU keeps all of a sweep that fits and none of one that does not. Sets fill unevenly, which
-// blurs the edge.
+// L2 starts to lose a repeated sweep at half its size, and still keeps a tenth of one four times
+// its size. [M3]
 double share_lost(double bytes, double l2_bytes) {
-  constexpr double kBlur = 0.3;
-  return std::clamp((bytes / l2_bytes - (1 - kBlur)) / (2 * kBlur), 0.0, 1.0);
+  const double over = std::max(bytes / l2_bytes - 0.5, 0.0) / 1.3;
+  return over * over / (1 + over * over);
 }
 
 }  // namespace
@@ -52,6 +52,7 @@ void GmTraffic::add(Place place, const AccessPlan& copy) {
   const bool writes = copy.to == Memory::GM;
   Sweep& sweep = writes ? tensor.written : tensor.read;
   moved_ += copy.bytes;
+  tensor.feeds_cube = tensor.feeds_cube || (!writes && copy.to != Memory::UB);
   if (!tensor.range->known) return sweep.add({copy.bytes, 0, 0, UINT64_MAX});
 
   const std::uint64_t rows = std::max<std::uint64_t>(copy.bursts, 1);
@@ -64,15 +65,29 @@ void GmTraffic::add(Place place, const AccessPlan& copy) {
   sweep.add({copy.bytes, is_recent ? copy.bytes : 0, place.offset,
              place.offset + (rows - 1) * copy.gm_pitch + row_bytes});
 
-  const bool is_partial = (copy.gm_pitch == row_bytes ? copy.bytes : row_bytes) < kLineBytes;
-  if (writes && (copy.atomic || is_partial)) note_partial_write(place, copy.gm_address);
+  const bool is_one_run = copy.gm_pitch == row_bytes;
+  const bool is_partial = (is_one_run ? copy.bytes : row_bytes) < kLineBytes;
+  if (writes && (copy.atomic || is_partial)) {
+    note_partial_write(place, copy.gm_address, is_one_run ? 1 : rows);
+  }
 }
 
-void GmTraffic::note_partial_write(Place place, std::uintptr_t address) {
+void GmTraffic::add_cache_line(Place place, std::uint64_t bytes, bool writes) {
+  TensorTraffic& tensor = tensors_[place.tensor];
+  const std::uint64_t end = tensor.range->known ? place.offset + bytes : UINT64_MAX;
+  (writes ? tensor.written : tensor.read).add({bytes, 0, place.offset, end});
+}
+
+void GmTraffic::note_partial_write(Place place, std::uintptr_t address, std::uint64_t rows) {
   if (!tensors_[place.tensor].range->known) return;
   const std::uintptr_t line = address - place.offset % kLineBytes;
   LineUse& use = lines_[slot_of(place.tensor, place.offset / kLineBytes, 5)];
-  use = {line, use.line == line ? use.writes + 1 : 1};
+  if (use.line != line) use = {.line = line, .first_write = partial_writes_};
+  ++use.writes;
+  ++partial_writes_;
+  if (rows == 1) return;
+  use.rows += rows;
+  partial_rows_ += rows;
 }
 
 std::vector<LineUse> GmTraffic::contested_lines() const {
@@ -83,6 +98,14 @@ std::vector<LineUse> GmTraffic::contested_lines() const {
   return used;
 }
 
+std::uint64_t footprint_of(const std::vector<TensorTraffic>& tensors) {
+  std::uint64_t bytes = 0;
+  for (const TensorTraffic& tensor : tensors) {
+    bytes += std::max(tensor.read.distinct_bytes(), tensor.written.distinct_bytes());
+  }
+  return bytes;
+}
+
 Misses misses_of(const std::vector<TensorTraffic>& tensors, double l2_bytes, bool cold) {
   // Whole numbers, so that the order of the tensors cannot change the sums.
   struct Totals {
@@ -90,10 +113,8 @@ Misses misses_of(const std::vector<TensorTraffic>& tensors, double l2_bytes, boo
     std::uint64_t first = 0;
     std::uint64_t again = 0;  // by another core, or long after
   } read, written;
-  std::uint64_t footprint = 0;
   std::uint64_t reused = 0;
   for (const TensorTraffic& tensor : tensors) {
-    footprint += std::max(tensor.read.distinct_bytes(), tensor.written.distinct_bytes());
     for (const auto& [sweep, totals] :
          {std::pair(&tensor.read, &read), std::pair(&tensor.written, &written)}) {
       const std::uint64_t again = sweep->bytes - sweep->recent_bytes - sweep->distinct_bytes();
@@ -103,7 +124,7 @@ Misses misses_of(const std::vector<TensorTraffic>& tensors, double l2_bytes, boo
       reused += std::min(again, sweep->distinct_bytes());
     }
   }
-  const double evicted = share_lost(static_cast<double>(footprint), l2_bytes);
+  const double evicted = share_lost(static_cast<double>(footprint_of(tensors)), l2_bytes);
   const double lost_again = share_lost(static_cast<double>(reused), l2_bytes);
   const auto share = [&](const Totals& totals, double lost_first) {
     return (static_cast<double>(totals.first) * lost_first +

@@ -25,12 +25,15 @@ struct TensorTraffic {
   Sweep read;
   Sweep written;
   bool has_scalar_reads = false;
+  bool feeds_cube = false;
 };
 
 // A GM line that a core writes part of, or writes atomically, and so may have to queue for.
 struct LineUse {
   std::uintptr_t line = 0;
   std::uint64_t writes = 0;
+  std::uint64_t first_write = 0;  // counts the core's partial writes; equal ones happen together
+  std::uint64_t rows = 0;         // of the strided copies that start here
 };
 
 // What one core does to GM, in constant space. Nothing depends on where the host put a tensor.
@@ -47,11 +50,15 @@ class GmTraffic {
   Place locate(Core& core, std::uintptr_t address);
   void add(Place place, const AccessPlan& copy);
   // Of less than a line, or atomic.
-  void note_partial_write(Place place, std::uintptr_t address);
+  void note_partial_write(Place place, std::uintptr_t address, std::uint64_t rows = 1);
+  // The scalar unit's cache fetches a line, or will write one back.
+  void add_cache_line(Place place, std::uint64_t bytes, bool writes);
   void note_scalar_read(Place place) { tensors_[place.tensor].has_scalar_reads = true; }
 
   const std::vector<TensorTraffic>& tensors() const { return tensors_; }
   std::vector<LineUse> contested_lines() const;
+  // Of all strided partial writes, including those that contested_lines has forgotten.
+  std::uint64_t partial_rows() const { return partial_rows_; }
 
  private:
   struct Touch {
@@ -61,11 +68,16 @@ class GmTraffic {
 
   std::uint64_t l2_share_;
   std::uint64_t moved_ = 0;
+  std::uint64_t partial_writes_ = 0;
+  std::uint64_t partial_rows_ = 0;
   std::vector<TensorTraffic> tensors_;
   // Both forget an entry when another hashes to its place.
   std::array<Touch, 256> touches_{};
   std::array<LineUse, 32> lines_{};
 };
+
+// The distinct bytes in all the tensors.
+std::uint64_t footprint_of(const std::vector<TensorTraffic>& tensors);
 
 // The shares of a launch's reads and writes that reach GM, and not only L2.
 struct Misses {

@@ -14,7 +14,8 @@
 
 #include "base/message.h"
 #include "base/process.h"
-#include "observers/timing/core_record.h"
+#include "observers/timing/source_text.h"
+#include "observers/timing/step.h"
 
 namespace hostcore {
 namespace {
@@ -28,8 +29,45 @@ std::string json_text(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string place_text(std::string_view file, std::uint32_t line) {
-  return message("{}:{}", file.substr(file.find_last_of('/') + 1), line);
+using timing::place_text;
+
+// Where no one part is most of the time, the pipes and the launch take turns.
+std::string bound_text(const Profile& profile) {
+  std::string text;
+  double us = 0;
+  for (const TimePart& part : profile.parts) {
+    us += part.us;
+    const bool is_last = us > profile.npu_estimate_us.value_or(0) / 2;
+    if (text.empty() && is_last) return part.cause;
+    text += (text.empty() ? "" : is_last ? " and " : ", ") + part.cause;
+    if (is_last) break;
+  }
+  return text + " in turn";
+}
+
+std::string parts_text(const Profile& profile, double total_us) {
+  std::string text = "  time   ";
+  for (const TimePart& part : profile.parts) {
+    if (part.us >= total_us / 200)
+      text += message("  {} {:.0f}%", part.cause, 100 * part.us / total_us);
+  }
+  return text + "\n";
+}
+
+std::string lines_text(const Profile& profile, double total_us) {
+  constexpr std::size_t kMostLines = 5;
+  constexpr std::size_t kMostLetters = 60;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(profile.lines.size(), kMostLines); ++i) {
+    const LineTime& line = profile.lines[i];
+    if (line.us < total_us / 50) break;
+    std::string source = line.source;
+    if (source.size() > kMostLetters)
+      source = source.substr(0, source.rfind(' ', kMostLetters)) + " ...";
+    text += message("  {:<7}{:>4.0f}%  {}{}\n", i == 0 ? "lines" : "", 100 * line.us / total_us,
+                    line.line == 0 ? "" : place_text(line.file, line.line) + "  ", source);
+  }
+  return text;
 }
 
 // Each event starts with a comma. A core is a process, and its pipes are the threads.
@@ -64,9 +102,11 @@ std::string trace_events(const Profile& profile, double origin_us) {
     const double end = std::floor((origin_us + span.start_us + span.duration_us) * 1000);
     events += message(
         ",\n{{\"ph\":\"X\",\"pid\":{},\"tid\":{},\"name\":{},\"ts\":{:.3f},\"dur\":{:.3f},"
-        "\"args\":{{\"block\":{},\"bytes\":{},\"source\":{}}}}}",
+        "\"args\":{{\"block\":{},\"bytes\":{},\"source\":{},\"waitedUs\":{:.3f},\"waitedFor\":{}}}}"
+        "}",
         process, thread, json_text(span.name), start / 1000, std::max(end - start, 0.0) / 1000,
-        span.block, span.bytes, json_text(place_text(span.file, span.line)));
+        span.block, span.bytes, json_text(place_text(span.file, span.line)), span.wait_us,
+        json_text(span.waited_for));
   }
   return events;
 }
@@ -144,9 +184,13 @@ std::string to_string(const Profile& profile) {
   std::string text = message("{} on {}, {} block{}", profile.kernel, profile.chip,
                              profile.block_dim, profile.block_dim == 1 ? "" : "s");
   if (profile.rounds > 1) text += message(" in {} rounds", profile.rounds);
+  const double total_us = profile.npu_estimate_us.value_or(0);
   if (profile.npu_estimate_us) {
-    text += message(": an estimated {:.2f} us on the NPU, bound by {}\n  busy   ",
-                    *profile.npu_estimate_us, profile.bottleneck);
+    text += message(
+        ": an estimated {:.2f} us on the NPU, bound by {}\n  range    {:.2f} to {:.2f} us\n{}  "
+        "busy   ",
+        total_us, bound_text(profile), profile.npu_low_us, profile.npu_high_us,
+        parts_text(profile, total_us));
   } else {
     text += ": no time, since hostcore has no timing data for this chip\n  instructions";
   }
@@ -162,10 +206,22 @@ std::string to_string(const Profile& profile) {
   }
   text += message("\n  UB       {} of {}\n", bytes_text(profile.ub_bytes_used),
                   bytes_text(profile.ub_bytes));
+  text += lines_text(profile, total_us);
   for (const Advice& advice : profile.advice) {
-    text += message("  advice   {}{}\n",
+    text += message("  advice   {}{} (saves about {:.0f}%)\n",
                     advice.file.empty() ? "" : place_text(advice.file, advice.line) + ": ",
-                    advice.text);
+                    advice.text, 100 * advice.gain_us / total_us);
+  }
+  if (profile.explained_share < 1) {
+    text += message(
+        "  note     time, lines and advice are scaled up from the first {:.2g}% of the slowest "
+        "core\n",
+        100 * profile.explained_share);
+  }
+  if (profile.has_unknown_gm && profile.npu_estimate_us) {
+    text +=
+        "  note     some GM is in no known buffer, so its copies are taken to be aligned and never "
+        "repeated; allocate it with GmAlloc or aclrtMalloc\n";
   }
   return text;
 }

@@ -1,39 +1,19 @@
 #include "observers/timing/timeline.h"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
-#include <string_view>
-#include <tuple>
 
 #include "base/raise.h"
 #include "hostcore/blocks.h"
 #include "observers/timing/core_timeline.h"
 #include "observers/timing/launch_record.h"
+#include "observers/timing/layouts.h"
 #include "observers/timing/profile_output.h"
 
 namespace hostcore {
 namespace timing {
 namespace {
-
-auto key_of(const SiteRecord& site) {
-  return std::tuple(site.site.line, std::string_view(site.name), std::string_view(site.site.file),
-                    site.pipe);
-}
-
-// Keeps `all` sorted, so that the order in which cores end does not show.
-void merge(std::vector<SiteRecord>& all, const SiteRecord& site) {
-  const auto place = std::ranges::lower_bound(all, key_of(site), {}, key_of);
-  if (place == all.end() || key_of(*place) != key_of(site)) {
-    all.insert(place, site);
-    return;
-  }
-  for (const auto member :
-       {&SiteRecord::calls, &SiteRecord::bytes, &SiteRecord::rows, &SiteRecord::repeats,
-        &SiteRecord::small_writes, &SiteRecord::busy_ps}) {
-    (*place).*member += site.*member;
-  }
-  for (std::size_t i = 0; i < site.lost_ps.size(); ++i) place->lost_ps[i] += site.lost_ps[i];
-}
 
 void merge(std::vector<TensorTraffic>& all, const TensorTraffic& tensor) {
   auto place = std::ranges::find(all, tensor.range, &TensorTraffic::range);
@@ -41,35 +21,60 @@ void merge(std::vector<TensorTraffic>& all, const TensorTraffic& tensor) {
   place->read.add(tensor.read);
   place->written.add(tensor.written);
   place->has_scalar_reads |= tensor.has_scalar_reads;
+  place->feeds_cube |= tensor.feeds_cube;
+}
+
+// The steps up to and with the last of so many instructions.
+std::shared_ptr<const Program> start_of(const Program& program, std::uint64_t instructions) {
+  const auto end = std::ranges::find_if(program.steps, [&](const Step& step) {
+    return step.kind == Step::Kind::Run && instructions-- == 0;
+  });
+  return std::make_shared<const Program>(
+      Program{{program.steps.begin(), end}, program.calls, program.signals, program.leads});
+}
+
+ProfileOptions options_of(const Team& team) {
+  const ProfileOptions* given = team.launch().options.profile;
+  ProfileOptions options =
+      given != nullptr ? *given : ProfileOptions{.most_spans = spans_wanted_by_environment()};
+  if (options.calibration == nullptr) options.calibration = calibration_from_environment();
+  return options;
 }
 
 class Timeline final : public Observer {
  public:
   explicit Timeline(const Team& team)
       : team_(team),
-        chip_(timing_of(*team.settings().chip)),
-        options_(team.launch().options.profile != nullptr
-                     ? *team.launch().options.profile
-                     : ProfileOptions{.most_spans = spans_wanted_by_environment()}),
+        options_(options_of(team)),
+        chip_(timing_of(*team.settings().chip, options_.calibration)),
         // The checker reads what instructions did.
         skips_(options_.skip_arithmetic && team.settings().mode != Mode::Check),
+        spans_per_core_(chip_ ? divide_up(options_.most_spans, team.cores()) : 0),
         links_(team),
         running_(team.cores()) {
+    // Any core may turn out the slowest, and all that wait for each other are alive at once.
+    constexpr std::size_t kStepsInAll = 1 << 20;
+    constexpr std::size_t kMostStepsOfOne = 1 << 16;
+    constexpr std::size_t kStepsPerSpan = 8;
+    const std::uint32_t at_once = std::min(team.cores(), team.settings().chip->vector_cores);
+    // A chip with no data is timed like any other, and only the counts are kept.
+    setting_.chip = chip_.value_or(timing_of(default_chip()).value_or(ChipTiming{}));
+    setting_.crowd = 1 - 1 / std::sqrt(at_once);
+    setting_.l2_share = static_cast<std::uint64_t>(setting_.chip.l2_bytes / 2 / at_once);
+    setting_.most_steps =
+        std::max<std::size_t>(std::min(kStepsInAll / at_once, kMostStepsOfOne),
+                              kStepsPerSpan * std::min<std::uint64_t>(spans_per_core_, UINT32_MAX));
     record_.cores.resize(team.cores());
   }
 
   void begin_core(Core& core) override {
-    // A chip with no data is timed like any other, and only the counts are kept.
-    const ChipTiming& chip = chip_ != nullptr ? *chip_ : *timing_of(default_chip());
-    const double l2_share = chip.l2_bytes / std::min(team_.cores(), core.chip().vector_cores);
-    running_[core.slot()] = std::make_unique<CoreTimeline>(
-        chip, links_, static_cast<std::uint64_t>(l2_share),
-        chip_ != nullptr ? divide_up(options_.most_spans, team_.cores()) : 0);
+    running_[core.slot()] = std::make_unique<CoreTimeline>(setting_, links_, core);
   }
 
   bool before(Core& core, const AccessPlan& plan) override {
-    if (const auto* sync = plan.as<detail::CoreSync>(detail::core_sync_unit))
+    if (const auto* sync = plan.as<detail::CoreSync>(detail::core_sync_unit)) {
       running_[core.slot()]->arrive(core, *sync);
+    }
     return !skips_;
   }
 
@@ -91,18 +96,19 @@ class Timeline final : public Observer {
 
   void end_core(Core& core) override {
     const std::unique_ptr<CoreTimeline> timeline = std::move(running_[core.slot()]);
-    record_.cores[core.slot()] = timeline->finish();
+    CoreRecord& record = record_.cores[core.slot()] = timeline->finish();
+    if (spans_per_core_ != 0) record.traced = start_of(timeline->program(), spans_per_core_);
     const std::lock_guard lock(mutex_);
     ++ended_;
-    for (const SiteRecord& site : timeline->sites()) merge(record_.sites, site);
     for (const TensorTraffic& tensor : timeline->traffic().tensors())
       merge(record_.tensors, tensor);
     profile_.read_skipped_data |= skips_ && timeline->reads_ub_scalars();
-    if (timeline->single_buffer().line != 0 && core.slot() < single_buffer_slot_) {
-      single_buffer_slot_ = core.slot();
-      record_.single_buffer = timeline->single_buffer();
+    layouts_.add(core);
+    if (timeline->program().steps.empty()) return;
+    std::optional<KeptCore>& kept = slowest_[core.identity.kind == CoreKind::Cube ? 1 : 0];
+    if (!kept || is_slower(core.slot(), kept->slot)) {
+      kept = {core.slot(), std::move(timeline->program())};
     }
-    note_ub_layout(core);
   }
 
   void finish(LaunchResult& result) override {
@@ -110,40 +116,42 @@ class Timeline final : public Observer {
     profile_.kernel = team_.launch().kernel;
     profile_.chip = team_.settings().chip->name;
     profile_.block_dim = team_.launch().block_dim;
-    profile_.ub_bytes = team_.settings().chip->ub_bytes;
+    SourceText source;
+    layouts_.fill(*team_.settings().chip, source, profile_);
     count();
     for (const TensorTraffic& tensor : record_.tensors) {
       profile_.read_skipped_data |= skips_ && tensor.has_scalar_reads && tensor.written.bytes != 0;
+      profile_.has_unknown_gm |= !tensor.range->known;
     }
-    if (chip_ != nullptr) {
-      const Outcome outcome = estimate(team_, *chip_, record_, options_.cold_l2, profile_);
-      profile_.advice = advise(record_, outcome, profile_);
-    }
+    if (chip_) judge(*chip_, source);
     if (team_.launch().options.profile == nullptr) publish_to_environment(profile_);
     result.profile = std::make_shared<const Profile>(std::move(profile_));
   }
 
  private:
-  void note_ub_layout(const Core& core) {
-    const auto& buffers = core.memory.buffers();
-    const auto is_laid_out = [&](const Buffer& buffer) {
-      return buffer.memory == Memory::UB &&
-             &buffer != core.pipe.stack[static_cast<int>(Memory::UB)];
-    };
-    std::uint32_t used = 0;
-    for (std::size_t i = 0; i < buffers.size(); ++i) {
-      if (is_laid_out(buffers[i])) used = std::max(used, buffers[i].address + buffers[i].bytes);
+  // The price is not known yet, so this takes a middling one. Of equal cores the first counts as
+  // the slower, so that the order in which they end does not show.
+  bool is_slower(std::uint32_t slot, std::uint32_t other) const {
+    constexpr std::size_t kMiddling = 2;
+    return std::pair(record_.cores[slot].end.at[kMiddling], other) >
+           std::pair(record_.cores[other].end.at[kMiddling], slot);
+  }
+
+  void judge(const ChipTiming& chip, SourceText& source) {
+    for (std::optional<KeptCore>& kept : slowest_) {
+      if (kept) record_.slowest.push_back(std::move(*kept));
     }
-    if (std::pair(used, layout_slot_) <= std::pair(profile_.ub_bytes_used, core.slot())) return;
-    layout_slot_ = core.slot();
-    profile_.ub_bytes_used = used;
-    profile_.ub_layout.clear();
-    for (std::size_t i = 0; i < buffers.size(); ++i) {
-      const Buffer& buffer = buffers[i];
-      if (!is_laid_out(buffer)) continue;
-      profile_.ub_layout.push_back({name_of(buffer.position), buffer.address, buffer.bytes,
-                                    buffer.site.file, buffer.site.line});
+    std::ranges::sort(record_.slowest, [&](const KeptCore& a, const KeptCore& b) {
+      return is_slower(a.slot, b.slot);
+    });
+    const Outcome outcome = estimate(team_, chip, record_, options_.cold_l2, profile_);
+    Findings findings{chip, record_, outcome, {}, source};
+    for (const KeptCore& kept : record_.slowest) {
+      findings.replays.push_back(replay(chip, kept.program, outcome.run_of(kept.slot).price));
     }
+    explain(findings, profile_);
+    if (options_.advises) profile_.advice = advise(findings, profile_);
+    place_spans(team_, findings, profile_);
   }
 
   void count() {
@@ -151,7 +159,7 @@ class Timeline final : public Observer {
     for (const CoreRecord& core : record_.cores) {
       profile_.bytes_read += core.bytes_read;
       profile_.bytes_written += core.bytes_written;
-      for (std::size_t i = 0; i < kPipes.size(); ++i) instructions[i] += core.pipes[i].instructions;
+      for (std::size_t i = 0; i < kPipes.size(); ++i) instructions[i] += core.instructions[i];
     }
     for (std::size_t i = 0; i < kPipes.size(); ++i) {
       profile_.instructions += instructions[i];
@@ -162,25 +170,24 @@ class Timeline final : public Observer {
   }
 
   const Team& team_;
-  const ChipTiming* const chip_;
   const ProfileOptions options_;
+  const std::optional<ChipTiming> chip_;
   const bool skips_;
+  const std::uint64_t spans_per_core_;
+  CoreSetting setting_;
   CoreLinks links_;
   std::vector<std::unique_ptr<CoreTimeline>> running_;  // by slot
 
   std::mutex mutex_;  // for the rest, but for a core's own record
   LaunchRecord record_;
+  std::array<std::optional<KeptCore>, 2> slowest_;  // of the vector cores, and of the cube cores
+  Layouts layouts_;
   Profile profile_;
   std::uint32_t ended_ = 0;
-  // Where cores differ, the first one is reported.
-  std::uint32_t single_buffer_slot_ = UINT32_MAX;
-  std::uint32_t layout_slot_ = UINT32_MAX;
 };
 
 }  // namespace
 }  // namespace timing
-
-bool has_timing_data(const Chip& chip) { return timing::timing_of(chip) != nullptr; }
 
 std::unique_ptr<Observer> make_timeline(Team& team) {
   return std::make_unique<timing::Timeline>(team);

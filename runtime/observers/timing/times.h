@@ -6,11 +6,11 @@
 
 // How long a GM copy takes depends on what all other cores do, which is known only when the launch
 // has ended. So a core is timed under several prices of a GM byte at once, and the price that the
-// cores settle on picks among the results. No instruction has to be remembered.
+// cores settle on picks among the results.
 namespace hostcore::timing {
 
 // Nanoseconds per byte, on top of a core's own rate: from an idle L2 to a swamped GM.
-inline constexpr std::array<double, 8> kPrices = {0, 0.003, 0.006, 0.009, 0.013, 0.022, 0.05, 0.25};
+inline constexpr std::array<double, 8> kPrices = {0, 0.002, 0.005, 0.009, 0.014, 0.024, 0.05, 0.25};
 
 // One value for each of kPrices; a moment or a duration in nanoseconds unless it says otherwise.
 struct Times {
@@ -29,14 +29,16 @@ struct Times {
     for (std::size_t i = 0; i < at.size(); ++i) at[i] += other.at[i];
     return *this;
   }
-  // Moves on to `delay` after the other moment, unless this one is later.
-  void wait_for(const Times& other, double delay = 0) {
+  Times& operator-=(const Times& other) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < at.size(); ++i) at[i] -= other.at[i];
+    return *this;
+  }
+  // Moves on to the other moment, unless this one is later.
+  void wait_for(const Times& other) {
     const Times moment = other;  // a copy cannot alias, so the loop is vectorised
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < at.size(); ++i) {
-      const double then = moment.at[i] + delay;
-      at[i] = at[i] > then ? at[i] : then;
-    }
+    for (std::size_t i = 0; i < at.size(); ++i) at[i] = at[i] > moment.at[i] ? at[i] : moment.at[i];
   }
   Times& operator+=(double ns) {
 #pragma GCC unroll 8

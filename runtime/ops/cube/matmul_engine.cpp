@@ -6,6 +6,7 @@
 #include "hostcore/blocks.h"
 #include "hostcore/detail/buffers.h"
 #include "hostcore/detail/sync.h"
+#include "ops/cube/matmul_event.h"
 
 namespace hostcore::cube {
 namespace {
@@ -162,6 +163,7 @@ Block block_at(const TCubeTiling& t, std::uint64_t index) {
 
 void MatmulEngine::begin(Core& core, const detail::MatmulState& state, bool keeps_sums, Site site) {
   settle(core, site);
+  note_matmul(core, MatmulEvent::Op::Message, site);
   owner_ = &state;
   job_ = state.running;
   const TCubeTiling& t = job_.tiling;
@@ -231,6 +233,7 @@ Local MatmulEngine::fetch_bias(Core& core, const Block& block, Site site) {
 
 void MatmulEngine::compute(Core& core, const Block& block, bool adds, Site site) {
   const TCubeTiling& t = job_.tiling;
+  note_matmul(core, MatmulEvent::Op::Block, site);
   if (!adds) c_bank_ = (c_bank_ + 1) % c_banks_;
   if (has_undelivered_sums_) barrier(core, Pipe::M, site);
   has_undelivered_sums_ = true;
@@ -241,6 +244,7 @@ void MatmulEngine::compute(Core& core, const Block& block, bool adds, Site site)
   // So few fractals that one Mmad could read a sum before the last has written it.
   const bool is_small = block.rows / kFractalRows * (block.columns / kFractalRows) < 10;
   for (std::uint32_t step = 0; step < steps; ++step, bank_ = (bank_ + 1) % banks_) {
+    note_matmul(core, MatmulEvent::Op::Step, site);
     const bool takes_bias = step == 0 && !adds && job_.bias.is_set;
     const Local a = l0a_ + bank_ * a_bytes_;
     const Local b = l0b_ + bank_ * b_bytes_;

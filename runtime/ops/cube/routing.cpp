@@ -4,6 +4,7 @@
 #include "hostcore/detail/cube.h"
 #include "hostcore/detail/sync.h"
 #include "machine/team.h"
+#include "ops/cube/matmul_event.h"
 
 namespace hostcore {
 namespace {
@@ -25,6 +26,9 @@ void flag(Core& core, PipeSync::Op op, Pipe from, Pipe to, std::uint32_t number,
 
 }  // namespace
 
+const Unit matmul_event_unit =
+    control_unit([](Core&, const Instruction&) {}, [](const Instruction&) { return "Matmul"; });
+
 bool cube::is_beside_cube(const Core& core) {
   return core.identity.kind == CoreKind::Vector && core.team().cubes_per_block() != 0;
 }
@@ -45,6 +49,8 @@ cube::CallbackScope::CallbackScope(Core& core)
 void cube::order(Core& core, Pipe from, Pipe to, Site site) {
   flag(core, PipeSync::Op::Set, from, to, 0, site);
   flag(core, PipeSync::Op::Wait, from, to, 0, site);
+  // Only a caller of the Matmul API waits like that, for the cube core's answer.
+  if (to == Pipe::S) note_matmul(core, MatmulEvent::Op::Message, site);
 }
 
 void cube::Handback::release(Core& core, Pipe from, Pipe to, Site site) {

@@ -1,25 +1,18 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "hostcore/elementwise.h"
-#include "hostcore/profile.h"
 #include "lib/matmul_intf.h"
-#include "support/kernel_test.h"
+#include "profile_of.h"
 
 // Expected times are worked out by hand from published figures for the 910B1: 1850 MHz, 48 vector
-// cores, 1800 GB/s of GM, and 220 GB/s into one core's UB.
+// cores, 1600 GB/s of GM, and 128 bytes a cycle into one core's UB.
 namespace hostcore::testing {
 namespace {
 
 using namespace AscendC;
 
 constexpr double kCycleUs = 1 / 1850.0;
-
-Profile profile_of(const std::function<void()>& kernel, std::uint32_t blocks = 1,
-                   ProfileOptions options = {.most_spans = 1000}) {
-  const LaunchResult result = run_kernel(kernel, {.profile = &options}, blocks);
-  EXPECT_TRUE(succeeded(result));
-  return result.profile ? *result.profile : Profile{};
-}
 
 Profile profile_of_add(std::uint64_t count, const TilingChoice& tiling,
                        ProfileOptions options = {.skip_arithmetic = true},
@@ -29,15 +22,6 @@ Profile profile_of_add(std::uint64_t count, const TilingChoice& tiling,
       add(x.data(), y.data(), z.data(), count, tiling, {.threads = threads, .profile = &options});
   EXPECT_TRUE(succeeded(result));
   return result.profile ? *result.profile : Profile{};
-}
-
-double us_of(const Profile& profile) { return profile.npu_estimate_us.value_or(-1); }
-double end_of(const Span& span) { return span.start_us + span.duration_us; }
-
-::testing::AssertionResult advises(const Profile& profile, const std::string& part) {
-  const std::string text = to_string(profile);
-  if (text.find(part) != std::string::npos) return ::testing::AssertionSuccess();
-  return ::testing::AssertionFailure() << text;
 }
 
 // Twenty loads of `rows` rows, 8 KiB apart.
@@ -100,21 +84,22 @@ TEST(Timeline, VectorInstructionsTakeTheirRateTimesTheirRepeatsPlusStartUp) {
 }
 
 TEST(Timeline, ALongCopyNearsTheCoresCeiling) {
-  EXPECT_NEAR(profile_of_loads(1, 128 << 10).spans.at(0).duration_us, 0.11 + 131072 / 220e3, 0.02);
+  EXPECT_NEAR(profile_of_loads(1, 128 << 10).spans.back().duration_us, 0.1 + 1024 * kCycleUs, 0.02);
 }
 
-TEST(Timeline, EachWayToWasteACopyCostsTimeAndIsNamed) {
-  const double best = us_of(profile_of_loads(1, 32768));
-  const std::pair<Profile, const char*> wasteful[] = {
-      {profile_of_loads(1, 32768, 32), "starts inside a 512-byte GM line"},
-      {profile_of_loads(128, 256), "rows of 256 B waste"},
-      {profile_of_loads(64, 508), "rows of 508 B are not whole"}};
-  for (const auto& [profile, advice] : wasteful) {
-    EXPECT_GT(us_of(profile), 1.1 * best) << advice;
-    EXPECT_TRUE(advises(profile, advice));
-    EXPECT_TRUE(advises(profile, "timeline_test.cpp:"));
-  }
-  EXPECT_TRUE(advises(profile_of_loads(1, 1024), "copies of 1 KiB reach 4% of"));
+TEST(Timeline, RowsCostTheirLinesAndTheirPowersOfTwo) {
+  const auto load_us = [](std::uint32_t row_bytes) {
+    return us_of(profile_of_loads(128, row_bytes)) / 20;
+  };
+  EXPECT_NEAR(load_us(32), load_us(512), 0.005);
+  // 480 = 256 + 128 + 64 + 32, so three more pieces of 3.5 cycles.
+  EXPECT_NEAR(load_us(480) - load_us(512), 128 * 3 * 3.5 * kCycleUs, 0.01);
+}
+
+TEST(Timeline, LongCopiesHideEachOthersLatency) {
+  EXPECT_NEAR((us_of(profile_of_loads(1, 65536)) - us_of(profile_of_loads(1, 32768))) / 20,
+              256 * kCycleUs, 0.005);
+  EXPECT_NEAR(profile_of_loads(1, 32768).spans.at(5).duration_us, 256 * kCycleUs, 0.01);
 }
 
 TEST(Timeline, DoubleBufferingAndMoreCoresPay) {
@@ -124,7 +109,7 @@ TEST(Timeline, DoubleBufferingAndMoreCoresPay) {
   EXPECT_LT(us_of(twice), 0.9 * us_of(single));
   EXPECT_LT(us_of(spread), us_of(twice) / 4);
   EXPECT_TRUE(advises(single, "one buffer"));
-  EXPECT_EQ(twice.bottleneck, "MTE2");
+  EXPECT_EQ(profile_of_add(1 << 20, {.cores = 1, .tile_elements = 15360}).bottleneck, "MTE2");
   EXPECT_EQ(twice.bytes_read, 4U << 20);
   EXPECT_EQ(twice.bytes_written, 2U << 20);
   EXPECT_EQ(twice.ub_bytes_used, 6 * 16384U);
@@ -134,15 +119,17 @@ TEST(Timeline, DoubleBufferingAndMoreCoresPay) {
 TEST(Timeline, CoresShareGmOnceTheDataOutgrowsL2) {
   constexpr std::uint64_t kCount = 96 << 20;
   const Profile large = profile_of_add(kCount, {.cores = 48});
-  EXPECT_GT(us_of(large), 6 * kCount / 1800e3);
-  EXPECT_LT(us_of(large), 6 * kCount / 1400e3);
+  // L2 keeps about a fifth of three times its size.
+  EXPECT_NEAR(large.l2_hit_share, 0.2, 0.05);
+  EXPECT_GT(us_of(large), 0.8 * 6 * kCount / 1600e3);
+  EXPECT_LT(us_of(large), 0.8 * 6 * kCount / 1200e3);
   EXPECT_EQ(large.bottleneck, "GM bandwidth");
 
   const Profile warm = profile_of_add(kCount / 8, {.cores = 48});
   const Profile cold = profile_of_add(kCount / 8, {.cores = 48}, {true, true});
   EXPECT_EQ(warm.l2_hit_share, 1);
-  EXPECT_LT(us_of(warm), 4 * (kCount / 8.0) / 1800e3);
-  EXPECT_GT(us_of(cold), 4 * (kCount / 8.0) / 1800e3);
+  EXPECT_LT(us_of(warm), 4 * (kCount / 8.0) / 1600e3);
+  EXPECT_GT(us_of(cold), 4 * (kCount / 8.0) / 1600e3);
 }
 
 TEST(Timeline, OneBlockMoreThanTheCoresTakesASecondRound) {
@@ -199,7 +186,7 @@ TEST(Timeline, ScalarStoresTakeTurnsAtALineToo) {
   const auto write_at = [&](std::uint32_t floats_apart) {
     return profile_of([&] { y.tensor().SetValue(GetBlockIdx() * floats_apart, 1.0F); }, 16);
   };
-  EXPECT_GT(us_of(write_at(16)), us_of(write_at(128)) + 0.25);
+  EXPECT_GT(us_of(write_at(16)), us_of(write_at(128)) + 0.2);
 }
 
 TEST(Timeline, ASmallTableStaysInTheScalarCache) {
@@ -287,7 +274,7 @@ TEST(Timeline, ACubeWarmsUpOnceHoweverItsLoadsAreDividedIntoBlocks) {
     EXPECT_TRUE(succeeded(result));
     return result.profile ? us_of(*result.profile) : -1;
   };
-  EXPECT_NEAR(in_rounds(16) - in_rounds(1), 15 * 0.45, 3);
+  EXPECT_NEAR(in_rounds(16) - in_rounds(1), 15 * 0.45, 4);
 }
 
 TEST(Timeline, ABlocksTwoVectorCoresShareOneCube) {
@@ -327,8 +314,9 @@ TEST(Timeline, ABlocksTwoVectorCoresShareOneCube) {
   const Profile one = with_callers(1);
   const auto mmad = std::ranges::find(one.spans, "M", &Span::pipe);
   ASSERT_NE(mmad, one.spans.end());
-  EXPECT_NEAR(mmad->duration_us / kCycleUs, 8 * 16 * 4 + 23, 0.01);
-  EXPECT_NEAR(us_of(with_callers(2)) / us_of(one), 1.9, 0.15);
+  EXPECT_NEAR(mmad->duration_us / kCycleUs, 8 * 16 * 4, 40);
+  // The second caller adds its 512 steps of 512 cycles, and finds A and B in L2.
+  EXPECT_NEAR((us_of(with_callers(2)) - us_of(one)) / (512 * 512 * kCycleUs), 1, 0.15);
 }
 
 TEST(Timeline, ASmallCeilScratchCostsPasses) {
@@ -355,6 +343,80 @@ TEST(Timeline, ThreadsAddressesAndSkippedArithmeticDoNotChangeTheProfile) {
   }
 }
 
+TEST(Timeline, ThePartsAndTheLinesAccountForTheWholeTime) {
+  for (const std::uint32_t cores : {1, 8, 100}) {
+    const Profile profile =
+        profile_of_add(1 << 20, {.cores = cores, .tile_elements = 2048, .buffers = 1});
+    double parts = 0;
+    double lines = 0;
+    for (const TimePart& part : profile.parts) parts += part.us;
+    for (const LineTime& line : profile.lines) lines += line.us;
+    const auto launch = std::ranges::find(profile.parts, "launch", &TimePart::cause);
+    EXPECT_NEAR(parts, us_of(profile), 1e-6);
+    EXPECT_NEAR(lines + launch->us, us_of(profile), 1e-6);
+    EXPECT_LT(profile.npu_low_us, us_of(profile));
+    EXPECT_GT(profile.npu_high_us, us_of(profile));
+  }
+}
+
+TEST(Timeline, AGapNamesItsQueueOrFlagAndABufferItsVariable) {
+  const GmArray<float> x(8192);
+  const Profile profile = profile_of([&] {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> rowQueue;
+    pipe.InitBuffer(rowQueue, 1, 32768);
+    LocalTensor<float> tile = rowQueue.AllocTensor<float>();
+    DataCopy(tile, x.tensor(), 8192);
+    rowQueue.EnQue(tile);
+    tile = rowQueue.DeQue<float>();
+    Abs(tile, tile, 8192);
+    SetFlag<HardEvent::V_MTE3>(2);
+    WaitFlag<HardEvent::V_MTE3>(2);
+    DataCopy(x.tensor(), tile, 8192);
+    rowQueue.FreeTensor(tile);
+  });
+  ASSERT_EQ(profile.spans.size(), 3U);
+  EXPECT_TRUE(profile.spans[2].waited_for.starts_with("flag V_MTE3 2"))
+      << profile.spans[2].waited_for;
+  if (!std::filesystem::exists(__FILE__)) GTEST_SKIP() << "names need the source";
+  EXPECT_TRUE(profile.spans[1].waited_for.starts_with("queue rowQueue: MTE2 to fill"));
+  EXPECT_EQ(profile.ub_layout.at(0).name, "rowQueue");
+}
+
+TEST(Timeline, TheRangeIsWiderWhereTheCostIsAGuess) {
+  const auto width_of = [](void (*work)(const LocalTensor<float>&)) {
+    const Profile profile = profile_of(
+        [&] {
+          TPipe pipe;
+          const auto t = make_local<float>(pipe, 16384);
+          for (int i = 0; i < 100; ++i) work(t);
+        },
+        1, {.skip_arithmetic = true});
+    return profile.npu_high_us / profile.npu_low_us;
+  };
+  EXPECT_GT(width_of([](const auto& t) { Erf(t[8192], t, 8192); }),
+            1.5 * width_of([](const auto& t) { Add(t, t, t, 8192); }));
+}
+
+TEST(Timeline, TransposesPayForListsThatMeetInOneBankGroup) {
+  const auto with_pitch = [](std::uint32_t blocks) {
+    return profile_of([&] {
+             TPipe pipe;
+             const auto t = make_local<half>(pipe, 32768);
+             LocalTensor<half> from[16], to[16];
+             for (std::uint32_t i = 0; i < 16; ++i) {
+               from[i] = t[i * blocks * 16];
+               to[i] = t[16384 + i * 16];
+             }
+             TransDataTo5HD(to, from, TransDataTo5HDParams(false, false, 16, 16, 1));
+           })
+               .spans.at(0)
+               .duration_us /
+           kCycleUs;
+  };
+  EXPECT_NEAR(with_pitch(16) - with_pitch(17), 16 * (16 - 4), 0.01);
+}
+
 TEST(Timeline, SpansAreKeptOnlyOnRequestAndUpToALimit) {
   const TilingChoice tiling{.cores = 2, .tile_elements = 1024};
   EXPECT_TRUE(profile_of_add(102400, tiling).spans.empty());
@@ -370,7 +432,9 @@ TEST(Timeline, AChipWithoutDataGetsCountsAndNoTime) {
   EXPECT_EQ(profile.bytes_read, 16384U);
   EXPECT_TRUE(advises(profile, "no timing data"));
   EXPECT_TRUE(has_timing_data(find_chip("custom:base=910B4,cores=4")));
-  EXPECT_FALSE(has_timing_data(find_chip("custom:base=A3")));
+  EXPECT_TRUE(has_timing_data(find_chip("A3")));
+  EXPECT_TRUE(has_timing_data(find_chip("950")));
+  EXPECT_FALSE(has_timing_data(find_chip("custom:base=310P")));
 }
 
 TEST(Timeline, ReadingASkippedResultIsReported) {

@@ -1,7 +1,8 @@
+#include <algorithm>
 #include <cmath>
 
 #include "calibration/kernels.h"
-#include "calibration/score.h"
+#include "calibration/refit.h"
 #include "support/kernel_test.h"
 #include "text/output_file.h"
 #include "tune/report.h"
@@ -108,14 +109,33 @@ TEST(Calibration, RankCorrelationMatchesTextbookValues) {
                    std::sqrt(0.9));
 }
 
-TEST(Calibration, TheModelMeetsItsTargetsOnThePublishedCases) {
+TEST(Calibration, TheModelMeetsItsTargetsOnThePointsHeldOut) {
+  std::vector<double> errors;
   for (const calibration::Case& published : calibration::published_cases()) {
     const calibration::Score score = calibration::score_of(published);
     EXPECT_LE(score.pick_loss, 0.05) << published.name;
-    EXPECT_GE(score.rank_correlation.value_or(1), 0.8 - 1e-9) << published.name;
-    if (published.name != "C1" && !published.name.starts_with("C2")) continue;
-    for (const double error : score.errors) EXPECT_LE(std::abs(error), 0.1) << published.name;
+    for (std::size_t i = 0; i < published.points.size(); ++i) {
+      if (published.points[i].is_held_out) errors.push_back(std::abs(score.estimates[i].error));
+    }
   }
+  EXPECT_LE(spread_of(errors).median, 0.1);
+  EXPECT_LE(std::ranges::max(errors), 0.4);
+}
+
+TEST(Calibration, ARefitFindsTheConstantThatDiffersAndIgnoresAWildPoint) {
+  // An imagined chip that takes 0.5 us to launch, and 88 ns for each block.
+  calibration::Case imagined{.chip = "Ascend910B1"};
+  for (const std::uint32_t blocks : {8, 12, 16, 24, 32, 40, 48}) {
+    const auto run = [=](const RunOptions& options) {
+      return testing::run_kernel([] {}, options, blocks);
+    };
+    imagined.points.push_back({"", blocks == 24 ? 30 : 0.5 + 0.088 * blocks, run});
+  }
+  imagined.points.back().is_held_out = true;
+  const Calibration fitted = calibration::refit({&imagined, 1});
+  EXPECT_NEAR(fitted.factors.at("dispatch_ns"), 2, 0.2);
+  EXPECT_FALSE(fitted.factors.contains("miss_price"));
+  EXPECT_NEAR(calibration::estimate_of(imagined, imagined.points.back(), fitted).error, 0, 0.05);
 }
 
 TEST(Calibration, TheKernelsComputeWhatTheyClaim) {

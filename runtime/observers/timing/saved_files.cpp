@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -7,7 +9,9 @@
 #include "base/message.h"
 #include "hostcore/input_error.h"
 #include "hostcore/tuning.h"
+#include "observers/timing/chip_timing.h"
 
+// The files that `tune --save` and `calibrate --save` write.
 namespace hostcore {
 namespace {
 
@@ -30,7 +34,7 @@ std::string read_text(const std::string& path) {
   std::string text(kMostBytes + 1, '\0');
   text.resize(std::fread(text.data(), 1, text.size(), file.get()));
   if (std::ferror(file.get()) != 0) throw InputError(std::strerror(errno));
-  if (text.size() > kMostBytes) throw InputError("a tuning has at most 1 MiB");
+  if (text.size() > kMostBytes) throw InputError("such a file has at most 1 MiB");
   return text;
 }
 
@@ -41,14 +45,34 @@ std::uint64_t whole_number(const json& value, const char* name, std::uint64_t mo
   return value.get<std::uint64_t>();
 }
 
-Tuning parse(const json& file) {
-  if (!file.contains("version") || !file.contains("choice") || !file["choice"].is_object()) {
-    throw InputError("it is not a file from hostcore tune --save");
+// `object` is the member that tells the kind of file.
+void check_kind(const json& file, const char* object, const char* command) {
+  if (!file.contains("version") || !file.contains(object) || !file[object].is_object()) {
+    throw InputError(message("it is not a file from hostcore {} --save", command));
   }
   if (const auto version = whole_number(file["version"], "version", UINT32_MAX);
       version != kVersion) {
     throw InputError(message("it has version {}, and this hostcore reads {}", version, kVersion));
   }
+}
+
+Calibration parse_calibration(const json& file) {
+  check_kind(file, "factors", "calibrate");
+  Calibration calibration{file.at("chip"), file["factors"]};
+  if (!calibration.chip.empty()) calibration.chip = find_chip(calibration.chip).name;
+  for (const auto& [name, factor] : calibration.factors) {
+    if (std::ranges::count(timing_constants(), name) == 0) {
+      throw InputError(message("the model has no constant {}", name));
+    }
+    if (factor < 0.01 || factor > 100) {
+      throw InputError(message("the factor of {} must be 0.01 to 100", name));
+    }
+  }
+  return calibration;
+}
+
+Tuning parse_tuning(const json& file) {
+  check_kind(file, "choice", "tune");
   Tuning tuning{file.at("operator"), file.at("for"), file.at("inputs")};
   tuning.choice.chip = &find_chip(file.at("chip").get<std::string>());
   const json& choice = file["choice"];
@@ -70,9 +94,8 @@ Tuning parse(const json& file) {
   return tuning;
 }
 
-}  // namespace
-
-Tuning load_tuning(const std::string& path) {
+template <class Result>
+Result load(const std::string& path, const char* what, Result (*parse)(const json&)) {
   const auto refuse_deep = [](int depth, json::parse_event_t, json&) {
     if (depth > 8) throw InputError("it is nested too deeply");
     return true;
@@ -80,12 +103,34 @@ Tuning load_tuning(const std::string& path) {
   try {
     return parse(json::parse(read_text(path), refuse_deep));
   } catch (const InputError& error) {
-    throw InputError(message("cannot load the tuning {}: {}", path, error.what()));
+    throw InputError(message("cannot load the {} {}: {}", what, path, error.what()));
   } catch (const json::exception& error) {
     const std::string_view text = error.what();  // "[json.exception.kind] cause"
     throw InputError(
-        message("cannot load the tuning {}: {}", path, text.substr(text.find(' ') + 1)));
+        message("cannot load the {} {}: {}", what, path, text.substr(text.find(' ') + 1)));
   }
+}
+
+}  // namespace
+
+Tuning load_tuning(const std::string& path) { return load(path, "tuning", parse_tuning); }
+
+Calibration load_calibration(const std::string& path) {
+  return load(path, "calibration", parse_calibration);
+}
+
+const Calibration* timing::calibration_from_environment() {
+  static const Calibration* const calibration = [] {
+    const char* path = std::getenv("HOSTCORE_CALIBRATION");
+    return path != nullptr && *path != '\0' ? new Calibration(load_calibration(path)) : nullptr;
+  }();
+  return calibration;
+}
+
+std::string to_json(const Calibration& calibration) {
+  const json file = {
+      {"version", kVersion}, {"chip", calibration.chip}, {"factors", calibration.factors}};
+  return file.dump(2) + "\n";
 }
 
 std::string to_json(const Tuning& tuning) {
