@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <sstream>
@@ -31,6 +32,7 @@ void FolderPlan::write(const fs::path& folder) const {
     const fs::path partial = fmt::format("{}.{}.partial", file.string(), getpid());
     create_directories(file.parent_path());
     if (entry.is_link) {
+      remove(partial);
       fs::create_symlink(entry.text, partial);
     } else {
       // An untouched file causes no rebuild.
@@ -64,16 +66,22 @@ void FolderPlan::keep_up_to_date(const fs::path& folder) const {
   const fs::path record = folder / ".manifest";
   const auto last_manifest = [&] { return exists(record) ? read_build_file(record) : ""; };
   const std::string wanted = manifest();
-  if (last_manifest() == wanted) return;
+  const auto is_there = [&](const auto& entry) {
+    return exists(symlink_status(folder / entry.first));
+  };
+  const auto is_up_to_date = [&] {
+    return last_manifest() == wanted && std::ranges::all_of(entries_, is_there);
+  };
+  if (is_up_to_date()) return;
 
   create_directories(folder);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(
       std::fopen((folder / ".lock").c_str(), "we"), std::fclose);
   if (lock == nullptr || flock(fileno(lock.get()), LOCK_EX) != 0)
     throw InputError(fmt::format("cannot write in {}: {}", folder.string(), std::strerror(errno)));
-  const std::string last = last_manifest();
-  if (last == wanted) return;
+  if (is_up_to_date()) return;
 
+  const std::string last = last_manifest();
   std::istringstream lines(last.substr(last.find('\n') + 1));
   for (std::string path; std::getline(lines, path);) {
     std::error_code ignored;

@@ -17,7 +17,7 @@ class FolderPlan {
   void write(const std::filesystem::path& folder) const;
   // Only those that are not there yet.
   void write_missing(const std::filesystem::path& folder) const;
-  // Writes every entry, unless the folder was last made from an equal plan. It removes what only
+  // Writes every entry, unless the folder is whole and from an equal plan. It removes what only
   // that plan had, and leaves alone what others have added. Processes may do this at the same time.
   void keep_up_to_date(const std::filesystem::path& folder) const;
 

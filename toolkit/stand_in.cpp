@@ -81,6 +81,13 @@ void add_headers(FolderPlan& plan) {
   }
 }
 
+// The file that the loader takes for a library. A wheel has copies where an installation has links,
+// and a process that opened two of them would have two devices.
+fs::path loaded_file(const fs::path& library) {
+  const fs::path versioned = library.string() + ".0";
+  return exists(versioned) ? versioned : library;
+}
+
 void add_libraries(FolderPlan& plan, const fs::path& root) {
   const fs::path lib64 = kRoot / "lib64";
   const std::string acl = "libhostcore_acl.so";
@@ -88,7 +95,7 @@ void add_libraries(FolderPlan& plan, const fs::path& root) {
   for (const auto& entry : fs::directory_iterator(installed)) {
     const std::string name = entry.path().filename();
     if (name.starts_with("libhostcore") && name.find(".so") != std::string::npos)
-      plan.add_link(lib64 / name, entry.path());
+      plan.add_link(lib64 / name, loaded_file(entry));
   }
   // A wheel carries its dependencies here, where the links above would not find them.
   link_files(plan, lib64, installed.parent_path().parent_path() / "hostcore.libs");
@@ -102,9 +109,9 @@ void add_libraries(FolderPlan& plan, const fs::path& root) {
     plan.add_file(lib64 / name, script);
   // Programs open these by name. The loader looks in loadable/ first, and the linker never does.
   plan.add_link(lib64 / "libruntime.so", acl);
-  plan.add_link(lib64 / "libopapi.so", installed / "libhostcore_opapi.so");
+  plan.add_link(lib64 / "libopapi.so", "libhostcore_opapi.so");
   for (const char* name : {"libascendcl.so", "libnnopbase.so"})
-    plan.add_link(lib64 / "loadable" / name, installed / acl);
+    plan.add_link(lib64 / "loadable" / name, "../" + acl);
 }
 
 void add_aliases(FolderPlan& plan) {
@@ -147,9 +154,10 @@ void add_aliases(FolderPlan& plan) {
                             kToolkitVersion, machine.machine));
 }
 
-void add_chip_descriptions(FolderPlan& plan) {
+void add_chip_files(FolderPlan& plan) {
   for (const std::string& name : soc_names()) {
     const Chip& chip = find_chip(name);
+    plan.add_file(kRoot / "tools/simulator" / name / "lib/.keep", "");
     plan.add_file(kRoot / "tools/data/platform_config" / (name + ".ini"),
                   fmt::format("[version]\nSoC_version={}\nShort_SoC_version={}\n\n[SoCInfo]\n"
                               "ai_core_cnt={}\nvector_core_cnt={}\n\n[AICoreSpec]\nub_size={}\n",
@@ -197,7 +205,7 @@ fs::path prepare_stand_in() {
   add_headers(plan);
   add_libraries(plan, root);
   add_aliases(plan);
-  add_chip_descriptions(plan);
+  add_chip_files(plan);
   add_torch_npu(plan, root);
   plan.keep_up_to_date(home);
   return root;

@@ -40,8 +40,11 @@ int likeness(const Chip* built_for) {
 std::string describe_kernels(const std::string& type, const PackagedKernels& kernels) {
   Json libraries = Json::object();
   for (const auto& [variant, file] : kernels.libraries) libraries[variant] = file.string();
-  const Json own{
-      {"version", kVersion}, {"type", type}, {"chip", kernels.chip->name}, {"kernels", libraries}};
+  const Json own{{"version", kVersion},
+                 {"type", type},
+                 {"chip", kernels.chip->name},
+                 {"sources", kernels.sources},
+                 {"kernels", libraries}};
   return Json{{"hostcore", own}}.dump(2) + "\n";
 }
 
@@ -98,7 +101,9 @@ PackagedKernels find_kernels(const fs::path& package, const std::string& type) {
     if (own.value("version", 0) != kVersion)
       refuse(file.string(), " is from another release of hostcore; build the package again");
     const Chip* chip = &find_chip(own.at("chip").get<std::string>());
-    if (likeness(chip) > likeness(best.chip)) best = {chip, {}};
+    const std::string sources = own.at("sources");
+    if (best.chip != nullptr && sources != best.sources) continue;
+    if (likeness(chip) > likeness(best.chip)) best = {chip, {}, sources};
     if (chip != best.chip) continue;
     for (const auto& kernel : own.at("kernels").items())
       best.libraries.try_emplace(kernel.key(),

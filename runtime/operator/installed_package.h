@@ -19,6 +19,7 @@ using KernelLibraries = std::map<std::string, std::filesystem::path>;
 struct PackagedKernels {
   const Chip* chip = nullptr;  // null if there are none
   KernelLibraries libraries;
+  std::string sources;  // a digest, which tells them from what an earlier package left behind
 };
 
 // The text of such a JSON file. The libraries' paths are relative to it.

@@ -8,6 +8,7 @@
 #include "base/trap.h"
 #include "hostcore/half.h"
 #include "operator/aclnn_form.h"
+#include "operator/computed_shapes.h"
 #include "operator/launch_buffers.h"
 #include "operator/text.h"
 
@@ -81,7 +82,9 @@ std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOper
     for (const Operand& operand : call.outputs[i]) {
       const std::size_t k = addresses.size();
       addresses.push_back(buffers.place(*memory++, operand.bytes(), tensor_name(parameter, k),
-                                        input || is_preset ? GmRole::InOut : GmRole::Output));
+                                        input || is_preset || parameter.shape_depends_on_compute
+                                            ? GmRole::InOut
+                                            : GmRole::Output));
       if (!input) {
         if (is_preset) fill(addresses[k], operand, parameter.initial_value);
       } else if (k >= call.inputs[*input].size() ||
@@ -154,12 +157,9 @@ const KernelExport& load_built_kernel(const std::string& folder, const Combinati
 LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, const Call& call,
                            const Tiled& tiled, std::span<const Memory> inputs,
                            std::span<const Memory> outputs, const RunOptions& options) {
-  for (const Parameter& output : op.definition().outputs) {
-    if (output.shape_depends_on_compute)
-      refuse("OutputShapeDependOnCompute, which ", output.name, " uses, is not implemented");
-  }
   LaunchBuffers buffers;
   std::vector<KernelArgument> arguments = place_tensors(buffers, op, call, tiled, inputs, outputs);
+  const ComputedShapes shapes(op.definition(), buffers, arguments);
 
   // A size below the system's is the user's part alone. The padding serves a tiling that left out
   // the system's part of a large workspace, and a kernel that skips that part a second time.
@@ -202,6 +202,7 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
   for (const std::string& warning : call.warnings)
     result.findings.push_back(finding(Severity::Warning, kernel, warning));
   buffers.copy_back(result, kernel.name);
+  shapes.deliver(call, outputs, kernel.name, result);
   return result;
 }
 

@@ -9,9 +9,10 @@ namespace hostcore::project {
 // Where one tensor of a call lies, dense.
 struct Memory {
   void* data = nullptr;
-  std::size_t padding = 0;    // bytes after it that are harmless to touch
-  bool read_only = false;     // a store to this input is a fault
-  bool drops_stores = false;  // the kernel gets a copy of this input, which is thrown away
+  std::size_t padding = 0;         // bytes after it that are harmless to touch
+  bool read_only = false;          // a store to this input is a fault
+  bool drops_stores = false;       // the kernel gets a copy of this input, which is thrown away
+  Dims* computed_shape = nullptr;  // gets the shape of an output for which the kernel decides it
 };
 
 // Both throw InputError. The second takes an operator's folder in the output of `hostcore build`.

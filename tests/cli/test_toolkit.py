@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
-PROGRAMS = Path(__file__).parent / "host_programs"
+
+FIXTURES = Path(__file__).parent / "projects"
+PROGRAMS = FIXTURES / "host_programs"
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +59,9 @@ def test_a_refresh_keeps_installed_packages(hostcore, cache, toolkit):
     hostcore.succeeds("toolkit", env=cache)
     assert (toolkit / "opp/vendors/mine").is_dir()
     assert not (toolkit / "bin/retired").exists()
+    (toolkit / "bin/ccec").unlink()
+    hostcore.succeeds("toolkit", env=cache)
+    assert (toolkit / "bin/ccec").exists()
 
 
 def test_the_paths_that_scripts_name_exist(toolkit):
@@ -119,7 +124,7 @@ def test_bad_usage_is_refused_by_name(hostcore, arguments, cause):
 
 
 def test_the_programs_say_that_they_are_hostcore(shell):
-    names = "ccec bisheng opc op_build msopgen msprof npu-smi"
+    names = "ccec bisheng opc op_build msopgen msprof mssanitizer npu-smi"
     lines = shell(f"for name in {names}; do $name --version; done").splitlines()
     assert [line.split()[:3] for line in lines] == [[n, "of", "hostcore"] for n in names.split()]
 
@@ -144,6 +149,21 @@ def test_cmake_is_pointed_away_from_the_vendors_path(shell, toolkit, tmp_path):
     )
     shell("cmake --preset=p -DOTHER=/usr/local/Ascend/ascend-toolkit/latest/lib64", cwd=tmp_path)
     assert (tmp_path / "seen").read_text() == f"{toolkit}|{toolkit}/lib64"
+
+
+@pytest.mark.parametrize("word", ["source", "."])
+def test_a_script_may_source_the_vendors_path(shell, toolkit, tmp_path, word):
+    (tmp_path / "run.sh").write_text(
+        "set -eu\nexport ASCEND_HOME_DIR=/usr/local/Ascend/ascend-toolkit/latest\n"
+        f'{word} $ASCEND_HOME_DIR/bin/setenv.bash\necho "$1 $ASCEND_HOME_DIR"\n'
+    )
+    assert shell("bash run.sh npu", cwd=tmp_path) == f"npu {toolkit}\n"
+
+
+def test_a_script_that_sources_its_own_files_is_left_alone(shell, tmp_path):
+    (tmp_path / "options.sh").write_text('declare mode="$1"\n')
+    (tmp_path / "run.sh").write_text("# /usr/local/Ascend/\nsource ./options.sh\necho $mode\n")
+    assert shell("bash run.sh npu", cwd=tmp_path) == "npu\n"
 
 
 def test_the_installer_keeps_vendors_in_order_and_takes_a_path(shell, tmp_path):
@@ -227,3 +247,26 @@ def test_direct_launch_is_timed_by_msprof_and_fails_with_a_mistake(
 )
 def test_an_example_project_passes_its_own_script(shell, projects, project, line, verdict):
     assert f"\n{verdict} are wrong" in shell(line, cwd=projects / project)
+
+
+@pytest.mark.slow
+def test_a_fatbin_is_launched_by_name(shell, tmp_path):
+    printed = shell(
+        f"""cmake -S '{FIXTURES}/fatbin' -B build -G Ninja -DSOC_VERSION=Ascend310P3
+        cmake --build build; cmake --install build --prefix out; build/main""",
+        cwd=tmp_path,
+    )
+    assert printed.splitlines()[-1] == "100000 100000 51.5 Ascend310P"
+
+
+@pytest.mark.slow
+def test_a_generated_project_obeys_kernel_options_and_a_computed_shape(shell, tmp_path):
+    printed = shell(
+        f"""echo '[]' > op.json
+        msopgen gen -i op.json -c ai_core-ascend910b -out op; cp -r '{FIXTURES}/computed_shape/'* op
+        op/build.sh; op/build_out/custom_opp_*.run --install-path="$PWD"
+        source vendors/customize/bin/set_env.bash; api=vendors/customize/op_api
+        g++ op/caller.cpp -I$api/include -L$api/lib -lcust_opapi -lnnopbase; ./a.out""",
+        cwd=tmp_path,
+    )
+    assert printed.splitlines()[-1] == "rank 1, length 2: 4 7"

@@ -18,6 +18,7 @@ export ASCEND_AICPU_PATH="$ASCEND_HOME_PATH"
 export ASCEND_OPP_PATH="$ASCEND_HOME_PATH/opp"
 export TOOLCHAIN_HOME="$ASCEND_HOME_PATH/toolkit"
 export HOSTCORE_MODE="${HOSTCORE_MODE:-check}"
+export BASH_ENV="${BASH_ENV:-$ASCEND_HOME_PATH/tools/bash_env.sh}"
 
 # Not CMAKE_PREFIX_PATH: projects set that themselves only if the environment does not.
 export ASC_DIR="$ASCEND_HOME_PATH/cmake/ASC"

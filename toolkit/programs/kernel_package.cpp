@@ -70,10 +70,11 @@ Words read_kernel_flags(const std::filesystem::path& file, const std::string& ty
       }
     }
   }
-  // These ask the device's build for debugging aids and dumps.
+  // These ask the device's build for debugging aids and dumps, or concern its compiler's warnings.
   std::erase_if(flags, [](const std::string& flag) {
-    return flag == "-sanitizer" || flag == "--oom" || flag == "--save-temp-files" ||
-           flag.starts_with("--op_debug_config") || flag.starts_with("--tiling_key");
+    return flag == "-Werror" || flag == "-sanitizer" || flag == "--oom" ||
+           flag == "--save-temp-files" || flag.starts_with("--op_debug_config") ||
+           flag.starts_with("--tiling_key");
   });
   return flags;
 }

@@ -6,8 +6,8 @@
 // What the programs that build a package's kernels share.
 namespace hostcore::tools {
 
-// op_build leaves this link to its library in its output folder, where opc looks for it.
-inline constexpr const char* kHostLibraryLink = "hostcore_op_host";
+// op_build leaves this copy of its library in its output folder, where opc looks for it.
+inline constexpr const char* kHostLibraryCopy = "hostcore_op_host";
 
 // Whether the OpDef has a config for the unit, such as "ascend910b", or none at all.
 bool is_built_for(const project::HostOperator& op, const std::string& unit);

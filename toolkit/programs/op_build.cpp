@@ -111,7 +111,7 @@ int run_op_build(const Words& words) {
   // Only the graph compiler needs these.
   plan.add_file("op_proto.h", kNotice);
   plan.add_file("op_proto.cc", kNotice);
-  plan.add_link(kHostLibraryLink, library);
+  plan.add_file(kHostLibraryCopy, read_build_file(library));
   plan.write(options.operands()[1]);
   fmt::print("hostcore op_build: wrote the aclnn entry points of {}\n", fmt::join(types, ", "));
   return 0;

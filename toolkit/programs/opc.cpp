@@ -92,7 +92,9 @@ void write_kernels(const HostOperator& op, const AclnnBuild& request, SourceSet 
   const KernelBuilder builder(op, std::move(sources));
   const std::string name = stem.filename();
   FolderPlan plan;
-  project::PackagedKernels packaged{request.chip};
+  Digest digest;
+  for (const auto& [file, source] : builder.sources().texts()) digest.add(source);
+  project::PackagedKernels packaged{.chip = request.chip, .sources = digest.hex()};
   std::map<fs::path, std::string> copies;
   for (const auto& [variant, library] : build_kernels(op, builder, request, tell)) {
     const auto [copy, is_new] = copies.try_emplace(
@@ -145,8 +147,8 @@ void build_every_operator(const ProgramOptions& options, const fs::path& base) {
 std::optional<fs::path> find_generated_folder(const fs::path& inside, const std::string& type) {
   const auto is_it = [&](const fs::path& folder) {
     std::error_code ignored;
-    return exists(folder / kHostLibraryLink, ignored) &&
-           std::ranges::count(project::operators_in(folder / kHostLibraryLink), type) != 0;
+    return exists(folder / kHostLibraryCopy, ignored) &&
+           std::ranges::count(project::operators_in(folder / kHostLibraryCopy), type) != 0;
   };
   for (fs::path above = inside; above != above.root_path(); above = above.parent_path()) {
     std::error_code ignored;
@@ -161,7 +163,7 @@ std::optional<fs::path> find_generated_folder(const fs::path& inside, const std:
 // op_build's library is as old as the last CMake run, so a tiling library built since comes first.
 fs::path find_host_library(const std::optional<fs::path>& generated, const std::string& type) {
   if (generated) {
-    const fs::path loaded = canonical(*generated / kHostLibraryLink);
+    const fs::path loaded = *generated / kHostLibraryCopy;
     const auto built = project::find_tiling_library(generated->parent_path(), type);
     return built && last_write_time(*built) > last_write_time(loaded) ? *built : loaded;
   }

@@ -1,5 +1,6 @@
 // The two steps of an aclnn call: tile, and then launch on a stream.
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <deque>
@@ -17,6 +18,7 @@ struct Argument {
   bool is_scalars = false;
   std::vector<aclScalar> scalars;
   std::vector<std::uint8_t> bytes;
+  std::shared_ptr<aclTensor> reshaped;  // the caller's handle, if the kernel decides its shape
 };
 
 }  // namespace hostcore::project
@@ -84,6 +86,8 @@ std::vector<Operand> read_parameter(const Parameter& parameter, const void* hand
     const aclTensor& tensor =
         arguments.emplace_back(Argument{object_behind<aclTensor>(item, name), name}).tensor;
     DenseView::check(tensor, name);
+    if (parameter.shape_depends_on_compute)
+      arguments.back().reshaped = Handles<aclTensor>::find(item, name);
     operands.push_back({tensor.type, tensor.shape, tensor.format});
   }
   return operands;
@@ -179,11 +183,18 @@ LaunchResult launch_executor(const aclOpExecutor& executor, RunOptions options) 
       memory.push_back(views.emplace_back(argument.tensor, argument.name).memory());
   }
   const std::size_t inputs = executor.inputs.size();
+  for (std::size_t i = 0; i < executor.outputs.size(); ++i) {
+    if (const auto& handle = executor.outputs[i].reshaped)
+      memory[inputs + i].computed_shape = &handle->shape;
+  }
   options.chip = executor.call.chip;
   LaunchResult result =
       launch_kernel(*executor.host, *executor.kernel, executor.call, executor.tiled,
                     std::span(memory).first(inputs), std::span(memory).subspan(inputs), options);
   for (std::size_t i = inputs; i < views.size(); ++i) views[i].write_back();
+  for (const Argument& output : executor.outputs) {
+    if (output.reshaped) output.reshaped->strides = dense_strides(output.reshaped->shape);
+  }
   return result;
 } catch (const InputError& error) {
   return {
@@ -240,6 +251,11 @@ aclnnStatus run_executor(const BuiltOperator& op, void* workspace, uint64_t work
     if (found->tiled.has_no_work) return;
     queued = acl::enqueue(
         stream, [found](const RunOptions& options) { return launch_executor(*found, options); });
+    // The caller reads such a shape as soon as this returns.
+    if (queued == ACL_SUCCESS && std::ranges::any_of(found->outputs, [](auto& output) {
+          return output.reshaped != nullptr;
+        }))
+      queued = aclrtSynchronizeStream(stream);
   });
   return status != OK ? status : queued;
 }

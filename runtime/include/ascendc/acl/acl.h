@@ -1,6 +1,7 @@
 #pragma once
 
 #include "acl/acl_base.h"
+#include "acl/acl_binary.h"
 #include "acl/acl_mdl.h"
 #include "acl/acl_rt.h"
 

@@ -4,6 +4,7 @@
 // error code, never a crash, and aclGetRecentErrMsg has the reason.
 
 #include <stdbool.h>
+#include <stdlib.h>
 
 #include "acl/acl.h"
 

@@ -25,7 +25,7 @@ if(CMAKE_ASC_ARCHITECTURES)
   string(APPEND _asc_flags " --npu-arch=${_asc_architecture}")
 endif()
 if(CMAKE_ASC_RUN_MODE STREQUAL "cpu")
-  string(APPEND _asc_flags " -DASCENDC_CPU_DEBUG=1 -D__CCE_KT_TEST__=1")
+  string(APPEND _asc_flags " --run-mode=cpu")
 endif()
 
 set(CMAKE_ASC_COMPILE_OBJECT

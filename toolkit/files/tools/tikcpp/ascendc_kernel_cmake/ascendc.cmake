@@ -39,13 +39,29 @@ function(ascendc_library name)
   # Some programs name the launch headers' folder, in the build tree or where it is installed.
   set(headers "${CMAKE_CURRENT_BINARY_DIR}/${name}_launch")
   file(MAKE_DIRECTORY "${headers}" "${CMAKE_BINARY_DIR}/include")
-  file(CREATE_LINK "${headers}" "${CMAKE_BINARY_DIR}/include/${name}" SYMBOLIC)
+  file(CREATE_LINK "${headers}" "${CMAKE_BINARY_DIR}/include/${name}" RESULT ignored SYMBOLIC)
   install(DIRECTORY "${headers}/" DESTINATION include/${name} FILES_MATCHING PATTERN "*.h")
   if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY AND NOT CMAKE_ARCHIVE_OUTPUT_DIRECTORY)
     set_target_properties(${name} PROPERTIES
       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib" ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib")
   endif()
   install(TARGETS ${name} LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+endfunction()
+
+# ascendc_fatbin_library(<name> <source>...) installs fatbin/<name>/<name>.o, which is a shared object.
+function(ascendc_fatbin_library name)
+  ascendc_library(${name} STATIC ${ARGN})
+  set(launches "${CMAKE_CURRENT_BINARY_DIR}/${name}_packed.cpp")
+  add_custom_command(OUTPUT "${launches}"
+    COMMAND "${CMAKE_COMMAND}" "-DHEADERS=${CMAKE_CURRENT_BINARY_DIR}/${name}_launch" "-DOUTPUT=${launches}"
+            -P "${HOSTCORE_TOOLKIT}/cmake/WritePackedLaunches.cmake"
+    DEPENDS ${name} VERBATIM)
+  add_library(${name}_fatbin MODULE "${launches}")
+  target_link_libraries(${name}_fatbin PRIVATE ${name})
+  target_compile_options(${name}_fatbin PRIVATE -std=gnu++20)
+  set_target_properties(${name}_fatbin PROPERTIES PREFIX "" OUTPUT_NAME ${name} SUFFIX .o
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/fatbin/${name}")
+  install(TARGETS ${name}_fatbin DESTINATION fatbin/${name})
 endfunction()
 
 # The items after a target's name, with PRIVATE before them unless they have a scope.

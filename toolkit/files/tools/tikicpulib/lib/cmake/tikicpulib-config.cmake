@@ -1,6 +1,7 @@
 # find_package(tikicpulib) gives tikicpulib::<Soc>, for programs that run kernels with ICPU_RUN_KF.
 
 include([==[@TOOLKIT@/cmake/Toolkit.cmake]==])
+include(GNUInstallDirs)
 
 function(_tikicpulib_add_target soc)
   if(TARGET tikicpulib::${soc})
@@ -11,9 +12,10 @@ function(_tikicpulib_add_target soc)
     INTERFACE_LINK_LIBRARIES hostcore::acl
     INTERFACE_COMPILE_DEFINITIONS
       "ASCENDC_CPU_DEBUG=1;__CCE_KT_TEST__=1;HOSTCORE_PROGRAM_CHIP=\"${soc}\";HOSTCORE_CPU_DEBUG_CHIP=${soc}"
-    # These follow the project's own flags. They matter if the project replaces the launcher below.
+    # These follow the project's own flags. C++20 has warnings that it never had to heed, and the
+    # others matter if it replaces the launcher below.
     INTERFACE_COMPILE_OPTIONS
-      "$<$<COMPILE_LANGUAGE:CXX>:-std=gnu++20;-ffp-contract=off;-fno-strict-aliasing;-fsigned-char>")
+      "$<$<COMPILE_LANGUAGE:CXX>:-std=gnu++20;-Wno-error;-ffp-contract=off;-fno-strict-aliasing;-fsigned-char>")
 endfunction()
 
 foreach(_tikicpulib_soc@SOCS@)

@@ -1,0 +1,8 @@
+if("${CMAKE_BUILD_TYPE}" STREQUAL "Debug")
+  add_ops_compile_options(ALL OPTIONS -DLEAST=100)
+endif()
+add_ops_compile_options(Positives OPTIONS -DLEAST=0 -Werror)
+add_ops_compile_options(ALL COMPUTE_UNIT ascend310p OPTIONS -DLEAST=200)
+foreach(unit ${ASCEND_COMPUTE_UNIT})
+  a_function_of_the_projects_template(TARGET kernels_${unit})
+endforeach()
