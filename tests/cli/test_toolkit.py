@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-
 FIXTURES = Path(__file__).parent / "projects"
 PROGRAMS = FIXTURES / "host_programs"
 

@@ -79,12 +79,6 @@ Words read_kernel_flags(const std::filesystem::path& file, const std::string& ty
   return flags;
 }
 
-void set_kernel_flags(AclnnBuild& request, const Words& flags) {
-  // The warnings of hostcore's compiler are not those of the device's.
-  request.flags = flags;
-  std::erase(request.flags, "-Werror");
-}
-
 int run_build_op_api(const Words& words) {
   const ProgramOptions options("build.sh", words,
                                {"--output", "--soc_version", "--compile_options"});
@@ -97,9 +91,9 @@ int run_build_op_api(const Words& words) {
   const auto flags_of = [&](const std::string& type) {
     return read_kernel_flags(options.value("--compile_options"), type, *request.chip);
   };
-  set_kernel_flags(request, flags_of(types[0]));
+  request.flags = flags_of(types[0]);
   for (const std::string& type : types) {
-    if (flags_of(type) != flags_of(types[0])) {
+    if (flags_of(type) != request.flags) {
       throw InputError(
           fmt::format("{} and {} have different kernel options; build them with CMake: "
                       "cmake --preset default && cmake --build build_out",

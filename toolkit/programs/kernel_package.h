@@ -20,6 +20,4 @@ const Chip& choose_chip(const Words& units);
 Words read_kernel_flags(const std::filesystem::path& file, const std::string& type,
                         const Chip& chip);
 
-void set_kernel_flags(AclnnBuild& request, const Words& flags);
-
 }  // namespace hostcore::tools

@@ -124,8 +124,7 @@ void build_every_operator(const ProgramOptions& options, const fs::path& base) {
       continue;
     }
     AclnnBuild request{.chip = &choose_chip(units)};
-    set_kernel_flags(request,
-                     read_kernel_flags(options.value("--compile_options"), type, *request.chip));
+    request.flags = read_kernel_flags(options.value("--compile_options"), type, *request.chip);
     const std::string unit = compute_unit(*request.chip);
     fs::path place = base;
     for (const std::string& kernel : options.all("--kernel")) {
@@ -208,8 +207,8 @@ void build_listed_calls(const ProgramOptions& options, const fs::path& base) {
       generated ? units_among(configured_units(generated->parent_path()), op) : Words();
   const bool is_wanted = units.empty() || compute_unit(choose_chip(units)) == unit;
   if (generated)
-    set_kernel_flags(
-        request, read_kernel_flags(*generated / "custom_compile_options.ini", type, *request.chip));
+    request.flags =
+        read_kernel_flags(*generated / "custom_compile_options.ini", type, *request.chip);
   for (const std::string& key : split_at(options.value("--tiling_key"), ",;"))
     request.keys.push_back(std::strtoull(key.c_str(), nullptr, 10));
 

@@ -1,5 +1,10 @@
-// A libFuzzer entry. test_compiler drives it from a seed; docs/porting-direct-launch.md says how to
-// run it under libFuzzer.
+// A libFuzzer entry. test_compiler drives it from a seed; to run it under libFuzzer:
+//
+//   clang++ -std=c++20 -g -fsanitize=fuzzer,address -Itoolchain -Itiling/include
+//     tests/toolchain/compiler/fuzz_rewriter.cpp
+//     toolchain/compiler/{rewrite,tokens,entries,device_code,launch_stub,process}.cpp
+//     -lfmt -ltbb -o fuzz_rewriter
+//   ./fuzz_rewriter -max_total_time=60
 
 #include <algorithm>
 #include <cstdint>
