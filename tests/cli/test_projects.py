@@ -181,7 +181,7 @@ def test_a_kernel_that_divides_by_zero_or_crashes_says_so(run):
     result, outputs = run(CONTEST, [X.astype(np.int64)], "--attr", "divisor=-1")
     assert result.returncode != 0
     assert not outputs
-    assert "the kernel crashed" in result.stderr or "Sanitizer" in result.stderr
+    assert "row_sum.cpp:15" in result.stderr
 
 
 def test_a_kernel_function_that_returns_no_value_is_a_fault(run):
@@ -265,7 +265,7 @@ def test_the_cache_builds_once_under_concurrent_use_and_follows_a_header(hostcor
     assert "building" not in tile().stderr
 
     header = project / "op_host/bump_tiling.h"
-    header.write_text('#include "absent.h"\n#error broken on purpose\n')
+    header.write_text('#error broken on purpose\n#include "absent.h"\n')
     broken = tile()
     assert broken.returncode == 2
     assert "bump_tiling.h:2" in broken.stderr
