@@ -18,14 +18,52 @@
   X(tmpLocalSize) X(allDataSize) X(innerDataSize) X(sortRepeat) X(kAlignFourBytes) X(kAlignTwoBytes)
 #define HOSTCORE_FIELDS_PadTiling(X) X(srcHeight) X(srcWidth) X(srcOriWidth) X(reserved)
 #define HOSTCORE_FIELDS_UnPadTiling(X) X(srcHeight) X(srcWidth)
+#define HOSTCORE_FIELDS_LogSoftMaxTiling(X) HOSTCORE_FIELDS_SoftMaxTiling(X)
+#define HOSTCORE_FIELDS_DeepNormTiling(X) HOSTCORE_FIELDS_RmsNormTiling(X)
+#define HOSTCORE_FIELDS_LayerNormGradTiling(X) HOSTCORE_FIELDS_RmsNormTiling(X)
+#define HOSTCORE_FIELDS_LayerNormGradBetaTiling(X) HOSTCORE_FIELDS_RmsNormTiling(X)
+#define HOSTCORE_FIELDS_BatchNormTiling(X) X(originalBLength) X(meanVarSize)
+#define HOSTCORE_FIELDS_GroupNormTiling(X) \
+  X(n) X(c) X(hw) X(g) X(d) X(hwAlignSize) X(dhwAlignSize) X(meanVarSize)
+#define HOSTCORE_FIELDS_ConfusionTransposeTiling(X) X(batches) X(heads) X(length) X(depth)
+#define HOSTCORE_FIELDS_CopyTransposeTiling(X)                                                  \
+  X(dstShapeB) X(dstShapeN) X(dstShapeS) X(dstShapeHN) X(dstShapeH) X(srcShapeB) X(srcShapeN)   \
+  X(srcShapeS) X(srcShapeHN) X(originalShapeNLen) X(shapeSHValue) X(shapeNsValue)               \
+  X(shapeNsnValue) X(invalidParamCopyTransposeTiling) X(shapeBHValue) X(paramsAlign)
 
-#define HOSTCORE_SHAPE_TILINGS(X) \
-  X(SoftMaxTiling) X(RmsNormTiling) X(LayerNormTiling) X(TopkTiling) X(PadTiling) X(UnPadTiling)
+#define HOSTCORE_SHAPE_TILINGS(X)                                                                 \
+  X(SoftMaxTiling) X(LogSoftMaxTiling) X(RmsNormTiling) X(LayerNormTiling) X(DeepNormTiling)      \
+  X(LayerNormGradTiling) X(LayerNormGradBetaTiling) X(BatchNormTiling) X(GroupNormTiling)         \
+  X(TopkTiling) X(PadTiling) X(UnPadTiling) X(ConfusionTransposeTiling) X(CopyTransposeTiling)
 // clang-format on
+
+namespace hostcore {
+namespace detail {
+
+// The shapes that the device's softmax and BatchNorm have a short cut for.
+constexpr bool is_basic_block(std::uint32_t rows, std::uint64_t columns) {
+  return rows % 8 == 0 && columns % 64 == 0 && columns < 2048;
+}
+
+}  // namespace detail
+}  // namespace hostcore
 
 namespace AscendC {
 
 enum class TopKMode : std::uint8_t { TOPK_NORMAL, TOPK_NSMALL };
+enum class TopKAlgo : std::uint8_t { RADIX_SELECT, MERGE_SORT };
+// Any but UNSET overrides the call's isLargest.
+enum class TopKOrder : std::uint8_t { UNSET, LARGEST, SMALLEST };
+
+struct TopKConfig {
+  constexpr TopKConfig(TopKAlgo algorithm = TopKAlgo::MERGE_SORT, TopKOrder end = TopKOrder::UNSET,
+                       bool sorts = true)
+      : algo(algorithm), order(end), sorted(sorts) {}
+
+  TopKAlgo algo;
+  TopKOrder order;
+  bool sorted;
+};
 
 namespace tiling {
 #define HOSTCORE_PLAIN_FIELD(name) std::uint32_t name = 0;

@@ -2,6 +2,7 @@
 
 #include "base/raise.h"
 #include "hostcore/blocks.h"
+#include "hostcore/detail/arithmetic.h"
 #include "hostcore/detail/lacking.h"
 #include "machine/team.h"
 #include "ops/copy/atomic.h"
@@ -73,6 +74,9 @@ class MatmulCall {
     if (blocks() == 0) return;
     engine_.begin(core_, state_, adds, site_);
     if (has_vector_unit()) order(core_, Pipe::MTE3, Pipe::MTE2, site_);
+    if (const Local& scratch = state_.local_workspace;
+        !core_.chip().is_split() && !has_local_input())
+      detail::spoil_unless_shared(scratch, std::min(scratch.bytes, kRepeatBytes), {}, site_);
     if (!has_local_input()) return;
     for (const Pipe writer : {Pipe::V, Pipe::MTE2, Pipe::Fix}) {
       if (writer != Pipe::V || has_vector_unit()) order(core_, writer, Pipe::MTE3, site_);

@@ -99,6 +99,7 @@ class Tiler {
     tiling_.iterateOrder = request_.along_n_first ? 1 : 0;
     tiling_.stepM = tiling_.stepN = 1;
     tiling_.batchM = tiling_.batchN = tiling_.singleBatchM = tiling_.singleBatchN = 1;
+    describe_batch();
     share_among_cores();
     choose_block();
     fill_l1();
@@ -107,6 +108,20 @@ class Tiler {
 
  private:
   static std::int32_t narrow(Size size) { return static_cast<std::int32_t>(size); }
+
+  void describe_batch() {
+    TCubeTiling& t = tiling_;
+    const auto each = [](const MatmulRequest::Matrix& matrix) {
+      return std::tuple_cat(matrix.layout);
+    };
+    std::tie(t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD) =
+        each(request_.a);
+    std::tie(t.BLayoutInfoB, t.BLayoutInfoS, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoD) =
+        each(request_.b);
+    std::tie(t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2) =
+        each(request_.c);
+    t.BatchNum = request_.batch;
+  }
 
   void check_request() const {
     if (m_.length <= 0 || n_.length <= 0 || k_.length <= 0) {

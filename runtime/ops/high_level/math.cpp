@@ -1,10 +1,54 @@
 #include "hostcore/detail/arithmetic.h"
-#include "ops/call.h"
+#include "ops/high_level/rules.h"
 
 namespace hostcore {
+namespace {
 
-// No scratch size is published for these calls, and an overlap rule only for Swish and Silu. So any
-// scratch passes, and the others follow the basic instructions' rule, which allows work in place.
+const Op kSpoil({.name = "SetLocalWorkspace or isReuseSource"});
+
+// No size is published. A call that keeps a polynomial or an exponential beside its source cannot
+// do without some, as Tanh was seen not to. The others may need none, as Log was seen to.
+ScratchNeed need_of(detail::LaneOp op, std::uint64_t tensor_bytes) {
+  using enum detail::LaneOp;
+  switch (op) {
+    case Sin:
+    case Cos:
+    case Tan:
+    case Asin:
+    case Acos:
+    case Atan:
+    case Sinh:
+    case Cosh:
+    case Tanh:
+    case Asinh:
+    case Acosh:
+    case Atanh:
+    case Erf:
+    case Erfc:
+    case Sigmoid:
+    case Gelu:
+    case FasterGelu:
+    case FasterGeluV2:
+    case GeGlu:
+    case Power:
+    case PowerOfScalar:
+    case PowerToScalar:
+      return {kRepeatBytes, true, tensor_bytes};
+    case Sign:
+    case Fmod:
+    case Xor:
+    case ClampMax:
+    case ClampMin:
+      return {kBlockBytes, false, tensor_bytes};
+    default:
+      return {0, false, tensor_bytes};
+  }
+}
+
+}  // namespace
+
+// An overlap rule is published only for Swish and Silu. The others follow the basic instructions'
+// rule, which allows work in place.
 void detail::issue_math(LaneKey key, Local dst, Local src0, Local src1, std::uint64_t scalar,
                         const Local* scratch, std::uint32_t count, Site site) {
   const OpInfo& info = info_of(key.op());
@@ -23,8 +67,18 @@ void detail::issue_math(LaneKey key, Local dst, Local src0, Local src1, std::uin
   }
   if (scratch != nullptr)
     LocalMemory::check(*scratch, 0, Memory::UB, {info.name, "sharedTmpBuffer", site});
-  call.spoils(scratch, bytes);
+  if (count != 0) take_scratch(call, scratch, need_of(key.op(), bytes));
   call.expand([&] { call.apply(key, dst, src0, src1, scalar, count); });
+}
+
+void detail::spoil_unless_shared(Local tensor, std::uint64_t bytes, Local kept, Site site) {
+  Call call(kSpoil, DType::UInt8, site);
+  if (call.is_ignored() || !call.is_checked() ||
+      (kept.bytes != 0 && share_bytes(tensor, bytes, kept, kept.bytes)))
+    return;
+  call.barrier();
+  call.spoils(&tensor, bytes);
+  call.expand([] {});
 }
 
 }  // namespace hostcore

@@ -1,238 +1,258 @@
 #include "hostcore/detail/normalize.h"
 
+#include "hostcore/shape_tilings.h"
 #include "ops/high_level/rows.h"
+#include "ops/high_level/rules.h"
 
+// The norms' forward calls.
 namespace hostcore {
 namespace {
 
-const Op kSoftMax({.name = "SoftMax", .types = kFloats, .cost = Cost::Two});
-const Op kSimpleSoftMax({.name = "SimpleSoftMax", .types = kFloats, .cost = Cost::Two});
+using detail::Norm;
+
 const Op kRmsNorm({.name = "RmsNorm", .types = kFloats, .cost = Cost::Two});
 const Op kLayerNorm({.name = "LayerNorm", .types = kFloats, .cost = Cost::Two});
-const Op kCumSum({.name = "CumSum", .types = kFloats, .cost = Cost::Two});
+const Op kBatchNorm({.name = "BatchNorm", .types = kFloats, .cost = Cost::Two});
+const Op kDeepNorm({.name = "DeepNorm",
+                    .types = Types(kFloats).without(k310BAnd910A),
+                    .cost = Cost::Two});
+const Op kGroupNorm({.name = "GroupNorm",
+                     .types = Types(kFloats).without(k310BAnd910A | arch_set(Arch::Ascend310P)),
+                     .cost = Cost::Two});
 
-// A call that makes each row of dst from the same row of src. The two may be one tensor.
-class RowCall : public Call {
- public:
-  RowCall(const Op& op, DType type, Local dst, Local src, Matrix shape, Site site)
-      : Call(op, type, site), dst_(dst), src_(src), shape_(shape) {}
+// The tensors of a norm that subtracts a mean.
+struct NormRows {
+  NormRows(RowCall& call, const Norm& norm, Matrix statistics, Matrix weights)
+      : dst(call.output("dst", norm.dst)),
+        src(call.input("src", norm.src)),
+        gamma(call.input("gamma", norm.gamma, norm.type, weights)),
+        beta(call.input("beta", norm.beta, norm.type, weights)),
+        mean(call.output("mean", norm.mean, norm.type, statistics)),
+        variance(call.output("variance", norm.variance, norm.type, statistics)),
+        spoils_source(norm.reuses_source && norm.type == DType::Float32) {}
 
-  // False when there is nothing to do.
-  bool check_operands(const char* source_of_shape) {
-    if (is_ignored()) return false;
-    if (shape_.rows == 0 && shape_.columns == 0 && source_of_shape != nullptr) {
-      refuse(message("shape is empty: fill in its tiling with {}", source_of_shape));
-    }
-    writes(dst_, reach(), "dst");
-    reads(src_, reach(), "src");
-    return reach() != 0;
-  }
-  std::uint64_t row_bytes() const { return std::uint64_t{shape_.columns} * element_bytes(); }
-
-  // Call before reading any other operand.
-  void open() {
-    to_ = memory().modify(dst_, reach());
-    from_ = memory().read(src_, reach());
-  }
-  // Calls change(index, row) on each row as floats, in working row 0.
-  template <class Change>
-  void transform(const RowMaths& maths, const Change& change) const {
-    float* row = maths.row(0);
-    for (std::uint32_t i = 0; i < shape_.rows; ++i) {
-      const std::uint64_t offset = i * shape_.pitch * element_bytes();
-      maths.load(row, from_ + offset, type());
-      change(i, row);
-      maths.store(to_ + offset, row, type());
-    }
+  void finish_trace(Tracer& tracer) const {
+    if (spoils_source) src.trace_spoilt(tracer, {&dst, &mean, &variance});
   }
 
-  Extent dst_row(std::uint32_t i) const { return row_extent(dst_, shape_, i, element_bytes()); }
-  Extent src_row(std::uint32_t i) const { return row_extent(src_, shape_, i, element_bytes()); }
-  Extent first_row_of(Local tensor) const { return row_extent(tensor, shape_, 0, element_bytes()); }
-
- private:
-  std::uint64_t reach() const { return reach_of(shape_, element_bytes()); }
-
-  Local dst_;
-  Local src_;
-  Matrix shape_;
-  std::uint8_t* to_ = nullptr;
-  const std::uint8_t* from_ = nullptr;
+  Rows dst, src, gamma, beta, mean, variance;
+  bool spoils_source;
 };
+
+// The device scales each term before it sums, and takes the root by way of a logarithm.
+float scaled_sum(const RowCall& call, const float* values, float scale) {
+  float* terms = call.row(RowCall::kWorkingRows - 1);
+  call.apply(LaneOp::Muls, terms, values, scale);
+  return call.total(Fold::Sum, terms);
+}
+
+float inverse_root(const RowCall& call, float value) {
+  return call.apply(LaneOp::Exp, -0.5F * call.apply(LaneOp::Ln, value));
+}
+
+// LayerNorm, or with an addend DeepNorm.
+void normalize_rows(RowCall& call, const Norm& norm, Matrix shape, const Local* addend,
+                    float alpha) {
+  const NormRows t(call, norm, packed_column(shape.rows), single_row(shape.columns));
+  const Rows added = addend != nullptr ? call.input("gx", *addend) : Rows();
+  take_scratch(call, norm.scratch, row_of_floats(shape.columns));
+
+  const auto work = [&] {
+    float *row = call.row(0), *gamma = call.row(1), *beta = call.row(2), *other = call.row(3);
+    const float share = 1 / static_cast<float>(shape.columns);
+    t.gamma.load(0, gamma);
+    t.beta.load(0, beta);
+    for (std::uint32_t i = 0; i < shape.rows; ++i) {
+      t.src.load(i, row);
+      if (added) {
+        added.load(i, other);
+        call.apply(LaneOp::Muls, row, row, alpha);
+        call.apply(LaneOp::Add, row, row, other);
+      }
+      const float mean = scaled_sum(call, row, share);
+      call.apply(LaneOp::Adds, row, row, -mean);
+      call.apply(LaneOp::Mul, other, row, row);
+      const float variance = scaled_sum(call, other, share);
+      call.apply(LaneOp::Muls, row, row, inverse_root(call, variance + norm.epsilon));
+      call.apply(LaneOp::Mul, row, row, gamma);
+      call.apply(LaneOp::Add, row, row, beta);
+      t.mean.fill(i, mean);
+      t.variance.fill(i, variance);
+      t.dst.store(i, row);
+    }
+  };
+  call.run(repeats_over(shape, added ? 10 : 8), work, [&](Tracer& tracer) {
+    for (std::uint32_t i = 0; i < shape.rows; ++i) {
+      tracer.write(Flow::Mix, t.mean.extent(i),
+                   {t.src.extent(i), (added ? added : t.src).extent(i)});
+      tracer.write(Flow::Mix, t.variance.extent(i), {t.mean.extent(i)});
+      tracer.write(Flow::Mix, t.dst.extent(i),
+                   {t.mean.extent(i), t.gamma.extent(0), t.beta.extent(0)});
+    }
+    t.finish_trace(tracer);
+  });
+}
 
 }  // namespace
 
-void detail::softmax(DType type, Local dst, Local src, const SoftmaxStatistics* statistics,
-                     const Local* scratch, Matrix shape, Site site) {
-  const bool are_given = statistics != nullptr && statistics->are_inputs;
-  const bool are_wanted = statistics != nullptr && !are_given;
-  RowCall call(are_given ? kSimpleSoftMax : kSoftMax, type, dst, src, shape, site);
-  if (!call.check_operands("SoftMaxTilingFunc, or pass a SoftMaxShapeInfo")) return;
-  const RowMaths maths(call, shape);
-  const std::uint64_t statistic_bytes = std::uint64_t{shape.rows} * kBlockBytes;
-  if (statistics != nullptr) {
-    const Call of_statistics(call.plan().info, statistics->type, site);
-    call.updates(statistics->sum, statistic_bytes, "sum");
-    call.updates(statistics->max, statistic_bytes, "max");
-  }
-  call.spoils(scratch);
-
-  const auto work = [&] {
-    // modify() also for inputs, so that opening dst cannot move them.
-    std::uint8_t* sums = nullptr;
-    std::uint8_t* maxima = nullptr;
-    if (statistics != nullptr) {
-      sums = call.memory().modify(statistics->sum, statistic_bytes);
-      maxima = call.memory().modify(statistics->max, statistic_bytes);
-    }
-    call.open();
-    float* divisor = maths.row(1);
-    call.transform(maths, [&](std::uint32_t i, float* row) {
-      const std::size_t at = std::size_t{i} * kBlockBytes;
-      const float max =
-          are_given ? maths.load_one(maxima + at, statistics->type) : maths.total(Fold::Max, row);
-      maths.apply(LaneOp::Adds, row, row, -max);
-      maths.apply(LaneOp::Exp, row, row);
-      const float sum =
-          are_given ? maths.load_one(sums + at, statistics->type) : maths.total(Fold::Sum, row);
-      std::fill_n(divisor, shape.columns, sum);
-      maths.apply(LaneOp::Div, row, row, divisor);
-      if (!are_wanted) return;
-      const std::uint32_t copies = kBlockBits / bits_of(statistics->type);
-      maths.store_one(sums + at, sum, statistics->type, copies);
-      maths.store_one(maxima + at, max, statistics->type, copies);
-    });
-  };
-  call.run(repeats_over(shape, are_given ? 4 : 8), work, [&](Tracer& tracer) {
-    for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      const auto statistic = [&](Local tensor) {
-        return Extent::of(tensor, i * kBlockBytes,
-                          are_given ? bytes_of(statistics->type) : kBlockBytes);
-      };
-      if (are_given) {
-        tracer.write(Flow::Mix, call.dst_row(i),
-                     {call.src_row(i), statistic(statistics->sum), statistic(statistics->max)});
-        continue;
-      }
-      if (are_wanted) {
-        tracer.write(Flow::Mix, statistic(statistics->sum), {call.src_row(i)});
-        tracer.write(Flow::Mix, statistic(statistics->max), {call.src_row(i)});
-      }
-      tracer.write(Flow::Mix, call.dst_row(i), {call.src_row(i)});
-    }
-  });
-}
-
 void detail::rms_norm(DType type, Local dst, Local src, Local gamma, const Local* scratch,
                       float epsilon, Matrix shape, Site site) {
-  RowCall call(kRmsNorm, type, dst, src, shape, site);
-  if (!call.check_operands("GetRmsNormTilingInfo")) return;
-  const RowMaths maths(call, shape);
-  call.reads(gamma, call.row_bytes(), "gamma");
-  call.spoils(scratch);
+  RowCall call(kRmsNorm, type, shape, site);
+  if (!call.begin("GetRmsNormTilingInfo")) return;
+  const Rows to = call.output("dst", dst);
+  const Rows from = call.input("src", src);
+  const Rows weights = call.input("gamma", gamma, type, single_row(shape.columns));
+  take_scratch(call, scratch, row_of_floats(shape.columns));
 
   const auto work = [&] {
-    call.open();
-    float* scale = maths.row(1);
-    float* squares = maths.row(2);
-    maths.load(scale, call.memory().read(gamma, call.row_bytes()), type);
-    call.transform(maths, [&](std::uint32_t, float* row) {
-      maths.apply(LaneOp::Mul, squares, row, row);
-      const float mean = maths.total(Fold::Sum, squares) * (1 / static_cast<float>(shape.columns));
-      maths.apply(LaneOp::Muls, row, row, 1 / maths.apply(LaneOp::Sqrt, mean + epsilon));
-      maths.apply(LaneOp::Mul, row, row, scale);
-    });
+    float *row = call.row(0), *scale = call.row(1), *squares = call.row(2);
+    weights.load(0, scale);
+    for (std::uint32_t i = 0; i < shape.rows; ++i) {
+      from.load(i, row);
+      call.apply(LaneOp::Mul, squares, row, row);
+      const float mean = call.total(Fold::Sum, squares) * (1 / static_cast<float>(shape.columns));
+      call.apply(LaneOp::Muls, row, row, 1 / call.apply(LaneOp::Sqrt, mean + epsilon));
+      call.apply(LaneOp::Mul, row, row, scale);
+      to.store(i, row);
+    }
   };
   call.run(repeats_over(shape, 4), work, [&](Tracer& tracer) {
-    for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      tracer.write(Flow::Mix, call.dst_row(i), {call.src_row(i), call.first_row_of(gamma)});
-    }
+    for (std::uint32_t i = 0; i < shape.rows; ++i)
+      tracer.write(Flow::Mix, to.extent(i), {from.extent(i), weights.extent(0)});
   });
 }
 
-void detail::layer_norm(DType type, const LayerNormTensors& tensors, const Local* scratch,
-                        float epsilon, Matrix shape, Site site) {
-  RowCall call(kLayerNorm, type, tensors.dst, tensors.src, shape, site);
-  if (!call.check_operands("GetLayerNormNDTilingInfo")) return;
-  const RowMaths maths(call, shape);
-  const std::uint32_t size = call.element_bytes();
-  const std::uint64_t statistic_bytes = std::uint64_t{shape.rows} * size;
-  call.reads(tensors.gamma, call.row_bytes(), "gamma");
-  call.reads(tensors.beta, call.row_bytes(), "beta");
-  call.updates(tensors.mean, statistic_bytes, "mean", {.alignment = size});
-  call.updates(tensors.variance, statistic_bytes, "variance", {.alignment = size});
-  call.spoils(scratch);
+void detail::layer_norm(const Norm& norm, Matrix shape, Site site) {
+  RowCall call(kLayerNorm, norm.type, shape, site);
+  if (call.begin("GetLayerNormNDTilingInfo")) normalize_rows(call, norm, shape, nullptr, 1);
+}
+
+void detail::deep_norm(const Norm& norm, Local addend, float alpha, Matrix shape, Site site) {
+  constexpr std::uint32_t kLongestRow = 2040;
+  RowCall call(kDeepNorm, norm.type, shape, site);
+  if (!call.begin("GetDeepNormTilingInfo")) return;
+  if (shape.columns > kLongestRow)
+    break_rule(call, kDocumented, "row-length",
+               message("H is {}, but at most {} is allowed", shape.columns, kLongestRow));
+  normalize_rows(call, norm, shape, &addend, alpha);
+}
+
+void detail::group_norm(const Norm& norm, Matrix shape, std::uint32_t channels,
+                        std::uint32_t groups, Site site) {
+  RowCall call(kGroupNorm, norm.type, shape, site);
+  if (!call.begin("GetGroupNormNDTilingInfo")) return;
+  if (groups == 0 || channels % groups != 0)
+    call.refuse(message("{} channels do not make {} equal groups", channels, groups));
+  const std::uint32_t members = channels / groups;
+  const std::uint32_t count = shape.rows / members;
+  const NormRows t(call, norm, packed_column(count), packed_column(channels));
+  take_scratch(call, norm.scratch, row_of_floats(shape.columns));
+
+  const auto normalize_group = [&](std::uint32_t group) {
+    float* row = call.row(0);
+    const std::uint32_t first = group * members;
+    const float share = 1 / (static_cast<float>(members) * static_cast<float>(shape.columns));
+    float mean = 0;
+    float variance = 0;
+    const auto load_centred = [&](std::uint32_t i, float centre) {
+      t.src.load(i, row);
+      call.apply(LaneOp::Adds, row, row, -centre);
+    };
+    for (std::uint32_t i = first; i < first + members; ++i) {
+      t.src.load(i, row);
+      mean += scaled_sum(call, row, share);
+    }
+    for (std::uint32_t i = first; i < first + members; ++i) {
+      load_centred(i, mean);
+      call.apply(LaneOp::Mul, row, row, row);
+      variance += scaled_sum(call, row, share);
+    }
+    for (std::uint32_t i = first; i < first + members; ++i) {
+      load_centred(i, mean);
+      call.apply(LaneOp::Muls, row, row, inverse_root(call, variance + norm.epsilon));
+      call.apply(LaneOp::Muls, row, row, t.gamma.first(i % channels));
+      call.apply(LaneOp::Adds, row, row, t.beta.first(i % channels));
+      t.dst.store(i, row);
+    }
+    t.mean.fill(group, mean);
+    t.variance.fill(group, variance);
+  };
+  const auto flow = [&](Tracer& tracer) {
+    for (std::uint32_t i = 0; i < shape.rows; ++i) {
+      const Extent mean = t.mean.extent(i / members);
+      tracer.write(Flow::Mix, mean, {t.src.extent(i), i % members == 0 ? t.src.extent(i) : mean});
+      tracer.write(Flow::Mix, t.variance.extent(i / members), {mean});
+    }
+    for (std::uint32_t i = 0; i < shape.rows; ++i) {
+      tracer.write(
+          Flow::Mix, t.dst.extent(i),
+          {t.mean.extent(i / members), t.gamma.extent(i % channels), t.beta.extent(i % channels)});
+    }
+    t.finish_trace(tracer);
+  };
+  call.run(
+      repeats_over(shape, 8),
+      [&] {
+        for (std::uint32_t group = 0; group < count; ++group) normalize_group(group);
+      },
+      flow);
+}
+
+void detail::batch_norm(const Norm& norm, Matrix shape, bool is_basic_block, Site site) {
+  RowCall call(kBatchNorm, norm.type, shape, site);
+  if (!call.begin("GetBatchNormNDTilingInfo")) return;
+  expect_whole_blocks(call, kDocumented, "S x H", shape.columns, norm.type);
+  if (is_basic_block && !detail::is_basic_block(shape.rows, shape.columns)) {
+    break_rule(
+        call, kDocumented, "basic-block",
+        message(
+            "isBasicBlock needs B to be a multiple of 8, and S x H of 64 below 2048, not {} and {}",
+            shape.rows, shape.columns));
+  }
+  const NormRows t(call, norm, single_row(shape.columns), packed_column(shape.rows));
+  take_scratch(call, norm.scratch, {kBlockBytes, true});
 
   const auto work = [&] {
-    std::uint8_t* means = call.memory().modify(tensors.mean, statistic_bytes);
-    std::uint8_t* variances = call.memory().modify(tensors.variance, statistic_bytes);
-    call.open();
-    float* gamma = maths.row(1);
-    float* beta = maths.row(2);
-    float* terms = maths.row(3);
-    maths.load(gamma, call.memory().read(tensors.gamma, call.row_bytes()), type);
-    maths.load(beta, call.memory().read(tensors.beta, call.row_bytes()), type);
-    const auto mean_of = [&](const float* values) {
-      maths.apply(LaneOp::Muls, terms, values, 1 / static_cast<float>(shape.columns));
-      return maths.total(Fold::Sum, terms);
+    float *row = call.row(0), *mean = call.row(1), *variance = call.row(2), *scale = call.row(3);
+    const auto average_into = [&](float* result, const auto& load) {
+      std::fill_n(result, shape.columns, 0.0F);
+      for (std::uint32_t i = 0; i < shape.rows; ++i) {
+        load(i);
+        call.apply(LaneOp::Muls, row, row, 1 / static_cast<float>(shape.rows));
+        call.apply(LaneOp::Add, result, result, row);
+      }
     };
-    call.transform(maths, [&](std::uint32_t i, float* row) {
-      const float mean = mean_of(row);
-      maths.apply(LaneOp::Adds, row, row, -mean);
-      maths.apply(LaneOp::Mul, terms, row, row);
-      const float variance = mean_of(terms);
-      maths.apply(LaneOp::Muls, row, row,
-                  maths.apply(LaneOp::Exp, -0.5F * maths.apply(LaneOp::Ln, variance + epsilon)));
-      maths.apply(LaneOp::Mul, row, row, gamma);
-      maths.apply(LaneOp::Add, row, row, beta);
-      maths.store_one(means + i * size, mean, type);
-      maths.store_one(variances + i * size, variance, type);
+    const auto load_centred = [&](std::uint32_t i) {
+      t.src.load(i, row);
+      call.apply(LaneOp::Sub, row, row, mean);
+    };
+    average_into(mean, [&](std::uint32_t i) { t.src.load(i, row); });
+    average_into(variance, [&](std::uint32_t i) {
+      load_centred(i);
+      call.apply(LaneOp::Mul, row, row, row);
     });
+    for (std::uint32_t j = 0; j < shape.columns; ++j)
+      scale[j] = inverse_root(call, variance[j] + norm.epsilon);
+    for (std::uint32_t i = 0; i < shape.rows; ++i) {
+      load_centred(i);
+      call.apply(LaneOp::Mul, row, row, scale);
+      call.apply(LaneOp::Muls, row, row, t.gamma.first(i));
+      call.apply(LaneOp::Adds, row, row, t.beta.first(i));
+      t.dst.store(i, row);
+    }
+    t.mean.store(0, mean);
+    t.variance.store(0, variance);
   };
   call.run(repeats_over(shape, 8), work, [&](Tracer& tracer) {
+    const Extent mean = t.mean.extent(0);
+    for (std::uint32_t i = 0; i < shape.rows; ++i)
+      tracer.write(Flow::Lanes, mean, {t.src.extent(i), i == 0 ? t.src.extent(i) : mean});
+    tracer.write(Flow::Lanes, t.variance.extent(0), {mean});
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      tracer.write(Flow::Mix, Extent::of(tensors.mean, i * size, size), {call.src_row(i)});
-      tracer.write(Flow::Mix, Extent::of(tensors.variance, i * size, size), {call.src_row(i)});
-      tracer.write(
-          Flow::Mix, call.dst_row(i),
-          {call.src_row(i), call.first_row_of(tensors.gamma), call.first_row_of(tensors.beta)});
+      tracer.write(Flow::Mix, t.dst.extent(i), {t.gamma.extent(i), t.beta.extent(i)});
+      tracer.write(Flow::Lanes, t.dst.extent(i), {t.dst.extent(i), mean});
     }
-  });
-}
-
-void detail::cumulative_sum(DType type, Local dst, const Local* last_row, Local src,
-                            const Local* scratch, bool along_rows, Matrix shape, Site site) {
-  RowCall call(kCumSum, type, dst, src, shape, site);
-  if (!call.check_operands(nullptr)) return;
-  const RowMaths maths(call, shape);
-  if (last_row != nullptr) call.writes(*last_row, call.row_bytes(), "lastRow");
-  call.spoils(scratch);
-
-  const auto work = [&] {
-    std::uint8_t* last =
-        last_row != nullptr ? call.memory().modify(*last_row, call.row_bytes()) : nullptr;
-    call.open();
-    float* above = maths.row(1);
-    call.transform(maths, [&](std::uint32_t i, float* row) {
-      if (along_rows) {
-        for (std::uint32_t j = 1; j < shape.columns; ++j) row[j] += row[j - 1];
-        // Changes nothing but NaN and overflow, which become what an instruction makes of them.
-        maths.apply(LaneOp::Muls, row, row, 1);
-        return;
-      }
-      if (i != 0) maths.apply(LaneOp::Add, row, row, above);
-      std::copy_n(row, shape.columns, above);
-    });
-    if (last != nullptr) maths.store(last, maths.row(0), type);
-  };
-  call.run(repeats_over(shape, along_rows ? 4 : 1), work, [&](Tracer& tracer) {
-    for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      // Along a row, padding at its end spoils no sum before it.
-      const Extent above = along_rows || i == 0 ? call.src_row(i) : call.dst_row(i - 1);
-      tracer.write(Flow::Lanes, call.dst_row(i), {call.src_row(i), above});
-    }
-    if (last_row == nullptr) return;
-    tracer.write(Flow::Copy, call.first_row_of(*last_row), {call.dst_row(shape.rows - 1)});
+    t.finish_trace(tracer);
   });
 }
 

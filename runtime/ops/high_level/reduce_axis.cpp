@@ -1,4 +1,5 @@
 #include "ops/high_level/rows.h"
+#include "ops/high_level/rules.h"
 
 // Sum, Mean and the Pattern::Reduce forms.
 namespace hostcore {
@@ -6,15 +7,31 @@ namespace {
 
 using detail::AxisFold;
 
-const Op kSums({.name = "Sum", .types = kFloats, .cost = Cost::Two, .sums = true});
-const Op kExtremes({.name = "ReduceMax with a Pattern",
-                    .types = kFloats,
-                    .cost = Cost::RepeatExtreme});
-const Op kLogical({.name = "ReduceAny",
-                   .types = kFloats | type_set(DType::UInt8, DType::Bool),
-                   .cost = Cost::Two});
+// The Pattern forms are only on the split chips.
+constexpr Types split_only(Types types) {
+  return types.without(k310BAnd910A | arch_set(Arch::Ascend310P));
+}
+constexpr TypeSet kFlags = kFloats | type_set(DType::UInt8, DType::Bool);
 
-bool is_logical(AxisFold fold) { return fold == AxisFold::Any || fold == AxisFold::All; }
+const Op kSum({.name = "Sum", .types = kFloats, .cost = Cost::Two, .sums = true});
+const Op kMean({.name = "Mean", .types = kFloats, .cost = Cost::Two, .sums = true});
+// In the order of AxisFold.
+const Op kPatterns[] = {
+    Op({.name = "ReduceSum with a Pattern",
+        .types = split_only(Types(kFloats).on(arch_set(Arch::A2), type_set(DType::Float32))),
+        .cost = Cost::Two,
+        .sums = true}),
+    Op({.name = "ReduceMax with a Pattern",
+        .types = split_only(kFloats),
+        .cost = Cost::RepeatExtreme}),
+    Op({.name = "ReduceMin with a Pattern",
+        .types = split_only(kFloats),
+        .cost = Cost::RepeatExtreme}),
+    Op({.name = "ReduceMean", .types = split_only(kFloats), .cost = Cost::Two, .sums = true}),
+    Op({.name = "ReduceProd", .types = split_only(kFloats), .cost = Cost::Two, .sums = true}),
+    Op({.name = "ReduceAny", .types = split_only(kFlags), .cost = Cost::Two}),
+    Op({.name = "ReduceAll", .types = split_only(kFlags), .cost = Cost::Two})};
+
 bool is_mean(AxisFold fold) { return fold == AxisFold::Mean || fold == AxisFold::WideMean; }
 
 // Of values that are 0 or 1, any is the largest and all is the least.
@@ -24,10 +41,6 @@ Fold basic_fold(AxisFold fold) {
 }
 
 struct AxisReduction {
-  const std::uint8_t* row(std::uint32_t index) const {
-    return src + index * shape.pitch * call.element_bytes();
-  }
-
   void reduce_bytes(bool each_row) const {
     const std::uint32_t results = each_row ? shape.rows : shape.columns;
     std::uint8_t* found = working_memory<AxisReduction>(results);
@@ -35,29 +48,29 @@ struct AxisReduction {
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       for (std::uint32_t j = 0; j < shape.columns; ++j) {
         std::uint8_t& result = found[each_row ? i : j];
-        result = fold == AxisFold::Any ? std::max(result, row(i)[j]) : std::min(result, row(i)[j]);
+        const std::uint8_t value = *src.bytes(i, j);
+        result = fold == AxisFold::Any ? std::max(result, value) : std::min(result, value);
       }
     }
-    std::memcpy(dst, found, results);
+    std::memcpy(dst.bytes(0), found, results);
   }
 
   void reduce_each_row() const {
-    const DType type = call.type();
-    const Reducer reducer(call.core(), type, basic_fold(fold));
+    const Reducer reducer(call.core(), call.type(), basic_fold(fold));
+    float* values = call.row(0);
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       float result = 1;
       if (fold == AxisFold::Product) {
-        float* values = maths.row(0);
-        maths.load(values, row(i), type);
+        src.load(i, values);
         for (std::uint32_t j = 0; j < shape.columns; ++j) result *= values[j];
       } else if (fold == AxisFold::WideMean) {
-        maths.load(maths.row(0), row(i), type);
-        result = maths.total(Fold::Sum, maths.row(0));
+        src.load(i, values);
+        result = call.total(Fold::Sum, values);
       } else {
-        result = reducer.value_of(reducer.total(row(i), shape.columns));
+        result = reducer.value_of(reducer.total(src.bytes(i), shape.columns));
       }
       if (is_mean(fold)) result *= 1 / static_cast<float>(shape.columns);
-      maths.store_one(dst + i * call.element_bytes(), result, type);
+      dst.fill(i, result);
     }
   }
 
@@ -72,60 +85,59 @@ struct AxisReduction {
     float* end = bottom;
     const auto join_top_two = [&] {
       end -= length;
-      maths.apply(op, end - length, end - length, end);
+      call.apply(op, end - length, end - length, end);
     };
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      maths.load(end, row(i), call.type());
+      src.load(i, end);
       end += length;
       for (std::uint32_t joins = __builtin_ctz(i + 1); joins != 0; --joins) join_top_two();
     }
     while (end != bottom + length) join_top_two();
-    if (is_mean(fold))
-      maths.apply(LaneOp::Muls, bottom, bottom, 1 / static_cast<float>(shape.rows));
-    maths.store(dst, bottom, call.type());
+    if (is_mean(fold)) call.apply(LaneOp::Muls, bottom, bottom, 1 / static_cast<float>(shape.rows));
+    dst.store(0, bottom);
   }
 
-  const Call& call;
-  const RowMaths& maths;
+  const RowCall& call;
   AxisFold fold;
   Matrix shape;
-  std::uint8_t* dst;
-  const std::uint8_t* src;
+  Rows dst;
+  Rows src;
 };
 
 }  // namespace
 
-void detail::reduce_axis(const char* api, DType type, AxisFold fold, bool each_row, Local dst,
-                         Local src, const Local* scratch, Matrix shape, Site site) {
-  const bool sums = fold == AxisFold::Sum || is_mean(fold);
-  Call call(sums ? kSums : is_logical(fold) ? kLogical : kExtremes, type, site, api);
-  if (call.is_ignored()) return;
-  const bool on_bytes = is_logical(fold) && (type == DType::UInt8 || type == DType::Bool);
-  const RowMaths maths(call, shape);
-  const std::uint32_t size = call.element_bytes();
-  const std::uint64_t reach = reach_of(shape, size);
-  if (reach == 0) return;
-  const std::uint64_t dst_bytes = std::uint64_t{each_row ? shape.rows : shape.columns} * size;
-  call.writes(dst, dst_bytes, "dst", {.alignment = size});
-  call.reads(src, reach, "src");
-  call.spoils(scratch);
+void detail::reduce_axis(const AxisReducing& in, Site site) {
+  const Matrix& shape = in.shape;
+  const Op& op = in.has_pattern             ? kPatterns[static_cast<int>(in.fold)]
+                 : in.fold == AxisFold::Sum ? kSum
+                                            : kMean;
+  RowCall call(op, in.type, shape, site);
+  if (!call.begin()) return;
+  if (!in.has_pattern) {
+    if (shape.rows > 1) expect_whole_blocks(call, kDocumented, "inner", shape.pitch, in.type);
+  } else if (call.core().chip().arch == Arch::A2 && shape.rows > 1) {
+    expect_whole_blocks(call, kUnconfirmed, "row length without srcInnerPad", shape.pitch, in.type);
+  }
+  const Matrix results = in.each_row ? packed_column(shape.rows) : Matrix{1, shape.columns, 1};
+  const AxisReduction reduction{call, in.fold, shape, call.output("dst", in.dst, in.type, results),
+                                call.input("src", in.src)};
+  call.spoils(in.scratch);
 
   const auto work = [&] {
-    std::uint8_t* to = call.memory().modify(dst, dst_bytes);
-    const AxisReduction job{call, maths, fold, shape, to, call.memory().read(src, reach)};
-    if (on_bytes) return job.reduce_bytes(each_row);
-    each_row ? job.reduce_each_row() : job.reduce_each_column();
+    if (bits_of(in.type) == 8) return reduction.reduce_bytes(in.each_row);
+    in.each_row ? reduction.reduce_each_row() : reduction.reduce_each_column();
   };
   call.run(repeats_over(shape, 1), work, [&](Tracer& tracer) {
-    const Extent all = Extent::of(dst, 0, dst_bytes, size * 8);
+    const Rows& dst = reduction.dst;
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      const Extent row = row_extent(src, shape, i, size);
-      if (each_row) {
-        tracer.write(Flow::Mix, Extent::of(dst, i * size, size, size * 8), {row});
+      const Extent row = reduction.src.extent(i);
+      if (in.each_row) {
+        tracer.write(Flow::Mix, dst.extent(i), {row});
       } else {
-        tracer.write(Flow::Lanes, all, {row, i == 0 ? row : all});
+        tracer.write(Flow::Lanes, dst.extent(0), {row, i == 0 ? row : dst.extent(0)});
       }
     }
+    if (in.reuses_source) reduction.src.trace_spoilt(tracer, {&dst});
   });
 }
 

@@ -1,5 +1,6 @@
 #include "hostcore/detail/rearrange.h"
 #include "ops/high_level/rows.h"
+#include "ops/high_level/rules.h"
 #include "simd/move_loops.h"
 
 // Broadcast, Pad and UnPad.
@@ -7,7 +8,21 @@ namespace hostcore {
 namespace {
 
 const Op kBroadcast({.name = "Broadcast", .types = types_of_bits(8, 64), .cost = Cost::Two});
-const Op kPad({.name = "Pad", .types = types_of_bits(8, 64), .cost = Cost::Two});
+constexpr Types kPaddedTypes = Types(types_of_bits(16, 32)).without(k310BAnd910A);
+const Op kPad({.name = "Pad", .types = kPaddedTypes, .cost = Cost::Two});
+const Op kUnPad({.name = "UnPad", .types = kPaddedTypes, .cost = Cost::Two});
+
+void check_rules(Call& call, const detail::Repadding& how) {
+  expect_whole_blocks(call, kDocumented, how.removes ? "srcWidth" : "padded width",
+                      how.removes ? how.src.pitch : how.dst_pitch, call.type());
+  if (how.has_unused_left)
+    break_rule(call, kUnconfirmed, "left", "leftPad has no effect on rows of whole blocks");
+  const std::uint64_t widest =
+      how.removes ? how.src.pitch - how.src.columns : std::max(how.left, how.right);
+  if (bytes_of(call.type(), widest) >= kBlockBytes)
+    break_rule(call, kUnconfirmed, "width",
+               message("padding is {} elements, but probably has to be less than a block", widest));
+}
 
 void fill(const Call& call, std::uint8_t* to, const void* element, std::uint64_t count) {
   if (count == 0) return;
@@ -29,14 +44,14 @@ void detail::broadcast(DType type, Local dst, Local src, const Local* scratch, M
   Call call(kBroadcast, type, site);
   if (call.is_ignored()) return;
   const std::uint32_t size = call.element_bytes();
-  const std::uint64_t dst_bytes = reach_of(to, size);
+  const std::uint64_t dst_bytes = reach_of(to, type);
   if (dst_bytes == 0) return;
   if ((from.rows != 1 && from.rows != to.rows) ||
       (from.columns != 1 && from.columns != to.columns)) {
     call.refuse(message("srcShape ({}, {}) does not stretch to its dstShape ({}, {})", from.rows,
                         from.columns, to.rows, to.columns));
   }
-  const std::uint64_t src_bytes = reach_of(from, size);
+  const std::uint64_t src_bytes = reach_of(from, type);
   const Operand& result = call.writes(dst, dst_bytes, "dst");
   const Operand& source = call.reads(src, src_bytes, "src");
   call.spoils(scratch);
@@ -62,23 +77,24 @@ void detail::broadcast(DType type, Local dst, Local src, const Local* scratch, M
   });
 }
 
-void detail::repad(const char* api, DType type, Local dst, Local src, const Local* scratch,
-                   const Repadding& how, Site site) {
-  Call call(kPad, type, site, api);
+void detail::repad(DType type, Local dst, Local src, const Local* scratch, const Repadding& how,
+                   Site site) {
+  Call call(how.removes ? kUnPad : kPad, type, site);
   if (call.is_ignored()) return;
   if (how.src.pitch == 0)
-    call.refuse(message("tiling is empty: fill it in with {}TilingFunc", api));
+    call.refuse(message("tiling is empty: fill it in with {}TilingFunc", call.api()));
   const Matrix to{how.src.rows, how.left + how.src.columns + how.right, how.dst_pitch};
   if (how.src.columns > how.src.pitch || to.columns > to.pitch) {
     call.refuse(message("rightPad does not fit rows that are {} elements wide", how.src.pitch));
   }
   const std::uint32_t size = call.element_bytes();
-  const std::uint64_t dst_bytes = reach_of(to, size);
-  const std::uint64_t src_bytes = reach_of(how.src, size);
+  const std::uint64_t dst_bytes = reach_of(to, type);
+  const std::uint64_t src_bytes = reach_of(how.src, type);
   if (dst_bytes == 0) return;
+  if (call.is_checked()) check_rules(call, how);
   const Operand& result = call.writes(dst, dst_bytes, "dst");
   const Operand& source = call.reads(src, src_bytes, "src");
-  call.spoils(scratch);
+  take_scratch(call, scratch, kPerhapsSome);
   leave_mask(call.core().registers, nullptr, 0);
   const std::uint32_t left_bytes = how.left * size;
   const std::uint32_t row_bytes = how.src.columns * size;

@@ -1,59 +1,134 @@
 #include "ops/high_level/rows.h"
 
-namespace hostcore {
+#include <cmath>
 
-RowMaths::RowMaths(const Call& call, Matrix shape) : core_(call.core()), length_(shape.columns) {
-  if (shape.rows > 1 && shape.columns > shape.pitch) {
-    call.refuse(
-        message("rows hold {} elements, but start only {} apart", shape.columns, shape.pitch));
+#include "simd/dispatch/lane_index.h"
+
+namespace hostcore {
+namespace {
+
+void widen(const Core& core, float* to, const std::uint8_t* from, DType type, std::uint32_t count) {
+  if (type == DType::Float32) {
+    std::memcpy(to, from, count * sizeof(float));
+  } else if (type == DType::Int8 || type == DType::Int4) {
+    // The device goes by way of half, which holds them all.
+    Half* halves = working_memory<Rows, Half>(count + 1);
+    run_lanes(core, {LaneOp::CastNone, DType::Float16, type}, halves, from, from, count);
+    run_lanes(core, {LaneOp::CastNone, DType::Float32, DType::Float16}, to, halves, halves, count);
+  } else {
+    run_lanes(core, {LaneOp::CastNone, DType::Float32, type}, to, from, from, count);
   }
-  // As the count forms that the device makes these calls of do.
-  leave_mask(call.core().registers, nullptr, 0);
 }
 
-void RowMaths::run(LaneKey key, void* dst, const void* src0, const void* src1, std::uint32_t count,
-                   std::uint64_t scalar) const {
+void narrow(const Core& core, std::uint8_t* to, const float* from, DType type,
+            std::uint32_t count) {
+  if (type == DType::Float32) {
+    std::memcpy(to, from, count * sizeof(float));
+  } else if (type == DType::Int8) {
+    Half* halves = working_memory<Rows, Half>(count);
+    run_lanes(core, {LaneOp::CastRint, DType::Float16, DType::Float32}, halves, from, from, count);
+    run_lanes(core, {LaneOp::CastRint, type, DType::Float16}, to, halves, halves, count);
+  } else {
+    run_lanes(core, {LaneOp::CastRint, type, DType::Float32}, to, from, from, count);
+  }
+}
+
+}  // namespace
+
+std::uint64_t reach_of(Matrix shape, DType type) {
+  if (shape.rows == 0 || shape.columns == 0) return 0;
+  constexpr std::uint64_t kBeyondAnyMemory = std::uint64_t{1} << 40;
+  const std::uint64_t pitch = std::min<std::uint64_t>(shape.pitch, UINT32_MAX);
+  return bytes_of(type, std::min((shape.rows - 1) * pitch + shape.columns, kBeyondAnyMemory));
+}
+
+void run_lanes(const Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
+               std::uint32_t count, std::uint64_t scalar) {
   auto* to = static_cast<std::uint8_t*>(dst);
-  const simd::LaneLoop& loop = *find_lane_loop(core_.isa(), key);
+  const simd::LaneLoop& loop = *find_lane_loop(core.isa(), key);
   loop.run(to, static_cast<const std::uint8_t*>(src0), static_cast<const std::uint8_t*>(src1),
            count, scalar, false);
-  if (core_.saturates() && loop.can_overflow) {
-    find_lane_loop(core_.isa(), {LaneOp::Saturate, key.dst(), key.dst()})
+  if (core.saturates() && loop.can_overflow) {
+    find_lane_loop(core.isa(), {LaneOp::Saturate, key.dst(), key.dst()})
         ->run(to, to, to, count, 0, false);
   }
 }
 
-void RowMaths::load(float* to, const std::uint8_t* from, DType type) const {
-  if (type == DType::Float16) {
-    run({LaneOp::CastNone, DType::Float32, type}, to, from, from, length_, 0);
-  } else {
-    std::memcpy(to, from, length_ * sizeof(float));
+void Rows::load(std::uint32_t row, float* to) const {
+  for_each_piece([&](std::uint32_t column, std::uint32_t count) {
+    widen(*core_, to + column, bytes(row, column), type_, count);
+  });
+}
+
+void Rows::store(std::uint32_t row, const float* from) const {
+  for_each_piece([&](std::uint32_t column, std::uint32_t count) {
+    narrow(*core_, bytes(row, column), from + column, type_, count);
+  });
+}
+
+float Rows::first(std::uint32_t row) const {
+  float value = 0;
+  widen(*core_, &value, bytes(row), type_, 1);
+  return value;
+}
+
+void Rows::fill(std::uint32_t row, float value) const {
+  narrow(*core_, bytes(row), &value, type_, 1);
+  for (std::uint32_t column = 1; column < shape_.columns; ++column)
+    std::memcpy(bytes(row, column), bytes(row), bytes_of(type_));
+}
+
+void Rows::trace_spoilt(Tracer& tracer, std::initializer_list<const Rows*> kept) const {
+  const std::uint64_t reach = reach_of(shape_, type_);
+  for (const Rows* other : kept) {
+    if (share_bytes(tensor_, reach, other->tensor_, reach_of(other->shape_, other->type_))) return;
   }
+  tracer.write(Flow::Unspecified, Extent::of(tensor_, 0, reach), {});
 }
 
-void RowMaths::store(std::uint8_t* to, const float* from, DType type) const {
-  if (type == DType::Float16) {
-    run({LaneOp::CastNone, type, DType::Float32}, to, from, from, length_, 0);
-  } else {
-    std::memcpy(to, from, length_ * sizeof(float));
+bool RowCall::begin(const char* tiler) {
+  if (is_ignored()) return false;
+  if (shape_.rows == 0 && shape_.columns == 0 && tiler != nullptr)
+    refuse(message("shape is empty: fill in its tiling with {}", tiler));
+  if (shape_.rows > 1 && shape_.columns > shape_.pitch)
+    refuse(message("rows hold {} elements, but start only {} apart", shape_.columns, shape_.pitch));
+  // As the count forms that the device makes these calls of do.
+  leave_mask(core().registers, nullptr, 0);
+  return shape_.rows != 0 && shape_.columns != 0;
+}
+
+Rows RowCall::declare(bool is_output, const char* role, Local tensor, DType type, Matrix shape,
+                      std::uint32_t nz_rows) {
+  std::uint64_t reach = reach_of(shape, type);
+  if (nz_rows != 0) {
+    const std::uint32_t strips = (shape.columns + 15) / 16;
+    reach = reach_of(
+        {strips, (shape.rows - 1) * 16 + (shape.columns - 1) % 16 + 1, nz_rows * std::uint64_t{16}},
+        type);
   }
+  const auto alignment =
+      static_cast<std::uint32_t>(shape.pitch == 1 ? bytes_of(type) : kBlockBytes);
+  const Placement placement{.alignment = alignment, .lane_bits = bits_of(type)};
+  return {core(), operand(is_output ? Use::Write : Use::Read, tensor, reach, role, placement),
+          tensor, type,
+          shape,  nz_rows};
 }
 
-float RowMaths::load_one(const std::uint8_t* from, DType type) const {
-  const Reducer format(core_, type, Fold::Sum);
-  return format.value_of(format.load(from));
+float* RowCall::row(std::uint32_t index) const {
+  const std::size_t length = shape_.columns;
+  return working_memory<RowCall, float>(kWorkingRows * length) + index * length;
 }
 
-void RowMaths::store_one(std::uint8_t* to, float value, DType type, std::uint32_t copies) const {
-  const Reducer format(core_, type, Fold::Sum);
-  if (core_.saturates() && type == DType::Float16) value = std::clamp(value, -65504.0F, 65504.0F);
-  const std::uint32_t bits = format.bits_of(value);
-  for (std::uint32_t i = 0; i < copies; ++i) format.store(to + i * format.element_bytes(), bits);
+void RowCall::round_to_half(float* values) const {
+  auto* halves = working_memory<RowCall>(shape_.columns * sizeof(Half));
+  narrow(core(), halves, values, DType::Float16, shape_.columns);
+  widen(core(), values, halves, DType::Float16, shape_.columns);
 }
 
-float RowMaths::total(Fold fold, const float* values) const {
-  const Reducer reducer(core_, DType::Float32, fold);
-  return reducer.value_of(reducer.total(reinterpret_cast<const std::uint8_t*>(values), length_));
+float RowCall::total(Fold fold, const float* values) const {
+  const Reducer reducer(core(), DType::Float32, fold);
+  return reducer.value_of(
+      reducer.total(reinterpret_cast<const std::uint8_t*>(values), shape_.columns));
 }
 
 }  // namespace hostcore

@@ -3,18 +3,21 @@
 #include "hostcore/detail/reduce.h"
 #include "ops/call.h"
 #include "ops/vector/reducer.h"
-#include "simd/dispatch/lane_index.h"
 
+// What the high-level calls on matrices share. They compute a row at a time, as floats in the
+// host's memory, because the size and the layout of their scratch on the device are not published.
+// The loops are those of the basic instructions, so each step has that instruction's bits.
 namespace hostcore {
 
+using detail::LaneKey;
+using detail::LaneOp;
 using detail::Matrix;
 
+// Most high-level calls are missing on these two.
+inline constexpr ArchSet k310BAnd910A = arch_set(Arch::Ascend310B, Arch::Ascend910A);
+
 // Bytes from a matrix's start to the end of its last row's data.
-inline std::uint64_t reach_of(Matrix shape, std::uint32_t element_bytes) {
-  if (shape.rows == 0 || shape.columns == 0) return 0;
-  const LaneMask bytes = (LaneMask{shape.rows - 1} * shape.pitch + shape.columns) * element_bytes;
-  return static_cast<std::uint64_t>(std::min<LaneMask>(bytes, INT64_MAX / 2));
-}
+std::uint64_t reach_of(Matrix shape, DType type);
 
 inline Extent row_extent(Local tensor, Matrix shape, std::uint32_t row, std::uint32_t size) {
   return Extent::of(tensor, row * shape.pitch * size, std::uint64_t{shape.columns} * size,
@@ -26,44 +29,119 @@ inline std::uint64_t repeats_over(Matrix shape, std::uint32_t passes) {
   return shape.rows * divide_up(shape.columns * sizeof(float), kRepeatBytes) * passes;
 }
 
-// Arithmetic on rows of floats in the host's memory, with the bits of the basic instructions.
-// High-level calls compute here because the size of their scratch on the device is not published.
-class RowMaths {
+// `rows` values, each at the start of a block of its own, or one after another.
+inline Matrix one_in_each_block(std::uint32_t rows, DType type) {
+  return {rows, 1, kBlockBits / bits_of(type)};
+}
+inline Matrix packed_column(std::uint32_t rows) { return {rows, 1, 1}; }
+inline Matrix single_row(std::uint32_t columns) { return {1, columns, columns}; }
+
+// Runs a basic instruction's loop on the host's memory.
+void run_lanes(const Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
+               std::uint32_t count, std::uint64_t scalar = 0);
+
+// One operand of a RowCall. Its elements can be reached only while the call's work runs.
+class Rows {
  public:
-  static constexpr std::uint32_t kRows = 4;
+  Rows() = default;
+  Rows(const Core& core, const Operand& operand, Local tensor, DType type, Matrix shape,
+       std::uint32_t nz_rows)
+      : core_(&core),
+        operand_(&operand),
+        tensor_(tensor),
+        type_(type),
+        shape_(shape),
+        nz_rows_(nz_rows) {}
 
-  // Raises a fault if the rows are longer than their pitch.
-  RowMaths(const Call& call, Matrix shape);
-
-  // One of kRows working rows. Take none before the operands have passed their bounds checks.
-  float* row(std::uint32_t index) const {
-    return working_memory<RowMaths, float>(std::size_t{kRows} * length_) +
-           std::size_t{index} * length_;
+  explicit operator bool() const { return operand_ != nullptr; }
+  std::uint8_t* bytes(std::uint32_t row, std::uint32_t column = 0) const {
+    return operand_->data + offset(row, column);
   }
-  void load(float* to, const std::uint8_t* from, DType type) const;
-  void store(std::uint8_t* to, const float* from, DType type) const;
-  float load_one(const std::uint8_t* from, DType type) const;
-  // Stores `copies` of the value.
-  void store_one(std::uint8_t* to, float value, DType type, std::uint32_t copies = 1) const;
 
+  void load(std::uint32_t row, float* to) const;
+  // Rounds to nearest even. Integers saturate.
+  void store(std::uint32_t row, const float* from) const;
+  float first(std::uint32_t row) const;
+  void fill(std::uint32_t row, float value) const;
+
+  // Consecutive elements of a row: all of it, or in NZ its first strip's.
+  Extent extent(std::uint32_t row) const { return extent(row, 0, piece_length()); }
+  Extent extent(std::uint32_t row, std::uint32_t column, std::uint32_t count) const {
+    return Extent::of(tensor_, offset(row, column), bytes_of(type_, count), bits_of(type_));
+  }
+  // Calls visit(column, count) for each run of consecutive elements in a row.
+  template <class Visit>
+  void for_each_piece(const Visit& visit) const {
+    for (std::uint32_t column = 0; column < shape_.columns; column += piece_length())
+      visit(column, std::min(piece_length(), shape_.columns - column));
+  }
+  // The device may have left anything in it, unless it is `kept` too.
+  void trace_spoilt(Tracer& tracer, std::initializer_list<const Rows*> kept) const;
+
+ private:
+  static constexpr std::uint32_t kStripWidth = 16;
+
+  std::uint32_t piece_length() const {
+    return nz_rows_ != 0 ? std::min(kStripWidth, shape_.columns) : shape_.columns;
+  }
+  std::uint64_t offset(std::uint64_t row, std::uint64_t column) const {
+    return bytes_of(type_, nz_rows_ == 0 ? row * shape_.pitch + column
+                                         : (column / kStripWidth * nz_rows_ + row) * kStripWidth +
+                                               column % kStripWidth);
+  }
+
+  const Core* core_ = nullptr;
+  const Operand* operand_ = nullptr;
+  Local tensor_;
+  DType type_ = DType::Opaque;
+  Matrix shape_{};
+  std::uint32_t nz_rows_ = 0;
+};
+
+// A high-level call on rows of one length. In order: the operands, take_scratch, run.
+class RowCall : public Call {
+ public:
+  static constexpr std::uint32_t kWorkingRows = 6;
+
+  RowCall(const Op& op, DType type, Matrix shape, Site site)
+      : Call(op, type, site), shape_(shape) {}
+
+  // False when there is nothing to do. Refuses a shape that was never filled in, naming `tiler`.
+  bool begin(const char* tiler = nullptr);
+
+  // With the call's own type and shape, unless others are given. Per-row values that are packed
+  // need only their element's alignment. `nz_rows` is 0 for row-major.
+  Rows output(const char* role, Local tensor) { return output(role, tensor, type(), shape_); }
+  Rows output(const char* role, Local tensor, DType type, Matrix shape, std::uint32_t nz_rows = 0) {
+    return declare(true, role, tensor, type, shape, nz_rows);
+  }
+  Rows input(const char* role, Local tensor) { return input(role, tensor, type(), shape_); }
+  Rows input(const char* role, Local tensor, DType type, Matrix shape, std::uint32_t nz_rows = 0) {
+    return declare(false, role, tensor, type, shape, nz_rows);
+  }
+
+  // A working row. Take none before the operands have passed their bounds checks.
+  float* row(std::uint32_t index) const;
   void apply(LaneOp op, float* dst, const float* src0, const float* src1) const {
-    run({op, DType::Float32, DType::Float32}, dst, src0, src1, length_, 0);
+    run_lanes(core(), {op, DType::Float32, DType::Float32}, dst, src0, src1, shape_.columns);
   }
   void apply(LaneOp op, float* dst, const float* src, float scalar = 0) const {
-    run({op, DType::Float32, DType::Float32}, dst, src, src, length_, detail::scalar_bits(scalar));
+    run_lanes(core(), {op, DType::Float32, DType::Float32}, dst, src, src, shape_.columns,
+              detail::scalar_bits(scalar));
   }
   float apply(LaneOp op, float value) const {
-    run({op, DType::Float32, DType::Float32}, &value, &value, &value, 1, 0);
+    run_lanes(core(), {op, DType::Float32, DType::Float32}, &value, &value, &value, 1);
     return value;
   }
+  // Rounding after each step gives the bits of the same steps done in half.
+  void round_to_half(float* values) const;
   float total(Fold fold, const float* values) const;
 
  private:
-  void run(LaneKey key, void* dst, const void* src0, const void* src1, std::uint32_t count,
-           std::uint64_t scalar) const;
+  Rows declare(bool is_output, const char* role, Local tensor, DType type, Matrix shape,
+               std::uint32_t nz_rows);
 
-  const Core& core_;
-  std::uint32_t length_;
+  Matrix shape_;
 };
 
 }  // namespace hostcore

@@ -1,72 +1,19 @@
 #include "tiling/shape_tiling.h"
 
-#include <algorithm>
+#include <bit>
 
-#include "base/message.h"
-#include "hostcore/blocks.h"
+#include "hostcore/detail/softmax.h"
+#include "ops/high_level/tiling_shapes.h"
+#include "tiling/conversion_tiling.h"
+#include "tiling/softmax_tiling.h"
 
 namespace {
 
+using namespace hostcore::host_tiling;
 using hostcore::InputError;
 using hostcore::kBlockBytes;
 using hostcore::message;
 using platform_ascendc::PlatformAscendC;
-
-// All dimensions but the last count as rows.
-struct Rows {
-  uint32_t rows;
-  uint32_t columns;
-};
-
-bool is_countable(const ge::Shape& shape) {
-  return shape.GetDimNum() != 0 && shape.GetShapeSize() > 0 && shape.GetShapeSize() <= UINT32_MAX;
-}
-
-bool is_float_size(uint32_t bytes) { return bytes == 2 || bytes == 4; }
-
-Rows rows_of(const char* api, const ge::Shape& shape, uint32_t type_size = 4) {
-  if (!is_countable(shape)) {
-    throw InputError(message("{} needs a shape of 1 to {} elements", api, UINT32_MAX));
-  }
-  if (type_size != 1 && !is_float_size(type_size) && type_size != 8) {
-    throw InputError(message("{}'s element size is {}, not 1, 2, 4 or 8 bytes", api, type_size));
-  }
-  const std::int64_t columns = shape.GetDim(shape.GetDimNum() - 1);
-  return {static_cast<uint32_t>(shape.GetShapeSize() / columns), static_cast<uint32_t>(columns)};
-}
-
-uint32_t whole_blocks(std::uint64_t bytes) {
-  return static_cast<uint32_t>(
-      std::min(hostcore::round_up(std::max<std::uint64_t>(bytes, 1), kBlockBytes),
-               hostcore::round_down(UINT32_MAX, kBlockBytes)));
-}
-
-uint32_t row_scratch(Rows shape) {
-  return whole_blocks(std::uint64_t{shape.columns} * sizeof(float));
-}
-
-void scratch_range(Rows shape, uint32_t& most, uint32_t& least) {
-  least = row_scratch(shape);
-  most = whole_blocks(std::uint64_t{least} * shape.rows);
-}
-
-// For calls that only move data: a repeat for each of sixteen rows at most.
-void staging_range(Rows shape, uint32_t& most, uint32_t& least) {
-  least = hostcore::kRepeatBytes;
-  most = least * std::min(shape.rows, 16U);
-}
-
-// B and S of a shape that ends in H.
-std::pair<uint32_t, uint32_t> batch_and_sequence(const ge::Shape& shape, Rows rows) {
-  const auto batch = static_cast<uint32_t>(shape.GetDimNum() > 2 ? shape.GetDim(0) : 1);
-  return {batch, rows.rows / batch};
-}
-
-ge::Shape as_stored(const ge::Shape& shape) {
-  std::vector<std::int64_t> dims = shape.GetDims();
-  if (dims.size() == 4) dims.pop_back();
-  return ge::Shape(std::move(dims));
-}
 
 bool sorts_proposals(const PlatformAscendC& platform) {
   return platform.chip().is_in(arch_set(hostcore::Arch::Ascend310P, hostcore::Arch::Ascend910A));
@@ -77,6 +24,11 @@ bool sorts_proposals(const PlatformAscendC& platform) {
 void hostcore::detail::row_scratch_range(const char* api, const ge::Shape& shape, uint32_t& most,
                                          uint32_t& least) {
   scratch_range(rows_of(api, shape), most, least);
+}
+
+void hostcore::detail::staging_scratch_range(const char* api, const ge::Shape& shape,
+                                             uint32_t& most, uint32_t& least) {
+  staging_range(rows_of(api, shape), most, least);
 }
 
 namespace AscendC {
@@ -93,50 +45,43 @@ uint32_t GetSoftMaxMinTmpSize(const ge::Shape& srcShape, uint32_t dataTypeSize, 
 void SoftMaxTilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize,
                        uint32_t localWorkSpaceSize, hostcore::detail::SoftMaxTilingOut tiling) {
   const auto [m, k] = rows_of("SoftMaxTilingFunc", srcShape, dataTypeSize);
-  const uint32_t block = kBlockBytes / dataTypeSize;
-  const uint32_t split = std::clamp(localWorkSpaceSize / row_scratch({m, k}), 1U, m);
-  const uint32_t tail = m % split;
-  tiling.set({m, k, m * k, m, block, m * block, split, k, split * k, split, block, split * block,
-              m / split, tail, tail * k, tail * block});
+  tiling.set(
+      hostcore::detail::softmax_tiling(m, k, kBlockBytes / dataTypeSize, localWorkSpaceSize));
 }
 
-bool GetRmsNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t& maxValue,
-                             uint32_t& minValue, bool) {
-  if (!is_countable(srcShape) || !is_float_size(typeSize)) return false;
-  scratch_range(rows_of("GetRmsNormMaxMinTmpSize", srcShape), maxValue, minValue);
-  return true;
+void SoftMaxFlashV2TilingFunc(const ge::Shape& srcShape, uint32_t, uint32_t dataTypeSize2,
+                              uint32_t localWorkSpaceSize,
+                              hostcore::detail::SoftMaxTilingOut tiling, bool, bool,
+                              bool isFlashOutputBrc) {
+  const auto [m, k] = rows_of("SoftMaxFlashV2TilingFunc", srcShape, dataTypeSize2);
+  tiling.set(hostcore::detail::softmax_tiling(
+      m, k, isFlashOutputBrc ? 1 : kBlockBytes / dataTypeSize2, localWorkSpaceSize));
 }
 
-bool GetRmsNormTilingInfo(const ge::Shape& srcShape, const ge::Shape& originSrcShape, uint32_t,
-                          uint32_t typeSize, hostcore::detail::RmsNormTilingOut tiling, bool) {
-  if (!is_countable(srcShape) || !is_countable(originSrcShape) || !is_float_size(typeSize)) {
-    return false;
-  }
-  const Rows stored = rows_of("GetRmsNormTilingInfo", srcShape);
-  const Rows original = rows_of("GetRmsNormTilingInfo", originSrcShape);
-  if (original.columns > stored.columns) return false;
-  const auto [batch, sequence] = batch_and_sequence(srcShape, stored);
-  tiling.set({batch, sequence, stored.columns, original.columns});
-  return true;
+void LogSoftMaxTilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize,
+                          uint32_t localWorkSpaceSize,
+                          hostcore::detail::LogSoftMaxTilingOut tiling) {
+  tiling::SoftMaxTiling same;
+  SoftMaxTilingFunc(srcShape, dataTypeSize, localWorkSpaceSize, same);
+  tiling.set(std::bit_cast<tiling::LogSoftMaxTiling>(same));
 }
 
-void GetLayerNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool,
-                               uint32_t& maxValue, uint32_t& minValue) {
-  scratch_range(rows_of("GetLayerNormMaxMinTmpSize", as_stored(srcShape), typeSize), maxValue,
-                minValue);
-}
-
-void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t, uint32_t typeSize, bool,
-                              hostcore::detail::LayerNormTilingOut tiling) {
-  const Rows stored = rows_of("GetLayerNormNDTilingInfo", as_stored(srcShape), typeSize);
-  const std::int64_t original = srcShape.GetDim(srcShape.GetDimNum() - 1);
-  if (original < 1 || original > stored.columns) {
-    throw InputError(message("GetLayerNormNDTilingInfo's rows have {} elements, stored in {}",
-                             original, stored.columns));
-  }
-  const auto [batch, sequence] = batch_and_sequence(srcShape, stored);
-  tiling.set({batch, sequence, stored.columns, static_cast<uint32_t>(original),
-              stored.rows * stored.columns, stored.rows});
+// A plain matrix counts as H heads of W positions, each one element deep.
+void GetTransposeTilingInfo(const ge::Shape& srcShape, uint32_t, uint32_t typeSize,
+                            uint32_t transposeType,
+                            hostcore::detail::ConfusionTransposeTilingOut tiling) {
+  const Rows plain = rows_of("GetConfusionTransposeTilingInfo", srcShape, typeSize);
+  const auto length = [&](std::size_t axis) {
+    return static_cast<uint32_t>(srcShape.GetDim(axis));
+  };
+  if (transposeType == 7 && plain.rows % 16 == 0 && plain.columns % 16 == 0)
+    return tiling.set({1, plain.rows, plain.columns, 1});
+  if (transposeType >= 1 && transposeType < 7 && srcShape.GetDimNum() == 4)
+    return tiling.set({length(0), length(1), length(2), length(3)});
+  throw InputError(
+      message("GetConfusionTransposeTilingInfo is given type {}; 1 to 6 take the shape [B, N, S, H "
+              "/ N], and 7 takes [H, W] in multiples of 16",
+              transposeType));
 }
 
 void GetBroadCastMaxMinTmpSize(const PlatformAscendC&, const ge::Shape&, const ge::Shape& dstShape,
@@ -206,6 +151,13 @@ bool GetTopKMaxMinTmpSize(const PlatformAscendC& platform, int32_t inner, int32_
       static_cast<uint32_t>(inner) * (mode == TopKMode::TOPK_NSMALL ? outter : 2);
   maxValue = minValue = GetSortTmpSize(platform, records, dataTypeSize);
   return true;
+}
+
+bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t, bool isReuseSource,
+                          bool isInitIndex, TopKMode mode, bool isLargest, int dataType,
+                          const TopKConfig&, uint32_t& maxValue, uint32_t& minValue) {
+  return GetTopKMaxMinTmpSize(PlatformAscendC(), inner, outter, isReuseSource, isInitIndex, mode,
+                              isLargest, dataType == ge::DT_FLOAT16 ? 2 : 4, maxValue, minValue);
 }
 
 bool TopKTilingFunc(const PlatformAscendC& platform, int32_t inner, int32_t outter, int32_t k,

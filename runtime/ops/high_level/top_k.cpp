@@ -1,11 +1,34 @@
 #include "hostcore/detail/sort.h"
 #include "ops/high_level/rows.h"
+#include "ops/high_level/rules.h"
 #include "ops/vector/sort_key.h"
 
 namespace hostcore {
 namespace {
 
-const Op kTopK({.name = "TopK", .types = kFloats, .cost = Cost::Two});
+const Op kTopK({.name = "TopK", .types = Types(kFloats).without(k310BAnd910A), .cost = Cost::Two});
+
+void check_rules(Call& call, const detail::Selection& in) {
+  constexpr std::int32_t kUnit = 32;
+  constexpr std::int32_t kLongestRow = 4096;
+  if (in.pitch % kUnit != 0)
+    break_rule(call, kDocumented, "inner",
+               message("inner is {}, but must be a multiple of {}", in.pitch, kUnit));
+  if (in.has_short_rows && (in.pitch != kUnit || in.finished != nullptr))
+    break_rule(call, kDocumented, "short-rows",
+               "TOPK_NSMALL needs an inner of 32, and takes no finish flags");
+  if (in.pitch > kLongestRow)
+    break_rule(call, kUnconfirmed, "long-rows",
+               message("inner is {}, but is probably limited to {}", in.pitch, kLongestRow));
+  // The device takes its loop counts and the pitch of its results from the tiling.
+  if (in.tiled_pitch != 0 &&
+      (in.tiled_pitch != round_down(in.pitch, kUnit) || in.tiled_k != round_up(in.k, 8))) {
+    break_rule(
+        call, kUnconfirmed, "tiling",
+        message("inner is {} and its k {}, but its tiling was made for {} and a k of up to {}",
+                in.pitch, in.k, in.tiled_pitch, in.tiled_k));
+  }
+}
 
 }  // namespace
 
@@ -18,6 +41,7 @@ void detail::top_k(const Selection& in, Site site) {
   const Matrix src{call.count(in.rows, "outter"), call.count(in.columns, "n", pitch), pitch};
   const std::uint32_t k = call.count(in.k, "k", src.columns);
   if (src.rows == 0 || k == 0) return;
+  if (call.is_checked()) check_rules(call, in);
   const auto results = [&](std::uint32_t bytes) {
     return Matrix{src.rows, k, in.has_short_rows ? k : round_up(k, kBlockBytes / bytes)};
   };
@@ -25,14 +49,14 @@ void detail::top_k(const Selection& in, Site site) {
   const Matrix indices = results(kIndexBytes);
   // Long rows all share one row of indices.
   const Matrix given{src.rows, src.columns, in.has_short_rows ? src.pitch : 0};
-  call.writes(in.values, reach_of(values, size), "dstValue");
-  call.reads(in.src, reach_of(src, size), "src");
-  call.writes(in.indices, reach_of(indices, kIndexBytes), "dstIndex");
+  call.writes(in.values, reach_of(values, in.type), "dstValue");
+  call.reads(in.src, reach_of(src, in.type), "src");
+  call.writes(in.indices, reach_of(indices, DType::Int32), "dstIndex");
   if (in.src_indices != nullptr) {
-    call.reads(*in.src_indices, reach_of(given, kIndexBytes), "srcIndex");
+    call.reads(*in.src_indices, reach_of(given, DType::Int32), "srcIndex");
   }
   if (in.finished != nullptr) call.reads(*in.finished, src.rows, "finish");
-  call.spoils(in.scratch);
+  take_scratch(call, in.scratch, kPerhapsSome);
   leave_mask(call.core().registers, nullptr, 0);
 
   // All is chosen before any is stored, so that the results may overwrite the inputs.
@@ -44,9 +68,9 @@ void detail::top_k(const Selection& in, Site site) {
   const auto work = [&] {
     LocalMemory& memory = call.memory();
     const Reducer format(call.core(), in.type, Fold::Max);
-    const std::uint8_t* scores = memory.read(in.src, reach_of(src, size));
+    const std::uint8_t* scores = memory.read(in.src, reach_of(src, in.type));
     const std::uint8_t* labels = in.src_indices != nullptr
-                                     ? memory.read(*in.src_indices, reach_of(given, kIndexBytes))
+                                     ? memory.read(*in.src_indices, reach_of(given, DType::Int32))
                                      : nullptr;
     const std::uint8_t* finished =
         in.finished != nullptr ? memory.read(*in.finished, src.rows) : nullptr;
@@ -66,8 +90,8 @@ void detail::top_k(const Selection& in, Site site) {
         if (finished != nullptr && finished[i] != 0) one.index = src.columns;
       }
     }
-    std::uint8_t* to_values = memory.modify(in.values, reach_of(values, size));
-    std::uint8_t* to_indices = memory.modify(in.indices, reach_of(indices, kIndexBytes));
+    std::uint8_t* to_values = memory.modify(in.values, reach_of(values, in.type));
+    std::uint8_t* to_indices = memory.modify(in.indices, reach_of(indices, DType::Int32));
     for (std::uint32_t at = 0; at < src.rows * k; ++at) {
       format.store(to_values + (at / k * values.pitch + at % k) * size, chosen[at].value);
       std::memcpy(to_indices + (at / k * indices.pitch + at % k) * kIndexBytes, &chosen[at].index,

@@ -2,6 +2,7 @@
 
 #include "ascendc_api/tensor.h"
 #include "hostcore/detail/copy.h"
+#include "hostcore/detail/lacking.h"
 
 namespace AscendC {
 
@@ -56,6 +57,9 @@ struct DataCopyPadExtParams {
   uint8_t rightPadding = 0;
   T paddingValue = 0;
 };
+
+// The second is the 950's, and packs the bursts in UB.
+enum class PaddingMode : uint8_t { Normal, Compact };
 
 // paddingValue holds the element's bits.
 struct DataCopyPadParams {
@@ -158,10 +162,11 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCo
 
 // In DataCopyPad, blockLen and the gap on the GM side are bytes. Each burst takes whole blocks in
 // UB.
-template <class T>
+template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                  const DataCopyExtParams& params, const DataCopyPadExtParams<T>& padding,
                  HOSTCORE_SITE) {
+  if constexpr (mode == PaddingMode::Compact) hc::lack("PaddingMode::Compact", site);
   hc::issue_bursts(hc::copy_in_unit, dst, src, hc::CopyForm::Padded, hc::bursts_of(params),
                    hc::padding_of(padding), site);
 }
@@ -173,9 +178,10 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                    hc::padding_of(padding), site);
 }
 
-template <class T>
+template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
                  const DataCopyExtParams& params, HOSTCORE_SITE) {
+  if constexpr (mode == PaddingMode::Compact) hc::lack("PaddingMode::Compact", site);
   hc::issue_bursts(hc::copy_out_unit, src, dst, hc::CopyForm::Padded, hc::bursts_of(params), {},
                    site);
 }

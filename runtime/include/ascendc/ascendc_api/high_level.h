@@ -1,6 +1,8 @@
 #pragma once
 
 #include "ascendc_api/issue_lanes.h"
+#include "ascendc_api/scratch_forms.h"
+#include "hostcore/detail/lacking.h"
 
 namespace hostcore::detail {
 
@@ -12,204 +14,156 @@ void math(LaneOp op, const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalT
              scratch, count, site);
 }
 
+// The call for one source. Only Sin, Cos and Exp of floats make use of isReuseSource.
+template <bool kReusesSource, class T>
+void unary_math(LaneOp op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                const Local* scratch, std::uint32_t count, Site site) {
+  math(op, dst, src, src, 0, scratch, count, site);
+  if (kReusesSource && sizeof(T) == 4 &&
+      (op == LaneOp::Sin || op == LaneOp::Cos || op == LaneOp::Exp))
+    spoil_unless_shared(src.place(), tensor_bytes<T>(count), dst.place(), site);
+}
+
 }  // namespace hostcore::detail
 
 // The element-wise high-level calls. The scratch and the count are optional; without a count, a
-// call covers its source. isReuseSource permits spoiling the source, which these never do.
+// call covers its source.
 namespace AscendC {
 
-#define HOSTCORE_MATH(Name)                                                                        \
-  template <class T, bool isReuseSource = false>                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                  \
-            const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count, HOSTCORE_SITE) {          \
-    hc::math(hc::LaneOp::Name, dst, src, src, 0, &sharedTmpBuffer.place(), count, site);           \
-  }                                                                                                \
-  template <class T, bool isReuseSource = false>                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) { \
-    hc::math(hc::LaneOp::Name, dst, src, src, 0, nullptr, count, site);                            \
-  }                                                                                                \
-  template <class T, bool isReuseSource = false>                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                  \
-            const LocalTensor<uint8_t>& sharedTmpBuffer, HOSTCORE_SITE) {                          \
-    hc::math(hc::LaneOp::Name, dst, src, src, 0, &sharedTmpBuffer.place(), src.GetSize(), site);   \
-  }                                                                                                \
-  template <class T, bool isReuseSource = false>                                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, HOSTCORE_SITE) {                 \
-    hc::math(hc::LaneOp::Name, dst, src, src, 0, nullptr, src.GetSize(), site);                    \
+#define HOSTCORE_MATH_HEAD template <class T, bool isReuseSource = false>
+
+#define HOSTCORE_UNARY_MATH(Name, scratch, ...)                                              \
+  HOSTCORE_MATH_HEAD void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,         \
+                               __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {                  \
+    hc::unary_math<isReuseSource>(hc::LaneOp::Name, dst, src, scratch, count, site);         \
+  }                                                                                          \
+  HOSTCORE_MATH_HEAD void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,         \
+                               __VA_ARGS__ HOSTCORE_SITE) {                                  \
+    hc::unary_math<isReuseSource>(hc::LaneOp::Name, dst, src, scratch, src.GetSize(), site); \
   }
 
-#define HOSTCORE_BINARY_MATH(Name, Op)                                                            \
-  template <class T, bool isReuseSource = false>                                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,    \
-            const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count, HOSTCORE_SITE) {         \
-    hc::math(hc::LaneOp::Op, dst, src0, src1, 0, &sharedTmpBuffer.place(), count, site);          \
+#define HOSTCORE_BINARY_MATH(Name, Op, scratch, ...)                                    \
+  HOSTCORE_MATH_HEAD void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,   \
+                               const LocalTensor<T>& src1, __VA_ARGS__ uint32_t count,  \
+                               HOSTCORE_SITE) {                                         \
+    hc::math(hc::LaneOp::Op, dst, src0, src1, 0, scratch, count, site);                 \
+  }                                                                                     \
+  HOSTCORE_MATH_HEAD void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,   \
+                               const LocalTensor<T>& src1, __VA_ARGS__ HOSTCORE_SITE) { \
+    hc::math(hc::LaneOp::Op, dst, src0, src1, 0, scratch, src0.GetSize(), site);        \
+  }
+
+// Half is computed in float, as highPrecision asks. The formula of highPerformance, which gives up
+// accuracy on every chip but the 950, is not published.
+#define HOSTCORE_GELU(Name, scratch, ...)                                                        \
+  template <class T, bool highPrecision = false, bool highPerformance = false>                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ uint32_t count,    \
+            HOSTCORE_SITE) {                                                                     \
+    if (highPerformance && __CCE_AICORE__ != 310) hc::lack(#Name " with highPerformance", site); \
+    hc::math(hc::LaneOp::Name, dst, src, src, 0, scratch, count, site);                          \
+  }
+
+#define HOSTCORE_CLAMP(Name, scratch, ...)                                                       \
+  HOSTCORE_MATH_HEAD void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,             \
+                               __VA_ARGS__ hc::Scalar<T> bound, uint32_t count, HOSTCORE_SITE) { \
+    hc::math(hc::LaneOp::Name, dst, src, src, hc::scalar_bits(bound), scratch, count, site);     \
+  }
+
+// GeGLU and ReGlu are src0 times the activation of src1.
+#define HOSTCORE_MATH(...)                        \
+  HOSTCORE_UNARY_MATH(Floor, __VA_ARGS__)         \
+  HOSTCORE_UNARY_MATH(Round, __VA_ARGS__)         \
+  HOSTCORE_UNARY_MATH(Trunc, __VA_ARGS__)         \
+  HOSTCORE_UNARY_MATH(Frac, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Sign, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Sin, __VA_ARGS__)           \
+  HOSTCORE_UNARY_MATH(Cos, __VA_ARGS__)           \
+  HOSTCORE_UNARY_MATH(Tan, __VA_ARGS__)           \
+  HOSTCORE_UNARY_MATH(Asin, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Acos, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Atan, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Sinh, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Cosh, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Tanh, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Asinh, __VA_ARGS__)         \
+  HOSTCORE_UNARY_MATH(Acosh, __VA_ARGS__)         \
+  HOSTCORE_UNARY_MATH(Atanh, __VA_ARGS__)         \
+  HOSTCORE_UNARY_MATH(Erf, __VA_ARGS__)           \
+  HOSTCORE_UNARY_MATH(Erfc, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Log, __VA_ARGS__)           \
+  HOSTCORE_UNARY_MATH(Log2, __VA_ARGS__)          \
+  HOSTCORE_UNARY_MATH(Log10, __VA_ARGS__)         \
+  HOSTCORE_UNARY_MATH(Sigmoid, __VA_ARGS__)       \
+  HOSTCORE_UNARY_MATH(Silu, __VA_ARGS__)          \
+  HOSTCORE_GELU(Gelu, __VA_ARGS__)                \
+  HOSTCORE_GELU(FasterGelu, __VA_ARGS__)          \
+  HOSTCORE_GELU(FasterGeluV2, __VA_ARGS__)        \
+  HOSTCORE_CLAMP(ClampMax, __VA_ARGS__)           \
+  HOSTCORE_CLAMP(ClampMin, __VA_ARGS__)           \
+  HOSTCORE_BINARY_MATH(Power, Power, __VA_ARGS__) \
+  HOSTCORE_BINARY_MATH(Fmod, Fmod, __VA_ARGS__)   \
+  HOSTCORE_BINARY_MATH(Xor, Xor, __VA_ARGS__)     \
+  HOSTCORE_BINARY_MATH(GeGLU, GeGlu, __VA_ARGS__) \
+  HOSTCORE_BINARY_MATH(ReGlu, ReGlu, __VA_ARGS__)
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_MATH)
+
+// The calls with a scalar. Power takes one as its exponent or as its base.
+#define HOSTCORE_WITH_SCALAR(scratch, ...)                                                        \
+  HOSTCORE_MATH_HEAD void Power(const LocalTensor<T>& dst, const LocalTensor<T>& base,            \
+                                hc::Scalar<T> exponent, __VA_ARGS__ uint32_t count,               \
+                                HOSTCORE_SITE) {                                                  \
+    hc::math(hc::LaneOp::PowerToScalar, dst, base, base, hc::scalar_bits(exponent), scratch,      \
+             count, site);                                                                        \
   }                                                                                               \
-  template <class T, bool isReuseSource = false>                                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,    \
-            uint32_t count, HOSTCORE_SITE) {                                                      \
-    hc::math(hc::LaneOp::Op, dst, src0, src1, 0, nullptr, count, site);                           \
+  HOSTCORE_MATH_HEAD void Power(const LocalTensor<T>& dst, const LocalTensor<T>& base,            \
+                                hc::Scalar<T> exponent, __VA_ARGS__ HOSTCORE_SITE) {              \
+    hc::math(hc::LaneOp::PowerToScalar, dst, base, base, hc::scalar_bits(exponent), scratch,      \
+             base.GetSize(), site);                                                               \
   }                                                                                               \
-  template <class T, bool isReuseSource = false>                                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,    \
-            const LocalTensor<uint8_t>& sharedTmpBuffer, HOSTCORE_SITE) {                         \
-    hc::math(hc::LaneOp::Op, dst, src0, src1, 0, &sharedTmpBuffer.place(), src0.GetSize(), site); \
+  HOSTCORE_MATH_HEAD void Power(const LocalTensor<T>& dst, hc::Scalar<T> base,                    \
+                                const LocalTensor<T>& exponent, __VA_ARGS__ uint32_t count,       \
+                                HOSTCORE_SITE) {                                                  \
+    hc::math(hc::LaneOp::PowerOfScalar, dst, exponent, exponent, hc::scalar_bits(base), scratch,  \
+             count, site);                                                                        \
   }                                                                                               \
-  template <class T, bool isReuseSource = false>                                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,    \
-            HOSTCORE_SITE) {                                                                      \
-    hc::math(hc::LaneOp::Op, dst, src0, src1, 0, nullptr, src0.GetSize(), site);                  \
+  HOSTCORE_MATH_HEAD void Power(const LocalTensor<T>& dst, hc::Scalar<T> base,                    \
+                                const LocalTensor<T>& exponent, __VA_ARGS__ HOSTCORE_SITE) {      \
+    hc::math(hc::LaneOp::PowerOfScalar, dst, exponent, exponent, hc::scalar_bits(base), scratch,  \
+             exponent.GetSize(), site);                                                           \
+  }                                                                                               \
+  HOSTCORE_MATH_HEAD void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0,           \
+                                 const LocalTensor<T>& src1, float beta,                          \
+                                 __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {                     \
+    hc::math(hc::LaneOp::SwiGlu, dst, src0, src1, hc::scalar_bits(beta), scratch, count, site);   \
+  }                                                                                               \
+  HOSTCORE_MATH_HEAD void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0,           \
+                                 const LocalTensor<T>& src1, float beta,                          \
+                                 __VA_ARGS__ HOSTCORE_SITE) {                                     \
+    hc::math(hc::LaneOp::SwiGlu, dst, src0, src1, hc::scalar_bits(beta), scratch, src0.GetSize(), \
+             site);                                                                               \
   }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_WITH_SCALAR)
 
-// The two flags trade accuracy for time on the device. Here every choice computes in float.
-#define HOSTCORE_GELU(Name)                                                                        \
-  template <class T, bool highPrecision = false, bool highPerformance = false>                     \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                  \
-            const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count, HOSTCORE_SITE) {          \
-    hc::math(hc::LaneOp::Name, dst, src, src, 0, &sharedTmpBuffer.place(), count, site);           \
-  }                                                                                                \
-  template <class T, bool highPrecision = false, bool highPerformance = false>                     \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) { \
-    hc::math(hc::LaneOp::Name, dst, src, src, 0, nullptr, count, site);                            \
+// A level of 0 uses no series. From 7 terms for half, and 10 for float, what a series leaves out is
+// less than a rounding error. The results of shorter ones are not published.
+#define HOSTCORE_EXP(scratch, ...)                                                           \
+  template <class T, uint8_t taylorExpandLevel, bool isReuseSource = false>                  \
+  void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ uint32_t count, \
+           HOSTCORE_SITE) {                                                                  \
+    if (taylorExpandLevel != 0 && taylorExpandLevel < (sizeof(T) == 2 ? 7 : 10))             \
+      hc::lack("Exp with so low a taylorExpandLevel", site);                                 \
+    hc::unary_math<isReuseSource>(hc::LaneOp::Exp, dst, src, scratch, count, site);          \
   }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_EXP)
 
-#define HOSTCORE_CLAMP(Name)                                                                    \
-  template <class T, bool isReuseSource = false>                                                \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                               \
-            const LocalTensor<uint8_t>& sharedTmpBuffer, hc::Scalar<T> bound, uint32_t count,   \
-            HOSTCORE_SITE) {                                                                    \
-    hc::math(hc::LaneOp::Name, dst, src, src, hc::scalar_bits(bound), &sharedTmpBuffer.place(), \
-             count, site);                                                                      \
-  }                                                                                             \
-  template <class T, bool isReuseSource = false>                                                \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, hc::Scalar<T> bound,          \
-            uint32_t count, HOSTCORE_SITE) {                                                    \
-    hc::math(hc::LaneOp::Name, dst, src, src, hc::scalar_bits(bound), nullptr, count, site);    \
-  }
-
-HOSTCORE_MATH(Floor)
-HOSTCORE_MATH(Round)
-HOSTCORE_MATH(Trunc)
-HOSTCORE_MATH(Frac)
-HOSTCORE_MATH(Sign)
-HOSTCORE_MATH(Sin)
-HOSTCORE_MATH(Cos)
-HOSTCORE_MATH(Tan)
-HOSTCORE_MATH(Asin)
-HOSTCORE_MATH(Acos)
-HOSTCORE_MATH(Atan)
-HOSTCORE_MATH(Sinh)
-HOSTCORE_MATH(Cosh)
-HOSTCORE_MATH(Tanh)
-HOSTCORE_MATH(Asinh)
-HOSTCORE_MATH(Acosh)
-HOSTCORE_MATH(Atanh)
-HOSTCORE_MATH(Erf)
-HOSTCORE_MATH(Erfc)
-HOSTCORE_MATH(Log)
-HOSTCORE_MATH(Log2)
-HOSTCORE_MATH(Log10)
-HOSTCORE_MATH(Sigmoid)
-HOSTCORE_MATH(Silu)
-HOSTCORE_GELU(Gelu)
-HOSTCORE_GELU(FasterGelu)
-HOSTCORE_GELU(FasterGeluV2)
-HOSTCORE_CLAMP(ClampMax)
-HOSTCORE_CLAMP(ClampMin)
-HOSTCORE_BINARY_MATH(Power, Power)
-HOSTCORE_BINARY_MATH(Fmod, Fmod)
-HOSTCORE_BINARY_MATH(Xor, Xor)
-// src0 times the activation of src1.
-HOSTCORE_BINARY_MATH(GeGLU, GeGlu)
-HOSTCORE_BINARY_MATH(ReGlu, ReGlu)
-
-#undef HOSTCORE_MATH
+#undef HOSTCORE_MATH_HEAD
+#undef HOSTCORE_UNARY_MATH
 #undef HOSTCORE_BINARY_MATH
 #undef HOSTCORE_GELU
 #undef HOSTCORE_CLAMP
-
-template <class T, bool isReuseSource = false>
-void Power(const LocalTensor<T>& dst, const LocalTensor<T>& base, hc::Scalar<T> exponent,
-           const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::PowerToScalar, dst, base, base, hc::scalar_bits(exponent),
-           &sharedTmpBuffer.place(), count, site);
-}
-
-template <class T, bool isReuseSource = false>
-void Power(const LocalTensor<T>& dst, const LocalTensor<T>& base, hc::Scalar<T> exponent,
-           uint32_t count, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::PowerToScalar, dst, base, base, hc::scalar_bits(exponent), nullptr, count,
-           site);
-}
-
-template <class T, bool isReuseSource = false>
-void Power(const LocalTensor<T>& dst, const LocalTensor<T>& base, hc::Scalar<T> exponent,
-           const LocalTensor<uint8_t>& sharedTmpBuffer, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::PowerToScalar, dst, base, base, hc::scalar_bits(exponent),
-           &sharedTmpBuffer.place(), base.GetSize(), site);
-}
-
-template <class T, bool isReuseSource = false>
-void Power(const LocalTensor<T>& dst, const LocalTensor<T>& base, hc::Scalar<T> exponent,
-           HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::PowerToScalar, dst, base, base, hc::scalar_bits(exponent), nullptr,
-           base.GetSize(), site);
-}
-
-template <class T, bool isReuseSource = false>
-void Power(const LocalTensor<T>& dst, hc::Scalar<T> base, const LocalTensor<T>& exponent,
-           const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::PowerOfScalar, dst, exponent, exponent, hc::scalar_bits(base),
-           &sharedTmpBuffer.place(), count, site);
-}
-
-template <class T, bool isReuseSource = false>
-void Power(const LocalTensor<T>& dst, hc::Scalar<T> base, const LocalTensor<T>& exponent,
-           uint32_t count, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::PowerOfScalar, dst, exponent, exponent, hc::scalar_bits(base), nullptr,
-           count, site);
-}
-
-template <class T, bool isReuseSource = false>
-void Power(const LocalTensor<T>& dst, hc::Scalar<T> base, const LocalTensor<T>& exponent,
-           const LocalTensor<uint8_t>& sharedTmpBuffer, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::PowerOfScalar, dst, exponent, exponent, hc::scalar_bits(base),
-           &sharedTmpBuffer.place(), exponent.GetSize(), site);
-}
-
-template <class T, bool isReuseSource = false>
-void Power(const LocalTensor<T>& dst, hc::Scalar<T> base, const LocalTensor<T>& exponent,
-           HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::PowerOfScalar, dst, exponent, exponent, hc::scalar_bits(base), nullptr,
-           exponent.GetSize(), site);
-}
-
-template <class T, bool isReuseSource = false>
-void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            float beta, const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count,
-            HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::SwiGlu, dst, src0, src1, hc::scalar_bits(beta), &sharedTmpBuffer.place(),
-           count, site);
-}
-
-template <class T, bool isReuseSource = false>
-void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            float beta, uint32_t count, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::SwiGlu, dst, src0, src1, hc::scalar_bits(beta), nullptr, count, site);
-}
-
-template <class T, bool isReuseSource = false>
-void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            float beta, const LocalTensor<uint8_t>& sharedTmpBuffer, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::SwiGlu, dst, src0, src1, hc::scalar_bits(beta), &sharedTmpBuffer.place(),
-           src0.GetSize(), site);
-}
-
-template <class T, bool isReuseSource = false>
-void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            float beta, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::SwiGlu, dst, src0, src1, hc::scalar_bits(beta), nullptr, src0.GetSize(),
-           site);
-}
+#undef HOSTCORE_MATH
+#undef HOSTCORE_WITH_SCALAR
+#undef HOSTCORE_EXP
 
 // The count comes before beta.
 template <class T, bool isReuseSource = false>
@@ -224,18 +178,6 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, hc::Scalar<U> sc
           const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count, HOSTCORE_SITE) {
   hc::math(hc::LaneOp::AxpyInTwoSteps, dst, src, src, hc::scalar_bits(scalar),
            &sharedTmpBuffer.place(), count, site);
-}
-
-// Within 1 ulp at any taylorExpandLevel.
-template <class T, uint8_t taylorExpandLevel, bool isReuseSource = false>
-void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-         const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::Exp, dst, src, src, 0, &sharedTmpBuffer.place(), count, site);
-}
-
-template <class T, uint8_t taylorExpandLevel, bool isReuseSource = false>
-void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) {
-  hc::math(hc::LaneOp::Exp, dst, src, src, 0, nullptr, count, site);
 }
 
 }  // namespace AscendC

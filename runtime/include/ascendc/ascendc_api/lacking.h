@@ -7,7 +7,6 @@
 // reaches it stops with `unsupported`.
 namespace AscendC {
 
-enum class PaddingMode : uint8_t { Normal, Compact };
 enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
 
 struct LoopModeParams {
@@ -37,6 +36,7 @@ HOSTCORE_LACKED(void, SetFixPipeClipRelu)
 HOSTCORE_LACKED(void, SetFixPipeAddr)
 HOSTCORE_LACKED(void, BilinearInterpolation)
 HOSTCORE_LACKED(void, VectorPadding)
+HOSTCORE_LACKED(void, DataCopyTranspose)
 HOSTCORE_LACKED(void, Lgamma)
 HOSTCORE_LACKED(void, Digamma)
 HOSTCORE_LACKED(void, SoftmaxFlashV3)

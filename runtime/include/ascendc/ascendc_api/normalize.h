@@ -1,28 +1,15 @@
 #pragma once
 
-#include "ascendc_api/tensor.h"
+#include "ascendc_api/scratch_forms.h"
+#include "ascendc_api/shape_info.h"
+#include "hostcore/detail/lacking.h"
 #include "hostcore/detail/normalize.h"
 #include "kernel_tiling/vector_tiling.h"
 
-// SoftMax, the norms and CumSum, for half and float. All compute in float. isReuseSource and
-// isBasicBlock only let the device take short cuts, and change no result.
+// The norms and CumSum, for half and float. All compute in float. Means and variances take one
+// element each, and a variance divides by the count. isReuseSource lets a call spoil a float
+// source.
 namespace AscendC {
-
-// srcM rows, srcK elements from start to start, of which oriSrcM and oriSrcK hold data.
-struct SoftMaxShapeInfo {
-  uint32_t srcM = 0;
-  uint32_t srcK = 0;
-  uint32_t oriSrcM = 0;
-  uint32_t oriSrcK = 0;
-};
-
-// A nonzero oriSrcM or oriSrcK fixes that length at compile time.
-struct SoftmaxConfig {
-  bool isCheckTiling = true;
-  uint32_t oriSrcM = 0;
-  uint32_t oriSrcK = 0;
-};
-inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG;
 
 struct CumSumInfo {
   uint32_t outter = 0;
@@ -36,32 +23,40 @@ struct CumSumConfig {
 };
 inline constexpr CumSumConfig defaultCumSumConfig{true, false, true};
 
+struct LayerNormGradShapeInfo {
+  DataFormat dataFormat = DataFormat::ND;
+};
+
+// isInplace promises that the outputs are the inputs, which hostcore allows in any case.
+struct WelfordUpdateConfig {
+  bool isInplace = false;
+};
+inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG;
+
+// One row of abLength, of which abComputeLength hold data. nRec is 1 over the rows so far.
+struct WelfordUpdateParam {
+  uint32_t rnLength = 1;
+  uint32_t abLength = 0;
+  uint32_t abComputeLength = 0;
+  float nRec = 0;
+};
+
+// abLength columns of rnLength values each, or of as many as the tensor of counts says. rRec is 1
+// over all the values. The other fields repeat what those say.
+struct WelfordFinalizePara {
+  uint32_t rnLength = 0;
+  uint32_t abLength = 0;
+  uint32_t headCount = 0;
+  uint32_t headCountLength = 0;
+  uint32_t tailCount = 0;
+  uint32_t tailCountLength = 0;
+  float abRec = 0;
+  float rRec = 0;
+};
+
 }  // namespace AscendC
 
 namespace hostcore::detail {
-
-// All dimensions but the last count as rows.
-inline AscendC::SoftMaxShapeInfo as_rows(const AscendC::ShapeInfo& noted) {
-  if (noted.shapeDim == 0 || noted.shape[noted.shapeDim - 1] == 0) return {};
-  const std::uint32_t pitch = noted.shape[noted.shapeDim - 1];
-  const std::uint32_t rows = GetShapeSize(noted) / pitch;
-  return {rows, pitch, rows,
-          noted.originalShapeDim != 0 ? noted.originalShape[noted.originalShapeDim - 1] : pitch};
-}
-
-// The shape given in the call, or else the one noted on src, or else the tiling's.
-template <bool kIsNz, class T>
-Matrix softmax_shape(const AscendC::SoftmaxConfig& config, const SoftMaxTiling& tiling,
-                     AscendC::SoftMaxShapeInfo info, const AscendC::LocalTensor<T>& src,
-                     Site site) {
-  static_assert(!kIsNz, "hostcore has no SoftMax for the NZ format");
-  if (info.srcK == 0) info = as_rows(src.GetShapeInfo(site));
-  const auto first_given = [](std::uint32_t a, std::uint32_t b) { return a != 0 ? a : b; };
-  const std::uint32_t pitch = first_given(info.srcK, first_given(tiling.srcK, config.oriSrcK));
-  const std::uint32_t rows = first_given(info.srcM, first_given(info.oriSrcM, tiling.srcM));
-  return {first_given(config.oriSrcM, rows),
-          first_given(config.oriSrcK, first_given(info.oriSrcK, pitch)), pitch};
-}
 
 template <class Tiling>
 constexpr Matrix norm_shape(const Tiling& tiling) {
@@ -73,118 +68,130 @@ constexpr Matrix norm_shape(const Tiling& tiling) {
 
 namespace AscendC {
 
-#define HOSTCORE_SOFTMAX_OPTIONS                                                               \
-  class T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
-                const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG
-#define HOSTCORE_SOFTMAX(statistics, scratch)                                       \
-  hc::softmax(hostcore::dtype_of<T>, dst.place(), src.place(), statistics, scratch, \
-              hc::softmax_shape<isDataFormatNZ>(config, tiling, shapeInfo, src, site), site)
+#define HOSTCORE_NORM_TENSORS                                                         \
+  const LocalTensor<T>&dst, const LocalTensor<T>&mean, const LocalTensor<T>&variance, \
+      const LocalTensor<T>&src
+#define HOSTCORE_NORM(scratch)                                                       \
+  hc::Norm {                                                                         \
+    hostcore::dtype_of<T>, dst.place(), mean.place(), variance.place(), src.place(), \
+        gamma.place(), beta.place(), scratch, epsilon, isReuseSource                 \
+  }
 
-// sum and max take a whole block for each row. They may be float when the data is half.
-template <HOSTCORE_SOFTMAX_OPTIONS, class S>
-void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
-             const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,
-             const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shapeInfo = {}, HOSTCORE_SITE) {
-  const hc::SoftmaxStatistics outputs{hostcore::dtype_of<S>, sum.place(), max.place(), false};
-  HOSTCORE_SOFTMAX(&outputs, &sharedTmpBuffer.place());
-}
+// DeepNorm is LayerNorm of alpha x src + gx, and takes beta before gamma. In GroupNorm, gamma and
+// beta have an element for each channel; in BatchNorm, for each of the batch.
+#define HOSTCORE_NORMS(scratch, ...)                                                               \
+  template <class T, bool isBasicBlock = false>                                                    \
+  void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,  \
+               __VA_ARGS__ hc::Scalar<T> epsilon, const RmsNormTiling& tiling, HOSTCORE_SITE) {    \
+    hc::rms_norm(hostcore::dtype_of<T>, dst.place(), src.place(), gamma.place(), scratch, epsilon, \
+                 hc::norm_shape(tiling), site);                                                    \
+  }                                                                                                \
+  template <class T, bool isReuseSource = false>                                                   \
+  void LayerNorm(HOSTCORE_NORM_TENSORS, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,   \
+                 __VA_ARGS__ hc::Scalar<T> epsilon, const LayerNormTiling& tiling,                 \
+                 HOSTCORE_SITE) {                                                                  \
+    hc::layer_norm(HOSTCORE_NORM(scratch), hc::norm_shape(tiling), site);                          \
+  }                                                                                                \
+  template <class T, bool isReuseSource = false, bool isBasicBlock = false>                        \
+  void DeepNorm(HOSTCORE_NORM_TENSORS, const LocalTensor<T>& gx, const LocalTensor<T>& beta,       \
+                const LocalTensor<T>& gamma, __VA_ARGS__ hc::Scalar<T> alpha,                      \
+                hc::Scalar<T> epsilon, const DeepNormTiling& tiling, HOSTCORE_SITE) {              \
+    hc::deep_norm(HOSTCORE_NORM(scratch), gx.place(), alpha, hc::norm_shape(tiling), site);        \
+  }                                                                                                \
+  template <class T, bool isReuseSource = false>                                                   \
+  void GroupNorm(HOSTCORE_NORM_TENSORS, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,   \
+                 __VA_ARGS__ hc::Scalar<T> epsilon, const GroupNormTiling& tiling,                 \
+                 HOSTCORE_SITE) {                                                                  \
+    hc::group_norm(HOSTCORE_NORM(scratch), {tiling.n * tiling.c, tiling.hw, tiling.hwAlignSize},   \
+                   tiling.c, tiling.g, site);                                                      \
+  }                                                                                                \
+  template <class T, bool isReuseSource = false, bool isBasicBlock = false>                        \
+  void BatchNorm(HOSTCORE_NORM_TENSORS, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,   \
+                 __VA_ARGS__ hc::Scalar<T> epsilon, const BatchNormTiling& tiling,                 \
+                 HOSTCORE_SITE) {                                                                  \
+    hc::batch_norm(HOSTCORE_NORM(scratch),                                                         \
+                   {tiling.originalBLength, tiling.meanVarSize, tiling.meanVarSize}, isBasicBlock, \
+                   site);                                                                          \
+  }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_NORMS)
 
-template <HOSTCORE_SOFTMAX_OPTIONS, class S>
-void SoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
-             const LocalTensor<T>& src, const SoftMaxTiling& tiling,
-             const SoftMaxShapeInfo& shapeInfo = {}, HOSTCORE_SITE) {
-  const hc::SoftmaxStatistics outputs{hostcore::dtype_of<S>, sum.place(), max.place(), false};
-  HOSTCORE_SOFTMAX(&outputs, nullptr);
-}
+// resForGamma is the normalised x, from which LayerNormGradBeta sums the weights' gradients.
+#define HOSTCORE_GRADIENTS(scratch, ...)                                                     \
+  template <class T, bool isReuseSource = false>                                             \
+  void LayerNormGrad(const LocalTensor<T>& pdX, const LocalTensor<T>& resForGamma,           \
+                     const LocalTensor<T>& dy, const LocalTensor<T>& x,                      \
+                     const LocalTensor<T>& variance, const LocalTensor<T>& mean,             \
+                     const LocalTensor<T>& gamma, __VA_ARGS__ hc::Scalar<T> epsilon,         \
+                     const LayerNormGradTiling& tiling,                                      \
+                     const LayerNormGradShapeInfo& shapeInfo = {}, HOSTCORE_SITE) {          \
+    if (shapeInfo.dataFormat != DataFormat::ND)                                              \
+      hc::lack("LayerNormGrad in a format other than ND", site);                             \
+    hc::layer_norm_gradient(                                                                 \
+        {hostcore::dtype_of<T>, pdX.place(), resForGamma.place(), dy.place(), x.place(),     \
+         variance.place(), mean.place(), gamma.place(), scratch, epsilon, isReuseSource},    \
+        hc::norm_shape(tiling), site);                                                       \
+  }                                                                                          \
+  template <class T, bool isReuseSource = false>                                             \
+  void LayerNormGradBeta(const LocalTensor<T>& pdGamma, const LocalTensor<T>& pdBeta,        \
+                         const LocalTensor<T>& resForGamma, const LocalTensor<T>& dy,        \
+                         __VA_ARGS__ const LayerNormGradBetaTiling& tiling, HOSTCORE_SITE) { \
+    hc::layer_norm_weight_gradients(hostcore::dtype_of<T>, pdGamma.place(), pdBeta.place(),  \
+                                    resForGamma.place(), dy.place(), scratch,                \
+                                    hc::norm_shape(tiling), site);                           \
+  }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_GRADIENTS)
 
-template <HOSTCORE_SOFTMAX_OPTIONS>
-void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-             const LocalTensor<uint8_t>& sharedTmpBuffer, const SoftMaxTiling& tiling,
-             const SoftMaxShapeInfo& shapeInfo = {}, HOSTCORE_SITE) {
-  HOSTCORE_SOFTMAX(nullptr, &sharedTmpBuffer.place());
-}
+#define HOSTCORE_WELFORD_TENSORS                                          \
+  const LocalTensor<float>&outMean, const LocalTensor<float>&outVariance, \
+      const LocalTensor<float>&inMean, const LocalTensor<float>&inVariance
+#define HOSTCORE_WELFORD(scratch, length)                                                     \
+  hc::Welford {                                                                               \
+    outMean.place(), outVariance.place(), inMean.place(), inVariance.place(), scratch, length \
+  }
 
-template <HOSTCORE_SOFTMAX_OPTIONS>
-void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SoftMaxTiling& tiling,
-             const SoftMaxShapeInfo& shapeInfo = {}, HOSTCORE_SITE) {
-  HOSTCORE_SOFTMAX(nullptr, nullptr);
-}
+// Between updates, the "variance" is each column's sum of squared distances from its mean.
+#define HOSTCORE_WELFORDS(scratch, ...)                                                           \
+  template <class T, class U = float, bool isReuseSource = false,                                 \
+            const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>                             \
+  void WelfordUpdate(HOSTCORE_WELFORD_TENSORS, const LocalTensor<T>& x,                           \
+                     __VA_ARGS__ const WelfordUpdateParam& para, HOSTCORE_SITE) {                 \
+    if (para.rnLength != 1) hc::lack("WelfordUpdate of more than one row", site);                 \
+    hc::welford_update(HOSTCORE_WELFORD(scratch, para.abComputeLength), hostcore::dtype_of<T>,    \
+                       x.place(), para.nRec, site);                                               \
+  }                                                                                               \
+  template <bool isReuseSource = false>                                                           \
+  void WelfordFinalize(HOSTCORE_WELFORD_TENSORS, __VA_ARGS__ const WelfordFinalizePara& para,     \
+                       HOSTCORE_SITE) {                                                           \
+    if (para.tailCountLength != 0 && para.tailCount != para.headCount)                            \
+      hc::lack("WelfordFinalize with a tail but no tensor of counts", site);                      \
+    hc::welford_finalize(HOSTCORE_WELFORD(scratch, para.abLength), nullptr, para.rnLength,        \
+                         para.rRec, site);                                                        \
+  }                                                                                               \
+  template <bool isReuseSource = false>                                                           \
+  void WelfordFinalize(HOSTCORE_WELFORD_TENSORS, const LocalTensor<int32_t>& counts,              \
+                       __VA_ARGS__ const WelfordFinalizePara& para, HOSTCORE_SITE) {              \
+    hc::welford_finalize(HOSTCORE_WELFORD(scratch, para.abLength), &counts.place(), 0, para.rRec, \
+                         site);                                                                   \
+  }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_WELFORDS)
 
-// exp(src - max) / sum, with both given.
-template <HOSTCORE_SOFTMAX_OPTIONS, class S>
-void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
-                   const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,
-                   const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shapeInfo = {},
-                   HOSTCORE_SITE) {
-  const hc::SoftmaxStatistics inputs{hostcore::dtype_of<S>, sum.place(), max.place(), true};
-  HOSTCORE_SOFTMAX(&inputs, &sharedTmpBuffer.place());
-}
+#define HOSTCORE_CUMSUM(scratch, ...)                                                              \
+  template <class T, const CumSumConfig& config = defaultCumSumConfig>                             \
+  void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src, \
+              __VA_ARGS__ const CumSumInfo& info, HOSTCORE_SITE) {                                 \
+    hc::cumulative_sum(hostcore::dtype_of<T>, dst.place(),                                         \
+                       config.outputLastRow ? &lastRow.place() : nullptr, src.place(), scratch,    \
+                       config.isLastAxis, {info.outter, info.inner, info.inner}, site);            \
+  }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_CUMSUM)
 
-template <HOSTCORE_SOFTMAX_OPTIONS, class S>
-void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max,
-                   const LocalTensor<T>& src, const SoftMaxTiling& tiling,
-                   const SoftMaxShapeInfo& shapeInfo = {}, HOSTCORE_SITE) {
-  const hc::SoftmaxStatistics inputs{hostcore::dtype_of<S>, sum.place(), max.place(), true};
-  HOSTCORE_SOFTMAX(&inputs, nullptr);
-}
-
-#undef HOSTCORE_SOFTMAX
-#undef HOSTCORE_SOFTMAX_OPTIONS
-
-template <class T, bool isBasicBlock = false>
-void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,
-             const LocalTensor<uint8_t>& sharedTmpBuffer, hc::Scalar<T> epsilon,
-             const RmsNormTiling& tiling, HOSTCORE_SITE) {
-  hc::rms_norm(hostcore::dtype_of<T>, dst.place(), src.place(), gamma.place(),
-               &sharedTmpBuffer.place(), epsilon, hc::norm_shape(tiling), site);
-}
-
-template <class T, bool isBasicBlock = false>
-void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,
-             hc::Scalar<T> epsilon, const RmsNormTiling& tiling, HOSTCORE_SITE) {
-  hc::rms_norm(hostcore::dtype_of<T>, dst.place(), src.place(), gamma.place(), nullptr, epsilon,
-               hc::norm_shape(tiling), site);
-}
-
-// mean and variance take one element for each row.
-template <class T, bool isReuseSource = false>
-void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean,
-               const LocalTensor<T>& variance, const LocalTensor<T>& src,
-               const LocalTensor<T>& gamma, const LocalTensor<T>& beta,
-               const LocalTensor<uint8_t>& sharedTmpBuffer, hc::Scalar<T> epsilon,
-               const LayerNormTiling& tiling, HOSTCORE_SITE) {
-  hc::layer_norm(
-      hostcore::dtype_of<T>,
-      {dst.place(), mean.place(), variance.place(), src.place(), gamma.place(), beta.place()},
-      &sharedTmpBuffer.place(), epsilon, hc::norm_shape(tiling), site);
-}
-
-template <class T, bool isReuseSource = false>
-void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean,
-               const LocalTensor<T>& variance, const LocalTensor<T>& src,
-               const LocalTensor<T>& gamma, const LocalTensor<T>& beta, hc::Scalar<T> epsilon,
-               const LayerNormTiling& tiling, HOSTCORE_SITE) {
-  hc::layer_norm(
-      hostcore::dtype_of<T>,
-      {dst.place(), mean.place(), variance.place(), src.place(), gamma.place(), beta.place()},
-      nullptr, epsilon, hc::norm_shape(tiling), site);
-}
-
-template <class T, const CumSumConfig& config = defaultCumSumConfig>
-void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,
-            const LocalTensor<uint8_t>& sharedTmpBuffer, const CumSumInfo& info, HOSTCORE_SITE) {
-  hc::cumulative_sum(hostcore::dtype_of<T>, dst.place(),
-                     config.outputLastRow ? &lastRow.place() : nullptr, src.place(),
-                     &sharedTmpBuffer.place(), config.isLastAxis,
-                     {info.outter, info.inner, info.inner}, site);
-}
-
-template <class T, const CumSumConfig& config = defaultCumSumConfig>
-void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,
-            const CumSumInfo& info, HOSTCORE_SITE) {
-  hc::cumulative_sum(hostcore::dtype_of<T>, dst.place(),
-                     config.outputLastRow ? &lastRow.place() : nullptr, src.place(), nullptr,
-                     config.isLastAxis, {info.outter, info.inner, info.inner}, site);
-}
+#undef HOSTCORE_NORM_TENSORS
+#undef HOSTCORE_NORM
+#undef HOSTCORE_NORMS
+#undef HOSTCORE_GRADIENTS
+#undef HOSTCORE_WELFORD_TENSORS
+#undef HOSTCORE_WELFORD
+#undef HOSTCORE_WELFORDS
+#undef HOSTCORE_CUMSUM
 
 }  // namespace AscendC

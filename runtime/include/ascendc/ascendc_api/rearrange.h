@@ -139,13 +139,6 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, HOSTCORE_SI
   hc::transpose(hostcore::dtype_of<T>, dst.place(), src.place(), nullptr, 1, 16, 16, site);
 }
 
-enum class TransposeType : uint8_t {
-  TRANSPOSE_TYPE_NONE,
-  TRANSPOSE_ND2ND_B16,
-  TRANSPOSE_NCHW2NHWC,
-  TRANSPOSE_NHWC2NCHW
-};
-
 struct TransposeParamsExt {
   constexpr TransposeParamsExt() = default;
   constexpr TransposeParamsExt(int64_t n, int64_t c, int64_t h, int64_t w, TransposeType type)
@@ -167,8 +160,9 @@ template <class T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                const LocalTensor<uint8_t>& sharedTmpBuffer, const TransposeParamsExt& params,
                HOSTCORE_SITE) {
-  if (params.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) {
-    hc::fail(hostcore::FaultId::ParameterRange, site, "Transpose's transposeType is not set");
+  if (params.transposeType < TransposeType::TRANSPOSE_ND2ND_B16) {
+    hc::fail(hostcore::FaultId::ParameterRange, site,
+             "Transpose's transposeType is not set to one of its three");
   }
   if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose(dst, src, site);
   const uint32_t pixels = uint32_t{params.hSize} * params.wSize;

@@ -1,11 +1,27 @@
 #pragma once
 
-#include "ascendc_api/tensor.h"
+#include "ascendc_api/scratch_forms.h"
 #include "hostcore/detail/rearrange.h"
 #include "kernel_tiling/vector_tiling.h"
 
 // The high-level calls that change a matrix's shape.
 namespace AscendC {
+
+enum class TransposeType : uint8_t {
+  TRANSPOSE_TYPE_NONE,
+  // For ConfusionTranspose, whose host functions take these seven as numbers.
+  TRANSPOSE_NZ2ND_0213,
+  TRANSPOSE_NZ2NZ_0213,
+  TRANSPOSE_NZ2NZ_012_WITH_N,
+  TRANSPOSE_NZ2ND_012_WITH_N,
+  TRANSPOSE_NZ2ND_012_WITHOUT_N,
+  TRANSPOSE_NZ2NZ_012_WITHOUT_N,
+  TRANSPOSE_ND2ND_ONLY,
+  // For Transpose.
+  TRANSPOSE_ND2ND_B16,
+  TRANSPOSE_NCHW2NHWC,
+  TRANSPOSE_NHWC2NCHW
+};
 
 // Paddings count elements. padValue is converted to the element type.
 struct PadParams {
@@ -55,9 +71,10 @@ void pad(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
   const std::uint32_t left = is_aligned ? 0 : params.leftPad;
   const std::uint32_t columns = is_aligned ? tiling.srcOriWidth : tiling.srcWidth;
   const std::uint32_t width = left + columns + params.rightPad;
-  repad("Pad", dtype_of<T>, dst.place(), src.place(), scratch,
+  repad(dtype_of<T>, dst.place(), src.place(), scratch,
         {Matrix{tiling.srcHeight, columns, tiling.srcWidth}, left, params.rightPad,
-         is_aligned ? tiling.srcWidth : width, scalar_bits(static_cast<T>(params.padValue))},
+         is_aligned ? tiling.srcWidth : width, scalar_bits(static_cast<T>(params.padValue)), false,
+         left != params.leftPad},
         site);
 }
 
@@ -66,15 +83,35 @@ void unpad(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& sr
            const Local* scratch, const AscendC::UnPadParams& params, const UnPadTiling& tiling,
            Site site) {
   const std::uint32_t columns = tiling.srcWidth - params.rightPad;
-  repad("UnPad", dtype_of<T>, dst.place(), src.place(), scratch,
-        {Matrix{tiling.srcHeight, columns, tiling.srcWidth}, 0, 0, columns, 0}, site);
+  repad(dtype_of<T>, dst.place(), src.place(), scratch,
+        {Matrix{tiling.srcHeight, columns, tiling.srcWidth}, 0, 0, columns, 0, true,
+         params.leftPad != 0},
+        site);
+}
+
+template <class T>
+void confusion_transpose(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                         const Local* scratch, AscendC::TransposeType type,
+                         const ConfusionTransposeTiling& tiling, Site site) {
+  using enum HeadLayout::Order;
+  // For each of the seven, the layout of dst and then of src.
+  constexpr HeadLayout kLayouts[][2] = {{{BSND, false}, {BNSD, true}}, {{BSND, true}, {BNSD, true}},
+                                        {{BNSD, true}, {BSH, true}},   {{BNSD, false}, {BSH, true}},
+                                        {{BSH, false}, {BNSD, true}},  {{BSH, true}, {BNSD, true}},
+                                        {{BSND, false}, {BNSD, false}}};
+  const std::uint32_t index = static_cast<std::uint32_t>(type) - 1;
+  if (index >= 7)
+    fail(FaultId::ParameterRange, site,
+         "ConfusionTranspose's transposeType is not one of its seven");
+  transpose_heads(dtype_of<T>, dst.place(), kLayouts[index][0], src.place(), kLayouts[index][1],
+                  scratch, {tiling.batches, tiling.heads, tiling.length, tiling.depth}, site);
 }
 
 }  // namespace hostcore::detail
 
 namespace AscendC {
 
-// src has length 1 along `axis`. Rows are packed, whatever their length.
+// src has length 1 along `axis`. Rows are packed, whatever their length. isReuseSource is reserved.
 #define HOSTCORE_BROADCAST(Name)                                                             \
   template <class T, int32_t dim, int32_t axis, bool isReuseSource = false>                  \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[], \
@@ -91,28 +128,31 @@ HOSTCORE_BROADCAST(Broadcast)
 HOSTCORE_BROADCAST(BroadCast)
 #undef HOSTCORE_BROADCAST
 
-template <class T>
-void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params,
-         const LocalTensor<uint8_t>& sharedTmpBuffer, const PadTiling& tiling, HOSTCORE_SITE) {
-  hc::pad(dst, src, &sharedTmpBuffer.place(), params, tiling, site);
-}
-
-template <class T>
-void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params,
-         const PadTiling& tiling, HOSTCORE_SITE) {
-  hc::pad(dst, src, nullptr, params, tiling, site);
-}
-
-template <class T>
-void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& params,
-           const LocalTensor<uint8_t>& sharedTmpBuffer, const UnPadTiling& tiling, HOSTCORE_SITE) {
-  hc::unpad(dst, src, &sharedTmpBuffer.place(), params, tiling, site);
-}
-
-template <class T>
-void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& params,
-           const UnPadTiling& tiling, HOSTCORE_SITE) {
-  hc::unpad(dst, src, nullptr, params, tiling, site);
-}
+// Transpose with a TransposeType is the newer name of ConfusionTranspose.
+#define HOSTCORE_RESHAPES(scratch, ...)                                                           \
+  template <class T>                                                                              \
+  void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params,         \
+           __VA_ARGS__ const PadTiling& tiling, HOSTCORE_SITE) {                                  \
+    hc::pad(dst, src, scratch, params, tiling, site);                                             \
+  }                                                                                               \
+  template <class T>                                                                              \
+  void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& params,     \
+             __VA_ARGS__ const UnPadTiling& tiling, HOSTCORE_SITE) {                              \
+    hc::unpad(dst, src, scratch, params, tiling, site);                                           \
+  }                                                                                               \
+  template <class T>                                                                              \
+  void ConfusionTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,                   \
+                          __VA_ARGS__ TransposeType type, const ConfusionTransposeTiling& tiling, \
+                          HOSTCORE_SITE) {                                                        \
+    hc::confusion_transpose(dst, src, scratch, type, tiling, site);                               \
+  }                                                                                               \
+  template <class T>                                                                              \
+  void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,                            \
+                 __VA_ARGS__ TransposeType type, const ConfusionTransposeTiling& tiling,          \
+                 HOSTCORE_SITE) {                                                                 \
+    hc::confusion_transpose(dst, src, scratch, type, tiling, site);                               \
+  }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_RESHAPES)
+#undef HOSTCORE_RESHAPES
 
 }  // namespace AscendC

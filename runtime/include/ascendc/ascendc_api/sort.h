@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ascendc_api/tensor.h"
+#include "ascendc_api/scratch_forms.h"
 #include "hostcore/detail/sort.h"
 #include "kernel_tiling/vector_tiling.h"
 
@@ -186,31 +186,27 @@ uint32_t GetSortOffset(uint32_t elemOffset, HOSTCORE_SITE) {
   return GetSortLen<T>(elemOffset, site);
 }
 
-// Each row's k results take whole blocks, except in TOPK_NSMALL, where they are packed. The shape
-// is all in topKInfo, so the tiling has nothing to add.
-template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,
-          TopKMode topkMode = TopKMode::TOPK_NORMAL>
-void TopK(const LocalTensor<T>& dstValue, const LocalTensor<int32_t>& dstIndex,
-          const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndex,
-          const LocalTensor<bool>& finish, const LocalTensor<uint8_t>& tmp, int32_t k,
-          const TopkTiling& /*tiling*/, const TopKInfo& topKInfo, bool isLargest = true,
-          HOSTCORE_SITE) {
-  hc::top_k({hostcore::dtype_of<T>, dstValue.place(), dstIndex.place(), src.place(),
-             isInitIndex ? &srcIndex.place() : nullptr, isHasfinish ? &finish.place() : nullptr,
-             &tmp.place(), k, topKInfo.outter, topKInfo.inner, topKInfo.n,
-             topkMode == TopKMode::TOPK_NSMALL, isLargest},
-            site);
-}
+inline constexpr TopKConfig defaultTopKConfig{TopKAlgo::MERGE_SORT, TopKOrder::UNSET, true};
 
-template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,
-          TopKMode topkMode = TopKMode::TOPK_NORMAL>
-void TopK(const LocalTensor<T>& dstValue, const LocalTensor<int32_t>& dstIndex,
-          const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndex,
-          const LocalTensor<bool>& finish, int32_t k, const TopkTiling& tiling,
-          const TopKInfo& topKInfo, bool isLargest = true, HOSTCORE_SITE) {
-  TopK<T, isInitIndex, isHasfinish, isReuseSrc, topkMode>(dstValue, dstIndex, src, srcIndex, finish,
-                                                          LocalTensor<uint8_t>(), k, tiling,
-                                                          topKInfo, isLargest, site);
-}
+// Each row's k results take whole blocks, except in TOPK_NSMALL, where they are packed. They are
+// always sorted, which every configuration allows. isReuseSrc is reserved.
+#define HOSTCORE_TOP_K(scratch, ...)                                                               \
+  template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,  \
+            TopKMode topkMode = TopKMode::TOPK_NORMAL,                                             \
+            const TopKConfig& config = defaultTopKConfig>                                          \
+  void TopK(const LocalTensor<T>& dstValue, const LocalTensor<int32_t>& dstIndex,                  \
+            const LocalTensor<T>& src, const LocalTensor<int32_t>& srcIndex,                       \
+            const LocalTensor<bool>& finish, __VA_ARGS__ int32_t k, const TopkTiling& tiling,      \
+            const TopKInfo& topKInfo, bool isLargest = true, HOSTCORE_SITE) {                      \
+    hc::top_k({hostcore::dtype_of<T>, dstValue.place(), dstIndex.place(), src.place(),             \
+               isInitIndex ? &srcIndex.place() : nullptr, isHasfinish ? &finish.place() : nullptr, \
+               scratch, k, topKInfo.outter, topKInfo.inner, topKInfo.n,                            \
+               topkMode == TopKMode::TOPK_NSMALL,                                                  \
+               config.order == TopKOrder::UNSET ? isLargest : config.order == TopKOrder::LARGEST,  \
+               tiling.sortRepeat * 32, tiling.kAlignFourBytes},                                    \
+              site);                                                                               \
+  }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_TOP_K)
+#undef HOSTCORE_TOP_K
 
 }  // namespace AscendC

@@ -167,8 +167,10 @@ class MatmulObject {
     tensor.SetGlobalBuffer(workspace);
     SetWorkspace(tensor);
   }
-  // The UB that unsplit chips need for changing layouts. Here the copies themselves do that.
-  void SetLocalWorkspace(const InLocal<std::uint8_t>& /*scratch*/) {}
+  // The UB in which the unsplit chips change layouts, and so spoil. The others do not use it.
+  void SetLocalWorkspace(const InLocal<std::uint8_t>& scratch) {
+    state_.local_workspace = scratch.place();
+  }
   // Picks which vector core's share of the cube core's buffers the object uses. Here every object
   // has them all while it computes, so no result depends on it.
   void SetSubBlockIdx(std::uint8_t /*index*/) {}

@@ -100,6 +100,17 @@ class OpAICoreDef {
 enum class FormatCheckOption { DEFAULT, STRICT };
 enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
 
+enum class HcclServerType : std::uint32_t { AICPU, AICORE, CCU, MAX };
+
+// Names the attributes that hold an operator's communication groups. Only HCCL would read them, and
+// a kernel stops at its first HCCL call.
+class OpMC2Def {
+ public:
+  OpMC2Def& HcclGroup(const char* /*attribute*/) { return *this; }
+  OpMC2Def& HcclGroup(std::initializer_list<const char*> /*attributes*/) { return *this; }
+  void HcclServerType(ops::HcclServerType /*type*/, const char* /*soc*/ = nullptr) {}
+};
+
 class OpDef {
  public:
   explicit OpDef(const char* type) : type_(type) {}
@@ -108,6 +119,10 @@ class OpDef {
   OpParamDef& Output(const char* name) { return outputs_.named(name); }
   OpAttrDef& Attr(const char* name) { return attributes_.named(name); }
   OpAICoreDef& AICore() { return core_; }
+  static OpMC2Def& MC2() {
+    static OpMC2Def stateless;
+    return stateless;
+  }
 
   OpDef& SetInferShape(ge::graphStatus (*function)(gert::InferShapeContext*)) {
     functions_.infer_shape = function;

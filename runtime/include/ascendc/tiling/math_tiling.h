@@ -18,8 +18,8 @@ HOSTCORE_API void math_scratch_range(const char* api, std::uint32_t copies, cons
 }  // namespace hostcore
 
 // Scratch sizes of the element-wise high-level calls, in bytes. The vendor publishes none but
-// Ceil's, and the calls here accept any scratch. So these ask for little, one tensor's worth or
-// nothing, and a tiling that fits the device fits here. They do not size scratch for the device.
+// Ceil's. So these ask for little, from one repeat to one tensor's worth or nothing, and a tiling
+// that fits the device fits here. They do not size scratch for the device.
 namespace AscendC {
 
 #define HOSTCORE_SCRATCH_FACTOR(Name, copies)                                                 \

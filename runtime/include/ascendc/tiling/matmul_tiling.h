@@ -153,6 +153,39 @@ class MatmulApiTilingBase {
     return 0;
   }
 
+  // For IterateBatch. The shape is that of one product, and with LayoutMode::NORMAL this is all.
+  std::int32_t SetBatchInfoForNormal(std::int32_t batchA, std::int32_t batchB, std::int32_t m,
+                                     std::int32_t n, std::int32_t k) {
+    if (request_.shape.m == -1) SetShape(m, n, k);
+    return SetALayout(batchA, m, 1, 1, k) | SetBLayout(batchB, n, 1, 1, k) |
+           SetCLayout(batchA > batchB ? batchA : batchB, m, 1, 1, n) |
+           SetBatchNum(batchA > batchB ? batchA : batchB);
+  }
+  // For the other layouts: b x n x g matrices, each s x d.
+  std::int32_t SetALayout(std::int32_t b, std::int32_t s, std::int32_t n, std::int32_t g,
+                          std::int32_t d) {
+    return lay_out(request_.a, b, s, n, g, d);
+  }
+  std::int32_t SetBLayout(std::int32_t b, std::int32_t s, std::int32_t n, std::int32_t g,
+                          std::int32_t d) {
+    return lay_out(request_.b, b, s, n, g, d);
+  }
+  std::int32_t SetCLayout(std::int32_t b, std::int32_t s, std::int32_t n, std::int32_t g,
+                          std::int32_t d) {
+    return lay_out(request_.c, b, s, n, g, d);
+  }
+  std::int32_t SetBatchNum(std::int32_t batch) {
+    request_.batch = batch;
+    return batch > 0 ? 0 : -1;
+  }
+
+  // These steer the vendor's choice among tilings that all give the same result.
+  std::int32_t SetDoubleBuffer(bool /*a*/, bool /*b*/, bool /*c*/, bool /*bias*/,
+                               bool /*transND2NZ*/ = true, bool /*transNZ2ND*/ = true) {
+    return 0;
+  }
+  void SetMatmulConfigParams(std::int32_t /*mmConfigType*/ = 1, bool /*enableL1CacheUB*/ = false) {}
+
   std::int64_t GetTiling(::TCubeTiling& tiling) {
     failure_ = hostcore::detail::tile_matmul(request_, result_);
     if (!failure_.empty()) return -1;
@@ -181,6 +214,12 @@ class MatmulApiTilingBase {
  private:
   static void limit(std::int64_t& bytes, std::int32_t most) {
     if (most >= 0 && most < bytes) bytes = most;
+  }
+
+  static std::int32_t lay_out(hostcore::detail::MatmulRequest::Matrix& matrix, std::int32_t b,
+                              std::int32_t s, std::int32_t n, std::int32_t g, std::int32_t d) {
+    matrix.layout = {{b, s, n, g, d}};
+    return b > 0 && s > 0 && n > 0 && g > 0 && d > 0 ? 0 : -1;
   }
 
   static std::int32_t describe(hostcore::detail::MatmulRequest::Matrix& matrix, TPosition pos,
@@ -245,6 +284,12 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
     nDim = (shape.n - 1) / result_.singleCoreN + 1;
     return 0;
   }
+};
+
+// For batches, on one core or several.
+class BatchMatmulTiling : public MultiCoreMatmulTiling {
+ public:
+  using MultiCoreMatmulTiling::MultiCoreMatmulTiling;
 };
 
 }  // namespace matmul_tiling

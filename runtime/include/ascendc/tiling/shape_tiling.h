@@ -11,7 +11,7 @@
 // The host side of the high-level calls that work on shapes.
 //
 // The device's scratch sizes are not published, so these are hostcore's own: modest, in whole
-// blocks, and never enforced in a kernel. A shape or element size that makes no sense throws
+// blocks, and not for use on the device. A shape or element size that makes no sense throws
 // InputError, or gives false where the function returns bool.
 
 namespace optiling {
@@ -50,6 +50,9 @@ HOSTCORE_SHAPE_TILINGS(HOSTCORE_TILING_OUT)
 // For a call that works through a matrix a row at a time: from one row to all of them.
 HOSTCORE_API void row_scratch_range(const char* api, const ge::Shape& shape, std::uint32_t& most,
                                     std::uint32_t& least);
+// For one that only moves data: from one repeat to sixteen.
+HOSTCORE_API void staging_scratch_range(const char* api, const ge::Shape& shape,
+                                        std::uint32_t& most, std::uint32_t& least);
 
 }  // namespace detail
 }  // namespace hostcore
@@ -141,5 +144,18 @@ HOSTCORE_API bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platfo
                                  int32_t outter, int32_t k, uint32_t dataTypeSize, bool isInitIndex,
                                  TopKMode mode, bool isLargest,
                                  hostcore::detail::TopkTilingOut tiling);
+
+// The newer forms. The first is for the chip in use, and its type is a ge::DataType.
+HOSTCORE_API bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t k, bool isReuseSource,
+                                       bool isInitIndex, TopKMode mode, bool isLargest,
+                                       int dataType, const TopKConfig& config, uint32_t& maxValue,
+                                       uint32_t& minValue);
+inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, int32_t inner,
+                           int32_t outter, int32_t k, uint32_t dataTypeSize, bool isInitIndex,
+                           TopKMode mode, bool isLargest, const TopKConfig& /*config*/,
+                           hostcore::detail::TopkTilingOut tiling) {
+  return TopKTilingFunc(platform, inner, outter, k, dataTypeSize, isInitIndex, mode, isLargest,
+                        tiling);
+}
 
 }  // namespace AscendC

@@ -57,4 +57,7 @@ HOSTCORE_API extern const Unit quantize_unit;
 HOSTCORE_API void issue_math(LaneKey key, Local dst, Local src0, Local src1, std::uint64_t scalar,
                              const Local* scratch, std::uint32_t count, Site site);
 
+// Tells the checker that the device has left anything in these bytes, unless `kept` shares any.
+HOSTCORE_API void spoil_unless_shared(Local tensor, std::uint64_t bytes, Local kept, Site site);
+
 }  // namespace hostcore::detail

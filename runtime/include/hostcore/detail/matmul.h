@@ -59,6 +59,7 @@ struct MatmulState {
   std::uint64_t scale_word = 0;
   Place scale_words;
   Place workspace;
+  Local local_workspace;
   Hf32 rounding = Hf32::Off;
   MatmulCallbacks callbacks;
   const char* lacked_option = nullptr;  // refused when the object first computes

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -33,6 +34,7 @@ struct MatmulRequest {
     bool in_l1 = false;
     bool is_nz = false;
     bool transposed = false;
+    std::array<std::int32_t, 5> layout{{}};  // of a batch: B, S, N, G and D
   };
 
   // A and B start as float16, and C and the bias as float32.
@@ -55,6 +57,7 @@ struct MatmulRequest {
   bool along_n_first = false;
   bool may_split_k = false;
   std::int32_t cores = 1;
+  std::int32_t batch = 0;
   Sizes shape;  // what all cores together compute
   Sizes whole;  // the matrices that it is part of
   std::int32_t whole_kb = -1;

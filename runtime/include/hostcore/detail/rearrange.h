@@ -61,6 +61,23 @@ HOSTCORE_API void transpose_blocks(DType type, const BlockLists& lists, Site sit
 HOSTCORE_API void broadcast(DType type, Local dst, Local src, const Local* scratch, Matrix to,
                             Matrix from, Site site);
 
+// The lengths of attention's tensors: B, N, S and D.
+struct Heads {
+  std::uint32_t batches;
+  std::uint32_t heads;
+  std::uint32_t length;
+  std::uint32_t depth;
+};
+// In BSH, one row holds all heads. NZ cuts the last two axes into fractals of 16 x 16.
+struct HeadLayout {
+  enum class Order : std::uint8_t { BNSD, BSND, BSH };
+  Order order;
+  bool is_nz;
+};
+HOSTCORE_API void transpose_heads(DType type, Local dst, HeadLayout dst_layout, Local src,
+                                  HeadLayout src_layout, const Local* scratch, Heads sizes,
+                                  Site site);
+
 // Makes each row `left` copies of `value`, then src's row, then `right` copies. Rows of dst are
 // `dst_pitch` elements apart.
 struct Repadding {
@@ -69,8 +86,10 @@ struct Repadding {
   std::uint32_t right;
   std::uint64_t dst_pitch;
   std::uint64_t value;
+  bool removes;          // UnPad, and not Pad
+  bool has_unused_left;  // the kernel gave a leftPad that this form does not apply
 };
-HOSTCORE_API void repad(const char* api, DType type, Local dst, Local src, const Local* scratch,
+HOSTCORE_API void repad(DType type, Local dst, Local src, const Local* scratch,
                         const Repadding& repadding, Site site);
 
 }  // namespace hostcore::detail

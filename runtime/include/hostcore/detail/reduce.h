@@ -44,11 +44,21 @@ struct Matrix {
   std::uint64_t pitch;
 };
 
-enum class AxisFold : std::uint8_t { Sum, Max, Min, Mean, WideMean, Product, Any, All };
+enum class AxisFold : std::uint8_t { Sum, Max, Min, Mean, Product, Any, All, WideMean };
 
 // Reduces each row, or each column, into consecutive elements.
-HOSTCORE_API void reduce_axis(const char* api, DType type, AxisFold fold, bool each_row, Local dst,
-                              Local src, const Local* scratch, Matrix shape, Site site);
+struct AxisReducing {
+  DType type;
+  AxisFold fold;
+  Local dst;
+  Local src;
+  const Local* scratch;
+  Matrix shape;
+  bool each_row = true;
+  bool has_pattern = false;  // a Pattern::Reduce form, and not Sum or Mean
+  bool reuses_source = false;
+};
+HOSTCORE_API void reduce_axis(const AxisReducing& reducing, Site site);
 
 template <class T>
 T from_scalar_bits(std::uint64_t bits) {

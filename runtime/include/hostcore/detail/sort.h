@@ -70,6 +70,9 @@ struct Selection {
   std::int32_t columns;
   bool has_short_rows;  // TOPK_NSMALL
   bool largest;
+  // What the tiling was made for, or 0: the pitch, and k rounded up to 8.
+  std::uint32_t tiled_pitch;
+  std::uint32_t tiled_k;
 };
 HOSTCORE_API void top_k(const Selection& selection, Site site);
 

@@ -205,5 +205,40 @@ TEST(CubeIntrinsics, MultiplyThroughPointersOfEveryOrigin) {
   EXPECT_EQ(float(through_l1[3 * 16 + 5]), float(half(c[3 * kN + 5])));
 }
 
+// A is stored transposed, and B so that it needs no transposing.
+template <class T, class Sum>
+void expect_right_transposed_load(bool raw) {
+  constexpr uint16_t kSide = sizeof(T) == 1 ? 32 : 16;
+  std::mt19937 random(10);
+  const Matrix a = random_matrix<T>(kSide, kSide, random),
+               b = random_matrix<T>(kSide, kSide, random);
+  const auto a_gm = stored<T>(a, {.transposed = true}), b_gm = stored<T>(b, {.transposed = true});
+  const GmArray<Sum> c(kSide * kSide);
+  ASSERT_TRUE(succeeded(run_kernel([&] {
+    const LocalTensor<T> a1(TPosition::A1, 0, 0), b1(TPosition::B1, 4096, 0),
+        a2(TPosition::A2, 0, 0), b2(TPosition::B2, 0, 0);
+    const LocalTensor<Sum> sums(TPosition::CO1, 0, 0);
+    const auto copy_in =
+        sizeof(T) == 1 ? copy_gm_to_cbuf_multi_nd2nz_b8<> : copy_gm_to_cbuf_multi_nd2nz_b32s<>;
+    copy_in(a1.GetPhyAddr(), a_gm.data(), 0, 1, kSide, kSide, 0, kSide, kSide, 1, 0,
+            detail::Site::here());
+    copy_in(b1.GetPhyAddr(), b_gm.data(), 0, 1, kSide, kSide, 0, kSide, kSide, 1, 0,
+            detail::Site::here());
+    raw ? load_cbuf_to_ca_transpose(a2.GetPhyAddr(), a1.GetPhyAddr(), 0, 1, 1, 0, inc, 0)
+        : LoadDataWithTranspose(a2, a1, LoadData2dTransposeParams(0, 1, 1, 0, 0));
+    LoadData(b2, b1, {0, 2, 1, 0, 0, false, 0});
+    Mmad(sums, a2, b2, {kSide, kSide, kSide, 0, false, true});
+    Fixpipe(c.tensor(), sums, FixpipeParamsV220(kSide, kSide, kSide, kSide, false));
+  })));
+  EXPECT_TRUE(Product(a, b).matches(c.data()));
+}
+
+TEST(CubeIntrinsics, TransposeSquaresOfBytesAndOfFloatsAsTheApiDoes) {
+  for (const bool raw : {false, true}) {
+    expect_right_transposed_load<int8_t, int32_t>(raw);
+    expect_right_transposed_load<float, float>(raw);
+  }
+}
+
 }  // namespace
 }  // namespace hostcore::testing

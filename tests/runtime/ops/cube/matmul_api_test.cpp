@@ -125,6 +125,35 @@ TEST_F(MatmulCalls, BlocksComeToUbDownTheColumnsWithTheirOwnWidth) {
   }
 }
 
+TEST_F(MatmulCalls, AsynchronousCallsAreAwaitedAndABiasCanBeDropped) {
+  const GmArray<float> bias(std::vector<float>(kN, 100));
+  ASSERT_TRUE(is_clean(run([&](HalfMatmul& mm, TPipe&) {
+    mm.SetBias(bias.tensor());
+    mm.DisableBias();
+    mm.SetSingleShape(32, kN, kK);
+    mm.IterateAll<false>(c.tensor(), 0, false, true);
+    mm.WaitIterateAll();
+    mm.SetTensorA(a_gm.tensor()[32 * kK]);
+    mm.SetSingleShape(kM - 32, kN, kK);
+    mm.Iterate<false>();
+    for (int block = 0; block < 2; ++block) mm.GetTensorC<false>(c.tensor()[32 * kN]);
+    mm.WaitGetTensorC();
+  })));
+  EXPECT_TRUE(product.matches(c.data()));
+}
+
+TEST_F(MatmulCalls, OnlyTheUnsplitChipsSpoilTheLocalWorkspace) {
+  const auto body = [&](HalfMatmul& mm, TPipe& pipe) {
+    const auto kept = make_local<int32_t>(pipe, 64);
+    Duplicate(kept, 7, 64);
+    mm.SetLocalWorkspace(kept.ReinterpretCast<uint8_t>());
+    mm.IterateAll(c.tensor());
+    EXPECT_EQ(kept.GetValue(0), 7);
+  };
+  EXPECT_TRUE(is_clean(run(body)));
+  EXPECT_TRUE(faulted(run(body, {Mode::Check, &find_chip("310P")}), FaultId::UndefinedData));
+}
+
 TEST_F(MatmulCalls, SplittingKByAtomicsOrByPartialSumsGivesTheWholeProduct) {
   const auto set_half = [&](HalfMatmul& mm, int half_index) {
     mm.SetTail(-1, -1, kK / 2);

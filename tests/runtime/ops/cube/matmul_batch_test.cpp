@@ -1,5 +1,6 @@
 #include "lib/matmul_intf.h"
 #include "runtime/ops/cube/matrices.h"
+#include "tiling/tiling_api.h"
 
 // The Matmul API's batches and callbacks.
 namespace hostcore::testing {
@@ -39,8 +40,16 @@ struct Batches {
       }
       for (int n = 0; n < kN; ++n) bias_gm[i * kN + n] = static_cast<float>(bias[i].at(0, n));
     }
-    const int32_t axes[] = {2, kM, 1, 3, kK, 2, kN, 1, b_group, kK, 2, kM, 1, 3, kN};
-    std::memcpy(&tiling.ALayoutInfoB, axes, sizeof(axes));
+    matmul_tiling::BatchMatmulTiling tiler;
+    tiler.SetFixSplit(16, 32, 32);
+    EXPECT_EQ(tiler.SetBatchInfoForNormal(3, b_group, kM, kN, kK), 0);
+    if (layout != LayoutMode::NORMAL) {
+      tiler.SetALayout(2, kM, 1, 3, kK);
+      tiler.SetBLayout(2, kN, 1, b_group, kK);
+      tiler.SetCLayout(2, kM, 1, 3, kN);
+    }
+    EXPECT_EQ(tiler.GetTiling(tiling), 0);
+    EXPECT_EQ(tiling.BatchNum, 3);
   }
 
   template <class Object, class Body>
@@ -79,7 +88,7 @@ struct Batches {
   std::vector<Matrix> a, b, bias;
   GmArray<half> a_gm{6 * kM * kK}, b_gm{6 * kK * kN};
   GmArray<float> bias_gm{6 * kN}, c{6 * kM * kN};
-  TCubeTiling tiling{1, kM, kN, kK, kK, kM, kN, kK, 16, 32, 32};
+  TCubeTiling tiling;
 };
 
 template <LayoutMode kLayout>
@@ -193,8 +202,6 @@ TEST(MatmulCallbacks, ReplaceTheCopyOfEachBaseBlock) {
   using Object = Matmul<Type<half>, Type<half>, Type<float>, Type<float>, CFG_NORM,
                         MatmulCallBackFunc<copy_out, copy_in<true>, copy_in<false>>>;
   Batches data(LayoutMode::NORMAL, 3);
-  data.tiling.stepKa = data.tiling.stepKb = 2;
-  data.tiling.depthA1 = data.tiling.depthB1 = 4;
   std::memcpy(&data.b_gm[kK * kN], stored<half>(data.b[1]).data(), kK * kN * sizeof(half));
   ASSERT_TRUE(is_clean(data.run<Object>([&](Object& mm, TPipe&) {
     mm.ClearBias();

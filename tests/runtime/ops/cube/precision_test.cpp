@@ -101,7 +101,8 @@ TEST(FixpipeScale, KeepsOnlyItsTopNineteenBitsAsAScalarAndForEachColumn) {
         PipeBarrier<PIPE_ALL>();
         copy_cbuf_to_fbuf(table.GetPhyAddr(), l1.GetPhyAddr(), 1, 1, 0, 0);
         const auto sums = product_of<int8_t, int32_t>(a, b);
-        set_quant_pre(kScale);
+        set_quant_pre(0);
+        SetFixpipePreQuantFlag(kScale);
         DataCopy(by_scalar.tensor(), sums,
                  DataCopyCO12DstParams(16, 16, 16, 16, DEQF16, 0, false, true));
         SetFixPipeConfig(table);

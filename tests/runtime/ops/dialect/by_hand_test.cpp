@@ -149,6 +149,7 @@ TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
   EXPECT_LACKED(SetFixPipeAddr, (x, 0))
   EXPECT_LACKED(BilinearInterpolation, (x, x))
   EXPECT_LACKED(VectorPadding, (x, x))
+  EXPECT_LACKED(DataCopyTranspose, (x, x, CopyTransposeTiling()))
   EXPECT_LACKED(Lgamma, <half, false>(x, x, 16))
   EXPECT_LACKED(Digamma, (x, x, 16))
   EXPECT_LACKED(SoftmaxFlashV3, <half, float, true>(x, x))

@@ -1,4 +1,4 @@
-#include "runtime/ops/shapes/rig.h"
+#include "runtime/ops/shapes/near.h"
 #include "tiling/tiling_api.h"
 
 namespace hostcore::testing {
@@ -11,13 +11,6 @@ constexpr uint32_t kColumns = 75;
 constexpr uint32_t kPitch = 80;
 
 template <class T>
-void expect_close(const Tensor<T>& tensor, uint32_t at, double expected) {
-  const double tolerance = sizeof(T) == 2 ? 1e-3 : 1e-5;
-  EXPECT_NEAR(tensor.GetValue(at), expected, tolerance * (std::abs(expected) + 0.05))
-      << "at " << at;
-}
-
-template <class T>
 void check_softmax(Rig& rig) {
   const std::vector<T> x = rig.numbers<T>(kRows * kPitch);
   const Tensor<T> src = rig.tensor(x);
@@ -28,7 +21,7 @@ void check_softmax(Rig& rig) {
   SoftMaxTiling tiling;
   SoftMaxTilingFunc(ge::Shape({kRows, kPitch}), sizeof(T), 1024, tiling);
   const SoftMaxShapeInfo shape{kRows, kPitch, kRows, kColumns};
-  SoftMax<T>(dst, sums, maxima, src, rig.unwritten<uint8_t>(32), tiling, shape);
+  SoftMax<T>(dst, sums, maxima, src, rig.unwritten<uint8_t>(kPitch * 4), tiling, shape);
   const uint32_t stored[] = {2, 3, kPitch};
   const uint32_t original[] = {2, 3, kColumns};
   const Tensor<T> noted = rig.tensor(x);

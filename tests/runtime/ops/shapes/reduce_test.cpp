@@ -291,7 +291,7 @@ TEST(ReduceAxis, RowsAndColumnsLeaveOutTheirPadding) {
     const Tensor<uint8_t> tmp = rig.unwritten<uint8_t>(32);
     using Pattern::Reduce::AR;
     using Pattern::Reduce::RA;
-    ReduceSum<float, RA, true>(dst, src, tmp, shape, true);
+    ReduceSum<float, RA>(dst, src, tmp, shape, true);
     EXPECT_TRUE(holds<float>(dst, {9, 4, -7}));
     ReduceMin<float, RA>(dst, src, shape, true);
     EXPECT_TRUE(holds<float>(dst, {1, -4}));

@@ -142,29 +142,56 @@ void cube_calls(std::uint8_t* gm) {
 }
 
 void high_level_calls(std::uint8_t* /*gm*/) {
-  const detail::Matrix shape{3, 21, 24};
-  const detail::Local dst = f(0).place();
-  const detail::Local src = f(1).place();
-  const detail::Local scratch = f(2).place();
-  const Site site = Site::here();
-  constexpr DType kFloat = DType::Float32;
+  const uint32_t shape[] = {3, 21};
+  const uint32_t column[] = {3, 1};
   Ceil(h(0), h(1), bytes(2), 700);
-  Tanh(f(0), f(1), bytes(2), 100);
-  detail::broadcast(kFloat, dst, src, &scratch, {3, 16, 16}, {3, 1, 1}, site);
-  detail::repad("Pad", kFloat, dst, src, &scratch, {shape, 2, 1, 24, 0}, site);
-  detail::top_k(
-      {kFloat, dst, f(3).place(), src, nullptr, nullptr, &scratch, 5, 2, 32, 30, false, true},
-      site);
-  for (const auto fold : {detail::AxisFold::Sum, detail::AxisFold::Max, detail::AxisFold::Any})
-    detail::reduce_axis("Reduce", kFloat, fold, true, dst, src, &scratch, shape, site);
-  for (const bool are_inputs : {false, true}) {
-    const detail::SoftmaxStatistics statistics{kFloat, f(3).place(), f(4).place(), are_inputs};
-    detail::softmax(kFloat, dst, src, &statistics, &scratch, shape, site);
-  }
-  detail::rms_norm(kFloat, dst, src, f(3).place(), &scratch, 0.1F, shape, site);
-  detail::layer_norm(kFloat, {dst, f(3).place(), f(4).place(), src, f(5).place(), f(6).place()},
-                     &scratch, 0.1F, shape, site);
-  detail::cumulative_sum(kFloat, dst, &f(3).place(), src, &scratch, false, shape, site);
+  Sin<float, true>(f(0), f(1), bytes(2), 100);
+  Broadcast<float, 2, 1>(f(0), f(1), shape, column, bytes(2));
+  Pad(f(0), f(1), {2, 1, 0}, bytes(2), PadTiling{3, 21, 21});
+  UnPad(f(0), f(1), {0, 3}, bytes(2), UnPadTiling{3, 24});
+  ConfusionTranspose(h(0), h(1), bytes(2), TransposeType::TRANSPOSE_NZ2NZ_012_WITH_N,
+                     {1, 2, 5, 12});
+  TopK(f(0), slot<int32_t>(3), f(1), {}, {}, bytes(2), 5, TopkTiling(), {2, 32, 30});
+  CumSum(f(0), f(3), f(1), bytes(2), {3, 24});
+  Sum(f(0), f(1), bytes(2), {3, 24, 21});
+  Mean(f(0), f(1), bytes(2), {3, 24, 21});
+  using namespace Pattern::Reduce;
+  ReduceSum<float, AR>(f(0), f(1), bytes(2), shape, true);
+  ReduceMax<float, RA>(f(0), f(1), bytes(2), shape, true);
+  ReduceMin<half, AR>(h(0), h(1), bytes(2), shape, true);
+  ReduceMean<float, RA>(f(0), f(1), bytes(2), shape, true);
+  ReduceProd<float, AR>(f(0), f(1), bytes(2), shape, true);
+  ReduceAny<uint8_t, AR>(bytes(0), bytes(1), bytes(2), shape, true);
+  ReduceAll<uint8_t, RA>(bytes(0), bytes(1), bytes(2), shape, true);
+  SelectWithBytesMask(h(0), h(1), half(1), bytes(3), bytes(2), {3, 16, 32});
+  DropOut(f(0), f(1), bytes(3), bytes(2), 0.5F, {3, 21, 4});
+  AscendQuant(slot<int8_t>(0), h(1), bytes(2), h(3), h(4), 32, 32, 96);
+  AscendDequant(h(0), slot<int32_t>(1), f(3), bytes(2), {3, 24, 21});
+  AscendAntiQuant<int4b_t, half, true>(h(0), slot<int4b_t>(1), h(3), h(4), bytes(2), 64,
+                                       {3, 2, 3, 2});
+}
+
+void softmaxes_and_norms(std::uint8_t* /*gm*/) {
+  const SoftMaxShapeInfo rows{3, 32, 3, 21};
+  const SoftMaxTiling tiling;
+  SoftMax<float, false, false, true>(f(0), f(3), f(4), f(1), bytes(2), tiling, rows);
+  SimpleSoftMax(f(0), f(3), f(4), f(1), bytes(2), tiling, rows);
+  LogSoftMax(f(0), f(3), f(4), f(1), bytes(2), LogSoftMaxTiling(), rows);
+  SoftmaxFlash(f(0), f(3), f(4), f(1), f(5), f(6), f(7), bytes(2), tiling, true, rows);
+  SoftmaxFlashV2<half, true>(h(0), f(8), f(3), f(4), h(1), h(5), f(6), f(7), bytes(2), tiling,
+                             rows);
+  SoftmaxGrad(f(0), f(3), f(1), bytes(2), tiling, false, rows);
+  SoftmaxGradFront(h(0), h(3), h(1), bytes(2), tiling, rows);
+  RmsNorm(f(0), f(1), f(3), bytes(2), 0.1F, {1, 3, 24, 21});
+  LayerNorm<float, true>(f(0), f(3), f(4), f(1), f(5), f(6), bytes(2), 0.1F, {1, 3, 24, 21});
+  DeepNorm(f(0), f(3), f(4), f(1), f(7), f(5), f(6), bytes(2), 2, 0.1F, {1, 3, 24, 21});
+  GroupNorm(f(0), f(3), f(4), f(1), f(5), f(6), bytes(2), 0.1F, {2, 4, 21, 2, 2, 24});
+  BatchNorm(f(0), f(3), f(4), f(1), f(5), f(6), bytes(2), 0.1F, {3, 24});
+  LayerNormGrad<float, true>(f(0), f(3), f(4), f(1), f(5), f(6), f(7), bytes(2), 0.1F,
+                             {1, 3, 24, 21});
+  LayerNormGradBeta(f(0), f(3), f(4), f(1), bytes(2), {1, 3, 24, 21});
+  WelfordUpdate(f(0), f(3), f(4), f(5), h(1), bytes(2), {1, 24, 21, 0.5F});
+  WelfordFinalize(f(0), f(3), f(4), f(5), slot<int32_t>(1), bytes(2), {3, 24});
 }
 
 // A new row needs a call in one of the functions above, unless it is element-wise.
@@ -172,8 +199,8 @@ TEST(OperationTable, EveryRowTouchesOnlyWhatItsPlanSays) {
   const Chip& a2 = find_chip("910B1");
   const Chip& ascend950 = find_chip("950");
   std::set<const OpInfo*> audited;
-  for (const auto kernel :
-       {vector_calls, reductions, sorts, copies_and_scalars, cube_calls, high_level_calls})
+  for (const auto kernel : {vector_calls, reductions, sorts, copies_and_scalars, cube_calls,
+                            high_level_calls, softmaxes_and_norms})
     audited.merge(audit(a2, kernel));
   audited.merge(audit(ascend950, [](std::uint8_t*) { Scatter(f(0), f(1), offsets(2, 4), 8, 70); }));
   for (int i = 0; i < static_cast<int>(LaneOp::Count); ++i)

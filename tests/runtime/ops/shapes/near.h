@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/ops/shapes/rig.h"
+
+// For high-level calls, whose results are judged against the same formula in double.
+namespace hostcore::testing {
+
+template <class T>
+void expect_close(const Tensor<T>& tensor, uint32_t at, double expected, double slack = 0.05) {
+  const double tolerance = dtype_of<T> == DType::BFloat16 ? 8e-3 : sizeof(T) == 2 ? 1e-3 : 1e-5;
+  EXPECT_NEAR(tensor.GetValue(at), expected, tolerance * (std::abs(expected) + slack))
+      << "at " << at;
+}
+
+// Under the checker, the launch has a finding of that severity whose text holds `part`.
+inline ::testing::AssertionResult complains(void (*body)(Rig&), Severity severity,
+                                            const std::string& part) {
+  std::string all;
+  for (const Fault& fault : on_rig(body, {.mode = Mode::Check}).findings) {
+    if (fault.severity == severity && to_string(fault).find(part) != std::string::npos)
+      return succeeded(on_rig(body)) << ", though only the checker should mind";
+    all += to_string(fault);
+  }
+  return ::testing::AssertionFailure() << "nothing about '" << part << "' in: " << all;
+}
+
+}  // namespace hostcore::testing
