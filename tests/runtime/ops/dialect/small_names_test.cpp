@@ -63,7 +63,7 @@ __host__ __vector__ __cube__ __mix__(1, 2) constexpr int first(const __fbuf__ in
 constexpr int kThree = 3;
 static_assert(twice(first(&kThree)) == 6);
 
-static_assert(std::is_same_v<__bf16, bfloat16_t>);
+static_assert(MIX == 0 && AIC == 1 && AIV == 2);
 #if defined(__DAV_C100__) || defined(__DAV_M200__) || defined(__DAV_M300__) || \
     defined(__DAV_C310__) || defined(__DAV_C310_VEC__) || defined(__DAV_C310_CUBE__)
 #error "a build for A2 names another chip"
