@@ -9,3 +9,13 @@ target_compile_definitions(hostcore_command PRIVATE HOSTCORE_VERSION="${PROJECT_
 target_link_libraries(hostcore_command PRIVATE hostcore_toolkit CLI11::CLI11)
 target_precompile_headers(hostcore_command PRIVATE ${HOSTCORE_COMMON_HEADERS} <filesystem> <fmt/format.h>)
 add_dependencies(hostcore_command hostcore_opapi)
+
+# The command carries two Python scripts as string literals, so it needs no Python package.
+function(embed_script script header user)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  file(READ ${script} text)
+  file(CONFIGURE OUTPUT ${header} CONTENT [[R"script(@text@)script"]] @ONLY)
+  set_source_files_properties(${user} PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+embed_script(${PROJECT_SOURCE_DIR}/python/hostcore/_reference.py reference_script.h python_reference.cpp)
+embed_script(${CMAKE_CURRENT_SOURCE_DIR}/gdb_script.py gdb_script.h gdb_command.cpp)

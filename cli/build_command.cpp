@@ -10,9 +10,10 @@ namespace hostcore::tools {
 namespace {
 
 int build(const Arguments& arguments) {
-  // These two mean what they do to `run`.
-  const Choice choice = read_choice(
-      {.values = {{"--chip", arguments.all("--chip")}, {"--define", arguments.all("--define")}}});
+  // These mean what they do to `run`.
+  const Choice choice = read_choice({.values = {{"--chip", arguments.all("--chip")},
+                                                {"--define", arguments.all("--define")},
+                                                {"--debug", arguments.all("--debug")}}});
   AclnnBuild request{.project = arguments.text("PROJECT").value(),
                      .output = std::filesystem::absolute(arguments.text("-o").value()),
                      .chip = choice.common.chip != nullptr ? choice.common.chip : &chip_in_use(),
@@ -46,6 +47,7 @@ const Registration kBuild(
             {"--name", Option::Value, "NAME", "The library's name; cust_opapi by default"},
             {"--chip", Option::Value, "NAME", "The chip; Ascend910B1 by default"},
             {"--define", Option::Repeated, "NAME=VALUE", "A macro for the project's sources"},
+            {"--debug", Option::Flag, "", "Build unoptimised, with the locals, for gdb"},
             {"--dtype", Option::Repeated, "DTYPE",
              "Build only for these dtypes of the first input"},
             {"--tiling-key", Option::Repeated, "N",

@@ -1,30 +1,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
+#include <nlohmann/json.hpp>
 
 #include "base/process.h"
+#include "cli/case_options.h"
 #include "cli/input_options.h"
 #include "cli/operator_options.h"
 #include "compare/report.h"
 #include "hostcore/check.h"
 #include "hostcore/input_error.h"
+#include "operators/case_folder.h"
+#include "text/escape.h"
 
 namespace hostcore::tools {
 namespace {
 
 std::vector<Option> own_options() {
   return {
-      {"ACTUAL", Option::Required, "", "The output to judge, .npy or raw"},
-      {"EXPECTED", Option::Required, "", "What it should be; by default, bit for bit"},
-      {"--ulp", Option::Value, "N", "Allow N steps of the actual dtype"},
-      {"--rtol", Option::Value, "R", "Allow an error of atol + rtol x |expected|"},
-      {"--atol", Option::Value, "A", "See --rtol; either is 0 when only the other is given"},
-      {"--vendor", Option::Flag, "", "Use the vendor's thresholds for the actual dtype"},
-      {"--fraction", Option::Value, "F", "Allow this fraction of wrong elements, such as 0.001"},
-      {"--nan", Option::Value, "equal|bits|never", "When NaNs match; equal by default"},
-      {"--zeros", Option::Value, "signed|equal",
-       "Whether -0 differs from +0; signed when bit-exact"},
+      {"ACTUAL", Option::Required, "", "The output to judge, .npy or raw, or a folder of them"},
+      {"EXPECTED", Option::Value, "",
+       "What it should be; by default, bit for bit. A case folder needs none"},
+      {"--allow-vacuous", Option::Flag, "",
+       "Accept an expected tensor that is empty or almost all NaN"},
       {"--reference", Option::Value, "FILE", "An independent result, to say which side is off"},
       {"--expected-dtype", Option::Value, "DTYPE", "Of a raw EXPECTED, if it is not ACTUAL's"},
       {"--reference-dtype", Option::Value, "DTYPE", "Of a raw reference, if it is not EXPECTED's"},
@@ -34,31 +32,6 @@ std::vector<Option> own_options() {
       {"--op", Option::Value, "OP",
        "Rerun this operator on the --in files, to trace wrong elements"},
       {"--output", Option::Value, "N", "Which of its outputs ACTUAL is, from 0"}};
-}
-
-Criterion read_criterion(const Arguments& arguments) {
-  constexpr double kMost = std::numeric_limits<double>::max();
-  Criterion criterion{
-      .ulps = arguments.whole("--ulp", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0),
-      .rtol = arguments.real("--rtol", 0, kMost).value_or(0),
-      .atol = arguments.real("--atol", 0, kMost).value_or(0),
-      .allowed_fraction = arguments.real("--fraction", 0, 1).value_or(0)};
-  for (const auto& [is_given, kind] :
-       {std::pair(arguments.has("--ulp"), Criterion::Kind::Ulp),
-        std::pair(arguments.has("--rtol") || arguments.has("--atol"), Criterion::Kind::Tolerance),
-        std::pair(arguments.has("--vendor"), Criterion::Kind::Vendor)}) {
-    if (!is_given) continue;
-    if (criterion.kind != Criterion::Kind::Exact)
-      throw InputError("choose one criterion: --ulp, --rtol with --atol, or --vendor");
-    criterion.kind = kind;
-  }
-  if (const auto name = arguments.text("--nan")) criterion.nans = parse_nans(*name);
-  if (const auto name = arguments.text("--zeros")) {
-    if (name != "signed" && name != "equal")
-      throw InputError(fmt::format("--zeros takes signed or equal, not '{}'", *name));
-    criterion.signed_zeros = name == "signed";
-  }
-  return criterion;
 }
 
 std::optional<Rerun> read_rerun(const Arguments& arguments) {
@@ -73,7 +46,8 @@ std::optional<Rerun> read_rerun(const Arguments& arguments) {
   Arguments with_operator = arguments;
   with_operator.values["OP"] = arguments.all("--op");
   const std::unique_ptr<Operator> op = read_operator(with_operator);
-  const Problem problem = read_inputs(*op, arguments).problem;
+  Problem problem = read_inputs(*op, arguments).problem;
+  problem.accepts_guessed_shapes = true;
   Rerun rerun =
       rerun_operator(*op, problem, op->plan(problem, read_tuned_choice(*op, problem, arguments)),
                      arguments.whole("--output", 0, 1000).value_or(0));
@@ -153,9 +127,20 @@ std::vector<TensorReader> open_sides(const Arguments& arguments,
   return readers;
 }
 
+CompareOptions read_compare_options(const Arguments& arguments, const std::string& tensor) {
+  std::map<std::string, Criterion> criteria = read_criteria(arguments);
+  return {.criterion = criteria[criteria.contains(tensor) ? tensor : ""],
+          .worst = arguments.whole("--worst", 0, 1000).value_or(10),
+          .allows_vacuous = arguments.has("--allow-vacuous")};
+}
+
 int compare_files(const Arguments& arguments) {
-  CompareOptions options{.criterion = read_criterion(arguments),
-                         .worst = arguments.whole("--worst", 0, 1000).value_or(10)};
+  if (!arguments.has("EXPECTED")) throw InputError("EXPECTED is required; see --help");
+  for (const auto& [name, criterion] : read_criteria(arguments)) {
+    if (!name.empty())
+      throw InputError(fmt::format("a criterion for '{}' needs folders to compare", name));
+  }
+  CompareOptions options = read_compare_options(arguments, "");
   refuse_report_over_tensor(arguments, "--html", {"ACTUAL", "EXPECTED", "--reference", "--in"});
   std::optional<OutputFile> page;
   if (const auto path = arguments.text("--html")) page.emplace(*path);
@@ -178,10 +163,91 @@ int compare_files(const Arguments& arguments) {
                                                                              : kExitMismatch;
 }
 
-const Registration kCompare({"compare", "Compare two tensors, and explain a mismatch",
-                             join({own_options(), input_options(), problem_options(),
-                                   tuned_tiling_options()}),
-                             compare_files});
+Comparison compare_pair(Arguments arguments, const FilePair& pair) {
+  const CompareOptions options = read_compare_options(arguments, pair.name);
+  arguments.values["ACTUAL"] = {pair.actual};
+  arguments.values["EXPECTED"] = {pair.expected};
+  const int raw_files = (format_named_by(pair.actual) == FileFormat::Raw ? 1 : 0) +
+                        (format_named_by(pair.expected) == FileFormat::Raw ? 1 : 0);
+  if (raw_files == 0 || pair.expected.stem() == "input_tiling") {
+    for (const char* option : {"--dtype", "--shape"}) arguments.values.erase(option);
+  }
+  if (raw_files != 0 && pair.spec) {
+    arguments.values["--dtype"] = {name_of(pair.spec->type)};
+    arguments.values["--shape"] = {to_string(pair.spec->shape)};
+  }
+  // Bit for bit, the dtype changes only how a mismatch is explained.
+  if (raw_files == 2 && !arguments.has("--dtype") &&
+      (options.criterion.kind == Criterion::Kind::Exact || pair.expected.stem() == "input_tiling"))
+    arguments.values["--dtype"] = {"uint8"};
+  try {
+    const std::vector<TensorReader> sides = open_sides(arguments, std::nullopt);
+    return compare(sides[0], sides[1], options);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", pair.name, error.what()));
+  }
+}
+
+int compare_folders(const Arguments& arguments) {
+  for (const char* option : {"--op", "--in", "--html", "--reference"}) {
+    if (arguments.has(option))
+      throw InputError(fmt::format("{} takes two files, not folders", option));
+  }
+  const std::string actual = arguments.text("ACTUAL").value();
+  const std::string expected = arguments.text("EXPECTED").value_or(actual);
+  if (!std::filesystem::is_directory(expected))
+    throw InputError(fmt::format("{} is a folder, but {} is not", actual, expected));
+  const std::vector<FilePair> pairs = pair_files(actual, expected);
+  if (std::ranges::all_of(pairs, [](const FilePair& pair) {
+        return pair.expected.stem().string().starts_with("input_");
+      }))
+    throw InputError(
+        fmt::format("{} has no expected output, .npy or .bin, to compare with", expected));
+  std::vector<std::string> names;
+  names.reserve(pairs.size());
+  for (const FilePair& pair : pairs) names.push_back(pair.name);
+  for (const auto& [name, criterion] : read_criteria(arguments))
+    require_tensor_name("a criterion is given for", name, names);
+
+  std::string text;
+  nlohmann::ordered_json json{{"version", 1},
+                              {"passed", false},
+                              {"files", nlohmann::json::array()},
+                              {"missing", nlohmann::json::array()}};
+  std::size_t passed = 0;
+  for (const FilePair& pair : pairs) {
+    if (pair.actual.empty()) {
+      text += escape_controls(fmt::format("{}: FAIL: {} has no partner in {}", pair.name,
+                                          pair.expected.string(), actual)) +
+              "\n";
+      json["missing"].push_back(pair.expected);
+      continue;
+    }
+    const Comparison comparison = compare_pair(arguments, pair);
+    const std::string report = comparison_text(comparison, {pair.actual, pair.expected});
+    text += escape_controls(pair.name) + ": " +
+            (comparison.passed ? report.substr(0, report.find('\n') + 1) : report + "\n");
+    json["files"].push_back(
+        nlohmann::ordered_json::parse(comparison_json(comparison, {pair.actual, pair.expected})));
+    passed += comparison.passed ? 1 : 0;
+  }
+  json["passed"] = passed == pairs.size();
+  fmt::print("{}\n", arguments.has("--json")
+                         ? json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace)
+                         : fmt::format("{}{} of {} files match", text, passed, pairs.size()));
+  return passed == pairs.size() ? kExitFine : kExitMismatch;
+}
+
+int compare_either(const Arguments& arguments) {
+  return std::filesystem::is_directory(arguments.text("ACTUAL").value())
+             ? compare_folders(arguments)
+             : compare_files(arguments);
+}
+
+const Registration kCompare({"compare", "Compare two tensors or folders, and explain a mismatch",
+                             join({own_options(), criterion_options(), input_options(),
+                                   problem_options(), tuned_tiling_options()}),
+                             compare_either});
 
 }  // namespace
 }  // namespace hostcore::tools

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <limits>
 
+#include "base/process.h"
+#include "cli/case_options.h"
 #include "cli/operator_options.h"
-#include "hostcore/check.h"
+#include "compare/compare.h"
 #include "hostcore/input_error.h"
 #include "operators/plan_text.h"
-#include "tensors/generate.h"
-#include "tensors/tensor_file.h"
+#include "sweep/case_file.h"
+#include "tensors/element.h"
+#include "tune/candidates.h"
 
 namespace hostcore::tools {
 namespace {
@@ -17,28 +19,18 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<Option> own_options() {
-  return {
-      {"--dir", Option::Value, "FOLDER", "Where input/ and output/ go; here by default"},
-      {"--seed", Option::Value, "N", "0 by default"},
-      {"--edges", Option::Value, "all|finite|none", "The edge values to mix in; all by default"},
-      {"--min", Option::Value, "X", "The least ordinary value; -10 for floats, -100 for integers"},
-      {"--max", Option::Value, "X", "The greatest; give both or neither"},
-      {"--npy", Option::Flag, "", "Write .npy files in place of raw .bin"}};
+  return {{"--dir", Option::Value, "FOLDER", "Where input/ and output/ go; here by default"},
+          {"--reference", Option::Value, "FILE.py", "Take the golden outputs from this function"},
+          {"--cases", Option::Value, "FILE", "Write a folder for each case of an msOpST JSON file"},
+          {"--edges", Option::Value, "all|finite|none",
+           "The edge values to mix in; all for add and ceil, and otherwise none"},
+          {"--allow-vacuous", Option::Flag, "", "Write a golden output that is almost all NaN"},
+          {"--npy", Option::Flag, "", "Write .npy files in place of raw .bin"}};
 }
 
-GenerateOptions read_generate_options(const Arguments& arguments, const Operator& op) {
-  constexpr double kMost = std::numeric_limits<double>::max();
-  GenerateOptions options{
-      .seed = arguments.whole("--seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0)};
-  // In a matrix product, a NaN or a huge value would spoil its whole row of the golden output.
-  options.edges =
-      parse_edges(arguments.text("--edges").value_or(op.name() == "matmul" ? "none" : "all"));
-  const auto least = arguments.real("--min", -kMost, kMost),
-             most = arguments.real("--max", -kMost, kMost);
-  if (least.has_value() != most.has_value())
-    throw InputError("give both --min and --max, or neither");
-  if (least) options.range.emplace(*least, *most);
-  return options;
+std::string as_file_name(std::string name) {
+  std::ranges::replace(name, '/', '_');
+  return name.starts_with('.') ? "_" + name : name;
 }
 
 // The files of one case, which appear together.
@@ -46,9 +38,8 @@ class CaseFiles {
  public:
   CaseFiles(fs::path folder, FileFormat format) : folder_(std::move(folder)), format_(format) {}
 
-  void add_tensor(const char* subfolder, std::string name, const Tensor& tensor) {
-    std::ranges::replace(name, '/', '_');
-    write_tensor(add(subfolder, name + (format_ == FileFormat::Npy ? ".npy" : ".bin"),
+  void add_tensor(const char* subfolder, const std::string& name, const Tensor& tensor) {
+    write_tensor(add(subfolder, as_file_name(name) + (format_ == FileFormat::Npy ? ".npy" : ".bin"),
                      to_string(tensor.spec)),
                  tensor, format_);
   }
@@ -76,20 +67,52 @@ class CaseFiles {
   std::string listing_;
 };
 
-int generate(const Arguments& arguments) {
-  const std::unique_ptr<Operator> op = read_operator(arguments);
-  const RunOptions options = read_run_options(arguments);
-  Problem problem = read_problem(*op, arguments);
-  const Choice choice = read_tuned_choice(*op, problem, arguments);
-  problem.values = generate_inputs(problem.inputs, read_generate_options(arguments, *op));
-  const Plan plan = op->plan(problem, choice);
-  const std::vector<Tensor> outputs = allocate_outputs(plan);
-  const LaunchResult result = op->run(plan, problem.values, outputs, options);
-  print_findings(result);
-  if (!result.ok()) return kExitMismatch;
+void round_into(const Tensor& output, const std::optional<Tensor>& expected,
+                const std::string& name) {
+  if (!expected || expected->spec.elements() != output.spec.elements()) {
+    throw InputError(fmt::format("{} is {}, but the reference gives {}", name,
+                                 to_string(output.spec),
+                                 expected ? to_string(expected->spec) : "None"));
+  }
+  const DType from = expected->spec.type, to = output.spec.type;
+  for (std::uint64_t i = 0, count = output.spec.elements(); i < count; ++i) {
+    const std::uint64_t bits = load_bits(from, expected->data, i);
+    store_bits(to, output.data, i, from == to ? bits : bits_nearest(to, value_of(from, bits)));
+  }
+}
 
-  const Signature signature = op->signature();
-  CaseFiles files(arguments.text("--dir").value_or(""),
+// Returns false after a fault.
+bool write_case(const Operator& op, const Case& one, const Reference& reference,
+                const Arguments& arguments) {
+  std::optional<StandardOutputDiversion> diversion(std::in_place);
+  const auto [problem, plan, expected] =
+      prepare_case(op, one, {.reference = reference, .accepts_guessed_shapes = false});
+  const Signature signature = op.signature();
+  const std::vector<Tensor> outputs = allocate_outputs(plan);
+  if (!reference) {
+    RunOptions options = read_run_options(arguments);
+    options.mode = mode_in_use(options, Mode::Check);
+    CheckOptions check = read_check_options(arguments).value_or(CheckOptions());
+    check.numerics = arguments.has("--numerics");
+    options.check = &check;
+    const LaunchResult result = op.run(plan, copies_of(problem.values), outputs, options);
+    print_findings(result);
+    if (!result.ok()) return false;
+  }
+  diversion.reset();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::string name = tensor_name(signature.outputs, i);
+    if (reference) round_into(outputs[i], expected[i], name);
+    if (outputs[i].spec.elements() == 0 || arguments.has("--allow-vacuous")) continue;
+    if (const std::string why = vacuity_of(outputs[i]); !why.empty()) {
+      throw InputError(
+          fmt::format("the golden {} {}, so any kernel would match it; choose other "
+                      "inputs with --min, --max or --edges, or give --allow-vacuous",
+                      name, why));
+    }
+  }
+
+  CaseFiles files(fs::path(arguments.text("--dir").value_or("")) / as_file_name(one.name),
                   arguments.has("--npy") ? FileFormat::Npy : FileFormat::Raw);
   for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
     if (problem.inputs[i])
@@ -100,18 +123,47 @@ int generate(const Arguments& arguments) {
            fmt::format("{} bytes, for blockDim {}", plan.tiling_bytes.size(), plan.block_dim))
       .write(plan.tiling_bytes.data(), plan.tiling_bytes.size());
   files.add("input", "tiling.json", "the shapes and the tiling's fields")
-      .write(plan_json(*op, problem, plan));
+      .write(plan_json(op, problem, plan));
   for (std::size_t i = 0; i < outputs.size(); ++i)
     files.add_tensor("output",
                      outputs.size() == 1 ? "golden" : "golden_" + tensor_name(signature.outputs, i),
                      outputs[i]);
   files.commit();
-  return kExitFine;
+  return true;
+}
+
+int generate(const Arguments& arguments) {
+  const std::unique_ptr<Operator> op = read_operator(arguments);
+  Case given = read_case(arguments, read_choice(arguments));
+  for (const auto& [name, range] : given.values.ranges)
+    require_tensor_name("a range is given for the input", name, op->signature().inputs);
+  // Only in an operator known to be element-wise can a NaN or a huge value not spread.
+  const bool is_elementwise = is_built_in(*op) && op->name() != "matmul";
+  given.values.edges =
+      parse_edges(arguments.text("--edges").value_or(is_elementwise ? "all" : "none"));
+  const auto script = arguments.text("--reference");
+  const Reference reference = script ? load_python_reference(*script) : Reference();
+  const auto file = arguments.text("--cases");
+  CaseList list = file ? read_case_file(*file, *op, given) : CaseList{{given}};
+  for (const std::string& note : list.notes) fmt::print(stderr, "hostcore: note: {}\n", note);
+  std::set<std::string> folders;
+  for (const Case& one : list.cases) {
+    if (!folders.insert(as_file_name(one.name)).second)
+      throw InputError(
+          fmt::format("two cases would both be written to {}", as_file_name(one.name)));
+  }
+  bool is_fine = true;
+  for (Case& one : list.cases) {
+    one.choice = read_tuned_choice(*op, problem_of(*op, one), arguments);
+    is_fine = write_case(*op, one, reference, arguments) && is_fine;
+  }
+  return is_fine ? kExitFine : kExitMismatch;
 }
 
 const Registration kGen({"gen", "Write seeded inputs, tiling bytes and golden outputs",
-                         join({operator_options(), own_options(), problem_options(),
-                               tuned_tiling_options(), run_options()}),
+                         join({operator_options(), own_options(), value_options(),
+                               problem_options(), tuned_tiling_options(), run_options(),
+                               checker_options()}),
                          generate});
 
 }  // namespace

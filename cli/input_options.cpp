@@ -119,7 +119,7 @@ void assign_shapes(const Operator& op, const std::vector<std::string>& texts,
 std::vector<Option> input_options() {
   return {
       {"--in", Option::Repeated, "FILE",
-       "Each input, .npy or raw; 'none' leaves out an optional one"},
+       "Each input, .npy or raw; 'none' leaves out an optional one. run also takes a case folder"},
       {"--ignore-trailing", Option::Flag, "", "Accept files that are longer than their tensors"}};
 }
 

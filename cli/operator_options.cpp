@@ -2,30 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <limits>
 
+#include "cli/case_options.h"
 #include "hostcore/blocks.h"
 #include "hostcore/input_error.h"
 #include "hostcore/tuning.h"
 
 namespace hostcore::tools {
 namespace {
-
-std::map<std::string, std::string> read_pairs(const Arguments& arguments,
-                                              const std::string& option) {
-  std::map<std::string, std::string> pairs;
-  for (const std::string& item : arguments.all(option)) {
-    const std::size_t equals = item.find('=');
-    if (equals == 0 || equals == std::string::npos)
-      throw InputError(fmt::format("{} takes NAME=VALUE, not '{}'", option, item));
-    pairs[item.substr(0, equals)] = item.substr(equals + 1);
-  }
-  return pairs;
-}
 
 std::optional<std::uint32_t> read_size(
     const Arguments& arguments, const std::string& option, std::uint32_t least,
@@ -55,6 +43,18 @@ std::vector<Option> join(std::initializer_list<std::vector<Option>> groups) {
   std::vector<Option> options;
   for (const auto& group : groups) options.insert(options.end(), group.begin(), group.end());
   return options;
+}
+
+std::map<std::string, std::string> read_pairs(const Arguments& arguments,
+                                              const std::string& option) {
+  std::map<std::string, std::string> pairs;
+  for (const std::string& item : arguments.all(option)) {
+    const std::size_t equals = item.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      throw InputError(fmt::format("{} takes NAME=VALUE, not '{}'", option, item));
+    pairs[item.substr(0, equals)] = item.substr(equals + 1);
+  }
+  return pairs;
 }
 
 std::vector<Option> build_options() {
@@ -87,6 +87,7 @@ std::vector<Option> operator_options() {
 std::unique_ptr<Operator> read_operator(const Arguments& arguments) {
   BuildOptions build{.flags = read_build_flags(arguments),
                      .macros = read_pairs(arguments, "--define")};
+  if (arguments.has("--debug")) build.macros[kDebugMacro] = "1";
   if (const auto name = arguments.text("--chip")) build.chip = &find_chip(*name);
   return find_operator(
       arguments.text("OP").value(), [](std::string_view step) { fmt::print(stderr, "{}\n", step); },
@@ -94,7 +95,9 @@ std::unique_ptr<Operator> read_operator(const Arguments& arguments) {
 }
 
 std::vector<Option> problem_options() {
-  return {{"--shape", Option::Repeated, "SHAPE", "Such as 8,2048; once, or once for each input"},
+  return {{"--shape", Option::Repeated, "SHAPE",
+           "Such as 8,2048, or M,N in a sweep; once, or once for each input, with none for an "
+           "absent one"},
           {"--dtype", Option::Repeated, "DTYPE", "Such as float16; once, or once for each input"},
           {"--out-dtype", Option::Value, "DTYPE", "The output's dtype, where there is a choice"},
           {"--out-shape", Option::Repeated, "SHAPE",
@@ -103,13 +106,7 @@ std::vector<Option> problem_options() {
 }
 
 Problem read_problem(const Operator& op, const Arguments& arguments) {
-  std::vector<Shape> shapes;
-  std::vector<DType> types;
-  for (const std::string& text : arguments.all("--shape")) shapes.push_back(parse_shape(text));
-  for (const std::string& text : arguments.all("--dtype")) types.push_back(parse_dtype(text));
-  Problem problem = op.problem_for(shapes, types);
-  read_problem_extras(problem, arguments);
-  return problem;
+  return problem_of(op, read_case(arguments, {}));
 }
 
 void read_problem_extras(Problem& problem, const Arguments& arguments) {
@@ -131,6 +128,7 @@ std::vector<Option> tiling_options() {
       {"--set", Option::Repeated, "NAME=NUMBER",
        "A tile size of matmul, or a field of a project's tiling"},
       {"--define", Option::Repeated, "NAME=VALUE", "A macro for a project's sources"},
+      {"--debug", Option::Flag, "", "Build the project unoptimised, with its locals, for gdb"},
       {"--tiling", Option::Value, "FILE", "Tiling bytes captured on an NPU"},
       {"--tiling-key", Option::Value, "N", "The tiling key, in place of the tiling function's"}};
 }
@@ -147,13 +145,8 @@ Choice read_choice(const Arguments& arguments) {
   if (const auto name = arguments.text("--chip")) choice.common.chip = &find_chip(*name);
   if (const auto name = arguments.text("--tail")) choice.common.tail = parse_tail(*name);
   if (const auto path = arguments.text("--tiling")) choice.tiling_bytes = read_tiling_bytes(*path);
-  for (const auto& [name, text] : read_pairs(arguments, "--set")) {
-    const auto [end, error] =
-        std::from_chars(text.data(), text.data() + text.size(), choice.fields[name]);
-    if (error != std::errc() || end != text.data() + text.size()) {
-      throw InputError(fmt::format("--set {} must be a whole number, not '{}'", name, text));
-    }
-  }
+  for (const auto& [name, text] : read_pairs(arguments, "--set")) choice.set_field(name, text);
+  if (arguments.has("--debug")) choice.macros[kDebugMacro] = "1";
   return choice;
 }
 
@@ -189,13 +182,17 @@ Choice read_tuned_choice(const Operator& op, const Problem& problem, const Argum
     fill(choice.common.*size, tuning.choice.*size);
   }
   fill(choice.tiling_key, tuning.tiling_key);
+  for (const auto& [name, value] : choice.fields) tuning.real_fields.erase(name);
+  for (const auto& [name, value] : choice.real_fields) tuning.fields.erase(name);
   choice.fields.merge(tuning.fields);
+  choice.real_fields.merge(tuning.real_fields);
   choice.macros.merge(tuning.macros);
   return choice;
 }
 
 std::vector<Option> run_options() {
-  return {{"--mode", Option::Value, "exact|fast|check", "All give the same bits; exact by default"},
+  return {{"--mode", Option::Value, "exact|fast|check",
+           "All give the same bits; exact by default, and check for gen"},
           {"--threads", Option::Value, "N", "The most host threads to use"}};
 }
 

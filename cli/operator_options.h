@@ -10,6 +10,10 @@ namespace hostcore::tools {
 
 std::vector<Option> join(std::initializer_list<std::vector<Option>> groups);
 
+// An option's NAME=VALUE items.
+std::map<std::string, std::string> read_pairs(const Arguments& arguments,
+                                              const std::string& option);
+
 // -I, -D, --cce-auto-sync, --lenient; read as `hostcore cc` spells them.
 std::vector<Option> build_options();
 std::vector<std::string> read_build_flags(const Arguments& arguments);
@@ -24,7 +28,7 @@ Problem read_problem(const Operator& op, const Arguments& arguments);
 // All but the inputs, for when files give those.
 void read_problem_extras(Problem& problem, const Arguments& arguments);
 
-// --chip, --cores, --ub, --tile, --buffers, --tail, --scratch, --set, --define, --tiling,
+// --chip, --cores, --ub, --tile, --buffers, --tail, --scratch, --set, --define, --debug, --tiling,
 // --tiling-key.
 std::vector<Option> tiling_options();
 Choice read_choice(const Arguments& arguments);

@@ -1,39 +1,72 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/process.h"
+#include "cli/case_options.h"
 #include "cli/input_options.h"
 #include "cli/operator_options.h"
 #include "hostcore/check.h"
 #include "hostcore/input_error.h"
 #include "hostcore/profile.h"
+#include "operators/case_folder.h"
 
 namespace hostcore::tools {
 namespace {
 
+namespace fs = std::filesystem;
+
 std::vector<Option> own_options() {
-  return {{"--out", Option::Repeated, "FILE", "Each output, .npy or raw .bin"},
+  return {{"--out", Option::Repeated, "FILE",
+           "Each output, .npy or raw .bin; after --in FOLDER, none or a folder"},
           {"--profile", Option::Flag, "", "Print the estimated NPU time and what limits it"},
           {"--trace", Option::Value, "FILE", "Write the estimated timeline, for Perfetto"},
-          {"--report", Option::Value, "FILE", "Write the findings as JSON, on failure too"},
-          {"--no-auto-sync", Option::Flag, "", "Check as if the compiler added no syncs"},
-          {"--fail-on-warnings", Option::Flag, "", "Check, and let warnings fail the run"},
-          {"--dead-stores", Option::Flag, "", "Check, and warn of data overwritten unread"},
-          {"--numerics", Option::Flag, "", "Check, and note where NaN and infinity arise"},
-          {"--suppress", Option::Repeated, "ID[:FILE[:LINE]]", "Check, and drop these findings"}};
+          {"--report", Option::Value, "FILE", "Write the findings as JSON, on failure too"}};
 }
 
-// Empty unless one of the checker's options is given.
-std::optional<CheckOptions> read_check_options(const Arguments& arguments) {
-  CheckOptions check{.suppressions = arguments.all("--suppress")};
-  if (arguments.has("--no-auto-sync")) check.auto_sync = false;
-  if (arguments.has("--fail-on-warnings")) check.fail_on_warnings = true;
-  if (arguments.has("--dead-stores")) check.dead_stores = true;
-  if (arguments.has("--numerics")) check.numerics = true;
-  const bool is_given = check.auto_sync || check.fail_on_warnings || check.dead_stores ||
-                        check.numerics || !check.suppressions.empty();
-  return is_given ? std::optional(check) : std::nullopt;
+// Turns a case folder into the options that name its files, and keeps those that the user gave.
+Arguments with_case_folder(Arguments arguments, const Operator& op, const fs::path& folder) {
+  const std::optional<CaseDescription> description = describe_case(folder);
+  const Signature signature = op.signature();
+  std::map<std::string, std::vector<std::string>> found;
+  std::string extension = ".npy";
+  for (std::size_t i = 0; i < (description ? description->inputs.size() : signature.inputs.size());
+       ++i) {
+    const std::string name = tensor_name(signature.inputs, i);
+    const bool is_absent = description && !description->inputs[i];
+    const std::optional<fs::path> file = is_absent ? std::nullopt : find_input(folder, name);
+    if (!file && !is_absent && (description || !signature.input_is_optional[i]))
+      throw InputError(fmt::format("{} has no input/input_{}.bin or .npy", folder.string(), name));
+    found["--in"].push_back(file.value_or("none"));
+    if (file) extension = file->extension();
+    if (!file || !description) continue;
+    found["--dtype"].emplace_back(name_of(description->inputs[i]->spec.type));
+    found["--shape"].push_back(to_string(description->inputs[i]->spec.shape));
+  }
+  std::vector<std::string>& outputs = arguments.values["--out"];
+  fs::path place = folder / "output";
+  if (outputs.size() == 1 && (fs::is_directory(outputs[0]) || outputs[0].ends_with('/')))
+    place = std::exchange(outputs, {})[0];
+  if (outputs.empty()) fs::create_directories(place);
+  for (std::size_t i = 0;
+       i < (description ? description->outputs.size() : signature.outputs.size()); ++i) {
+    found["--out"].push_back(place / ("output_" + tensor_name(signature.outputs, i) + extension));
+    if (description) found["--out-shape"].push_back(to_string(description->outputs[i].spec.shape));
+    if (description && i == 0) found["--out-dtype"] = {name_of(description->outputs[i].spec.type)};
+  }
+  if (description) {
+    found["--chip"] = {description->chip};
+    // Of two values for one attribute, the later counts.
+    std::vector<std::string>& attributes = arguments.values["--attr"];
+    for (const auto& [name, value] : description->attributes)
+      attributes.insert(attributes.begin(), name + "=" + value);
+  }
+  arguments.values["--in"].clear();
+  for (auto& [option, values] : found) {
+    if (!arguments.has(option)) arguments.values[option] = std::move(values);
+  }
+  return arguments;
 }
 
 void write_report(OutputFile& file, const Operator& op, const Plan& plan,
@@ -44,9 +77,12 @@ void write_report(OutputFile& file, const Operator& op, const Plan& plan,
   file.commit();
 }
 
-int run(const Arguments& arguments) {
+int run(const Arguments& given) {
   constexpr std::uint64_t kMostSpans = 250'000;
-  const std::unique_ptr<Operator> op = read_operator(arguments);
+  const std::unique_ptr<Operator> op = read_operator(given);
+  const bool has_folder = given.all("--in").size() == 1 && fs::is_directory(given.all("--in")[0]);
+  const Arguments arguments =
+      has_folder ? with_case_folder(given, *op, given.all("--in")[0]) : given;
   RunOptions options = read_run_options(arguments);
   const std::optional<CheckOptions> check = read_check_options(arguments);
   if (check) {
@@ -66,6 +102,10 @@ int run(const Arguments& arguments) {
 
   const InputFiles inputs = read_inputs(*op, arguments);
   std::vector<OutputFile> files(arguments.all("--out").begin(), arguments.all("--out").end());
+  std::vector<FileFormat> formats;
+  formats.reserve(files.size());
+  for (const OutputFile& file : files)
+    formats.push_back(format_for_path(file.path(), inputs.format));
   const bool takes_standard_output = std::ranges::any_of(files, &OutputFile::is_standard_output);
   std::optional<StandardOutputDiversion> diversion(std::in_place);
   const Plan plan = op->plan(inputs.problem, read_tuned_choice(*op, inputs.problem, arguments));
@@ -83,8 +123,7 @@ int run(const Arguments& arguments) {
   if (report) write_report(*report, *op, plan, result);
   if (!result.ok()) return kExitMismatch;
 
-  for (std::size_t i = 0; i < outputs.size(); ++i)
-    write_tensor(files[i], outputs[i], format_for_path(files[i].path(), inputs.format));
+  for (std::size_t i = 0; i < outputs.size(); ++i) write_tensor(files[i], outputs[i], formats[i]);
   if (trace && result.profile) {
     trace->write(to_trace_json(*result.profile));
     files.push_back(std::move(*trace));
@@ -97,7 +136,8 @@ int run(const Arguments& arguments) {
 
 const Registration kRun({"run", "Run an operator on files",
                          join({operator_options(), input_options(), own_options(),
-                               problem_options(), tuned_tiling_options(), run_options()}),
+                               problem_options(), tuned_tiling_options(), run_options(),
+                               checker_options()}),
                          run});
 
 }  // namespace

@@ -22,7 +22,7 @@ Axes read_axes(const Arguments& arguments) {
       throw InputError(fmt::format("--try takes NAME=VALUES, not '{}'", item));
     }
     std::vector<std::string>& values = axes[setting_name(item.substr(0, equals))];
-    for (std::string& value : parse_values(item.substr(equals + 1))) {
+    for (std::string& value : parse_values(with_ascii_punctuation(item.substr(equals + 1)))) {
       values.push_back(std::move(value));
     }
   }
@@ -45,7 +45,8 @@ std::vector<Tensor> read_tensors(const Arguments& arguments, const std::string& 
 
 // Empty when there is nothing to put in the file.
 std::string content_for(std::string_view option, const SearchResult& result) {
-  if (option == "--csv") return to_csv(result);
+  // Without the byte order mark, Excel reads UTF-8 as the system's code page.
+  if (option == "--csv") return "\xEF\xBB\xBF" + to_csv(result);
   if (option == "--html") return to_html(result);
   if (!result.winner) return {};
   return option == "--save" ? to_json(tuning_of(result, *result.winner))

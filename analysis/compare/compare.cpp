@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "hostcore/input_error.h"
+#include "tensors/element.h"
 
 namespace hostcore::tools {
 namespace {
@@ -78,7 +79,35 @@ void check_inputs(const TensorSpec& actual, const TensorSpec& expected,
   }
 }
 
+// Counts in the first `piece` elements of every `stride`.
+double share_of_nans(const TensorReader& tensor, std::uint64_t piece, std::uint64_t stride) {
+  const TensorSpec& spec = tensor.spec();
+  std::vector<std::uint8_t> buffer;
+  std::uint64_t nans = 0, seen = 0;
+  for (std::uint64_t first = 0; first < spec.elements(); first += stride) {
+    const std::uint64_t count = std::min(piece, spec.elements() - first);
+    const std::uint8_t* data = tensor.read(first, count, buffer);
+    for (std::uint64_t i = 0; i < count; ++i)
+      nans +=
+          (load_bits(spec.type, data, i) & ~sign_bit(spec.type)) > infinity_bits(spec.type) ? 1 : 0;
+    seen += count;
+  }
+  return static_cast<double>(nans) / static_cast<double>(seen);
+}
+
 }  // namespace
+
+std::string vacuity_of(const TensorReader& expected) {
+  constexpr std::uint64_t kPiece = 256, kSamples = 256, kWholePiece = 1 << 15;
+  const std::uint64_t count = expected.spec().elements();
+  if (count == 0) return "is empty";
+  // A sample spares nearly every tensor a second pass.
+  if (!is_float(expected.spec().type) ||
+      share_of_nans(expected, kPiece, std::max(kPiece, count / kSamples) | 1) < 0.25)
+    return "";
+  const double share = share_of_nans(expected, kWholePiece, kWholePiece);
+  return share > 0.9 ? fmt::format("is {:.3g}% NaN", 100 * share) : "";
+}
 
 Comparison compare(const TensorReader& actual, const TensorReader& expected,
                    const CompareOptions& options) {
@@ -117,6 +146,12 @@ Comparison compare(const TensorReader& actual, const TensorReader& expected,
   if (options.rerun) {
     result.rerun = consult(options.rerun->output, actual, expected, options.criterion);
     result.findings = options.rerun->result.findings;
+  }
+  // Where NaNs are held to their bits, matching them does say something.
+  if (result.passed && !options.allows_vacuous &&
+      (options.criterion.nans != Criterion::Nans::Bits || result.tally.elements == 0)) {
+    result.vacuity = vacuity_of(expected);
+    result.passed = result.vacuity.empty();
   }
   return result;
 }

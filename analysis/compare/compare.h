@@ -19,6 +19,7 @@ struct CompareOptions {
   std::size_t worst = 10;                 // elements to list
   std::optional<TensorReader> reference;  // computed independently of both sides
   std::optional<Rerun> rerun;             // for tracing
+  bool allows_vacuous = false;            // see vacuity_of
 };
 
 // How one side fares against a third tensor, under the same criterion.
@@ -52,7 +53,12 @@ struct Comparison {
   std::optional<ThirdOpinion> rerun;
   std::optional<Trace> trace;
   std::vector<Fault> findings;
+  std::string vacuity;  // set if it failed for no other reason
 };
+
+// Why matching this tensor would prove nothing: "is empty", or that over 90% of it is NaN. Empty
+// for any other tensor.
+std::string vacuity_of(const TensorReader& expected);
 
 // Throws InputError when the shapes differ, or the dtypes under Criterion::Kind::Exact.
 Comparison compare(const TensorReader& actual, const TensorReader& expected,

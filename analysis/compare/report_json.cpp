@@ -118,6 +118,7 @@ std::string comparison_json(const Comparison& comparison, const SideNames& names
                {"patterns", patterns},
                {"worst", worst_json(comparison)},
                {"histogram", histogram}};
+  if (!comparison.vacuity.empty()) json["vacuous"] = true;
   if (comparison.mean_relative_error)
     json["meanRelError"] = number(*comparison.mean_relative_error);
   if (comparison.reference) json["reference"] = opinion_json(*comparison.reference);

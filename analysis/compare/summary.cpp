@@ -59,6 +59,11 @@ std::string format_element(DType type, std::uint64_t bits) {
 
 std::string headline(const Comparison& comparison) {
   const Tally& tally = comparison.tally;
+  if (!comparison.vacuity.empty()) {
+    return fmt::format(
+        "FAIL: the expected tensor {}, so a match proves nothing; --allow-vacuous accepts that",
+        comparison.vacuity);
+  }
   if (comparison.matches_expected && !comparison.passed)
     return "FAIL: actual matches expected, but not the reference";
   if (tally.wrong == 0) return fmt::format("PASS: all {} elements match", tally.elements);

@@ -3,8 +3,10 @@
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 #include "operator/text.h"
+#include "tensors/tensor.h"
 
 namespace hostcore::tools {
 namespace {
@@ -69,7 +71,8 @@ void assign(Attribute& attribute, const std::string& text) {
     return;
   }
   const bool is_list = attribute.type >= Attribute::ListInt;
-  for (const std::string& item : is_list ? items_of(text) : std::vector{text}) {
+  for (const std::string& item :
+       is_list ? items_of(with_ascii_punctuation(text)) : std::vector{text}) {
     if (attribute.type == Attribute::Float || attribute.type == Attribute::ListFloat) {
       attribute.reals.push_back(to_real(attribute, item));
     } else if (attribute.type == Attribute::ListListInt) {
@@ -81,7 +84,25 @@ void assign(Attribute& attribute, const std::string& text) {
   }
 }
 
+nlohmann::json json_of(const Attribute& attribute) {
+  if (!attribute.has_value) return nullptr;
+  if (attribute.type == Attribute::String) return attribute.text;
+  if (attribute.type == Attribute::ListListInt) return attribute.lists;
+  nlohmann::json all = attribute.integers;
+  if (attribute.type == Attribute::Float || attribute.type == Attribute::ListFloat)
+    all = attribute.reals;
+  if (attribute.type == Attribute::Bool || attribute.type == Attribute::ListBool)
+    all = std::vector<bool>(attribute.integers.begin(), attribute.integers.end());
+  return attribute.type >= Attribute::ListInt ? all : all[0];
+}
+
 }  // namespace
+
+std::string to_json(const std::vector<Attribute>& attributes) {
+  nlohmann::json all = nlohmann::json::object();
+  for (const Attribute& attribute : attributes) all[attribute.name] = json_of(attribute);
+  return all.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 std::vector<Attribute> read_attributes(const project::Definition& definition,
                                        const std::map<std::string, std::string>& given) {

@@ -9,4 +9,7 @@ namespace hostcore::tools {
 std::vector<project::Attribute> read_attributes(const project::Definition& definition,
                                                 const std::map<std::string, std::string>& given);
 
+// An object with each one's value, which is null if it has none.
+std::string to_json(const std::vector<project::Attribute>& attributes);
+
 }  // namespace hostcore::tools

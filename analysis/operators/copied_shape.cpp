@@ -73,30 +73,35 @@ void doubt_copied_shapes(LaunchResult& result, const project::HostOperator& op,
   for (std::size_t i = 0; i < flat.size(); ++i) {
     const auto& [output, name] = flat[i];
     if (!output->copies_first_shape) continue;
-    const std::string origin =
-        text(name, " was given the first input's shape (", project::listed(output->shape.value()),
-             "); if that is wrong, give --out-shape");
+    // Made only when needed, since a small call takes less time than this text.
+    const auto origin = [&, output = output, &name = name] {
+      return text(name, " was given the first input's shape (",
+                  project::listed(output->shape.value()), "); if that is wrong, give --out-shape");
+    };
     for (Fault& fault : result.findings) {
       if ((fault.id == FaultId::GmBounds || fault.id == FaultId::UnwrittenOutput) &&
           (fault.message + " ").find(text(" of ", name, " ")) != std::string::npos) {
-        fault.notes.push_back(origin);
+        fault.notes.push_back(origin());
       }
     }
-    const auto warn = [&](std::string message) {
+    const auto add = [&](Severity severity, std::string message) {
       result.findings.push_back({.id = FaultId::UnwrittenOutput,
-                                 .severity = Severity::Warning,
+                                 .severity = severity,
                                  .message = std::move(message),
                                  .kernel = op.definition().type,
-                                 .notes = {origin}});
+                                 .notes = {origin()}});
     };
     const std::size_t bytes = output->bytes();
     if (result.ok() && broadcast && Operand{.shape = broadcast}.elements() > output->elements()) {
-      warn(text("the inputs broadcast to (", project::listed(*broadcast), "), but ", name,
-                " is smaller"));
-    } else if (may_relaunch && leaves_much(extent(outputs[i].data, bytes, 0), bytes)) {
+      // Only a warning, since attention on one query has such shapes and is right.
+      add(Severity::Warning, text("the inputs broadcast to (", project::listed(*broadcast),
+                                  "), but ", name, " is smaller"));
+    }
+    if (may_relaunch && leaves_much(extent(outputs[i].data, bytes, 0), bytes)) {
       if (const std::size_t used = written_bytes(i); leaves_much(used, bytes)) {
-        warn(text("only the first ", (used * output->elements() + bytes - 1) / bytes, " of the ",
-                  output->elements(), " elements of ", name, " are written"));
+        add(Severity::Error,
+            text("only the first ", (used * output->elements() + bytes - 1) / bytes, " of the ",
+                 output->elements(), " elements of ", name, " are written"));
       }
     }
   }

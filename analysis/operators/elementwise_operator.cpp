@@ -63,8 +63,7 @@ class ElementwiseOperator : public Operator {
 
   Plan plan(const Problem& problem, const Choice& choice) const override {
     const TensorSpec spec = common_spec(problem);
-    if (!choice.fields.empty() || !choice.macros.empty() || choice.tiling_bytes ||
-        choice.tiling_key) {
+    if (choice.has_fields() || !choice.macros.empty() || choice.tiling_bytes || choice.tiling_key) {
       throw InputError(fmt::format(
           "{} is tiled only by chip, cores, ub, tile, buffers, tail and scratch", name()));
     }

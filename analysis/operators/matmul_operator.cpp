@@ -42,6 +42,8 @@ MatmulChoice choice_of(const Choice& choice) {
       !choice.macros.empty() || choice.tiling_bytes || choice.tiling_key) {
     throw InputError(fmt::format("matmul is tiled only by {}", kOptions));
   }
+  if (!choice.real_fields.empty())
+    throw InputError(fmt::format("{} must be a whole number", choice.real_fields.begin()->first));
   for (const auto& [name, value] : choice.fields) {
     if (!fields.contains(name))
       throw InputError(fmt::format("matmul has no '{}'; it is tiled by {}", name, kOptions));

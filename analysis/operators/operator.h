@@ -13,6 +13,8 @@
 
 #include "hostcore/elementwise_tiling.h"
 #include "hostcore/launch.h"
+#include "operators/search_hints.h"
+#include "project/build_switches.h"
 #include "project/progress.h"
 #include "project/tiling_fields.h"
 #include "tensors/tensor.h"
@@ -30,6 +32,10 @@ struct Problem {
   std::optional<DType> output_type;
   std::vector<Shape> output_shapes;  // for operators that cannot infer them
   std::vector<Tensor> values;  // the inputs themselves, when known: a tiling may depend on them
+  // An output that nothing gives a shape is taken to have the first input's. Such a plan runs only
+  // if this is set, which is for callers that hand on no output.
+  bool accepts_guessed_shapes = false;
+  bool mutes_logs = false;  // of the tiling function
 };
 
 // How to cut it up.
@@ -41,6 +47,11 @@ struct Choice {
   std::map<std::string, std::string> macros;              // for building a project's kernel
   std::optional<std::vector<std::uint8_t>> tiling_bytes;  // replayed in place of the operator's own
   std::optional<std::uint64_t> tiling_key;
+  std::map<std::string, double> real_fields;  // fields whose values are not whole numbers
+
+  // Puts a number that a user typed into `fields` or `real_fields`. Throws InputError.
+  void set_field(const std::string& name, const std::string& number);
+  bool has_fields() const { return !fields.empty() || !real_fields.empty(); }
 };
 
 struct Plan {
@@ -54,6 +65,8 @@ struct Plan {
   std::vector<std::uint8_t> tiling_bytes;  // as the NPU's kernel receives them
   // What only the operator understands; an ElementwisePlan for add and ceil.
   std::any details;
+  // For each output of a project, whether its shape is only a copy of the first input's.
+  std::vector<bool> is_shape_assumed;
 };
 
 struct Signature {
@@ -93,6 +106,11 @@ class Operator {
   // otherwise.
   virtual LaunchResult run(const Plan& plan, std::span<const Tensor> inputs,
                            std::span<const Tensor> outputs, const RunOptions& options) const = 0;
+
+  // Every attribute's value in this problem, defaults included, as a JSON object.
+  virtual std::string attributes_json(const Problem& /*problem*/) const { return "{}"; }
+
+  virtual SearchHints hints(const Choice& /*choice*/) const { return {}; }
 
   // A picture and a budget for people, under the table of fields. May be empty.
   virtual std::string draw(const Plan& /*plan*/) const { return {}; }

@@ -83,6 +83,7 @@ std::string plan_json(const Operator& op, const Problem& problem, const Plan& pl
                {"tilingStruct", plan.tiling_struct},
                {"tilingData", fields_json(plan.fields)},
                {"tilingBytes", fmt::format("{:02x}", fmt::join(plan.tiling_bytes, ""))}};
+  if (!problem.attributes.empty()) json["attributes"] = problem.attributes;
   if (const auto* details = std::any_cast<ElementwisePlan>(&plan.details)) {
     json["buffers"] = details->buffers;
     json["tail"] = name_of(details->tail);

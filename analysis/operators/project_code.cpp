@@ -5,6 +5,7 @@
 
 #include "operator/aclnn_form.h"
 #include "operator/text.h"
+#include "project/build_switches.h"
 #include "project/project_folder.h"
 
 namespace hostcore::tools {
@@ -30,7 +31,10 @@ class SourceCode : public ProjectCode {
     return chip_in_use({.chip = wanted != nullptr ? wanted : build_.chip});
   }
 
-  const HostOperator& host(const Macros& macros, const Chip& chip) const override {
+  const HostOperator& host(const Macros& given, const Chip& chip) const override {
+    // Only the kernel's lines are measured.
+    Macros macros = given;
+    macros.erase(kCoverageMacro);
     const SourceSet& sources = host_sources(chip);
     const std::lock_guard lock(mutex_);
     const std::pair key(chip.arch, macro_flags(sources, macros));
@@ -63,6 +67,16 @@ class SourceCode : public ProjectCode {
         project::load_kernel(builder_for(host, *variant.chip).build(with_flags, progress_));
     const std::lock_guard lock(mutex_);
     return *(kernels_[key] = &kernel);
+  }
+
+  SearchHints hints(const HostOperator& host, const KernelVariant& variant) const override {
+    SearchHints hints = read_hints(host.definition(), &host_sources(*variant.chip));
+    KernelVariant with_flags = variant;
+    with_flags.flags = build_.flags;
+    hints.keys = builder_for(host, *variant.chip).keys(with_flags);
+    // That is the answer for a kernel that names no key.
+    if (hints.keys == std::set<std::uint64_t>{0}) hints.keys.clear();
+    return hints;
   }
 
  private:
@@ -123,6 +137,10 @@ class BuiltCode : public ProjectCode {
 
   const KernelExport& kernel(const HostOperator&, const KernelVariant& variant) const override {
     return project::load_built_kernel(folder_, variant.combination, variant.key);
+  }
+
+  SearchHints hints(const HostOperator&, const KernelVariant&) const override {
+    return read_hints(host_.definition(), nullptr);
   }
 
  private:

@@ -25,6 +25,8 @@ class ProjectCode {
                         const Chip& chip) const = 0;
   virtual const project::KernelExport& kernel(const project::HostOperator& host,
                                               const KernelVariant& variant) const = 0;
+  virtual SearchHints hints(const project::HostOperator& host,
+                            const KernelVariant& variant) const = 0;
 };
 
 // `name` is "FOLDER" or "FOLDER:OpName".

@@ -28,6 +28,7 @@ struct ProjectPlan {
   Macros macros;
   std::shared_ptr<const Chip> tiling_chip;
   bool is_meant_for_chip = true;
+  std::string refusal_to_run;
   // Found by the first run, since a plan may be made only to be shown, or be run many times.
   std::shared_ptr<std::atomic<const project::KernelExport*>> kernel =
       std::make_shared<std::atomic<const project::KernelExport*>>();
@@ -148,7 +149,26 @@ project::Tiled tile(const HostOperator& host, Call& call, const Choice& choice) 
       write_field(tiled.layout, tiled.bytes, name, value);
     }
   }
+  for (const auto& [name, value] : choice.real_fields)
+    write_field(tiled.layout, tiled.bytes, name, value);
   return tiled;
+}
+
+void note_guessed_shapes(ProjectPlan& plan, bool are_accepted) {
+  const project::Definition& definition = plan.host->definition();
+  for (std::size_t i = 0; i < plan.call.outputs.size(); ++i) {
+    if (plan.call.outputs[i].empty() || !plan.call.outputs[i][0].is_guess) continue;
+    const std::string guess =
+        project::text(definition.type, " infers no shape for ", definition.outputs[i].name);
+    if (are_accepted) {
+      plan.call.warnings.push_back(guess +
+                                   ", so it is given the first input's; --out-shape gives another");
+    } else {
+      plan.refusal_to_run =
+          guess +
+          "; give the outputs' shapes with --out-shape (out_shape in Python), or add an InferShape";
+    }
+  }
 }
 
 std::vector<project::Memory> memory_of(std::span<const Tensor> tensors,
@@ -240,6 +260,10 @@ class ProjectOperator : public Operator {
               .fields = read_fields(
                   tiled.bytes.empty() && !tiled.is_capture ? nullptr : tiled.layout, tiled.bytes),
               .tiling_bytes = tiled.bytes};
+    for (const std::vector<Operand>& declared : details.call.outputs) {
+      for (const Operand& output : declared)
+        plan.is_shape_assumed.push_back(output.copies_first_shape);
+    }
     plan.details = std::move(details);
     return plan;
   }
@@ -247,6 +271,7 @@ class ProjectOperator : public Operator {
   LaunchResult run(const Plan& plan, std::span<const Tensor> inputs,
                    std::span<const Tensor> outputs, const RunOptions& given) const override {
     const auto& details = std::any_cast<const ProjectPlan&>(plan.details);
+    if (!details.refusal_to_run.empty()) refuse(details.refusal_to_run);
     if (details.tiled.has_no_work) return {};
     RunOptions options = given;
     options.chip = plan.chip;
@@ -281,12 +306,23 @@ class ProjectOperator : public Operator {
     return result;
   }
 
+  std::string attributes_json(const Problem& problem) const override {
+    return to_json(read_attributes(plain_.definition(), problem.attributes));
+  }
+
+  SearchHints hints(const Choice& choice) const override {
+    const Chip& chip = code_->chip(choice.common.chip);
+    const HostOperator& host = code_->host(choice.macros, chip);
+    return code_->hints(host, {&chip, host.combinations(chip).front(), 0, choice.macros});
+  }
+
  private:
   // A plan up to its tiling.
   ProjectPlan resolve(const Problem& problem, const Choice& choice) const {
     const Chip& chip = code_->chip(choice.common.chip);
     const HostOperator& host = code_->host(choice.macros, chip);
     for (const auto& [macro, value] : choice.macros) {
+      if (macro == kDebugMacro || macro == kCoverageMacro) continue;
       if (!code_->mentions(macro, host, chip))
         refuse("no source of ", name(), " mentions the macro ", macro);
     }
@@ -299,7 +335,9 @@ class ProjectOperator : public Operator {
     call.inputs = read_inputs(host.definition(), problem);
     call.outputs = read_outputs(host.definition(), problem, call.inputs);
     call.attributes = read_attributes(host.definition(), problem.attributes);
+    call.mutes_logs = problem.mutes_logs;
     host.resolve(call);
+    note_guessed_shapes(details, problem.accepts_guessed_shapes);
     return details;
   }
 

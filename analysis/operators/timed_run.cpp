@@ -1,6 +1,6 @@
 #include "operators/timed_run.h"
 
-#include "tensors/generate.h"
+#include "operators/inputs.h"
 
 namespace hostcore::tools {
 
@@ -19,8 +19,7 @@ LaunchResult run_for_time(const Operator& op, const Problem& problem, const Plan
       return result;
   }
   profile.skip_arithmetic = false;
-  return op.run(plan, generate_inputs(problem.inputs, {.edges = Edges::None}),
-                allocate_outputs(plan), options);
+  return op.run(plan, generate_inputs(op, problem, {}), allocate_outputs(plan), options);
 }
 
 }  // namespace hostcore::tools

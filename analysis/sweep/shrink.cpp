@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sweep/sweep.h"
+#include "sweep/case.h"
 
 namespace hostcore::tools {
 namespace {
@@ -9,20 +9,33 @@ constexpr int kMostRuns = 600;
 // A failure often depends on a remainder, so it comes and goes: short lengths are all tried.
 constexpr std::int64_t kLongestTriedInTurn = 64;
 
+// Turns the numbers in a case with no named dimension into names. With several shapes, equal
+// lengths are taken to be one dimension that they share.
+void name_lengths(Case& one) {
+  if (!one.lengths.empty()) return;
+  const bool shares = one.shapes.size() + one.output_shapes.size() > 1;
+  for (std::vector<ShapePattern>* patterns : {&one.shapes, &one.output_shapes}) {
+    for (ShapePattern& pattern : *patterns) {
+      for (std::string& axis : pattern.axes) {
+        const std::int64_t length = std::stoll(axis);
+        axis = "_" + (shares ? axis : std::to_string(one.lengths.size()));
+        one.lengths[axis] = length;
+      }
+    }
+  }
+}
+
 class Shrinker {
  public:
-  Shrinker(SweepCase failing, const Fault& finding,
-           const std::function<SweepOutcome(const SweepCase&)>& run)
-      : best_(std::move(failing)), finding_(finding), run_(run) {}
+  Shrinker(Case failing, const Fault& finding, const AllowedLengths& allowed,
+           const std::function<CaseOutcome(const Case&)>& run)
+      : best_(std::move(failing)), finding_(finding), allowed_(allowed), run_(run) {}
 
-  SweepCase shrink() {
-    for (bool changed = true; changed && !best_.choice.tiling_bytes;) {
+  Case shrink() {
+    // Captured tiling bytes and given values fit one shape only.
+    for (bool changed = !best_.choice.tiling_bytes && best_.fixed_inputs.empty(); changed;) {
       changed = false;
-      for (std::size_t input = 0; input < best_.shapes.size(); ++input) {
-        for (std::size_t axis = 0; axis < best_.shapes[input].size(); ++axis) {
-          changed |= shorten(input, axis);
-        }
-      }
+      for (const auto& [name, length] : Lengths(best_.lengths)) changed |= shorten(name);
     }
     drop(&TilingChoice::tile_elements);
     drop(&TilingChoice::ub_bytes);
@@ -33,39 +46,36 @@ class Shrinker {
   }
 
  private:
-  bool accept(const SweepCase& candidate) {
-    if (runs_++ >= kMostRuns) return false;
-    const bool fails = std::ranges::any_of(run_(candidate).findings, [&](const Fault& fault) {
-      return is_same_finding(fault, finding_);
-    });
+  bool accept(const Case& candidate) {
+    if (runs_ >= kMostRuns) return false;
+    const CaseOutcome outcome = run_(candidate);
+    ++runs_;
+    const bool fails = std::ranges::any_of(
+        outcome.findings, [&](const Fault& fault) { return is_same_finding(fault, finding_); });
     if (fails) best_ = candidate;
     return fails;
   }
 
-  // With several shapes, equal lengths are taken to be one dimension that they share.
-  bool try_length(std::size_t input, std::size_t axis, std::int64_t length) {
-    SweepCase candidate = best_;
-    const std::int64_t old = best_.shapes[input][axis];
-    candidate.shapes[input][axis] = length;
-    if (candidate.shapes.size() + candidate.output_shapes.size() > 1) {
-      for (std::vector<Shape>* shapes : {&candidate.shapes, &candidate.output_shapes}) {
-        for (Shape& shape : *shapes) std::ranges::replace(shape, old, length);
-      }
-    }
+  bool try_length(const std::string& name, std::int64_t length) {
+    Case candidate = best_;
+    candidate.lengths[name] = length;
     return accept(candidate);
   }
 
-  bool shorten(std::size_t input, std::size_t axis) {
-    const std::int64_t start = best_.shapes[input][axis];
+  bool shorten(const std::string& name) {
+    const std::int64_t start = best_.lengths[name];
+    if (allowed_.contains(name)) {
+      return std::ranges::any_of(allowed_.at(name), [&](std::int64_t length) {
+        return length < start && try_length(name, length);
+      });
+    }
     for (std::int64_t length = 1; length < std::min(start, kLongestTriedInTurn + 1); ++length) {
-      if (try_length(input, axis, length)) return true;
+      if (try_length(name, length)) return true;
     }
     // Steps that are powers of two keep the remainders for as long as they can.
     std::int64_t length = start;
     for (std::int64_t step = std::int64_t{1} << 40; step != 0; step /= 2) {
-      while (length - step > kLongestTriedInTurn && try_length(input, axis, length - step)) {
-        length -= step;
-      }
+      while (length - step > kLongestTriedInTurn && try_length(name, length - step)) length -= step;
     }
     return length != start;
   }
@@ -73,26 +83,24 @@ class Shrinker {
   template <class T>
   void drop(std::optional<T> TilingChoice::*member) {
     if (!(best_.choice.common.*member)) return;
-    SweepCase candidate = best_;
+    Case candidate = best_;
     (candidate.choice.common.*member).reset();
     accept(candidate);
   }
 
-  SweepCase best_;
+  Case best_;
   const Fault& finding_;
-  const std::function<SweepOutcome(const SweepCase&)>& run_;
+  const AllowedLengths& allowed_;
+  const std::function<CaseOutcome(const Case&)>& run_;
   int runs_ = 0;
 };
 
 }  // namespace
 
-bool is_same_finding(const Fault& a, const Fault& b) {
-  return a.id == b.id && a.severity == b.severity && a.file == b.file && a.line == b.line;
-}
-
-SweepCase shrink_case(const SweepCase& failing, const Fault& finding,
-                      const std::function<SweepOutcome(const SweepCase&)>& run) {
-  return Shrinker(failing, finding, run).shrink();
+Case shrink_case(Case failing, const Fault& finding, const AllowedLengths& allowed,
+                 const std::function<CaseOutcome(const Case&)>& run) {
+  name_lengths(failing);
+  return Shrinker(std::move(failing), finding, allowed, run).shrink();
 }
 
 }  // namespace hostcore::tools

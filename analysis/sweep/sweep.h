@@ -1,49 +1,80 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
+#include "sweep/search.h"
 
-#include "hostcore/check.h"
-#include "operators/operator.h"
-
-// Runs an operator under the checker over awkward shapes, dtypes and tilings. Cases and outcomes
-// are plain values, so the three steps (list, run, shrink) can each happen in another process.
+// Runs an operator on many cases, and says what failed and what never ran. `check` and `test` are
+// both this; only `test` has a reference.
 namespace hostcore::tools {
 
-struct SweepCase {
-  std::vector<Shape> shapes;  // as for Operator::problem_for
-  std::vector<DType> types;
-  std::map<std::string, std::string> attributes;
-  std::optional<DType> output_type;
-  std::vector<Shape> output_shapes;
-  std::string chip;  // as for find_chip, or empty; it stands in for choice.common.chip
-  Choice choice;
-  std::uint64_t seed = 0;
-  std::optional<std::pair<double, double>> range;  // of the inputs' values
+struct SweepRequest {
+  Case given;  // what it leaves open is varied
+  AllowedLengths allowed;
+  std::string case_file;  // if set, its cases run, and nothing is varied
+  bool only = false;      // likewise, with just the case given
+  Judging judging;
+  std::uint32_t threads = 0;  // 0 for every core
+  bool measures_lines = true;
+  bool shows_progress = false;
+  // The command that reruns a case is these two with the case's options between them.
+  std::string command_start;
+  std::string command_end;
 };
 
-struct SweepOutcome {
-  std::string refusal;  // why the operator does not take the case; empty if it ran
-  std::vector<Fault> findings;
-  std::uint32_t block_dim = 0;
+struct SweepReport {
+  struct Mistake {
+    Fault finding;  // as the smallest case shows it
+    std::size_t cases = 0;
+    std::string command;  // that reruns that case
+  };
+  struct Lines {
+    std::string file;
+    std::uint32_t first;
+    std::uint32_t last;
+  };
+
+  std::vector<CaseOutcome> outcomes;  // one for each case
+  std::vector<Mistake> mistakes;      // errors first
+  std::size_t ran = 0;
+  std::size_t failed = 0;
+  std::map<std::uint64_t, std::size_t> cases_by_key;  // empty for a built-in
+  std::vector<std::uint64_t> keys_never_run;
+  std::optional<std::vector<Lines>> lines_never_run;  // of the kernel, if they could be measured
 };
 
-// Varies what `given` leaves open and keeps the rest. Small cases come first.
-std::vector<SweepCase> list_cases(const Operator& op, const SweepCase& given);
+// The constructor finds the cases. Since that gives the same ones in any process, a caller may
+// spread `run` over machines and bring the outcomes to `conclude`. All throw InputError.
+class Sweep {
+ public:
+  // It borrows the operator.
+  Sweep(const Operator& op, SweepRequest request);
 
-SweepOutcome run_case(const Operator& op, const SweepCase& one, const CheckOptions& options);
+  const Operator& op() const { return op_; }
+  const CaseList& list() const { return list_; }
+  std::string command_for(const Case& one) const;
 
-// Whether the two are the same mistake, whatever their numbers.
-bool is_same_finding(const Fault& a, const Fault& b);
+  CaseOutcome run(std::size_t index) const;
+  std::vector<CaseOutcome> run_all() const;
+  // Shrinks each mistake to its smallest case, and measures which lines ran.
+  SweepReport conclude(std::vector<CaseOutcome> outcomes) const;
 
-// The smallest and plainest case found that still shows `finding`. `run` is run_case, or a wrapper.
-SweepCase shrink_case(const SweepCase& failing, const Fault& finding,
-                      const std::function<SweepOutcome(const SweepCase&)>& run);
+ private:
+  void for_each(const char* label, std::size_t count,
+                const std::function<void(std::size_t)>& work) const;
+  void find_mistakes(SweepReport& report) const;
+  void find_lines_never_run(SweepReport& report) const;
 
-// The case as options of `hostcore check`, quoted for a shell. Tiling bytes have no such form.
-std::string options_of(const SweepCase& one);
+  const Operator& op_;
+  SweepRequest request_;
+  CaseList list_;
+};
+
+// Each mistake, with how often it showed and the command for its smallest case.
+std::vector<Fault> findings_of(const SweepReport& report);
+// The counts, the keys and the lines that never ran. It leaves out the findings.
+std::string summary_text(const Sweep& sweep, const SweepReport& report);
+// The report of HOSTCORE_REPORT, with the keys and the lines added.
+std::string sweep_json(const Sweep& sweep, const SweepReport& report);
+// JUnit XML, with one test for each case.
+std::string sweep_junit(const Sweep& sweep, const SweepReport& report);
 
 }  // namespace hostcore::tools

@@ -112,12 +112,4 @@ Tensor generate_tensor(const TensorSpec& spec, const GenerateOptions& options,
   return tensor;
 }
 
-std::vector<Tensor> generate_inputs(const std::vector<std::optional<TensorSpec>>& specs,
-                                    const GenerateOptions& options) {
-  std::vector<Tensor> tensors;
-  for (const auto& spec : specs)
-    tensors.push_back(spec ? generate_tensor(*spec, options, tensors.size()) : Tensor{});
-  return tensors;
-}
-
 }  // namespace hostcore::tools

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "tensors/tensor.h"
 
@@ -15,12 +14,14 @@ enum class Edges : std::uint8_t {
   All,     // also ±inf and NaN
 };
 
+using Range = std::pair<double, double>;  // the least and the greatest value
+
 struct GenerateOptions {
   std::uint64_t seed = 0;
   Edges edges = Edges::All;
   // The ordinary values are uniform over this, within what the type holds. By default floats lie
   // in [-10, 10] and integers in [-100, 100].
-  std::optional<std::pair<double, double>> range;
+  std::optional<Range> range;
 };
 
 // "none", "finite" or "all". Throws InputError.
@@ -31,9 +32,5 @@ Edges parse_edges(std::string_view name);
 // tails go wrong, and one in every 256 between. Throws InputError.
 Tensor generate_tensor(const TensorSpec& spec, const GenerateOptions& options = {},
                        std::uint64_t stream = 0);
-
-// One tensor for each of Problem::inputs; an absent one has null data.
-std::vector<Tensor> generate_inputs(const std::vector<std::optional<TensorSpec>>& specs,
-                                    const GenerateOptions& options = {});
 
 }  // namespace hostcore::tools

@@ -22,6 +22,16 @@ Tensor allocate_tensor(const TensorSpec& spec) {
           gm_find(data)->padding};
 }
 
+std::vector<Tensor> copies_of(const std::vector<Tensor>& tensors) {
+  std::vector<Tensor> copies;
+  copies.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) {
+    copies.push_back(tensor.data != nullptr ? allocate_tensor(tensor.spec) : tensor);
+    if (tensor.data != nullptr) std::copy_n(tensor.data, tensor.spec.bytes(), copies.back().data);
+  }
+  return copies;
+}
+
 std::vector<std::uint64_t> position_of(const Shape& shape, std::uint64_t index) {
   std::vector<std::uint64_t> position(shape.size());
   for (std::size_t axis = shape.size(); axis-- > 0 && index != 0;) {
@@ -29,6 +39,18 @@ std::vector<std::uint64_t> position_of(const Shape& shape, std::uint64_t index) 
     index /= static_cast<std::uint64_t>(shape[axis]);
   }
   return position;
+}
+
+std::string with_ascii_punctuation(std::string_view text) {
+  static constexpr std::pair<std::string_view, char> kWide[] = {
+      {"，", ','}, {"、", ','}, {"（", '('}, {"）", ')'},     {"［", '['},    {"］", ']'},
+      {"【", '['}, {"】", ']'}, {"×", 'x'},  {"\u3000", ' '}, {"\u00A0", ' '}};
+  std::string plain(text);
+  for (const auto& [wide, narrow] : kWide) {
+    for (std::size_t at = 0; (at = plain.find(wide, at)) != std::string::npos;)
+      plain.replace(at, wide.size(), 1, narrow);
+  }
+  return plain;
 }
 
 DType parse_dtype(std::string_view text) {
@@ -68,7 +90,8 @@ Shape parse_shape(std::string_view text) {
     part.remove_prefix(std::min(part.size(), part.find_first_not_of(" \t")));
     return part.substr(0, part.find_last_not_of(" \t") + 1);
   };
-  std::string_view rest = trim(text);
+  const std::string plain = with_ascii_punctuation(text);
+  std::string_view rest = trim(plain);
   if (rest.empty()) throw refuse("is empty; write a scalar's as ()");
   if ((rest.front() == '(' && rest.back() == ')') || (rest.front() == '[' && rest.back() == ']')) {
     rest = trim(rest.substr(1, rest.size() - 2));

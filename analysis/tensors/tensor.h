@@ -38,8 +38,14 @@ struct Tensor {
 // Zeroed, and padded as the device pads. Throws InputError when there is no memory for it.
 Tensor allocate_tensor(const TensorSpec& spec);
 
+// For a kernel that may store to its inputs. A tensor with no data stays so.
+std::vector<Tensor> copies_of(const std::vector<Tensor>& tensors);
+
 // Where the element with this index in C order lies along each axis.
 std::vector<std::uint64_t> position_of(const Shape& shape, std::uint64_t index);
+
+// The text with the full-width commas, brackets and spaces of a Chinese keyboard as ASCII.
+std::string with_ascii_punctuation(std::string_view text);
 
 // "half", "fp16", "float16" or "DT_FLOAT16", in any case.
 DType parse_dtype(std::string_view text);

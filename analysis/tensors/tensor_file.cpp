@@ -21,6 +21,14 @@ std::string extension_of(const std::string& path) {
   return extension;
 }
 
+bool is_foreign(std::string_view extension) {
+  constexpr std::string_view kForeign[] = {".npz",         ".pt",  ".pth",  ".pkl",  ".pickle",
+                                           ".safetensors", ".txt", ".csv",  ".tsv",  ".json",
+                                           ".gz",          ".zip", ".h5",   ".hdf5", ".onnx",
+                                           ".mat",         ".xls", ".xlsx", ".pb",   ".parquet"};
+  return std::ranges::count(kForeign, extension) != 0;
+}
+
 [[noreturn]] void refuse(const InputFile& file, std::string_view cause) {
   throw InputError(fmt::format("{} {}", file.path(), cause));
 }
@@ -57,12 +65,8 @@ FileFormat format_of(const InputFile& file) {
     refuse(file,
            "is not a .npy file; if it is raw data, name it .bin and give --dtype and --shape");
   }
-  for (const std::string_view other : {".npz", ".pt", ".pth", ".pkl", ".safetensors", ".txt",
-                                       ".csv", ".json", ".gz", ".zip", ".h5", ".onnx"}) {
-    if (extension == other) {
-      refuse(file, fmt::format("is a {} file; save the array with numpy.save or tofile", other));
-    }
-  }
+  if (is_foreign(extension))
+    refuse(file, fmt::format("is a {} file; save the array with numpy.save or tofile", extension));
   return FileFormat::Raw;
 }
 
@@ -189,11 +193,20 @@ Tensor read_tensor(const std::string& path, const TensorHint& hint) {
   return TensorReader(std::make_shared<InputFile>(path), hint).load();
 }
 
-FileFormat format_for_path(const std::string& path, FileFormat otherwise) {
+std::optional<FileFormat> format_named_by(const std::string& path) {
   const std::string extension = extension_of(path);
   if (extension == ".npy") return FileFormat::Npy;
-  return extension == ".bin" || extension == ".raw" || extension == ".dat" ? FileFormat::Raw
-                                                                           : otherwise;
+  if (extension == ".bin" || extension == ".raw" || extension == ".dat") return FileFormat::Raw;
+  return std::nullopt;
+}
+
+FileFormat format_for_path(const std::string& path, FileFormat otherwise) {
+  if (const std::string extension = extension_of(path); is_foreign(extension)) {
+    throw InputError(fmt::format(
+        "cannot write {}: hostcore writes no {} files; name it .npy, or .bin for raw data", path,
+        extension));
+  }
+  return format_named_by(path).value_or(otherwise);
 }
 
 void write_tensor(OutputFile& file, const Tensor& tensor, FileFormat format) {

@@ -63,6 +63,8 @@ class TensorReader {
 Tensor read_tensor(const std::string& path, const TensorHint& hint = {});
 
 // .npy gives Npy; .bin, .raw and .dat give Raw.
+std::optional<FileFormat> format_named_by(const std::string& path);
+// The same for a file to write. Refuses the name of another format, such as .csv or .pt.
 FileFormat format_for_path(const std::string& path, FileFormat otherwise);
 
 // The caller commits the file.

@@ -9,8 +9,8 @@
 
 #include "compare/criterion.h"
 #include "hostcore/input_error.h"
+#include "operators/inputs.h"
 #include "tensors/element.h"
-#include "tensors/generate.h"
 
 namespace hostcore::tools {
 namespace {
@@ -108,6 +108,7 @@ Evaluator::Evaluator(const Operator& op, Problem problem, Choice fixed, Evaluato
       fixed_(std::move(fixed)),
       options_(std::move(options)) {
   if (fixed_.tiling_bytes) throw InputError("captured tiling bytes leave nothing to tune");
+  problem_.accepts_guessed_shapes = sample_.accepts_guessed_shapes = true;
   const Plan own = plan_untuned(op, problem_, fixed_);
   fixed_.common.chip = own.chip;
   if (target() == Target::Npu && !has_timing_data(*own.chip)) {
@@ -121,7 +122,7 @@ Evaluator::Evaluator(const Operator& op, Problem problem, Choice fixed, Evaluato
     if (is_built_in_ && target() == Target::Npu && problem_.output_shapes.empty()) {
       sample_ = shrink(problem_, op.name() == "matmul");
     }
-    options_.inputs = generate_inputs(sample_.inputs, {.edges = Edges::None});
+    options_.inputs = generate_inputs(op, sample_, {});
   }
   if (options_.inputs.size() != sample_.inputs.size()) {
     throw InputError(fmt::format("{} has {} inputs, but {} are given", op.name(),

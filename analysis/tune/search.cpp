@@ -111,7 +111,8 @@ Tuning tuning_of(const SearchResult& result, const Winner& winner) {
                 .choice = winner.choice.common,
                 .fields = winner.choice.fields,
                 .macros = winner.choice.macros,
-                .tiling_key = winner.choice.tiling_key};
+                .tiling_key = winner.choice.tiling_key,
+                .real_fields = winner.choice.real_fields};
   for (const auto& input : result.problem.inputs) {
     tuning.inputs.push_back(input ? to_string(*input) : "absent");
   }

@@ -62,7 +62,7 @@ Choice choice_of(const Candidate& candidate, Choice fixed) {
     } else if (name == "tail") {
       fixed.common.tail = parse_tail(value);
     } else if (name.starts_with("set:")) {
-      fixed.fields[short_name(name)] = parse_number<std::int64_t>(value, short_name(name));
+      fixed.set_field(short_name(name), value);
     } else if (name.starts_with("define:")) {
       fixed.macros[short_name(name)] = value;
     } else {
@@ -77,7 +77,8 @@ bool is_fixed(const std::string& setting, const Choice& fixed) {
   if (size != std::end(kSizes)) return (fixed.common.*size->member).has_value();
   if (setting == "tail") return fixed.common.tail.has_value();
   return setting.starts_with("define:") ? fixed.macros.contains(short_name(setting))
-                                        : fixed.fields.contains(short_name(setting));
+                                        : fixed.fields.contains(short_name(setting)) ||
+                                              fixed.real_fields.contains(short_name(setting));
 }
 
 std::string setting_name(const std::string& name) {
@@ -115,6 +116,8 @@ std::string options_text(const Choice& choice) {
   }
   if (choice.common.tail) add("tail", name_of(*choice.common.tail));
   for (const auto& [name, value] : choice.fields) add("set", fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : choice.real_fields)
+    add("set", fmt::format("{}={}", name, value));
   for (const auto& [name, value] : choice.macros) add("define", fmt::format("{}={}", name, value));
   if (choice.tiling_key) add("tiling-key", std::to_string(*choice.tiling_key));
   return text;

@@ -1,25 +1,41 @@
-"""Sweeps shapes, dtypes and tilings under the checker."""
+"""Sweeps shapes, dtypes and tilings under the checker, and against a reference."""
 
+import json
+import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
-from . import _native
-from ._errors import Finding, InputError
+import ml_dtypes
+import numpy as np
+
+from . import _native, _reference
+from ._compare import describe_criterion
+from ._errors import Finding
 from ._operators import Operator, OperatorLike, as_operator
-from ._problem import Attributes, Problem, Shapes, describe
+from ._problem import Attributes, Shapes, describe
 from ._spread import run_all
+
+Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    """True when no error was found. `commands[i]` shows `findings[i]` on its smallest case."""
+    """True when no error was found. `commands[i]` shows `findings[i]` on its smallest case.
+
+    `details` is what `hostcore check --json` prints, with the keys and lines that never ran.
+    """
 
     cases: int
     refused: int
     findings: list[Finding]
     commands: list[str]
+    summary: str = field(repr=False)
+    details: dict[str, Any] = field(repr=False)
+    junit: str = field(repr=False)
 
     def __bool__(self) -> bool:
         return all(finding.severity != "error" for finding in self.findings)
@@ -29,36 +45,46 @@ class CheckResult:
             f"{each}  rerun: {line}\n"
             for each, line in zip(self.findings, self.commands, strict=True)
         ]
-        return "".join(parts) + f"{self.cases} cases ran; {len(self.findings)} findings"
+        return "".join(parts) + self.summary.rstrip()
 
 
 @dataclass(frozen=True)
-class _Recipe:
+class Recipe:
+    """All that a sweep is made from, in a form that can be pickled."""
+
     op: Operator
-    problem: Problem
-    options: dict[str, object]
-    seed: int
-    auto_sync: bool | None
-    fail_on_warnings: bool | None
-    suppress: list[str]
+    request: dict[str, Any]
 
     def prepare(self) -> "_native.Sweep":
-        return _native.Sweep(
-            self.op.native,
-            self.problem,
-            self.options,
-            self.seed,
-            self.auto_sync,
-            self.fail_on_warnings,
-            self.suppress,
-        )
+        return _native.Sweep(self.op.native, self.request)
 
 
-def check(
+def _as_array(data: bytes, dtype: str, shape: list[int]) -> Any:
+    return np.frombuffer(data, getattr(ml_dtypes, dtype, dtype)).reshape(shape).copy()
+
+
+def _call_reference(
+    function: Callable[..., Any], inputs: Sequence[Any], attributes: str
+) -> list[Any] | str:
+    arrays = [each and _as_array(*each) for each in inputs]
+    try:
+        return _reference.call(function, arrays, attributes)
+    except Exception as error:
+        # The first frame is this one.
+        trace = error.__traceback__
+        return _reference.describe_error(error.with_traceback(trace and trace.tb_next))
+
+
+def make_recipe(
     op: OperatorLike,
     shape: Shapes | None = None,
     dtype: object = None,
     *,
+    reference: Callable[..., Any] | None = None,
+    criteria: Mapping[str, Any] | None = None,
+    cases: str | os.PathLike[str] | None = None,
+    dims: Mapping[str, int | Iterable[int]] | None = None,
+    ranges: Range | Mapping[str, Range] | None = None,
     attrs: Attributes | None = None,
     out_dtype: object = None,
     out_shape: Shapes | None = None,
@@ -66,36 +92,67 @@ def check(
     auto_sync: bool | None = None,
     fail_on_warnings: bool | None = None,
     suppress: Sequence[str] = (),
-    executor: Executor | None = None,
+    lines: bool = True,
     **options: object,
-) -> CheckResult:
-    """Varies whatever is not given. An executor's workers need the project at the same path."""
-    problem = describe(shape, dtype, attrs, out_dtype, out_shape)
+) -> Recipe:
+    operator = as_operator(op)
     suppress = [suppress] if isinstance(suppress, str) else list(suppress)
-    recipe = _Recipe(as_operator(op), problem, options, seed, auto_sync, fail_on_warnings, suppress)
-    sweep = recipe.prepare()
-    refusals = []
-    first_seen: dict[tuple[str, str, str, int], tuple[int, int]] = {}
-    for index, (refusal, rows) in sorted(run_all(recipe, sweep, executor)):
-        if refusal:
-            refusals.append(refusal)
-        for number, finding in enumerate(Finding(*row) for row in rows):
-            first_seen.setdefault(
-                (finding.id, finding.severity, finding.file, finding.line), (index, number)
-            )
-    if len(refusals) == len(sweep):
-        raise InputError(
-            f"the operator took none of the cases: {next(iter(refusals), 'there are none')}"
-        )
-
-    shrunk = [sweep.shrink(*place) for place in first_seen.values()]
-    command = f"hostcore check {shlex.quote(recipe.op.source)}"
     switches = " --no-auto-sync" if auto_sync is False else ""
     switches += " --fail-on-warnings" if fail_on_warnings else ""
     switches += "".join(f" --suppress {shlex.quote(each)}" for each in suppress)
-    return CheckResult(
-        len(sweep) - len(refusals),
-        len(refusals),
-        [Finding(*row) for _, row in shrunk],
-        [f"{command} {case.strip()}{switches}" for case, _ in shrunk],
-    )
+    by_output = {name: each for name, each in (criteria or {}).items() if isinstance(each, Mapping)}
+    if general := {name: each for name, each in (criteria or {}).items() if name not in by_output}:
+        by_output[""] = general
+    if reference is not None:
+        file = getattr(getattr(reference, "__code__", None), "co_filename", "FILE.py")
+        switches += f" --reference {shlex.quote(file)}"
+    by_input = ranges if isinstance(ranges, Mapping) else {"": ranges} if ranges else {}
+    request = {
+        "problem": describe(shape, dtype, attrs, out_dtype, out_shape),
+        "options": options,
+        "reference": reference and partial(_call_reference, reference),
+        "criteria": {name: describe_criterion(**each) for name, each in by_output.items()},
+        "case_file": "" if cases is None else os.path.abspath(cases),
+        "dims": {
+            name: [int(length) for length in (each if isinstance(each, Iterable) else [each])]
+            for name, each in (dims or {}).items()
+        },
+        "ranges": {name: (float(low), float(high)) for name, (low, high) in by_input.items()},
+        "seed": seed,
+        "auto_sync": auto_sync,
+        "fail_on_warnings": fail_on_warnings,
+        "suppress": suppress,
+        "lines": bool(lines),
+        "command_start": f"hostcore {'test' if reference else 'check'} {shlex.quote(operator.source)}",
+        "command_end": switches,
+    }
+    return Recipe(operator, request)
+
+
+def check(
+    op: OperatorLike,
+    shape: Shapes | None = None,
+    dtype: object = None,
+    *,
+    executor: Executor | None = None,
+    **arguments: Any,
+) -> CheckResult:
+    """Varies whatever is not given, until it has reached every tiling key that it can.
+
+    A shape may name its dimensions, as in ["M,N", "N"], and `dims` may list each one's lengths.
+    With a `reference` function, outputs are compared too: `criteria` holds keywords of `compare`,
+    or such a dict under an output's name. `cases` is an msOpST JSON file to run instead. `ranges`
+    is the inputs' least and greatest value, or such a pair under an input's name.
+
+    It also takes `attrs`, `out_dtype`, `out_shape`, `seed`, `auto_sync`, `fail_on_warnings`,
+    `suppress` and `lines`. An executor's workers need the project at the same path.
+    """
+    recipe = make_recipe(op, shape, dtype, **arguments)
+    sweep = recipe.prepare()
+    outcomes = None
+    if executor is not None:
+        outcomes = [outcome for _, outcome in sorted(run_all(recipe, sweep, executor))]
+    result = sweep.conclude(outcomes)
+    result["findings"] = [Finding(*row) for row in result["findings"]]
+    result["details"] = json.loads(result.pop("json"))
+    return CheckResult(**result)

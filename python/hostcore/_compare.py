@@ -35,29 +35,17 @@ def _as_array(value: Array) -> Array:
     return np.asarray(value) if isinstance(value, list | tuple | int | float) else value
 
 
-def compare(
-    actual: Array,
-    expected: Array,
+def describe_criterion(
     *,
     ulp: int | None = None,
     rtol: float | None = None,
     atol: float | None = None,
     vendor: bool = False,
     fraction: float = 0,
-    nan: Literal["equal", "bits", "never"] = "equal",
+    nan: str = "equal",
     signed_zeros: bool | None = None,
-    reference: Array = None,
-    op: OperatorLike | None = None,
-    inputs: Sequence[Array] = (),
-    output: int = 0,
-    attrs: Attributes | None = None,
-    **options: object,
-) -> Comparison:
-    """Compares bit for bit, unless one of `ulp`, `rtol` with `atol`, or `vendor` is given.
-
-    With `op` and its `inputs`, wrong elements are traced to their core, tile and source line.
-    With an independent `reference`, the result says which side is off.
-    """
+) -> dict[str, Any]:
+    """Checks the keywords, and puts them in the form that the library reads."""
     # In the order of the library's Criterion::Kind, after Exact.
     chosen = [ulp is not None, rtol is not None or atol is not None, bool(vendor)]
     if sum(chosen) > 1:
@@ -71,8 +59,44 @@ def compare(
     limits["ulp"] = int(limits["ulp"])
     signed_zeros = None if signed_zeros is None else bool(signed_zeros)
     kind = chosen.index(True) + 1 if any(chosen) else 0
-    criterion = {"kind": kind, "nan": nan, "signed_zeros": signed_zeros, **limits}
+    return {"kind": kind, "nan": nan, "signed_zeros": signed_zeros, **limits}
 
+
+def compare(
+    actual: Array,
+    expected: Array,
+    *,
+    ulp: int | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    vendor: bool = False,
+    fraction: float = 0,
+    nan: Literal["equal", "bits", "never"] = "equal",
+    signed_zeros: bool | None = None,
+    allow_vacuous: bool = False,
+    reference: Array = None,
+    op: OperatorLike | None = None,
+    inputs: Sequence[Array] = (),
+    output: int = 0,
+    attrs: Attributes | None = None,
+    **options: object,
+) -> Comparison:
+    """Compares bit for bit, unless one of `ulp`, `rtol` with `atol`, or `vendor` is given.
+
+    With `op` and its `inputs`, wrong elements are traced to their core, tile and source line.
+    With an independent `reference`, the result says which side is off. An expected array that
+    is empty or almost all NaN fails, unless `allow_vacuous` is set.
+    """
+    criterion = describe_criterion(
+        ulp=ulp,
+        rtol=rtol,
+        atol=atol,
+        vendor=vendor,
+        fraction=fraction,
+        nan=nan,
+        signed_zeros=signed_zeros,
+    )
+    criterion["allow_vacuous"] = bool(allow_vacuous)
     rerun = None
     if op is not None:
         rerun = {

@@ -1,6 +1,6 @@
 """Puts what to compute into the text that the library parses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,16 @@ import numpy as np
 from ._arrays import dtype_name
 
 # One for all inputs, or one for each.
-Shapes = int | str | Sequence[int] | Sequence[Sequence[int]]
+Shapes = int | str | Sequence[int] | Sequence[Sequence[int | str] | None]
 Attributes = Mapping[str, object]
 Problem = dict[str, Any]
+
+
+def _shape_text(shape: object) -> str:
+    """None stands for an absent input."""
+    if isinstance(shape, Iterable) and not isinstance(shape, str):
+        return f"({','.join(map(str, shape))})"
+    return str(shape)
 
 
 def _shape_texts(shapes: Shapes | None) -> list[str]:
@@ -20,7 +27,7 @@ def _shape_texts(shapes: Shapes | None) -> list[str]:
         return [str(shapes)]
     if all(isinstance(length, int | np.integer) for length in shapes):
         return [f"({','.join(map(str, shapes))})"]
-    return [text for shape in shapes for text in _shape_texts(shape)]
+    return [_shape_text(shape) for shape in shapes]
 
 
 def _attribute_text(value: object) -> str:

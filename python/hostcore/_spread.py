@@ -28,12 +28,9 @@ def _run_piece(recipe: Recipe, indices: range) -> dict[int, Any]:
 
 
 def run_all(
-    recipe: Recipe, items: Items, executor: Executor | None, seconds: float = math.inf
+    recipe: Recipe, items: Items, executor: Executor, seconds: float = math.inf
 ) -> Iterator[tuple[int, Any]]:
     """Yields each index with its result, in any order. Stops after `seconds`, given a result."""
-    if executor is None:
-        yield from ((index, items.run(index)) for index in range(len(items)))
-        return
     deadline = time.monotonic() + seconds
     step = max(_LEAST_PIECE, math.ceil(len(items) / _MOST_PIECES))
     pieces = (range(len(items))[start : start + step] for start in range(0, len(items), step))

@@ -23,6 +23,8 @@ Options read_options(const nb::dict& given) {
       if (!nb::try_cast(value, options.run.threads) || options.run.threads == 0) {
         throw InputError("threads must be a positive whole number, not " + text);
       }
+    } else if (name == "debug") {
+      if (nb::bool_(value)) options.choice.macros[tools::kDebugMacro] = "1";
     } else if (name == "defines") {
       for (const auto& [macro, meaning] : nb::cast<nb::dict>(value))
         options.choice.macros[nb::str(macro).c_str()] = nb::str(meaning).c_str();
@@ -88,5 +90,6 @@ NB_MODULE(_native, module) {
   bind_operators(module);
   bind_kernels(module);
   bind_sweeps(module);
+  bind_tuner(module);
   bind_compare(module);
 }

@@ -22,6 +22,8 @@ using tools::Tensor;
 
 void refuse_unknown_settings(const char* name, const tools::Choice& choice) {
   if (!choice.macros.empty()) throw InputError(fmt::format("{} takes no defines", name));
+  if (!choice.real_fields.empty())
+    throw InputError(fmt::format("{} has no option '{}'", name, choice.real_fields.begin()->first));
   if (!choice.fields.empty())
     throw InputError(fmt::format("{} has no option '{}'", name, choice.fields.begin()->first));
 }
@@ -87,7 +89,9 @@ nb::object call_matmul(nb::handle a, nb::handle b, nb::object out,
 nb::list run_operator(const tools::Operator& op, const nb::list& inputs, const nb::list& outs,
                       const nb::dict& extras, const nb::dict& given) {
   const Options options = read_options(given);
-  const tools::Problem problem = problem_of(nb::borrow<nb::sequence>(inputs), extras);
+  tools::Problem problem = problem_of(nb::borrow<nb::sequence>(inputs), extras);
+  // The caller's own outputs have to match the guess, and so confirm it.
+  problem.accepts_guessed_shapes = outs.size() != 0;
   const tools::Plan plan = released([&] { return op.plan(problem, options.choice); });
   if (outs.size() != 0 && outs.size() != plan.outputs.size()) {
     throw InputError(fmt::format("{} has {} outputs, but out has {}", op.name(),

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 
 #include "base/process.h"
+#include "compare/criterion.h"
 #include "operators/operator.h"
 
 // Keyword arguments and results, between Python's form and the library's.
@@ -15,8 +16,12 @@ struct Options {
   RunOptions run;
 };
 
-// chip, mode, threads and defines; any other name is a tiling setting, as in `hostcore tune`.
+// chip, mode, threads, debug and defines; any other name is a tiling setting, as in `hostcore
+// tune`.
 Options read_options(const nb::dict& given);
+
+// From the dict that _compare.py makes.
+tools::Criterion criterion_of(const nb::dict& given);
 
 // Raises KernelFault for an error, and warns of other findings.
 void report(const LaunchResult& result);
@@ -46,6 +51,7 @@ void show_progress(std::string_view step);
 void bind_operators(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_sweeps(nb::module_& module);
+void bind_tuner(nb::module_& module);
 void bind_compare(nb::module_& module);
 
 }  // namespace hostcore::python

@@ -27,18 +27,12 @@ tools::Problem with_extras(tools::Problem problem, const nb::dict& given) {
 
 }  // namespace
 
-std::vector<tools::Shape> shapes_of(const nb::dict& given) {
-  return parse_each(given, "shapes", tools::parse_shape);
-}
-
-std::vector<DType> types_of(const nb::dict& given) {
-  return parse_each(given, "dtypes", tools::parse_dtype);
-}
-
 tools::Problem extras_of(const nb::dict& given) { return with_extras({}, given); }
 
 tools::Problem problem_of(const tools::Operator& op, const nb::dict& given) {
-  return with_extras(op.problem_for(shapes_of(given), types_of(given)), given);
+  return with_extras(op.problem_for(parse_each(given, "shapes", tools::parse_shape),
+                                    parse_each(given, "dtypes", tools::parse_dtype)),
+                     given);
 }
 
 tools::Problem problem_of(const nb::sequence& inputs, const nb::dict& given) {

@@ -1,153 +1,164 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "arrays.h"
+#include "hostcore/input_error.h"
 #include "options.h"
-#include "problem.h"
 #include "sweep/sweep.h"
-#include "tune/report.h"
 
-// `check` and `tune`, in steps whose arguments and results can be pickled.
+// `check` and `test`, in steps whose arguments and results can be pickled.
 namespace hostcore::python {
 namespace {
 
 using namespace tools;
+using Texts = std::vector<std::string>;
 
-// Every process lists the same cases, so an index names one.
-class Sweep {
- public:
-  Sweep(const Operator& op, const nb::dict& problem, const nb::dict& options, std::uint64_t seed,
-        std::optional<bool> auto_sync, std::optional<bool> fail_on_warnings,
-        std::vector<std::string> suppressions)
-      : op_(op),
-        check_{.auto_sync = auto_sync,
-               .fail_on_warnings = fail_on_warnings,
-               .suppressions = std::move(suppressions)} {
-    const Problem extras = extras_of(problem);
-    SweepCase given{.shapes = shapes_of(problem),
-                    .types = types_of(problem),
-                    .attributes = extras.attributes,
-                    .output_type = extras.output_type,
-                    .output_shapes = extras.output_shapes,
-                    .choice = read_options(options).choice,
-                    .seed = seed};
-    if (const Chip* chip = std::exchange(given.choice.common.chip, nullptr))
-      given.chip = chip->name;
-    cases_ = released([&] { return list_cases(op, given); });
+// A Fault's members in order, and a CaseOutcome's.
+using FaultRow = std::tuple<int, int, std::string, std::string, std::uint32_t, std::string,
+                            std::int32_t, bool, std::uint32_t, Texts, std::uint64_t, std::uint32_t>;
+using OutcomeRow = std::tuple<std::string, std::vector<FaultRow>, std::uint32_t, std::uint64_t>;
+
+OutcomeRow row_of(const CaseOutcome& outcome) {
+  std::vector<FaultRow> faults;
+  faults.reserve(outcome.findings.size());
+  for (const Fault& fault : outcome.findings) {
+    faults.emplace_back(static_cast<int>(fault.id), static_cast<int>(fault.severity), fault.message,
+                        fault.file, fault.line, fault.kernel, fault.core, fault.on_cube_core,
+                        fault.cores_launched, fault.notes, fault.occurrences, fault.cores_affected);
   }
+  return {outcome.refusal, faults, outcome.block_dim, outcome.tiling_key};
+}
 
-  std::size_t size() const { return cases_.size(); }
+CaseOutcome outcome_of(const OutcomeRow& row) {
+  const auto& [refusal, faults, block_dim, key] = row;
+  CaseOutcome outcome{refusal, {}, block_dim, key};
+  const auto fault_of = [](int id, int severity, const auto&... others) {
+    return Fault{static_cast<FaultId>(id), static_cast<Severity>(severity), others...};
+  };
+  for (const FaultRow& fault : faults) outcome.findings.push_back(std::apply(fault_of, fault));
+  return outcome;
+}
 
-  // Gives why the operator refused the case, and the findings.
-  nb::tuple run(std::size_t index) const {
-    const SweepOutcome outcome = released([&] { return run_case(op_, cases_.at(index), check_); });
-    return nb::make_tuple(outcome.refusal, rows_of(outcome.findings));
-  }
-
-  // The options of the smallest case that shows the finding, and the finding as it is there.
-  nb::tuple shrink(std::size_t index, std::size_t finding) const {
-    const auto run_one = [&](const SweepCase& one) { return run_case(op_, one, check_); };
-    const auto [options, fault] = released([&] {
-      const Fault first = run_one(cases_.at(index)).findings.at(finding);
-      const SweepCase smallest = shrink_case(cases_[index], first, run_one);
-      for (const Fault& again : run_one(smallest).findings) {
-        if (is_same_finding(first, again)) return std::pair(options_of(smallest), again);
-      }
-      return std::pair(options_of(cases_[index]), first);
-    });
-    return nb::make_tuple(options, rows_of({fault})[0]);
-  }
-
- private:
-  const Operator& op_;
-  CheckOptions check_;
-  std::vector<SweepCase> cases_;
-};
-
-// Status, reason, blockDim, estimate and bottleneck.
-using Verdict = std::tuple<int, std::string, std::uint32_t, std::optional<double>, std::string>;
-
-class Tuner {
- public:
-  Tuner(const Operator& op, const nb::dict& given, const nb::dict& settings,
-        const std::string& target, const Axes& named_axes) {
-    const Problem problem = problem_of(op, given);
-    const Options options = read_options(settings);
-    Axes axes;
-    for (const auto& [name, values] : named_axes) axes[setting_name(name)] = values;
-    const nb::gil_scoped_release unlocked;
-    evaluator_.emplace(op, problem, options.choice,
-                       EvaluatorOptions{.target = parse_target(target), .run = options.run});
-    candidates_ = list_candidates(op, problem, evaluator_->fixed(), axes);
-  }
-
-  std::size_t size() const { return candidates_.size(); }
-
-  nb::tuple search(double seconds) const {
-    return describe(released([&] {
-      return tools::search(*evaluator_, candidates_, {seconds, is_interrupted});
-    }));
-  }
-
-  Verdict evaluate(std::size_t index) const {
-    const Evaluation result = released([&] { return evaluator_->evaluate(candidates_.at(index)); });
-    return {static_cast<int>(result.status), result.reason, result.block_dim,
-            result.npu_estimate_us, result.bottleneck};
-  }
-
-  // Candidates with no verdict were not run.
-  nb::tuple conclude(const std::map<std::size_t, Verdict>& verdicts) const {
-    std::vector<Evaluation> evaluations;
-    for (const Candidate& candidate : candidates_) evaluations.push_back({.candidate = candidate});
-    for (const auto& [index, verdict] : verdicts) {
-      const auto& [status, reason, block_dim, estimate, bottleneck] = verdict;
-      evaluations.at(index) = {
-          candidates_[index], static_cast<Evaluation::Status>(status), reason, block_dim, estimate,
-          bottleneck};
+// `call` is from _check.py, and the Python object of the sweep keeps it alive. It takes each input
+// as its bytes, dtype and shape, and gives arrays, or else the text of an error.
+Reference reference_of(nb::handle call) {
+  return [call](const Problem& problem, const std::string& attributes) {
+    const nb::gil_scoped_acquire locked;
+    nb::list inputs;
+    for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
+      const Tensor& input = problem.values[i];
+      inputs.append(!problem.inputs[i]
+                        ? nb::none()
+                        : nb::object(nb::make_tuple(nb::bytes(input.data, input.spec.bytes()),
+                                                    name_of(input.spec.type), input.spec.shape)));
     }
-    SearchResult result =
-        released([&] { return tools::conclude(*evaluator_, std::move(evaluations)); });
-    if (verdicts.size() != size())
-      result.stopped = "the search ended before all candidates had run";
-    return describe(result);
-  }
+    const nb::object result = call(inputs, attributes);
+    if (nb::isinstance<nb::str>(result))
+      throw InputError("the reference " + nb::cast<std::string>(result));
+    std::vector<std::optional<Tensor>> outputs;
+    for (const nb::handle array : result) {
+      outputs.emplace_back();
+      if (!array.is_none())
+        outputs.back() = copies_of({borrow(array, Use::Read, "the reference's output")})[0];
+    }
+    return outputs;
+  };
+}
 
- private:
-  // The table, JSON, CSV and HTML, and the winner's settings.
-  static nb::tuple describe(const SearchResult& result) {
-    constexpr std::size_t kTableRows = 15;
-    const auto best = result.winner ? std::optional(result.ranked.front().candidate) : std::nullopt;
-    return nb::make_tuple(to_table(result, kTableRows), to_json(result), to_csv(result),
-                          to_html(result), best);
-  }
+// From the dict that _check.py makes.
+SweepRequest request_of(const nb::dict& given) {
+  const Options options = read_options(nb::cast<nb::dict>(given["options"]));
+  SweepRequest request{
+      .given = {.choice = options.choice},
+      .allowed = nb::cast<AllowedLengths>(given["dims"]),
+      .case_file = nb::cast<std::string>(given["case_file"]),
+      .judging = {.check = {.auto_sync = nb::cast<std::optional<bool>>(given["auto_sync"]),
+                            .fail_on_warnings =
+                                nb::cast<std::optional<bool>>(given["fail_on_warnings"]),
+                            .numerics = false,
+                            .suppressions = nb::cast<Texts>(given["suppress"])}},
+      .threads = options.run.threads,
+      .measures_lines = nb::cast<bool>(given["lines"]),
+      .command_start = nb::cast<std::string>(given["command_start"]),
+      .command_end = nb::cast<std::string>(given["command_end"])};
+  Case& one = request.given;
+  const nb::object problem = given["problem"];
+  for (const std::string& text : nb::cast<Texts>(problem["shapes"]))
+    one.shapes.push_back(ShapePattern::parse(text));
+  for (const std::string& text : nb::cast<Texts>(problem["out_shapes"]))
+    one.output_shapes.push_back(ShapePattern::parse(text));
+  for (const std::string& text : nb::cast<Texts>(problem["dtypes"]))
+    one.types.push_back(parse_dtype(text));
+  for (const std::string& text : nb::cast<Texts>(problem["out_dtype"]))
+    one.output_type = parse_dtype(text);
+  one.attributes = nb::cast<std::map<std::string, std::string>>(problem["attrs"]);
+  one.values = {.seed = nb::cast<std::uint64_t>(given["seed"]),
+                .ranges = nb::cast<std::map<std::string, Range>>(given["ranges"])};
+  for (const auto& [name, criterion] : nb::cast<nb::dict>(given["criteria"]))
+    request.judging.criteria[nb::cast<std::string>(name)] =
+        criterion_of(nb::cast<nb::dict>(criterion));
+  if (const nb::object call = given["reference"]; !call.is_none())
+    request.judging.reference = reference_of(call);
+  return request;
+}
 
-  std::optional<Evaluator> evaluator_;
-  std::vector<Candidate> candidates_;
-};
+nb::dict conclude(const Sweep& sweep, const std::optional<std::vector<OutcomeRow>>& rows) {
+  const SweepReport report = interruptible([&] {
+    std::vector<CaseOutcome> outcomes;
+    for (const OutcomeRow& row : rows.value_or(std::vector<OutcomeRow>()))
+      outcomes.push_back(outcome_of(row));
+    return sweep.conclude(rows ? outcomes : sweep.run_all());
+  });
+  std::vector<Fault> findings;
+  Texts commands;
+  for (const SweepReport::Mistake& mistake : report.mistakes) {
+    findings.push_back(mistake.finding);
+    commands.push_back(mistake.command);
+  }
+  nb::dict result;
+  result["cases"] = report.ran;
+  result["refused"] = report.outcomes.size() - report.ran;
+  result["findings"] = rows_of(findings);
+  result["commands"] = commands;
+  result["json"] = sweep_json(sweep, report);
+  result["summary"] = summary_text(sweep, report);
+  result["junit"] = sweep_junit(sweep, report);
+  return result;
+}
 
 }  // namespace
 
 void bind_sweeps(nb::module_& module) {
   using namespace nb::literals;
-  using Switch = std::optional<bool>;
   nb::class_<Sweep>(module, "Sweep")
-      .def(nb::init<const Operator&, const nb::dict&, const nb::dict&, std::uint64_t, Switch,
-                    Switch, std::vector<std::string>>(),
-           "op"_a, "problem"_a, "options"_a, "seed"_a, "auto_sync"_a.none(),
-           "fail_on_warnings"_a.none(), "suppressions"_a, nb::keep_alive<1, 2>())
-      .def("__len__", &Sweep::size)
-      .def("run", &Sweep::run)
-      .def("shrink", &Sweep::shrink);
-  nb::class_<Tuner>(module, "Tuner")
-      .def(nb::init<const Operator&, const nb::dict&, const nb::dict&, const std::string&,
-                    const Axes&>(),
-           nb::keep_alive<1, 2>())
-      .def("__len__", &Tuner::size)
-      .def("search", &Tuner::search)
-      .def("run", &Tuner::evaluate)
-      .def("conclude", &Tuner::conclude);
+      .def(
+          "__init__",
+          [](Sweep* self, const Operator& op, const nb::dict& given) {
+            const SweepRequest request = request_of(given);
+            interruptible([&] { new (self) Sweep(op, request); });
+          },
+          nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+      .def("__len__", [](const Sweep& sweep) { return sweep.list().cases.size(); })
+      .def("name",
+           [](const Sweep& sweep, std::size_t index) {
+             const Case& one = sweep.list().cases.at(index);
+             return one.name.empty() ? options_of(one) : one.name;
+           })
+      .def("run",
+           [](const Sweep& sweep, std::size_t index) {
+             return row_of(interruptible([&] { return sweep.run(index); }));
+           })
+      .def("judge",
+           [](const Sweep& sweep, std::size_t index) {
+             const CaseOutcome outcome = interruptible([&] { return sweep.run(index); });
+             return nb::make_tuple(outcome.refusal, rows_of(outcome.findings),
+                                   sweep.command_for(sweep.list().cases[index]));
+           })
+      .def("conclude", conclude, "outcomes"_a.none());
 }
 
 }  // namespace hostcore::python

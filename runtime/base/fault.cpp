@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/debugger.h"
 #include "base/raise.h"
 #include "hostcore/detail/instruction.h"
 
@@ -52,6 +53,7 @@ Fault make_fault(FaultId id, detail::Site site, std::string text, std::vector<st
 }
 
 void raise(FaultId id, detail::Site site, std::string text, std::vector<std::string> notes) {
+  hostcore_finding();
   throw KernelFault{make_fault(id, site, std::move(text), std::move(notes))};
 }
 

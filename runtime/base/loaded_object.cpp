@@ -26,7 +26,11 @@ void for_each_object(Visit visit) {
                   &visit);
 }
 
+}  // namespace
+
 #ifdef HOSTCORE_BACKTRACE_HEADER
+namespace {
+
 void ignore_error(void* /*data*/, const char* /*text*/, int /*number*/) {}
 
 // A state knows only the libraries that were loaded when it was first used, and cannot be freed.
@@ -52,6 +56,8 @@ int keep_users_line(void* found, std::uintptr_t /*address*/, const char* file, i
   return 1;
 }
 
+}  // namespace
+
 SourceLine users_line_at(std::uintptr_t address) {
   static ForkSafeMutex mutex;
   const std::lock_guard lock(mutex);
@@ -63,8 +69,6 @@ SourceLine users_line_at(std::uintptr_t address) {
 #else
 SourceLine users_line_at(std::uintptr_t /*address*/) { return {}; }
 #endif
-
-}  // namespace
 
 bool LoadedObject::has_code_at(std::uintptr_t address) const {
   return std::ranges::any_of(code,

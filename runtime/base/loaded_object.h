@@ -32,8 +32,9 @@ struct SourceLine {
   std::uint32_t line = 0;
 };
 
-// The innermost line on the trap's stack that is neither hostcore's nor the standard library's.
+// The innermost line at an address, or on a trap's stack, that is not hostcore's or the library's.
 // It is known if the code has line numbers, and hostcore was built with libbacktrace.
+SourceLine users_line_at(std::uintptr_t address);
 SourceLine users_line_of(const Trap& trap);
 
 }  // namespace hostcore

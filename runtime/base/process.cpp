@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -203,8 +204,11 @@ DraftName::~DraftName() {
   }
 }
 
-StandardOutputDiversion::StandardOutputDiversion() : saved_(dup(STDOUT_FILENO)) {
-  point_standard_output_at(STDERR_FILENO);
+StandardOutputDiversion::StandardOutputDiversion(To to)
+    : saved_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) {
+  const int nowhere = to == To::Nowhere ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
+  point_standard_output_at(nowhere >= 0 ? nowhere : STDERR_FILENO);
+  if (nowhere >= 0) close(nowhere);
 }
 
 StandardOutputDiversion::~StandardOutputDiversion() {

@@ -48,11 +48,13 @@ class HOSTCORE_API DraftName {
   std::string path_;
 };
 
-// While one lives, whatever the process prints to standard output goes to standard error. With it
+// While one lives, whatever the process prints to standard output goes elsewhere. With it
 // the command keeps a kernel's or a tiling function's printf out of its JSON and its tensors.
 class HOSTCORE_API StandardOutputDiversion {
  public:
-  StandardOutputDiversion();
+  enum class To : bool { Error, Nowhere };
+
+  explicit StandardOutputDiversion(To to = To::Error);
   StandardOutputDiversion(const StandardOutputDiversion&) = delete;
   StandardOutputDiversion& operator=(const StandardOutputDiversion&) = delete;
   ~StandardOutputDiversion();

@@ -167,6 +167,8 @@ void note_kernel_library(const void* address) {
   }
 }
 
+bool kernels_are_stopped() { return are_kernels_stopped; }
+
 void prepare_traps() {
   // The first call loads the unwinder, which a handler must not do.
   void* frame = nullptr;

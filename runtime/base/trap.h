@@ -50,6 +50,9 @@ const void* base_of_user_stack();
 // stop_kernels may stop it at any instruction.
 HOSTCORE_API void note_kernel_library(const void* address);
 
+// True from Ctrl-C until its InterruptScope ends.
+HOSTCORE_API bool kernels_are_stopped();
+
 // The rest serves the signal handlers in process.cpp.
 
 void prepare_traps();

@@ -1,8 +1,10 @@
 #include "machine/kernel_crash.h"
 
+#include "base/debugger.h"
 #include "base/loaded_object.h"
 #include "base/raise.h"
 #include "base/trap.h"
+#include "machine/core.h"
 
 namespace hostcore {
 namespace {
@@ -50,6 +52,7 @@ Fault fault_of(const Trap& trap) {
 }  // namespace
 
 void run_kernel_code(void (*body)(const void*), const void* context) {
+  hostcore_core = static_cast<std::int32_t>(Core::current_or_null()->identity.block_index);
   if (const Trap* trap = run_trapping(UserCode::Kernel, body, context)) throw_fault(*trap);
 }
 

@@ -1,1 +1,1 @@
-hostcore_add_layer(observers */*.cpp)
+hostcore_add_layer(observers *.cpp */*.cpp)

@@ -19,6 +19,7 @@ struct Operand {
   ge::Format format = ge::FORMAT_ND;
   const void* values = nullptr;     // an input's, where the tiling function may read them
   bool copies_first_shape = false;  // an output whose inferred shape is the first input's
+  bool is_guess = false;            // likewise, but because nothing gave it a shape
 
   std::uint64_t elements() const;
   std::uint64_t bytes() const;
@@ -43,7 +44,8 @@ struct Call {
   Operands outputs;
   std::vector<Attribute> attributes;  // all that are declared, in order
   Combination combination;            // set by HostOperator::resolve
-  std::vector<std::string> warnings;  // about what had to be guessed
+  std::vector<std::string> warnings;  // about what works here but may not on an NPU
+  bool mutes_logs = false;            // of the tiling function
 };
 
 // The context's view of a call, which it borrows.

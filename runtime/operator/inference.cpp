@@ -146,7 +146,10 @@ void HostOperator::infer_shapes(Call& call) const {
   if (const auto infer = definition_.functions.infer_shape) {
     ge::graphStatus status = ge::GRAPH_SUCCESS;
     try {
-      run_guarded(what, [&] { status = infer(&context); });
+      run_guarded(what, [&] {
+        if (package_->mutes_logs != nullptr) *package_->mutes_logs = call.mutes_logs;
+        status = infer(&context);
+      });
     } catch (const InputError& error) {
       refuse(error.what(), remedy);
     }
@@ -165,10 +168,7 @@ void HostOperator::infer_shapes(Call& call) const {
       if (context.output_was_asked_for[index]) {
         shape = dims_of(view.node.outputs.tensors[index].GetOriginShape());
       } else if ((shape = shape_of_input(0, k))) {
-        if (k == 0) {
-          call.warnings.push_back(text(definition_.type, " infers no shape for ", name,
-                                       ", so it has the first input's; --out-shape gives another"));
-        }
+        call.outputs[i][k].is_guess = true;
       } else {
         refuse(definition_.type, " infers no shape for ", name, remedy);
       }

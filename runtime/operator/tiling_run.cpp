@@ -1,6 +1,7 @@
 // HostOperator::tile: runs the project's tiling function.
 
 #include <algorithm>
+#include <fstream>
 
 #include "hostcore/blocks.h"
 #include "hostcore/detail/matmul_tiler.h"
@@ -42,6 +43,40 @@ void require_values(const Definition& definition, Side& inputs, bool has_failed)
   }
 }
 
+std::string describe_inputs(const Definition& definition, const Call& call) {
+  std::vector<std::string> inputs;
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    for (const Operand& input : call.inputs[i])
+      inputs.push_back(text(definition.inputs[i].name, " ", name_of(input.type), " (",
+                            listed(input.shape.value()), ")"));
+  }
+  return inputs.empty() ? "the call" : listed(inputs);
+}
+
+using FailureSites = decltype(Package::failure_sites);
+
+bool is_comparison(const char* file, unsigned line) {
+  std::ifstream source(file);
+  std::string code;
+  for (unsigned i = 0; i < line; ++i) std::getline(source, code);
+  return code.find("return") == std::string::npos &&
+         (code.find("==") != std::string::npos || code.find("!=") != std::string::npos);
+}
+
+// A failure is passed up through several returns, and the first of them knows why.
+std::string describe(const FailureSites& sites) {
+  constexpr std::size_t kMostShown = 3;
+  std::vector<std::string> places;
+  for (auto site = sites.rbegin(); site != sites.rend() && places.size() < kMostShown; ++site) {
+    const std::string place = text(site->first, ":", site->second);
+    if (std::ranges::count(places, place) == 0 &&
+        (places.empty() || !is_comparison(site->first, site->second)))
+      places.push_back(place);
+  }
+  if (places.size() < 2) return places.empty() ? "" : " at " + places[0];
+  return text(" at ", places[0], ", after ", listed(std::span(places).subspan(1)));
+}
+
 }  // namespace
 
 Tiled HostOperator::tile(Call& call) const {
@@ -60,6 +95,7 @@ Tiled HostOperator::tile(Call& call) const {
   gert::TilingContext context(view.node, state);
   std::shared_ptr<void> compile_info;
   ge::graphStatus status = ge::GRAPH_SUCCESS;
+  FailureSites failure_sites;
 
   const TilingChipScope chip(*call.chip);
   detail::SavedTilings saved;
@@ -70,16 +106,19 @@ Tiled HostOperator::tile(Call& call) const {
   no_matmul.clear();
   try {
     run_guarded(what, [&] {
+      if (package_->mutes_logs != nullptr) *package_->mutes_logs = call.mutes_logs;
+      package_->failure_sites.clear();
       if (functions.parse != nullptr) {
         compile_info = functions.make_compile_info();
         state.compile_info = compile_info.get();
         if (functions.parse(&parse_context) != ge::GRAPH_SUCCESS) refuse("TilingParse failed");
       }
       status = functions.tiling(&context);
+      failure_sites = package_->failure_sites;
     });
     if (status != ge::GRAPH_SUCCESS) {
-      refuse(what, " refuses these inputs: it returns ",
-             status == ge::GRAPH_FAILED ? "GRAPH_FAILED" : text(status),
+      refuse(what, " refuses ", describe_inputs(definition_, call), ": it returns ",
+             status == ge::GRAPH_FAILED ? "GRAPH_FAILED" + describe(failure_sites) : text(status),
              no_matmul.empty() ? "" : ", after GetTiling gave -1: ", no_matmul);
     }
   } catch (const InputError&) {
@@ -106,9 +145,12 @@ Tiled HostOperator::tile(Call& call) const {
     if (destination == buffer.data()) tiled.layout = layout;
   }
   if (tiled.layout != nullptr && size < tiled.layout->bytes) {
-    call.warnings.push_back(text(what, " saves ", tiled.layout->bytes,
-                                 " bytes, but SetDataSize gives ", size,
-                                 "; the kernel gets them all here, but not on an NPU"));
+    // The device copies only so many bytes. Padding and fields that are zero may do without.
+    if (std::any_of(buffer.data() + size, buffer.data() + std::min(tiled.layout->bytes, kCapacity),
+                    [](std::uint8_t byte) { return byte != 0; })) {
+      refuse(what, " saves ", tiled.layout->bytes, " bytes, but SetDataSize gives ", size,
+             ", so an NPU's kernel would not get them all; pass it GetDataSize()");
+    }
     size = tiled.layout->bytes;
   }
   if (tiled.layout == nullptr) tiled.layout = registered_layout(tiled.key);

@@ -149,7 +149,6 @@ def test_a_kernels_habits_give_the_devices_result(habits, kernel, expected, mode
 @pytest.mark.slow
 @pytest.mark.parametrize("kernel", ["divide", "stray"])
 def test_a_crash_in_a_kernel_names_its_line_and_core(habits, kernel):
-    needs("addr2line")
     if kernel == "divide" and platform.machine() != "x86_64":
         pytest.skip("only x86 traps a division by zero")
     lines = (KERNELS / "habits.cpp").read_text().splitlines()

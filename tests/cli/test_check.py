@@ -74,7 +74,7 @@ def test_a_failure_is_shrunk_to_a_command_that_shows_it_again(hostcore):
     [
         (["--suppress", "race"], "fault id"),
         (["--dtype", "int64"], "no case can run"),
-        (["--least", "1"], "--most"),
+        (["--min", "1"], "--max"),
     ],
 )
 def test_bad_options_are_refused(hostcore, options, cause):
@@ -142,5 +142,10 @@ def test_variables_suppress_findings_and_ask_for_leaks_and_estimates(run_program
 
 @pytest.mark.slow
 def test_a_report_that_cannot_be_written_says_so_once(run_program, tmp_path):
-    stderr, _ = run_program("5", HOSTCORE_REPORT=str(tmp_path / "missing" / "report.json"))
+    stderr, _ = run_program(
+        "5",
+        HOSTCORE_REPORT=str(tmp_path / "missing" / "report.json"),
+        HOSTCORE_MODE="exact",
+        status=2,
+    )
     assert stderr.count("cannot write") == 1

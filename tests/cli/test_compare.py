@@ -78,7 +78,8 @@ def test_counts_and_the_worst_elements_hold_across_tasks(compare):
     ],
 )
 def test_special_values_follow_the_stated_rules(compare, actual, expected, options, passes):
-    assert compare(np.float16(actual), np.float16(expected), *options.split())["passed"] == passes
+    report = compare(np.float16(actual), np.float16(expected), "--allow-vacuous", *options.split())
+    assert report["passed"] == passes
 
 
 def test_the_allowed_fraction_is_inclusive(compare):

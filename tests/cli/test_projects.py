@@ -101,18 +101,20 @@ def test_tiling_shows_nested_fields_and_the_chosen_platform(hostcore):
     assert data["inner"] == {"amount": -7}
 
 
-def test_an_in_place_output_starts_as_the_input_and_a_guessed_shape_is_reported(run):
-    result, outputs = run(SLOPPY, [X], "--set", "inner.amount=4", outputs=2)
+def test_an_in_place_output_starts_as_the_input_and_a_guessed_shape_is_refused(run):
+    result, outputs = run(SLOPPY, [X], outputs=2)
+    assert (result.returncode, outputs) == (2, [])
+    assert "infers no shape for before; give the outputs' shapes with --out-shape" in result.stderr
+    result, outputs = run(SLOPPY, [X], "--set", "inner.amount=4", "--out-shape", "3,5", outputs=2)
     assert result.returncode == 0, result.stderr
     np.testing.assert_array_equal(outputs[0], X + 4)
     assert outputs[1].tobytes() == X.astype(np.float32).tobytes()
-    assert "infers no shape for before" in result.stderr
 
 
 def test_captured_tiling_bytes_replace_the_tiling_functions(run, tmp_path):
     capture = tmp_path / "tiling.bin"
     capture.write_bytes(struct.pack("<B7xi4x3h2xQI4x", 0, 100, 0, 0, 0, 0, 15))
-    result, outputs = run(SLOPPY, [X], "--tiling", capture, outputs=2)
+    result, outputs = run(SLOPPY, [X], "--tiling", capture, "--out-shape", "3,5", outputs=2)
     assert result.returncode == 0, result.stderr
     np.testing.assert_array_equal(outputs[0], X + 100)
     capture.write_bytes(bytes(16))
@@ -136,6 +138,7 @@ def division_line(source=SLOPPY / "op_host/bump.cpp"):
         ),
         (["--attr", "mistake=matmul"], "GetTiling gave -1: SetFixSplit's 40 must be a multiple"),
         (["--attr", "mistake=small"], "needs 40 bytes, but its buffer has 8"),
+        (["--attr", "mistake=size"], "saves 40 bytes, but SetDataSize gives 8"),
         (["--attr", "mistake=overrun"], "overruns the tiling buffer"),
         (["--attr", "mistake=null"], "crashes on a bad address"),
         (["--attr", "mistake=throw"], "no such tile"),
@@ -165,7 +168,9 @@ def test_a_tiling_key_picks_the_struct_registered_for_it(run):
 
 def test_a_shape_copied_from_the_input_is_doubted_only_with_cause(run):
     x = X.astype(np.int64)
-    assert "only the first 3 of the 15 elements of y" in run(CONTEST, [x])[0].stderr
+    result, outputs = run(CONTEST, [x])
+    assert (result.returncode, outputs) == (1, [])
+    assert "only the first 3 of the 15 elements of y" in result.stderr
     assert "broadcast to (3, 5)" in run(CONTEST, [x[:1], x])[0].stderr
     result, outputs = run(CONTEST, [np.array([[7], [0], [0], [0]])])
     assert outputs[0].ravel().tolist() == [7, 0, 0, 0]
@@ -179,9 +184,9 @@ def test_a_kernel_that_divides_by_zero_or_crashes_says_so(run):
     line = division_line(source)
     assert f"{source}:{line}: error: an integer is divided by zero" in result.stderr
     result, outputs = run(CONTEST, [X.astype(np.int64)], "--attr", "divisor=-1")
-    assert result.returncode != 0
-    assert not outputs
     assert "row_sum.cpp:15" in result.stderr
+    assert (result.returncode, outputs) == (1, [])
+    assert "kernel row_sum, core 0" in result.stderr or "Sanitizer" in result.stderr
 
 
 def test_a_kernel_function_that_returns_no_value_is_a_fault(run):

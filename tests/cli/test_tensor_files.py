@@ -17,7 +17,9 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 def assert_reads_as(hostcore, path, array, *options):
     array.tofile("plain.bin")
-    report = json.loads(hostcore.succeeds("compare", path, "plain.bin", "--json", *options))
+    report = json.loads(
+        hostcore.succeeds("compare", path, "plain.bin", "--json", "--allow-vacuous", *options)
+    )
     assert report["actual"] == {"name": path, "dtype": array.dtype.name, "shape": list(array.shape)}
 
 

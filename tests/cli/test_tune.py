@@ -80,7 +80,8 @@ def test_cpu_tuning_measures_with_a_spread_even_on_a_chip_without_data(hostcore)
 
 def test_csv_holds_every_candidate_of_the_json(hostcore, tmp_path):
     result = tune(hostcore, *ADD, *FEW, "--csv", tmp_path / "all.csv")
-    rows = list(csv.DictReader((tmp_path / "all.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "all.csv").read_text("utf-8-sig").splitlines()))
+    assert (tmp_path / "all.csv").read_bytes().startswith(b"\xef\xbb\xbfrank")
     assert [(row["status"], row["reason"]) for row in rows] == [
         (each["status"], each.get("reason", "")) for each in result["candidates"]
     ]

@@ -203,6 +203,9 @@ Words object_command(const Toolchain& toolchain, const Words& compiler, const Ob
   Words flags = without_preprocessor_flags(toolchain.flags);
   // Clang takes the parentheses that macros leave for the user's own.
   if (kind.is_clang) own = own + Words{"-Qunused-arguments", "-Wno-parentheses-equality"};
+  // Clang would leave out the blocks whose running follows from that of others.
+  if (kind.is_clang && std::ranges::count(flags, "-fsanitize-coverage=trace-pc") != 0)
+    flags.emplace_back("-fsanitize-coverage=no-prune");
   if (!kind.has_entries) return language_command(compiler, own, flags);
 
   if (kind.reports_narrowing) {

@@ -7,6 +7,7 @@
 #include "compiler/tokens.h"
 #include "compiler/toolchain.h"
 #include "operator/text.h"
+#include "project/build_switches.h"
 
 namespace hostcore::tools {
 namespace {
@@ -78,6 +79,15 @@ std::string plain_member_lister(const SourceSet& sources) {
   return code + "}};\n";
 }
 
+// host_entry.h makes GRAPH_FAILED a macro, which sources that declare the name cannot take.
+std::string plain_graph_failed(const SourceSet& sources) {
+  for (const char* declaration :
+       {"using ge::GRAPH_FAILED", "GRAPH_FAILED = ", "def GRAPH_FAILED", "define GRAPH_FAILED"}) {
+    if (sources.mentions(declaration)) return "#undef GRAPH_FAILED\n";
+  }
+  return "";
+}
+
 // Optimised code runs on past the end of a function that lacks its return statement. Projects have
 // such functions and get away with it, so their files stay unoptimised.
 void compile_host_file(const Words& command) {
@@ -92,10 +102,11 @@ void compile_host_file(const Words& command) {
 Words compile_and_link(const SourceSet& sources, const Words& flags, bool is_lenient,
                        const fs::path& output) {
   const ScratchFolder scratch;
-  write_build_file(scratch / "prelude.h",
-                   "#include <hostcore/project/host_entry.h>\n" + plain_member_lister(sources));
+  write_build_file(scratch / "prelude.h", "#include <hostcore/project/host_entry.h>\n" +
+                                              plain_member_lister(sources) +
+                                              plain_graph_failed(sources));
   const Words command = host_compile_command() + sources.include_flags(scratch.path(), is_lenient) +
-                        Words{"-O1", "-Wno-narrowing", "-fsanitize=integer-divide-by-zero"} +
+                        Words{"-O1", "-g1", "-Wno-narrowing", "-fsanitize=integer-divide-by-zero"} +
                         flags + (is_lenient ? Words{"-fpermissive"} : Words{}) +
                         Words{"-include", scratch / "prelude.h", "-MD", "-c", "-x", "c++"};
 
@@ -141,6 +152,9 @@ Words macro_flags(const SourceSet& sources, const Macros& macros) {
   for (const auto& [name, value] : macros) {
     if (sources.mentions(name)) flags.push_back(text("-D", name, "=", value));
   }
+  if (macros.contains(kCoverageMacro))
+    flags = flags + Words{"-O0", "-g1", "-fsanitize-coverage=trace-pc"};
+  if (macros.contains(kDebugMacro)) flags = flags + Words{"-O0", "-g"};
   return flags;
 }
 

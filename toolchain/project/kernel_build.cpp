@@ -77,12 +77,7 @@ class KernelBuilder::Attempt {
       }
       instance = decode_key(*space, variant_.key);
     }
-    const std::string tiling =
-        instance.tiling_struct.empty() ? choose_struct() : instance.tiling_struct;
-    write_build_file(
-        prelude_, text("#include <kernel_tiling/kernel_tiling.h>\n",
-                       declare_for_kernel(builder_.layouts(variant_), scan.structs), definitions_,
-                       tiling.empty() ? "" : define("HOSTCORE_TILING_STRUCT", tiling)));
+    write_build_file(prelude_, prelude_for(instance));
 
     const std::set<std::uint64_t> keys =
         scan.has_unknown_keys || entry.is_template ? std::set<std::uint64_t>() : scan.keys;
@@ -98,9 +93,31 @@ class KernelBuilder::Attempt {
     return build_shared_object(toolchain_, wrapper_, output).files;
   }
 
+  Words editor_command(const fs::path& folder) const {
+    const project::TemplateSpace* space = builder_.template_space();
+    const fs::path prelude = folder / prelude_.filename();
+    write_build_file(prelude, prelude_for(space != nullptr ? decode_key(*space, variant_.key)
+                                                           : TemplateInstance()));
+    Toolchain toolchain = toolchain_for(variant_);
+    toolchain.cpu_debug = false;
+    // Without HOSTCORE_CC the headers leave out the marks that only our rewriter understands.
+    toolchain.flags = builder_.sources_.include_flags(folder, toolchain.is_lenient) +
+                      toolchain.flags + macro_flags(builder_.sources_, variant_.macros) +
+                      Words{"-UHOSTCORE_CC", "-include", prelude};
+    return preprocess_command(toolchain, Side::Vector, kernel_compiler(toolchain));
+  }
+
   KernelScan scan;
 
  private:
+  std::string prelude_for(const TemplateInstance& instance) const {
+    const std::string tiling =
+        instance.tiling_struct.empty() ? choose_struct() : instance.tiling_struct;
+    return text("#include <kernel_tiling/kernel_tiling.h>\n",
+                declare_for_kernel(builder_.layouts(variant_), scan.structs), definitions_,
+                tiling.empty() ? "" : define("HOSTCORE_TILING_STRUCT", tiling));
+  }
+
   const KernelEntry& choose_entry() const {
     const std::string named = builder_.op_.setting(*variant_.chip, "opInterface.value");
     const fs::path& file = builder_.sources_.sources()[0];
@@ -210,6 +227,10 @@ std::set<std::uint64_t> KernelBuilder::keys(const KernelVariant& variant) const 
     if (const auto key = key_in(name, op_.definition().type)) keys.insert(*key);
   }
   return keys;
+}
+
+Words KernelBuilder::editor_command(const KernelVariant& variant, const fs::path& folder) const {
+  return Attempt(*this, variant, false).editor_command(folder);
 }
 
 std::string KernelBuilder::recipe(const KernelVariant& variant) const {

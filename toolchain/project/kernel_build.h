@@ -35,6 +35,9 @@ class KernelBuilder {
   std::string recipe(const KernelVariant& variant) const;
   // A library for project::load_kernel.
   std::filesystem::path build(const KernelVariant& variant, const Progress& progress) const;
+  // Writes the generated headers into `folder`, and gives a compiler command, without its input,
+  // under which an editor sees the kernel as a vector core does.
+  Words editor_command(const KernelVariant& variant, const std::filesystem::path& folder) const;
 
  private:
   class Attempt;

@@ -83,14 +83,20 @@ std::string spell(const TilingMember& leaf, const std::uint8_t* bytes) {
   return std::to_string(static_cast<std::int64_t>(bits << unused) >> unused);
 }
 
-void store(const TilingMember& leaf, std::uint8_t* bytes, std::int64_t value) {
+void store(const TilingMember& leaf, std::uint8_t* bytes,
+           std::variant<std::int64_t, double> number) {
+  const auto wide = std::visit([](auto either) { return static_cast<double>(either); }, number);
   if (leaf.kind == TilingMember::Float) {
-    const auto narrow = static_cast<float>(value);
-    const auto wide = static_cast<double>(value);
+    const auto narrow = static_cast<float>(wide);
+    if (leaf.element_bytes == 4 && std::isinf(narrow))
+      refuse(wide, " does not fit ", leaf.name, ", which is float");
     std::memcpy(bytes, leaf.element_bytes == 4 ? static_cast<const void*>(&narrow) : &wide,
                 std::min<std::size_t>(leaf.element_bytes, 8));
     return;
   }
+  if (std::holds_alternative<double>(number))
+    refuse(leaf.name, " is ", type_name(leaf), ", so it takes a whole number, not ", wide);
+  const std::int64_t value = std::get<std::int64_t>(number);
   std::memcpy(bytes, &value, std::min<std::size_t>(leaf.element_bytes, 8));
   if (spell(leaf, bytes) != std::to_string(value) || (leaf.kind == TilingMember::Bool && value > 1))
     refuse(value, " does not fit ", leaf.name, ", which is ", type_name(leaf));
@@ -153,7 +159,7 @@ std::vector<TilingField> read_fields(const TilingLayout* layout,
 }
 
 void write_field(const TilingLayout* layout, std::span<std::uint8_t> bytes, const std::string& name,
-                 std::int64_t value) {
+                 std::variant<std::int64_t, double> value) {
   const std::vector<TilingMember> leaves = leaves_of(layout, bytes.size());
   for (const TilingMember& leaf : leaves) {
     for (std::size_t i = 0; i < leaf.count && name.starts_with(leaf.name); ++i) {

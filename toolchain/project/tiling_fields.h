@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "hostcore/detail/tiling_layout.h"
@@ -27,7 +28,7 @@ std::vector<TilingField> read_fields(const TilingLayout* layout,
 // `name` is "field", "outer.inner" or "array[3]". Throws InputError if it is unknown or the value
 // does not fit.
 void write_field(const TilingLayout* layout, std::span<std::uint8_t> bytes, const std::string& name,
-                 std::int64_t value);
+                 std::variant<std::int64_t, double> value);
 
 // Plain structs with the same names and layouts, nested ones included, in the global namespace and
 // in optiling. Those in `already_defined` stay out of both.

@@ -23,6 +23,7 @@ struct Tuning {
   std::map<std::string, std::int64_t> fields;
   std::map<std::string, std::string> macros;
   std::optional<std::uint64_t> tiling_key;
+  std::map<std::string, double> real_fields;  // those that are not whole numbers
 };
 
 // Throws InputError, naming the file and what is wrong with it.

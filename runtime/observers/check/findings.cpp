@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/debugger.h"
+
 namespace hostcore::check {
 
 Words* Findings::count(const Mistake& mistake, std::uint32_t slot) {
@@ -12,6 +14,7 @@ Words* Findings::count(const Mistake& mistake, std::uint32_t slot) {
                 mistake.rule, calls_.line_of(mistake.unless_polling)};
   const auto [entry, is_new] = groups_.try_emplace(key, Group{mistake, slot});
   Group& group = entry->second;
+  if (is_new && mistake.severity != Severity::Note) hostcore_finding();
   if (group.last_instruction != instruction_) ++group.occurrences;
   group.last_instruction = instruction_;
   group.slots.insert(slot);

@@ -86,10 +86,13 @@ Tuning parse_tuning(const json& file) {
   if (choice.contains("macros")) choice["macros"].get_to(tuning.macros);
   const json fields = choice.value("fields", json::object());
   for (const auto& field : fields.items()) {
-    if (!field.value().is_number_integer()) {
-      throw InputError(message("the field {} must be a whole number", field.key()));
+    if (field.value().is_number_integer()) {
+      tuning.fields[field.key()] = field.value();
+    } else if (field.value().is_number_float()) {
+      tuning.real_fields[field.key()] = field.value();
+    } else {
+      throw InputError(message("the field {} must be a number", field.key()));
     }
-    tuning.fields[field.key()] = field.value();
   }
   return tuning;
 }
@@ -141,6 +144,7 @@ std::string to_json(const Tuning& tuning) {
   if (tuning.choice.tail) choice["tail"] = name_of(*tuning.choice.tail);
   if (tuning.tiling_key) choice["tilingKey"] = *tuning.tiling_key;
   if (!tuning.fields.empty()) choice["fields"] = tuning.fields;
+  for (const auto& [name, value] : tuning.real_fields) choice["fields"][name] = value;
   if (!tuning.macros.empty()) choice["macros"] = tuning.macros;
   const Chip& chip = tuning.choice.chip != nullptr ? *tuning.choice.chip : default_chip();
   const json file = {{"version", kVersion},     {"operator", tuning.op}, {"for", tuning.tuned_for},

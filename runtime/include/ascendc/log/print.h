@@ -10,7 +10,14 @@
 namespace hostcore {
 namespace project {
 
+// Set while a search calls the tiling function on thousands of made-up shapes.
+__attribute__((visibility("hidden"))) inline bool& logs_are_muted() {
+  static bool are_muted = false;
+  return are_muted;
+}
+
 inline bool is_logged(const char* level) {
+  if (logs_are_muted()) return false;
   return level[0] == 'e' || level[0] == 'w' || std::getenv("HOSTCORE_OP_LOG") != nullptr;
 }
 

@@ -17,3 +17,22 @@ inline void hostcore_division_failed(HostcoreSourceLocation* where) {
   if (hostcore_on_division != nullptr) hostcore_on_division(where->file, where->line);
 }
 }
+
+// GRAPH_FAILED notes where it is used, so that a refusal can name its line.
+namespace ge {
+
+inline void note_failure_site(const char* file, unsigned line) {
+  constexpr std::size_t kMostSites = 16;
+  auto& sites = hostcore::project::this_package().failure_sites;
+  if (sites.size() == kMostSites) sites.pop_front();
+  sites.emplace_back(file, line);
+}
+
+constexpr graphStatus graph_failed_at(const char* file, unsigned line) {
+  if (!__builtin_is_constant_evaluated()) note_failure_site(file, line);
+  return GRAPH_FAILED;
+}
+
+}  // namespace ge
+
+#define GRAPH_FAILED graph_failed_at(__FILE__, __LINE__)

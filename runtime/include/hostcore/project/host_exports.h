@@ -17,6 +17,7 @@
 #include <unordered_map>
 
 #include "hostcore/project/package.h"
+#include "log/print.h"
 #include "register/tilingdata_base.h"
 #include "securec.h"
 #include "tiling/platform/platform_ascendc.h"
@@ -33,6 +34,7 @@ namespace optiling {}
 extern "C" {
 
 __attribute__((weak)) HOSTCORE_API hostcore::project::Package* hostcore_package() {
+  hostcore::project::this_package().mutes_logs = &hostcore::project::logs_are_muted();
   return &hostcore::project::this_package();
 }
 

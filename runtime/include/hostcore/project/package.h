@@ -83,6 +83,9 @@ struct Package {
   const detail::TilingStructs* structs = &detail::tiling_structs();
   detail::SavedTilings*& (*saved_tilings)() = detail::saved_tilings;
   const std::deque<TemplateSpace>* templates = &template_spaces();
+  bool* mutes_logs = nullptr;  // of log/print.h, if the library has it
+  // The last few places at which the running function named GRAPH_FAILED.
+  mutable std::deque<std::pair<const char*, unsigned>> failure_sites;
 };
 
 // Each shared object has its own.

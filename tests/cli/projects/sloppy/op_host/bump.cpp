@@ -24,7 +24,7 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
   tiling.set_ub(ub);
   tiling.set_length(shape.GetShapeSize() / (mistake == "divide" ? 0 : 1));  // the division
   tiling.SaveToBuffer(raw->GetData(), mistake == "small" ? 8 : raw->GetCapacity());
-  raw->SetDataSize(tiling.GetDataSize());
+  raw->SetDataSize(mistake == "size" ? 8 : tiling.GetDataSize());
 
   if (mistake == "matmul") {
     matmul_tiling::MatmulApiTiling tiler(platform);

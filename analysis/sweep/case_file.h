@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sweep/search.h"
+
+namespace hostcore::tools {
+
+// The cases of a JSON file in the format of the vendor's msOpST. What `given` sets, such as the
+// chip or an attribute, overrides the file. Throws InputError, naming the file and the case.
+CaseList read_case_file(const std::string& path, const Operator& op, const Case& given);
+
+}  // namespace hostcore::tools

@@ -1,0 +1,27 @@
+"""Sweeps against a reference, as a whole and as pytest parameters."""
+
+import numpy as np
+import pytest
+
+import hostcore
+
+SOME = {"shape": "3,N", "dtype": "float32", "dims": {"N": [7, 64]}, "cores": 2, "ub": 4096}
+
+
+@pytest.mark.parametrize("case", hostcore.testing.cases("ceil", np.ceil, **SOME)[:3], ids=str)
+def test_each_case_is_a_parameter(case):
+    case.run()
+
+
+def test_a_wrong_reference_fails_unless_the_criterion_allows_it():
+    with pytest.raises(AssertionError, match="differs from the reference"):
+        hostcore.testing.cases("ceil", np.floor, **SOME)[0].run()
+    result = hostcore.check("ceil", reference=np.floor, **SOME)
+    assert not result and "--shape 3,7 " in result.commands[0] and "<failure" in result.junit
+    assert hostcore.check("ceil", reference=np.floor, criteria={"y": {"atol": 1}}, **SOME)
+
+
+def test_an_empty_expected_array_fails_unless_allowed():
+    empty = np.zeros(0, np.float32)
+    assert not hostcore.compare(empty, empty)
+    assert hostcore.compare(empty, empty, allow_vacuous=True)
