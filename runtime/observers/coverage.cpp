@@ -39,12 +39,19 @@ std::uintptr_t target_of_call(std::uintptr_t return_address) {
 void add_lines(Coverage& coverage, const AddressRange& code, std::uintptr_t one_block,
                const std::set<std::uintptr_t>& ran) {
   const std::uintptr_t hook = target_of_call(one_block);
-  std::uintptr_t block = 0;
+  std::vector<std::uintptr_t> starts;
   for (std::uintptr_t at = code.begin + 4; at < code.end; at += kInstructionStep) {
-    if (target_of_call(at) == hook) block = at;
-    if (block == 0 || (at - block) % 4 != 0) continue;
-    const SourceLine place = users_line_at(at);
-    if (!place.file.empty()) coverage[place.file][place.line] |= ran.contains(block);
+    if (target_of_call(at) == hook) starts.push_back(at);
+  }
+  starts.push_back(code.end);
+  // A block's call lies before its return address, and Clang gives it the block's first line.
+  constexpr std::uintptr_t kShortestCall = 4, kLongestCall = 6;
+  for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
+    for (std::uintptr_t at = starts[i] - kShortestCall; at + kLongestCall < starts[i + 1];
+         at += 4) {
+      const SourceLine place = users_line_at(at);
+      if (!place.file.empty()) coverage[place.file][place.line] |= ran.contains(starts[i]);
+    }
   }
 }
 
