@@ -39,8 +39,13 @@ Index start_of_declaration(const Tokens& tokens, Index inside) {
 
 // Not the subscript in `a[aicore] = 1`, nor the lambda `[aicore](int)`: a declaration follows.
 bool is_aicore_attribute(const Tokens& tokens, Index index) {
-  return tokens[index] == "[" && tokens[index + 1] == "aicore" && tokens[index + 2] == "]" &&
-         (tokens.is_word(index + 3) || tokens.is_one_of(index + 3, {"~", "::"}));
+  if (tokens[index] != "[" || !tokens.is_one_of(index + 1, {"aicore", "host"})) return false;
+  const bool is_host_first = tokens[index + 1] == "host";
+  const bool is_pair =
+      tokens[index + 2] == "," && tokens[index + 3] == (is_host_first ? "aicore" : "host");
+  const Index close = index + (is_pair ? 4 : 2);
+  return (is_pair || !is_host_first) && tokens[close] == "]" &&
+         (tokens.is_word(close + 1) || tokens.is_one_of(close + 1, {"~", "::"}));
 }
 
 std::vector<DeviceFunction> find_device_functions(const Tokens& tokens) {
@@ -52,7 +57,8 @@ std::vector<DeviceFunction> find_device_functions(const Tokens& tokens) {
     if (tokens[function.head_end] == "{") function.body_end = tokens.partner(function.head_end);
     for (Index k = function.begin; k < function.head_end; ++k) {
       function.is_entry |= tokens[k] == kEntryMark;
-      function.is_also_for_host |= tokens[k] == kHostMark;
+      function.is_also_for_host |=
+          tokens[k] == kHostMark || (is_aicore_attribute(tokens, k) && tokens[k + 2] == ",");
     }
     found.push_back(function);
     i = std::max(function.head_end, function.body_end);

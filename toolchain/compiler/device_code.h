@@ -30,7 +30,7 @@ std::vector<DeviceFunction> find_device_functions(const Tokens& tokens);
 // The first token of the declaration that `inside` is part of.
 Tokens::Index start_of_declaration(const Tokens& tokens, Tokens::Index inside);
 
-// Whether [aicore], the older spelling, starts here.
+// Whether [aicore] or [host, aicore], the older spellings, start here.
 bool is_aicore_attribute(const Tokens& tokens, Tokens::Index index);
 
 // Whether the two differ anywhere but in the bodies of device functions.

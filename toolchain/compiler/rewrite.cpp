@@ -44,8 +44,9 @@ class Rewriter {
       }
       if (tokens_[i] == "__global__") erase(i, 1);
       if (tokens_[i] == kMixMark) erase(i, tokens_.partner(i + 1) + 1 - i);
-      if (is_aicore_attribute(tokens_, i)) erase(i + 1, 2);
-      if (is_aicore_attribute(tokens_, i) || tokens_[i] == kMixMark) edits_[i].text = kDeviceMark;
+      if (tokens_[i] == kMixMark) edits_[i].text = kDeviceMark;
+      if (is_aicore_attribute(tokens_, i)) replace_with_marks(i);
+      if (is_core_ratio(i)) erase_core_ratio(i);
       if (is_triple(i, "<") && tokens_[i - 1] != "operator") rewrite_launch(i);
       if (is_unmarked_entry_named_like_libc(i)) give_cpp_linkage(i);
       if (tokens_[i] == "if") settle_test_of_side(i);
@@ -94,6 +95,23 @@ class Rewriter {
     return text.append(done, source_.data() + source_.size());
   }
 
+  void replace_with_marks(Index attribute) {
+    const bool is_for_host = tokens_[attribute + 2] == ",";
+    erase(attribute + 1, is_for_host ? 4 : 2);
+    edits_[attribute].text = fmt::format("{} {}", kDeviceMark, is_for_host ? kHostMark : "");
+  }
+
+  // [[bisheng::core_ratio(1, 2)]] and __attribute__((core_ratio(1, 2))) say what __mix__ does.
+  bool is_core_ratio(Index i) const {
+    return tokens_[i] == "core_ratio" && tokens_[i + 1] == "(" && tokens_.partner(i + 1) > i &&
+           (tokens_[i - 2] == "bisheng" || tokens_[i - 3] == "__attribute__");
+  }
+
+  void erase_core_ratio(Index name) {
+    const Index first = tokens_[name - 2] == "bisheng" ? name - 2 : name;
+    erase(first, tokens_.partner(name + 1) + 1 - first);
+  }
+
   // Returns whether any is defined.
   bool rewrite_entries() {
     bool defines_any = false;
@@ -105,7 +123,7 @@ class Rewriter {
         give_cpp_linkage(declaration.begin);
       }
       for (Index i = declaration.begin; i < declaration.name; ++i) {
-        if (tokens_[i] == kMixMark)
+        if (tokens_[i] == kMixMark || is_core_ratio(i))
           sides[entry.scope + entry.name] = tokens_.spell(i + 2, tokens_.partner(i + 1));
       }
       if (declaration.body_end == kNone) continue;

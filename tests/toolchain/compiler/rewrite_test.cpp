@@ -42,6 +42,24 @@ TEST(Rewrite, TheHostPassKeepsOnlyTheBodiesThatItMayNeed) {
     EXPECT_TRUE(holds(text, kept)) << text;
 }
 
+TEST(Rewrite, TheOlderAttributesMarkAFunctionsSides) {
+  const std::string text = rewritten(
+      "inline [host, aicore] int f() { return kept_first; }"
+      "[aicore, host] int g() { return kept_second; } [aicore] int h() { return gone; }",
+      {.knows_side = true, .is_host_pass = true});
+  EXPECT_TRUE(holds(text, "kept_first") && holds(text, "kept_second")) << text;
+  EXPECT_FALSE(holds(text, "gone") || holds(text, "host") || holds(text, "[")) << text;
+}
+
+TEST(Rewrite, ACoreRatioDeclaresTheKernelsType) {
+  for (const char* source : {"[[bisheng::core_ratio(1,1)]] __hostcore_entry__ void k() {}",
+                             "__hostcore_entry__ __attribute__((core_ratio(1,1))) void k() {}"}) {
+    const std::string text = rewritten(source);
+    EXPECT_TRUE(holds(text, "mark_sides<1,1>") || holds(text, "mark_sides<1, 1>")) << text;
+    EXPECT_FALSE(holds(text, "core_ratio") || holds(text, "bisheng")) << text;
+  }
+}
+
 TEST(Rewrite, PassesDifferForTheHostOnlyOutsideDeviceFunctions) {
   const Tokens first("__hostcore_device__ void f() { a(); } void g() { b(); }");
   EXPECT_FALSE(
