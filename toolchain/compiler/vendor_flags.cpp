@@ -32,6 +32,11 @@ constexpr std::string_view kWithoutEffect[] = {"--cce-fatobj-link",
                                                "--cce-pto-enable",
                                                "--cce-res-usage"};
 
+// The device's compiler is a clang, and g++ would refuse these. None changes the program.
+constexpr std::string_view kOnlyForClang[] = {"-Qunused-arguments",      "-fcolor-diagnostics",
+                                              "-fno-color-diagnostics",  "-ferror-limit",
+                                              "-fmacro-backtrace-limit", "--gcc-toolchain"};
+
 [[noreturn]] void refuse_unknown(const std::string& flag) {
   throw InputError(fmt::format(
       "hostcore does not know the device compiler's {}, which could change results; leave it out",
@@ -86,7 +91,7 @@ bool take_vendor_flag(Toolchain& toolchain, const std::string& flag) {
     check_code_generator_option(value);
   } else if (!name.starts_with("--cce-") && !name.starts_with("--npu-") &&
              !name.starts_with("--asc-")) {
-    return false;
+    return std::ranges::count(kOnlyForClang, name) != 0;
   } else if (std::ranges::count(kWithoutEffect, name) == 0) {
     refuse_unknown(flag);
   }
