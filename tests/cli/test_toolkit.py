@@ -139,15 +139,16 @@ def test_npu_smi_names_the_chip_where_scripts_look(hostcore, cache, shell):
 def test_cmake_is_pointed_away_from_the_vendors_path(shell, toolkit, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.19)\nproject(p NONE)\n"
-        'file(WRITE seen "${ASCEND_CANN_PACKAGE_PATH}|${OTHER}")\n'
+        'file(WRITE seen "${ASCEND_CANN_PACKAGE_PATH}|${OTHER}|$ENV{DDK_PATH}")\n'
     )
     variables = {"ASCEND_CANN_PACKAGE_PATH": "~/Ascend/ascend-toolkit/latest"}
     preset = {"name": "p", "generator": "Ninja", "binaryDir": "out", "cacheVariables": variables}
     (tmp_path / "CMakePresets.json").write_text(
         json.dumps({"version": 1, "configurePresets": [preset]})
     )
-    shell("cmake --preset=p -DOTHER=/usr/local/Ascend/ascend-toolkit/latest/lib64", cwd=tmp_path)
-    assert (tmp_path / "seen").read_text() == f"{toolkit}|{toolkit}/lib64"
+    vendors = "/usr/local/Ascend/ascend-toolkit/latest"
+    shell(f"DDK_PATH={vendors} cmake --preset=p -DOTHER={vendors}/lib64", cwd=tmp_path)
+    assert (tmp_path / "seen").read_text() == f"{toolkit}|{toolkit}/lib64|{toolkit}"
 
 
 @pytest.mark.parametrize("word", ["source", "."])
@@ -157,6 +158,10 @@ def test_a_script_may_source_the_vendors_path(shell, toolkit, tmp_path, word):
         f'{word} $ASCEND_HOME_DIR/bin/setenv.bash\necho "$1 $ASCEND_HOME_DIR"\n'
     )
     assert shell("bash run.sh npu", cwd=tmp_path) == f"npu {toolkit}\n"
+
+
+def test_a_command_line_may_source_the_vendors_path(shell):
+    assert shell("source /usr/local/Ascend/ascend-toolkit/set_env.sh && echo found") == "found\n"
 
 
 def test_a_script_that_sources_its_own_files_is_left_alone(shell, tmp_path):

@@ -212,11 +212,16 @@ void build_listed_calls(const ProgramOptions& options, const fs::path& base) {
   for (const std::string& key : split_at(options.value("--tiling_key"), ",;"))
     request.keys.push_back(std::strtoull(key.c_str(), nullptr, 10));
 
+  // Some projects' scripts leave the sources where they are, and name the kernel's file in this.
+  const fs::path named = environment("BUILD_KERNEL_SRC");
+  const fs::path place = is_regular_file(named) ? absolute(named).lexically_normal() : base;
+  const fs::path folder = place == base ? base : place.parent_path();
+
   for (const Json& call : parameters.at("op_list")) {
     const std::string name = fs::path(call.at("bin_filename").get<std::string>()).filename();
     if (is_wanted) {
       request.types = first_input_type(call);
-      write_kernels(op, request, kernel_sources(op, request, base, base), output / name);
+      write_kernels(op, request, kernel_sources(op, request, folder, place), output / name);
       continue;
     }
     tell(fmt::format("skipping {0} for {1}; `hostcore exec --chip {1}` builds it", name, unit));

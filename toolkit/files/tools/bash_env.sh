@@ -3,8 +3,12 @@
 #
 # A function changes what a sourced file sees of its caller's arguments, so scripts that source any
 # other file of their own are left alone.
-if [[ -f $0 ]] && grep -qs /Ascend/ "$0" &&
-  ! grep -E '^[^#]*(^|[;&|(]|then|else)\s*(source|\.) ' "$0" |
+_hostcore_script=${BASH_EXECUTION_STRING:-}
+if [[ -z $_hostcore_script && -f $0 ]]; then
+  _hostcore_script=$(grep -qIs /Ascend/ "$0" && cat "$0" || true)
+fi
+if [[ $_hostcore_script == */Ascend/* ]] &&
+  ! grep -E '^[^#]*(^|[;&|(]|then|else)\s*(source|\.) ' <<<"$_hostcore_script" |
   grep -qvE 'set_?env\.(sh|bash)|os-release'; then
   source() {
     case $1 in
@@ -16,3 +20,4 @@ if [[ -f $0 ]] && grep -qs /Ascend/ "$0" &&
   }
   .() { source "$@"; }
 fi
+unset _hostcore_script
