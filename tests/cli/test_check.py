@@ -2,7 +2,9 @@
 
 import json
 import os
+import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -48,25 +50,18 @@ def test_what_is_given_is_not_varied(hostcore):
     assert hostcore.succeeds("check", "add", *case, "--only") == "add: 1 of 1 cases pass\n"
 
 
-def test_a_failure_is_shrunk_to_a_command_that_shows_it_again(hostcore):
-    # A budget of all 192 KiB reaches into the top of UB.
-    result = hostcore(
-        "check",
-        "add",
-        "--shape",
-        "3,333333",
-        "--dtype",
-        "float32",
-        "--ub",
-        "196608",
-        "--fail-on-warnings",
-    )
+def test_a_failure_is_shrunk_to_a_command_that_shows_it_again(hostcore, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOSTCORE_PYTHON", sys.executable)
+    reference = tmp_path / "wrong from 100.py"
+    reference.write_text("def reference(x, y):\n    y[:, 99:] += 1\n    return x + y\n")
+    case = ["--shape", "3,333", "--dtype", "float32", "--cores", 2]
+    result = hostcore("test", "add", *case, "--reference", reference)
     assert result.returncode == 1, result.stderr
-    command = result.stderr.split("the smallest: hostcore ")[1].splitlines()[0].split()
-    assert command[command.index("--shape") + 1].startswith("1,")
+    command = shlex.split(result.stderr.split("the smallest: hostcore ")[1].splitlines()[0])
+    assert command[command.index("--shape") + 1] == "1,100"
     again = hostcore(*command)
     assert again.returncode == 1
-    assert "[capacity]" in again.stderr
+    assert "1 of 100 elements are wrong" in again.stderr
 
 
 @pytest.mark.parametrize(
