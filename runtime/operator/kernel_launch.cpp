@@ -199,6 +199,16 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
                                 .system_workspace = system,
                                 .options = options},
                                [&] { kernel.call(arguments.data()); });
+  const std::span user_part(system + system_bytes, user_bytes);
+  if (result.check != nullptr && tiled.workspace_bytes < system_bytes &&
+      std::ranges::any_of(user_part, [](std::uint8_t byte) { return byte != 0; })) {
+    result.findings.push_back(
+        {.id = FaultId::GmBounds,
+         .severity = Severity::Warning,
+         .message = "the kernel uses a workspace that has no room for the system's part",
+         .kernel = kernel.name,
+         .notes = {"add GetLibApiWorkSpaceSize() to the size that the tiling function asks for"}});
+  }
   for (const std::string& warning : call.warnings)
     result.findings.push_back(finding(Severity::Warning, kernel, warning));
   buffers.copy_back(result, kernel.name);

@@ -7,33 +7,43 @@ import subprocess
 
 import pytest
 
+SYNC = (
+    r"((?:AscendC::)?(?:PipeBarrier<\w+>|SyncAll|SetFlag<\w+>|WaitFlag<\w+>|Sync<[\w:]+>)\(\w*\));"
+)
+LENGTH = r"(?:DataCopy|Load|Store|Abs|Adds|Muls?|Exp|Cast|Reduce\w+|Gelu<.*>)\(.*, ([^,]+)\);"
+OFFSET = r"\b(?:\w+Gm|from|to|[qxy]|tile|wideX)\[([^]]+)\]"
 # Each pattern's group is what a mutant changes; the replacement is for the mutant numbered {n}.
 MUTATIONS = [
+    ("no sync", SYNC, "MUTANT({n}) ? void() : {code}"),
     (
-        r"((?:AscendC::)?(?:PipeBarrier<\w+>|SyncAll|SetFlag<\w+>|WaitFlag<\w+>|Sync<[\w:]+>)\(\w*\));",
-        "MUTANT({n}) ? void() : {code}",
+        "no queue call",
+        r"(\w+\.(?:EnQue|FreeTensor)\(\w+\));",
+        "MUTANT({n}) ? void() : void({code})",
     ),
-    (r"(\w+\.(?:EnQue|FreeTensor)\(\w+\));", "MUTANT({n}) ? void() : void({code})"),
-    (r"InitBuffer\(\w+, (?:2, )?(.*)\);", "({code}) - (MUTANT({n}) ? 32 : 0)"),
-    (r"DataCopy\(.*, ([\w.* ]+)\);", "({code}) + (MUTANT({n}) ? 32 : 0)"),
+    ("smaller", r"InitBuffer\(\w+, (?:2, )?(.*)\);", "({code}) - (MUTANT({n}) ? 32 : 0)"),
+    ("longer", LENGTH, "{code} + 32 * MUTANT({n})"),
+    ("shorter", LENGTH, "{code} - 32 * MUTANT({n})"),
+    ("later", OFFSET, "{code} + 32 * MUTANT({n})"),
+    ("earlier", OFFSET, "{code} - 32 * MUTANT({n})"),
 ]
 SWITCH = """#include <cstdio>
 #include <cstdlib>
 inline const int chosen_mutant = std::atoi(std::getenv("MUTANT"));
-inline bool reached[256];
+inline bool reached[512];
 inline bool MUTANT(int n) {
   if (!reached[n]) std::printf("reached %d\\n", n);
   reached[n] = true;
   return n == chosen_mutant;
 }
 """
-# The mutants that may be silent, by the text of their line.
+# A mutant may be silent if it changes neither the output nor an order that matters, or if it is a
+# sound kernel for another formula. These are known by their kind and the text of their line.
 EXCUSED = {
-    "HardEvent::S_V": "the scalar unit has read its value before it issues anything further",
-    "InitBuffer(wideBuffer": "rows of 1000 halves leave it a block to spare",
-    "InitBuffer(workBuffer, tiling.tileLength": "how much ReduceSum needs is not documented",
-    "PipeBarrier<PIPE_ALL>": "SyncAll or the kernel's end comes next",
-    "PipeBarrier<PIPE_V>(); return largest": "the next row has barriers before it reuses these buffers",
+    r"no sync.*HardEvent::S_V": "the scalar unit has read its value before it issues anything further",
+    r"no sync.*PipeBarrier<PIPE_ALL>": "SyncAll or the kernel's end comes next",
+    r"no sync.*PipeBarrier<PIPE_V>\(\); return largest": "the next row has barriers of its own",
+    r"shorter.*Reduce": "it reduces fewer elements, all of them defined",
+    r"shorter.*\(row, row,": "it works in place, and leaves the rest as it was",
 }
 
 
@@ -41,18 +51,20 @@ def mutate(path, lines):
     original = path.read_text().splitlines()
     text = list(original)
     for index, line in enumerate(original):
-        for pattern, replacement in MUTATIONS:
-            if match := re.search(pattern, line):
+        # Barriers all look alike, so the next line tells them apart.
+        after = " " + original[index + 1].strip() if "PipeBarrier" in line else ""
+        for kind, pattern, replacement in MUTATIONS:
+            if match := re.search(pattern, text[index]):
                 changed = replacement.format(n=len(lines), code=match[1])
-                text[index] = line[: match.start(1)] + changed + line[match.end(1) :]
-                # Barriers all look alike, so the next line tells them apart.
-                after = " " + original[index + 1].strip() if "PipeBarrier" in line else ""
-                lines.append(f"{path.name}:{index + 1}: {line.strip()}{after}")
+                text[index] = text[index][: match.start(1)] + changed + text[index][match.end(1) :]
+                lines.append(f"{kind}: {path.name}:{index + 1}: {line.strip()}{after}")
     path.write_text("\n".join(text) + "\n")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("example", ["softmax", "quantize", "sum_across_cores"])
+@pytest.mark.parametrize(
+    "example", ["gelu", "quantize", "rms_norm", "row_gather", "softmax", "sum_across_cores"]
+)
 def test_every_mutant_of_an_example_is_reported_or_excused(hostcore, tmp_path, example):
     lines = []
     for folder in ("common", example):
@@ -80,7 +92,12 @@ def test_every_mutant_of_an_example_is_reported_or_excused(hostcore, tmp_path, e
     # Each core has its own copy of a kernel's globals, so every core says what it reached.
     reached = sorted({int(n) for n in re.findall(r"reached (\d+)", original.stdout)})
     assert len(reached) >= 8
-    silent = [
-        lines[n] for n in reached if not re.search(r"(error|warning): .*\[[a-z-]+\]", run(n).stderr)
-    ]
-    assert [line for line in silent if not any(excuse in line for excuse in EXCUSED)] == []
+    missed = []
+    for n in reached:
+        mutant = run(n)
+        is_reported = re.search(r"(error|warning): .*\[[a-z-]+\]", mutant.stderr)
+        matters = mutant.returncode != 0 or lines[n].startswith("no ")
+        if matters and not is_reported:
+            missed.append(lines[n])
+    print(f"{example}: {len(reached)} mutants, {len(missed)} unreported", *missed, sep="\n")
+    assert [line for line in missed if not any(re.match(rule, line) for rule in EXCUSED)] == []

@@ -7,6 +7,7 @@
 #include "compiler/image_link.h"
 #include "compiler/refusals.h"
 #include "compiler/rewrite.h"
+#include "probes/probed_variant.h"
 
 namespace hostcore::tools {
 namespace {
@@ -14,6 +15,17 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_for_device(Side side) { return side == Side::Vector || side == Side::Cube; }
+
+// Other instrumentation would count, or trip over, the second copy of the code.
+bool allows_probes(const Words& command) {
+  return std::ranges::none_of(command, [](const std::string& flag) {
+    const bool guards_memory =
+        flag.starts_with("-fsanitize=") &&
+        (holds(flag, "address") || holds(flag, "thread") || holds(flag, "memory"));
+    return guards_memory || flag.starts_with("-fsanitize-coverage") || flag == "--coverage" ||
+           flag.starts_with("-fprofile-");
+  });
+}
 
 class Compilation {
  public:
@@ -72,8 +84,10 @@ class Compilation {
     const std::string step = "compiling " + source_.path.string();
     std::string& warnings = outcomes_[index].warnings;
     std::string code;
-    // The refusals read the code before it is optimised, and the compiler then goes on from there.
-    if (refuses && pass.is_by_clang()) {
+    const bool probes =
+        has_entries && pass.side != Side::Host && stage == "-c" && allows_probes(command);
+    // Both read the code before it is optimised, and the compiler then goes on from there.
+    if ((refuses || probes) && pass.is_by_clang()) {
       const fs::path text = stem.string() + ".ll";
       warnings = run_build_step(
           step, command + Words{"-S", "-emit-llvm", "-fno-discard-value-names", "-Xclang",
@@ -91,8 +105,22 @@ class Compilation {
       }
       warnings += found.warnings;
     }
-    if (!code.empty() && stage != "-fsyntax-only")
-      warnings += run_build_step(step, command + Words{stage, input, "-o", output});
+    if (code.empty() || stage == "-fsyntax-only") return;
+    if (probes) {
+      const fs::path probed = stem.string() + ".probed.ll";
+      write_build_file(probed, add_probed_variant(code, pass.tokens.files()));
+      try {
+        warnings += run_build_step(step, command + Words{stage, probed, "-o", output});
+        return;
+      } catch (const CompileError& error) {
+        // If the plain code is at fault, it says so below.
+        warnings += fmt::format(
+            "hostcore: warning: check will not see raw pointers, wraps or unset scalars in {}, "
+            "since its probed variant does not build: {}\n",
+            source_.path.string(), error.output.substr(0, error.output.find('\n')));
+      }
+    }
+    warnings += run_build_step(step, command + Words{stage, input, "-o", output});
   }
 
   void attempt_pass(std::size_t index) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "probes/probed_variant.h"
+
 namespace hostcore::tools {
 namespace {
 
@@ -43,13 +45,20 @@ bool has_cube_cores(KernelType type) {
 
 PassObject::PassObject(Side for_side, std::filesystem::path file)
     : side(for_side), path(std::move(file)), object(path) {
+  // The probed variant keeps dead code, which must not decide a kernel's type.
+  ObjectFile::Sections probed;
+  for (const Symbol& symbol : object.definitions()) {
+    if (holds(symbol.name, kProbedMark)) probed.insert(symbol.section);
+  }
   for (const Symbol& door : object.definitions()) {
     const Symbol* function = entry_of_door(object, door.name);
     if (function == nullptr) continue;
-    Entry entry{function, &door, object.reached_from({function->section})};
+    Entry entry{function, &door, object.reached_from({function->section}, probed)};
+    const ObjectFile::Sections by_either = object.reached_from({function->section});
     for (const Symbol& symbol : object.definitions()) {
+      if (by_either.contains(symbol.section) && is_kernels_variable(symbol))
+        entry.variables.push_back(&symbol);
       if (!entry.reached.contains(symbol.section)) continue;
-      if (is_kernels_variable(symbol)) entry.variables.push_back(&symbol);
       if (holds(symbol.name, "kTypeMark") && symbol.bytes == sizeof(TypeMark))
         std::memcpy(&entry.marks.emplace_back(), object.contents(symbol).data(), sizeof(TypeMark));
     }

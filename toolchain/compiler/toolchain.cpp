@@ -208,9 +208,11 @@ Words object_command(const Toolchain& toolchain, const Words& compiler, const Ob
     flags.emplace_back("-fsanitize-coverage=no-prune");
   if (!kind.has_entries) return language_command(compiler, own, flags);
 
+  // The refusals and the probes need lines.
+  std::erase(flags, "-g0");
   if (kind.reports_narrowing) {
     own = own + Words{"-Wnarrowing", "-Wno-error=narrowing"};
-    std::erase_if(flags, [](auto& flag) { return flag == "-w" || flag == "-g0"; });
+    std::erase(flags, "-w");
     flags.emplace_back("-fdiagnostics-color=never");
   }
   // The image is made from the sections and symbols of real machine code.

@@ -87,10 +87,12 @@ bool Findings::follows_from(const Mistake& effect, const Mistake& cause) const {
   const bool is_missing_data = effect.id == UndefinedData || effect.id == UnwrittenOutput;
   if (cause.id == CopyLength || cause.id == ParameterRange || cause.id == IntegerWrap)
     return cause.severity == Severity::Error && is_missing_data && effect.rule.empty();
-  if (cause.id != CoreRace || effect.call == 0) return false;
+  if (effect.call == 0) return false;
   // The read came first here, and so found nothing.
-  if (effect.id == UndefinedData) return line(effect.other) == line(cause.call);
-  return effect.id == ScalarCache && effect.rule == "line" &&
+  if (effect.id == UndefinedData)
+    return cause.id == CoreRace && line(effect.other) == line(cause.call);
+  const bool shares_line = cause.id == ScalarCache && cause.rule == "line" && effect.rule != "line";
+  return effect.id == ScalarCache && (cause.id == CoreRace || shares_line) &&
          std::minmax({line(effect.call), line(effect.other)}) ==
              std::minmax({line(cause.call), line(cause.other)});
 }

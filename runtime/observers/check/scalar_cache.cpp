@@ -32,7 +32,7 @@ std::string name_other(const Step& step, std::uint32_t slot, CallId call) {
 Words explain_shared_line(const char* api, const std::string& other, const std::string& line) {
   return {message("{} stores into a cache line that {} stores into too", api, other),
           message("the line holds {}", line),
-          "SetValue writes back all 64 bytes at some later time, so one update can be lost",
+          "a scalar store writes back all 64 bytes at some later time, so one update can be lost",
           "keep scalar stores to whole lines of their own, or store with DataCopyPad"};
 }
 

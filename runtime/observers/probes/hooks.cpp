@@ -71,7 +71,18 @@ const Point& point_at(const Frame& frame, std::int64_t number) {
     if (const Wrap* wrap = probes.marks.harm_in(access.mark, {access.address, 64}, 0))
       report_wrap(probes, *wrap, use);
   }
-  return !is_on_stack(probes, access.address) && announce(probes, point, access);
+  if (is_on_stack(probes, access.address)) return false;
+  if (!probes.block->is_running) return announce(probes, point, access);
+  // A thread's own variables are just above its frame, on a stack that the next thread gets too.
+  constexpr Word kMostThreadStack = 32 << 10;
+  const auto here = reinterpret_cast<Word>(__builtin_frame_address(0));
+  if (probes.root == nullptr) return false;
+  const bool is_own =
+      access.address - here < kMostThreadStack &&
+      !probes.core->memory.holds(Memory::UB, reinterpret_cast<const void*>(access.address));
+  if (!is_own && access.address >= GmRange().begin)
+    probes.thread_races.before(*probes.core, *probes.block, point, access);
+  return announce(probes, point, access);
 }
 
 bool is_on_device(const Frame& frame, std::int64_t number, const RawAccess& access) {
@@ -89,6 +100,7 @@ void judge_argument(Frame& frame, const Point& point, Integer value, Mark mark) 
     frame.result = wrap != nullptr ? probes.marks.settle(*wrap, point.flags) : mark;
     return;
   }
+  if (wrap != nullptr && frame.repeats_once && (point.has(kStep) || wrap->is_step)) return;
   const Point& call = frame.points[frame.call];
   const Dependent use{call, std::strcmp(point.name(), "this") == 0 ? "tensor" : point.name(),
                       call.name()};
@@ -116,6 +128,7 @@ HOSTCORE_API bool hostcore_probe_is_wanted() {
   if (core == nullptr || !core->observed()) return false;
   running = &Probes::of(*core);
   running->core = core;
+  running->block = &core->attachments.get<simt::Progress>();
   find_stack(*running);
   return true;
 }
@@ -146,8 +159,7 @@ HOSTCORE_API Mark hostcore_probe_load(Frame& frame, std::int64_t number, Word ad
     return 0;
   }
   const Point& point = frame.points[number];
-  if (point.has(kMayBeUnset) && is_on_stack(probes, address) &&
-      looks_unset(address, bytes, point.bits == 1))
+  if (point.has(kMayBeUnset) && looks_unset(address, bytes, point.bits == 1))
     return kUnset + reinterpret_cast<Word>(&point);
   if (!probes.marks.has_stored()) return 0;
   return probes.marks.load(address, std::min(bytes, sizeof(Word)));
@@ -186,7 +198,7 @@ HOSTCORE_API Mark hostcore_probe_compute(Frame& frame, std::int64_t number, Word
   Probes& probes = *running;
   const Point& point = frame.points[number];
   const Action action = point.action;
-  probes.work.operations += action != Action::Cut ? 1 : 0;
+  probes.work.operations += action != Action::Cut && action != Action::ExtendSign ? 1 : 0;
   if (action == Action::Divide || action == Action::Remainder || action == Action::OtherDivision)
     ++probes.work.divisions;
   // Nothing happens to small numbers.
@@ -216,12 +228,15 @@ HOSTCORE_API void hostcore_probe_call(Frame& frame, std::int64_t number) {
   running->has_called_unseen_code |= frame.points[number].action == Action::Unseen;
   frame.call = number;
   frame.result = 0;
+  frame.repeats_once = false;
 }
 
 HOSTCORE_API void hostcore_probe_argument(Frame& frame, std::int64_t number, Word value,
                                           Mark mark) {
-  if (running->root == nullptr || (mark == 0 && !running->marks.has_stored())) return;
   const Point& point = frame.points[number];
+  if (point.action == Action::Repeats)
+    frame.repeats_once = Integer{value, point.bits}.as_unsigned() <= 1 && mark == 0;
+  if (running->root == nullptr || (mark == 0 && !running->marks.has_stored())) return;
   if (mark != 0) judge_argument(frame, point, {value, point.bits != 0 ? point.bits : 64}, mark);
   if (point.bytes != 0) judge_object(frame, point, value);
 }

@@ -78,7 +78,7 @@ Mark Marks::follow(const Wrap& wrap, std::int64_t exact, Integer result) {
 Mark Marks::cut(const Point& point, Integer value, Mark mark) {
   if (mark == kScrambled) return mark;
   if (has_buffer(mark) || point.has(kData)) return 0;
-  const Integer result{value.word, static_cast<int>(point.bytes) * 8};
+  const Integer result{value.word, point.result_bits()};
   if (const Wrap* earlier = wrap_of(mark))
     return earlier->is_settled ? mark : follow(*earlier, earlier->exact, result);
   const std::int64_t exact = value.as_signed();
@@ -103,6 +103,9 @@ Mark Marks::arithmetic(const Point& point, Integer first, Mark first_mark, Integ
   const Wrap* earlier = first_wrap != nullptr ? first_wrap : second_wrap;
 
   if (earlier == nullptr && point.action == Action::Divide) return 0;
+
+  // Only ++ and -- work on narrow integers, and -- adds a -1 that looks like a large number.
+  if (first.bits < 32 && second.as_signed() < 0) return 0;
 
   std::int64_t exact = 0;
   const bool fits = apply(
@@ -142,6 +145,13 @@ Mark Marks::compute(const Point& point, std::uint64_t first, Mark first_mark, st
   switch (point.action) {
     case Action::Cut:
       return cut(point, left, first_mark);
+    case Action::ExtendSign: {
+      // So the counter was signed, and has only gone from -1 to 0.
+      const Wrap* wrap = wrap_of(first_mark);
+      return wrap != nullptr && wrap->origin->action == Action::Add && wrap->origin->bits < 32
+                 ? 0
+                 : first_mark;
+    }
     case Action::Offset: {
       const Wrap* wrap = harm_in(second_mark, right, 0);
       return wrap != nullptr ? settle(*wrap, 0) : first_mark;
@@ -175,7 +185,7 @@ const Wrap* Marks::harm_in(Mark mark, Integer value, int flags) const {
   if (wrap == nullptr || (flags & kData) != 0) return nullptr;
   if (wrap->is_settled) return wrap;
   // One byte of a key, say, as an index into a table.
-  const bool is_byte = wrap->origin->action == Action::Cut && wrap->origin->bytes == 1;
+  const bool is_byte = wrap->origin->result_bits() == 8;
   if (is_byte && (flags & (kAmount | kStep)) == 0) return nullptr;
   const bool is_wrongly_negative = wrap->exact < 0 && (flags & (kAmount | kUnsigned)) != 0;
   return is_wrongly_negative || !value.can_mean(wrap->exact) ? wrap : nullptr;

@@ -9,14 +9,10 @@ std::string describe(const Dependent& use) {
   return use.api != nullptr ? message("{}'s {}", use.api, use.what) : use.what;
 }
 
-int bits_of(const Point& origin) {
-  return origin.action == Action::Cut ? static_cast<int>(origin.bytes) * 8 : origin.bits;
-}
-
 Fault fault_of(const Wrap& wrap, const Dependent& use) {
   const Point& origin = *wrap.origin;
   const bool is_cut = origin.action == Action::Cut;
-  const bool is_field = is_cut && origin.has(kIntoField) && bits_of(origin) < 32;
+  const bool is_field = is_cut && origin.has(kIntoField) && origin.result_bits() < 32;
   const char* advice =
       wrap.wanted < 0 && !is_cut && !origin.has(kSigned)
           ? "compare before you subtract, or use a signed type"
@@ -26,7 +22,7 @@ Fault fault_of(const Wrap& wrap, const Dependent& use) {
   return make_fault(
       is_field ? FaultId::ParameterRange : FaultId::IntegerWrap, site_of(origin),
       message("{} {} to {} bits, and {} depends on it", wrap.wanted, is_cut ? "is cut" : "wraps",
-              bits_of(origin), describe(use)),
+              origin.result_bits(), describe(use)),
       {message("it becomes {}, which is used at {}", wrap.got, to_string(site_of(use.point))),
        advice});
 }
@@ -73,7 +69,7 @@ void check_loop_test(Probes& probes, const Point& point, Integer first, Mark fir
   // Counting down until an unsigned number wraps is an idiom.
   if (goes_on == should || (!goes_on && wrap->exact < 0)) return;
   const Dependent use{point, "the end of a loop"};
-  if (goes_on && wrap == first_wrap && wrap->exact > 0 && bits_of(*wrap->origin) < 32) {
+  if (goes_on && wrap == first_wrap && wrap->exact > 0 && wrap->origin->result_bits() < 32) {
     Fault fault = fault_of(*wrap, use);
     fault.notes.insert(fault.notes.begin(),
                        "the counter cannot reach its bound, so the loop never ends");

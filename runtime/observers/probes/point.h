@@ -18,17 +18,19 @@ enum class Action : std::uint8_t {
   Remainder,
   And,
   Xor,
-  Cut,       // to `bytes`, from `bits`
-  Offset,    // a pointer and an index
-  Below,     // the comparison that keeps a loop going: first < second
-  NotAbove,  // first <= second
+  Cut,         // to `bytes`, from `bits`
+  ExtendSign,  // of 8 or 16 bits
+  Offset,      // a pointer and an index
+  Below,       // the comparison that keeps a loop going: first < second
+  NotAbove,    // first <= second
   // Any other operation, which passes on only that an operand is unset.
   Other,
   OtherDivision,
   Float,  // a store of one
   // What an API call does with an argument.
   Use,
-  Carry,  // puts it in a tensor or a parameter struct, or computes with it
+  Repeats,  // uses it as the number of them
+  Carry,    // puts it in a tensor or a parameter struct, or computes with it
   // After a call.
   PointsIntoTensor,
   // Before a call of code that has no probes.
@@ -61,6 +63,7 @@ struct Point {
   const char* file() const { return reinterpret_cast<const char*>(this) + file_offset; }
   // Of the function, variable, member or parameter. It may be empty.
   const char* name() const { return reinterpret_cast<const char*>(this) + name_offset; }
+  int result_bits() const { return action == Action::Cut ? static_cast<int>(bytes) * 8 : bits; }
   bool has(int flag) const { return (flags & flag) != 0; }
 };
 
@@ -80,6 +83,7 @@ struct Frame {
   CallPath* path;
   const Point* points;  // null where no probed function is the caller
   std::int64_t call;    // among the points
+  bool repeats_once;    // that call does, so its strides do not matter
   Mark result;
   Mark arguments[kMostArguments];
 };

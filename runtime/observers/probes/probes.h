@@ -6,6 +6,7 @@
 #include "machine/core.h"
 #include "observers/probes/call_path.h"
 #include "observers/probes/marks.h"
+#include "observers/probes/thread_races.h"
 
 namespace hostcore {
 
@@ -38,6 +39,8 @@ struct Probes {
   probes::Marks marks;
 
   // The hooks' own.
+  const simt::Progress* block = nullptr;
+  probes::ThreadRaces thread_races;
   std::uintptr_t stack_begin = 0;
   std::uintptr_t stack_bytes = 0;
   const GmRange* last_range = nullptr;

@@ -15,6 +15,9 @@ using detail::ScalarOp;
 
 constexpr OpInfo kRawLoad{.name = "raw load", .pipe = Pipe::S, .always_runs = true};
 constexpr OpInfo kRawStore{.name = "raw store", .pipe = Pipe::S, .always_runs = true};
+// SIMT threads are the vector unit's, and do not go through the scalar cache.
+constexpr OpInfo kThreadLoad{.name = "SIMT load", .always_runs = true};
+constexpr OpInfo kThreadStore{.name = "SIMT store", .always_runs = true};
 
 // The buffer that the pointer came from, or else the newest that holds the address.
 std::optional<Local> find_in_ub(Core& core, const RawAccess& access) {
@@ -68,7 +71,8 @@ bool is_inside(const GmRange& range, const RawAccess& access) {
 
 // Observers see the arguments of a GetValue or a SetValue.
 template <class Scalar, class Place>
-void issue(const Unit& unit, Place place, const Point& point, const RawAccess& access) {
+void issue(const OpInfo& row, const Unit& unit, Place place, const Point& point,
+           const RawAccess& access) {
   // The instruction does the store too, so that races can compare values. One of unknown bytes
   // leaves what is there.
   auto* address = reinterpret_cast<void*>(access.address);
@@ -79,7 +83,7 @@ void issue(const Unit& unit, Place place, const Point& point, const RawAccess& a
                          access.is_float ? DType::Float32 : DType::Opaque,
                          static_cast<std::uint32_t>(access.bytes),
                          value};
-  Call call(access.stores ? kRawStore : kRawLoad, DType::Opaque, arguments);
+  Call call(row, DType::Opaque, arguments);
   const Operand* element = nullptr;
   if constexpr (std::is_same_v<Place, Local>) {
     element = &call.operand(access.stores ? Use::Write : Use::Read, place, access.bytes, "element",
@@ -91,7 +95,7 @@ void issue(const Unit& unit, Place place, const Point& point, const RawAccess& a
   call.plan().type = arguments.type;
   const auto work = [&] {
     if (access.value != nullptr) std::memmove(address, value, access.bytes);
-    if (!access.stores && element->memory == Memory::GM)
+    if (!access.stores && element->memory == Memory::GM && row.pipe == Pipe::S)
       call.core().polls.note_small_read(call.core(), address, access.bytes, arguments.site);
   };
   call.run(0, work, [&](Tracer& tracer) {
@@ -116,11 +120,13 @@ bool announce(Probes& probes, const Point& point, RawAccess access) {
     if (local ? !is_in_buffer(*local, access.bytes) : !is_inside(*range, access)) return true;
     access.value = nullptr;
   }
+  const OpInfo& row = probes.block->is_running ? (access.stores ? kThreadStore : kThreadLoad)
+                                               : (access.stores ? kRawStore : kRawLoad);
   if (local) {
-    issue<detail::LocalScalar>(detail::local_scalar_unit, *local, point, access);
+    issue<detail::LocalScalar>(row, detail::local_scalar_unit, *local, point, access);
   } else {
     const Global place{reinterpret_cast<std::uint8_t*>(access.address), range};
-    issue<detail::GlobalScalar>(detail::global_scalar_unit, place, point, access);
+    issue<detail::GlobalScalar>(row, detail::global_scalar_unit, place, point, access);
   }
   return true;
 }

@@ -1,6 +1,10 @@
 #pragma once
 
-#include "observers/probes/probes.h"
+#include "observers/probes/point.h"
+
+namespace hostcore {
+struct Probes;
+}
 
 namespace hostcore::probes {
 

@@ -107,6 +107,7 @@ class ThreadBlock {
     const auto kept = std::stable_partition(
         in_warp_.begin(), end, [&](const Waiter& waiter) { return is_same(waiter.site, first); });
     if (kept != end) simt::note_divergence(first);
+    simt::note_warp_call(first, in_warp_.front().number / kWarpThreads);
     met_ = {};
     for (auto waiter = in_warp_.begin(); waiter != kept; ++waiter) {
       met_.active |= 1U << waiter->number % kWarpThreads;

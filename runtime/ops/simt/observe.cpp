@@ -4,6 +4,7 @@
 #include "hostcore/detail/simt.h"
 #include "machine/guess.h"
 #include "ops/call.h"
+#include "ops/simt/progress.h"
 
 namespace hostcore {
 namespace {
@@ -16,8 +17,12 @@ constexpr OpInfo kThreads{.name = "SIMT function",
 
 void simt::run_observed(Core& core, std::uint32_t threads, Site site,
                         const std::function<void()>& run) {
+  if (!core.observed()) return run();
+  Progress& progress = core.attachments.get<Progress>();
+  progress.is_running = true;
+  ++progress.phase;
   run();
-  if (!core.observed()) return;
+  progress.is_running = false;
   Call(kThreads, DType::Opaque, site)
       .run(
           divide_up(threads, detail::kWarpThreads), [] {}, [](Tracer&) {});
@@ -25,6 +30,7 @@ void simt::run_observed(Core& core, std::uint32_t threads, Site site,
 
 void simt::note_barrier(Site site, std::uint32_t here, std::uint32_t elsewhere,
                         std::uint32_t threads) {
+  if (Core& core = Core::current(site); core.observed()) ++core.attachments.get<Progress>().phase;
   if (here == threads) return;
   rests_on_guess(site, "a thread barrier opens once every thread is at some barrier or has ended");
   const Call call(kThreads, DType::Opaque, site, "a thread barrier");
@@ -35,6 +41,11 @@ void simt::note_barrier(Site site, std::uint32_t here, std::uint32_t elsewhere,
        message("{} wait at another barrier, and {} have ended", elsewhere,
                threads - here - elsewhere),
        "every thread of a block has to reach the same barrier, so keep it out of branches"});
+}
+
+void simt::note_warp_call(Site site, std::uint32_t warp) {
+  if (Core& core = Core::current(site); core.observed())
+    ++core.attachments.get<Progress>().warp_calls[warp];
 }
 
 void simt::note_divergence(Site site) {

@@ -38,7 +38,7 @@ __global__ __vector__ void vector_only() { Show(); }
 namespace inner {
 extern "C" __global__ __aicore__ void keyed(GM_ADDR runs) {
   if ASCEND_IS_AIV
-    ++runs[GetBlockIdx()];
+    ++runs[64 * GetBlockIdx()];
   Show();
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
   if (TILING_KEY_IS(1)) KERNEL_TASK_TYPE(1, KERNEL_TYPE_MIX_AIC_1_2);
@@ -81,12 +81,12 @@ int main(int /*argc*/, char** argv) {
     ICPU_RUN_KF(cube_only, 2);
     ICPU_RUN_KF(vector_only, 2);
   } else if (kernel == "keyed") {
-    auto* runs = static_cast<uint8_t*>(GmAlloc(32));
-    runs[0] = runs[1] = 0;
+    auto* runs = static_cast<uint8_t*>(GmAlloc(128));
+    runs[0] = runs[64] = 0;
     ICPU_RUN_KF(inner::keyed, 1, runs);
     ICPU_SET_TILING_KEY(1);
     ICPU_RUN_KF(inner::keyed, 1, runs);
-    printf("%d %d", runs[0], runs[1]);
+    printf("%d %d", runs[0], runs[64]);
     GmFree(runs);
   } else if (kernel == "globals") {
     set_by_host = 100;
