@@ -137,7 +137,7 @@ void check_matmul(benchmark::State& state) {
                 });
 }
 
-BENCHMARK(check_add)->ArgsProduct({{1'000'000, 10'000'000}, {0, 2048, 64}})->UseManualTime();
+BENCHMARK(check_add)->ArgsProduct({{1'000'000, 10'000'000}, {0, 2048, 256, 64}})->UseManualTime();
 BENCHMARK(check_softmax)->Arg(1'000)->Arg(10'000)->UseManualTime();
 BENCHMARK(check_scatter)->Arg(50'000)->Arg(500'000)->UseManualTime();
 BENCHMARK(check_matmul)->Arg(512)->Arg(5'120)->UseManualTime();
