@@ -56,8 +56,10 @@ Rounding rounding_of(std::uint8_t mode, Site site) {
 
 bool cast_saturates(Core& core, RegisterCast::Overflow overflow, DType to) {
   if (to == DType::Float32) return false;
-  if (!is_integer(to) && core.attachments.get<VectorState>().control.overrides_casts())
-    return core.saturates();
+  const Control& control = core.attachments.get<VectorState>().control;
+  // A trait can make integers wrap only once the kernel has cleared bit 60.
+  if (is_integer(to) && (control.bits & Control::kIsGlobal) != 0) return true;
+  if (control.overrides_casts()) return core.saturates();
   if (overflow != RegisterCast::Overflow::AsTensorCast)
     return overflow == RegisterCast::Overflow::Saturates;
   return is_integer(to) || core.saturates();

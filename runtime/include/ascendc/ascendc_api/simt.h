@@ -10,8 +10,8 @@
 #define __simt_vf__ __aicore__
 #define __simt_callee__ __aicore__
 // A bound only tells the device's compiler how many registers a thread may have.
-#define LAUNCH_BOUND(threads)
-#define __launch_bounds__(threads)
+#define LAUNCH_BOUND(...)
+#define __launch_bounds__(...)
 // The threads of a block share a host thread.
 #define __shared__ static thread_local
 #ifdef HOSTCORE_CC
@@ -34,9 +34,6 @@ struct BlockSize {
   Dim3 size;
   Site site;
 };
-
-template <class First = void, class...>
-inline constexpr bool kStartsWithDim3 = std::is_same_v<std::decay_t<First>, Dim3>;
 
 template <int32_t kAxis>
 uint32_t along(const Dim3& value) {

@@ -17,6 +17,12 @@ namespace AscendC {
 using ::fp4x2_e1m2_t, ::fp4x2_e2m1_t, ::int4x2_t;
 using ::fp8_e4m3fn_t, ::fp8_e5m2_t, ::fp8_e8m0_t, ::hifloat8_t;
 
+// Of a pair of 4-bit floats, this reads the first.
+template <hostcore::DType kType>
+float Cast(hostcore::SmallFloat<kType> value) {
+  return static_cast<float>(value);
+}
+
 template <class T>
 struct Complex {
   T real;

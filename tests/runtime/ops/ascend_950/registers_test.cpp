@@ -177,11 +177,20 @@ KERNEL_TEST(RegisterCast, PairsAWideLaneWithOneNarrowLaneInIt) {
   EXPECT_LANES(halves, i % 2 == 1 ? (i < 120 ? i : 0) : (i < 4 ? 65504 : 0));
 }
 
+TEST(ScalarCast, ReadsASmallFloat) {
+  EXPECT_EQ(AscendC::Cast(fp8_e4m3fn_t{0x7E}), 448);
+  EXPECT_EQ(AscendC::Cast(fp4x2_e2m1_t{0x7B}), -1.5);
+}
+
 KERNEL_TEST(RegisterCast, IntegersSaturateOrWrap) {
   static constexpr CastTrait kWrap{RegLayout::TWO, SatMode::NO_SAT};
   static constexpr CastTrait kClamp{RegLayout::TWO, SatMode::SAT};
   const auto words = register_of<int32_t>([](uint32_t i) { return 10 * static_cast<int>(i) - 20; });
   RegTensor<uint8_t> bytes;
+  // The trait counts only once bit 60 is cleared.
+  Cast<uint8_t, int32_t, kWrap>(bytes, words, CreateMask<int32_t>());
+  EXPECT_LANES(bytes, i % 4 == 2 ? std::clamp<int>(i / 4 * 10 - 20, 0, 255) : 0);
+  AscendC::SetCtrlSpr<60, 60>(0);
   Cast<uint8_t, int32_t, kWrap>(bytes, words, CreateMask<int32_t>());
   EXPECT_LANES(bytes, i % 4 == 2 ? (i / 4 * 10 + 236) % 256 : 0);
   Cast<uint8_t, int32_t, kClamp>(bytes, words, CreateMask<int32_t>());

@@ -93,6 +93,22 @@ TEST(Simt, ABarrierThatSomeThreadsSkipIsReported) {
   EXPECT_NE(find(result, FaultId::Deadlock, Severity::Warning, "10 of 64"), nullptr);
 }
 
+void counts(volatile int32_t* out) { Simt::AtomicAdd(out, 1); }
+
+TEST(Simt, StartsUnqualifiedWithBothNamespacesOpen) {
+  using namespace AscendC::Simt;
+  const GmArray<int32_t> out(std::vector<int32_t>{-1});
+  EXPECT_TRUE(succeeded(run_on_950([&] { VF_CALL<counts>(Dim3{5}, out.data()); })));
+  EXPECT_EQ(out.values()[0], 4);
+}
+
+TEST(Simt, DividesByAMultiplier) {
+  for (const uint32_t value : {0U, 6U, 7U, 1000U, 0x7FFFFFFFU})
+    EXPECT_EQ(Simt::UintDiv(value, 0x24924925U, 3), value / 7);
+  EXPECT_EQ(Simt::MulHi(int64_t{-1}, 5), -1);
+  EXPECT_EQ(Simt::MulHi(-0x40000000, 8), -2);
+}
+
 void adds_past_the_end(int32_t* out) {
   asc_syncthreads();
   asc_atomic_add(out + 1024 * threadIdx.x, 1);

@@ -77,6 +77,17 @@ KERNEL_TEST(RegisterStores, WriteOnlyActiveLanes) {
   EXPECT_UB(ub, 200, i < 16 ? 1000 + i : i / 16 == 3 ? 968 + i : i);
 }
 
+KERNEL_TEST(RegisterLoads, MoveARestrictPointerByElementsOrForAMaskByBytes) {
+  const Ub<uint32_t> ub;
+  uint32_t* __restrict at = ub.start;
+  RegTensor<uint32_t> words;
+  LoadAlign<uint32_t, PostLiteral::POST_MODE_UPDATE>(words, at, 8);
+  EXPECT_EQ(at - ub.start, 8);
+  MaskReg mask;
+  LoadAlign<uint32_t, PostLiteral::POST_MODE_UPDATE>(mask, at, 32);
+  EXPECT_EQ(at - ub.start, 16);
+}
+
 KERNEL_TEST(RegisterStores, AMaskSurvivesPackingAndDoubling) {
   const Ub<uint32_t> ub;
   MaskReg mask = CreateMask<half, MaskPattern::VL3>();

@@ -67,11 +67,12 @@ inline constexpr uint32_t kMaskBytes = [] {
 // A kernel's pointer into UB, with the line of the call. The call may move the kernel's variable.
 class UbPointer {
  public:
-  template <class Given, class T = std::remove_pointer_t<std::decay_t<Given>>>
-  requires std::is_pointer_v<std::decay_t<Given>> UbPointer(Given&& given,
-                                                            Site where = Site::here())
-      : address((uint8_t*)given), element_bytes(sizeof(T)), site(where) {
-    if constexpr (std::is_same_v<Given, T*&>) variable_ = &given;
+  // The standard traits do not take a __restrict pointer for a pointer.
+  template <class Given>
+  requires std::is_convertible_v<Given, const volatile void*> && requires(Given given) { *given; }
+  UbPointer(Given&& given, Site where = Site::here())
+      : address((uint8_t*)given), element_bytes(sizeof(*given)), site(where) {
+    if constexpr (std::is_assignable_v<Given, std::nullptr_t>) variable_ = (void*)&given;
   }
 
   uint8_t* at(AscendC::Reg::AddrReg index) const { return address + bytes(index.offset); }
@@ -133,13 +134,12 @@ HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, uint32
                                  uint32_t repeatStride, const MaskReg& mask) {
   hc::load_blocks(dst, from.step<options...>(32LL * repeatStride), blockStride, mask);
 }
-// For a mask, an AddrReg counts bytes.
+// For a mask, an AddrReg and a stride count bytes.
 HOSTCORE_TRANSFER void LoadAlign(MaskReg& dst, hc::UbPointer from, AddrReg index = {}) {
   hc::load_mask(dst, from.address + index.offset, hc::kMaskBytes<options...>, from.site);
 }
 HOSTCORE_TRANSFER void LoadAlign(MaskReg& dst, hc::UbPointer from, int32_t stride) {
-  hc::load_mask(dst, from.step<options...>(from.bytes(stride)), hc::kMaskBytes<options...>,
-                from.site);
+  hc::load_mask(dst, from.step<options...>(stride), hc::kMaskBytes<options...>, from.site);
 }
 
 // The older names forward their pointer, and it is what knows the kernel's line.
@@ -179,7 +179,7 @@ HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const MaskReg& src, AddrReg 
   hc::store_mask(to.address + index.offset, src, hc::kMaskBytes<options...>, to.site);
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const MaskReg& src, int32_t stride) {
-  hc::store_mask(to.step<options...>(to.bytes(stride)), src, hc::kMaskBytes<options...>, to.site);
+  hc::store_mask(to.step<options...>(stride), src, hc::kMaskBytes<options...>, to.site);
 }
 
 #undef HOSTCORE_TRANSFER

@@ -3,18 +3,18 @@
 #include "ascendc_api/simt/types.h"
 #include "hostcore/detail/simt.h"
 
-// Each returns what the address held before.
-#define HOSTCORE_ATOMIC(c_name, Name, result)                                \
-  template <class T>                                                         \
-  T c_name(T* address, hostcore::detail::Scalar<T> value, HOSTCORE_SITE) {   \
-    return hostcore::detail::change_atomically(                              \
-        address, [&]([[maybe_unused]] T old) -> T { return result; }, site); \
-  }                                                                          \
-  namespace AscendC::Simt {                                                  \
-  template <class T>                                                         \
-  T Name(T* address, hc::Scalar<T> value, HOSTCORE_SITE) {                   \
-    return c_name(address, value, site);                                     \
-  }                                                                          \
+// Each returns what the address held before. Kernels often declare their outputs volatile.
+#define HOSTCORE_ATOMIC(c_name, Name, result)                                                \
+  template <class T>                                                                         \
+  T c_name(volatile T* address, hostcore::detail::Scalar<T> value, HOSTCORE_SITE) {          \
+    return hostcore::detail::change_atomically(                                              \
+        const_cast<T*>(address), [&]([[maybe_unused]] T old) -> T { return result; }, site); \
+  }                                                                                          \
+  namespace AscendC::Simt {                                                                  \
+  template <class T>                                                                         \
+  T Name(volatile T* address, hc::Scalar<T> value, HOSTCORE_SITE) {                          \
+    return c_name(address, value, site);                                                     \
+  }                                                                                          \
   }
 
 HOSTCORE_ATOMIC(asc_atomic_add, AtomicAdd, hostcore::detail::wrapping_sum(old, value))
@@ -31,16 +31,16 @@ HOSTCORE_ATOMIC(asc_atomic_xor, AtomicXor, old ^ value)
 #undef HOSTCORE_ATOMIC
 
 template <class T>
-T asc_atomic_cas(T* address, hostcore::detail::Scalar<T> expected,
+T asc_atomic_cas(volatile T* address, hostcore::detail::Scalar<T> expected,
                  hostcore::detail::Scalar<T> value, HOSTCORE_SITE) {
   return hostcore::detail::change_atomically(
-      address, [&](T old) { return old == expected ? value : old; }, site);
+      const_cast<T*>(address), [&](T old) { return old == expected ? value : old; }, site);
 }
 
 namespace AscendC {
 namespace Simt {
 template <class T>
-T AtomicCas(T* address, hc::Scalar<T> expected, hc::Scalar<T> value, HOSTCORE_SITE) {
+T AtomicCas(volatile T* address, hc::Scalar<T> expected, hc::Scalar<T> value, HOSTCORE_SITE) {
   return asc_atomic_cas(address, expected, value, site);
 }
 }  // namespace Simt

@@ -82,6 +82,16 @@ template <class T>
 int32_t Popc(T x) {
   return __builtin_popcountll(static_cast<std::make_unsigned_t<T>>(x));
 }
+// The upper half of the double-width product.
+template <class T>
+requires std::is_integral_v<T> T MulHi(T a, hc::Scalar<T> b) {
+  return static_cast<T>(__extension__ static_cast<unsigned __int128>(a) * b >> 8 * sizeof(T));
+}
+// Division by a constant, with the multiplier and the shift that the host worked out for it.
+template <class T>
+requires std::is_unsigned_v<T> T UintDiv(T dividend, hc::Scalar<T> magic, hc::Scalar<T> shift) {
+  return (MulHi(dividend, magic) + dividend) >> shift;
+}
 inline bool IsNan(float x) { return std::isnan(x); }
 inline bool IsInf(float x) { return std::isinf(x); }
 inline bool IsFinite(float x) { return std::isfinite(x); }
