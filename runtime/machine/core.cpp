@@ -57,7 +57,8 @@ void Core::issue(const Instruction& instruction) {
   AccessPlan plan(kControl, DType::Opaque, instruction.site);
   plan.name = unit.name_of(instruction);
   plan.arguments = &instruction;
-  observe(plan, [&] { unit.run(*this, instruction); });
+  // Two captures fit in a std::function without an allocation.
+  observe(plan, [this, &instruction] { instruction.unit->run(*this, instruction); });
 }
 
 void Core::observe(const AccessPlan& plan, const std::function<void()>& work) {

@@ -208,6 +208,13 @@ class Copier {
     return user != nullptr && user->opcode == "trunc" && user->code.ends_with(" to i1");
   }
 
+  std::uint8_t flags_for_member(Text pointer, Text name) const {
+    if (!facts_.is_api_member(pointer)) return 0;
+    // Newer clangs do not name a member of a union, and the API's unions hold gaps.
+    if (pointer.find_first_not_of("%0123456789") == Text::npos) return kStep;
+    return flags_for_name(name);
+  }
+
   void rewrite_store(const Instruction& in) {
     const Operand stored(in.parts[0]);
     const Operand pointer(in.parts[1]);
@@ -216,10 +223,9 @@ class Copier {
     if (!needs_probe(in, pointer)) return keep(in);
     const Text name = facts_.source_name_of(pointer.value);
     const bool is_float = stored.integer_bits() == 0 && !stored.is_pointer();
-    const std::int32_t point = out_.add_point(
-        {.action = is_float ? Action::Float : Action::None,
-         .flags = facts_.is_api_member(pointer.value) ? flags_for_name(name) : std::uint8_t{0}},
-        name);
+    const std::int32_t point = out_.add_point({.action = is_float ? Action::Float : Action::None,
+                                               .flags = flags_for_member(pointer.value, name)},
+                                              name);
     const std::string address = out_.as_word(pointer);
     if (stored.scalar_bytes() == 0 || (stored.is_pointer() && !stored.is_local())) {
       out_.tell("copy", point,
