@@ -160,19 +160,22 @@ TEST(RegisterLoads, MisalignedOrOutsideUbAreFaults) {
 
 // Copies 40 floats in, runs work(out, in) as a vector function, and copies `count` out.
 LaunchResult check(uint32_t count, void (*work)(float*, float*), bool waits = true) {
-  const GmArray<float> x(std::vector<float>(40, 2)), y(64);
-  return run_on_950(
-      [&] {
+  const GmArray<float> x(std::vector<float>(40, 2)), y(count);
+  // The checker looks for undefined data only in the buffers that a launch is given.
+  return launch(
+      {.block_dim = 1, .options = {.mode = Mode::Check, .chip = &find_chip("950")}},
+      [&](float* /*y*/) {
         TPipe pipe;
         const auto out = make_local<float>(pipe, 64), in = make_local<float>(pipe, 40);
         AscendC::DataCopy(in, x.tensor(), 40);
         if (waits) PipeBarrier<PIPE_ALL>();
-        // As offsets into UB: with no probes here, GetPhyAddr would hide a tensor from the checker.
+        // As offsets into UB: with no probes here, GetPhyAddr would hide a tensor from
+        // the checker.
         __VEC_SCOPE__ { work(nullptr, reinterpret_cast<float*>(256)); }
         PipeBarrier<PIPE_ALL>();
         AscendC::DataCopy(y.tensor(), out, count);
       },
-      Mode::Check);
+      y.data());
 }
 
 void square(float* out, float* in) {
