@@ -52,6 +52,7 @@ class Rewriter {
       if (tokens_[i] == "if") settle_test_of_side(i);
       if (tokens_.is_one_of(i, {"thread_local", "__thread"})) make_static(i);
       if (declares_ub_variable(i)) edits_[i].text = "static thread_local";
+      if (tokens_[i] == "struct") keep_aggregate(i + 1);
       if (tokens_[i] == "GetPhyAddr") let_address_be_integer(i);
       if (is_kernel_file && opens_optiling(i)) expose_tiling_structs(i);
       if (is_kernel_file && is_printf_statement(i)) edits_[i].text = " ::AscendC::printf";
@@ -317,6 +318,41 @@ class Rewriter {
     if (!is_assigned && !is_cast) return;
     edits_[begin].before += " ::hostcore::detail::pointer_or_integer(";
     edits_[close].after += ")";
+  }
+
+  // In the device's C++17 a struct whose one constructor is `S() = default;` takes `S{1, 2}`. In
+  // C++20 it does so only without that line. A base keeps it, since its layout would change.
+  void keep_aggregate(Index name) {
+    if (!tokens_.is_word(name) || tokens_[name + 1] != "{") return;
+    Index constructor = kNone;
+    for (Index i = name + 2; i < tokens_.partner(name + 1);
+         i = std::max(i, tokens_.partner(i)) + 1) {
+      if (tokens_.is_one_of(i, {"private", "protected", "explicit"})) return;
+      if (tokens_[i] != tokens_[name] || tokens_[i - 1] == "~" ||
+          !tokens_.is_one_of(i + 1, {"(", "<"})) {
+        continue;
+      }
+      if (constructor != kNone || tokens_[i + 2] != ")" || tokens_[i + 4] != "default" ||
+          tokens_[i + 5] != ";")
+        return;
+      constructor = i;
+    }
+    if (constructor == kNone || is_base(tokens_[name])) return;
+    const Index first = start_of_declaration(tokens_, constructor);
+    erase(first, constructor + 6 - first);
+  }
+
+  bool is_base(std::string_view name) const {
+    for (Index i = 0; i < tokens_.size(); ++i) {
+      if (tokens_[i] != name) continue;
+      const Index first = start_of_declaration(tokens_, i);
+      bool opens_class = false;
+      for (Index k = first; k < i; ++k) {
+        if (opens_class && tokens_[k] == ":") return true;
+        opens_class |= tokens_.is_one_of(k, {"struct", "class"});
+      }
+    }
+    return false;
   }
 
   bool opens_optiling(Index i) const {

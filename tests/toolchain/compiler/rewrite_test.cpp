@@ -60,6 +60,15 @@ TEST(Rewrite, ACoreRatioDeclaresTheKernelsType) {
   }
 }
 
+TEST(Rewrite, AStructOfCxx17StaysAnAggregate) {
+  EXPECT_FALSE(holds(rewritten("struct S { int a; inline S() = default; ~S(); };"), "default"));
+  for (const char* source :
+       {"struct S { S() = default; S(int); };", "struct S { private: S() = default; };",
+        "struct S { S() = default; }; struct D : ns::S {};"}) {
+    EXPECT_EQ(rewritten(source), source);
+  }
+}
+
 TEST(Rewrite, PassesDifferForTheHostOnlyOutsideDeviceFunctions) {
   const Tokens first("__hostcore_device__ void f() { a(); } void g() { b(); }");
   EXPECT_FALSE(
