@@ -4,7 +4,6 @@
 
 #include "hostcore/blocks.h"
 #include "machine/taint_tracer.h"
-#include "observers/check/overruns.h"
 
 namespace hostcore::check {
 namespace {
@@ -28,7 +27,7 @@ std::uint64_t bits_inside(const Extent& extent) {
 // Replays an instruction that meets undefined bits, piece by piece.
 class Definedness::Follower final : public TaintTracer {
  public:
-  Follower(const Step& step, Taints& local, const Taints& foreign, GmContents& gm,
+  Follower(const Step& step, Taints& local, const Foreign& foreign, GmContents& gm,
            const GmRaces& races)
       : step_(step), local_(local), foreign_(foreign), gm_(gm), races_(races) {}
 
@@ -70,7 +69,7 @@ class Definedness::Follower final : public TaintTracer {
         return Overruns::escalate(step_.context.findings, taint,
                                   step_.describe(step_.call) + " uses them");
       // The overrun is the cause.
-      if (foreign_.overlaps(first_bit(source) + from, first_bit(source) + to)) return;
+      if (foreign_to(source).overlaps(first_bit(source) + from, first_bit(source) + to)) return;
       if (taint.cause == Cause::Repeated && !is_whole_scalar(source, from, to)) return;
       Severity severity = GmContents::severity_of(taint, races_);
       if (may_be_discarded(source, taint)) severity = std::max(severity, Severity::Warning);
@@ -105,6 +104,12 @@ class Definedness::Follower final : public TaintTracer {
     Taint taint;
   };
 
+  const Taints& foreign_to(const Extent& extent) const {
+    static const Taints kNone;
+    const auto found = foreign_.find(extent.buffer);
+    return found != foreign_.end() ? found->second : kNone;
+  }
+
   Taints& taints_of(const Extent& extent) const {
     return extent.memory == Memory::GM ? gm_.taints : local_;
   }
@@ -124,10 +129,10 @@ class Definedness::Follower final : public TaintTracer {
                               visitor(from - base, to - base, taint);
                             });
     if (extent.range == nullptr) {
-      foreign_.visit(base, base + inside,
-                     [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
-                       visitor(from - base, to - base, taint);
-                     });
+      foreign_to(extent).visit(base, base + inside,
+                               [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+                                 visitor(from - base, to - base, taint);
+                               });
     }
     if (inside == extent.bytes * 8) return;
     visitor(inside, extent.bytes * 8,
@@ -223,7 +228,7 @@ class Definedness::Follower final : public TaintTracer {
   const Step& step_;
   const AccessPlan& plan_ = step_.plan;
   Taints& local_;
-  const Taints& foreign_;
+  const Foreign& foreign_;
   GmContents& gm_;
   const GmRaces& races_;
   std::vector<Found> found_;
@@ -291,7 +296,7 @@ void Definedness::forget_raw_buffers() {
   });
 }
 
-void Definedness::after(const Step& step, const Footprint& footprint, const Taints& foreign,
+void Definedness::after(const Step& step, const Footprint& footprint, const Foreign& foreign,
                         GmContents& gm, const GmRaces& races, bool is_probed) {
   if (!kept_.empty()) drop_kept_if_refilled(footprint);
   if (!is_probed && !raw_.empty()) forget_raw_buffers();

@@ -2,6 +2,7 @@
 
 #include "hostcore/detail/scalar.h"
 #include "observers/check/gm_contents.h"
+#include "observers/check/overruns.h"
 #include "ops/scalar/buffer_event.h"
 
 namespace hostcore::check {
@@ -16,7 +17,7 @@ class Definedness {
   // operator() and GetPhyAddr: unless it is probed, the kernel may write there unseen.
   void on_raw_access(const detail::LocalScalar& access, bool is_probed);
   // `foreign` adds to what is undefined, for this instruction alone.
-  void after(const Step& step, const Footprint& footprint, const Taints& foreign, GmContents& gm,
+  void after(const Step& step, const Footprint& footprint, const Foreign& foreign, GmContents& gm,
              const GmRaces& races, bool is_probed);
 
   // By key_of.

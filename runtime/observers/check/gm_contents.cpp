@@ -184,6 +184,13 @@ void GmContents::finish(Context& context, const GmRaces& races) {
     look_for_raw_stores(range, range.begin, range.end);
     report_unwritten(context, races, range);
   }
+  // Allocations that no argument points into, such as those of a tensor list.
+  for (const GmRange* range : races.written_ranges()) {
+    const bool is_listed = std::ranges::any_of(context.team.gm().ranges(),
+                                               [&](const GmRange& one) { return &one == range; });
+    if (range->known && !is_listed && !is_system_workspace(context.team, *range))
+      report_stored(context, races, *range);
+  }
 }
 
 void GmContents::report_stored(Context& context, const GmRaces& races, const GmRange& range) const {

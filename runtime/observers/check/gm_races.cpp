@@ -201,6 +201,14 @@ bool GmRaces::was_written(const GmRange& range) const {
   return found != ranges_.end() && found->second.written;
 }
 
+std::vector<const GmRange*> GmRaces::written_ranges() const {
+  std::vector<const GmRange*> written;
+  for (const auto& [key, range] : ranges_) {
+    if (range.written) written.push_back(key);
+  }
+  return written;
+}
+
 std::uint64_t GmRaces::memory_bytes() const {
   std::uint64_t bytes = saved_.capacity();
   for (const auto& [key, range] : ranges_) bytes += range.waiting.capacity() * sizeof(Reads);

@@ -28,6 +28,7 @@ class GmRaces {
   // Whether the launch read what it had stored in the buffer, as it does with a workspace.
   bool was_read_back(const GmRange& range) const;
   bool was_written(const GmRange& range) const;
+  std::vector<const GmRange*> written_ranges() const;
   std::uint64_t memory_bytes() const;
 
  private:

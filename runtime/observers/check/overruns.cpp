@@ -28,21 +28,23 @@ void Overruns::escalate(Findings& findings, const Taint& taint, const std::strin
 }
 
 void Overruns::follow(const Step& step, const Footprint& footprint) {
-  foreign_ = {};
+  foreign_.clear();
   const auto taint_from = [](CallId call) {
     return Taint{.cause = Taint::Cause::Overrun, .origin = call};
   };
   for (const Piece& piece : footprint.reads) {
     if (piece.buffer == nullptr) continue;
     const auto [begin, end] = inside_of(piece);
-    foreign_.assign(piece.begin * 8, begin * 8, taint_from(step.call));
-    foreign_.assign(end * 8, piece.end * 8, taint_from(step.call));
+    Taints& foreign = foreign_[piece.buffer];
+    foreign.assign(piece.begin * 8, begin * 8, taint_from(step.call));
+    foreign.assign(end * 8, piece.end * 8, taint_from(step.call));
     spills_.visit(piece.begin, piece.end,
                   [&](std::uint64_t from, std::uint64_t to, const Spill& spill) {
-                    if (spill.buffer == piece.buffer) return foreign_.erase(from * 8, to * 8);
-                    foreign_.assign(from * 8, to * 8, taint_from(spill.call));
+                    if (spill.buffer == piece.buffer) return foreign.erase(from * 8, to * 8);
+                    foreign.assign(from * 8, to * 8, taint_from(spill.call));
                   });
   }
+  std::erase_if(foreign_, [](const auto& entry) { return entry.second.empty(); });
   for (const Piece& piece : footprint.writes) {
     if (piece.buffer == nullptr) continue;
     const auto [begin, end] = inside_of(piece);

@@ -5,6 +5,9 @@
 
 namespace hostcore::check {
 
+// The bits that an instruction read and that were not meant for it, by the buffer it read through.
+using Foreign = std::map<const Buffer*, Taints>;
+
 // Accesses on one core that leave their buffer and stay in its memory. The device knows no buffers,
 // so one is a warning until it does harm: until bytes that were written through one buffer and read
 // through another steer the kernel or end in an output.
@@ -13,9 +16,8 @@ class Overruns {
   void on_mistake(Context& context, std::uint32_t slot, CallId call, const Buffer& buffer,
                   const Words& words);
 
-  // Notes what the instruction wrote outside its buffers. Gives the bits that it read and that were
-  // not meant for it, for Definedness to follow.
-  const Taints& after(const Step& step, const Footprint& footprint) {
+  // Notes what the instruction wrote outside its buffers. The result is for Definedness to follow.
+  const Foreign& after(const Step& step, const Footprint& footprint) {
     if (has_overrun_) follow(step, footprint);
     return foreign_;
   }
@@ -35,7 +37,7 @@ class Overruns {
 
   bool has_overrun_ = false;
   IntervalMap<Spill> spills_;
-  Taints foreign_;
+  Foreign foreign_;
 };
 
 }  // namespace hostcore::check
