@@ -207,18 +207,18 @@ TEST(BuiltIns, AreSilentInEveryTailStrategyEvenWithoutAutoSync) {
 
 TEST(Shrinking, FindsTheSmallestShapeAndKeepsOnlyTheOptionsThatMatter) {
   const Fault fault{.id = FaultId::CoreRace, .line = 7};
-  const auto run = [&](const tools::SweepCase& one) {
-    const tools::Shape& shape = one.shapes[0];
+  const auto run = [&](const tools::Case& one) {
+    const tools::Shape shape = one.shapes[0].at(one.lengths).value_or(tools::Shape{0, 0});
     const bool fails =
         shape[0] >= 3 && shape[1] > 1000 && shape[1] % 16 != 0 && one.choice.common.cores;
     // Another finding must not be mistaken for it.
-    return tools::SweepOutcome{
+    return tools::CaseOutcome{
         .findings = {fails ? fault : Fault{.id = FaultId::CoreRace, .line = 8}}};
   };
-  const tools::SweepCase failing{.shapes = {{49, 33333}},
-                                 .attributes = {{"mode", "a b"}},
-                                 .choice = {.common = {.cores = 7, .buffers = 1}}};
-  EXPECT_EQ(options_of(shrink_case(failing, fault, run)),
+  const tools::Case failing{.shapes = {tools::ShapePattern::of({49, 33333})},
+                            .attributes = {{"mode", "a b"}},
+                            .choice = {.common = {.cores = 7, .buffers = 1}}};
+  EXPECT_EQ(options_of(shrink_case(failing, fault, {}, run)),
             "--shape 3,1001 --attr 'mode=a b' --cores 7");
 }
 
