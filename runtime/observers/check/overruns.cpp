@@ -1,5 +1,7 @@
 #include "observers/check/overruns.h"
 
+#include <algorithm>
+
 namespace hostcore::check {
 namespace {
 

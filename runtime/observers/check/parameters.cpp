@@ -1,5 +1,7 @@
 #include "observers/check/parameters.h"
 
+#include <algorithm>
+
 #include "hostcore/blocks.h"
 
 namespace hostcore::check {

@@ -1,5 +1,7 @@
 #include "observers/check/views.h"
 
+#include <algorithm>
+
 #include "hostcore/blocks.h"
 
 namespace hostcore::check {

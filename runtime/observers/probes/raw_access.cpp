@@ -1,5 +1,6 @@
 #include "observers/probes/raw_access.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "hostcore/detail/buffers.h"

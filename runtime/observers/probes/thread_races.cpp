@@ -1,6 +1,8 @@
 #include "observers/probes/thread_races.h"
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/raise.h"
 #include "hostcore/detail/simt.h"
