@@ -8,6 +8,7 @@
 #include "compiler/toolchain.h"
 #include "hostcore/input_error.h"
 #include "hostcore/launch.h"
+#include "toolkit/diagnosis.h"
 
 namespace hostcore::tools {
 namespace {
@@ -36,18 +37,6 @@ std::vector<ApiHeader> api_if_readable() {
   }
 }
 
-// What a device build cannot do with the compiler that builds kernels here.
-Words checks_that_are_off() {
-  const Words compiler = kernel_compiler({});
-  try {
-    if (holds(run_process(compiler + Words{"--version"}).output, "clang")) return {};
-  } catch (const InputError&) {
-    // Listing the API says that there is no compiler.
-  }
-  return {"calls to host functions", "unsigned and double conversions", "scalar half arithmetic",
-          "C maths functions",       "dtypes that a call lacks",        "saturating casts"};
-}
-
 void print_json() {
   nlohmann::ordered_json info{{"version", 1},
                               {"hostcore", HOSTCORE_VERSION},
@@ -66,6 +55,9 @@ void print_json() {
   info["refused"] = kRefused;
   info["kernelCompiler"] = joined(kernel_compiler({}), " ");
   info["checksOff"] = checks_that_are_off();
+  for (const SetUpItem& item : diagnose_set_up())
+    info["setUp"].push_back(
+        {{"topic", item.topic}, {"state", item.state}, {"remedy", item.remedy}});
   fmt::print("{}\n", info.dump(2));
 }
 
@@ -99,12 +91,16 @@ void print_wrapped(const Words& names) {
 }
 
 void print_text() {
-  fmt::print("hostcore {}\nInstruction set: {} (available: {})\nChip: {}\n\n", HOSTCORE_VERSION,
-             name_of(default_isa()), joined(isa_names()), chip_in_use().name);
-  const Words off = checks_that_are_off();
-  fmt::print("Kernels are compiled by {}. Checks that are off{}\n\n",
-             joined(kernel_compiler({}), " "),
-             off.empty() ? ": none" : " without clang++: " + joined(off));
+  fmt::print("hostcore {}\n\n", HOSTCORE_VERSION);
+  std::vector<SetUpItem> items = diagnose_set_up();
+  items.push_back({"Instruction set",
+                   fmt::format("{} (available: {})", name_of(default_isa()), joined(isa_names()))});
+  items.push_back({"Chip", chip_in_use().name});
+  for (const SetUpItem& item : items) {
+    fmt::print("{:<18}{}\n", item.topic + ":", item.state);
+    if (!item.remedy.empty()) fmt::print("{:<18}! {}\n", "", item.remedy);
+  }
+  fmt::print("\n");
   constexpr const char* kRow = "{:<16} {:>5} {:>5} {:>7} {:>7} {:>7}\n";
   fmt::print(kRow, "Chip", "Arch", "Cube", "Vector", "UB KiB", "L1 KiB");
   for (const Chip& chip : known_chips()) {
@@ -131,7 +127,7 @@ int run(const Arguments& arguments) {
 }
 
 const Registration kInfo({"info",
-                          "Show the chips, the instruction set in use and the supported API",
+                          "Diagnose the set-up, and list the chips and the supported API",
                           {{"--json", Option::Flag, "", "Print JSON"},
                            {"--markdown", Option::Flag, "", "Print the API as a Markdown page"}},
                           run});

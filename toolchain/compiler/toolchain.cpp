@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "compiler/compiler_version.h"
 #include "hostcore/fault.h"
 
 namespace hostcore::tools {
@@ -231,8 +232,13 @@ Words link_flags() {
 
 std::string run_build_step(const std::string& step, const Words& command) {
   ProcessResult result = run_process(command);
-  if (result.status != 0) throw CompileError(step, std::move(result.output));
-  return std::move(result.output);
+  if (result.status == 0) return std::move(result.output);
+  // An old compiler's complaints would hide their cause. Only a compiler is given a standard.
+  if (has_flag(command, {"-std="})) {
+    const auto version = version_of({command.front()});
+    if (version && !version->is_supported()) throw InputError(version->refusal(command.front()));
+  }
+  throw CompileError(step, std::move(result.output));
 }
 
 }  // namespace hostcore::tools
