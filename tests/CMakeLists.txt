@@ -25,20 +25,29 @@ foreach(parent . runtime runtime/ops runtime/observers toolchain analysis)
   hostcore_add_subdirectories(${parent})
 endforeach()
 
-# The tests that drive the command from outside are pytest files.
-set(HOSTCORE_TEST_PYTHON python3 CACHE STRING "A Python that has pytest, numpy and ml_dtypes")
-if(HOSTCORE_BUILD_TOOLS AND NOT CMAKE_CROSSCOMPILING)
+set(HOSTCORE_TEST_PYTHON python3 CACHE STRING "A Python that has the packages that build.sh installs")
+
+# Runs a folder of pytest files. Those with slow tests get a test each, to run side by side.
+function(hostcore_add_pytests folder)
   set(pytest ${CMAKE_COMMAND} -E env HOSTCORE_BUILD=${PROJECT_BINARY_DIR}
+      HOSTCORE_CACHE=${PROJECT_BINARY_DIR}/cache PYTHONPATH=${PROJECT_BINARY_DIR}/python
       ${HOSTCORE_TEST_PYTHON} -m pytest -q -p no:cacheprovider)
-  add_test(NAME command COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/cli -m "not slow")
-  # One for each file, so that they run side by side.
-  file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+  add_test(NAME ${folder} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} -m "not slow")
+  set_tests_properties(${folder} PROPERTIES COST 100)
+  file(GLOB scripts CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(script IN LISTS scripts)
     file(STRINGS ${script} marks REGEX "mark\\.slow")
     cmake_path(GET script STEM name)
     if(marks)
-      add_test(NAME command_${name}_slow COMMAND ${pytest} ${script} -m slow CONFIGURATIONS slow)
-      set_tests_properties(command_${name}_slow PROPERTIES COST 100)
+      add_test(NAME ${folder}_${name}_slow COMMAND ${pytest} ${script} -m slow CONFIGURATIONS slow)
+      set_tests_properties(${folder}_${name}_slow PROPERTIES COST 100)
     endif()
   endforeach()
+endfunction()
+
+if(HOSTCORE_BUILD_TOOLS AND NOT CMAKE_CROSSCOMPILING)
+  hostcore_add_pytests(cli)
+endif()
+if(HOSTCORE_BUILD_PYTHON)
+  hostcore_add_pytests(python)
 endif()
