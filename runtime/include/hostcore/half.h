@@ -23,6 +23,20 @@ class Float16Format {
   template <int kOther>
   constexpr Float16Format(Float16Format<kOther> value) : Float16Format(static_cast<float>(value)) {}
 
+  // SIMT kernels read and write through volatile pointers. As templates, these keep the type
+  // trivial.
+  template <class T>
+  requires(std::is_volatile_v<T>&& std::is_same_v<std::remove_cv_t<T>, Float16Format>)
+      Float16Format(T& other)
+      : bits_(other.bits_) {}
+  template <class = void>
+  void operator=(Float16Format other) volatile {
+    bits_ = other.bits_;
+  }
+  template <class T>
+  requires std::is_same_v<T, float>
+  explicit operator T() const volatile { return Float16Format(*this); }
+
   static constexpr Float16Format from_bits(std::uint16_t bits) {
     Float16Format value{};
     value.bits_ = bits;
