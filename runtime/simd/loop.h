@@ -16,7 +16,7 @@ static_assert(kLongestStep % kStep == 0);
 
 // One step of one operand, in the type that lane functions work in.
 template <class Lane>
-struct Step {
+struct StepOfLanes {
   static constexpr std::size_t kVectors = kStep / Vector<Lane>::size;
   Vector<Lane> part[kVectors];
 };
@@ -32,14 +32,14 @@ struct Lanes {
     std::memcpy(&value, &bits, sizeof(value));
     return value;
   }
-  static Step<Lane> read(const std::uint8_t* from) {
-    Step<Lane> step;
+  static StepOfLanes<Lane> read(const std::uint8_t* from) {
+    StepOfLanes<Lane> step;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < step.kVectors; ++i)
       step.part[i] = load<Lane>(from + i * kVectorBytes);
     return step;
   }
-  static void write(std::uint8_t* to, Step<Lane> step, bool stream) {
+  static void write(std::uint8_t* to, StepOfLanes<Lane> step, bool stream) {
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < step.kVectors; ++i)
       store(to + i * kVectorBytes, step.part[i], stream);
@@ -53,11 +53,11 @@ struct Lanes<Half> {
   static Lane from_bits(std::uint64_t bits) {
     return Half::from_bits(static_cast<std::uint16_t>(bits));
   }
-  static Step<Lane> read(const std::uint8_t* from) {
+  static StepOfLanes<Lane> read(const std::uint8_t* from) {
     const FloatPair pair = load_halves(from);
     return {pair.low, pair.high};
   }
-  static void write(std::uint8_t* to, Step<Lane> step, bool stream) {
+  static void write(std::uint8_t* to, StepOfLanes<Lane> step, bool stream) {
     store(to, to_halves({step.part[0], step.part[1]}), stream);
   }
 };
@@ -66,7 +66,7 @@ struct Lanes<Half> {
 template <class T>
 [[gnu::noinline, gnu::flatten]] void make_nans_canonical(std::uint8_t* data, std::size_t count) {
   for (std::size_t at = 0; at < count * sizeof(T); at += kStep * sizeof(T)) {
-    const Step<float> step = Lanes<T>::read(data + at);
+    const StepOfLanes<float> step = Lanes<T>::read(data + at);
     Lanes<T>::write(data + at, {canonical(step.part[0]), canonical(step.part[1])}, false);
   }
 }

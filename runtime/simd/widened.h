@@ -9,7 +9,7 @@ namespace hostcore::simd::HOSTCORE_ISA {
 // shorts saturates; for bytes the values have to fit.
 #if defined(__AVX512F__)
 
-inline Step<std::int32_t> widen_shorts(Shorts value) {
+inline StepOfLanes<std::int32_t> widen_shorts(Shorts value) {
   return {_mm512_cvtepi16_epi32(_mm512_castsi512_si256(value)),
           _mm512_cvtepi16_epi32(_mm512_extracti64x4_epi64(value, 1))};
 }
@@ -26,7 +26,7 @@ inline void store_low_bytes(std::uint8_t* to, Shorts value) {
 
 #elif defined(__AVX2__)
 
-inline Step<std::int32_t> widen_shorts(Shorts value) {
+inline StepOfLanes<std::int32_t> widen_shorts(Shorts value) {
   return {_mm256_cvtepi16_epi32(_mm256_castsi256_si128(value)),
           _mm256_cvtepi16_epi32(_mm256_extracti128_si256(value, 1))};
 }
@@ -44,7 +44,7 @@ inline void store_low_bytes(std::uint8_t* to, Shorts value) {
 
 #elif defined(__aarch64__)
 
-inline Step<std::int32_t> widen_shorts(Shorts value) {
+inline StepOfLanes<std::int32_t> widen_shorts(Shorts value) {
   return {vmovl_s16(vget_low_s16(value)), vmovl_high_s16(value)};
 }
 inline Shorts narrow_to_shorts(Ints low, Ints high) {
@@ -59,7 +59,7 @@ inline void store_low_bytes(std::uint8_t* to, Shorts value) {
 
 #else
 
-inline Step<std::int32_t> widen_shorts(Shorts value) {
+inline StepOfLanes<std::int32_t> widen_shorts(Shorts value) {
   return {_mm_srai_epi32(_mm_unpacklo_epi16(value, value), 16),
           _mm_srai_epi32(_mm_unpackhi_epi16(value, value), 16)};
 }
@@ -88,7 +88,7 @@ struct Lanes<Widened<T>> {
 
   static Lane from_bits(std::uint64_t bits) { return static_cast<Lane>(bits); }
 
-  static Step<Lane> read(const std::uint8_t* from) {
+  static StepOfLanes<Lane> read(const std::uint8_t* from) {
     if constexpr (kType == DType::Int16) {
       return widen_shorts(load<std::int16_t>(from));
     } else if constexpr (kType == DType::Int8) {
@@ -105,7 +105,7 @@ struct Lanes<Widened<T>> {
     }
   }
 
-  static void write(std::uint8_t* to, Step<Lane> step, bool stream) {
+  static void write(std::uint8_t* to, StepOfLanes<Lane> step, bool stream) {
     const Shorts shorts = narrow_to_shorts(step.part[0], step.part[1]);
     if constexpr (kType == DType::Int16) {
       store(to, shorts, stream);
@@ -132,11 +132,11 @@ struct Lanes<BFloat16> {
   static Lane from_bits(std::uint64_t bits) {
     return __builtin_bit_cast(float, static_cast<std::uint32_t>(bits << 16));
   }
-  static Step<Lane> read(const std::uint8_t* from) {
-    const Step<std::int32_t> bits = widen_shorts(load<std::int16_t>(from));
+  static StepOfLanes<Lane> read(const std::uint8_t* from) {
+    const StepOfLanes<std::int32_t> bits = widen_shorts(load<std::int16_t>(from));
     return {bits_as<float>(bits.part[0] << 16), bits_as<float>(bits.part[1] << 16)};
   }
-  static void write(std::uint8_t* to, Step<Lane> step, bool stream) {
+  static void write(std::uint8_t* to, StepOfLanes<Lane> step, bool stream) {
     const auto nearest = [](Floats value) {
       const Ints bits = bits_as<int>(canonical(value));
       return (bits + Ints(0x7FFF) + ((bits >> 16) & Ints(1))) >> 16;

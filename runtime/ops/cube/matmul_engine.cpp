@@ -316,8 +316,8 @@ void MatmulEngine::deliver(Core& core, const Block& block, detail::StripCopy cop
 
 void MatmulEngine::settle(Core& core, Site site) {
   if (owner_ == nullptr) return;
-  for (Handback& handback : operands_free_) handback.acquire(core, site);
-  for (Handback& handback : sums_free_) handback.acquire(core, site);
+  for (ReuseFlag& reuse_flag : operands_free_) reuse_flag.acquire(core, site);
+  for (ReuseFlag& reuse_flag : sums_free_) reuse_flag.acquire(core, site);
   bias_free_.acquire(core, site);
   left_.settle(core, site);
   right_.settle(core, site);

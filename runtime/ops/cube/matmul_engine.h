@@ -55,9 +55,9 @@ class MatmulEngine {
   std::uint32_t c_banks_ = 1;
   std::uint32_t c_bank_ = 0;
   bool has_undelivered_sums_ = false;
-  std::array<Handback, 2> operands_free_{Handback(0), Handback(1)};
-  std::array<Handback, 2> sums_free_{Handback(0), Handback(1)};
-  Handback bias_free_{2};
+  std::array<ReuseFlag, 2> operands_free_{ReuseFlag(0), ReuseFlag(1)};
+  std::array<ReuseFlag, 2> sums_free_{ReuseFlag(0), ReuseFlag(1)};
+  ReuseFlag bias_free_{2};
 };
 
 }  // namespace hostcore::cube

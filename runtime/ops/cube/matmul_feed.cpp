@@ -131,11 +131,11 @@ void Feed::fetch(Core& core, std::uint32_t outer, std::uint32_t depth, Site site
   if (slots_[current_].tile != tile) {
     // Set now and awaited only before the slot is refilled, so the next copy overlaps this one's
     // use.
-    if (is_reading_) slots_[current_].handback.release(core, Pipe::MTE1, producer(), site);
+    if (is_reading_) slots_[current_].reuse_flag.release(core, Pipe::MTE1, producer(), site);
     current_ = (current_ + 1) % slot_count_;
     Slot& next = slots_[current_];
     if (next.tile != tile) {
-      next.handback.acquire(core, site);
+      next.reuse_flag.acquire(core, site);
       next.tile = tile;
       next.has_block.assign(std::size_t{shape_.step_outer} * shape_.step_depth, false);
     }
@@ -218,9 +218,9 @@ void Feed::load(Core& core, Local l0, std::uint32_t outer, std::uint32_t depth, 
 }
 
 void Feed::settle(Core& core, Site site) {
-  if (is_reading_) slots_[current_].handback.release(core, Pipe::MTE1, producer(), site);
+  if (is_reading_) slots_[current_].reuse_flag.release(core, Pipe::MTE1, producer(), site);
   is_reading_ = false;
-  for (Slot& slot : slots_) slot.handback.acquire(core, site);
+  for (Slot& slot : slots_) slot.reuse_flag.acquire(core, site);
 }
 
 }  // namespace hostcore::cube

@@ -32,7 +32,7 @@ struct FeedShape {
 class Feed {
  public:
   explicit Feed(std::uint32_t first_event)
-      : slots_{Slot{Handback(first_event)}, Slot{Handback(first_event + 1)}} {}
+      : slots_{Slot{ReuseFlag(first_event)}, Slot{ReuseFlag(first_event + 1)}} {}
 
   // Forgets what L1 holds. Returns the bytes of L1 needed, which place_in_l1 must then be given.
   std::uint64_t prepare(const FeedShape& shape);
@@ -48,7 +48,7 @@ class Feed {
 
  private:
   struct Slot {
-    Handback handback;
+    ReuseFlag reuse_flag;
     std::uint64_t tile = UINT64_MAX;
     std::vector<bool> has_block;
   };

@@ -53,7 +53,7 @@ void cube::order(Core& core, Pipe from, Pipe to, Site site) {
   if (to == Pipe::S) note_matmul(core, MatmulEvent::Op::Message, site);
 }
 
-void cube::Handback::release(Core& core, Pipe from, Pipe to, Site site) {
+void cube::ReuseFlag::release(Core& core, Pipe from, Pipe to, Site site) {
   acquire(core, site);
   flag(core, PipeSync::Op::Set, from, to, number_, site);
   released_ = true;
@@ -61,7 +61,7 @@ void cube::Handback::release(Core& core, Pipe from, Pipe to, Site site) {
   to_ = to;
 }
 
-void cube::Handback::acquire(Core& core, Site site) {
+void cube::ReuseFlag::acquire(Core& core, Site site) {
   if (released_) flag(core, PipeSync::Op::Wait, from_, to_, number_, site);
   released_ = false;
 }

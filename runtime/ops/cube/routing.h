@@ -30,9 +30,9 @@ void order(Core& core, Pipe from, Pipe to, Site site);
 
 // Says when one pipe is done with a buffer that another will fill again. Its flag, like order's, is
 // none of those that a kernel can name.
-class Handback {
+class ReuseFlag {
  public:
-  explicit Handback(std::uint32_t number) : number_(number) {}
+  explicit ReuseFlag(std::uint32_t number) : number_(number) {}
 
   // After `from`'s last use.
   void release(Core& core, Pipe from, Pipe to, Site site);

@@ -12,10 +12,10 @@
 // for users.
 //
 // An API call fills in a struct derived from Instruction and passes it to issue(). Its `unit` says
-// which struct that is, and holds the code that executes and describes it.
+// which struct that is, and holds the function that runs it.
 namespace hostcore::detail {
 
-struct Unit;     // machine/unit.h
+struct Unit;     // machine/plan.h
 struct Buffer;   // machine/buffer.h
 struct GmRange;  // machine/gm_range.h
 
