@@ -22,8 +22,9 @@ gert::Tensor to_tensor(const Operand& operand) {
   if (operand.shape && operand.shape->size() > gert::Shape::kMaxDimNum)
     refuse("a tensor has ", operand.shape->size(), " dimensions; the most is 25");
   for (const std::int64_t length : operand.shape.value_or(Dims()))
+    tensor.MutableStorageShape().AppendDim(length);
+  for (const std::int64_t length : operand.logical_shape.value_or(operand.shape.value_or(Dims())))
     tensor.MutableOriginShape().AppendDim(length);
-  tensor.MutableStorageShape() = tensor.GetOriginShape();
   tensor.SetDataType(operand.type);
   tensor.SetOriginFormat(operand.format);
   tensor.SetStorageFormat(operand.format);

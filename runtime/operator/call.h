@@ -17,9 +17,10 @@ struct Operand {
   ge::DataType type = ge::DT_UNDEFINED;
   std::optional<Dims> shape;
   ge::Format format = ge::FORMAT_ND;
-  const void* values = nullptr;     // an input's, where the tiling function may read them
-  bool copies_first_shape = false;  // an output whose inferred shape is the first input's
-  bool is_guess = false;            // likewise, but because nothing gave it a shape
+  const void* values = nullptr;       // an input's, where the tiling function may read them
+  bool copies_first_shape = false;    // an output whose inferred shape is the first input's
+  bool is_guess = false;              // likewise, but because nothing gave it a shape
+  std::optional<Dims> logical_shape;  // where a blocked format makes `shape` differ from it
 
   std::uint64_t elements() const;
   std::uint64_t bytes() const;

@@ -89,6 +89,7 @@ std::vector<Operand> read_parameter(const Parameter& parameter, const void* hand
     if (parameter.shape_depends_on_compute)
       arguments.back().reshaped = Handles<aclTensor>::find(item, name);
     operands.push_back({tensor.type, tensor.shape, tensor.format});
+    operands.back().logical_shape = tensor.logical_shape;
   }
   return operands;
 }

@@ -85,11 +85,10 @@ using namespace hostcore::project;
 aclnnStatus aclnnInit(const char* /*configPath*/) { return OK; }
 aclnnStatus aclnnFinalize() { return OK; }
 
-// The view is checked against the allocation that it lies in, which says more than storageDims.
+// In a plain format the view is checked against its allocation, which says more than storageDims.
 aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType,
                            const int64_t* stride, int64_t offset, aclFormat format,
-                           const int64_t* /*storageDims*/, uint64_t /*storageDimsNum*/,
-                           void* tensorData) {
+                           const int64_t* storageDims, uint64_t storageDimsNum, void* tensorData) {
   return create<aclTensor>([&] {
     const Dims shape = checked_shape(viewDims, viewDimsNum);
     const Dims strides =
@@ -100,6 +99,21 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
     const auto type = static_cast<ge::DataType>(dataType);
     if (describe(type).bits == 0)
       refuse("aclCreateTensor cannot make the data type ", static_cast<int>(type));
+    // A blocked format has more axes than its view, and the kernel gets all of its padded blocks.
+    const bool is_blocked = format == ACL_FORMAT_FRACTAL_NZ || format == ACL_FORMAT_NC1HWC0 ||
+                            format == ACL_FORMAT_FRACTAL_Z || format == ACL_FORMAT_NDC1HWC0;
+    if (is_blocked && storageDims != nullptr && storageDimsNum >= 4) {
+      const Dims blocks = checked_shape(storageDims, storageDimsNum);
+      if (blocks != shape) {
+        return aclTensor{type,
+                         static_cast<ge::Format>(format),
+                         blocks,
+                         dense_strides(blocks),
+                         static_cast<std::uint8_t*>(tensorData),
+                         offset,
+                         shape};
+      }
+    }
     return aclTensor{type,    static_cast<ge::Format>(format),        shape,
                      strides, static_cast<std::uint8_t*>(tensorData), offset};
   });
@@ -141,11 +155,15 @@ aclnnStatus aclDestroyTensorList(const aclTensorList* list) { return destroy_lis
 aclnnStatus aclDestroyScalarList(const aclScalarList* list) { return destroy_list(list); }
 
 aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** dims, uint64_t* count) {
-  return get(tensor, dims, [&](const aclTensor& found) { return copy_of(found.shape, count); });
+  return get(tensor, dims, [&](const aclTensor& found) {
+    return copy_of(found.logical_shape.value_or(found.shape), count);
+  });
 }
 aclnnStatus aclGetViewStrides(const aclTensor* tensor, int64_t** strides, uint64_t* count) {
-  return get(tensor, strides,
-             [&](const aclTensor& found) { return copy_of(found.strides, count); });
+  return get(tensor, strides, [&](const aclTensor& found) {
+    return copy_of(found.logical_shape ? dense_strides(*found.logical_shape) : found.strides,
+                   count);
+  });
 }
 aclnnStatus aclGetDataType(const aclTensor* tensor, aclDataType* dataType) {
   return get(tensor, dataType,

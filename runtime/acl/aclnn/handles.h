@@ -19,6 +19,8 @@ struct aclTensor {
   hostcore::project::Dims strides;
   std::uint8_t* storage;
   std::int64_t offset;
+  // In a blocked format such as FRACTAL_NZ, `shape` is the storage's, and this is the view's.
+  std::optional<hostcore::project::Dims> logical_shape;
 };
 struct aclScalar {
   ge::DataType type;
