@@ -11,6 +11,8 @@
 #include "hostcore/input_error.h"
 #include "hostcore/profile.h"
 #include "operators/case_folder.h"
+#include "operators/timed_run.h"
+#include "tune/report.h"
 
 namespace hostcore::tools {
 namespace {
@@ -20,7 +22,10 @@ namespace fs = std::filesystem;
 std::vector<Option> own_options() {
   return {{"--out", Option::Repeated, "FILE",
            "Each output, .npy or raw .bin; after --in FOLDER, none or a folder"},
-          {"--profile", Option::Flag, "", "Print the estimated NPU time and what limits it"},
+          {"--profile", Option::Flag, "",
+           "Print the estimated NPU time; --shape will do in place of files"},
+          {"--html", Option::Value, "FILE", "Write a page that explains the estimated time"},
+          {"--cold-l2", Option::Flag, "", "Estimate a launch that finds nothing in L2"},
           {"--trace", Option::Value, "FILE", "Write the estimated timeline, for Perfetto"},
           {"--report", Option::Value, "FILE", "Write the findings as JSON, on failure too"}};
 }
@@ -92,15 +97,21 @@ int run(const Arguments& given) {
     options.mode = Mode::Check;
     options.check = &*check;
   }
-  for (const char* option : {"--report", "--trace"})
+  for (const char* option : {"--report", "--trace", "--html"})
     refuse_report_over_tensor(arguments, option, {"--in", "--out"});
-  std::optional<OutputFile> report, trace;
+  std::optional<OutputFile> report, trace, page;
   if (const auto path = arguments.text("--report")) report.emplace(*path);
   if (const auto path = arguments.text("--trace")) trace.emplace(*path);
-  const ProfileOptions profile{.most_spans = trace ? kMostSpans : 0};
-  if (arguments.has("--profile") || trace) options.profile = &profile;
+  if (const auto path = arguments.text("--html")) page.emplace(*path);
+  const ProfileOptions profile{.cold_l2 = arguments.has("--cold-l2"),
+                               .most_spans = trace || page ? kMostSpans : 0};
+  if (arguments.has("--profile") || trace || page) options.profile = &profile;
 
-  const InputFiles inputs = read_inputs(*op, arguments);
+  const bool is_only_timed =
+      options.profile != nullptr && !arguments.has("--in") && !arguments.has("--out");
+  InputFiles inputs =
+      is_only_timed ? InputFiles{read_problem(*op, arguments)} : read_inputs(*op, arguments);
+  inputs.problem.accepts_guessed_shapes = is_only_timed;
   std::vector<OutputFile> files(arguments.all("--out").begin(), arguments.all("--out").end());
   std::vector<FileFormat> formats;
   formats.reserve(files.size());
@@ -110,13 +121,16 @@ int run(const Arguments& given) {
   std::optional<StandardOutputDiversion> diversion(std::in_place);
   const Plan plan = op->plan(inputs.problem, read_tuned_choice(*op, inputs.problem, arguments));
   if (!takes_standard_output) diversion.reset();
-  if (files.size() != plan.outputs.size()) {
+  if (!is_only_timed && files.size() != plan.outputs.size()) {
     throw InputError(fmt::format("{} takes --out for each of its outputs ({}), but got {}",
                                  op->name(), fmt::join(op->signature().outputs, ", "),
                                  files.size()));
   }
-  const std::vector<Tensor> outputs = allocate_outputs(plan);
-  const LaunchResult result = op->run(plan, inputs.problem.values, outputs, options);
+  const std::vector<Tensor> outputs =
+      is_only_timed ? std::vector<Tensor>() : allocate_outputs(plan);
+  const LaunchResult result = is_only_timed
+                                  ? run_for_time(*op, inputs.problem, plan, options)
+                                  : op->run(plan, inputs.problem.values, outputs, options);
   diversion.reset();
 
   print_findings(result);
@@ -127,6 +141,10 @@ int run(const Arguments& given) {
   if (trace && result.profile) {
     trace->write(to_trace_json(*result.profile));
     files.push_back(std::move(*trace));
+  }
+  if (page && result.profile) {
+    page->write(to_html(*result.profile));
+    files.push_back(std::move(*page));
   }
   OutputFile::commit_all(files);
   if (arguments.has("--profile") && result.profile)

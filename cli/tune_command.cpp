@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <chrono>
 #include <cstdio>
+#include <sstream>
 
 #include "base/process.h"
 #include "cli/operator_options.h"
@@ -64,7 +66,81 @@ int exit_status_of(const SearchResult& result, bool has_tries) {
   if (best == nullptr || best->status == Status::Verified) return kExitFine;
   if (result.winner && !result.stopped.empty()) return kExitFine;
   if (best->status < Status::DoesNotFit) return kExitMismatch;
-  throw InputError("no candidate fits: " + best->reason);
+  throw InputError(fmt::format("no candidate {}: {}",
+                               best->status == Status::DoesNotCompile ? "compiles" : "fits",
+                               best->reason));
+}
+
+// Each item of --shapes, as the values of --shape that it stands for.
+std::vector<std::vector<std::string>> read_shape_list(const Arguments& arguments) {
+  for (const char* option : {"--shape", "--in", "--expect", "--save", "--trace"}) {
+    if (arguments.has(option))
+      throw InputError(fmt::format("{} is for one shape, so it does not go with --shapes", option));
+  }
+  std::vector<std::vector<std::string>> list;
+  for (const std::string& given : arguments.all("--shapes")) {
+    std::istringstream items(given);
+    for (std::string item; std::getline(items, item, ';');) {
+      std::istringstream inputs(item);
+      std::vector<std::string>& shapes = list.emplace_back();
+      for (std::string shape; std::getline(inputs, shape, '/');)
+        shapes.push_back(to_string(parse_shape(shape)));
+      if (shapes.empty()) list.pop_back();
+    }
+  }
+  if (list.empty()) throw InputError("--shapes needs at least one shape");
+  return list;
+}
+
+// What every search of one command shares.
+struct Request {
+  EvaluatorOptions options;
+  Axes axes;
+  Choice fixed;
+  double budget_seconds = 0;
+};
+
+SearchResult search_one(const Operator& op, const Arguments& arguments, Request request) {
+  const Problem problem = read_problem(op, arguments);
+  const std::vector<Candidate> candidates =
+      list_candidates(op, problem, request.fixed, request.axes);
+  request.options.inputs = read_tensors(arguments, "--in", problem.inputs);
+  if (arguments.has("--expect")) {
+    const Plan plan = plan_untuned(op, problem, request.fixed);
+    request.options.expected =
+        read_tensors(arguments, "--expect", {plan.outputs.begin(), plan.outputs.end()});
+  }
+  const Evaluator evaluator(op, problem, request.fixed, std::move(request.options));
+  // The first Ctrl-C ends the search after the candidate in hand.
+  defer_first_interrupt();
+  return search(evaluator, candidates, {request.budget_seconds, was_interrupted, true});
+}
+
+// The shapes that are left share what is left of the budget.
+std::vector<SearchResult> search_each(const Operator& op, Arguments arguments, Request request) {
+  using Clock = std::chrono::steady_clock;
+  const std::vector<std::vector<std::string>> list = read_shape_list(arguments);
+  const Clock::time_point start = Clock::now();
+  const double budget = request.budget_seconds;
+  std::vector<SearchResult> results;
+  for (const std::vector<std::string>& shapes : list) {
+    const std::chrono::duration<double> spent = Clock::now() - start;
+    request.budget_seconds =
+        (budget - spent.count()) / static_cast<double>(list.size() - results.size());
+    arguments.values["--shape"] = shapes;
+    try {
+      results.push_back(search_one(op, arguments, request));
+    } catch (const InputError& error) {
+      // A shape that the operator refuses must not lose the others' results.
+      results.push_back({.op = op.name(),
+                         .problem = read_problem(op, arguments),
+                         .chip = &chip_in_use({.chip = request.fixed.common.chip}),
+                         .target = request.options.target,
+                         .ranked = {{{}, Evaluation::Status::DoesNotFit, error.what()}}});
+    }
+    if (was_interrupted()) break;
+  }
+  return results;
 }
 
 int tune(const Arguments& arguments) {
@@ -72,56 +148,57 @@ int tune(const Arguments& arguments) {
   for (const char* option : {"--csv", "--html", "--save", "--trace"}) {
     if (const auto path = arguments.text(option)) wanted.emplace_back(option, OutputFile(*path));
   }
-  EvaluatorOptions options{.target = parse_target(arguments.text("--for").value_or("npu")),
-                           .run = read_run_options(arguments),
-                           .cold_l2 = arguments.has("--cold-l2")};
-  SearchOptions search_options{.is_interrupted = was_interrupted, .shows_progress = true};
-  search_options.budget_seconds =
-      arguments.real("--budget", 0, 1e7).value_or(search_options.budget_seconds);
+  const Request request{
+      {.target = parse_target(arguments.text("--for").value_or("npu")),
+       .run = read_run_options(arguments),
+       .cold_l2 = arguments.has("--cold-l2")},
+      read_axes(arguments),
+      read_choice(arguments),
+      arguments.real("--budget", 0, 1e7).value_or(SearchOptions().budget_seconds)};
   const std::uint64_t rows = arguments.whole("--top", 1, kMostCandidates + 1).value_or(12);
-  const Axes axes = read_axes(arguments);
-  const Choice fixed = read_choice(arguments);
+  const bool has_list = arguments.has("--shapes");
   std::optional<StandardOutputDiversion> diversion(std::in_place);
   const std::unique_ptr<Operator> op = read_operator(arguments);
-  const Problem problem = read_problem(*op, arguments);
-  const std::vector<Candidate> candidates = list_candidates(*op, problem, fixed, axes);
-  options.inputs = read_tensors(arguments, "--in", problem.inputs);
-  if (arguments.has("--expect")) {
-    const Plan plan = plan_untuned(*op, problem, fixed);
-    options.expected =
-        read_tensors(arguments, "--expect", {plan.outputs.begin(), plan.outputs.end()});
-  }
-  const Evaluator evaluator(*op, problem, fixed, std::move(options));
-
-  // The first Ctrl-C ends the search after the candidate in hand.
-  defer_first_interrupt();
-  const SearchResult result = search(evaluator, candidates, search_options);
+  const std::vector<SearchResult> results = has_list
+                                                ? search_each(*op, arguments, request)
+                                                : std::vector{search_one(*op, arguments, request)};
   diversion.reset();
 
   std::vector<OutputFile> files;
   bool takes_standard_output = false;
   for (auto& [option, file] : wanted) {
-    const std::string content = content_for(option, result);
+    const std::string content = !has_list           ? content_for(option, results[0])
+                                : option == "--csv" ? to_csv(results)
+                                                    : to_html(results);
     if (content.empty()) continue;
     takes_standard_output = takes_standard_output || file.is_standard_output();
     files.emplace_back(std::move(file)).write(content);
   }
+  const bool as_json = arguments.has("--json");
   // Before the files are committed, so that a full disk does not lose the results.
   fmt::print(takes_standard_output ? stderr : stdout, "{}",
-             arguments.has("--json") ? to_json(result) : to_table(result, rows));
+             has_list ? (as_json ? to_json(results) : to_table(results))
+                      : (as_json ? to_json(results[0]) : to_table(results[0], rows)));
   OutputFile::commit_all(files);
   if (was_interrupted()) return kExitInterrupted;
-  return exit_status_of(result, !axes.empty());
+  int status = kExitFine;
+  for (const SearchResult& result : results) {
+    status =
+        std::max(status, exit_status_of(result, !request.axes.empty() && result.ranked.size() > 1));
+  }
+  return status;
 }
 
 const Registration kTune(
     {"tune", "Search for the fastest tiling, by NPU estimate or by CPU time",
      join({operator_options(),
            problem_options(),
-           {{"--for", Option::Value, "npu|cpu",
+           {{"--shapes", Option::Repeated, "LIST",
+             "Tune each, as in '1024;8,2048', with / between a shape's inputs"},
+            {"--for", Option::Value, "npu|cpu",
              "Rank by estimated NPU time (default) or measured CPU time"},
             {"--try", Option::Repeated, "NAME=VALUES",
-             "Values of a setting, field or define:MACRO: 1,2,4 or 16..256 or 8..48:8"},
+             "Values of a setting, field or constant: 1,2,4 or 16..256 or 8..48:8"},
             {"--budget", Option::Value, "SECONDS", "Stop searching after this; 120 by default"},
             {"--cold-l2", Option::Flag, "", "Estimate a launch that finds nothing in L2"},
             {"--in", Option::Repeated, "FILE", "Each input; seeded random ones by default"},
@@ -129,8 +206,7 @@ const Registration kTune(
             {"--top", Option::Value, "N", "The rows to print; 12 by default"},
             {"--json", Option::Flag, "", "Print JSON, with every candidate"},
             {"--csv", Option::Value, "FILE", "Write every candidate as CSV"},
-            {"--html", Option::Value, "FILE",
-             "Write a page with a heat map, timeline and UB layout"},
+            {"--html", Option::Value, "FILE", "Write a page with a heat map, timeline and buffers"},
             {"--save", Option::Value, "FILE", "Write the winner, for run --tuned and load_tuning"},
             {"--trace", Option::Value, "FILE", "Write the winner's timeline, for Perfetto"}},
            tiling_options(),

@@ -144,6 +144,7 @@ class Reader {
       input = {parse_dtype(each_type[i]),
                each_shape[i].empty() ? Shape() : parse_shape(each_shape[i])};
     }
+    problem.accepts_guessed_shapes = true;
     return problem;
   }
 

@@ -22,6 +22,16 @@ void refuse_several(const std::string& name, const std::vector<std::string>& ope
          project::listed(operators));
 }
 
+// Takes from `macros` those that the sources define as constants.
+Macros take_constants(Macros& macros, const SourceSet& sources, CodeSide side) {
+  Macros constants;
+  for (const auto& [name, value] : macros) {
+    if (find_constant(sources, side, name).is_defined) constants.emplace(name, value);
+  }
+  for (const auto& constant : constants) macros.erase(constant.first);
+  return constants;
+}
+
 class SourceCode : public ProjectCode {
  public:
   SourceCode(ProjectFolder folder, Progress progress, BuildOptions build)
@@ -40,7 +50,9 @@ class SourceCode : public ProjectCode {
     const std::pair key(chip.arch, macro_flags(sources, macros));
     if (const auto found = hosts_.find(key); found != hosts_.end()) return found->second;
     const std::string& op = folder_.operators()[0];
-    return hosts_.try_emplace(key, build_host(op, sources, macros, build_.flags, progress_), op)
+    const SourceSet edited = with_constants(sources, CodeSide::Host, chip,
+                                            take_constants(macros, sources, CodeSide::Host));
+    return hosts_.try_emplace(key, build_host(op, edited, macros, build_.flags, progress_), op)
         .first->second;
   }
 
@@ -53,6 +65,12 @@ class SourceCode : public ProjectCode {
     return host_sources(chip).mentions(macro) || builder_for(host, chip).sources().mentions(macro);
   }
 
+  ConstantUse constant(const std::string& name, const Chip& chip) const override {
+    const ConstantUse use = find_constant(host_sources(chip), CodeSide::Host, name);
+    if (use.is_defined) return use;
+    return find_constant(builder_for(first_host(), chip).sources(), CodeSide::Kernel, name);
+  }
+
   const KernelExport& kernel(const HostOperator& host,
                              const KernelVariant& variant) const override {
     const std::tuple key(variant.chip->name, variant.chip->arch, variant.combination.code(),
@@ -61,19 +79,16 @@ class SourceCode : public ProjectCode {
       const std::lock_guard lock(mutex_);
       if (const auto found = kernels_.find(key); found != kernels_.end()) return *found->second;
     }
-    KernelVariant with_flags = variant;
-    with_flags.flags = build_.flags;
-    const auto& kernel =
-        project::load_kernel(builder_for(host, *variant.chip).build(with_flags, progress_));
+    const auto [builder, settled] = prepare(host, variant);
+    const auto& kernel = project::load_kernel(builder.build(settled, progress_));
     const std::lock_guard lock(mutex_);
     return *(kernels_[key] = &kernel);
   }
 
   SearchHints hints(const HostOperator& host, const KernelVariant& variant) const override {
     SearchHints hints = read_hints(host.definition(), &host_sources(*variant.chip));
-    KernelVariant with_flags = variant;
-    with_flags.flags = build_.flags;
-    hints.keys = builder_for(host, *variant.chip).keys(with_flags);
+    const auto [builder, settled] = prepare(host, variant);
+    hints.keys = builder.keys(settled);
     // That is the answer for a kernel that names no key.
     if (hints.keys == std::set<std::uint64_t>{0}) hints.keys.clear();
     return hints;
@@ -95,6 +110,22 @@ class SourceCode : public ProjectCode {
     return builders_
         .try_emplace(key, host, folder_.kernel_sources(host.definition().type, key.second, chip))
         .first->second;
+  }
+
+  // The variant with the build's flags, and with its constants put into the sources.
+  std::pair<KernelBuilder, KernelVariant> prepare(const HostOperator& host,
+                                                  KernelVariant variant) const {
+    const Chip& chip = *variant.chip;
+    const SourceSet& sources = builder_for(host, chip).sources();
+    const Macros constants = take_constants(variant.macros, sources, CodeSide::Kernel);
+    // A variable of the tiling function is no macro, though the kernel may use its name.
+    std::erase_if(variant.macros, [&](const auto& macro) {
+      return !sources.mentions("def " + macro.first) &&
+             find_constant(host_sources(chip), CodeSide::Host, macro.first).is_defined;
+    });
+    variant.flags = build_.flags;
+    return {KernelBuilder(host, with_constants(sources, CodeSide::Kernel, chip, constants)),
+            variant};
   }
 
   const ProjectFolder folder_;

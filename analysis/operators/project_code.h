@@ -4,6 +4,7 @@
 
 #include "operator/kernel_launch.h"
 #include "operators/operator.h"
+#include "project/constants.h"
 #include "project/kernel_build.h"
 
 namespace hostcore::tools {
@@ -23,6 +24,9 @@ class ProjectCode {
   // Whether defining the macro can make a difference.
   virtual bool mentions(const std::string& macro, const project::HostOperator& host,
                         const Chip& chip) const = 0;
+  virtual ConstantUse constant(const std::string& /*name*/, const Chip& /*chip*/) const {
+    return {};
+  }
   virtual const project::KernelExport& kernel(const project::HostOperator& host,
                                               const KernelVariant& variant) const = 0;
   virtual SearchHints hints(const project::HostOperator& host,

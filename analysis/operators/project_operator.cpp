@@ -6,7 +6,7 @@
 #include "operator/text.h"
 #include "operators/attributes.h"
 #include "operators/copied_shape.h"
-#include "operators/operator.h"
+#include "operators/has_constants.h"
 #include "operators/project_code.h"
 #include "project/tiling_fields.h"
 
@@ -189,7 +189,7 @@ std::vector<project::Memory> memory_of(std::span<const Tensor> tensors,
   return memory;
 }
 
-class ProjectOperator : public Operator {
+class ProjectOperator : public Operator, public HasConstants {
  public:
   explicit ProjectOperator(std::unique_ptr<ProjectCode> code)
       : code_(std::move(code)), plain_(code_->first_host()) {}
@@ -308,6 +308,10 @@ class ProjectOperator : public Operator {
 
   std::string attributes_json(const Problem& problem) const override {
     return to_json(read_attributes(plain_.definition(), problem.attributes));
+  }
+
+  ConstantUse constant(const std::string& name, const Chip& chip) const override {
+    return code_->constant(name, chip);
   }
 
   SearchHints hints(const Choice& choice) const override {

@@ -10,6 +10,7 @@
 #include "hostcore/blocks.h"
 #include "hostcore/ceil_tiling.h"
 #include "hostcore/input_error.h"
+#include "operators/has_constants.h"
 
 namespace hostcore::tools {
 namespace {
@@ -185,6 +186,20 @@ void offer_project(Grid& grid, const Chip& chip) {
   });
 }
 
+// A name that is no field of the tiling may be a constant or a macro of the sources.
+Axes with_constants_named(const Operator& op, const Plan& own, const Axes& given) {
+  Axes axes;
+  for (const auto& [setting, values] : given) {
+    const std::string name = short_name(setting);
+    const bool is_field =
+        name == "blockDim" || std::ranges::count(own.fields, name, &TilingField::name) != 0;
+    const bool is_constant =
+        setting.starts_with("set:") && !is_field && constant_of(op, name, *own.chip).is_defined;
+    axes[is_constant ? "define:" + name : setting] = values;
+  }
+  return axes;
+}
+
 }  // namespace
 
 bool is_built_in(const Operator& op) {
@@ -203,7 +218,7 @@ std::vector<Candidate> list_candidates(const Operator& op, const Problem& proble
                                        const Choice& fixed, const Axes& axes) {
   // A problem that the operator cannot do at all is refused here, and not once for each candidate.
   const Plan own = plan_untuned(op, problem, fixed);
-  Grid grid(fixed, axes);
+  Grid grid(fixed, with_constants_named(op, own, axes));
   if (!is_built_in(op)) {
     if (axes.empty()) offer_project(grid, *own.chip);
   } else if (op.name() == "matmul") {

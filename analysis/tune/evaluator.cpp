@@ -9,7 +9,9 @@
 
 #include "compare/criterion.h"
 #include "hostcore/input_error.h"
+#include "operators/has_constants.h"
 #include "operators/inputs.h"
+#include "project/build_cache.h"
 #include "tensors/element.h"
 
 namespace hostcore::tools {
@@ -113,7 +115,7 @@ Evaluator::Evaluator(const Operator& op, Problem problem, Choice fixed, Evaluato
   fixed_.common.chip = own.chip;
   if (target() == Target::Npu && !has_timing_data(*own.chip)) {
     throw InputError(
-        fmt::format("there is no timing data for {}, only for Ascend910B1 to B4; tune "
+        fmt::format("there is no timing data for {}, only for A2, A3 and 950 chips; tune "
                     "for one of those, or for the cpu",
                     own.chip->name));
   }
@@ -181,7 +183,8 @@ void Evaluator::limit_calls(const Plan& untuned) {
 LaunchResult Evaluator::run_timed(const Plan& plan, std::span<const Tensor> outputs,
                                   std::uint64_t most_spans) const {
   // No built-in's path depends on its data.
-  const ProfileOptions profile{is_built_in_, options_.cold_l2, most_spans, most_calls_};
+  const ProfileOptions profile{is_built_in_, options_.cold_l2, most_spans,
+                               most_calls_,  nullptr,          most_spans != 0};
   RunOptions run = options_.run;
   run.profile = &profile;
   if (is_built_in_) run.mode = Mode::Exact;
@@ -211,10 +214,29 @@ void Evaluator::judge(const Choice& choice, Evaluation& evaluation) const {
   if (target() == Target::Cpu) measure(evaluation);
 }
 
+Choice Evaluator::choice_for(const Candidate& candidate) const {
+  Choice plain = choice_of(candidate, fixed_);
+  Choice rerun = plain;
+  for (const auto& [setting, value] : candidate) {
+    if (!setting.starts_with("set:")) continue;
+    const ConstantUse use = constant_of(op_, short_name(setting), *fixed_.common.chip);
+    if (use.is_defined && use.is_read) rerun.macros[short_name(setting)] = value;
+  }
+  if (rerun.macros == plain.macros) return plain;
+  try {
+    op_.plan(problem_, rerun);
+    return rerun;
+  } catch (const InputError&) {
+    return plain;  // which is verified like any other
+  }
+}
+
 Evaluation Evaluator::evaluate(const Candidate& candidate) const {
   Evaluation evaluation{candidate};
   try {
-    judge(choice_of(candidate, fixed_), evaluation);
+    judge(choice_for(candidate), evaluation);
+  } catch (const BuildError& error) {
+    fail(evaluation, Status::DoesNotCompile, error.what());
   } catch (const InputError& error) {
     fail(evaluation, Status::DoesNotFit, error.what());
   }
@@ -225,7 +247,7 @@ void Evaluator::measure(Evaluation& evaluation) const {
   using Clock = std::chrono::steady_clock;
   // One short run is mostly noise, so a sample is the mean of those that fit in this.
   constexpr std::chrono::microseconds kLeastTime(1000);
-  const Plan plan = op_.plan(problem_, choice_of(evaluation.candidate, fixed_));
+  const Plan plan = op_.plan(problem_, choice_for(evaluation.candidate));
   // Page faults are not the candidate's doing.
   for (const Tensor& output : full_outputs_) std::memset(output.data, 0, output.spec.bytes());
   const Clock::time_point start = Clock::now();

@@ -27,6 +27,9 @@ class Evaluator {
   Evaluation evaluate(const Candidate& candidate) const;
   // Adds one measured run to a verified evaluation, for Target::Cpu.
   void measure(Evaluation& evaluation) const;
+  // With the fixed choice. A field that is tried is given its value inside the tiling function too,
+  // if anything there depends on it.
+  Choice choice_for(const Candidate& candidate) const;
   Profile profile(const Plan& plan, std::uint64_t most_spans) const;
 
   const Operator& op() const { return op_; }

@@ -45,7 +45,7 @@ class Search {
       evaluations_.push_back(must_stop() ? Evaluation{candidate, Status::NotRun, stopped_}
                                          : evaluator_.evaluate(candidate));
       // Ctrl-C also stops a project's compiler, which is not the candidate's fault.
-      if (evaluations_.back().status == Status::DoesNotFit && is_interrupted()) {
+      if (evaluations_.back().status >= Status::DoesNotFit && is_interrupted()) {
         stopped_ = "interrupted";
         evaluations_.back() = {candidate, Status::NotRun, stopped_};
       }
@@ -98,7 +98,7 @@ SearchResult conclude(const Evaluator& evaluator, std::vector<Evaluation> evalua
                       .verification = evaluator.verification(),
                       .ranked = rank(std::move(evaluations), evaluator.target())};
   if (result.ranked.empty() || result.ranked.front().place == 0) return result;
-  Choice choice = choice_of(result.ranked.front().candidate, evaluator.fixed());
+  Choice choice = evaluator.choice_for(result.ranked.front().candidate);
   Plan plan = evaluator.op().plan(result.problem, choice);
   Profile profile = evaluator.profile(plan, kSpans);
   result.winner = Winner{std::move(choice), std::move(plan), std::move(profile)};

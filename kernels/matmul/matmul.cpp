@@ -84,7 +84,17 @@ void append(LaunchResult& all, const LaunchResult& next) {
   }
   if (all.profile == nullptr || next.profile == nullptr) return;
   Profile sum = *all.profile;
-  if (sum.npu_estimate_us) *sum.npu_estimate_us += next.profile->npu_estimate_us.value_or(0);
+  if (sum.npu_estimate_us) {
+    // The launches are alike, so the first one's explanation is scaled to the whole.
+    const double scale = 1 + next.profile->npu_estimate_us.value_or(0) / *sum.npu_estimate_us;
+    for (double* us : {&*sum.npu_estimate_us, &sum.npu_low_us, &sum.npu_high_us}) *us *= scale;
+    for (TimePart& part : sum.parts) part.us *= scale;
+    for (Advice& advice : sum.advice) advice.gain_us *= scale;
+    for (LineTime& line : sum.lines) {
+      line.us *= scale;
+      line.busy_us *= scale;
+    }
+  }
   sum.instructions += next.profile->instructions;
   sum.bytes_read += next.profile->bytes_read;
   sum.bytes_written += next.profile->bytes_written;

@@ -66,7 +66,14 @@ class Tuner {
   // The table, JSON, CSV and HTML, and the winner's settings.
   static nb::tuple describe(const SearchResult& result) {
     constexpr std::size_t kTableRows = 15;
-    const auto best = result.winner ? std::optional(result.ranked.front().candidate) : std::nullopt;
+    std::optional<Candidate> best;
+    if (result.winner) {
+      best = result.ranked.front().candidate;
+      // What depends on a tried field follows it only with these.
+      for (const auto& [macro, value] : result.winner->choice.macros) {
+        if (best->contains("set:" + macro)) (*best)["define:" + macro] = value;
+      }
+    }
     return nb::make_tuple(to_table(result, kTableRows), to_json(result), to_csv(result),
                           to_html(result), best);
   }

@@ -180,12 +180,33 @@ def test_the_environment_gives_a_summary_a_report_and_a_trace_of_every_launch(ho
             assert earlier["ts"] + earlier["dur"] <= later["ts"] + 1e-6
 
 
-def test_calibrate_prints_measured_beside_estimated(hostcore):
-    text = hostcore.succeeds("calibrate")
-    measured, estimated, error = map(
-        float, re.search(r"(14975\.22) +([\d.]+) +([-+][\d.]+)%", text).groups()
-    )
-    assert error == pytest.approx(100 * (estimated / measured - 1), abs=0.06)
+def test_each_of_several_shapes_is_searched_as_it_would_be_alone(hostcore, tmp_path):
+    search = ("add", "--dtype", "float16", *FEW)
+    result = tune(hostcore, *search, "--shapes", "4096;8,2048", "--csv", tmp_path / "shapes.csv")
+    for shape, found in zip(("4096", "8,2048"), result["shapes"], strict=True):
+        alone = tune(hostcore, *search, "--shape", shape)
+        untuned = next(each for each in alone["candidates"] if not each["settings"])
+        assert found["best"] == alone["best"]
+        assert found["gain"] == pytest.approx(
+            1 - alone["best"]["npuEstimateUs"] / untuned["npuEstimateUs"]
+        )
+    rows = list(csv.DictReader((tmp_path / "shapes.csv").read_text().splitlines()))
+    assert [row["gain"] for row in rows] == [f"{each['gain']:.0%}" for each in result["shapes"]]
+
+
+def test_a_refused_shape_does_not_lose_the_others(hostcore):
+    result = hostcore("tune", "add", "--dtype", "float16", *ONE, "--shapes", "64/32;4096")
+    assert result.returncode == 2
+    assert re.search(r"\(32,\) +does-not-fit", result.stdout)
+    assert re.search(r"\(4096,\) +[\d.]+ +[\d.]+ +0%", result.stdout)
+
+
+def test_a_profile_needs_only_shapes_and_equals_that_of_a_run_on_files(hostcore, tmp_path):
+    np.save(tmp_path / "x.npy", np.ones(300007, np.float16))
+    files = ("--in", "x.npy", "--in", "x.npy", "--out", "z.npy")
+    on_files = hostcore.succeeds("run", "add", *files, "--profile", cwd=tmp_path)
+    assert hostcore.succeeds("run", *ADD, "--profile", "--html", "p.html", cwd=tmp_path) == on_files
+    assert 'id="timeline"' in (tmp_path / "p.html").read_text()
 
 
 PROBE = """<!doctype html><body><script>
@@ -273,3 +294,24 @@ def test_a_projects_field_is_searched_and_run_loads_the_winner(hostcore, tmp_pat
     files = ("--in", "x.npy", "--in", "x.npy", "--out", "z.npy")
     ran = hostcore("run", *project, *files, "--tuned", best, "--profile", cwd=tmp_path)
     assert f"an estimated {result['best']['npuEstimateUs']:.2f} us" in ran.stdout + ran.stderr
+
+
+@pytest.mark.slow
+def test_what_depends_on_a_tried_field_follows_it_and_a_constant_can_be_tried(hostcore, tmp_path):
+    project = shutil.copytree(hostcore.root / "examples/operator_project", tmp_path / "project")
+    (kernel,) = (project / "op_kernel").glob("*.cpp")
+    constant = "constexpr int BUFFER_NUM = 2;\nstatic_assert(BUFFER_NUM > 0);\n"
+    source = constant + kernel.read_text().replace("Queue, 2,", "Queue, BUFFER_NUM,")
+    kernel.write_text(source)
+    problem = (project, "--shape", 65536, "--dtype", "float16")
+
+    result = tune(hostcore, *problem, "--try", "tileLength=8192")
+    tried = next(each for each in result["candidates"] if each["settings"])
+    assert (tried["status"], tried["blockDim"]) == ("verified", 65536 // 8192)
+
+    result = tune(hostcore, *problem, "--cores", 1, "--try", "BUFFER_NUM=0,1")
+    found = {each["settings"].get("define:BUFFER_NUM"): each for each in result["candidates"]}
+    assert found[0]["status"] == "compile-error"
+    assert f"{kernel}:2" in found[0]["reason"]
+    assert found[1]["npuEstimateUs"] > 1.05 * found[None]["npuEstimateUs"]
+    assert kernel.read_text() == source

@@ -132,9 +132,9 @@ fs::path cached(const CachedBuild& request, const Progress& progress) {
     remove(partial, ignored);
     const std::string details =
         first_lines(error.output) + request.sources.note_on_missing_headers(error.output);
-    if (!progress) refuse("cannot build ", request.title, ":", details);
+    if (!progress) throw BuildError(text("cannot build ", request.title, ":", details));
     progress(details.substr(details.empty() ? 0 : 1));
-    refuse("cannot build ", request.title, ": ", first_error(error.output));
+    throw BuildError(text("cannot build ", request.title, ": ", first_error(error.output)));
   } catch (...) {
     remove(partial, ignored);
     throw;

@@ -12,6 +12,12 @@ namespace hostcore::tools {
 // HOSTCORE_CACHE, or else hostcore/ in XDG_CACHE_HOME or ~/.cache.
 std::filesystem::path cache_folder();
 
+// The sources do not compile or link.
+class BuildError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 struct CachedBuild {
   std::string title;  // "the kernel of AddCustom"
   const SourceSet& sources;

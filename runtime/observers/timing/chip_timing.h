@@ -73,6 +73,10 @@ struct ChipTiming {
   double flag_cycles = 12;          // from a set to the end of its wait [C1]
   double cross_core_ns = 250;       // a barrier or flag between cores [guess]
 
+  // Inside a vector function or a SIMT function of the 950.
+  double register_cycles = 0.5;  // two loads, an Add and a store take a repeat's two cycles [M3]
+  double thread_access_cycles = 0.25;  // one thread's load or store [guess]
+
   // The scalar unit's time for one call.
   double count_call_cycles = 23;       // [M1]
   double repeat_call_cycles = 10;      // [guess]

@@ -287,8 +287,50 @@ void CoreTimeline::price_vector(const AccessPlan& plan, Step& step) {
   program_.calls[step.call].is_guess = cost.is_guess;
 }
 
+// The vector unit runs these by itself: the scalar unit only starts the function. Its loops are the
+// hardware's, and SIMT threads do their arithmetic a warp at a time.
+void CoreTimeline::add_to_function(Core& core, const AccessPlan& plan) {
+  constexpr double kWarpThreads = 32;
+  const bool starts = !std::exchange(is_in_function_, true);
+  if (starts) take_own_work(plan.site);
+  Step step = step_at(plan.site, plan.name, Pipe::V, starts ? chip_.count_call_cycles : 0);
+  const bool is_light = plan.info.cost == Cost::BySources;
+  double cycles = (starts ? chip_.vector_start_cycles : 0) +
+                  (plan.repeats == 0 ? chip_.thread_access_cycles
+                   : is_light        ? static_cast<double>(plan.repeats) * chip_.register_cycles
+                                     : vector_cost(chip_, plan).work_cycles);
+  if (plan.repeats == 0) {
+    cycles += static_cast<double>(probes_.work.operations - work_taken_.operations) *
+              chip_.operation_cycles / kWarpThreads;
+  }
+  work_taken_ = probes_.work;
+  if (const auto* access = plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
+    const bool stores = access->op == ScalarOp::Store;
+    const auto address = reinterpret_cast<std::uintptr_t>(access->place.address);
+    const GmTraffic::Place place = traffic_.locate(core, address);
+    if (!stores) traffic_.note_scalar_read(place);
+    traffic_.add_cache_line(place, access->bytes, stores);
+    (stores ? record_.bytes_written : record_.bytes_read) += access->bytes;
+    step.busy.priced_bytes = access->bytes;
+  }
+  step.kind = Kind::Run;
+  step.busy.ns = chip_.ns(cycles);
+  step.latency.ns = chip_.ns(chip_.vector_cycles);
+  program_.calls[step.call].is_guess = true;
+  reads_ub_scalars_ = reads_ub_scalars_ || plan.repeats == 0;
+  note_unseen({0, UINT64_MAX}, Signal::Kind::Result);
+  take(step);
+}
+
 void CoreTimeline::add(Core& core, const AccessPlan& plan) {
   ++calls_;
+  const bool is_of_thread = plan.as<Instruction>(detail::local_scalar_unit) != nullptr ||
+                            plan.as<Instruction>(detail::global_scalar_unit) != nullptr;
+  if (plan.pipe == Pipe::V && plan.info.always_runs &&
+      (is_of_thread || plan.info.types.of(Arch::A2) == 0)) {
+    return add_to_function(core, plan);
+  }
+  is_in_function_ = false;
   take_own_work(plan.site);
   if (const auto* event = plan.as<BufferEvent>(buffer_event_unit)) {
     return add_buffer_event(*event, plan.name);

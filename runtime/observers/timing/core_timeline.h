@@ -82,6 +82,7 @@ class CoreTimeline {
   void add_matmul_event(const Core& core, const MatmulEvent& event);
   void add_local_scalar(const detail::LocalScalar& access, const char* name);
   void add_global_scalar(Core& core, const detail::GlobalScalar& access, const char* name);
+  void add_to_function(Core& core, const AccessPlan& plan);
   void price_gm_copy(Core& core, const AccessPlan& copy, Step& step);
   void price_vector(const AccessPlan& plan, Step& step);
 
@@ -101,6 +102,7 @@ class CoreTimeline {
   double issue_ns_ = 0;
   bool vector_has_waited_ = true;
   bool vector_barrier_ = false;
+  bool is_in_function_ = false;
   Stretch last_result_;
   std::vector<Unseen> unseen_;  // what a scalar read would have to wait for the vector pipe for
   std::array<std::uint64_t, 256> scalar_lines_{};  // the scalar unit's cache, direct-mapped
