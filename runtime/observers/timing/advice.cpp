@@ -13,7 +13,7 @@
 namespace hostcore::timing {
 namespace {
 
-using Kind = Step::Kind;
+using Kind = TimedStep::Kind;
 
 constexpr double kLeastGain = 0.03;  // of the time; less is not worth a change
 constexpr std::size_t kMostAdvice = 5;
@@ -47,7 +47,7 @@ class Advisor {
  private:
   const Program& program() const { return findings_.launch.slowest[core_].program; }
   const Replay& replay() const { return findings_.replays[core_]; }
-  const CallSite& call_of(const Step& step) const { return program().calls[step.call]; }
+  const CallSite& call_of(const TimedStep& step) const { return program().calls[step.call]; }
 
   // No change to the kernel gets round the time that GM needs for its bytes.
   void offer(double gain_ns, Site site, std::string text) {
@@ -56,7 +56,7 @@ class Advisor {
     advice_.push_back({std::move(text), site.file, site.line, gain_ns / 1000});
   }
 
-  double gain_of(const std::function<void(Step&)>& change) const {
+  double gain_of(const std::function<void(TimedStep&)>& change) const {
     Program changed = program();
     std::ranges::for_each(changed.steps, change);
     const double price = outcome_.run_of(findings_.launch.slowest[core_].slot).price;
@@ -66,10 +66,10 @@ class Advisor {
   }
 
   // A step of the call that weighs most along the critical path, or null if none has any weight.
-  const Step* blame(const std::function<double(const Step&, const Leg&)>& weigh) const {
-    std::vector<std::pair<double, const Step*>> sums(program().calls.size());
+  const TimedStep* blame(const std::function<double(const TimedStep&, const Leg&)>& weigh) const {
+    std::vector<std::pair<double, const TimedStep*>> sums(program().calls.size());
     for (const Leg& leg : replay().critical_path) {
-      const Step& step = program().steps[leg.step];
+      const TimedStep& step = program().steps[leg.step];
       if (const double weight = weigh(step, leg); weight > 0) {
         sums[step.call] = {sums[step.call].first + weight, &step};
       }
@@ -102,14 +102,14 @@ class Advisor {
   }
 
   void try_without(Loss loss) {
-    const auto has_it = [&](const Step& step) {
+    const auto has_it = [&](const TimedStep& step) {
       return step.loss == loss && (loss != Loss::Scalars || call_of(step).calls >= 4 * kLoop);
     };
-    const Step* worst = blame([&](const Step& step, const Leg& leg) {
+    const TimedStep* worst = blame([&](const TimedStep& step, const Leg& leg) {
       return leg.cause == Cause::Work && has_it(step) ? step.lost_ns : 0;
     });
     if (worst == nullptr) return;
-    const double gain = gain_of([&](Step& step) {
+    const double gain = gain_of([&](TimedStep& step) {
       if (!has_it(step)) return;
       step.busy.priced_bytes *= 1 - step.lost_ns / step.busy.ns;
       step.busy.ns -= step.lost_ns;
@@ -120,8 +120,8 @@ class Advisor {
   // With tiles `factor` times as long, what each call costs whatever its size is paid that much
   // less often.
   void try_larger_calls() {
-    const auto is_looped = [&](const Step& step) { return call_of(step).calls >= 2 * kLoop; };
-    const Step* worst = blame([&](const Step& step, const Leg& /*leg*/) {
+    const auto is_looped = [&](const TimedStep& step) { return call_of(step).calls >= 2 * kLoop; };
+    const TimedStep* worst = blame([&](const TimedStep& step, const Leg& /*leg*/) {
       const bool counts = step.kind == Kind::Run && step.pipe != Pipe::S && is_looped(step);
       return counts ? step.fixed_ns + step.latency.ns + step.issue_ns : 0;
     });
@@ -134,7 +134,7 @@ class Advisor {
         is_tiny ? 4 : std::min(profile_.ub_bytes / std::max(profile_.ub_bytes_used, 1U), 4U);
     if (factor < 2 || profile_.ub_bytes_used == 0) return;
     const double kept = 1.0 / factor;
-    const double gain = gain_of([&](Step& step) {
+    const double gain = gain_of([&](TimedStep& step) {
       if (!is_looped(step) || step.loss == Loss::Scalars) return;
       step.issue_ns *= kept;
       step.busy.ns -= step.fixed_ns * (1 - kept);
@@ -150,16 +150,16 @@ class Advisor {
                       bytes_text(call.bytes / call.calls), factor, call.name));
   }
 
-  bool is_only_buffer(const Step& step) const {
+  bool is_only_buffer(const TimedStep& step) const {
     if (step.kind != Kind::Set && step.kind != Kind::Wait) return false;
     const Signal& signal = program().signals[step.signal];
     return signal.kind == Signal::Kind::Freed && signal.buffers == 1 && signal.from != signal.to;
   }
 
   // A second buffer makes AllocTensor wait for the FreeTensor before the last.
-  std::function<void(Step&)> with_two_buffers() const {
+  std::function<void(TimedStep&)> with_two_buffers() const {
     const auto count = static_cast<std::uint32_t>(program().signals.size());
-    return [this, count, allocations = std::vector<std::uint32_t>(count)](Step& step) mutable {
+    return [this, count, allocations = std::vector<std::uint32_t>(count)](TimedStep& step) mutable {
       if (!is_only_buffer(step)) return;
       if (step.kind == Kind::Wait) ++allocations[step.signal];
       step.signal += count * (allocations[step.signal] % 2);
@@ -178,7 +178,7 @@ class Advisor {
 
   void try_two_buffers() {
     two_buffers_gain_ = 0;
-    const Step* worst = blame([&](const Step& step, const Leg& leg) {
+    const TimedStep* worst = blame([&](const TimedStep& step, const Leg& leg) {
       return leg.cause == Cause::Flag && is_only_buffer(step) ? 1 : 0;
     });
     if (worst == nullptr) return;
@@ -193,20 +193,20 @@ class Advisor {
 
   // The scalar unit issues in order, so while it waits for a result the next tile's load does too.
   void try_fetching_ahead() {
-    const auto holds_scalar_unit = [&](const Step& step) {
+    const auto holds_scalar_unit = [&](const TimedStep& step) {
       return step.kind == Kind::Wait && step.pipe == Pipe::S && call_of(step).calls >= kLoop;
     };
-    const auto is_looped_load = [&](const Step& step) {
+    const auto is_looped_load = [&](const TimedStep& step) {
       return step.kind == Kind::Run && call_of(step).loads_ub && call_of(step).calls >= kLoop;
     };
-    const Step* load = blame([&](const Step& step, const Leg& leg) {
+    const TimedStep* load = blame([&](const TimedStep& step, const Leg& leg) {
       return leg.cause == Cause::Work && is_looped_load(step) ? leg.ns : 0;
     });
-    const Step* wait = blame(
-        [&](const Step& step, const Leg& /*leg*/) { return holds_scalar_unit(step) ? 1 : 0; });
+    const TimedStep* wait = blame(
+        [&](const TimedStep& step, const Leg& /*leg*/) { return holds_scalar_unit(step) ? 1 : 0; });
     if (load == nullptr || wait == nullptr) return;
-    const std::function<void(Step&)> double_buffer = with_two_buffers();
-    const double gain = gain_of([&](Step& step) {
+    const std::function<void(TimedStep&)> double_buffer = with_two_buffers();
+    const double gain = gain_of([&](TimedStep& step) {
       double_buffer(step);
       step.is_early = is_looped_load(step);
     });
@@ -219,18 +219,18 @@ class Advisor {
   }
 
   void try_without_round_trips() {
-    const auto is_round_trip = [&](const Step& step) {
+    const auto is_round_trip = [&](const TimedStep& step) {
       if (step.kind != Kind::Wait || step.pipe != Pipe::S || call_of(step).calls < kLoop)
         return false;
       const Signal& signal = program().signals[step.signal];
       return signal.from == Pipe::V &&
              (signal.kind == Signal::Kind::Result || signal.kind == Signal::Kind::Flag);
     };
-    const Step* worst =
-        blame([&](const Step& step, const Leg& /*leg*/) { return is_round_trip(step) ? 1 : 0; });
+    const TimedStep* worst = blame(
+        [&](const TimedStep& step, const Leg& /*leg*/) { return is_round_trip(step) ? 1 : 0; });
     if (worst == nullptr) return;
     std::set<std::uint32_t> calls;
-    const double gain = gain_of([&](Step& step) {
+    const double gain = gain_of([&](TimedStep& step) {
       if (!is_round_trip(step)) return;
       calls.insert(step.call);
       step.kind = Kind::Issue;
@@ -247,13 +247,13 @@ class Advisor {
   }
 
   void try_without_barriers() {
-    const auto is_looped_barrier = [&](const Step& step) {
+    const auto is_looped_barrier = [&](const TimedStep& step) {
       return step.kind == Kind::Drain && step.pipe == Pipe::All && call_of(step).calls >= kLoop;
     };
-    const Step* worst = blame(
-        [&](const Step& step, const Leg& /*leg*/) { return is_looped_barrier(step) ? 1 : 0; });
+    const TimedStep* worst = blame(
+        [&](const TimedStep& step, const Leg& /*leg*/) { return is_looped_barrier(step) ? 1 : 0; });
     if (worst == nullptr) return;
-    const double gain = gain_of([&](Step& step) {
+    const double gain = gain_of([&](TimedStep& step) {
       if (is_looped_barrier(step)) step.kind = Kind::Issue;
     });
     offer(gain, call_of(*worst).site,
@@ -272,12 +272,12 @@ class Advisor {
     core_ = 0;
     std::vector<bool> seen(program().calls.size());
     Program once = program();
-    std::erase_if(once.steps, [&](const Step& step) {
+    std::erase_if(once.steps, [&](const TimedStep& step) {
       const bool is_again = seen[step.call] && call_of(step).calls > 1;
       seen[step.call] = true;
       return is_again;
     });
-    for (Step& step : once.steps) {
+    for (TimedStep& step : once.steps) {
       if (step.loss != Loss::Scalars) step.busy = {step.fixed_ns};
     }
     const double price = outcome_.run_of(findings_.launch.slowest[0].slot).price;

@@ -11,9 +11,9 @@ namespace {
 using detail::CoreSync;
 using detail::PipeSync;
 using detail::ScalarOp;
-using Kind = Step::Kind;
+using Kind = TimedStep::Kind;
 
-void lose(Step& step, Loss loss, double ns) {
+void lose(TimedStep& step, Loss loss, double ns) {
   if (ns <= step.lost_ns) return;
   step.loss = loss;
   step.lost_ns = static_cast<float>(ns);
@@ -48,13 +48,13 @@ std::uint32_t CoreTimeline::signal_of(std::uint64_t key, const Signal& descripti
   return entry->second;
 }
 
-Step CoreTimeline::step_at(Site site, const char* name, Pipe pipe, double issue_cycles) {
+TimedStep CoreTimeline::step_at(Site site, const char* name, Pipe pipe, double issue_cycles) {
   const std::uint32_t call = call_at(site, name, pipe);
   ++program_.calls[call].calls;
   return {.pipe = pipe, .call = call, .issue_ns = chip_.ns(issue_cycles)};
 }
 
-void CoreTimeline::take(Step step) {
+void CoreTimeline::take(TimedStep step) {
   issue_ns_ += step.issue_ns;
   if (step.kind == Kind::Run) ++record_.instructions[index_of(step.pipe)];
   if (step.kind == Kind::Drain || (step.kind == Kind::Wait && step.pipe == Pipe::V)) {
@@ -87,7 +87,7 @@ void CoreTimeline::note_unseen(Stretch bytes, Signal::Kind kind) {
 
 void CoreTimeline::add_buffer_event(const BufferEvent& event, const char* name) {
   using Op = BufferEvent::Op;
-  Step step =
+  TimedStep step =
       step_at(event.site, name, Pipe::S,
               event.op == Op::InitBuffer ? chip_.init_buffer_cycles : chip_.queue_call_cycles);
   const bool sets = event.op == Op::EnQue || event.op == Op::Free;
@@ -119,15 +119,15 @@ void CoreTimeline::add_pipe_sync(const PipeSync& sync, const char* name) {
   // One machine instruction, where a queue call is many.
   constexpr double kCycles = 1;
   if (sync.op == PipeSync::Op::Barrier) {
-    Step step = step_at(sync.site, name, Pipe::S, kCycles);
+    TimedStep step = step_at(sync.site, name, Pipe::S, kCycles);
     step.kind = sync.from == Pipe::All ? Kind::Drain : Kind::Fence;
     step.pipe = sync.from;
     vector_barrier_ = vector_barrier_ || sync.from == Pipe::V;
     return take(step);
   }
   const bool sets = sync.op == PipeSync::Op::Set;
-  Step step = sync.is_private ? Step{.call = call_at(sync.site, "", Pipe::S)}
-                              : step_at(sync.site, name, Pipe::S, kCycles);
+  TimedStep step = sync.is_private ? TimedStep{.call = call_at(sync.site, "", Pipe::S)}
+                                   : step_at(sync.site, name, Pipe::S, kCycles);
   step.kind = sets ? Kind::Set : Kind::Wait;
   step.pipe = sets ? sync.from : sync.to;
   const int flag =
@@ -150,7 +150,7 @@ void CoreTimeline::arrive(const Core& core, const CoreSync& sync) {
 }
 
 void CoreTimeline::add_core_sync(const Core& core, const CoreSync& sync, const char* name) {
-  Step step = step_at(sync.site, name, Pipe::S, chip_.copy_call_cycles);
+  TimedStep step = step_at(sync.site, name, Pipe::S, chip_.copy_call_cycles);
   std::optional<Times> others = links_.leave(core, sync);
   if (!others) return take(step);
   *others += chip_.cross_core_ns;
@@ -164,7 +164,7 @@ void CoreTimeline::add_core_sync(const Core& core, const CoreSync& sync, const c
 
 void CoreTimeline::add_matmul_event(const Core& core, const MatmulEvent& event) {
   using Op = MatmulEvent::Op;
-  Step step{.call = call_at(event.site, "Matmul", Pipe::S)};
+  TimedStep step{.call = call_at(event.site, "Matmul", Pipe::S)};
   program_.calls[step.call].is_guess = true;
   if (event.op != Op::Message) {
     step.issue_ns =
@@ -186,7 +186,7 @@ void CoreTimeline::add_local_scalar(const detail::LocalScalar& access, const cha
   const bool stores = access.op == ScalarOp::Store;
   reads_ub_scalars_ = reads_ub_scalars_ || !stores;
   if (is_only_address(access.op)) return;
-  Step step = step_at(access.site, name, Pipe::S, 0);
+  TimedStep step = step_at(access.site, name, Pipe::S, 0);
   // The compiler orders a scalar read after the vector work that it depends on, if the kernel does
   // not. That includes the vector pipe's wait for a load, at a DeQue.
   const std::uint64_t address = std::uint64_t{access.place.buffer->address} + access.place.offset;
@@ -213,7 +213,7 @@ void CoreTimeline::add_global_scalar(Core& core, const detail::GlobalScalar& acc
   const GmTraffic::Place place = traffic_.locate(core, address);
   if (!stores) traffic_.note_scalar_read(place);
   if (is_only_address(access.op)) return;
-  Step step = step_at(access.site, name, Pipe::S, 0);
+  TimedStep step = step_at(access.site, name, Pipe::S, 0);
   step.kind = Kind::Run;
   step.busy.ns = chip_.ns(chip_.gm_scalar_cycles);
   // Tensors start far apart in the cache, wherever the host put them.
@@ -235,7 +235,7 @@ void CoreTimeline::add_global_scalar(Core& core, const detail::GlobalScalar& acc
   take(step);
 }
 
-void CoreTimeline::price_gm_copy(Core& core, const AccessPlan& copy, Step& step) {
+void CoreTimeline::price_gm_copy(Core& core, const AccessPlan& copy, TimedStep& step) {
   const GmTraffic::Place place = traffic_.locate(core, copy.gm_address);
   traffic_.add(place, copy);
   const CopyCost cost = gm_copy_cost(chip_, copy, place.offset, setting_.crowd);
@@ -264,7 +264,7 @@ void CoreTimeline::price_gm_copy(Core& core, const AccessPlan& copy, Step& step)
   if (!loads && (copy.atomic || copy.bytes < cost.rows * kLineBytes)) ++call.small_writes;
 }
 
-void CoreTimeline::price_vector(const AccessPlan& plan, Step& step) {
+void CoreTimeline::price_vector(const AccessPlan& plan, TimedStep& step) {
   const VectorCost cost = vector_cost(chip_, plan);
   // Independent instructions follow one another through the pipe; others wait for it to empty.
   const Operand* result = plan.result();
@@ -293,7 +293,7 @@ void CoreTimeline::add_to_function(Core& core, const AccessPlan& plan) {
   constexpr double kWarpThreads = 32;
   const bool starts = !std::exchange(is_in_function_, true);
   if (starts) take_own_work(plan.site);
-  Step step = step_at(plan.site, plan.name, Pipe::V, starts ? chip_.count_call_cycles : 0);
+  TimedStep step = step_at(plan.site, plan.name, Pipe::V, starts ? chip_.count_call_cycles : 0);
   const bool is_light = plan.info.cost == Cost::BySources;
   double cycles = (starts ? chip_.vector_start_cycles : 0) +
                   (plan.repeats == 0 ? chip_.thread_access_cycles
@@ -354,7 +354,7 @@ void CoreTimeline::add(Core& core, const AccessPlan& plan) {
     if (plan.pipe == Pipe::S) take(step_at(plan.site, plan.name, Pipe::S, 1));
     return;
   }
-  Step step = step_at(plan.site, plan.name, plan.pipe, chip_.cube_call_cycles);
+  TimedStep step = step_at(plan.site, plan.name, plan.pipe, chip_.cube_call_cycles);
   step.kind = Kind::Run;
   step.bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(plan.bytes, UINT32_MAX));
   program_.calls[step.call].bytes += plan.bytes;

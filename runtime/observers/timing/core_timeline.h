@@ -51,7 +51,7 @@ class CoreTimeline {
     static void pass(Times& moment, Duration cost, Cause /*cause*/) {
       moment += Times::priced(cost.ns, cost.priced_bytes);
     }
-    void note_run(const Step& step, Times start, const Times& last_done, Times done) {
+    void note_run(const TimedStep& step, Times start, const Times& last_done, Times done) {
       start.wait_for(last_done);
       busy[index_of(step.pipe)] += done -= start;
     }
@@ -70,8 +70,8 @@ class CoreTimeline {
 
   std::uint32_t call_at(Site site, const char* name, Pipe pipe);
   std::uint32_t signal_of(std::uint64_t key, const Signal& description);
-  Step step_at(Site site, const char* name, Pipe pipe, double issue_cycles);
-  void take(Step step);
+  TimedStep step_at(Site site, const char* name, Pipe pipe, double issue_cycles);
+  void take(TimedStep step);
   void take_own_work(Site site);
   bool is_only_address(detail::ScalarOp op) const;
   void note_unseen(Stretch bytes, Signal::Kind kind);
@@ -83,8 +83,8 @@ class CoreTimeline {
   void add_local_scalar(const detail::LocalScalar& access, const char* name);
   void add_global_scalar(Core& core, const detail::GlobalScalar& access, const char* name);
   void add_to_function(Core& core, const AccessPlan& plan);
-  void price_gm_copy(Core& core, const AccessPlan& copy, Step& step);
-  void price_vector(const AccessPlan& plan, Step& step);
+  void price_gm_copy(Core& core, const AccessPlan& copy, TimedStep& step);
+  void price_vector(const AccessPlan& plan, TimedStep& step);
 
   const CoreSetting& setting_;
   const ChipTiming& chip_;

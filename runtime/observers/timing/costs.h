@@ -13,7 +13,7 @@ namespace hostcore::timing {
 inline constexpr std::uint64_t kLineBytes = 512;
 
 struct CopyCost {
-  Duration busy;  // see Step
+  Duration busy;  // see TimedStep
   Duration latency;
   // Parts of busy.ns.
   double idle_ns = 0;      // because the next copy cannot start any sooner

@@ -86,7 +86,7 @@ class Explainer {
     const Replay& replay = findings_.replays[index];
     std::vector<LineTime*> lines;
     for (const CallSite& call : program.calls) lines.push_back(&line_of(call));
-    for (const Step& step : program.steps) {
+    for (const TimedStep& step : program.steps) {
       lines[step.call]->busy_us += step.issue_ns * busy_scale / 1000;
     }
     for (const Timed& run : replay.instructions) {
@@ -95,7 +95,7 @@ class Explainer {
     }
     std::array<std::pair<double, double>, kPipes.size() + 2> sums{};  // time, and doubt in it
     for (const Leg& leg : replay.critical_path) {
-      const Step& step = program.steps[leg.step];
+      const TimedStep& step = program.steps[leg.step];
       const double ns = leg.ns * (leg.cause == Cause::OtherCores ? wait_scale : work_scale);
       const std::size_t part = leg.cause == Cause::Issue  ? 0
                                : leg.cause == Cause::Work ? index_of(step.pipe)

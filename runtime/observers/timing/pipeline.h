@@ -16,7 +16,8 @@ enum class Cause : std::uint8_t { Issue, Work, Flag, OtherCores };
 //
 // A Clock has a type Moment, with wait_for(other), and two functions:
 //   void pass(Moment&, Duration, Cause)
-//   void note_run(const Step&, const Moment& start, const Moment& last_done, const Moment& done)
+//   void note_run(const TimedStep&, const Moment& start, const Moment& last_done, const Moment&
+//   done)
 template <class Clock>
 class Pipeline {
  public:
@@ -25,23 +26,23 @@ class Pipeline {
   Pipeline(Clock& clock, double flag_ns) : clock_(clock), flag_ns_(flag_ns) {}
 
   // Of an Await it takes only the issue; follow that with hold_until.
-  void take(const Step& step) {
+  void take(const TimedStep& step) {
     if (step.issue_ns != 0) clock_.pass(scalar(), {step.issue_ns}, Cause::Issue);
     const std::size_t pipe = index_of(step.pipe);
-    if (step.kind == Step::Kind::Run) {
+    if (step.kind == TimedStep::Kind::Run) {
       run(step, pipe);
-    } else if (step.kind == Step::Kind::Set) {
+    } else if (step.kind == TimedStep::Kind::Set) {
       if (step.signal >= signals_.size()) signals_.resize(step.signal + 1);
       signals_[step.signal] = done(step.pipe);
-    } else if (step.kind == Step::Kind::Wait) {
+    } else if (step.kind == TimedStep::Kind::Wait) {
       if (step.signal >= signals_.size()) return;
       if (std::optional<Moment>& signal = signals_[step.signal]) {
         wait(pipe, *signal);
         signal.reset();
       }
-    } else if (step.kind == Step::Kind::Fence) {
+    } else if (step.kind == TimedStep::Kind::Fence) {
       free_[pipe].wait_for(done_[pipe]);
-    } else if (step.kind == Step::Kind::Drain) {
+    } else if (step.kind == TimedStep::Kind::Drain) {
       // Everything later is issued by the scalar unit, so holding that one holds them all.
       wait(0, all_done());
     }
@@ -67,7 +68,7 @@ class Pipeline {
  private:
   Moment& scalar() { return free_[0]; }
 
-  void run(const Step& step, std::size_t pipe) {
+  void run(const TimedStep& step, std::size_t pipe) {
     if (!step.is_early) free_[pipe].wait_for(scalar());
     const Moment start = free_[pipe];
     clock_.pass(free_[pipe], step.busy, Cause::Work);

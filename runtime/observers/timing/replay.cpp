@@ -29,7 +29,7 @@ class TracingClock {
     moment.at += cost.at(price_);
   }
 
-  void note_run(const Step& step, const Moment& start, const Moment& last_done,
+  void note_run(const TimedStep& step, const Moment& start, const Moment& last_done,
                 const Moment& done) {
     if (!traces_) return;
     std::int64_t& last = last_run_[index_of(step.pipe)];
@@ -80,10 +80,10 @@ Replay run(const ChipTiming& chip, const Program& program, double price, bool tr
   TracingClock clock(price, traces);
   Pipeline pipeline(clock, chip.ns(chip.flag_cycles));
   for (std::uint32_t i = 0; i < program.steps.size(); ++i) {
-    const Step& step = program.steps[i];
+    const TimedStep& step = program.steps[i];
     clock.begin(i);
     pipeline.take(step);
-    if (step.kind != Step::Kind::Await) continue;
+    if (step.kind != TimedStep::Kind::Await) continue;
     TracingClock::Moment others = pipeline.all_done();
     clock.pass(others, {Price(price).of(program.leads[step.signal])}, Cause::OtherCores);
     pipeline.hold_until(others);

@@ -27,12 +27,12 @@ std::string describe(const Signal& signal, SourceText& source) {
 std::string describe_wait(const Timed& run, const Program& program, SourceText& source) {
   if (run.wait_ns <= 0) return {};
   if (run.waited_at < 0) return "the scalar unit";
-  const Step& step = program.steps[run.waited_at];
+  const TimedStep& step = program.steps[run.waited_at];
   const CallSite& call = program.calls[step.call];
   const std::string what =
-      step.kind == Step::Kind::Wait    ? describe(program.signals[step.signal], source)
-      : step.kind == Step::Kind::Drain ? message("every pipe, in {}", call.name)
-                                       : message("other cores, in {}", call.name);
+      step.kind == TimedStep::Kind::Wait    ? describe(program.signals[step.signal], source)
+      : step.kind == TimedStep::Kind::Drain ? message("every pipe, in {}", call.name)
+                                            : message("other cores, in {}", call.name);
   return message("{}{} ({})", run.waited_for_issue ? "the scalar unit, which waits for " : "", what,
                  place_text(call.site.file, call.site.line));
 }
@@ -68,7 +68,7 @@ void place_spans(const Team& team, const Findings& findings, Profile& profile) {
     }
     origin_us += cold_us;
     for (const Timed& timed : instructions) {
-      const Step& step = program.steps[timed.step];
+      const TimedStep& step = program.steps[timed.step];
       const CallSite& call = program.calls[step.call];
       Span& span = profile.spans.emplace_back(common);
       span.pipe = name_of(step.pipe);

@@ -32,7 +32,7 @@ struct Duration {
 // The ways in which an instruction takes longer than its work needs.
 enum class Loss : std::uint8_t { None, OffLine, ShortRows, RaggedRows, BankConflicts, Scalars };
 
-struct Step {
+struct TimedStep {
   enum class Kind : std::uint8_t {
     Issue,  // nothing but the scalar unit's work
     Run,    // an instruction, on `pipe`
@@ -90,7 +90,7 @@ struct Signal {
 };
 
 struct Program {
-  std::vector<Step> steps;  // the first ones, if there were too many
+  std::vector<TimedStep> steps;  // the first ones, if there were too many
   std::vector<CallSite> calls;
   std::vector<Signal> signals;
   std::vector<Times> leads;  // how long after this core's pipes were done the others arrived

@@ -26,8 +26,8 @@ void merge(std::vector<TensorTraffic>& all, const TensorTraffic& tensor) {
 
 // The steps up to and with the last of so many instructions.
 std::shared_ptr<const Program> start_of(const Program& program, std::uint64_t instructions) {
-  const auto end = std::ranges::find_if(program.steps, [&](const Step& step) {
-    return step.kind == Step::Kind::Run && instructions-- == 0;
+  const auto end = std::ranges::find_if(program.steps, [&](const TimedStep& step) {
+    return step.kind == TimedStep::Kind::Run && instructions-- == 0;
   });
   return std::make_shared<const Program>(
       Program{{program.steps.begin(), end}, program.calls, program.signals, program.leads});
