@@ -153,7 +153,7 @@ void Sweep::find_lines_never_run(SweepReport& report) const {
   for_each("measuring lines", list_.cases.size(), [&](std::size_t index) {
     if (report.outcomes[index].block_dim == 0) return;
     Case one = list_.cases[index];
-    one.choice.macros[kCoverageMacro] = "1";
+    one.choice.macros[kCoverageMacro] = std::string("1");
     // The reference matters here only for the shapes that it may give.
     Judging quiet{.mutes_logs = true};
     PreparedCase prepared;

@@ -1,0 +1,3 @@
+if(TARGET hostcore_analysis)
+  hostcore_add_tests(project hostcore_analysis)
+endif()
