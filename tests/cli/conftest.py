@@ -49,10 +49,6 @@ class Hostcore:
         return result.stderr
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: compiles C++ or starts a browser")
-
-
 @pytest.fixture(scope="session")
 def hostcore(tmp_path_factory):
     """The command in HOSTCORE_BUILD (build/release by default), with an empty cache."""

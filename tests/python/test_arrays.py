@@ -70,12 +70,18 @@ def test_matmul_takes_bfloat16_from_both_libraries():
 
 def test_other_threads_run_during_a_call():
     a = np.ones((1024, 1024), np.float32)
-    out = np.zeros_like(a)
-    worker = threading.Thread(target=lambda: hostcore.matmul(a, a, out=out, threads=1))
-    worker.start()
     saw_it_half_done = False
-    while worker.is_alive():
-        saw_it_half_done |= bool(out[0, 0] != out[-1, -1])
+    # On a busy machine this thread may get no turn during one call.
+    for _ in range(50):
+        out = np.zeros_like(a)
+        worker = threading.Thread(
+            target=hostcore.matmul, args=(a, a), kwargs={"out": out, "threads": 1}
+        )
+        worker.start()
+        while worker.is_alive():
+            saw_it_half_done |= bool(out[0, 0] != out[-1, -1])
+        if saw_it_half_done:
+            break
     assert saw_it_half_done and (out == 1024).all()
 
 

@@ -16,6 +16,11 @@ std::uint64_t field(int first, int last, Site site) {
   return ~0ULL >> (63 - last + first) << first;
 }
 
+Control& control_of(Core& core, Site site) {
+  core.require(arch_set(Arch::Ascend950), "CTRL register that a kernel can reach", site);
+  return core.attachments.get<VectorState>().control;
+}
+
 std::uint64_t at_start(const Core& core) {
   return Control::kIsGlobal | (core.team().settings().saturates ? 0 : Control::kKeepsInfinity);
 }
@@ -28,13 +33,13 @@ std::uint64_t current(const Core& core, const Control& control) {
 
 std::int64_t detail::control_bits(int first, int last, Site site) {
   Core& core = Core::current(site);
-  const std::uint64_t bits = current(core, state_of(core, site).control);
+  const std::uint64_t bits = current(core, control_of(core, site));
   return static_cast<std::int64_t>((bits & field(first, last, site)) >> first);
 }
 
 void detail::set_control_bits(int first, int last, const std::int64_t* value, Site site) {
   Core& core = Core::current(site);
-  Control& control = state_of(core, site).control;
+  Control& control = control_of(core, site);
   const std::uint64_t chosen = field(first, last, site);
   const std::uint64_t given =
       value != nullptr ? static_cast<std::uint64_t>(*value) << first : at_start(core);

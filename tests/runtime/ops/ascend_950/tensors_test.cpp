@@ -62,6 +62,13 @@ KERNEL_TEST(TensorsOn950, BitFortyEightOfCtrlChoosesSaturation) {
   SetCtrlSpr<48, 48>(before);
   Add(b, a, a, 16);
   EXPECT_TENSOR(b, 16, INFINITY);
+  SetCtrlSpr<60, 60>(0);
+  ResetCtrlSpr<60, 60>();
+  EXPECT_EQ((GetCtrlSpr<60, 60>()), 1);
+}
+
+TEST(OtherChips, HaveNoCtrlRegister) {
+  EXPECT_TRUE(faulted(run_kernel([] { SetCtrlSpr<60, 60>(0); }), FaultId::Unsupported, "CTRL"));
 }
 
 TEST(CubeOn950, MultipliesEightBitFloats) {

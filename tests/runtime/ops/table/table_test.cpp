@@ -47,7 +47,9 @@ void lanewise(const Chip& chip, LaneOp op) {
   std::vector<LaneKey> keys;
   for (std::uint32_t types = 0; types < LaneKey::kCount >> 8; ++types) {
     const LaneKey key(op, static_cast<DType>(types >> 5), static_cast<DType>(types & 31));
-    if (loops[key.index] != nullptr) keys.push_back(key);
+    if (loops[key.index] != nullptr ||
+        (flushes_on_950(key) && find_lane_loop(available_isas().front(), key) != nullptr))
+      keys.push_back(key);
   }
   if (keys.size() > 2) keys.erase(keys.begin() + 1, keys.end() - 1);
   const detail::Repeats strided{kScattered, 2, {2, 17}, {1, 9}, {3, 0}};
