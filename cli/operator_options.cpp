@@ -128,7 +128,8 @@ std::vector<Option> tiling_options() {
       {"--set", Option::Repeated, "NAME=NUMBER",
        "A tile size of matmul, or a field of a project's tiling"},
       {"--define", Option::Repeated, "NAME=VALUE", "A macro or a constant of a project's sources"},
-      {"--debug", Option::Flag, "", "Build the project unoptimised, with its locals, for gdb"},
+      {"--debug", Option::Flag, "",
+       "Build unoptimised and with locals, for gdb; check then sees only API calls"},
       {"--tiling", Option::Value, "FILE", "Tiling bytes captured on an NPU"},
       {"--tiling-key", Option::Value, "N", "The tiling key, in place of the tiling function's"}};
 }

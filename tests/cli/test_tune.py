@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import os
 import re
 import shlex
 import shutil
@@ -121,9 +122,9 @@ def test_ctrl_c_keeps_the_results(hostcore, tmp_path):
         tmp_path / "best.json",
     ]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        while process.poll() is None and not catches_interrupts(process.pid):
-            time.sleep(0.05)
-        time.sleep(0.3)
+        # By then the search has begun, however busy the machine is.
+        while process.poll() is None and cpu_seconds(process.pid) < 0.5:
+            time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         result = json.loads(process.communicate(timeout=60)[0])
     assert process.returncode == 130
@@ -132,9 +133,9 @@ def test_ctrl_c_keeps_the_results(hostcore, tmp_path):
     assert json.loads((tmp_path / "best.json").read_text())["version"] == 1
 
 
-def catches_interrupts(pid):
-    with open(f"/proc/{pid}/status") as status:
-        return int(re.search(r"SigCgt:\s*(\w+)", status.read())[1], 16) >> (signal.SIGINT - 1) & 1
+def cpu_seconds(pid):
+    with open(f"/proc/{pid}/stat") as stat:
+        return sum(map(int, stat.read().split()[13:15])) / os.sysconf("SC_CLK_TCK")
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,13 @@ bool allows_probes(const Words& command) {
   });
 }
 
+// The probed copy has lines but no variables, so a build for the debugger does without it.
+bool wants_locals(const Words& flags) {
+  return std::ranges::any_of(flags, [](const std::string& flag) {
+    return flag == "-DHOSTCORE_DEBUG" || flag.starts_with("-DHOSTCORE_DEBUG=");
+  });
+}
+
 class Compilation {
  public:
   Compilation(const Toolchain& toolchain, const PreprocessedSource& source)
@@ -84,8 +91,8 @@ class Compilation {
     const std::string step = "compiling " + source_.path.string();
     std::string& warnings = outcomes_[index].warnings;
     std::string code;
-    const bool probes =
-        has_entries && pass.side != Side::Host && stage == "-c" && allows_probes(command);
+    const bool probes = has_entries && pass.side != Side::Host && stage == "-c" &&
+                        allows_probes(command) && !wants_locals(toolchain_.flags);
     // Both read the code before it is optimised, and the compiler then goes on from there.
     if ((refuses || probes) && pass.is_by_clang()) {
       const fs::path text = stem.string() + ".ll";
