@@ -8,25 +8,13 @@
 #include "compiler/toolchain.h"
 #include "operator/text.h"
 #include "project/build_switches.h"
+#include "project/identifiers.h"
 
 namespace hostcore::tools {
 namespace {
 
 namespace fs = std::filesystem;
 using project::text;
-
-bool is_keyword(std::string_view word) {
-  constexpr std::string_view kKeywords =
-      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t"
-      " char16_t char32_t class compl concept const const_cast consteval constexpr constinit"
-      " continue decltype default delete do double dynamic_cast else enum explicit export extern"
-      " false float for friend goto if inline int long mutable namespace new noexcept not not_eq"
-      " nullptr operator or or_eq private protected public register reinterpret_cast requires"
-      " return short signed sizeof static static_assert static_cast struct switch template this"
-      " thread_local throw true try typedef typeid typename typeof union unsigned using virtual"
-      " void volatile wchar_t while xor xor_eq ";
-  return word.starts_with("__") || kKeywords.find(text(" ", word, " ")) != std::string_view::npos;
-}
 
 // The words that could be data members: directly inside a class's braces, and ending a declarator.
 void add_member_names(std::set<std::string>& names, const std::string& source) {
