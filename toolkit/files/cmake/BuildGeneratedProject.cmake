@@ -74,6 +74,36 @@ if(EXISTS "${CMAKE_SOURCE_DIR}/op_kernel/CMakeLists.txt")
   read_kernel_options()
 endif()
 
+# The host's CMake file is not run, so a macro that it defines and the sources test would be lost.
+function(refuse_host_definitions)
+  file(READ op_host/CMakeLists.txt code)
+  string(REGEX REPLACE "#[^\n]*" "" code "${code}")
+  string(REGEX MATCHALL "[ \t\n(\":]-D *[A-Za-z0-9_]+" macros "${code}")
+  list(TRANSFORM macros REPLACE "^.-D *" "")
+  string(REGEX MATCHALL "(compile_definitions|COMPILE_DEFINITIONS)[ \t]*\\([^)]*" calls "${code}")
+  foreach(call IN LISTS calls)
+    string(REGEX REPLACE "^(.*(PRIVATE|PUBLIC)|[^(]*\\()|=[^ \t\n]*|[$]{[^}]*}" " " call "${call}")
+    string(REGEX MATCHALL "[A-Za-z_][A-Za-z0-9_]*" names "${call}")
+    list(APPEND macros ${names})
+  endforeach()
+  # Every generated project has these, to build one source into several libraries.
+  list(REMOVE_ITEM macros OP_PROTO_LIB OP_TILING_LIB)
+  file(GLOB_RECURSE sources op_host/*.cpp op_host/*.cc op_host/*.h op_host/*.hpp)
+  foreach(source IN LISTS sources)
+    file(READ "${source}" text)
+    foreach(name IN LISTS macros)
+      if(text MATCHES "#[ \t]*(el)?if[^\n]*[^A-Za-z0-9_]${name}[^A-Za-z0-9_]")
+        message(FATAL_ERROR "op_host/CMakeLists.txt defines ${name}, which ${source} tests, but "
+                            "hostcore does not apply that file's options. Move the definition "
+                            "into a header.")
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+if(EXISTS "${CMAKE_SOURCE_DIR}/op_host/CMakeLists.txt")
+  refuse_host_definitions()
+endif()
+
 set(staged "${output}/packages/vendors/${vendor_name}")
 execute_process(
   COMMAND "${toolkit}/bin/hostcore" toolkit build_op_api "${CMAKE_SOURCE_DIR}" "--output=${staged}/op_api"
