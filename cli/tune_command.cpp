@@ -15,6 +15,8 @@ namespace hostcore::tools {
 namespace {
 
 constexpr int kExitInterrupted = 130;  // as a shell reports SIGINT
+// Without it, Excel reads a CSV in UTF-8 as the system's code page.
+constexpr const char* kByteOrderMark = "\xEF\xBB\xBF";
 
 Axes read_axes(const Arguments& arguments) {
   Axes axes;
@@ -47,8 +49,7 @@ std::vector<Tensor> read_tensors(const Arguments& arguments, const std::string& 
 
 // Empty when there is nothing to put in the file.
 std::string content_for(std::string_view option, const SearchResult& result) {
-  // Without the byte order mark, Excel reads UTF-8 as the system's code page.
-  if (option == "--csv") return "\xEF\xBB\xBF" + to_csv(result);
+  if (option == "--csv") return kByteOrderMark + to_csv(result);
   if (option == "--html") return to_html(result);
   if (!result.winner) return {};
   return option == "--save" ? to_json(tuning_of(result, *result.winner))
@@ -168,7 +169,7 @@ int tune(const Arguments& arguments) {
   bool takes_standard_output = false;
   for (auto& [option, file] : wanted) {
     const std::string content = !has_list           ? content_for(option, results[0])
-                                : option == "--csv" ? to_csv(results)
+                                : option == "--csv" ? kByteOrderMark + to_csv(results)
                                                     : to_html(results);
     if (content.empty()) continue;
     takes_standard_output = takes_standard_output || file.is_standard_output();

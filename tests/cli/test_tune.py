@@ -191,7 +191,8 @@ def test_each_of_several_shapes_is_searched_as_it_would_be_alone(hostcore, tmp_p
         assert found["gain"] == pytest.approx(
             1 - alone["best"]["npuEstimateUs"] / untuned["npuEstimateUs"]
         )
-    rows = list(csv.DictReader((tmp_path / "shapes.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "shapes.csv").read_text("utf-8-sig").splitlines()))
+    assert (tmp_path / "shapes.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     assert [row["gain"] for row in rows] == [f"{each['gain']:.0%}" for each in result["shapes"]]
 
 
