@@ -34,11 +34,15 @@ std::vector<Option> own_options() {
       {"--output", Option::Value, "N", "Which of its outputs ACTUAL is, from 0"}};
 }
 
+// Those that mean something only with --op.
+std::vector<Option> rerun_options() {
+  return join({tuned_tiling_options(),
+               {{"--in"}, {"--output"}, {"--attr"}, {"--out-dtype"}, {"--out-shape"}}});
+}
+
 std::optional<Rerun> read_rerun(const Arguments& arguments) {
   if (!arguments.has("--op")) {
-    for (const Option& option :
-         join({tuned_tiling_options(),
-               {{"--in"}, {"--output"}, {"--attr"}, {"--out-dtype"}, {"--out-shape"}}})) {
+    for (const Option& option : rerun_options()) {
       if (arguments.has(option.name)) throw InputError(option.name + " needs --op");
     }
     return std::nullopt;
@@ -189,9 +193,9 @@ Comparison compare_pair(Arguments arguments, const FilePair& pair) {
 }
 
 int compare_folders(const Arguments& arguments) {
-  for (const char* option : {"--op", "--in", "--html", "--reference"}) {
-    if (arguments.has(option))
-      throw InputError(fmt::format("{} takes two files, not folders", option));
+  for (const Option& option : join({{{"--op"}, {"--html"}, {"--reference"}}, rerun_options()})) {
+    if (arguments.has(option.name))
+      throw InputError(fmt::format("{} takes two files, not folders", option.name));
   }
   const std::string actual = arguments.text("ACTUAL").value();
   const std::string expected = arguments.text("EXPECTED").value_or(actual);

@@ -47,6 +47,8 @@ Sweep::Sweep(const Operator& op, SweepRequest request) : op_(op), request_(std::
   for (const auto& [name, criterion] : request_.judging.criteria)
     require_tensor_name("a criterion is given for the output", name, signature.outputs);
   validate(request_.judging.check);
+  if (!request_.allowed.empty() && (request_.only || !request_.case_file.empty()))
+    throw InputError("--only and a case list vary nothing, so leave out --dim");
   for (auto& [name, lengths] : request_.allowed) {
     if (lengths.empty()) throw InputError(fmt::format("the dimension {} is given no length", name));
     std::ranges::sort(lengths);

@@ -101,6 +101,7 @@ def test_two_folders_are_paired_by_name_and_a_missing_file_fails(hostcore, tmp_p
         (tmp_path / side).mkdir()
         np.save(f"{side}/y.npy", np.arange(4.0))
     hostcore.succeeds("compare", "a", "e")
+    assert "--attr takes two files" in hostcore.refuses("compare", "a", "e", "--attr", "eps=1")
     np.save("e/rstd.npy", np.ones(2))
     report = json.loads(hostcore("compare", "a", "e", "--json").stdout)
     assert (report["passed"], report["missing"]) == (False, ["e/rstd.npy"])
@@ -125,3 +126,7 @@ def test_a_report_that_cannot_be_written_fails_the_command(hostcore):
         "check", "add", "--shape", "8", "--only", env={"HOSTCORE_REPORT": "no/such.json"}
     )
     assert (result.returncode, "cannot write" in result.stderr) == (2, True)
+
+
+def test_a_dimension_is_refused_where_nothing_varies(hostcore):
+    assert "--dim" in hostcore.refuses("check", "add", "--only", "--shape", "8", "--dim", "N=4")
