@@ -67,6 +67,13 @@ std::vector<std::string> notes_on(const Comparison& comparison) {
   return notes;
 }
 
+// As (4, 8) and (8, 4) do. A reference may keep or drop an axis of length 1, and may merge axes.
+bool have_other_lengths(Shape a, Shape b) {
+  std::erase(a, 1);
+  std::erase(b, 1);
+  return a.size() == b.size() && a != b;
+}
+
 void compare_outputs(const Operator& op, const Case& one, const PreparedCase& prepared,
                      const Judging& judging, std::span<const Tensor> outputs,
                      const LaunchResult& result, CaseOutcome& outcome) {
@@ -83,13 +90,14 @@ void compare_outputs(const Operator& op, const Case& one, const PreparedCase& pr
             "{} differs from the reference{}: ", name,
             is_built_in(op) ? "" : fmt::format(" under tiling key {}", outcome.tiling_key)),
         .kernel = op.name()};
-    if (expected.spec.elements() != spec.elements()) {
+    const bool is_inferred = prepared.problem.output_shapes.empty();
+    if (expected.spec.elements() != spec.elements() ||
+        (is_inferred && have_other_lengths(spec.shape, expected.spec.shape))) {
       mismatch.message += fmt::format("its shape is {}, not {}", to_string(spec.shape),
                                       to_string(expected.spec.shape));
       outcome.findings.push_back(mismatch);
       continue;
     }
-    // An axis of length 1 may be kept or dropped.
     expected.spec.shape = spec.shape;
     CompareOptions options{.criterion = criterion_for(name, one, judging, spec.type, expected),
                            .worst = 1,

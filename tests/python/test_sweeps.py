@@ -25,3 +25,9 @@ def test_an_empty_expected_array_fails_unless_allowed():
     empty = np.zeros(0, np.float32)
     assert not hostcore.compare(empty, empty)
     assert hostcore.compare(empty, empty, allow_vacuous=True)
+
+
+def test_a_reference_may_merge_axes_but_not_swap_their_lengths():
+    assert hostcore.check("ceil", reference=lambda x: np.ceil(x).ravel(), **SOME)
+    result = hostcore.check("ceil", reference=lambda x: np.ceil(x).reshape(-1, 3), **SOME)
+    assert not result and "its shape is" in result.findings[0].message
