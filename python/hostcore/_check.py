@@ -96,6 +96,7 @@ def make_recipe(
     **options: object,
 ) -> Recipe:
     operator = as_operator(op)
+    attrs, options = operator.signature.take_attributes({**options, "attrs": attrs})
     suppress = [suppress] if isinstance(suppress, str) else list(suppress)
     switches = " --no-auto-sync" if auto_sync is False else ""
     switches += " --fail-on-warnings" if fail_on_warnings else ""

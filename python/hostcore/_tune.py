@@ -75,8 +75,10 @@ def tune(
             "or on other machines, say nothing of this CPU"
         )
     axes = {name: _texts(values) for name, values in (vary or {}).items()}
+    operator = as_operator(op)
+    attrs, options = operator.signature.take_attributes({**options, "attrs": attrs})
     recipe = _Recipe(
-        as_operator(op), describe(shape, dtype, attrs, out_dtype, out_shape), options, target, axes
+        operator, describe(shape, dtype, attrs, out_dtype, out_shape), options, target, axes
     )
     tuner = recipe.prepare()
     if executor is None:
