@@ -45,10 +45,10 @@ int main() {
   auto k = random_values<half>(kLength * kDepth, -2, 2, 2);
   auto v = random_values<half>(kLength * kDepth, -1, 1, 3);
   std::vector<half> o(q.size());
-  using enum hostcore::GmRole;
+  using hostcore::GmRole;
   const bool ran = run("attention", kLength / kBlock / 2,
-                       {buffer("q", q, ReadOnly), buffer("k", k, ReadOnly),
-                        buffer("v", v, ReadOnly), buffer("o", o, Output)},
+                       {buffer("q", q, GmRole::ReadOnly), buffer("k", k, GmRole::ReadOnly),
+                        buffer("v", v, GmRole::ReadOnly), buffer("o", o, GmRole::Output)},
                        attention, address(q), address(k), address(v), address(o), tiling);
   // The weights are rounded to half for the second product.
   return ran && matches("attention", o, by_definition(q, k, v), {1e-3, 5e-4}) ? 0 : 1;

@@ -40,10 +40,11 @@ int main() {
     }
   }
   std::vector<float> results(expected.size());
-  using enum hostcore::GmRole;
-  const bool ran = run("convolution", kImages,
-                       {buffer("images", images, ReadOnly), buffer("weights", weights, ReadOnly),
-                        buffer("results", results, Output)},
-                       convolution, address(images), address(weights), address(results), kShape);
+  using hostcore::GmRole;
+  const bool ran =
+      run("convolution", kImages,
+          {buffer("images", images, GmRole::ReadOnly), buffer("weights", weights, GmRole::ReadOnly),
+           buffer("results", results, GmRole::Output)},
+          convolution, address(images), address(weights), address(results), kShape);
   return ran && matches("convolution", results, expected, {1e-5, 1e-4}) ? 0 : 1;
 }

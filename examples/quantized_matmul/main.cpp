@@ -27,11 +27,11 @@ int main() {
   auto w = random_values<int8_t>(kK * kN, -127, 127, 2);
   auto w_steps = random_values<float>(kN, 0.001F, 0.01F, 3);
   std::vector<half> y(std::size_t{kCores} * kRows * kN);
-  using enum hostcore::GmRole;
+  using hostcore::GmRole;
   const bool ran =
       run("quantized_matmul", kCores / 2,
-          {buffer("x", x, ReadOnly), buffer("w", w, ReadOnly), buffer("w_steps", w_steps, ReadOnly),
-           buffer("y", y, Output)},
+          {buffer("x", x, GmRole::ReadOnly), buffer("w", w, GmRole::ReadOnly),
+           buffer("w_steps", w_steps, GmRole::ReadOnly), buffer("y", y, GmRole::Output)},
           quantized_matmul, address(x), address(w), address(w_steps), address(y), tiling);
 
   std::vector<double> expected(y.size());

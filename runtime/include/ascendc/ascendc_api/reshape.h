@@ -93,12 +93,13 @@ template <class T>
 void confusion_transpose(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
                          const Local* scratch, AscendC::TransposeType type,
                          const ConfusionTransposeTiling& tiling, Site site) {
-  using enum HeadLayout::Order;
+  using Order = HeadLayout::Order;
   // For each of the seven, the layout of dst and then of src.
-  constexpr HeadLayout kLayouts[][2] = {{{BSND, false}, {BNSD, true}}, {{BSND, true}, {BNSD, true}},
-                                        {{BNSD, true}, {BSH, true}},   {{BNSD, false}, {BSH, true}},
-                                        {{BSH, false}, {BNSD, true}},  {{BSH, true}, {BNSD, true}},
-                                        {{BSND, false}, {BNSD, false}}};
+  constexpr HeadLayout kLayouts[][2] = {
+      {{Order::BSND, false}, {Order::BNSD, true}}, {{Order::BSND, true}, {Order::BNSD, true}},
+      {{Order::BNSD, true}, {Order::BSH, true}},   {{Order::BNSD, false}, {Order::BSH, true}},
+      {{Order::BSH, false}, {Order::BNSD, true}},  {{Order::BSH, true}, {Order::BNSD, true}},
+      {{Order::BSND, false}, {Order::BNSD, false}}};
   const std::uint32_t index = static_cast<std::uint32_t>(type) - 1;
   if (index >= 7)
     fail(FaultId::ParameterRange, site,
