@@ -3,6 +3,7 @@
 #include "acl/device.h"
 #include "acl/unawaited.h"
 #include "base/process.h"
+#include "machine/outsiders.h"
 
 using namespace hostcore::acl;
 
@@ -93,6 +94,7 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
   return guarded(__func__, [&] {
     const Record record = record_of(event);
+    const hostcore::WaitForStream waiting;
     if (record.reached.valid()) record.reached.wait();
     note_awaited(nullptr);
     Device::synchronise({});
@@ -115,6 +117,7 @@ aclError aclrtStreamWaitEvent(aclrtStream handle, aclrtEvent event) {
     if (!record.reached.valid()) return;
     note_streams_joined();
     stream->push([reached = record.reached] {
+      const hostcore::WaitForStream waiting;
       reached.wait();
       return Error{};
     });

@@ -7,6 +7,7 @@
 #include "hostcore/acl_launch.h"
 #include "hostcore/detail/stream_launch.h"
 #include "launch/program_launch.h"
+#include "machine/outsiders.h"
 
 // <<<>>> and ACLRT_LAUNCH_KERNEL.
 namespace hostcore {
@@ -55,7 +56,10 @@ int detail::enqueue_kernel(const KernelCall& call, void (*destroy)(const void*),
         if (finished) finished->set_value();
         return result;
       });
-  if (wait.valid()) wait.wait();
+  if (wait.valid()) {
+    const WaitForStream waiting;
+    wait.wait();
+  }
   if (status != ACL_SUCCESS) return status;
   return acl::guarded("launch", [&] {
     if (mode_in_use() != Mode::Check) return;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "machine/outsiders.h"
+
 namespace hostcore::acl {
 namespace {
 
@@ -31,6 +33,7 @@ void Stream::push(Task task) {
   if (!thread_.joinable()) thread_ = std::thread(&Stream::work, this);
   while (queue_.size() >= kMostQueued) {
     wake_at_ = std::min(wake_at_, finished_ + kMostQueued / 2);
+    const WaitForStream waiting;
     has_progressed_.wait(lock);
   }
   queue_.push_back(std::move(task));
@@ -40,6 +43,7 @@ void Stream::push(Task task) {
 }
 
 void Stream::wait() {
+  const WaitForStream waiting;
   std::unique_lock lock(mutex_);
   const std::uint64_t target = pushed_;
   const auto done = [&] {
@@ -84,7 +88,10 @@ void Stream::work() {
     Task task = std::move(queue_.front());
     queue_.pop_front();
     lock.unlock();
-    Error error = run(task);
+    Error error = [&] {
+      const BusyStream busy;
+      return run(task);
+    }();
     task = nullptr;
     lock.lock();
     if (error_.code == ACL_SUCCESS) error_ = std::move(error);

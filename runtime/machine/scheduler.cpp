@@ -12,6 +12,7 @@
 #include "base/process.h"
 #include "base/raise.h"
 #include "machine/globals.h"
+#include "machine/outsiders.h"
 
 // Defined only in a process that runs under ThreadSanitizer.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_init();
@@ -188,7 +189,8 @@ void Scheduler::yield(const WaitReason& reason, Activity activity) {
   }
   idle_yields_ = std::min(idle_yields_ + 1, kMostIdleYields);
   std::uint32_t& stuck = stuck_yields_[std::this_thread::get_id()];
-  stuck = activity == Activity::Stuck || idle_yields_ == kMostIdleYields ? stuck + 1 : 0;
+  const bool is_stuck = activity == Activity::Stuck && !outsiders_may_write();
+  stuck = is_stuck || idle_yields_ == kMostIdleYields ? stuck + 1 : 0;
   const auto all_stuck = std::ranges::count_if(
       stuck_yields_, [](const auto& core) { return core.second >= kLeastStuckYields; });
   const auto blocked = std::ranges::count_if(

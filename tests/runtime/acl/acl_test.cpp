@@ -68,6 +68,27 @@ TEST(AclSetUp, ComesInOrder) {
   EXPECT_EQ(aclFinalize(), ACL_SUCCESS);
 }
 
+TEST_F(Acl, APollIsADeadlockOnlyOnceNobodyElseCanAnswerIt) {
+  auto* flag = device_memory<std::int32_t>(32);
+  std::atomic<int> reads = 0;
+  const auto poll = [&] {
+    *flag = 0;
+    return acl::enqueue(stream, [&](const RunOptions& options) {
+      const auto kernel = [&] {
+        AscendC::GlobalTensor<std::int32_t> gm;
+        gm.SetGlobalBuffer(flag);
+        while (gm.GetValue(0) == 0) ++reads;
+      };
+      return launch({.options = options}, kernel);
+    });
+  };
+  ASSERT_EQ(poll(), ACL_SUCCESS);
+  aclrtStreamStatus status = ACL_STREAM_STATUS_NOT_READY;
+  while (reads < 1'000'000 && status == ACL_STREAM_STATUS_NOT_READY) aclrtStreamQuery(stream, &status);
+  EXPECT_EQ(status, ACL_STREAM_STATUS_NOT_READY);
+  EXPECT_EQ(aclrtSynchronizeStream(stream), 507014);
+}
+
 TEST_F(Acl, ACapturedLaunchRunsOnlyWhenReplayed) {
   auto* counter = device_memory<std::int32_t>(4);
   aclrtEvent event = nullptr;
