@@ -69,7 +69,8 @@ class CaseFiles {
 
 void round_into(const Tensor& output, const std::optional<Tensor>& expected,
                 const std::string& name) {
-  if (!expected || expected->spec.elements() != output.spec.elements()) {
+  if (!expected || expected->spec.elements() != output.spec.elements() ||
+      have_other_lengths(expected->spec.shape, output.spec.shape)) {
     throw InputError(fmt::format("{} is {}, but the reference gives {}", name,
                                  to_string(output.spec),
                                  expected ? to_string(expected->spec) : "None"));

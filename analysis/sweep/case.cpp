@@ -67,13 +67,6 @@ std::vector<std::string> notes_on(const Comparison& comparison) {
   return notes;
 }
 
-// As (4, 8) and (8, 4) do. A reference may keep or drop an axis of length 1, and may merge axes.
-bool have_other_lengths(Shape a, Shape b) {
-  std::erase(a, 1);
-  std::erase(b, 1);
-  return a.size() == b.size() && a != b;
-}
-
 void compare_outputs(const Operator& op, const Case& one, const PreparedCase& prepared,
                      const Judging& judging, std::span<const Tensor> outputs,
                      const LaunchResult& result, CaseOutcome& outcome) {
@@ -116,6 +109,12 @@ void compare_outputs(const Operator& op, const Case& one, const PreparedCase& pr
 }
 
 }  // namespace
+
+bool have_other_lengths(Shape a, Shape b) {
+  std::erase(a, 1);
+  std::erase(b, 1);
+  return a.size() == b.size() && a != b;
+}
 
 bool CaseOutcome::has_error() const {
   return std::ranges::count(findings, Severity::Error, &Fault::severity) != 0;

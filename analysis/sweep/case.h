@@ -59,6 +59,9 @@ struct CaseOutcome {
   bool has_error() const;
 };
 
+// As (4, 8) and (8, 4) do. A reference may keep or drop an axis of length 1, and may merge axes.
+bool have_other_lengths(Shape a, Shape b);
+
 // The case without its values. Throws InputError.
 Problem problem_of(const Operator& op, const Case& one);
 

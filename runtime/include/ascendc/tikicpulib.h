@@ -16,7 +16,7 @@
 #include "securec.h"
 
 // Kernels need C++20. An older program gets only what it takes to declare and launch them.
-#if __cplusplus >= 202002L
+#if __cplusplus > 201703L
 #include "hostcore/detail/cpu_debug.h"
 #include "kernel_operator.h"
 #else
@@ -52,7 +52,7 @@ inline void SetKernelMode(KernelMode mode) {
 // Old programs leave out the semicolon after it.
 #define ICPU_SET_TILING_KEY(key) ::hostcore::detail::set_program_tiling_key(key);
 
-#if __cplusplus < 202002L
+#if __cplusplus <= 201703L
 #define ICPU_RUN_KF(kernel, ...) ::hostcore::detail::run_function(#kernel, kernel, __VA_ARGS__)
 #else
 // The kernel is called by name, since it may be an overload or a template.

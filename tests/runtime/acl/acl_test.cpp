@@ -84,7 +84,8 @@ TEST_F(Acl, APollIsADeadlockOnlyOnceNobodyElseCanAnswerIt) {
   };
   ASSERT_EQ(poll(), ACL_SUCCESS);
   aclrtStreamStatus status = ACL_STREAM_STATUS_NOT_READY;
-  while (reads < 1'000'000 && status == ACL_STREAM_STATUS_NOT_READY) aclrtStreamQuery(stream, &status);
+  while (reads < 1'000'000 && status == ACL_STREAM_STATUS_NOT_READY)
+    aclrtStreamQuery(stream, &status);
   EXPECT_EQ(status, ACL_STREAM_STATUS_NOT_READY);
   EXPECT_EQ(aclrtSynchronizeStream(stream), 507014);
 }

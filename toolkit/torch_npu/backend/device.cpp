@@ -101,8 +101,10 @@ struct DeviceInterface : c10::impl::DeviceGuardImplInterface {
     keep_fault(aclrtSynchronizeStream(handle_of(stream)));
     raise_kept_fault();
   }
+  // NOLINTBEGIN(modernize-use-override): older PyTorch lacks them.
   void* getStreamNativeHandle(c10::Stream stream) const { return handle_of(stream); }
   bool isStreamCapturing(const c10::Stream& /*stream*/) const { return is_capturing(); }
+  // NOLINTEND(modernize-use-override)
 
   void record(void** event, const c10::Stream& stream, c10::DeviceIndex /*index*/,
               c10::EventFlag /*flag*/) const override {
@@ -136,8 +138,11 @@ struct DeviceInterface : c10::impl::DeviceGuardImplInterface {
 };
 
 struct Hooks : at::PrivateUse1HooksInterface {
+  // NOLINTBEGIN(modernize-use-override): older PyTorch lacks them.
   bool isBuilt() const { return true; }
   bool isAvailable() const { return true; }
+  at::Generator getNewGenerator(c10::DeviceIndex /*index*/) const { return new_generator(); }
+  // NOLINTEND(modernize-use-override)
   bool hasPrimaryContext(c10::DeviceIndex /*index*/) const override { return true; }
   c10::DeviceIndex deviceCount() const override { return 1; }
   c10::DeviceIndex getCurrentDevice() const override { return 0; }
@@ -146,7 +151,6 @@ struct Hooks : at::PrivateUse1HooksInterface {
   const at::Generator& getDefaultGenerator(c10::DeviceIndex /*index*/) const override {
     return default_generator();
   }
-  at::Generator getNewGenerator(c10::DeviceIndex /*index*/) const { return new_generator(); }
 
   c10::Allocator* getPinnedMemoryAllocator() const override { return pinned_allocator(); }
   bool isPinnedPtr(const void* data) const override { return is_pinned(data); }

@@ -59,6 +59,7 @@ int64_t end_capture() {
 
 void replay(int64_t number) {
   std::unique_lock lock(graph_mutex);
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it outlives the lock.
   const std::shared_ptr<Graph> graph = graphs.at(number);
   lock.unlock();
   const at::AutoDispatchBelowADInplaceOrView untracked;
