@@ -43,7 +43,12 @@ EXTRA_FLAGS = {
     "examples/projects/direct_launch/main.cpp": ["-DASCENDC_CPU_DEBUG"],
 }
 # Input for the tests, which is not C++ until hostcore has rewritten it or generated its headers.
-FIXTURES = ("tests/cli/kernels/", "tests/cli/projects/", "tests/toolkit/npu/")
+FIXTURES = (
+    "tests/cli/kernels/",
+    "tests/cli/projects/",
+    "tests/toolkit/npu/",
+    "examples/builtin_operators/op_kernel/ceil.cpp",  # its entry has a C library function's name
+)
 # PyTorch's headers are slow to read, so this folder is checked as it is built: in one piece.
 BACKEND = "toolkit/torch_npu/backend/"
 # Most of a file's time would go on these.
