@@ -1,5 +1,6 @@
 #include "project/constants.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -151,7 +152,7 @@ void write_copies(const fs::path& root, const std::map<fs::path, std::string>& t
   if (exists(root, ignored))
     return last_write_time(root, fs::file_time_type::clock::now(), ignored);
   remove_old_copies(root.parent_path());
-  const fs::path partial = project::text(root.string(), ".", gettid());
+  const fs::path partial = project::text(root.string(), ".", syscall(SYS_gettid));
   for (const auto& [file, text] : texts) {
     const fs::path copy = partial / file.relative_path();
     create_directories(copy.parent_path(), ignored);
