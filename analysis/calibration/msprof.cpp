@@ -60,8 +60,9 @@ class Reader {
     const std::string text = file.head(file.size());
     // A spreadsheet may have saved it with semicolons or tabs.
     const std::string_view header = std::string_view(text).substr(0, text.find('\n'));
-    const char separator = std::ranges::max(
-        {',', ';', '\t'}, {}, [&](char letter) { return std::ranges::count(header, letter); });
+    const char separator = std::ranges::max(std::string_view(",;\t"), {}, [&](char letter) {
+      return std::ranges::count(header, letter);
+    });
     const std::vector<Row> rows = split_cells(text, separator);
     const auto find = [&](std::string_view title) -> std::size_t {
       return std::ranges::find(rows[0], plain(title), plain) - rows[0].begin();
