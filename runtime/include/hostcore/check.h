@@ -65,11 +65,11 @@ struct LaunchSummary {
 };
 
 // The JSON that HOSTCORE_REPORT's file holds, for these findings and launches.
-HOSTCORE_API std::string report_json(std::span<const Fault> findings,
-                                     std::span<const LaunchSummary> launches);
+HOSTCORE_API std::string report_json(AbiSpan<const Fault> findings,
+                                     AbiSpan<const LaunchSummary> launches);
 
 // The findings as SARIF 2.1.0, which code hosts show on a pull request's lines.
-HOSTCORE_API std::string report_sarif(std::span<const Fault> findings);
+HOSTCORE_API std::string report_sarif(AbiSpan<const Fault> findings);
 
 // For mistakes in host code, such as a bad free or an overlong copy. The fault goes to
 // HOSTCORE_REPORT's file, and under HOSTCORE_MODE=check to standard error; the result says whether

@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "hostcore/abi_span.h"
 #include "hostcore/export.h"
 
 namespace hostcore {
@@ -12,7 +13,7 @@ namespace hostcore {
 enum class Isa : std::uint8_t { Sse2, Avx2, Avx512, Neon };
 
 // Those that this build has and this CPU runs, slowest first.
-HOSTCORE_API std::span<const Isa> available_isas();
+HOSTCORE_API AbiSpan<const Isa> available_isas();
 
 // The one that HOSTCORE_ISA names, or else the fastest. Throws InputError for a bad name.
 HOSTCORE_API Isa default_isa();

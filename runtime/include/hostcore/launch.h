@@ -53,7 +53,7 @@ struct Launch {
   KernelType type = KernelType::Inferred;  // a KERNEL_TASK_TYPE in the kernel overrides it
   std::uint64_t tiling_key = 0;
   // When any are declared, every GM access has to lie in one of them or in an allocation.
-  std::span<const GmBuffer> buffers;
+  AbiSpan<const GmBuffer> buffers;
   void* system_workspace = nullptr;
   RunOptions options;
   const Chip* compiled_for = nullptr;  // the chip to use when nothing else names one
@@ -106,7 +106,7 @@ LaunchResult launch(const Launch& description, const Kernel& kernel, Arguments..
       detail::as_gm_address(arguments)...};
   return detail::run_launch(
       description, [](const void* call) { (*static_cast<decltype(&body)>(call))(); }, &body,
-      addresses);
+      detail::as_argument<const void* const>(addresses));
 }
 
 }  // namespace hostcore

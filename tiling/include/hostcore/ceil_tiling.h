@@ -32,12 +32,12 @@ HOSTCORE_API ScratchFactor ceil_scratch_factor(std::uint32_t element_bytes,
 // ub_left; then the tiles have to shrink.
 HOSTCORE_API std::uint32_t plan_scratch(std::uint64_t ub_left, ScratchRange range);
 
-#if __cplusplus >= 202002L
+#if __cplusplus > 201703L
 // The longest slice that each of `calls` handles in one pass, and at least 256 bytes of elements.
 // UINT32_MAX when no call sets a limit.
 HOSTCORE_API std::uint32_t elements_per_call(std::uint32_t scratch_bytes,
                                              std::uint32_t element_bytes,
-                                             std::span<const ScratchFactor> calls);
+                                             AbiSpan<const ScratchFactor> calls);
 #endif
 
 }  // namespace hostcore

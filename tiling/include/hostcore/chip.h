@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <string>
-#if __cplusplus >= 202002L
-#include <span>
+#if __cplusplus > 201703L
 #include <string_view>
+
+#include "hostcore/abi_span.h"
 #endif
 
 #include "hostcore/abi_string.h"
@@ -71,9 +72,9 @@ HOSTCORE_API const Chip& default_chip();
 // Throws InputError.
 HOSTCORE_API const Chip& find_chip(const char* name);
 
-#if __cplusplus >= 202002L
+#if __cplusplus > 201703L
 HOSTCORE_API const Chip& find_chip(std::string_view name);
-HOSTCORE_API std::span<const Chip> known_chips();
+HOSTCORE_API AbiSpan<const Chip> known_chips();
 #endif
 
 // The chip that HOSTCORE_CHIP names, or null. Read once. Throws InputError for a bad name.
