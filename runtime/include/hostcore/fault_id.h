@@ -4,7 +4,7 @@
 
 namespace hostcore {
 
-// docs/faults.md has an example of each.
+// docs/faults.md describes each.
 enum class FaultId : std::uint8_t {
   GmBounds,
   LocalBounds,

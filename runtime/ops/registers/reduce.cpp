@@ -26,6 +26,7 @@ T sum_tree(T* values, std::uint32_t count) {
       }
     }
   }
+  // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself, in every type.
   return values[0] == values[0] ? values[0]
                                 : static_cast<T>(std::numeric_limits<float>::quiet_NaN());
 }
