@@ -26,6 +26,7 @@ static_assert(ToFloat(ToBfloat16(1.00390625F)) == 1 &&
               ToFloat(ToBfloat16(1.01171875F)) == 1.015625F);
 static_assert(IsSameType<float32_t, float>::value && !IsSameTypeV<half, bfloat16_t> &&
               SupportType<PrimT<half>, float, half>());
+// NOLINTNEXTLINE(misc-redundant-expression): both spellings have to exist.
 static_assert(KernelMetaType::KERNEL_TYPE_AIV_ONLY == KERNEL_TYPE_AIV_ONLY &&
               defaultGatherMaskMode == GatherMaskMode::VERSION_V2);
 
