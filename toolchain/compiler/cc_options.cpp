@@ -143,6 +143,7 @@ class Parser {
     if (fs::is_directory(file)) throw InputError(fmt::format("{} is a folder, not a source", file));
     inputs_.push_back(file);
     const std::string suffix = fs::path(file).extension();
+    // NOLINTNEXTLINE(bugprone-branch-clone): an object goes to the linker whatever -x says.
     if (is_among(suffix, {".o", ".a", ".so"})) {
       options_.link_words.push_back(file);
     } else if (language_ == "c" || (language_ == "none" && suffix == ".c")) {
