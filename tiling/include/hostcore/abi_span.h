@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <span>
 #include <type_traits>
 
@@ -50,7 +49,7 @@ namespace detail {
 template <class T>
 std::span<T> as_argument(AbiSpan<T> span) {
   std::span<T> argument;
-  std::memcpy(static_cast<void*>(&argument), &span, sizeof argument);
+  __builtin_memcpy(static_cast<void*>(&argument), &span, sizeof argument);
   return argument;
 }
 
