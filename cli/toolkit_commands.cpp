@@ -76,9 +76,11 @@ int exec(const Arguments& arguments) {
 
 // The stand-in's own programs come back here, as `hostcore toolkit NAME ...`.
 int toolkit(const Arguments& arguments) {
-  static const std::map<std::string, int (*)(const Words&)> kPrograms = {
-      {"build_op_api", run_build_op_api}, {"msopgen", run_msopgen},   {"msprof", run_msprof},
-      {"npu-smi", run_npu_smi},           {"op_build", run_op_build}, {"opc", run_opc}};
+  static const std::map<std::string, int (*)(const Words&)> kPrograms = {{"msopgen", run_msopgen},
+                                                                         {"msprof", run_msprof},
+                                                                         {"npu-smi", run_npu_smi},
+                                                                         {"op_build", run_op_build},
+                                                                         {"opc", run_opc}};
   if (arguments.raw.empty()) {
     fmt::print("{}\n", prepare_stand_in().string());
     return kExitFine;

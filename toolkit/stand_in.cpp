@@ -140,11 +140,15 @@ void add_aliases(FolderPlan& plan) {
     alias(fs::path("tools") / folder / "bin", "bin");
   alias("python/site-packages/bin", "bin");
   alias("tools/opbuild/op_build", "bin/op_build");
+  alias("tools/msopgen/bin", "bin");
   alias("bin/bisheng", "bin/ccec");
   alias("bin/asc_opc", "bin/opc");
   alias("bin/setenv.bash", "set_env.sh");
   plan.add_link("set_env.sh", kRoot / "set_env.sh");
   plan.add_link("latest", kRoot);
+  // With this, the folder can also stand for /usr/local/Ascend.
+  plan.add_link("ascend-toolkit/latest", ".." / kRoot);
+  plan.add_link("ascend-toolkit/set_env.sh", "../set_env.sh");
 
   const std::string version = fmt::format("Version={}\nprovider=hostcore\n", kToolkitVersion);
   for (const char* folder : {"tools", "toolkit", "runtime", "opp"})

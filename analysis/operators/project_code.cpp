@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "operator/aclnn_form.h"
+#include "operator/installed_package.h"
 #include "operator/text.h"
 #include "project/build_switches.h"
 #include "project/project_folder.h"
@@ -141,11 +142,16 @@ class SourceCode : public ProjectCode {
       kernels_;
 };
 
-// One operator's folder in the output of `hostcore build`.
+// One operator of the output of `hostcore build`, or of an installed package.
 class BuiltCode : public ProjectCode {
  public:
   explicit BuiltCode(const fs::path& folder)
       : folder_(folder), chip_(chip_of(folder)), host_(folder / "host.so", folder.filename()) {}
+
+  BuiltCode(const fs::path& package, const std::string& type)
+      : packaged_(project::find_kernels(package, type)),
+        chip_(*packaged_.chip),
+        host_(project::tiling_library_of(package, type), type) {}
 
   const Chip& chip(const Chip* wanted) const override {
     if (wanted == nullptr) wanted = chip_from_environment();
@@ -167,6 +173,8 @@ class BuiltCode : public ProjectCode {
   }
 
   const KernelExport& kernel(const HostOperator&, const KernelVariant& variant) const override {
+    if (folder_.empty())
+      return project::load_kernel(packaged_.library_for(variant.combination, variant.key));
     return project::load_built_kernel(folder_, variant.combination, variant.key);
   }
 
@@ -184,13 +192,16 @@ class BuiltCode : public ProjectCode {
   }
 
   const fs::path folder_;
+  const project::PackagedKernels packaged_;
   const Chip& chip_;
   const HostOperator host_;
 };
 
-// By operator. An installed package keeps the build's output in op_api.
+// By operator, its folder in the output of `hostcore build`, which may be a package's op_api. An
+// operator that opc built has none.
 std::map<std::string, fs::path> built_operators(const fs::path& root) {
   std::map<std::string, fs::path> found;
+  for (const std::string& type : project::packaged_operators(root)) found[type] = "";
   std::error_code absent;
   for (const char* place : {"lib", "op_api/lib"}) {
     for (const fs::path& kernels : fs::directory_iterator(root / place, absent)) {
@@ -227,6 +238,7 @@ std::unique_ptr<ProjectCode> open_project_code(const std::string& name, const Pr
   }
   if (named.empty()) refuse(root.string(), " has no ", wanted, "; it has ", project::listed(all));
   refuse_several(name, named);
+  if (built.at(named[0]).empty()) return std::make_unique<BuiltCode>(absolute(root), named[0]);
   return std::make_unique<BuiltCode>(built.at(named[0]));
 }
 

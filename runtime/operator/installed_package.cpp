@@ -4,6 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "operator/aclnn_form.h"
 #include "operator/guard.h"
 #include "operator/host_operator.h"
 #include "operator/text.h"
@@ -30,9 +31,23 @@ std::vector<fs::path> files_under(const fs::path& folder, const Wanted& is_wante
   return files;
 }
 
-int likeness(const Chip* built_for) {
-  if (built_for == nullptr) return 0;
-  return built_for->name == tiling_chip().name ? 3 : built_for->arch == tiling_chip().arch ? 2 : 1;
+// Among chips that are equally unlike the one in use, the first in the table counts for most.
+auto likeness(const Chip* built_for) {
+  const Chip& wanted = tiling_chip();
+  const auto place = std::ranges::find(known_chips(), built_for->arch, &Chip::arch);
+  return std::tuple(built_for->name == wanted.name, built_for->arch == wanted.arch,
+                    known_chips().end() - place);
+}
+
+// What opc wrote about each of its builds, newest first.
+std::vector<std::pair<fs::path, Json>> kernel_records(const fs::path& package) {
+  std::vector<std::pair<fs::path, Json>> records;
+  const auto is_json = [](const fs::path& file) { return file.extension() == ".json"; };
+  for (const fs::path& file : files_under(package / "op_impl", is_json)) {
+    const Json json = Json::parse(std::ifstream(file), nullptr, false);
+    if (json.contains("hostcore")) records.emplace_back(file, json["hostcore"]);
+  }
+  return records;
 }
 
 }  // namespace
@@ -46,6 +61,17 @@ std::string describe_kernels(const std::string& type, const PackagedKernels& ker
                  {"sources", kernels.sources},
                  {"kernels", libraries}};
   return Json{{"hostcore", own}}.dump(2) + "\n";
+}
+
+const fs::path& PackagedKernels::library_for(const Combination& combination,
+                                             std::uint64_t key) const {
+  for (const auto variant : {std::optional(key), std::optional<std::uint64_t>()}) {
+    const auto found = libraries.find(kernel_file_name(combination, variant));
+    if (found != libraries.end()) return found->second;
+  }
+  refuse("the package has no kernel for ",
+         listed(combination.types, [](ge::DataType type) { return name_of(type); }),
+         " with tiling key ", key, "; the option --tiling_key of opc adds a key");
 }
 
 std::vector<fs::path> installed_packages() {
@@ -91,19 +117,32 @@ std::optional<fs::path> find_tiling_library(const fs::path& folder, const std::s
   return std::nullopt;
 }
 
+fs::path tiling_library_of(const fs::path& package, const std::string& type) {
+  const auto library = find_tiling_library(package / "op_impl", type);
+  if (!library) refuse(package.string(), " has no tiling library with the OpDef of ", type);
+  return *library;
+}
+
+std::set<std::string> packaged_operators(const fs::path& package) {
+  std::set<std::string> types;
+  for (const auto& [file, own] : kernel_records(package)) types.insert(own.value("type", ""));
+  return types;
+}
+
 PackagedKernels find_kernels(const fs::path& package, const std::string& type) {
   PackagedKernels best;
-  const auto is_json = [](const fs::path& file) { return file.extension() == ".json"; };
-  for (const fs::path& file : files_under(package / "op_impl", is_json)) {
-    const Json json = Json::parse(std::ifstream(file), nullptr, false);
-    if (!json.contains("hostcore") || json["hostcore"].value("type", "") != type) continue;
-    const Json& own = json["hostcore"];
+  for (const auto& [file, own] : kernel_records(package)) {
+    if (own.value("type", "") != type) continue;
     if (own.value("version", 0) != kVersion)
       refuse(file.string(), " is from another release of hostcore; build the package again");
     const Chip* chip = &find_chip(own.at("chip").get<std::string>());
     const std::string sources = own.at("sources");
-    if (best.chip != nullptr && sources != best.sources) continue;
-    if (likeness(chip) > likeness(best.chip)) best = {chip, {}, sources};
+    // Other sources than the newest are an earlier package's, or else another chip's own.
+    const bool is_asked_for = chip_from_environment() != nullptr &&
+                              chip->arch == tiling_chip().arch && best.chip != nullptr &&
+                              best.chip->arch != chip->arch;
+    if (best.chip != nullptr && sources != best.sources && !is_asked_for) continue;
+    if (best.chip == nullptr || likeness(chip) > likeness(best.chip)) best = {chip, {}, sources};
     if (chip != best.chip) continue;
     for (const auto& kernel : own.at("kernels").items())
       best.libraries.try_emplace(kernel.key(),

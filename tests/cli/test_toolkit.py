@@ -116,6 +116,9 @@ def test_exec_checks_unless_told_otherwise(shell, monkeypatch):
         (["exec", "--fast", "true"], "--fast"),
         (["toolkit", "opc", "Add.py", "--fast_math=on"], "--fast_math"),
         (["toolkit", "msprof"], "--application"),
+        (["toolkit", "msopgen", "gen", "-i", __file__, "-lan", "py"], "-lan py"),
+        (["toolkit", "msopgen", "gen", "-i", __file__, "-f", "mindspore"], "-f mindspore"),
+        (["toolkit", "msopgen", "gen", "-i", __file__, "-m", "1", "-out", "nowhere"], "nowhere"),
     ],
 )
 def test_bad_usage_is_refused_by_name(hostcore, arguments, cause):
@@ -126,6 +129,24 @@ def test_the_programs_say_that_they_are_hostcore(shell):
     names = "ccec bisheng opc op_build msopgen msprof mssanitizer npu-smi"
     lines = shell(f"for name in {names}; do $name --version; done").splitlines()
     assert [line.split()[:3] for line in lines] == [[n, "of", "hostcore"] for n in names.split()]
+
+
+def test_mssanitizer_logs_what_is_found_and_passes_on_the_status(shell, tmp_path):
+    line = "mssanitizer --log-file=log sh -c 'echo out; echo found >&2; exit 3' || echo $?"
+    assert shell(line, cwd=tmp_path) == "out\n3\n"
+    assert (tmp_path / "log").read_text() == "found\n"
+
+
+def test_msprof_lists_the_launches_that_are_asked_for(shell, tmp_path):
+    launches = [{"kernel": name, "blockDim": 1} for name in ("add0", "mul", "add1", "add2")]
+    (tmp_path / "report").write_text(json.dumps({"launches": launches}))
+    shell(
+        "msprof op --launch-skip-before-match=1 --kernel-name=add --launch-count=1 "
+        """--application='cp report "$HOSTCORE_REPORT"'""",
+        cwd=tmp_path,
+    )
+    [table] = tmp_path.rglob("OpBasicInfo.csv")
+    assert [row["Op Name"] for row in csv.DictReader(table.read_text().splitlines())] == ["add1"]
 
 
 def test_npu_smi_names_the_chip_where_scripts_look(hostcore, cache, shell):
@@ -158,6 +179,31 @@ def test_a_script_may_source_the_vendors_path(shell, toolkit, tmp_path, word):
         f'{word} $ASCEND_HOME_DIR/bin/setenv.bash\necho "$1 $ASCEND_HOME_DIR"\n'
     )
     assert shell("bash run.sh npu", cwd=tmp_path) == f"npu {toolkit}\n"
+
+
+def test_cmake_files_may_name_the_vendors_path(shell, toolkit, tmp_path):
+    vendors = "/usr/local/Ascend/ascend-toolkit/latest"
+    (tmp_path / "CMakeLists.txt").write_text(
+        f"""cmake_minimum_required(VERSION 3.16)
+        set(EARLY {vendors}/include)
+        project(p NONE)
+        SET(ASCEND_CANN_PACKAGE_PATH "{vendors}")
+        set(CACHED $ENV{{HOME}}/Ascend/cann-8.5.0/lib64 CACHE PATH "")
+        set(CHECKOUT /home/me/Ascend/cann-samples)
+        include({vendors}/tools/tikicpulib/lib/cmake/tikicpulib-config.cmake)
+        add_subdirectory(inner)"""
+    )
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner/CMakeLists.txt").write_text(
+        """set(ROOT /usr/local/Ascend)
+        file(REAL_PATH "${ROOT}/ascend-toolkit/latest/bin" BIN)
+        file(WRITE seen "${EARLY}|${ASCEND_CANN_PACKAGE_PATH}|${CACHED}|${CHECKOUT}|${BIN}")"""
+    )
+    shell("HOME=/home/me cmake -B out", cwd=tmp_path)
+    *seen, programs = (tmp_path / "inner/seen").read_text().split("|")
+    own = "/home/me/Ascend/cann-samples"
+    assert seen == [f"{toolkit}/include", f"{toolkit}", f"{toolkit}/lib64", own]
+    assert programs == f"{toolkit}/bin"
 
 
 def test_a_command_line_may_source_the_vendors_path(shell):
@@ -264,13 +310,31 @@ def test_a_fatbin_is_launched_by_name(shell, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_generated_project_obeys_kernel_options_and_a_computed_shape(shell, tmp_path):
+def test_a_generated_project_runs_older_cmake_files_for_each_unit(hostcore, cache, shell, tmp_path):
+    # The second msopgen writes positives.cpp again, which gives way to the other spelling.
+    tensor = {"param_type": "required", "format": ["ND"], "type": ["float"]}
+    sides = {"input_desc": [{"name": "x"} | tensor], "output_desc": [{"name": "y"} | tensor]}
+    (tmp_path / "op.json").write_text(json.dumps([{"op": "Positives"} | sides]))
     printed = shell(
-        f"""echo '[]' > op.json
-        msopgen gen -i op.json -c ai_core-ascend910b -out op; cp -r '{FIXTURES}/computed_shape/'* op
+        f"""msopgen gen -i op.json -c ai_core-Ascend910B3,ai_core-ascend310b -f pytorch -out op
+        cp -r '{FIXTURES}/computed_shape/'* op
+        mv op/op_host/{{,_}}positives.cpp; msopgen gen -i op.json -c ai_core-ascend910b -m 1 -out op
         op/build.sh; op/build_out/custom_opp_*.run --install-path="$PWD"
         source vendors/customize/bin/set_env.bash; api=vendors/customize/op_api
-        g++ op/caller.cpp -I$api/include -L$api/lib -lcust_opapi -lnnopbase; ./a.out""",
+        g++ op/caller.cpp -I$api/include -L$api/lib -lcust_opapi -lnnopbase
+        ./a.out; HOSTCORE_CHIP=Ascend310B1 ./a.out""",
         cwd=tmp_path,
     )
-    assert printed.splitlines()[-1] == "rank 1, length 2: 4 7"
+    assert printed.splitlines()[-2:] == ["rank 1, length 2: 4 7", "rank 1, length 1: 7 -1"]
+    tiling = hostcore.succeeds("tiling", tmp_path / "vendors/customize", "--shape", "8", env=cache)
+    assert "Ascend910B3" in tiling
+
+    shell(
+        """OPS_PROJECT_NAME=aclnnInner OPS_PROTO_SEPARATE=1 \\
+        op_build op/build_out/autogen/libascend_all_ops.so inner""",
+        cwd=tmp_path,
+    )
+    header = (tmp_path / "inner/aclnnInner_positives.h").read_text()
+    assert "aclnnInnerPositivesGetWorkspaceSize(" in header
+    assert (tmp_path / "inner/positives_proto.cpp").exists()
+    assert not list((tmp_path / "inner").glob("aclnn_*"))

@@ -61,25 +61,25 @@ std::vector<Declared> parameters_of(const project::HostOperator& op) {
   return all;
 }
 
-std::string first_step(const project::HostOperator& op) {
+std::string first_step(const project::HostOperator& op, const std::string& prefix) {
   std::string code =
-      text("HOSTCORE_API aclnnStatus aclnn", op.definition().type, "GetWorkspaceSize(\n");
+      text("HOSTCORE_API aclnnStatus ", prefix, op.definition().type, "GetWorkspaceSize(\n");
   for (const Declared& parameter : parameters_of(op))
     code += text("    ", parameter.type, " ", parameter.name, ",\n");
   return code + "    uint64_t* workspaceSize, aclOpExecutor** executor)";
 }
 
-std::string second_step(const project::HostOperator& op) {
-  return text("HOSTCORE_API aclnnStatus aclnn", op.definition().type,
+std::string second_step(const project::HostOperator& op, const std::string& prefix) {
+  return text("HOSTCORE_API aclnnStatus ", prefix, op.definition().type,
               "(\n    void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, "
               "aclrtStream stream)");
 }
 
 }  // namespace
 
-std::vector<std::string> aclnn_header_names(const std::string& type) {
-  const std::string by_words = "aclnn_" + snake_case(type);
-  const std::string by_capitals = "aclnn_" + snake_case(type, true);
+std::vector<std::string> aclnn_header_names(const std::string& type, const std::string& prefix) {
+  const std::string by_words = prefix + "_" + snake_case(type);
+  const std::string by_capitals = prefix + "_" + snake_case(type, true);
   if (by_words == by_capitals) return {by_words + ".h"};
   return {by_words + ".h", by_capitals + ".h"};
 }
@@ -91,20 +91,20 @@ std::string aclnn_header(const std::string& declarations) {
       declarations, "#ifdef __cplusplus\n}\n#endif\n");
 }
 
-std::string aclnn_declarations(const project::HostOperator& op) {
-  return text(first_step(op), ";\n", second_step(op), ";\n\n");
+std::string aclnn_declarations(const project::HostOperator& op, const std::string& prefix) {
+  return text(first_step(op, prefix), ";\n", second_step(op, prefix), ";\n\n");
 }
 
 std::string aclnn_definitions(const project::HostOperator& op, const std::string& folder,
-                              const Chip& chip) {
+                              const Chip& chip, const std::string& prefix) {
   const std::string built = "kBuilt" + op.definition().type;
   std::string addresses;
   for (const Declared& parameter : parameters_of(op)) addresses += text("&", parameter.name, ", ");
   return text(
       "static const hostcore::project::BuiltOperator ", built, "{\"", op.definition().type,
-      "\", \"", folder, "\", \"", chip.name, "\"};\nextern \"C\" ", first_step(op),
+      "\", \"", folder, "\", \"", chip.name, "\"};\nextern \"C\" ", first_step(op, prefix),
       " {\n  const void* const Arguments[] = {", addresses, "nullptr};\n  return prepare_executor(",
-      built, ", Arguments, workspaceSize, executor);\n}\nextern \"C\" ", second_step(op),
+      built, ", Arguments, workspaceSize, executor);\n}\nextern \"C\" ", second_step(op, prefix),
       " {\n  return run_executor(", built, ", workspace, workspaceSize, executor, stream);\n}\n");
 }
 

@@ -1,12 +1,9 @@
 #include "toolkit/programs/kernel_package.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "project/project_folder.h"
 #include "toolkit/programs/program_options.h"
-#include "toolkit/programs/programs.h"
 #include "toolkit/stand_in.h"
 #include "toolkit/vendor_names.h"
 
@@ -77,31 +74,6 @@ Words read_kernel_flags(const std::filesystem::path& file, const std::string& ty
            flag.starts_with("--tiling_key");
   });
   return flags;
-}
-
-int run_build_op_api(const Words& words) {
-  const ProgramOptions options("build.sh", words,
-                               {"--output", "--soc_version", "--compile_options"});
-  const std::string& project = options.operands().at(0);
-  AclnnBuild request{.project = project,
-                     .output = options.required("--output"),
-                     .chip = &choose_chip(split_at(options.required("--soc_version"), ",;"))};
-  // One build serves every operator, so they have to agree.
-  const Words types = ProjectFolder(project).operators();
-  const auto flags_of = [&](const std::string& type) {
-    return read_kernel_flags(options.value("--compile_options"), type, *request.chip);
-  };
-  request.flags = flags_of(types[0]);
-  for (const std::string& type : types) {
-    if (flags_of(type) != request.flags) {
-      throw InputError(
-          fmt::format("{} and {} have different kernel options; build them with CMake: "
-                      "cmake --preset default && cmake --build build_out",
-                      types[0], type));
-    }
-  }
-  build_aclnn(request, [](std::string_view step) { fmt::print(stderr, "hostcore: {}\n", step); });
-  return 0;
 }
 
 }  // namespace hostcore::tools

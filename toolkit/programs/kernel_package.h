@@ -12,8 +12,8 @@ inline constexpr const char* kHostLibraryCopy = "hostcore_op_host";
 // Whether the OpDef has a config for the unit, such as "ascend910b", or none at all.
 bool is_built_for(const project::HostOperator& op, const std::string& unit);
 
-// A package lists every chip that it may be installed on, and each costs a build. So only one is
-// built: the machine's if it is among the units, or else the first. Throws InputError.
+// The chip that a package for these units will most likely run on: the machine's if it is among
+// them, or else the first. Throws InputError.
 const Chip& choose_chip(const Words& units);
 
 // The flags in the rows of custom_compile_options.ini that apply. There need be no such file.

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -26,8 +27,18 @@ struct Request {
   bool only_exports = false;
   fs::path output = ".";
   std::string kernel_prefixes;
+  std::size_t skipped_launches = 0;
+  std::size_t most_launches = SIZE_MAX;
   Words command;
 };
+
+std::size_t parse_count(const std::string& name, const std::string& text) {
+  std::size_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size())
+    throw InputError(fmt::format("msprof: {} takes a whole number, not '{}'", name, text));
+  return count;
+}
 
 // Options that are not named here choose hardware counters, which have no counterpart.
 Request parse(const Words& words) {
@@ -47,6 +58,10 @@ Request parse(const Words& words) {
       request.output = value;
     } else if (name == "--kernel-name") {
       request.kernel_prefixes = value;
+    } else if (name == "--launch-count") {
+      request.most_launches = parse_count(name, value);
+    } else if (name == "--launch-skip-before-match") {
+      request.skipped_launches = parse_count(name, value);
     } else if (name == "--export" || name == "--parse" || name == "--analyze") {
       request.only_exports = true;
     } else if (name == "--config") {
@@ -83,8 +98,10 @@ std::string table_of(const fs::path& report, const Request& request) {
   if (!is_regular_file(report)) return table;
   const Words prefixes = split_at(request.kernel_prefixes, "|*");
   const auto json = nlohmann::json::parse(read_build_file(report));
-  int task = 0;
+  std::size_t seen = 0;
+  std::size_t task = 0;
   for (const auto& launch : json.at("launches")) {
+    if (seen++ < request.skipped_launches || task == request.most_launches) continue;
     const std::string kernel = launch.at("kernel");
     const auto starts_name = [&](const std::string& prefix) { return kernel.starts_with(prefix); };
     if (!prefixes.empty() && std::ranges::none_of(prefixes, starts_name)) continue;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 
 #include "operator/installed_package.h"
@@ -94,6 +95,13 @@ int run_op_build(const Words& words) {
   // Projects expect a table for each unit that they build for, even if it has no operator.
   std::map<std::string, std::string> tables;
   for (const Chip& chip : known_chips()) tables[compute_unit(chip)] = "";
+  // A project that wraps an operator in an aclnn layer of its own asks for another prefix.
+  std::string prefix = environment("OPS_PROJECT_NAME");
+  if (prefix.empty()) prefix = "aclnn";
+  const auto is_in_name = [](unsigned char one) { return std::isalnum(one) != 0 || one == '_'; };
+  if (!std::ranges::all_of(prefix, is_in_name))
+    throw InputError("op_build: OPS_PROJECT_NAME starts a function's name, so it cannot be " +
+                     prefix);
   FolderPlan plan;
   const Words types = project::operators_in(library);
   for (const std::string& type : std::set(types.begin(), types.end())) {
@@ -101,14 +109,19 @@ int run_op_build(const Words& words) {
     for (auto& [unit, table] : tables) {
       if (is_built_for(op, unit)) table += section_for(op, find_chip(unit));
     }
-    for (const std::string& header : aclnn_header_names(type))
-      plan.add_file(header, kNotice + aclnn_header(aclnn_declarations(op)));
-    plan.add_file(fmt::format("aclnn_{}.cpp", snake_case(type)),
+    // Only the graph compiler needs prototypes.
+    if (environment("OPS_PROTO_SEPARATE") == "1") {
+      for (const char* suffix : {"_proto.h", "_proto.cpp"})
+        plan.add_file(snake_case(type) + suffix, kNotice);
+    }
+    if (environment("OPS_ACLNN_GEN") == "0") continue;
+    for (const std::string& header : aclnn_header_names(type, prefix))
+      plan.add_file(header, kNotice + aclnn_header(aclnn_declarations(op, prefix)));
+    plan.add_file(fmt::format("{}_{}.cpp", prefix, snake_case(type)),
                   fmt::format("{}#include \"hostcore/project/aclnn_entry.h\"\n\n{}", kNotice,
-                              aclnn_definitions(op, "", default_chip())));
+                              aclnn_definitions(op, "", default_chip(), prefix)));
   }
   for (const auto& [unit, table] : tables) plan.add_file("aic-" + unit + "-ops-info.ini", table);
-  // Only the graph compiler needs these.
   plan.add_file("op_proto.h", kNotice);
   plan.add_file("op_proto.cc", kNotice);
   plan.add_file(kHostLibraryCopy, read_build_file(library));

@@ -113,32 +113,59 @@ Words units_among(const Words& units, const HostOperator& op) {
   return kept;
 }
 
+// Most users test on one of a package's units. So a kernel that hostcore cannot build for another
+// stops only the programs that run as that one.
+template <class Build>
+bool try_for_unit(const HostOperator& op, const Chip& chip, const Words& units,
+                  const Build& build) {
+  try {
+    build();
+    return true;
+  } catch (const InputError& error) {
+    if (units.empty() || compute_unit(choose_chip(units)) == compute_unit(chip)) throw;
+    tell(fmt::format("warning: the package will lack {} for {}: {}", op.definition().type,
+                     compute_unit(chip), error.what()));
+    return false;
+  }
+}
+
+// What the options --kernel say, or else the whole folder.
+fs::path kernel_place(const ProgramOptions& options, const fs::path& base, const std::string& type,
+                      const std::string& unit) {
+  fs::path place = base;
+  for (const std::string& kernel : options.all("--kernel")) {
+    const std::size_t first = kernel.find(',');
+    const std::size_t second = kernel.find(',', first + 1);
+    const Words only = split_at(lower_case(kernel.substr(first + 1, second - first - 1)), " ");
+    const fs::path path = (base / kernel.substr(second + 1)).lexically_normal();
+    const bool is_own = kernel.starts_with(type + ",") ||
+                        (kernel.starts_with("ALL,") && is_named_after(path.stem().native(), type));
+    if (is_own && (only.empty() || std::ranges::count(only, unit) != 0)) place = path;
+  }
+  return place;
+}
+
 void build_every_operator(const ProgramOptions& options, const fs::path& base) {
   const fs::path library = fs::absolute(options.required("--host_library"));
+  const fs::path output = options.required("--output");
+  create_directories(output);
   for (const std::string& type : project::operators_in(library)) {
     const HostOperator op(library, type);
     const Words units = units_among(split_at(options.required("--soc_version"), ",;"), op);
     if (units.empty()) {
       tell(fmt::format("skipping {}, which has no AddConfig for {}", type,
                        options.value("--soc_version")));
-      continue;
     }
-    AclnnBuild request{.chip = &choose_chip(units)};
-    request.flags = read_kernel_flags(options.value("--compile_options"), type, *request.chip);
-    const std::string unit = compute_unit(*request.chip);
-    fs::path place = base;
-    for (const std::string& kernel : options.all("--kernel")) {
-      const std::size_t first = kernel.find(',');
-      const std::size_t second = kernel.find(',', first + 1);
-      const Words only = split_at(lower_case(kernel.substr(first + 1, second - first - 1)), " ");
-      const fs::path path = (base / kernel.substr(second + 1)).lexically_normal();
-      const bool is_own =
-          kernel.starts_with(type + ",") ||
-          (kernel.starts_with("ALL,") && is_named_after(path.stem().native(), type));
-      if (is_own && (only.empty() || std::ranges::count(only, unit) != 0)) place = path;
+    for (const std::string& name : units) {
+      AclnnBuild request{.chip = &choose_chip({name})};
+      request.flags = read_kernel_flags(options.value("--compile_options"), type, *request.chip);
+      const std::string unit = compute_unit(*request.chip);
+      try_for_unit(op, *request.chip, units, [&] {
+        write_kernels(op, request,
+                      kernel_sources(op, request, base, kernel_place(options, base, type, unit)),
+                      output / unit / snake_case(type) / type);
+      });
     }
-    write_kernels(op, request, kernel_sources(op, request, base, place),
-                  fs::path(options.required("--output")) / unit / snake_case(type) / type);
   }
 }
 
@@ -152,18 +179,26 @@ std::optional<fs::path> find_generated_folder(const fs::path& inside, const std:
   for (fs::path above = inside; above != above.root_path(); above = above.parent_path()) {
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator(above, ignored)) {
-      if (is_it(entry.path())) return entry.path();
+      // The last two hold operators whose aclnn layer the project writes itself.
+      for (const fs::path& folder : {entry.path(), entry.path() / "inner", entry.path() / "exc"}) {
+        if (is_it(folder)) return folder;
+      }
     }
     if (exists(above / "CMakeCache.txt", ignored)) break;
   }
   return std::nullopt;
 }
 
+fs::path outermost(const fs::path& generated) {
+  const bool is_nested = generated.filename() == "inner" || generated.filename() == "exc";
+  return is_nested ? generated.parent_path() : generated;
+}
+
 // op_build's library is as old as the last CMake run, so a tiling library built since comes first.
 fs::path find_host_library(const std::optional<fs::path>& generated, const std::string& type) {
   if (generated) {
     const fs::path loaded = *generated / kHostLibraryCopy;
-    const auto built = project::find_tiling_library(generated->parent_path(), type);
+    const auto built = project::find_tiling_library(outermost(*generated).parent_path(), type);
     return built && last_write_time(*built) > last_write_time(loaded) ? *built : loaded;
   }
   for (const fs::path& package : project::installed_packages()) {
@@ -202,13 +237,12 @@ void build_listed_calls(const ProgramOptions& options, const fs::path& base) {
   const HostOperator op(find_host_library(generated, type), type);
 
   AclnnBuild request{.chip = &choose_chip({options.required("--soc_version")})};
-  const std::string unit = compute_unit(*request.chip);
-  const Words units =
-      generated ? units_among(configured_units(generated->parent_path()), op) : Words();
-  const bool is_wanted = units.empty() || compute_unit(choose_chip(units)) == unit;
-  if (generated)
-    request.flags =
-        read_kernel_flags(*generated / "custom_compile_options.ini", type, *request.chip);
+  Words units;
+  if (generated) {
+    const fs::path settings = outermost(*generated);
+    units = units_among(configured_units(settings.parent_path()), op);
+    request.flags = read_kernel_flags(settings / "custom_compile_options.ini", type, *request.chip);
+  }
   for (const std::string& key : split_at(options.value("--tiling_key"), ",;"))
     request.keys.push_back(std::strtoull(key.c_str(), nullptr, 10));
 
@@ -219,12 +253,11 @@ void build_listed_calls(const ProgramOptions& options, const fs::path& base) {
 
   for (const Json& call : parameters.at("op_list")) {
     const std::string name = fs::path(call.at("bin_filename").get<std::string>()).filename();
-    if (is_wanted) {
-      request.types = first_input_type(call);
+    request.types = first_input_type(call);
+    const auto build = [&] {
       write_kernels(op, request, kernel_sources(op, request, folder, place), output / name);
-      continue;
-    }
-    tell(fmt::format("skipping {0} for {1}; `hostcore exec --chip {1}` builds it", name, unit));
+    };
+    if (try_for_unit(op, *request.chip, units, build)) continue;
     FolderPlan plan;
     plan.add_file(name + ".o", "");
     plan.add_file(name + ".json", "{}\n");

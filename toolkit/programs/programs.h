@@ -12,8 +12,4 @@ int run_npu_smi(const Words& words);
 int run_op_build(const Words& words);
 int run_opc(const Words& words);
 
-// Ours, for the build.sh that msopgen writes: PROJECT --output=FOLDER --soc_version=UNITS
-// --compile_options=FILE builds the whole op_api folder of a package.
-int run_build_op_api(const Words& words);
-
 }  // namespace hostcore::tools

@@ -4,7 +4,6 @@
 
 #include <mutex>
 
-#include "operator/aclnn_form.h"
 #include "operator/text.h"
 
 namespace hostcore::project {
@@ -36,9 +35,7 @@ LoadedOperator::Files LoadedOperator::find_files(const BuiltOperator& built) {
   for (const fs::path& package : packages) {
     PackagedKernels kernels = find_kernels(package, built.type);
     if (kernels.chip == nullptr) continue;
-    const auto host = find_tiling_library(package / "op_impl", built.type);
-    if (!host) refuse(package.string(), " has no tiling library with the OpDef of ", built.type);
-    return {package, *host, std::move(kernels)};
+    return {package, tiling_library_of(package, built.type), std::move(kernels)};
   }
   refuse("no installed package has a kernel of ", built.type,
          "; build the project's target `binary`, and install the package again");
@@ -46,15 +43,9 @@ LoadedOperator::Files LoadedOperator::find_files(const BuiltOperator& built) {
 
 const KernelExport& LoadedOperator::kernel(const Combination& combination,
                                            std::uint64_t key) const {
-  const KernelLibraries& libraries = files_.kernels.libraries;
-  if (libraries.empty()) return load_built_kernel(files_.folder, combination, key);
-  for (const auto variant : {std::optional(key), std::optional<std::uint64_t>()}) {
-    const auto found = libraries.find(kernel_file_name(combination, variant));
-    if (found != libraries.end()) return load_kernel(found->second);
-  }
-  refuse(files_.folder.string(), " has no kernel for ",
-         listed(combination.types, [](ge::DataType type) { return name_of(type); }),
-         " with tiling key ", key, "; the option --tiling_key of opc adds a key");
+  return files_.kernels.libraries.empty()
+             ? load_built_kernel(files_.folder, combination, key)
+             : load_kernel(files_.kernels.library_for(combination, key));
 }
 
 }  // namespace hostcore::project

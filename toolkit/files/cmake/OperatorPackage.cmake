@@ -17,7 +17,15 @@ if(NOT ASCEND_PYTHON_EXECUTABLE)
   set(ASCEND_PYTHON_EXECUTABLE python3)
 endif()
 
+get_property(_hostcore_has_rows GLOBAL PROPERTY HOSTCORE_KERNEL_OPTIONS_STARTED)
+if(NOT _hostcore_has_rows)
+  set_property(GLOBAL PROPERTY HOSTCORE_KERNEL_OPTIONS_STARTED TRUE)
+  file(WRITE "${ASCEND_AUTOGEN_PATH}/custom_compile_options.ini" "")
+endif()
+
 # npu_op_package(<name> TYPE RUN [CONFIG [INSTALL_PATH <folder>] ...])
+#
+# The target `package` packs whatever is installed under packages/vendors/<name>.
 function(npu_op_package name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "CONFIG" "TYPE;INSTALL_PATH" "")
   if(arg_TYPE AND NOT arg_TYPE STREQUAL "RUN")
@@ -26,39 +34,61 @@ function(npu_op_package name)
   if(NOT arg_INSTALL_PATH)
     set(arg_INSTALL_PATH "${CMAKE_BINARY_DIR}")
   endif()
-  set(staged "${CMAKE_BINARY_DIR}/packages/vendors/${name}")
-  add_custom_target(${name}_package ALL
-    COMMAND "${CMAKE_COMMAND}" -E rm -rf "${staged}"
-    COMMAND "${HOSTCORE_TOOLKIT}/tools/package/stage" "${staged}" "${ASCEND_AUTOGEN_PATH}"
-            "$<GENEX_EVAL:$<TARGET_PROPERTY:${name}_package,HOSTCORE_PARTS>>"
-    COMMAND "${HOSTCORE_TOOLKIT}/tools/package/pack" "${staged}" "${arg_INSTALL_PATH}"
-    COMMENT "Packing the operators of ${name}"
-    COMMAND_EXPAND_LISTS VERBATIM)
+  get_filename_component(folder "${arg_INSTALL_PATH}" ABSOLUTE BASE_DIR "${CMAKE_BINARY_DIR}")
+  set(CPACK_HOSTCORE_FOLDER_OF_${name} "${folder}" CACHE INTERNAL "")
+  if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT AND CMAKE_INSTALL_PREFIX STREQUAL "/usr/local")
+    set(CMAKE_INSTALL_PREFIX "${folder}" CACHE PATH "" FORCE)
+  endif()
+  _hostcore_add_binary_target()
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _hostcore_include_cpack)
+endfunction()
 
-  # build.sh asks for these by name. Each builds everything.
-  foreach(target binary package)
-    if(NOT TARGET ${target})
-      add_custom_target(${target})
-    endif()
-    add_dependencies(${target} ${name}_package)
-  endforeach()
-  install(DIRECTORY "${staged}" DESTINATION packages/vendors USE_SOURCE_PERMISSIONS)
+macro(_hostcore_include_cpack)
+  if(NOT CPack_CMake_INCLUDED)
+    set(CPACK_GENERATOR External)
+    set(CPACK_PACKAGE_FILE_NAME operators)
+    set(CPACK_EXTERNAL_ENABLE_STAGING TRUE)
+    set(CPACK_EXTERNAL_PACKAGE_SCRIPT "${HOSTCORE_TOOLKIT}/cmake/PackOperators.cmake")
+    include(CPack)
+  endif()
+endmacro()
+
+# Scripts ask for the kernels by this name.
+function(_hostcore_add_binary_target)
+  if(NOT TARGET binary)
+    add_custom_target(binary)
+  endif()
 endfunction()
 
 # npu_op_package_add(<name> [LIBRARY <target>...] [FILES <file>... PACKAGE_PATH <folder>])
 function(npu_op_package_add name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACKAGE_PATH;TYPE" "LIBRARY;FILES")
+  set(package packages/vendors/${name})
+  if(arg_FILES)
+    install(FILES ${arg_FILES} DESTINATION "${package}/${arg_PACKAGE_PATH}")
+  endif()
   foreach(library IN LISTS arg_LIBRARY)
-    add_dependencies(${name}_package ${library})
-    set_property(TARGET ${name}_package APPEND PROPERTY HOSTCORE_PARTS
-      "$<GENEX_EVAL:$<TARGET_PROPERTY:${library},HOSTCORE_PART>>")
+    # The library may be declared later.
+    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+      CALL _hostcore_install ${library} [==[${package}]==])")
   endforeach()
-  foreach(file IN LISTS arg_FILES)
-    get_filename_component(file "${file}" ABSOLUTE)
-    get_filename_component(file_name "${file}" NAME)
-    set_property(TARGET ${name}_package APPEND PROPERTY HOSTCORE_PARTS
-      "${file}" "./${arg_PACKAGE_PATH}/${file_name}")
-  endforeach()
+endfunction()
+
+function(_hostcore_install library package)
+  get_target_property(place ${library} HOSTCORE_PLACE)
+  get_target_property(kernels ${library} HOSTCORE_KERNELS)
+  if(kernels)
+    install(DIRECTORY "${kernels}/" DESTINATION "${package}/${place}")
+  elseif(place)
+    install(TARGETS ${library} LIBRARY DESTINATION "${package}/${place}")
+  else()
+    message(FATAL_ERROR "npu_op_package_add: ${library} is from neither npu_op_library nor "
+                        "npu_op_kernel_library")
+  endif()
+  if(place STREQUAL "op_api/lib")
+    get_property(headers GLOBAL PROPERTY HOSTCORE_ACLNN_HEADERS)
+    install(FILES ${headers} DESTINATION "${package}/op_api/include")
+  endif()
 endfunction()
 
 # npu_op_code_gen(SRC <source>... PACKAGE <name> OUT_DIR <folder> [COMPILE_OPTIONS <flag>...]
@@ -77,13 +107,21 @@ function(npu_op_code_gen)
     list(POP_FRONT arg_OPTIONS key value)
     list(APPEND settings "${key}=${value}")
   endwhile()
+  get_directory_property(includes INCLUDE_DIRECTORIES)
+  list(TRANSFORM includes PREPEND -I)
+  get_directory_property(macros COMPILE_DEFINITIONS)
+  list(TRANSFORM macros PREPEND -D)
+  # Generator expressions have no value yet.
+  string(GENEX_STRIP "${includes};${macros}" flags)
+  list(REMOVE_ITEM flags -I -D)
 
   file(MAKE_DIRECTORY "${arg_OUT_DIR}")
   set(library "${arg_OUT_DIR}/libascend_all_ops.so")
   execute_process(
-    COMMAND "${CMAKE_CXX_COMPILER}" -std=c++17 -fPIC -shared ${sources} ${arg_COMPILE_OPTIONS}
+    COMMAND "${CMAKE_CXX_COMPILER}" -std=gnu++17 -w -Wno-narrowing -fPIC -shared ${sources} ${flags}
+            ${arg_COMPILE_OPTIONS}
             "-I${HOSTCORE_TOOLKIT}/include" "-L${HOSTCORE_TOOLKIT}/lib64" -lregister -o "${library}"
-    RESULT_VARIABLE status)
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" RESULT_VARIABLE status)
   if(status EQUAL 0)
     execute_process(
       COMMAND "${CMAKE_COMMAND}" -E env ${settings}
@@ -91,8 +129,10 @@ function(npu_op_code_gen)
       RESULT_VARIABLE status)
   endif()
   if(NOT status EQUAL 0)
-    message(FATAL_ERROR "npu_op_code_gen could not build and load the host sources; see above")
+    message(FATAL_ERROR "The host sources could not be built and loaded; see above")
   endif()
+  file(GLOB headers "${arg_OUT_DIR}/aclnn_*.h")
+  set_property(GLOBAL APPEND PROPERTY HOSTCORE_ACLNN_HEADERS ${headers})
 endfunction()
 
 # npu_op_library(<target> ACLNN|TILING|GRAPH|TF_PLUGIN|ONNX_PLUGIN <source>...)
@@ -108,9 +148,10 @@ function(npu_op_library target kind)
   endif()
   add_library(${target} SHARED ${ARGN})
   get_filename_component(name ${place_of_${kind}} NAME_WLE)
+  get_filename_component(folder ${place_of_${kind}} DIRECTORY)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} CXX_VISIBILITY_PRESET hidden
-    HOSTCORE_PART "$<TARGET_FILE:${target}>;${place_of_${kind}}")
+    INSTALL_RPATH "${HOSTCORE_TOOLKIT}/lib64" HOSTCORE_PLACE ${folder})
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES hostcore::acl)
   target_compile_features(${target} PRIVATE cxx_std_17)
   if(kind STREQUAL "TILING")
@@ -125,7 +166,14 @@ function(npu_op_kernel_library target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "SRC_BASE;TILING_LIBRARY" "")
   get_filename_component(base "${arg_SRC_BASE}" ABSOLUTE)
   set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}")
-  string(REPLACE ";" "," units "${ASCEND_COMPUTE_UNIT}")
+  # The models of a unit differ in their cores. HOSTCORE_CHIPS has those that msopgen was given.
+  set(units ${ASCEND_COMPUTE_UNIT})
+  foreach(chip IN LISTS HOSTCORE_CHIPS)
+    string(TOLOWER "${chip}" lower_chip)
+    string(REGEX REPLACE "([a-z]|_93)[0-9]+$" "\\1" unit "${lower_chip}")
+    list(TRANSFORM units REPLACE "^${unit}$" "${chip}")
+  endforeach()
+  string(REPLACE ";" "," units "${units}")
   # It always runs: the cache knows which kernels are up to date.
   add_custom_target(${target} ALL
     COMMAND "${CMAKE_COMMAND}" -E rm -rf "${output}"
@@ -135,7 +183,10 @@ function(npu_op_kernel_library target)
             "$<TARGET_PROPERTY:${target},HOSTCORE_SOURCES>"
     COMMAND_EXPAND_LISTS VERBATIM)
   add_dependencies(${target} ${arg_TILING_LIBRARY})
-  set_target_properties(${target} PROPERTIES HOSTCORE_PART "${output};op_impl/ai_core/tbe/kernel")
+  _hostcore_add_binary_target()
+  add_dependencies(binary ${target})
+  set_target_properties(${target} PROPERTIES
+    HOSTCORE_KERNELS "${output}" HOSTCORE_PLACE op_impl/ai_core/tbe/kernel)
 endfunction()
 
 # npu_op_kernel_sources(<target> [OP_TYPE <type>] [KERNEL_DIR <folder>] [KERNEL_FILE <file>])
@@ -154,4 +205,17 @@ function(npu_op_kernel_sources target)
     [==[--kernel=${arg_OP_TYPE},${units},${arg_KERNEL_DIR}/${arg_KERNEL_FILE}]==])")
 endfunction()
 
-include("${HOSTCORE_TOOLKIT}/cmake/KernelOptions.cmake")
+# npu_op_kernel_options([<target>] <type>|ALL [COMPUTE_UNIT <unit>...] OPTIONS <flag>...)
+#
+# They become rows of custom_compile_options.ini, which opc reads.
+function(npu_op_kernel_options)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "COMPUTE_UNIT;OPTIONS")
+  list(GET arg_UNPARSED_ARGUMENTS -1 type)
+  file(APPEND "${ASCEND_AUTOGEN_PATH}/custom_compile_options.ini"
+    "${type},${arg_COMPUTE_UNIT},${arg_OPTIONS}\n")
+endfunction()
+
+# The same under its older name.
+function(add_ops_compile_options)
+  npu_op_kernel_options(${ARGN})
+endfunction()

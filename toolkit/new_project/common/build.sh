@@ -3,6 +3,7 @@
 # `hostcore exec -- bash build.sh`.
 set -e
 cd "$(dirname "${BASH_SOURCE[0]}")"
-cmake --preset default
+rm -rf build_out
+cmake --preset default -B build_out
 cmake --build build_out --parallel "$(nproc)" --target binary
 cmake --build build_out --parallel "$(nproc)" --target package

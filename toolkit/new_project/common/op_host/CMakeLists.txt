@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cc)
 npu_op_code_gen(SRC ${sources} PACKAGE ${vendor_name} OUT_DIR ${ASCEND_AUTOGEN_PATH})
 
 file(GLOB entry_points ${ASCEND_AUTOGEN_PATH}/aclnn_*.cpp)

@@ -1,18 +1,19 @@
 #include "register/op_def_registry.h"
+#include "tiling_struct.h"
+
+// CMakeLists.txt gives the tiling library a number that works.
+#ifndef CORES
+#define CORES 0
+#endif
 
 namespace optiling {
-BEGIN_TILING_DATA_DEF(PositivesTiling)
-TILING_DATA_FIELD_DEF(uint32_t, length);
-END_TILING_DATA_DEF;
-REGISTER_TILING_DATA_CLASS(Positives, PositivesTiling)
-
 static ge::graphStatus Tile(gert::TilingContext* context) {
   PositivesTiling tiling;
   tiling.set_length(context->GetInputShape(0)->GetStorageShape().GetShapeSize());
   tiling.SaveToBuffer(context->GetRawTilingData()->GetData(),
                       context->GetRawTilingData()->GetCapacity());
   context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
-  return context->SetBlockDim(1);
+  return context->SetBlockDim(CORES);
 }
 }  // namespace optiling
 

@@ -1,0 +1,17 @@
+include_directories(../include)
+aux_source_directory(. sources)
+opbuild(OPS_SRC ${sources} OUT_DIR ${ASCEND_AUTOGEN_PATH})
+set(package packages/vendors/${vendor_name})
+
+add_library(cust_optiling SHARED ${sources})
+target_compile_definitions(cust_optiling PRIVATE OP_TILING_LIB CORES=1)
+target_link_libraries(cust_optiling PRIVATE intf_pub exe_graph register tiling_api)
+set_target_properties(cust_optiling PROPERTIES OUTPUT_NAME cust_opmaster_rt2.0)
+install(TARGETS cust_optiling DESTINATION ${package}/op_impl/ai_core/tbe/op_tiling/lib)
+
+if(NOT ${ASCEND_PACK_SHARED_LIBRARY})
+  add_library(cust_opapi SHARED ${ASCEND_AUTOGEN_PATH}/aclnn_positives.cpp)
+  target_link_libraries(cust_opapi PRIVATE intf_pub ascendcl nnopbase)
+  install(TARGETS cust_opapi DESTINATION ${package}/op_api/lib)
+  install(FILES ${ASCEND_AUTOGEN_PATH}/aclnn_positives.h DESTINATION ${package}/op_api/include)
+endif()
