@@ -140,8 +140,10 @@ void catch_crashes() {
 
 bool catches_crashes() { return has_crash_handlers; }
 
+int thread_id() { return static_cast<int>(syscall(SYS_gettid)); }
+
 InterruptScope::InterruptScope() {
-  thread_local const bool is_main_thread = syscall(SYS_gettid) == getpid();
+  thread_local const bool is_main_thread = thread_id() == getpid();
   if (!is_main_thread || !has_crash_handlers || interrupt != Interrupt::Off) return;
   // Installed anew each time, since the host may have set another handler meanwhile.
   interrupt = Interrupt::Armed;

@@ -11,6 +11,9 @@ namespace hostcore {
 
 bool catches_crashes();
 
+// The system's number for this thread. Older C libraries have no gettid.
+HOSTCORE_API int thread_id();
+
 // While one lives on the main thread, Ctrl-C ends every running launch with a fault, and then goes
 // on to the host's own handler. A host that has no handler is left alone.
 class HOSTCORE_API InterruptScope {

@@ -1,7 +1,6 @@
 #include "operator/guard.h"
 
 #include <pthread.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <ctime>
@@ -35,7 +34,7 @@ class TimeLimit {
     sigevent event{};
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = SIGXCPU;
-    event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
+    event._sigev_un._tid = thread_id();
     has_timer_ = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) == 0;
     const itimerspec limit{.it_interval = {}, .it_value = {kMostSeconds, 0}};
     if (has_timer_) timer_settime(timer_, 0, &limit, nullptr);

@@ -1,12 +1,10 @@
 #include "project/constants.h"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <optional>
 #include <set>
 
+#include "base/process.h"
 #include "compiler/tokens.h"
 #include "operator/text.h"
 #include "project/build_cache.h"
@@ -152,7 +150,7 @@ void write_copies(const fs::path& root, const std::map<fs::path, std::string>& t
   if (exists(root, ignored))
     return last_write_time(root, fs::file_time_type::clock::now(), ignored);
   remove_old_copies(root.parent_path());
-  const fs::path partial = project::text(root.string(), ".", syscall(SYS_gettid));
+  const fs::path partial = project::text(root.string(), ".", thread_id());
   for (const auto& [file, text] : texts) {
     const fs::path copy = partial / file.relative_path();
     create_directories(copy.parent_path(), ignored);
