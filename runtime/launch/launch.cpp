@@ -4,6 +4,7 @@
 
 #include "base/raise.h"
 #include "hostcore/input_error.h"
+#include "launch/late_type.h"
 #include "launch/report.h"
 #include "launch/settings.h"
 #include "machine/core.h"
@@ -33,6 +34,10 @@ LaunchResult run_with_right_cores(const Launch& launch, void (*body)(const void*
     if (settings.mode == Mode::Check) team.add_observer(make_checker(team));
     if (settings.profiles) team.add_observer(make_timeline(team));
     if (auto result = team.run(body, context)) return std::move(*result);
+    if (team.wanted().is_late) {
+      Team alike(launch, settings, needs, gm);
+      require_repeatable_start(alike, body, context);
+    }
     needs = team.wanted();
   }
   throw InputError("the kernel declares more than one kernel type");

@@ -151,7 +151,7 @@ void Team::require(KernelNeeds needs) {
   }
   {
     const std::lock_guard lock(mutex_);
-    wanted_ = {needs.type, needs.auto_sync && started_.auto_sync};
+    wanted_ = {needs.type, needs.auto_sync && started_.auto_sync, needs.is_late};
   }
   scheduler_.cancel();
   throw Cancelled{};
@@ -159,14 +159,14 @@ void Team::require(KernelNeeds needs) {
 
 void detail::declare_kernel_type(KernelType type) {
   Core& core = Core::current(Site::nowhere());
-  core.team().require({type});
+  core.team().require({.type = type, .is_late = true});
   core.has_declared_type = true;
 }
 
 void detail::infer_kernel_type(KernelType type) {
   Core& core = Core::current(Site::nowhere());
   if (!core.has_declared_type && core.team().type() == KernelType::Inferred)
-    core.team().require({type});
+    core.team().require({.type = type, .is_late = true});
 }
 
 }  // namespace hostcore

@@ -32,6 +32,7 @@ struct Settings {
 struct KernelNeeds {
   KernelType type = KernelType::Inferred;
   bool auto_sync = true;  // whether it was built with the syncs that the device's compiler adds
+  bool is_late = false;   // it asked after some of its own code had run
 
   bool operator==(const KernelNeeds&) const = default;
 };

@@ -145,6 +145,21 @@ TEST_P(OnThreads, ACubeCoreWaitsForBothOfItsVectorCores) {
   })));
 }
 
+TEST(Launch, NeverRepeatsAnUpdateThatComesBeforeTheKernelsType) {
+  for (const bool is_in_place : {false, true}) {
+    const GmArray<float> from(8);
+    const GmArray<float> other(8);
+    const GmArray<float>& to = is_in_place ? from : other;
+    const LaunchResult result = spread(1, 1, [&] {
+      if ASCEND_IS_AIV
+        to.tensor().SetValue(0, from.tensor().GetValue(0) + 1);
+      KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+    });
+    EXPECT_EQ(result.ok(), !is_in_place);
+    EXPECT_EQ(to.data()[0], 1);
+  }
+}
+
 TEST_P(OnThreads, ADeadlockListsWhoWaitsForWhat) {
   const LaunchResult result = spread(8, GetParam(), [] {
     if (GetBlockIdx() == 5) CrossCoreWaitFlag(3);
