@@ -10,9 +10,9 @@
 #include <memory>
 #include <sstream>
 
+#include "compiler/digest.h"
 #include "compiler/process.h"
 #include "hostcore/input_error.h"
-#include "project/digest.h"
 
 namespace hostcore::tools {
 

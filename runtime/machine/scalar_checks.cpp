@@ -27,6 +27,14 @@ HOSTCORE_API void hostcore_on_missing_return(const HostcoreCheckedPlace* place) 
   std::abort();
 }
 
+// A device build puts this before a conversion that it cannot be sure enough of to refuse.
+HOSTCORE_API void hostcore_on_unsigned_conversion(const char* file, std::uint64_t line) {
+  hostcore::leave_for_mistake(
+      "the device's compiler refuses a cast between an unsigned integer and a float, and probably "
+      "this conversion too; go through int32_t or int64_t, or build with --lenient",
+      file, static_cast<unsigned>(line));
+}
+
 HOSTCORE_API void hostcore_on_float_cast_overflow(const HostcoreCheckedPlace* place) {
   hostcore::leave_for_mistake(
       "this cast from a float is out of range; the device saturates, which hostcore can do only "

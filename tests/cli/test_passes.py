@@ -151,3 +151,47 @@ def test_a_kernel_may_have_its_own_int_max_or_forget_the_header(hostcore, tmp_pa
         forgetful_cpp=KERNEL + "static_assert(INT_MAX == 0x7FFFFFFF);\n",
     )
     hostcore.succeeds("cc", "-fsyntax-only", "own.cpp", "forgetful.cpp", cwd=tmp_path)
+
+
+def test_a_conversion_that_is_probably_refused_is_a_fault_when_reached(hostcore, tmp_path):
+    needs("clang++")
+    write(
+        tmp_path,
+        k_cpp="__global__ __aicore__ void k(float* p, unsigned n) {\n  if (n > 1) *p = n;\n}\n"
+        "int main(int count, char**) { float x; k<<<1, nullptr, nullptr>>>(&x, count); }\n",
+    )
+    hostcore.succeeds("cc", "--acl", "k.cpp", cwd=tmp_path)
+    assert run(tmp_path / "a.out").returncode == 0
+    reached = run(tmp_path / "a.out", "more")
+    assert reached.returncode == 1
+    assert "k.cpp:2: error" in reached.stderr
+    assert "int32_t" in reached.stderr
+
+
+def test_precompiled_headers_change_neither_code_nor_errors(hostcore, tmp_path):
+    needs("clang++")
+    cache = tmp_path / "cache"
+
+    def build(body):
+        write(
+            tmp_path,
+            own_h="#pragma pack(1)\n" + KERNEL + "struct Packed { char c; int i; };\n",
+            k_cpp='#include "own.h"\nstatic_assert(sizeof(Packed) == 5);\n'
+            f"__global__ __aicore__ void k(int* p) {{ {body}; }}\n",
+        )
+        command = ["cc", "--compiler=clang++", "--acl", "-g0", "-S", "k.cpp"]
+        result = hostcore(*command, cwd=tmp_path, env={"HOSTCORE_CACHE": cache})
+        lines = (tmp_path / "k.s").read_text().splitlines()
+        return result, [line for line in lines if re.match(r"\t[a-z]", line)]
+
+    body = "*p = AscendC::GetBlockIdx()"
+    _, first = build(body)
+    assert not list(cache.glob("*.pch"))
+    assert build(body)[1] == first
+    (header,) = cache.glob("*.pch")
+    assert "k.cpp:3: error" in build("char c{*p}; *p = c")[0].stderr
+
+    header.write_bytes(header.read_bytes()[:100_000])
+    result, code = build(body)
+    assert (result.returncode, code) == (0, first)
+    assert not header.exists()

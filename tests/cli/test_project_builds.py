@@ -58,7 +58,12 @@ def test_an_operator_builds_as_it_lies_in_its_repository(mark, tmp_path):
         {
             "extra/given.h": "constexpr int kGiven = 4000;",
             "repo/.git/HEAD": "",
-            "repo/include/log/log.h": "constexpr int kKey = VERSION;",
+            "repo/include/log/log.h": "int Key(int);\n#define kKey Key(VERSION)",
+            "repo/src/log/log.cpp": '#include "half.h"\nint Key(int n) { return Half(2 * n); }',
+            "repo/ops/common/op_host/half.h": "int Half(int);",
+            "repo/ops/common/op_host/half.cpp": "int Half(int n) { return n / 2; }",
+            "repo/ops/common/op_kernel/kernel_utils.h": "constexpr int kOwn = 50000;",
+            "repo/family/far/op_kernel/far.h": '#include "kernel_utils.h"',
             "repo/ops/common/op_host/common.h": "#error for the host",
             "repo/ops/common/op_kernel/common.h": "constexpr int kCommon = 1;",
             "repo/ops/other/op_kernel/other.h": "constexpr int kOther = 20;",
@@ -67,8 +72,8 @@ def test_an_operator_builds_as_it_lies_in_its_repository(mark, tmp_path):
             "repo/ops/mark/op_kernel/mark.cpp": KERNEL
             % (
                 '#include "common.h"\n#include "../other/other.h"\n#include <given.h>\n'
-                '#include "kernel_operator_of_another_release_intf.h"',
-                "if (TILING_KEY_IS(3)) y[0] = kCommon + kOther + VERSION * 100 + kGiven;",
+                '#include "far.h"\n#include "kernel_operator_vec_gather_intf.h"',
+                "if (TILING_KEY_IS(3)) y[0] = kCommon + kOther + VERSION * 100 + kGiven + kOwn;",
             ),
             "repo/ops/mark/op_host/arch35/mark.cpp": HOST % "constexpr int kKey = 9;",
             "repo/ops/mark/op_kernel/arch35/mark.cpp": KERNEL
@@ -77,7 +82,7 @@ def test_an_operator_builds_as_it_lies_in_its_repository(mark, tmp_path):
     )
     flags = ["-I", "extra", "-DVERSION=3"]
     result, y = mark("repo/ops/mark", *flags)
-    assert y == 4321, result.stderr
+    assert y == 54321, result.stderr
     result, y = mark("repo/ops/mark", "--chip", "950")
     assert y == 950, result.stderr
 
@@ -87,6 +92,13 @@ def test_an_operator_builds_as_it_lies_in_its_repository(mark, tmp_path):
     result, y = mark("repo/ops/mark", "-DVERSION=3")
     assert (result.returncode, y) == (2, None)
     assert "given.h is not one of the toolkit's headers" in result.stderr
+
+
+def test_a_header_that_only_looks_like_the_toolkits_is_missing(mark, tmp_path):
+    for name in ("lib/math/my_own.h", "kernel_operator_magic_intf.h"):
+        kernel = KERNEL % (f'#include "lib/math/acosh.h"\n#include "{name}"', "")
+        put(tmp_path, {"op/op_host/mark.cpp": PLAIN_HOST, "op/op_kernel/mark.cpp": kernel})
+        assert f"{name} is not one of the toolkit's headers" in mark("op")[0].stderr
 
 
 def test_an_operator_of_another_chip_is_not_run_as_this_ones(mark, tmp_path):

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/image_link.h"
+#include "compiler/precompiled_start.h"
 #include "compiler/refusals.h"
 #include "compiler/rewrite.h"
 #include "probes/probed_variant.h"
@@ -81,7 +82,6 @@ class Compilation {
                                      .made_static = thread_locals_});
     const fs::path stem = scratch_ / fmt::format("{}.{}", source_.path.stem().string(), index);
     fs::path input = stem.string() + ".ii";
-    write_build_file(input, rewritten.text);
 
     const bool refuses =
         is_for_device(pass.side) && !toolchain_.cpu_debug && !toolchain_.is_lenient;
@@ -90,18 +90,25 @@ class Compilation {
         {.is_clang = pass.is_by_clang(), .has_entries = has_entries, .reports_narrowing = refuses});
     const std::string step = "compiling " + source_.path.string();
     std::string& warnings = outcomes_[index].warnings;
+    const auto compile_text = [&](const Words& goal) {
+      if (pass.is_by_clang() && has_entries) {
+        if (auto printed = compile_with_precompiled_start(command, goal, rewritten.text, input))
+          return std::move(*printed);
+      }
+      write_build_file(input, rewritten.text);
+      return run_build_step(step, command + goal + Words{input});
+    };
     std::string code;
     const bool probes = has_entries && pass.side != Side::Host && stage == "-c" &&
                         allows_probes(command) && !wants_locals(toolchain_.flags);
     // Both read the code before it is optimised, and the compiler then goes on from there.
     if ((refuses || probes) && pass.is_by_clang()) {
       const fs::path text = stem.string() + ".ll";
-      warnings = run_build_step(
-          step, command + Words{"-S", "-emit-llvm", "-fno-discard-value-names", "-Xclang",
-                                "-disable-llvm-passes", input, "-o", text});
+      warnings = compile_text({"-S", "-emit-llvm", "-fno-discard-value-names", "-Xclang",
+                               "-disable-llvm-passes", "-o", text});
       code = read_build_file(input = text);
     } else {
-      warnings = run_build_step(step, command + Words{stage, input, "-o", output});
+      warnings = compile_text({stage, "-o", output});
     }
     if (refuses) {
       const Refusals found = find_refusals(rewritten.marked, code, warnings, *toolchain_.chip);
@@ -111,6 +118,7 @@ class Compilation {
                                      "the device's compiler refuses\n");
       }
       warnings += found.warnings;
+      if (!found.code.empty()) write_build_file(input, code = found.code);
     }
     if (code.empty() || stage == "-fsyntax-only") return;
     if (probes) {

@@ -79,8 +79,8 @@ class Judge {
     }
   }
 
-  Refusals verdict() const {
-    Refusals all;
+  Refusals verdict(std::string_view code) const {
+    Refusals all{.code = with_faults(code)};
     for (const auto& [file, line, is_error, text] : found_)
       (is_error ? all.errors : all.warnings) +=
           fmt::format("{}:{}: {}: {}\n", file, line, is_error ? "error" : "warning", text);
@@ -88,6 +88,29 @@ class Judge {
   }
 
  private:
+  // The hook is in runtime/machine/scalar_checks.cpp.
+  std::string with_faults(std::string_view code) const {
+    if (faults_.empty()) return "";
+    std::string text;
+    std::string places = "declare void @hostcore_on_unsigned_conversion(i64, i64) nounwind\n";
+    const bool has_plain_pointers = holds(code, "(ptr ");
+    const char* done = code.data();
+    for (const auto& [line, token] : faults_) {
+      const std::string& file = tokens_.files()[tokens_.at(token).file];
+      const std::string name = fmt::format("@.hostcore.file.{}", line - code.data());
+      const std::string type = fmt::format("[{} x i8]", file.size() + 1);
+      places += fmt::format("{} = private constant {} c\"", name, type);
+      for (const unsigned char byte : file) places += fmt::format("\\{:02X}", byte);
+      places += "\\00\"\n";
+      text.append(done, line);
+      text += fmt::format(
+          "  call void @hostcore_on_unsigned_conversion(i64 ptrtoint ({} {} to i64), i64 {})\n",
+          has_plain_pointers ? "ptr" : type + "*", name, tokens_.at(token).line);
+      done = line;
+    }
+    return text.append(done, code.data() + code.size()) + places;
+  }
+
   void note(const DeviceFunction& function) {
     bool has_mark = false;
     for (Index i = function.begin; i < function.head_end; i = std::max(i, tokens_.partner(i)) + 1) {
@@ -129,6 +152,8 @@ class Judge {
     }
     const bool is_confirmed =
         holds_any(instruction.text, {"uitofp i32 ", ".sat.i32."}) && follows_cast(token);
+    if (!is_confirmed && !holds_any(instruction.text, {" i8 ", " i16 ", ".i8.", ".i16."}))
+      faults_.emplace(instruction.text.data(), token);
     refuse(token,
            fmt::format("the device's compiler {} a conversion between an unsigned integer and a "
                        "float; go through int32_t or int64_t",
@@ -163,10 +188,19 @@ class Judge {
   void judge_call(const LlvmText& code, const Instruction& call, Index token) {
     const std::string signature = demangle(call.callee);
     const auto defined = code.functions().find(call.callee);
-    if (defined != code.functions().end() && marks_are_complete_ &&
-        is_host_function(code, defined->second)) {
-      refuse(token, fmt::format("device code calls {}, a host function; declare it __aicore__",
-                                code.name_of(defined->second)));
+    const std::string_view scoped = std::string_view(signature).substr(0, signature.find('('));
+    const bool is_defined = defined != code.functions().end();
+    const std::string_view name =
+        is_defined ? code.name_of(defined->second) : scoped.substr(scoped.rfind(':') + 1);
+    if (marks_are_complete_ &&
+        (is_defined ? is_host_function(code, defined->second) : is_declared_for_host(name))) {
+      refuse(token,
+             fmt::format("device code calls {}, a host function; declare it __aicore__", name));
+    }
+    if (!is_defined && scoped.starts_with("operator new")) {
+      refuse(token, "the device has no heap, so no new; use a local object, or a TBuf");
+    } else if (call.callee == "__cxa_throw") {
+      refuse(token, "the device has no exceptions; use ascendc_assert or Trap");
     }
     if (chip_.arch == Arch::A2) judge_call_on_a2(signature, token);
     if (chip_.arch == Arch::Ascend950 && signature.starts_with("pipe_barrier(") &&
@@ -201,6 +235,17 @@ class Judge {
     }
   }
 
+  // For a function that another source defines: `int name(...);` outside device code.
+  bool is_declared_for_host(std::string_view name) const {
+    const auto [first, last] = before_parentheses_.equal_range(name);
+    return !device_names_.contains(name) && !classes_.contains(name) &&
+           std::any_of(first, last, [&](const auto& entry) {
+             const Index i = entry.second;
+             return tokens_.is_word(i - 1) && !tokens_.is_one_of(i - 1, {"return", "else", "do"}) &&
+                    tokens_[tokens_.partner(i + 1) + 1] == ";";
+           });
+  }
+
   // Constructors, operators and constexpr functions get the benefit of the doubt.
   bool is_host_function(const LlvmText& code, const LlvmText::Function& function) const {
     const std::string_view name = code.name_of(function);
@@ -233,6 +278,7 @@ class Judge {
   std::set<std::string_view> from_double_variable_;  // values of the function being read
   std::set<std::string_view> converted_to_double_;
   std::set<std::tuple<std::string, std::uint32_t, bool, std::string>> found_;
+  std::map<const char*, Index> faults_;  // by the start of a line of the code
 };
 
 }  // namespace
@@ -242,7 +288,7 @@ Refusals find_refusals(std::string_view marked, std::string_view code, std::stri
   Judge judge(marked, chip);
   judge.read_diagnostics(diagnostics);
   judge.read_code(LlvmText(code));
-  return judge.verdict();
+  return judge.verdict(code);
 }
 
 }  // namespace hostcore::tools

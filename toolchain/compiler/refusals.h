@@ -12,6 +12,7 @@ namespace hostcore::tools {
 struct Refusals {
   std::string errors;
   std::string warnings;  // for rules that no manual or build log confirms
+  std::string code;      // to compile instead, in which breaking such a rule is a fault; or empty
 };
 
 // `marked` is the text that was compiled, with its marks still in it: only device functions are

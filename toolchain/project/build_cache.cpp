@@ -5,7 +5,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cstring>
 #include <sstream>
 
@@ -25,7 +24,7 @@ std::string identify_tools() {
   Digest digest;
   const Toolchain toolchain;
   for (const std::string& word : toolchain.compiler + kernel_compiler(toolchain))
-    digest.add(word).add(stamp_of(holds(word, "/") ? fs::path(word) : find_program(word)));
+    digest.add(word).add(stamp_of_program(word));
   for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "HOSTCORE_LENIENT"})
     digest.add(environment(name));
   // A program's own name here is whatever it was started as.
@@ -35,18 +34,6 @@ std::string identify_tools() {
       self.dli_fname != nullptr && std::strstr(self.dli_fname, ".so") != nullptr;
   digest.add(stamp_of(is_library ? self.dli_fname : "/proc/self/exe"));
   return digest.add(find_installation().library_folder.native()).hex();
-}
-
-std::uint64_t cache_limit() {
-  constexpr std::uint64_t kDefaultMegabytes = 2048;
-  const std::string given = environment("HOSTCORE_CACHE_MB");
-  std::uint32_t megabytes = kDefaultMegabytes;
-  const char* end = given.data() + given.size();
-  if (const auto read = std::from_chars(given.data(), end, megabytes);
-      !given.empty() && (read.ec != std::errc() || read.ptr != end)) {
-    refuse("HOSTCORE_CACHE_MB is a whole number of megabytes, not '", given, "'");
-  }
-  return std::uint64_t{megabytes} << 20;
 }
 
 class FileLock {
@@ -94,14 +81,6 @@ std::string first_error(const std::string& output) {
 }
 
 }  // namespace
-
-fs::path cache_folder() {
-  if (const fs::path own = environment("HOSTCORE_CACHE"); !own.empty()) return absolute(own);
-  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute())
-    return xdg / "hostcore";
-  if (const fs::path home = environment("HOME"); !home.empty()) return home / ".cache/hostcore";
-  refuse("there is no folder for the build cache; set HOSTCORE_CACHE");
-}
 
 fs::path cached(const CachedBuild& request, const Progress& progress) {
   Digest digest;

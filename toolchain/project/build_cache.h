@@ -3,14 +3,12 @@
 #include <filesystem>
 #include <functional>
 
+#include "compiler/cache_folder.h"
 #include "hostcore/input_error.h"
 #include "project/progress.h"
 #include "project/source_set.h"
 
 namespace hostcore::tools {
-
-// HOSTCORE_CACHE, or else hostcore/ in XDG_CACHE_HOME or ~/.cache.
-std::filesystem::path cache_folder();
 
 // The sources do not compile or link.
 class BuildError : public InputError {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "compiler/cache_folder.h"
 #include "hostcore/input_error.h"
 
 namespace hostcore::tools {
@@ -15,7 +16,6 @@ namespace fs = std::filesystem;
 // Then the library's digest, a line of "STAMP DIGEST PATH" for each input, and kLastLine.
 constexpr std::string_view kFirstLine = "hostcore build cache, version 1";
 constexpr std::string_view kLastLine = "end";
-constexpr std::size_t kDigestLength = 32;
 
 // Empty if it cannot be read.
 std::string digest_of(const fs::path& file) {
@@ -45,13 +45,6 @@ bool has_changed_since(const fs::path& file, std::chrono::system_clock::time_poi
 }
 
 }  // namespace
-
-std::string stamp_of(const fs::path& file) {
-  struct stat status {};
-  if (stat(file.c_str(), &status) != 0) return "";
-  return fmt::format("{},{}.{},{}.{}", status.st_size, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
 
 // Those between the first and the last; none if the list is absent or damaged.
 Words CacheEntry::read_lines() const {
@@ -96,7 +89,7 @@ fs::path CacheEntry::store(const fs::path& built, const Words& inputs,
     text +=
         fmt::format("{} {}\n", has_changed_since(file, started) ? "unknown" : known, file.string());
   }
-  if (const Words old = read_lines(); !old.empty() && old[0].size() == kDigestLength) {
+  if (const Words old = read_lines(); !old.empty() && old[0].size() == Digest::kDigits) {
     std::error_code ignored;
     fs::remove(fmt::format("{}-{}.so", stem_, old[0]), ignored);
   }
@@ -105,41 +98,6 @@ fs::path CacheEntry::store(const fs::path& built, const Words& inputs,
   write_build_file(built, fmt::format("{}{}\n", text, kLastLine));
   fs::rename(built, stem_ + ".inputs");
   return library;
-}
-
-void trim_cache(const fs::path& folder, std::uint64_t limit) {
-  struct Group {
-    fs::file_time_type used = fs::file_time_type::min();
-    std::uint64_t bytes = 0;
-    Paths files;
-  };
-  std::map<std::string, Group> by_key;
-  std::uint64_t total = 0;
-  std::error_code error;
-  for (const auto& file : fs::directory_iterator(folder, error)) {
-    // The user may have named a folder that holds other files.
-    const std::string name = file.path().filename();
-    const std::string kind = file.path().extension();
-    if (name.find_first_not_of("0123456789abcdef") != kDigestLength ||
-        (kind != ".so" && kind != ".inputs" && kind != ".partial" && kind != ".lock")) {
-      continue;
-    }
-    const std::uint64_t bytes = file.file_size(error);
-    if (error) continue;
-    Group& group = by_key[name.substr(0, kDigestLength)];
-    group.used = std::max(group.used, file.last_write_time(error));
-    group.bytes += bytes;
-    group.files.push_back(file.path());
-    total += bytes;
-  }
-  std::multimap<fs::file_time_type, const Group*> by_use;
-  for (const auto& [key, group] : by_key) by_use.emplace(group.used, &group);
-  const auto recently = fs::file_time_type::clock::now() - std::chrono::minutes(10);
-  for (const auto& [used, group] : by_use) {
-    if (total <= limit || used > recently) return;
-    for (const fs::path& file : group->files) remove(file, error);
-    total -= group->bytes;
-  }
 }
 
 }  // namespace hostcore::tools

@@ -30,11 +30,4 @@ class CacheEntry {
   std::string stem_;
 };
 
-// Size and times, which change whenever the file is written. Empty if there is no such file.
-std::string stamp_of(const std::filesystem::path& file);
-
-// Removes the entries that were used least lately, until the rest take at most `limit` bytes. Those
-// of the last ten minutes stay, since a command may be about to load or copy them.
-void trim_cache(const std::filesystem::path& folder, std::uint64_t limit);
-
 }  // namespace hostcore::tools

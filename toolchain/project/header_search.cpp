@@ -158,7 +158,11 @@ const Paths& HeaderSearch::neighbours() {
                                                  "third_party", "3rdparty", "3rd"})) {
         add(folder);
       } else {
-        add(folder / (is_for_kernel_ ? "op_kernel" : "op_host"));
+        add(folder / side_folder());
+        // Large repositories sort their operators into families.
+        if (level != 2 || is_skipped(folder)) continue;
+        for (const auto& inner : fs::directory_iterator(folder, ignored))
+          add(inner.path() / side_folder());
       }
     }
   }
@@ -179,6 +183,29 @@ fs::path HeaderSearch::find(const fs::path& includer, const std::string& name) {
   }
   const fs::path other = best_of(neighbours(), includer, name);
   return other.empty() || (!own.empty() && is_other_sides(other)) ? own : other;
+}
+
+fs::path HeaderSearch::find_in_common(const std::string& name) const {
+  for (const fs::path& ancestor : ancestors_) {
+    fs::path file = ancestor / "common" / side_folder() / name;
+    if (std::error_code ignored; is_regular_file(file, ignored)) return file;
+  }
+  return {};
+}
+
+fs::path HeaderSearch::find_source_of(const fs::path& header) {
+  fs::path mirrored;
+  for (const fs::path& part : header)
+    mirrored /= is_one_of(part.native(), {"include", "inc"}) ? "src" : part;
+  for (const char* extension : {".cpp", ".cc"}) {
+    for (fs::path file : {header, mirrored}) {
+      if (std::error_code ignored; is_regular_file(file.replace_extension(extension), ignored))
+        return file;
+    }
+    fs::path found = find(header, header.stem().string() + extension);
+    if (!found.empty() && !is_other_sides(found)) return found;
+  }
+  return {};
 }
 
 }  // namespace hostcore::tools

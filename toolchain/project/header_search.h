@@ -38,11 +38,16 @@ class HeaderSearch {
   // For a header that is in none of those: the likeliest file of that name in the project, in the
   // operators beside it, or in the repository's shared folders. Empty if there is none.
   std::filesystem::path find(const std::filesystem::path& includer, const std::string& name);
+  // The one in a shared common/op_kernel or common/op_host, which hides the toolkit's of that name.
+  std::filesystem::path find_in_common(const std::string& name) const;
+  // x.cpp for x.h: beside it, under src/ for include/ or inc/, or wherever `find` looks.
+  std::filesystem::path find_source_of(const std::filesystem::path& header);
 
  private:
   std::filesystem::path best_of(const Paths& files, const std::filesystem::path& includer,
                                 const std::string& name) const;
   bool is_other_sides(const std::filesystem::path& file) const;
+  const char* side_folder() const { return is_for_kernel_ ? "op_kernel" : "op_host"; }
   const Paths& neighbours();
 
   Paths ancestors_;  // from `home` up

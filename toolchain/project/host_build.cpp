@@ -87,51 +87,82 @@ void compile_host_file(const Words& command) {
   }
 }
 
-Words compile_and_link(const SourceSet& sources, const Words& flags, bool is_lenient,
-                       const fs::path& output) {
-  const ScratchFolder scratch;
-  write_build_file(scratch / "prelude.h", "#include <hostcore/project/host_entry.h>\n" +
-                                              plain_member_lister(sources) +
-                                              plain_graph_failed(sources));
-  const Words command = host_compile_command() + sources.include_flags(scratch.path(), is_lenient) +
-                        Words{"-O1", "-g1", "-Wno-narrowing", "-fsanitize=integer-divide-by-zero"} +
-                        flags + (is_lenient ? Words{"-fpermissive"} : Words{}) +
-                        Words{"-include", scratch / "prelude.h", "-MD", "-c", "-x", "c++"};
+class HostBuild {
+ public:
+  HostBuild(Words flags, bool is_lenient) : flags_(std::move(flags)), is_lenient_(is_lenient) {}
 
-  // A file that registers nothing may be dead code for graph mode. It is missed only if the link
-  // fails without it.
-  const Paths& files = sources.sources();
-  Words objects(files.size());
-  std::vector<std::optional<CompileError>> failures(files.size());
-  run_jobs(files.size(), [&](std::size_t i) {
-    const fs::path object = scratch / text(i, ".o");
+  // Returns the files that the compiler read.
+  Words run(const SourceSet& sources, const fs::path& output) {
+    const Words own = compile(sources, 0);
     try {
-      compile_host_file(command + Words{files[i], "-o", object});
-      objects[i] = object;
-    } catch (const CompileError& error) {
-      const std::string& source = sources.texts().at(canonical(files[i]));
-      if (i == 0 || source.find("IMPL_OP") != std::string::npos ||
-          source.find("REGISTER_") != std::string::npos) {
+      link(own, output);
+    } catch (const CompileError&) {
+      // A repository links all its operators' host code together, so some may be in shared files.
+      // From an archive, only what is called is taken.
+      const fs::path archive = scratch_ / "shared.a";
+      const Words shared = compile(sources.with_sources_of_headers(), sources.sources().size());
+      try {
+        if (shared.empty()) throw;
+        run_build_step("archiving", Words{"ar", "qcs", archive} + shared);
+        link(own + Words{archive}, output);
+      } catch (const CompileError&) {
+        if (failure_) throw CompileError(*failure_);
         throw;
       }
-      failures[i] = error;
     }
-  });
-  std::erase(objects, "");
-  try {
+    return inputs_;
+  }
+
+ private:
+  // Compiles the sources from number `first` on, and returns their objects. A file that registers
+  // nothing may be dead code for graph mode. It is missed only if the link fails without it.
+  Words compile(const SourceSet& sources, std::size_t first) {
+    const fs::path folder = scratch_ / text(first);
+    create_directory(folder);
+    write_build_file(folder / "prelude.h", "#include <hostcore/project/host_entry.h>\n" +
+                                               plain_member_lister(sources) +
+                                               plain_graph_failed(sources));
+    const Words command =
+        host_compile_command() + sources.include_flags(folder, is_lenient_) +
+        Words{"-O1", "-g1", "-Wno-narrowing", "-fsanitize=integer-divide-by-zero"} + flags_ +
+        (is_lenient_ ? Words{"-fpermissive"} : Words{}) +
+        Words{"-include", folder / "prelude.h", "-MD", "-c", "-x", "c++"};
+
+    Words objects(sources.sources().size() - first);
+    std::vector<std::optional<CompileError>> failures(objects.size());
+    run_jobs(objects.size(), [&](std::size_t i) {
+      const fs::path& file = sources.sources()[first + i];
+      const fs::path object = folder / text(i, ".o");
+      try {
+        compile_host_file(command + Words{file, "-o", object});
+        objects[i] = object;
+      } catch (const CompileError& error) {
+        const std::string& source = sources.texts().at(canonical(file));
+        if (first == 0 && (i == 0 || holds(source, "IMPL_OP") || holds(source, "REGISTER_"))) throw;
+        failures[i] = error;
+      }
+    });
+    for (const auto& failure : failures) {
+      if (!failure_) failure_ = failure;
+    }
+    std::erase(objects, "");
+    for (fs::path object : objects)
+      inputs_ = inputs_ + read_depfile(object.replace_extension(".d"));
+    return objects;
+  }
+
+  static void link(const Words& objects, const fs::path& output) {
     run_build_step("linking", default_compiler() +
                                   Words{"-shared", "-Wl,-Bsymbolic", "-Wl,-z,defs", "-o", output} +
                                   objects + link_flags());
-  } catch (const CompileError&) {
-    for (const auto& failure : failures) {
-      if (failure) throw CompileError(*failure);
-    }
-    throw;
   }
-  Words inputs;
-  for (fs::path object : objects) inputs = inputs + read_depfile(object.replace_extension(".d"));
-  return inputs;
-}
+
+  const Words flags_;
+  const bool is_lenient_;
+  const ScratchFolder scratch_;
+  Words inputs_;
+  std::optional<CompileError> failure_;  // of the first file that was left out
+};
 
 }  // namespace
 
@@ -165,7 +196,7 @@ fs::path build_host(const std::string& op, const SourceSet& sources, const Macro
   return cached(
       {op.empty() ? "op_host" : "the host side of " + op, sources,
        text("host ", is_lenient, project::listed(own)),
-       [&](const fs::path& output) { return compile_and_link(sources, own, is_lenient, output); }},
+       [&](const fs::path& output) { return HostBuild(own, is_lenient).run(sources, output); }},
       progress);
 }
 

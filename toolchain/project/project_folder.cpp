@@ -42,10 +42,8 @@ bool is_named_after(std::string_view name, std::string_view op) {
   return letters(name) == letters(op);
 }
 
-ProjectFolder::ProjectFolder(const std::string& name, const Words& flags) {
-  for (const std::string& flag : flags) {
-    if (flag.starts_with("-I")) given_folders_.emplace_back(flag.substr(2));
-  }
+ProjectFolder::ProjectFolder(const std::string& name, const Words& flags)
+    : given_folders_(given_include_folders(flags)) {
   std::error_code ignored;
   const std::size_t colon = fs::is_directory(name, ignored) ? std::string::npos : name.rfind(':');
   const std::string folder = name.substr(0, colon);

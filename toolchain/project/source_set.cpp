@@ -57,6 +57,14 @@ void write_forwarder(const fs::path& folder, const std::string& name, const std:
 
 }  // namespace
 
+Paths given_include_folders(const Words& flags) {
+  Paths folders;
+  for (const std::string& flag : flags) {
+    if (flag.starts_with("-I")) folders.emplace_back(flag.substr(2));
+  }
+  return folders;
+}
+
 SourceSet::SourceSet(Paths sources, Paths folders, HeaderSearch search)
     : sources_(std::move(sources)), folders_(std::move(folders)), search_(std::move(search)) {
   folders_.insert(folders_.end(), search_.include_folders().begin(),
@@ -91,9 +99,28 @@ void SourceSet::follow(const fs::path& includer, const std::string& name, bool i
   for (const fs::path& folder : folders_) {
     if (is_file(folder / name)) return take(folder / name);
   }
-  if (is_ours(name) || is_file("/usr/include/" + name) || may_be_systems(name)) return;
+  if (is_ours(name)) {
+    if (const fs::path file = search_.find_in_common(name); !file.empty()) take(file);
+    return;
+  }
+  if (is_file("/usr/include/" + name) || may_be_systems(name)) return;
   if (const fs::path file = search_.find(includer, name); is_file(file)) return take(file);
   missing_.insert(name);
+}
+
+SourceSet SourceSet::with_sources_of_headers() const {
+  SourceSet all = *this;
+  std::set<fs::path> seen;
+  while (seen.size() != all.texts_.size()) {
+    // Reading adds to the map, which leaves its iterators valid.
+    for (const auto& [header, text] : all.texts_) {
+      if (!seen.insert(header).second || is_source(header)) continue;
+      const fs::path source = all.search_.find_source_of(header);
+      if (source.empty() || all.texts_.contains(canonical(source))) continue;
+      all.read(all.sources_.emplace_back(source));
+    }
+  }
+  return all;
 }
 
 bool SourceSet::mentions(std::string_view text) const {
@@ -126,7 +153,8 @@ std::string SourceSet::note_on_missing_headers(std::string_view output) const {
   if (const std::string name = missing_header(output); !name.empty()) {
     return project::text("\nnote: ", name,
                          " is not one of the toolkit's headers, and is nowhere in ",
-                         "the project or near it; -I names a folder that holds it");
+                         "the project or near it; -I names a folder that holds it, and --lenient ",
+                         "puts the whole API in its place");
   }
   Words replaced;
   for (const std::string& name : missing_) {

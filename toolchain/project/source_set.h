@@ -3,11 +3,14 @@
 #include <map>
 #include <set>
 
+#include "compiler/digest.h"
 #include "compiler/process.h"
-#include "project/digest.h"
 #include "project/header_search.h"
 
 namespace hostcore::tools {
+
+// Those that -IFOLDER flags name.
+Paths given_include_folders(const Words& flags);
 
 // Some sources and the headers of the user's that they name, as they were when read. This decides
 // where each header comes from; what a build really read is for the compiler to say. It needs no
@@ -21,6 +24,10 @@ class SourceSet {
   const Paths& sources() const { return sources_; }
   const std::map<std::filesystem::path, std::string>& texts() const { return texts_; }
   bool mentions(std::string_view text) const;
+
+  // This set with more sources after its own: those named like its headers, which may define what
+  // the headers declare.
+  SourceSet with_sources_of_headers() const;
 
   // The flags that find the headers. They need files that this writes under `scratch`. A lenient
   // build gets hostcore's API in place of any header that is missing.

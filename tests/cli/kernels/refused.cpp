@@ -10,6 +10,8 @@ template <class T>
 T also_on_host(T x) {
   return x;
 }
+int elsewhere(int n);
+__aicore__ int elsewhere_on_device(int n);
 constexpr int folded(int n) { return n + 1; }
 __host_aicore__ inline int for_both(int n) { return n; }
 
@@ -54,6 +56,10 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR data, uint32_t count, float 
   out[16] = also_on_host(x);         // refused: __aicore__
   data[17] = Helper().Forgotten(1);  // refused: __aicore__
   data[18] = Helper().Declared(folded(data[0])) + for_both(1) + [](int n) { return n; }(2);
+  data[19] = elsewhere(1);  // refused: __aicore__
+  data[20] = elsewhere_on_device(1);
+  data[21] = *new int(1);   // refused: heap
+  if (count == 0) throw 1;  // refused: exceptions
 
   DataCopyParams narrow{count, 1, 0, 0};  // refused: narrowing
   DataCopyParams exact{static_cast<uint16_t>(count), 1, 0, 0};

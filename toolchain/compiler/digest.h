@@ -8,6 +8,8 @@ namespace hostcore::tools {
 // 128-bit FNV-1a over a sequence of texts. It tells contents apart; it does not resist forgery.
 class Digest {
  public:
+  static constexpr std::size_t kDigits = 32;  // of hex()
+
   Digest& add(std::string_view text) {
     constexpr Bits kPrime = (Bits{1} << 88) + 0x13B;
     for (const unsigned char byte : text) state_ = (state_ ^ byte) * kPrime;
