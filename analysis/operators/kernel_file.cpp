@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/toolchain.h"
+#include "compiler/vendor_flags.h"
 #include "operator/kernel_launch.h"
 #include "operator/launch_buffers.h"
 #include "operator/text.h"
@@ -94,16 +95,17 @@ KernelFile::KernelFile(const std::string& path, const Options& options)
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) refuse(path, " is not a file");
   const fs::path file = fs::canonical(path);
-  const SourceSet sources({file}, {file.parent_path()});
-  const Words macros = macro_flags(sources, options.macros);
+  Paths folders = given_include_folders(options.flags);
+  folders.push_back(file.parent_path());
+  const SourceSet sources({file}, folders);
+  const Words flags = options.flags + macro_flags(sources, options.macros);
   const auto build = [&](const fs::path& output) {
     const ScratchFolder scratch;
     const fs::path wrapper = scratch / "generated_entry.cpp";
-    const Toolchain toolchain{
-        .chip = chip_,
-        .is_device_only = true,
-        .flags = sources.include_flags(scratch.path(), is_lenient_by_default()) + macros +
-                 Words{"-include", file}};
+    Toolchain toolchain{.chip = chip_, .is_device_only = true};
+    add_kernel_flags(toolchain, flags);
+    toolchain.flags = sources.include_flags(scratch.path(), toolchain.is_lenient) +
+                      toolchain.flags + Words{"-include", file};
     write_build_file(wrapper, "");
     const KernelEntry entry =
         choose_entry(preprocess(toolchain, wrapper).entries, options.entry, file);
@@ -111,7 +113,7 @@ KernelFile::KernelFile(const std::string& path, const Options& options)
     return build_shared_object(toolchain, wrapper, output).files;
   };
   const std::string recipe =
-      project::listed(Words{"file", options.entry, chip_->name, text(chip_->npu_arch())} + macros);
+      project::listed(Words{"file", options.entry, chip_->name, text(chip_->npu_arch())} + flags);
   kernel_ =
       &project::load_kernel(cached({file.filename(), sources, recipe, build}, options.progress));
 }

@@ -15,6 +15,7 @@ class KernelFile {
     std::map<std::string, std::string> macros;
     const Chip* chip = nullptr;  // chip_in_use() when null
     Progress progress;
+    std::vector<std::string> flags;  // as in BuildOptions
   };
 
   // A pointer takes a Tensor, whose data may be null. A struct takes a Tensor that holds its bytes.

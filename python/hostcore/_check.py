@@ -124,7 +124,9 @@ def make_recipe(
         "fail_on_warnings": fail_on_warnings,
         "suppress": suppress,
         "lines": bool(lines),
-        "command_start": f"hostcore {'test' if reference else 'check'} {shlex.quote(operator.source)}",
+        "command_start": shlex.join(
+            ["hostcore", "test" if reference else "check", operator.source, *operator.flags]
+        ),
         "command_end": switches,
     }
     return Recipe(operator, request)

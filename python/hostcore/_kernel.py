@@ -3,7 +3,7 @@
 import functools
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,17 @@ def _plain(value: object) -> object:
     return value.item() if isinstance(value, np.generic) else value
 
 
+_Folder = str | os.PathLike[str]
+
+
+def _build_flags(include: _Folder | Sequence[_Folder], lenient: bool) -> list[str]:
+    folders = [include] if isinstance(include, str | os.PathLike) else include
+    for folder in folders:
+        if not os.path.isdir(folder):
+            raise InputError(f"include: {folder} is not a folder")
+    return [f"-I{os.path.realpath(folder)}" for folder in folders] + ["--lenient"] * lenient
+
+
 class Kernel:
     """One `__global__` function, built on demand."""
 
@@ -30,9 +41,16 @@ class Kernel:
         *,
         chip: str | None = None,
         defines: Mapping[str, object] | None = None,
+        include: _Folder | Sequence[_Folder] = (),
+        lenient: bool = False,
     ) -> None:
         options: dict[str, object] = {"chip": chip, "defines": dict(defines or {})}
-        self._native = _native.KernelFile(os.fspath(path), entry, options)
+        flags = _build_flags(include, lenient)
+        self._native = _native.KernelFile(os.fspath(path), entry, options, flags)
+        options |= {
+            "include": [flag[2:] for flag in flags if flag.startswith("-I")],
+            "lenient": lenient,
+        }
         # Absolute, so that it means the same to a pool's workers.
         self._recipe = functools.partial(Kernel, os.path.abspath(path), entry, **options)  # type: ignore[arg-type]
         self.name = self._native.name()
@@ -69,13 +87,23 @@ class Kernel:
         return f"<hostcore.Kernel {self.name}>"
 
 
-def load(path: str | os.PathLike[str], entry: str = "", **arguments: Any) -> Any:
+def load(
+    path: str | os.PathLike[str],
+    entry: str = "",
+    *,
+    chip: str | None = None,
+    defines: Mapping[str, object] | None = None,
+    include: _Folder | Sequence[_Folder] = (),
+    lenient: bool = False,
+) -> Any:
     """A `Kernel` for a file, or an `Operator` for "FOLDER" or "FOLDER:OpName".
 
-    The folder is a project, or what `hostcore build` made of one.
+    The folder is a project, or what `hostcore build` made of one. `defines`, `include` and
+    `lenient` are the commands' -D, -I and --lenient.
     """
     if not any(map(os.path.isdir, (path, os.fspath(path).rpartition(":")[0]))):
-        return Kernel(path, entry, **arguments)
-    if entry or arguments:
-        raise TypeError("a project takes its chip and defines when it is called")
-    return Operator(os.path.abspath(path))
+        return Kernel(path, entry, chip=chip, defines=defines, include=include, lenient=lenient)
+    if entry or chip:
+        raise TypeError("a project has no entry to choose, and takes its chip when it is called")
+    macros = [f"-D{name}={value}" for name, value in (defines or {}).items()]
+    return Operator(os.path.abspath(path), _build_flags(include, lenient) + macros)

@@ -66,12 +66,14 @@ def matmul(
 class Operator:
     """A built-in by name, or by its folder a project or the output of `hostcore build`."""
 
-    def __init__(self, source: str | os.PathLike[str]) -> None:
+    def __init__(self, source: str | os.PathLike[str], flags: Sequence[str] = ()) -> None:
         # Absolute, so that it means the same to an executor's workers.
         self.source = os.fspath(source) if source in BUILT_INS else os.path.abspath(source)
-        self.native = _native.find_operator(self.source)
+        self.flags = list(flags)
+        self.native = _native.find_operator(self.source, self.flags)
         self.signature = Signature(self.native)
-        self._number = remember(self.source, self)
+        self._recipe = json.dumps([self.source, self.flags]) if flags else self.source
+        self._number = remember(self._recipe, self)
 
     def __call__(self, /, *inputs: Array, **keywords: Any) -> Any:
         """Gives the output, or a named tuple of several. None is an absent optional input.
@@ -87,14 +89,14 @@ class Operator:
         options = _with_options(rest)
         if is_watched(flat):
             results = _call_as_torch_operator(
-                self.source, self._number, flat, outs, attrs=attrs, options=options, **extras
+                self._recipe, self._number, flat, outs, attrs=attrs, options=options, **extras
             )
         else:
             results = self.native.run(flat, outs, describe(attrs=attrs, **extras), options)
         return self.signature.pack(results)
 
-    def __reduce__(self) -> tuple[type["Operator"], tuple[str]]:
-        return Operator, (self.source,)
+    def __reduce__(self) -> tuple[type["Operator"], tuple[str, list[str]]]:
+        return Operator, (self.source, self.flags)
 
     def __repr__(self) -> str:
         return f"hostcore.Operator({self.source!r})"

@@ -113,7 +113,10 @@ def _join(tensors: Sequence[Array], text: str) -> tuple[str, int, list[Any], Any
 def _reload(source: str) -> Any:
     if not source.startswith("["):
         return _operators.Operator(source)
-    path, entry, options = json.loads(source)
+    recipe = json.loads(source)
+    if isinstance(recipe[1], list):
+        return _operators.Operator(*recipe)
+    path, entry, options = recipe
     return Kernel(path, entry, **options)
 
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include "arrays.h"
 #include "hostcore/input_error.h"
@@ -28,10 +29,11 @@ void bind_kernels(nb::module_& module) {
   nb::class_<KernelFile>(module, "KernelFile")
       .def("__init__",
            [](KernelFile* self, const std::string& path, const std::string& entry,
-              const nb::dict& given) {
+              const nb::dict& given, const std::vector<std::string>& flags) {
              const tools::Choice choice = read_options(given).choice;
              const nb::gil_scoped_release unlocked;
-             new (self) KernelFile(path, {entry, choice.macros, choice.common.chip, show_progress});
+             new (self)
+                 KernelFile(path, {entry, choice.macros, choice.common.chip, show_progress, flags});
            })
       .def("name", &KernelFile::name)
       .def("run", [](const KernelFile& kernel, const nb::list& values, std::uint32_t block_dim,

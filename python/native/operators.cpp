@@ -173,8 +173,8 @@ void bind_operators(nb::module_& module) {
         const tools::Choice choice = read_options(options).choice;
         return released([&] { return plan_json(op, problem, op.plan(problem, choice)); });
       });
-  module.def("find_operator", [](const std::string& name) {
-    return released([&] { return tools::find_operator(name, show_progress); });
+  module.def("find_operator", [](const std::string& name, const std::vector<std::string>& flags) {
+    return released([&] { return tools::find_operator(name, show_progress, {.flags = flags}); });
   });
   bind_torch_calls(module);
 }

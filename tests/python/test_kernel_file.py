@@ -68,3 +68,23 @@ def test_a_kernel_survives_pickling():
     y = hostcore.zeros(64)
     kernel(np.ones(64, np.float32), y, 2.5, 64)
     assert (y == 2.5).all()
+
+
+@pytest.mark.slow
+def test_load_takes_include_folders_and_definitions(tmp_path):
+    (tmp_path / "far").mkdir()
+    (tmp_path / "far/value.h").write_text("constexpr int kValue = 40 + MORE;")
+    (tmp_path / "k.cpp").write_text(
+        '#include "value.h"\n__global__ __aicore__ void k(__gm__ int* p) { *p = kValue; }'
+    )
+    kernel = hostcore.load(tmp_path / "k.cpp", include=tmp_path / "far", defines={"MORE": 2})
+    out = np.zeros(1, np.int32)
+    pickle.loads(pickle.dumps(kernel))(out)
+    assert out[0] == 42
+
+    (tmp_path / "op/op_host").mkdir(parents=True)
+    (tmp_path / "op/op_host/op.cpp").write_text("#include <value.h>\nstatic_assert(kValue != 43);")
+    with pytest.raises(hostcore.InputError, match=r"static.assert"):
+        hostcore.load(tmp_path / "op", include=[tmp_path / "far"], defines={"MORE": 3})
+    with pytest.raises(hostcore.InputError, match="not a folder"):
+        hostcore.load(tmp_path / "op", include=[tmp_path / "absent"])
