@@ -44,13 +44,27 @@ void Stream::push(Task task) {
 
 void Stream::wait() {
   const WaitForStream waiting;
-  std::unique_lock lock(mutex_);
-  const std::uint64_t target = pushed_;
-  const auto done = [&] {
-    if (finished_ < target) wake_at_ = std::min(wake_at_, target);
-    return finished_ >= target;
+  wait_unless({});
+}
+
+void Stream::wait_at_most(std::uint32_t milliseconds) {
+  std::string cause;
+  const auto expire = [&](const std::string& given) {
+    const std::lock_guard lock(mutex_);
+    cause = "the device needs more than " + std::to_string(milliseconds) + " ms: " + given;
+    has_progressed_.notify_all();
   };
-  has_progressed_.wait(lock, done);
+  const TimedWait waiting(milliseconds * std::uint64_t{1'000'000}, expire);
+  wait_unless(cause);
+}
+
+// Another thread may set `timeout`, under the lock.
+void Stream::wait_unless(const std::string& timeout) {
+  std::unique_lock lock(mutex_);
+  for (const std::uint64_t target = pushed_; finished_ < target; has_progressed_.wait(lock)) {
+    if (!timeout.empty()) throw Error{ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, timeout};
+    wake_at_ = std::min(wake_at_, target);
+  }
 }
 
 bool Stream::is_idle() {

@@ -27,6 +27,9 @@ class Stream {
   void push(Task task);
   // Waits for what has been pushed so far.
   void wait();
+  // The same, unless the device would need more than this time. It then throws Error, and the work
+  // goes on.
+  void wait_at_most(std::uint32_t milliseconds);
   bool is_idle();
   Error take_error();
 
@@ -39,6 +42,7 @@ class Stream {
  private:
   static constexpr std::size_t kMostQueued = 4096;
 
+  void wait_unless(const std::string& timeout);
   void work();
 
   const bool saturates_;

@@ -61,8 +61,9 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream handle, int32_t timeout) 
   return guarded(__func__, [&] {
     if (timeout < -1)
       throw Error{ACL_ERROR_RT_PARAM_INVALID, "the timeout is " + std::to_string(timeout)};
-    // The time is the device's, and ours says nothing of it. A deadlock is reported as a fault.
-    Device::synchronise({Device::instance().stream(handle)});
+    const StreamPointer stream = Device::instance().stream(handle);
+    if (timeout > 0) stream->wait_at_most(static_cast<std::uint32_t>(timeout));
+    Device::synchronise({stream});
   });
 }
 

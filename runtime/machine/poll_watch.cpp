@@ -10,6 +10,7 @@
 #include "base/loaded_object.h"
 #include "base/trap.h"
 #include "machine/core.h"
+#include "machine/outsiders.h"
 #include "machine/team.h"
 
 namespace hostcore {
@@ -20,6 +21,11 @@ constexpr std::uint32_t kRereadsPerTurn = 4096;
 constexpr std::uint32_t kInvalidationWeight = 256;
 // Only the end of each turn is looked at, which keeps most reads cheap.
 constexpr std::uint32_t kUnsampledRereads = kRereadsPerTurn - 1280;
+// The least that the device takes: a nanosecond for each unit of a turn, and more for a copy, which
+// has to go out to GM. Only a third of a turn's copies are seen.
+constexpr std::uint64_t kNsPerSampledCopy = 3 * 200;
+// No working kernel rereads a few values for so long, about four seconds, and stores nothing.
+constexpr std::uint64_t kMostIdleNs = std::uint64_t{1} << 32;
 // Most polls are answered sooner than this, and their state is never taken.
 constexpr std::uint32_t kTurnsBeforeStates = 8;
 constexpr std::size_t kMostStates = 4096;
@@ -60,6 +66,8 @@ struct History {
   std::bitset<std::size_t{1} << kAddressHashBits> addresses;  // hashes of those that it rereads
   Hash values;                                                // that it read in this turn
   std::unordered_set<std::uint64_t> states;
+  std::uint64_t device_ns = 0;
+  bool has_stored = false;
 };
 
 // The innermost frame outside the runtime: the kernel's, as it was when it made this call.
@@ -131,7 +139,11 @@ void PollWatch::note_small_read(Core& core, const void* address, std::uint64_t b
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   history.addresses.set(begin * kGoldenRatio >> (64 - kAddressHashBits));
   // What is longer goes to UB, which is part of the state.
-  if (bytes <= sizeof(std::uint64_t)) history.values.add_bytes(begin, begin + bytes);
+  if (bytes <= sizeof(std::uint64_t)) {
+    history.values.add_bytes(begin, begin + bytes);
+  } else {
+    history.device_ns += kNsPerSampledCopy;
+  }
   if (rereads_ >= kRereadsPerTurn) end_turn(core, site);
 }
 
@@ -146,16 +158,23 @@ void PollWatch::end_turn(Core& core, Site site) {
   const bool is_table = history.addresses.count() > kMostPolledAddresses;
   if (is_table || turns_++ == 0) {
     history.addresses.reset();
+    history.device_ns = 0;
+    history.has_stored = false;
     if (!history.states.empty()) history.states.clear();
   }
   if (is_table && has_stored) return note_progress();
 
+  history.device_ns += kRereadsPerTurn;
+  history.has_stored |= has_stored;
   core.publish();
   auto activity = is_table || has_stored || turns_ == 1 ? Working : Reading;
-  // A lone core that stores waits for nobody. If it never ends, that is no deadlock.
-  if (!is_table && turns_ > kTurnsBeforeStates && (!has_stored || core.team().cores() > 1) &&
-      repeats_a_state(core, history, state)) {
-    activity = Stuck;
+  if (!is_table && turns_ > kTurnsBeforeStates) {
+    // A poll that counts its rounds never repeats a state, so the device's time decides.
+    const bool is_overdue = history.device_ns > TimedWait::shortest_limit_ns() ||
+                            (history.device_ns > kMostIdleNs && !history.has_stored);
+    // A lone core that stores waits for nobody. If it never ends, that is no deadlock.
+    const bool may_wait = !has_stored || core.team().cores() > 1;
+    if (is_overdue || (may_wait && repeats_a_state(core, history, state))) activity = Stuck;
   }
   core.team().scheduler().yield({core.identity, site, "polls GM that no core changes"}, activity);
 }

@@ -197,10 +197,15 @@ void Scheduler::yield(const WaitReason& reason, Activity activity) {
       waiting_, [](const Waiter* other) { return other->ready != nullptr && !(*other->ready)(); });
   if (stuck >= kLeastStuckYields &&
       static_cast<std::size_t>(all_stuck + blocked) == running() + waiting_.size()) {
-    // Another core may be at work again by now, so this one only starts to wait. It is a deadlock
-    // once they all do.
-    waiter.ready = &has_news;
-    stuck_yields_.erase(std::this_thread::get_id());
+    if (TimedWait::expire_shortest(message("core {} {} at {}", reason.core.block_index, reason.text,
+                                           to_string(reason.site)))) {
+      note_news();  // the host may now set the flag
+    } else {
+      // Another core may be at work again by now, so this one only starts to wait. It is a deadlock
+      // once they all do.
+      waiter.ready = &has_news;
+      stuck_yields_.erase(std::this_thread::get_id());
+    }
   }
   park(lock, waiter);
 }

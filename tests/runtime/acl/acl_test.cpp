@@ -172,6 +172,51 @@ TEST_F(Acl, AStreamIsAsynchronousAndInOrderAndOutlivesAFree) {
   EXPECT_EQ(result, 2);
 }
 
+// Keeps copying the flag in, and counts its rounds or not. A store to the flag by the host would be
+// a data race, so a variable of the test's ends the loop.
+aclError launch_poll(aclrtStream stream, std::int32_t* flag, bool counts,
+                     const std::atomic<bool>& is_released) {
+  return acl::enqueue(stream, [=, &is_released](RunOptions options) {
+    options.threads = 1;
+    return launch({.block_dim = 2, .options = options}, [&] {
+      AscendC::TPipe pipe;
+      const auto ub = make_local<std::int32_t>(pipe, 8);
+      AscendC::GlobalTensor<std::int32_t> gm;
+      gm.SetGlobalBuffer(flag);
+      for (volatile std::uint64_t rounds = 0; !is_released;) {
+        AscendC::DataCopy(ub, gm, 8);
+        if (counts) rounds = rounds + 1;
+      }
+    });
+  });
+}
+
+TEST_F(Acl, ATimeoutEndsTheWaitForAPollButNotThePoll) {
+  auto* flag = device_memory<std::int32_t>(32);
+  for (const bool counts : {false, true}) {
+    std::atomic<bool> is_released = false;
+    launch_poll(stream, flag, counts, is_released);
+    // A stuck poll would outlast any timeout. One that counts takes the device's time.
+    EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(stream, counts ? 10 : 3'600'000),
+              ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+    EXPECT_NE(std::string(aclGetRecentErrMsg()).find("polls GM"), std::string::npos);
+    is_released = true;
+    EXPECT_EQ(aclrtSynchronizeStream(stream), ACL_SUCCESS);
+  }
+}
+
+TEST_F(Acl, ALoopThatTheDeviceWouldFinishInTimeIsWaitedFor) {
+  auto* word = device_memory<std::int32_t>(4);
+  acl::enqueue(stream, [=](const RunOptions& options) {
+    return launch({.options = options}, [=] {
+      AscendC::GlobalTensor<std::int32_t> gm;
+      gm.SetGlobalBuffer(word);
+      for (int i = 0; i < 400'000; ++i) gm.GetValue(0);
+    });
+  });
+  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(stream, 1), ACL_SUCCESS);
+}
+
 TEST_F(Acl, AForkedChildIsRefusedItsParentsStream) {
   auto* counter = device_memory<std::int32_t>(4);
   launch_increment(stream, counter, false);
