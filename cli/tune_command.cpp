@@ -112,7 +112,7 @@ SearchResult search_one(const Operator& op, const Arguments& arguments, Request 
         read_tensors(arguments, "--expect", {plan.outputs.begin(), plan.outputs.end()});
   }
   const Evaluator evaluator(op, problem, request.fixed, std::move(request.options));
-  // The first Ctrl-C ends the search after the candidate in hand.
+  // The first Ctrl-C ends the search, and keeps its results.
   defer_first_interrupt();
   return search(evaluator, candidates, {request.budget_seconds, was_interrupted, true});
 }

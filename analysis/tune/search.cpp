@@ -4,6 +4,8 @@
 #include <chrono>
 #include <limits>
 
+#include "base/process.h"
+#include "base/trap.h"
 #include "text/progress_line.h"
 
 namespace hostcore::tools {
@@ -17,8 +19,11 @@ class Search {
       : evaluator_(evaluator), options_(options) {}
 
   SearchResult run(const std::vector<Candidate>& candidates) {
-    evaluate(candidates);
-    if (evaluator_.target() == Target::Cpu) measure();
+    {
+      const InterruptScope scope;  // a candidate may never end
+      evaluate(candidates);
+      if (evaluator_.target() == Target::Cpu) measure();
+    }
     SearchResult result = conclude(evaluator_, std::move(evaluations_));
     result.stopped = stopped_;
     return result;
@@ -27,7 +32,9 @@ class Search {
  private:
   using Clock = std::chrono::steady_clock;
 
-  bool is_interrupted() const { return options_.is_interrupted && options_.is_interrupted(); }
+  bool is_interrupted() const {
+    return (options_.is_interrupted && options_.is_interrupted()) || kernels_are_stopped();
+  }
 
   bool must_stop() {
     const std::chrono::duration<double> spent = Clock::now() - start_;
@@ -44,7 +51,7 @@ class Search {
     for (const Candidate& candidate : candidates) {
       evaluations_.push_back(must_stop() ? Evaluation{candidate, Status::NotRun, stopped_}
                                          : evaluator_.evaluate(candidate));
-      // Ctrl-C also stops a project's compiler, which is not the candidate's fault.
+      // Ctrl-C also stops a project's kernel or compiler, which is not the candidate's fault.
       if (evaluations_.back().status >= Status::DoesNotFit && is_interrupted()) {
         stopped_ = "interrupted";
         evaluations_.back() = {candidate, Status::NotRun, stopped_};
@@ -68,10 +75,13 @@ class Search {
         if (each.status != Status::Verified) continue;
         if (round >= kRoundsForAll && std::ranges::min(each.cpu_us) > kFarBehind * best) continue;
         if (must_stop()) return;
-        evaluator_.measure(each);
+        Evaluation measured = each;
+        evaluator_.measure(measured);
+        if (!kernels_are_stopped()) each = std::move(measured);
       }
       if (options_.shows_progress) progress.advance();
     }
+    if (is_interrupted()) stopped_ = "interrupted";
   }
 
   const Evaluator& evaluator_;

@@ -25,6 +25,7 @@ class Tuner {
     const Options options = read_options(settings);
     Axes axes;
     for (const auto& [name, values] : named_axes) axes[setting_name(name)] = values;
+    const InterruptScope scope;
     const nb::gil_scoped_release unlocked;
     evaluator_.emplace(op, problem, options.choice,
                        EvaluatorOptions{.target = parse_target(target), .run = options.run});
@@ -40,7 +41,8 @@ class Tuner {
   }
 
   Verdict evaluate(std::size_t index) const {
-    const Evaluation result = released([&] { return evaluator_->evaluate(candidates_.at(index)); });
+    const Evaluation result =
+        interruptible([&] { return evaluator_->evaluate(candidates_.at(index)); });
     return {static_cast<int>(result.status), result.reason, result.block_dim,
             result.npu_estimate_us, result.bottleneck};
   }
