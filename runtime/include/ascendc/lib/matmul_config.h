@@ -5,8 +5,9 @@
 #include "kernel_tiling/cube_tiling.h"
 
 // The Matmul API's compile-time options. doMultiDataLoad, iterateOrder, the batch options and, in a
-// constant tiling, the sizes change what hostcore does. MatmulObject::lacked_option names those
-// that it refuses. The others tune the NPU's own code and its messages between cores.
+// constant tiling, the sizes change what hostcore does. MatmulObject names those that it refuses,
+// and the calls that an enable flag rules out. The others tune the NPU's own code and its messages
+// between cores.
 
 enum class BatchMode : std::uint8_t {
   NONE,

@@ -120,16 +120,13 @@ class MatmulObject {
   void SetTensorB(const InLocal<typename B::T>& tensor, bool isTransposeB = false) {
     set<B>(job().b, tensor.place(), isTransposeB);
   }
-  void SetBias(const InGm<typename Bias::T>& tensor) {
-    set<Bias>(job().bias, tensor.place(), false);
-  }
-  void SetBias(const InLocal<typename Bias::T>& tensor) {
-    set<Bias>(job().bias, tensor.place(), false);
-  }
+  void SetBias(const InGm<typename Bias::T>& tensor) { set_bias(tensor.place()); }
+  void SetBias(const InLocal<typename Bias::T>& tensor) { set_bias(tensor.place()); }
   void DisableBias() { job().bias.is_set = false; }
   void ClearBias() { DisableBias(); }
 
   void SetTail(int tailM = -1, int tailN = -1, int tailK = -1) {
+    require(kOptions.enableSetTail || kOnCubeCore, "Matmul's SetTail without enableSetTail");
     TCubeTiling& tiling = job().tiling;
     if (tailM != -1) tiling.singleCoreM = tailM;
     if (tailN != -1) tiling.singleCoreN = tailN;
@@ -139,6 +136,8 @@ class MatmulObject {
 
   void SetOrgShape(int orgM, int orgN, int orgK) { SetOrgShape(orgM, orgN, orgK, orgK); }
   void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0) {
+    require(kOptions.enableSetOrgShape || kOnCubeCore,
+            "Matmul's SetOrgShape without enableSetOrgShape");
     MatmulJob& next = state_.next;
     next.tiling.M = orgM;
     next.tiling.N = orgN;
@@ -153,6 +152,7 @@ class MatmulObject {
     state_.scale_word = quantScalar;
   }
   void SetQuantVector(const InGm<std::uint64_t>& quantTensor) {
+    require(kOptions.enableQuantVector, "Matmul's SetQuantVector without enableQuantVector");
     state_.scale = Conversion::Scale::PerColumn;
     state_.scale_words = quantTensor.place();
   }
@@ -288,6 +288,17 @@ class MatmulObject {
   void End(HOSTCORE_SITE) { matmul_end(state_, site); }
 
  private:
+  // The device leaves out the code of a call that the configuration turns off, with a result that
+  // is not published.
+  void require(bool is_enabled, const char* call) {
+    if (!is_enabled) state_.lacked_option = call;
+  }
+
+  void set_bias(const Place& place) {
+    require(kOptions.enableSetBias, "Matmul's SetBias without enableSetBias");
+    set<Bias>(job().bias, place, false);
+  }
+
   // Any change to it makes the next Iterate begin again.
   MatmulJob& job() {
     state_.restarts = true;

@@ -145,6 +145,7 @@ TEST(MatmulBatch, IterateNBatchLeavesItsBatchesToBeFetchedInTurn) {
 constexpr MatmulConfig kDualMaster =
     GetNormalConfig(false, false, false, BatchMode::BATCH_LESS_THAN_L1, true, IterateOrder::UNDEF,
                     ScheduleType::INNER_PRODUCT, true, true);
+constexpr MatmulConfig kNoTail{.enableSetTail = false};
 
 TEST(MatmulBatch, RefusesWhatTheDeviceDoesAndNamesWhatHostcoreLacks) {
   using Normal = Batched<LayoutMode::NORMAL>;
@@ -161,6 +162,12 @@ TEST(MatmulBatch, RefusesWhatTheDeviceDoesAndNamesWhatHostcoreLacks) {
                       FaultId::Unsupported, "MDL"));
   EXPECT_TRUE(faulted(data.run<Batched<LayoutMode::NORMAL, kDualMaster>>(of(3, 3)),
                       FaultId::Unsupported, "lacks Matmul with enableMixDualMaster"));
+  using NoTail = Batched<LayoutMode::NORMAL, kNoTail>;
+  EXPECT_TRUE(faulted(data.run<NoTail>([&](NoTail& mm, TPipe& pipe) {
+    mm.SetTail();
+    of(3, 3)(mm, pipe);
+  }),
+                      FaultId::Unsupported, "SetTail without enableSetTail"));
   EXPECT_TRUE(faulted(data.run<Normal>([&](Normal& mm, TPipe& pipe) {
     mm.SetQuantScalar(0);
     of(3, 3)(mm, pipe);
