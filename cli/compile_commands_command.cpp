@@ -72,7 +72,9 @@ int write_compile_commands(const Arguments& arguments) {
       const std::set<std::uint64_t> keys = builder.keys(variant);
       variant.key = arguments.whole("--tiling-key", 0, std::numeric_limits<std::uint64_t>::max())
                         .value_or(keys.empty() ? 0 : *keys.begin());
-      add(builder.sources().sources()[0], builder.editor_command(variant, kernel_headers));
+      // As in a build, an entry that is named like a C library function is then an overload.
+      add(builder.sources().sources()[0], builder.editor_command(variant, kernel_headers) +
+                                              Words{"-D__global__=__attribute__((overloadable))"});
     } catch (const InputError& error) {
       failure = error.what();
     }
