@@ -117,6 +117,9 @@ class KeySearch {
     for (int i = 0; i < kOrdinaryDraws && stalls_ < kMostStalls; ++i) draw(layouts, false);
     const int most = hints_.keys.empty() ? kOrdinaryDraws / 2 : kFurtherDraws;
     for (int i = 0; i < most && stalls_ < kMostStalls && !has_every_key(); ++i) draw(layouts, true);
+    for (const std::uint64_t key : std::set(keys_)) {
+      if (!ordinary_keys_.contains(key)) widen(key);
+    }
   }
 
   void choose(CaseList& list) {
@@ -139,6 +142,7 @@ class KeySearch {
  private:
   static constexpr int kOrdinaryDraws = 2500;
   static constexpr int kFurtherDraws = 15'000;
+  static constexpr int kWideningDraws = 800;  // for each key
   static constexpr int kMostStalls = 2;
   static constexpr int kMostLargeCases = 3;
   static constexpr std::uint64_t kOrdinaryElements = 1 << 20;  // of one tensor
@@ -208,6 +212,33 @@ class KeySearch {
     consider(one, is_unusual);
   }
 
+  // A key that took an unusual case to reach gets the same variety of shapes and dtypes as the
+  // others, as far as they stay under it.
+  void widen(std::uint64_t key) {
+    std::vector<Case> starts;
+    for (const Found& found : found_) {
+      if (found.key == key) starts.push_back(found.one);
+    }
+    only_key_ = key;
+    for (const auto& row : types_) {
+      Case one = starts[0];
+      one.types = row;
+      consider(one, true);
+    }
+    for (int i = 0; i < kWideningDraws && stalls_ < kMostStalls; ++i) {
+      const Case& start = starts[below(starts.size())];
+      // Other ranks and optional inputs come from any case, and the rest from one of this key.
+      Case one = below(2) == 0 ? start : found_[below(found_.size())].one;
+      one.attributes = start.attributes;
+      for (auto& [name, length] : one.lengths) {
+        if (below(4) != 0) length = draw_length(name, false);
+      }
+      one.types = one_of(types_);
+      one.choice.common = one_of(tilings_);
+      consider(one, false);
+    }
+  }
+
   // The elements of the largest tensor, or more if its rows are many, since each costs calls.
   static std::uint64_t size_of(const TensorSpec& spec) {
     const std::uint64_t row = spec.shape.empty() ? 1 : std::max<std::int64_t>(spec.shape.back(), 1);
@@ -227,7 +258,9 @@ class KeySearch {
       if (elements > most || !tried_.insert(options = options_of(one)).second) return;
       const Plan plan = plan_only(op_, one, hints_);
       for (const TensorSpec& output : plan.outputs) elements = std::max(elements, size_of(output));
-      if (elements > most || (is_unusual && ordinary_keys_.contains(plan.tiling_key))) return;
+      if (elements > most || (is_unusual && ordinary_keys_.contains(plan.tiling_key)) ||
+          only_key_.value_or(plan.tiling_key) != plan.tiling_key)
+        return;
       // Lengths that the user chose are all ordinary.
       found_.push_back({one, plan.tiling_key,
                         most == UINT64_MAX ? std::min(elements, kOrdinaryElements) : elements});
@@ -238,7 +271,7 @@ class KeySearch {
       if (first_refusal_.empty()) first_refusal_ = cause;
       const auto says = [&](const char* words) { return cause.find(words) != std::string::npos; };
       stalls_ += says("does not return") ? 1 : 0;
-      if (first_crash_.empty() && !is_unusual &&
+      if (first_crash_.empty() && !is_unusual && !only_key_ &&
           (says("divides by zero") || says("crashes") || says("does not return")))
         first_crash_ = fmt::format("with {}, {}", options, cause);
     }
@@ -289,6 +322,7 @@ class KeySearch {
   std::vector<Found> found_;
   std::set<std::uint64_t> keys_;
   std::set<std::uint64_t> ordinary_keys_;
+  std::optional<std::uint64_t> only_key_;  // while that one is widened
   std::string first_refusal_;
   std::string first_crash_;
   int stalls_ = 0;  // of the tiling function, each of which takes seconds
