@@ -77,7 +77,9 @@ std::vector<Option> value_options() {
 }
 
 Case read_case(const Arguments& arguments, Choice choice) {
-  Case one{.attributes = read_pairs(arguments, "--attr"), .choice = std::move(choice)};
+  Case one{.attributes = read_pairs(arguments, "--attr"),
+           .choice = std::move(choice),
+           .formats = read_pairs(arguments, "--format")};
   for (const std::string& text : arguments.all("--shape"))
     one.shapes.push_back(ShapePattern::parse(text));
   for (const std::string& text : arguments.all("--out-shape"))

@@ -25,5 +25,7 @@ std::map<std::string, Criterion> read_criteria(const Arguments& arguments);
 // The function `reference` of a Python file, in a process of its own. The interpreter is
 // HOSTCORE_PYTHON, or else python3. Throws InputError if the file cannot be loaded.
 Reference load_python_reference(const std::string& path);
+// A Judging::listed_reference. Its Python starts with the first call.
+Reference python_listed_reference();
 
 }  // namespace hostcore::tools

@@ -22,6 +22,7 @@ std::vector<Option> sweep_options() {
        {{"--dim", Option::Repeated, "NAME=LENGTHS",
          "Keep a named dimension to these: 64,128 or 16..256 or 8..48:8"},
         {"--cases", Option::Value, "FILE", "Run the cases of an msOpST JSON file; vary nothing"},
+        {"--case", Option::Value, "NAME", "Run only this one of them"},
         {"--only", Option::Flag, "", "Run just the case given; vary nothing"},
         {"--no-lines", Option::Flag, "",
          "Do not measure which lines ran, which takes a second build"},
@@ -53,6 +54,7 @@ std::string repeated_options(const Arguments& arguments) {
 SweepRequest read_request(const char* command, const Arguments& arguments) {
   SweepRequest request{.given = read_case(arguments, read_choice(arguments)),
                        .case_file = arguments.text("--cases").value_or(""),
+                       .case_name = arguments.text("--case").value_or(""),
                        .only = arguments.has("--only"),
                        .judging = {.check = read_check_options(arguments).value_or(CheckOptions()),
                                    .criteria = read_criteria(arguments)},
@@ -71,8 +73,13 @@ SweepRequest read_request(const char* command, const Arguments& arguments) {
           static_cast<std::int64_t>(one.whole("--dim", 0, 1ULL << 40).value()));
     }
   }
-  if (const auto path = arguments.text("--reference"))
+  if (const auto path = arguments.text("--reference")) {
     request.judging.reference = load_python_reference(*path);
+  } else if (command == std::string_view("test")) {
+    if (request.case_file.empty())
+      throw InputError("test needs --reference, or --cases that name their own");
+    request.judging.listed_reference = python_listed_reference();
+  }
   return request;
 }
 
@@ -85,7 +92,13 @@ int sweep(const char* command, const Arguments& arguments) {
   std::optional<StandardOutputDiversion> diversion(
       request.only ? StandardOutputDiversion::To::Error : StandardOutputDiversion::To::Nowhere);
   const auto op = read_operator(arguments);
+  const bool needs_functions = request.judging.listed_reference != nullptr;
   const Sweep sweep(*op, std::move(request));
+  for (const Case& one : sweep.list().cases) {
+    if (needs_functions && one.expect_function.empty() && !one.is_expected_to_fail)
+      throw InputError(
+          fmt::format("{} has no calc_expect_func_file, so give --reference", one.name));
+  }
   const SweepReport report = sweep.conclude(sweep.run_all());
   diversion.reset();
 
@@ -117,8 +130,8 @@ const Registration kCheck({"check",
 const Registration kTest(
     {"test", "Sweep an operator under the checker, against a NumPy or PyTorch reference",
      join({sweep_options(),
-           {{"--reference", Option::Required, "FILE.py",
-             "Defines reference(inputs..., attributes)"}},
+           {{"--reference", Option::Value, "FILE.py",
+             "Defines reference(inputs..., attributes); --cases may name their own"}},
            criterion_options()}),
      [](const Arguments& arguments) { return sweep("test", arguments); }});
 

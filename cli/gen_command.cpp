@@ -83,27 +83,38 @@ void round_into(const Tensor& output, const std::optional<Tensor>& expected,
 }
 
 // Returns false after a fault.
-bool write_case(const Operator& op, const Case& one, const Reference& reference,
+bool write_case(const Operator& op, const Case& one, const Judging& judging,
                 const Arguments& arguments) {
+  const bool has_reference = judging.has_reference_for(one);
+  for (const Option& option : join({run_options(), checker_options()})) {
+    if (has_reference && arguments.has(option.name))
+      throw InputError(
+          fmt::format("no kernel runs where a reference gives the golden outputs, so leave out {}",
+                      option.name));
+  }
   std::optional<StandardOutputDiversion> diversion(std::in_place);
-  const auto [problem, plan, expected] =
-      prepare_case(op, one, {.reference = reference, .accepts_guessed_shapes = false});
+  const auto [problem, plan, expected] = prepare_case(op, one, judging);
   const Signature signature = op.signature();
-  const std::vector<Tensor> outputs = allocate_outputs(plan);
-  if (!reference) {
+  std::vector<Tensor> outputs = allocate_outputs(plan);
+  if (has_reference) {
+    for (const std::size_t i : plan.computed_shapes) {
+      if (expected[i] && expected[i]->spec.elements() <= outputs[i].spec.elements())
+        outputs[i].spec.shape = expected[i]->spec.shape;
+    }
+  } else {
     RunOptions options = read_run_options(arguments);
     options.mode = mode_in_use(options, Mode::Check);
     CheckOptions check = read_check_options(arguments).value_or(CheckOptions());
     check.numerics = arguments.has("--numerics");
     options.check = &check;
-    const LaunchResult result = op.run(plan, copies_of(problem.values), outputs, options);
+    const LaunchResult result = op.run_and_trim(plan, copies_of(problem.values), outputs, options);
     print_findings(result);
     if (!result.ok()) return false;
   }
   diversion.reset();
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::string name = tensor_name(signature.outputs, i);
-    if (reference) round_into(outputs[i], expected[i], name);
+    if (has_reference) round_into(outputs[i], expected[i], name);
     if (outputs[i].spec.elements() == 0 || arguments.has("--allow-vacuous")) continue;
     if (const std::string why = vacuity_of(outputs[i]); !why.empty()) {
       throw InputError(
@@ -124,7 +135,7 @@ bool write_case(const Operator& op, const Case& one, const Reference& reference,
            fmt::format("{} bytes, for blockDim {}", plan.tiling_bytes.size(), plan.block_dim))
       .write(plan.tiling_bytes.data(), plan.tiling_bytes.size());
   files.add("input", "tiling.json", "the shapes and the tiling's fields")
-      .write(plan_json(op, problem, plan));
+      .write(case_json(op, problem, plan, outputs));
   for (std::size_t i = 0; i < outputs.size(); ++i)
     files.add_tensor("output",
                      outputs.size() == 1 ? "golden" : "golden_" + tensor_name(signature.outputs, i),
@@ -143,10 +154,15 @@ int generate(const Arguments& arguments) {
   given.values.edges =
       parse_edges(arguments.text("--edges").value_or(is_elementwise ? "all" : "none"));
   const auto script = arguments.text("--reference");
-  const Reference reference = script ? load_python_reference(*script) : Reference();
+  const Judging judging{.reference = script ? load_python_reference(*script) : Reference(),
+                        .accepts_guessed_shapes = false,
+                        .listed_reference = python_listed_reference()};
   const auto file = arguments.text("--cases");
   CaseList list = file ? read_case_file(*file, *op, given) : CaseList{{given}};
-  for (const std::string& note : list.notes) fmt::print(stderr, "hostcore: note: {}\n", note);
+  if (const std::size_t count =
+          std::erase_if(list.cases, [](const Case& one) { return one.is_expected_to_fail; }))
+    fmt::print(stderr, "hostcore: note: the cases that are expected to fail ({}) get no folder\n",
+               count);
   std::set<std::string> folders;
   for (const Case& one : list.cases) {
     if (!folders.insert(as_file_name(one.name)).second)
@@ -156,7 +172,7 @@ int generate(const Arguments& arguments) {
   bool is_fine = true;
   for (Case& one : list.cases) {
     one.choice = read_tuned_choice(*op, problem_of(*op, one), arguments);
-    is_fine = write_case(*op, one, reference, arguments) && is_fine;
+    is_fine = write_case(*op, one, judging, arguments) && is_fine;
   }
   return is_fine ? kExitFine : kExitMismatch;
 }

@@ -102,7 +102,9 @@ std::vector<Option> problem_options() {
           {"--out-dtype", Option::Value, "DTYPE", "The output's dtype, where there is a choice"},
           {"--out-shape", Option::Repeated, "SHAPE",
            "Each output's shape, if the operator infers none"},
-          {"--attr", Option::Repeated, "NAME=VALUE", "An attribute of the operator"}};
+          {"--attr", Option::Repeated, "NAME=VALUE", "An attribute of the operator"},
+          {"--format", Option::Repeated, "NAME=FORMAT",
+           "A tensor's format, where the OpDef has a choice: x=NHWC, or w=FRACTAL_NZ:32,48"}};
 }
 
 Problem read_problem(const Operator& op, const Arguments& arguments) {
@@ -111,6 +113,7 @@ Problem read_problem(const Operator& op, const Arguments& arguments) {
 
 void read_problem_extras(Problem& problem, const Arguments& arguments) {
   problem.attributes = read_pairs(arguments, "--attr");
+  problem.formats = read_pairs(arguments, "--format");
   if (const auto text = arguments.text("--out-dtype")) problem.output_type = parse_dtype(*text);
   for (const std::string& text : arguments.all("--out-shape"))
     problem.output_shapes.push_back(parse_shape(text));

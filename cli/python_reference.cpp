@@ -27,8 +27,8 @@ constexpr const char* kScript =
 
 class PythonReference {
  public:
+  // With no path, each call names its function.
   explicit PythonReference(std::string path) : path_(std::move(path)) {
-    const InputFile is_readable(path_);
     const char* chosen = std::getenv("HOSTCORE_PYTHON");
     python_ = chosen != nullptr && *chosen != '\0' ? chosen : "python3";
     int ends[2];
@@ -65,14 +65,15 @@ class PythonReference {
       if (bytes <= 0) {
         throw std::runtime_error(
             fmt::format("{} ended while it ran {}; HOSTCORE_PYTHON names a Python that has NumPy",
-                        python_, path_));
+                        python_, path_.empty() ? "a calc_expect_func_file" : path_));
       }
       line.append(piece, static_cast<std::size_t>(bytes));
     }
     json reply = json::parse(line);
-    if (reply.contains("error"))
-      throw InputError(subject + " " + reply["error"].get<std::string>());
-    return reply;
+    if (!reply.contains("error")) return reply;
+    const std::string text = subject + " " + reply["error"].get<std::string>();
+    if (reply.value("declines", false)) throw InputError(text);
+    throw ReferenceError(text);
   }
 
   std::vector<std::optional<Tensor>> call(const Problem& problem, const std::string& attributes) {
@@ -111,10 +112,23 @@ class PythonReference {
 }  // namespace
 
 Reference load_python_reference(const std::string& path) {
+  const InputFile is_readable(path);
   const auto python = std::make_shared<PythonReference>(path);
   python->read_reply(path);
   return [python](const Problem& problem, const std::string& attributes) {
     return python->call(problem, attributes);
+  };
+}
+
+Reference python_listed_reference() {
+  struct Lazy {
+    std::mutex mutex;
+    std::optional<PythonReference> python;
+  };
+  return [lazy = std::make_shared<Lazy>()](const Problem& problem, const std::string& call) {
+    if (const std::lock_guard lock(lazy->mutex); !lazy->python)
+      lazy->python.emplace("").read_reply("Python");
+    return lazy->python->call(problem, call);
   };
 }
 

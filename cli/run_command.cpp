@@ -62,10 +62,13 @@ Arguments with_case_folder(Arguments arguments, const Operator& op, const fs::pa
   }
   if (description) {
     found["--chip"] = {description->chip};
-    // Of two values for one attribute, the later counts.
+    // Of two values for one name, the later counts.
     std::vector<std::string>& attributes = arguments.values["--attr"];
     for (const auto& [name, value] : description->attributes)
       attributes.insert(attributes.begin(), name + "=" + value);
+    std::vector<std::string>& formats = arguments.values["--format"];
+    for (const auto& [name, value] : description->formats)
+      formats.insert(formats.begin(), name + "=" + value);
   }
   arguments.values["--in"].clear();
   for (auto& [option, values] : found) {
@@ -126,11 +129,10 @@ int run(const Arguments& given) {
                                  op->name(), fmt::join(op->signature().outputs, ", "),
                                  files.size()));
   }
-  const std::vector<Tensor> outputs =
-      is_only_timed ? std::vector<Tensor>() : allocate_outputs(plan);
+  std::vector<Tensor> outputs = is_only_timed ? std::vector<Tensor>() : allocate_outputs(plan);
   const LaunchResult result = is_only_timed
                                   ? run_for_time(*op, inputs.problem, plan, options)
-                                  : op->run(plan, inputs.problem.values, outputs, options);
+                                  : op->run_and_trim(plan, inputs.problem.values, outputs, options);
   diversion.reset();
 
   print_findings(result);

@@ -56,7 +56,8 @@ void identify(FilePair& pair) {
   if ((stem == "golden" || stem == "output") && description->outputs.size() == 1)
     pair.name = description->outputs[0].name;
   for (const auto& output : description->outputs) {
-    if (output.name == pair.name && !stem.starts_with("input_")) pair.spec = output.spec;
+    if (output.name == pair.name && !stem.starts_with("input_"))
+      pair.spec = {output.spec.type, output.result_shape};
   }
   for (const auto& input : description->inputs) {
     if (input && input->name == pair.name && !pair.spec) pair.spec = input->spec;
@@ -71,9 +72,11 @@ std::optional<CaseDescription> describe_case(const fs::path& folder) {
   if (!exists(file)) return std::nullopt;
   const nlohmann::json json = read_json_file(file);
   const auto named = [](const nlohmann::json& tensor) {
-    return CaseDescription::Named{tensor.at("name").get<std::string>(),
-                                  {parse_dtype(tensor.at("dtype").get<std::string>()),
-                                   parse_shape(tensor.at("shape").dump())}};
+    return CaseDescription::Named{
+        tensor.at("name").get<std::string>(),
+        {parse_dtype(tensor.at("dtype").get<std::string>()),
+         parse_shape(tensor.at("shape").dump())},
+        parse_shape(tensor.value("resultShape", tensor.at("shape")).dump())};
   };
   try {
     if (json.at("version") != 1)
@@ -83,6 +86,7 @@ std::optional<CaseDescription> describe_case(const fs::path& folder) {
       description.inputs.push_back(input.is_null() ? std::nullopt : std::optional(named(input)));
     for (const auto& output : json.at("outputs")) description.outputs.push_back(named(output));
     if (json.contains("attributes")) json["attributes"].get_to(description.attributes);
+    if (json.contains("formats")) json["formats"].get_to(description.formats);
     return description;
   } catch (const std::exception& error) {
     throw InputError(fmt::format("{}: {}", file.string(), without_json_prefix(error.what())));

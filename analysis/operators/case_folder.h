@@ -13,11 +13,13 @@ struct CaseDescription {
   struct Named {
     std::string name;
     TensorSpec spec;
+    Shape result_shape;  // less than the spec's where the kernel decides it
   };
 
   std::vector<std::optional<Named>> inputs;  // empty for an absent one
   std::vector<Named> outputs;
   std::map<std::string, std::string> attributes;
+  std::map<std::string, std::string> formats;
   std::string chip;
 };
 

@@ -49,7 +49,9 @@ std::vector<Tensor> generate_inputs(const Operator& op, const Problem& problem,
     const std::optional<Range> range =
         given != values.ranges.end() ? given->second
                                      : usual_range(name, problem, spec->type, values.float_reach);
-    tensor = generate_tensor(*spec, {values.seed, values.edges, range}, index);
+    GenerateOptions options{values.seed, values.edges, range};
+    if (values.distributions.contains(index)) options.distribution = values.distributions.at(index);
+    tensor = generate_tensor(*spec, options, index);
   }
   return tensors;
 }

@@ -12,6 +12,7 @@ struct InputValues {
   // By the input's name. The one under "" serves the inputs that have none of their own.
   std::map<std::string, Range> ranges;
   double float_reach = 10;  // floats with no range lie this far either side of zero
+  std::map<std::size_t, Distribution> distributions;  // by position; the others are uniform
 };
 
 // One tensor for each of Problem::inputs. With no range given, an integer input that is named like

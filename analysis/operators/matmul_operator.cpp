@@ -6,6 +6,7 @@
 
 #include "hostcore/input_error.h"
 #include "hostcore/matmul.h"
+#include "operator/formats.h"
 #include "operators/operator.h"
 
 namespace hostcore::tools {
@@ -19,6 +20,10 @@ MatmulProblem problem_of(const Problem& problem) {
   if (a.shape.size() != 2 || b.shape.size() != 2 || a.shape[1] != b.shape[0] || a.type != b.type) {
     throw InputError(fmt::format("matmul takes (M, K) and (K, N) of one type, not {} and {}",
                                  to_string(a), to_string(b)));
+  }
+  for (const auto& [name, format] : problem.formats) {
+    if (project::parse_format(format.substr(0, format.find(':'))) != ge::FORMAT_ND)
+      throw InputError(fmt::format("matmul takes {} as ND, not {}", name, format));
   }
   if (!problem.attributes.empty())
     throw InputError(

@@ -36,6 +36,8 @@ struct Problem {
   // if this is set, which is for callers that hand on no output.
   bool accepts_guessed_shapes = false;
   bool mutes_logs = false;  // of the tiling function
+  // By the tensor's name: "NHWC", or with the shape before it was blocked, "FRACTAL_NZ:32,48".
+  std::map<std::string, std::string> formats;
 };
 
 // How to cut it up.
@@ -67,6 +69,8 @@ struct Plan {
   std::any details;
   // For each output of a project, whether its shape is only a copy of the first input's.
   std::vector<bool> is_shape_assumed;
+  // The outputs whose shape the kernel decides. Theirs in `outputs` is the most that they may hold.
+  std::vector<std::size_t> computed_shapes;
 };
 
 struct Signature {
@@ -106,6 +110,12 @@ class Operator {
   // otherwise.
   virtual LaunchResult run(const Plan& plan, std::span<const Tensor> inputs,
                            std::span<const Tensor> outputs, const RunOptions& options) const = 0;
+  // The same, and then cuts each of Plan::computed_shapes down to the shape that the kernel gave
+  // it.
+  virtual LaunchResult run_and_trim(const Plan& plan, std::span<const Tensor> inputs,
+                                    std::span<Tensor> outputs, const RunOptions& options) const {
+    return run(plan, inputs, outputs, options);
+  }
 
   // Every attribute's value in this problem, defaults included, as a JSON object.
   virtual std::string attributes_json(const Problem& /*problem*/) const { return "{}"; }

@@ -64,6 +64,11 @@ std::string plan_text(const Operator& op, const Problem& problem, const Plan& pl
 }
 
 std::string plan_json(const Operator& op, const Problem& problem, const Plan& plan) {
+  return case_json(op, problem, plan, {});
+}
+
+std::string case_json(const Operator& op, const Problem& problem, const Plan& plan,
+                      std::span<const Tensor> results) {
   const Signature signature = op.signature();
   Json inputs = Json::array(), outputs = Json::array();
   for (std::size_t i = 0; i < problem.inputs.size(); ++i)
@@ -72,6 +77,9 @@ std::string plan_json(const Operator& op, const Problem& problem, const Plan& pl
                          : Json());
   for (std::size_t i = 0; i < plan.outputs.size(); ++i)
     outputs.push_back(tensor_json(tensor_name(signature.outputs, i), plan.outputs[i]));
+  for (const std::size_t i : plan.computed_shapes) {
+    if (!results.empty()) outputs[i]["resultShape"] = results[i].spec.shape;
+  }
   Json json = {{"version", 1},
                {"operator", op.name()},
                {"chip", plan.chip->name},
@@ -84,6 +92,7 @@ std::string plan_json(const Operator& op, const Problem& problem, const Plan& pl
                {"tilingData", fields_json(plan.fields)},
                {"tilingBytes", fmt::format("{:02x}", fmt::join(plan.tiling_bytes, ""))}};
   if (!problem.attributes.empty()) json["attributes"] = problem.attributes;
+  if (!problem.formats.empty()) json["formats"] = problem.formats;
   if (const auto* details = std::any_cast<ElementwisePlan>(&plan.details)) {
     json["buffers"] = details->buffers;
     json["tail"] = name_of(details->tail);

@@ -12,4 +12,8 @@ std::string plan_text(const Operator& op, const Problem& problem, const Plan& pl
 // What `hostcore tiling --json` prints.
 std::string plan_json(const Operator& op, const Problem& problem, const Plan& plan);
 
+// The same for a case folder, with the shapes that `results` came to have.
+std::string case_json(const Operator& op, const Problem& problem, const Plan& plan,
+                      std::span<const Tensor> results);
+
 }  // namespace hostcore::tools

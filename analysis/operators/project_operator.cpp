@@ -6,6 +6,7 @@
 #include "operator/text.h"
 #include "operators/attributes.h"
 #include "operators/copied_shape.h"
+#include "operators/formats.h"
 #include "operators/has_constants.h"
 #include "operators/project_code.h"
 #include "project/tiling_fields.h"
@@ -155,18 +156,14 @@ project::Tiled tile(const HostOperator& host, Call& call, const Choice& choice) 
 }
 
 void note_guessed_shapes(ProjectPlan& plan, bool are_accepted) {
-  const project::Definition& definition = plan.host->definition();
-  for (std::size_t i = 0; i < plan.call.outputs.size(); ++i) {
-    if (plan.call.outputs[i].empty() || !plan.call.outputs[i][0].is_guess) continue;
-    const std::string guess =
-        project::text(definition.type, " infers no shape for ", definition.outputs[i].name);
-    if (are_accepted) {
-      plan.call.warnings.push_back(guess +
-                                   ", so it is given the first input's; --out-shape gives another");
+  for (const ShapeDoubt& doubt : doubt_shapes(*plan.host, plan.call)) {
+    const std::string remedy =
+        "; give the outputs' shapes with --out-shape (out_shape in Python), or infer them in "
+        "InferShape";
+    if (are_accepted || !doubt.decides_result) {
+      plan.call.warnings.push_back(doubt.text + remedy);
     } else {
-      plan.refusal_to_run =
-          guess +
-          "; give the outputs' shapes with --out-shape (out_shape in Python), or add an InferShape";
+      plan.refusal_to_run = doubt.text + remedy;
     }
   }
 }
@@ -250,6 +247,7 @@ class ProjectOperator : public Operator, public HasConstants {
   Plan plan(const Problem& problem, const Choice& choice) const override {
     const Chip& chip = code_->chip(choice.common.chip);
     ProjectPlan details = resolve(problem, choice);
+    note_guessed_shapes(details, problem.accepts_guessed_shapes);
     const project::Tiled& tiled = details.tiled = tile(*details.host, details.call, choice);
     Plan plan{.chip = &chip,
               .outputs = outputs_of(details.call),
@@ -260,8 +258,10 @@ class ProjectOperator : public Operator, public HasConstants {
               .fields = read_fields(
                   tiled.bytes.empty() && !tiled.is_capture ? nullptr : tiled.layout, tiled.bytes),
               .tiling_bytes = tiled.bytes};
-    for (const std::vector<Operand>& declared : details.call.outputs) {
-      for (const Operand& output : declared)
+    for (std::size_t i = 0; i < details.call.outputs.size(); ++i) {
+      if (details.host->definition().outputs[i].shape_depends_on_compute)
+        plan.computed_shapes.push_back(plan.is_shape_assumed.size());
+      for (const Operand& output : details.call.outputs[i])
         plan.is_shape_assumed.push_back(output.copies_first_shape);
     }
     plan.details = std::move(details);
@@ -269,7 +269,34 @@ class ProjectOperator : public Operator, public HasConstants {
   }
 
   LaunchResult run(const Plan& plan, std::span<const Tensor> inputs,
-                   std::span<const Tensor> outputs, const RunOptions& given) const override {
+                   std::span<const Tensor> outputs, const RunOptions& options) const override {
+    return launch(plan, inputs, outputs, {}, options);
+  }
+
+  LaunchResult run_and_trim(const Plan& plan, std::span<const Tensor> inputs,
+                            std::span<Tensor> outputs, const RunOptions& options) const override {
+    return launch(plan, inputs, outputs, outputs, options);
+  }
+
+  std::string attributes_json(const Problem& problem) const override {
+    return to_json(read_attributes(plain_.definition(), problem.attributes));
+  }
+
+  ConstantUse constant(const std::string& name, const Chip& chip) const override {
+    return code_->constant(name, chip);
+  }
+
+  SearchHints hints(const Choice& choice) const override {
+    const Chip& chip = code_->chip(choice.common.chip);
+    const HostOperator& host = code_->host(choice.macros, chip);
+    return code_->hints(host, {&chip, host.combinations(chip).front(), 0, choice.macros});
+  }
+
+ private:
+  // `trimmed` is the outputs again, or empty.
+  LaunchResult launch(const Plan& plan, std::span<const Tensor> inputs,
+                      std::span<const Tensor> outputs, std::span<Tensor> trimmed,
+                      const RunOptions& given) const {
     const auto& details = std::any_cast<const ProjectPlan&>(plan.details);
     if (!details.refusal_to_run.empty()) refuse(details.refusal_to_run);
     if (details.tiled.has_no_work) return {};
@@ -283,7 +310,10 @@ class ProjectOperator : public Operator, public HasConstants {
     }
     const project::KernelExport& kernel = **details.kernel;
     std::vector<project::Memory> sources = memory_of(inputs, details.call.inputs);
-    const std::vector<project::Memory> results = memory_of(outputs, details.call.outputs);
+    std::vector<project::Memory> results = memory_of(outputs, details.call.outputs);
+    for (const std::size_t i : plan.computed_shapes) {
+      if (!trimmed.empty()) results[i].computed_shape = &trimmed[i].spec.shape;
+    }
     const auto launch_into = [&](std::span<const project::Memory> memory) {
       return project::launch_kernel(*details.host, kernel, details.call, details.tiled, sources,
                                     memory, options);
@@ -306,21 +336,6 @@ class ProjectOperator : public Operator, public HasConstants {
     return result;
   }
 
-  std::string attributes_json(const Problem& problem) const override {
-    return to_json(read_attributes(plain_.definition(), problem.attributes));
-  }
-
-  ConstantUse constant(const std::string& name, const Chip& chip) const override {
-    return code_->constant(name, chip);
-  }
-
-  SearchHints hints(const Choice& choice) const override {
-    const Chip& chip = code_->chip(choice.common.chip);
-    const HostOperator& host = code_->host(choice.macros, chip);
-    return code_->hints(host, {&chip, host.combinations(chip).front(), 0, choice.macros});
-  }
-
- private:
   // A plan up to its tiling.
   ProjectPlan resolve(const Problem& problem, const Choice& choice) const {
     const Chip& chip = code_->chip(choice.common.chip);
@@ -340,8 +355,9 @@ class ProjectOperator : public Operator, public HasConstants {
     call.outputs = read_outputs(host.definition(), problem, call.inputs);
     call.attributes = read_attributes(host.definition(), problem.attributes);
     call.mutes_logs = problem.mutes_logs;
+    ask_for_formats(host.definition(), problem, call);
     host.resolve(call);
-    note_guessed_shapes(details, problem.accepts_guessed_shapes);
+    require_formats(host.definition(), problem, call);
     return details;
   }
 

@@ -9,6 +9,7 @@
 #include "base/trap.h"
 #include "compare/summary.h"
 #include "hostcore/input_error.h"
+#include "sweep/case_file.h"
 #include "tensors/element.h"
 #include "text/escape.h"
 #include "tune/candidates.h"
@@ -83,7 +84,8 @@ void compare_outputs(const Operator& op, const Case& one, const PreparedCase& pr
             "{} differs from the reference{}: ", name,
             is_built_in(op) ? "" : fmt::format(" under tiling key {}", outcome.tiling_key)),
         .kernel = op.name()};
-    const bool is_inferred = prepared.problem.output_shapes.empty();
+    const bool is_inferred = prepared.problem.output_shapes.empty() ||
+                             std::ranges::count(prepared.plan.computed_shapes, i) != 0;
     if (expected.spec.elements() != spec.elements() ||
         (is_inferred && have_other_lengths(spec.shape, expected.spec.shape))) {
       mismatch.message += fmt::format("its shape is {}, not {}", to_string(spec.shape),
@@ -120,6 +122,10 @@ bool CaseOutcome::has_error() const {
   return std::ranges::count(findings, Severity::Error, &Fault::severity) != 0;
 }
 
+bool CaseOutcome::has_reference_failed() const {
+  return block_dim == 0 && findings.size() == 1 && findings[0].id == FaultId::Numerics;
+}
+
 Problem problem_of(const Operator& op, const Case& one) {
   std::vector<Shape> shapes;
   shapes.reserve(one.shapes.size());
@@ -130,6 +136,7 @@ Problem problem_of(const Operator& op, const Case& one) {
     if (one.shapes[i].is_absent) problem.inputs[i].reset();
   }
   problem.attributes = one.attributes;
+  problem.formats = one.formats;
   problem.output_type = one.output_type;
   for (const ShapePattern& pattern : one.output_shapes)
     problem.output_shapes.push_back(pattern.at(one.lengths).value_or(Shape{0}));
@@ -145,13 +152,16 @@ PreparedCase prepare_case(const Operator& op, const Case& one, const Judging& ju
   for (const auto& [index, tensor] : one.fixed_inputs)
     std::memcpy(problem.values.at(index).data, tensor.data, tensor.spec.bytes());
   prepared.plan = op.plan(problem, one.choice);
-  if (!judging.reference) return prepared;
+  if (!judging.has_reference_for(one)) return prepared;
 
-  prepared.expected = judging.reference(problem, op.attributes_json(problem));
+  prepared.expected =
+      judging.reference
+          ? judging.reference(problem, op.attributes_json(problem))
+          : judging.listed_reference(problem, listed_call_json(op, one, problem, prepared.plan));
   const std::vector<TensorSpec> outputs = prepared.plan.outputs;
   if (prepared.expected.size() != outputs.size()) {
-    throw InputError(fmt::format("the reference gives {} outputs, but {} has {}",
-                                 prepared.expected.size(), op.name(), outputs.size()));
+    throw ReferenceError(fmt::format("the reference gives {} outputs, but {} has {}",
+                                     prepared.expected.size(), op.name(), outputs.size()));
   }
   if (std::ranges::count(prepared.plan.is_shape_assumed, true) == 0) return prepared;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -165,11 +175,11 @@ PreparedCase prepare_case(const Operator& op, const Case& one, const Judging& ju
 }
 
 CaseOutcome run_prepared(const Operator& op, const Case& one, const PreparedCase& prepared,
-                         const Judging& judging, std::span<const Tensor> outputs) {
+                         const Judging& judging, std::vector<Tensor> outputs) {
   CheckOptions check = judging.check;
   check.record_stores = !prepared.expected.empty();
-  const LaunchResult result = op.run(prepared.plan, prepared.problem.values, outputs,
-                                     {.mode = Mode::Check, .check = &check});
+  const LaunchResult result = op.run_and_trim(prepared.plan, prepared.problem.values, outputs,
+                                              {.mode = Mode::Check, .check = &check});
   if (kernels_are_stopped()) throw InputError("the sweep was interrupted");
   CaseOutcome outcome{.findings = result.findings,
                       .block_dim = prepared.plan.block_dim,
@@ -183,6 +193,12 @@ CaseOutcome run_case(const Operator& op, const Case& one, const Judging& judging
   PreparedCase prepared;
   try {
     prepared = prepare_case(op, one, judging);
+  } catch (const ReferenceError& error) {
+    return {.findings = {{.id = FaultId::Numerics,
+                          .message = error.what(),
+                          .kernel = op.name(),
+                          .notes = {"a reference declines a case by raising unittest.SkipTest; "
+                                    "--shape, --dtype and --attr narrow the sweep"}}}};
   } catch (const InputError& error) {
     return {.refusal = error.what()};
   }
@@ -214,6 +230,7 @@ std::string options_of(const Case& one) {
   if (one.output_type) add("--out-dtype", name_of(*one.output_type));
   add_shapes("--out-shape", one.output_shapes);
   for (const auto& [name, value] : one.attributes) add("--attr", name + "=" + value);
+  for (const auto& [name, value] : one.formats) add("--format", name + "=" + value);
   if (std::string choice = options_text(one.choice); !choice.empty())
     words.push_back(std::move(choice));
   if (one.values.seed != 0) add("--seed", std::to_string(one.values.seed));

@@ -7,6 +7,7 @@
 
 #include "compare/criterion.h"
 #include "hostcore/check.h"
+#include "hostcore/input_error.h"
 #include "operators/inputs.h"
 #include "sweep/shape_pattern.h"
 
@@ -25,11 +26,19 @@ struct Case {
   InputValues values;
   std::map<std::size_t, Tensor> fixed_inputs;  // by position; a case list may give them
   std::optional<Criterion> criterion;          // likewise, for the outputs that have no other
+  std::string expect_function;                 // likewise, "FILE.py:NAME" of an msOpST reference
+  bool is_expected_to_fail = false;            // likewise
+  std::map<std::string, std::string> formats;  // as in Problem
+};
+
+// The reference failed, which says nothing of whether the operator takes the case.
+struct ReferenceError : InputError {
+  using InputError::InputError;
 };
 
 // Computes the outputs another way, from Problem::values and from the attributes as a JSON object.
-// An output that it leaves empty is not compared. It throws InputError for inputs that it does not
-// take, and is called from several threads.
+// An output that it leaves empty is not compared. It throws InputError for inputs that it
+// declines, and ReferenceError if it fails. It is called from several threads.
 using Reference = std::function<std::vector<std::optional<Tensor>>(const Problem&,
                                                                    const std::string& attributes)>;
 
@@ -42,6 +51,13 @@ struct Judging {
   // As in Problem.
   bool accepts_guessed_shapes = true;
   bool mutes_logs = false;
+  // Without a reference, this calls each case's expect_function. In place of the attributes it is
+  // given listed_call_json.
+  Reference listed_reference;
+
+  bool has_reference_for(const Case& one) const {
+    return reference || (listed_reference && !one.expect_function.empty());
+  }
 };
 
 struct PreparedCase {
@@ -57,6 +73,8 @@ struct CaseOutcome {
   std::uint64_t tiling_key = 0;
 
   bool has_error() const;
+  // The only finding then says how, and the kernel has not run.
+  bool has_reference_failed() const;
 };
 
 // As (4, 8) and (8, 4) do. A reference may keep or drop an axis of length 1, and may merge axes.
@@ -71,7 +89,7 @@ PreparedCase prepare_case(const Operator& op, const Case& one, const Judging& ju
 
 // Both throw InputError only if the kernel cannot be built, or the host was interrupted.
 CaseOutcome run_prepared(const Operator& op, const Case& one, const PreparedCase& prepared,
-                         const Judging& judging, std::span<const Tensor> outputs);
+                         const Judging& judging, std::vector<Tensor> outputs);
 CaseOutcome run_case(const Operator& op, const Case& one, const Judging& judging);
 
 // Whether the two are the same mistake, whatever their numbers.

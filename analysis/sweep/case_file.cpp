@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "hostcore/input_error.h"
+#include "operator/formats.h"
 #include "tensors/element.h"
 #include "tensors/tensor_file.h"
 #include "text/json_file.h"
@@ -24,7 +25,9 @@ Json variants_of(const Json& field, int depth) {
 }
 
 constexpr std::pair<const char*, int> kVaryingFields[] = {
-    {"type", 0}, {"shape", 1}, {"typical_shape", 1}, {"value_range", 1}, {"data_distribute", 0}};
+    {"type", 0},        {"shape", 1},           {"typical_shape", 1},
+    {"value_range", 1}, {"data_distribute", 0}, {"format", 0},
+    {"ori_shape", 1}};
 
 std::size_t count_variants(const Json& description) {
   std::size_t count = 1;
@@ -43,10 +46,12 @@ Json pick_variant(Json tensor, std::size_t variant, std::size_t count) {
   for (const auto& [key, depth] : kVaryingFields) {
     if (!tensor.contains(key)) continue;
     const Json all = variants_of(tensor[key], depth);
-    if (all.size() != 1 && all.size() != count)
+    const bool is_one =
+        !all.empty() && std::count(all.begin(), all.end(), all[0]) == std::ssize(all);
+    if (!is_one && all.size() != count)
       throw InputError(
           fmt::format("a {} lists {} values, where other fields list {}", key, all.size(), count));
-    tensor[key] = all[all.size() == 1 ? 0 : variant];
+    tensor[key] = all[is_one ? 0 : variant];
   }
   return tensor;
 }
@@ -86,17 +91,27 @@ Tensor given_value(const Json& value, const TensorSpec& spec, const std::filesys
 class CaseReader {
  public:
   CaseReader(const std::string& path, const Operator& op, const Case& given)
-      : folder_(std::filesystem::path(path).parent_path()), op_(op), given_(given) {}
+      : folder_(std::filesystem::path(path).parent_path()),
+        signature_(op.signature()),
+        given_(given) {}
 
   void add(const Json& description, const std::string& name) {
+    if (description.contains("fuzz_impl"))
+      throw InputError("hostcore lacks fuzz_impl; a sweep with no --cases draws shapes itself");
     const std::size_t count = count_variants(description);
     for (std::size_t variant = 0; variant < count; ++variant) {
       Case& one = list.cases.emplace_back(given_);
       one.name = count == 1 ? name : fmt::format("{}_{}", name, variant + 1);
       for (const Json& input : description.at("input_desc"))
         add_input(one, pick_variant(input, variant, count));
+      one.is_expected_to_fail = description.value("expect", "success") == "failed";
+      if (const std::string function = description.value("calc_expect_func_file", "");
+          !function.empty())
+        one.expect_function = folder_ / function;
+      std::size_t outputs = 0;
       for (const Json& output : description.value("output_desc", Json::array())) {
         const Json tensor = pick_variant(output, variant, count);
+        add_format(one, tensor, signature_.outputs, outputs++);
         if (given_.output_shapes.empty()) one.output_shapes.push_back(shape_of(tensor));
         if (!one.output_type && tensor.contains("type"))
           one.output_type = parse_dtype(tensor["type"].get<std::string>());
@@ -119,10 +134,18 @@ class CaseReader {
   CaseList list;
 
  private:
+  static void add_format(Case& one, const Json& tensor, const std::vector<std::string>& names,
+                         std::size_t index) {
+    std::string format = tensor.value("format", "UNDEFINED");
+    if (format == "UNDEFINED" || format == "RESERVED" || index >= names.size()) return;
+    if (project::is_blocked(project::parse_format(format)) && tensor.contains("ori_shape"))
+      format += ":" + to_string(parse_shape(tensor["ori_shape"].dump()));
+    one.formats.try_emplace(names[index], format);
+  }
+
   void add_input(Case& one, const Json& tensor) {
-    const Signature signature = op_.signature();
     const std::size_t index = one.shapes.size();
-    const std::string name = signature.inputs.at(std::min(index, signature.inputs.size() - 1));
+    const std::string name = signature_.inputs.at(std::min(index, signature_.inputs.size() - 1));
     if (tensor.at("type") == "UNDEFINED") {
       one.shapes.push_back({.is_absent = true});
       one.types.push_back(DType::Float32);
@@ -136,13 +159,13 @@ class CaseReader {
     if (tensor.contains("value"))
       one.fixed_inputs[index] = given_value(
           tensor["value"], {one.types.back(), one.shapes.back().at({}).value()}, folder_);
-    if (tensor.value("data_distribute", "uniform") != "uniform" && list.notes.empty())
-      list.notes.emplace_back(
-          "values are uniform over each value_range, whatever data_distribute says");
+    one.values.distributions[index] =
+        parse_distribution(tensor.value("data_distribute", "uniform"));
+    add_format(one, tensor, signature_.inputs, index);
   }
 
   const std::filesystem::path folder_;
-  const Operator& op_;
+  const Signature signature_;
   const Case& given_;
 };
 
@@ -166,6 +189,27 @@ CaseList read_case_file(const std::string& path, const Operator& op, const Case&
   if (reader.list.cases.empty()) throw InputError(path + " has no cases");
   reader.list.keys = op.hints(given.choice).keys;
   return std::move(reader.list);
+}
+
+std::string listed_call_json(const Operator& op, const Case& one, const Problem& problem,
+                             const Plan& plan) {
+  const Signature signature = op.signature();
+  nlohmann::ordered_json call{
+      {"function", one.expect_function},
+      {"tensors", nlohmann::ordered_json::array()},
+      {"attributes", nlohmann::ordered_json::parse(op.attributes_json(problem))}};
+  const auto add = [&](const std::string& name, const TensorSpec& spec) {
+    const std::string format = one.formats.contains(name) ? one.formats.at(name) : "ND";
+    call["tensors"].push_back({{"name", name},
+                               {"shape", spec.shape},
+                               {"dtype", name_of(spec.type)},
+                               {"format", format.substr(0, format.find(':'))}});
+  };
+  for (std::size_t i = 0; i < problem.inputs.size(); ++i)
+    add(tensor_name(signature.inputs, i), problem.inputs[i].value_or(TensorSpec()));
+  for (std::size_t i = 0; i < plan.outputs.size(); ++i)
+    add(tensor_name(signature.outputs, i), plan.outputs[i]);
+  return call.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace hostcore::tools

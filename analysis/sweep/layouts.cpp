@@ -15,6 +15,8 @@ using Axes = std::vector<std::string>;
 constexpr int kRanks[] = {2, 3, 4, 1, 5};  // the likeliest first
 constexpr int kMostPlans = 20'000;
 constexpr int kMostRuns = 60;
+constexpr int kMostReferenceRefusals = 1500;
+constexpr int kMostReadings = 48;
 constexpr int kMostCost = 24;
 
 Axes first_axes(int rank) {
@@ -96,13 +98,14 @@ class LayoutSearch {
           "and give any --attr that has to match. The first refusal: {}",
           op_.name(), first_refusal_));
     }
+    refine();
     // A mistake of the kernel's must not hide by making its rank look unfit. So a mismatch rules
     // out no rank, and an operator that takes one row is always tried on several.
     std::vector<Case> layouts;
     for (const int rank : kRanks) {
       if (rank == best_->rank) {
         layouts.push_back(best_->one);
-      } else if (const auto other = rank <= 4 ? try_guess(rank, best_->kinds) : std::nullopt) {
+      } else if (const auto other = rank <= 4 ? carry_to(rank) : std::nullopt) {
         const bool fits =
             !other->doubt.strays && other->doubt.unused_inputs <= best_->doubt.unused_inputs;
         if (fits || (best_->rank == 1 && rank == 2)) layouts.push_back(other->one);
@@ -134,7 +137,9 @@ class LayoutSearch {
 
   // Tries the guesses whose places add up to `cost`. Repeating the last input's shape is free.
   void try_all(int rank, std::vector<int>& kinds, int cost) {
-    if ((best_ && best_->doubt == Doubt()) || plans_ >= kMostPlans || runs_ >= kMostRuns) return;
+    if ((best_ && best_->doubt == Doubt()) || plans_ >= kMostPlans || runs_ >= kMostRuns ||
+        reference_refusals_ >= kMostReferenceRefusals)
+      return;
     const std::size_t input = kinds.size();
     if (input >= signature_.inputs.size()) {
       std::optional<Guess> guess = cost == 0 ? try_guess(rank, kinds) : std::nullopt;
@@ -153,6 +158,53 @@ class LayoutSearch {
     }
   }
 
+  // With several unlike inputs, the right guess may lie past the runs that try_all has. So the
+  // best one is then changed in one input at a time.
+  void refine() {
+    for (std::size_t input = 1; input < signature_.inputs.size(); ++input) {
+      const std::vector<ShapePattern> all = candidates_for(input, best_->rank);
+      for (int kind = 0; kind < std::ssize(all); ++kind) {
+        if (!best_->doubt.strays && best_->doubt.unused_inputs == 0) return;
+        if (std::ranges::find(all, all[kind]) != all.begin() + kind) continue;
+        std::vector<int> kinds = best_->kinds;
+        kinds[input] = kind;
+        std::optional<Guess> guess = try_guess(best_->rank, kinds);
+        if (guess && guess->doubt < best_->doubt) best_ = std::move(guess);
+      }
+    }
+  }
+
+  // The best guess at another rank. Kinds that are one shape at its own rank may part there: beside
+  // an (N), another (N) may be as long as a row, or have the first input's shape.
+  std::optional<Guess> carry_to(int rank) {
+    std::vector<std::vector<int>> readings{best_->kinds};
+    for (std::size_t input = 1; input < best_->kinds.size(); ++input) {
+      const std::vector<ShapePattern> here = candidates_for(input, best_->rank);
+      const std::vector<ShapePattern> there = candidates_for(input, rank);
+      const int own = best_->kinds[input];
+      std::vector<ShapePattern> known{there[own]};
+      const std::size_t before = readings.size();
+      for (int kind = 0; kind < std::ssize(here); ++kind) {
+        if (here[kind] != here[own] || std::ranges::count(known, there[kind]) != 0) continue;
+        known.push_back(there[kind]);
+        for (std::size_t i = 0; i < before && readings.size() < kMostReadings; ++i) {
+          readings.push_back(readings[i]);
+          readings.back()[input] = kind;
+        }
+      }
+    }
+    std::optional<Guess> found;
+    for (const std::vector<int>& kinds : readings) {
+      std::optional<Guess> guess = try_guess(rank, kinds);
+      if (guess && (!found || guess->doubt < found->doubt)) found = std::move(guess);
+      if (found && found->doubt <= best_->doubt) {
+        best_->kinds = kinds;  // the same shapes, and a better start for the next rank
+        break;
+      }
+    }
+    return found;
+  }
+
   std::optional<Guess> try_guess(int rank, const std::vector<int>& kinds) {
     Case named = given_;
     named.shapes = {{first_axes(rank)}};
@@ -161,17 +213,22 @@ class LayoutSearch {
     for (int which = 0; which < kUsualLengths; ++which) {
       const Case one = with_usual_lengths(named, hints_, which);
       PreparedCase prepared;
+      bool is_planned = false;
       try {
         ++plans_;
         plan_only(op_, one, hints_);
-        ++runs_;
+        is_planned = true;
         prepared = prepare_case(op_, one, judging_);
       } catch (const InputError& error) {
         // What the reference says of a guess that the operator takes tells more.
-        if (first_refusal_.empty() || (runs_ == 1 && !std::exchange(has_planned_, true)))
+        if (first_refusal_.empty() || (is_planned && reference_refusals_ == 0))
           first_refusal_ = error.what();
+        reference_refusals_ += is_planned ? 1 : 0;
+        // Other lengths seldom suit a reference better, but other attributes may.
+        if (is_planned && which != 0) break;
         continue;
       }
+      ++runs_;
       return Guess{one, rank, kinds, doubt_of(one, prepared)};
     }
     return std::nullopt;
@@ -218,7 +275,7 @@ class LayoutSearch {
   const Signature signature_;
   std::optional<Guess> best_;
   std::string first_refusal_;
-  bool has_planned_ = false;
+  int reference_refusals_ = 0;
   int plans_ = 0;
   int runs_ = 0;
 };

@@ -13,6 +13,7 @@
 #include "hostcore/input_error.h"
 #include "observers/coverage.h"
 #include "sweep/case_file.h"
+#include "text/escape.h"
 #include "text/progress_line.h"
 #include "tune/candidates.h"
 
@@ -55,9 +56,17 @@ Sweep::Sweep(const Operator& op, SweepRequest request) : op_(op), request_(std::
   }
   request_.judging.mutes_logs = !request_.only && request_.case_file.empty();
   // Sums of large values lose more to rounding than a comparison should have to allow.
-  if (request_.judging.reference) request_.given.values.float_reach = 2;
+  if (request_.judging.reference || request_.judging.listed_reference)
+    request_.given.values.float_reach = 2;
   if (!request_.case_file.empty()) {
     list_ = read_case_file(request_.case_file, op, request_.given);
+    if (const std::string& name = request_.case_name; !name.empty()) {
+      std::erase_if(list_.cases, [&](const Case& one) { return one.name != name; });
+      if (list_.cases.empty())
+        throw InputError(fmt::format("{} has no case {}", request_.case_file, name));
+    }
+  } else if (!request_.case_name.empty()) {
+    throw InputError("--case picks one of a case list, so give --cases too");
   } else if (request_.only) {
     list_.cases = {request_.given};
   } else {
@@ -66,6 +75,13 @@ Sweep::Sweep(const Operator& op, SweepRequest request) : op_(op), request_(std::
 }
 
 std::string Sweep::command_for(const Case& one) const {
+  // Options cannot say all that a list does.
+  if (!request_.case_file.empty()) {
+    const std::string given = options_of(request_.given);
+    return fmt::format("{} --cases {} --case {}{}{}{}", request_.command_start,
+                       escape_shell(request_.case_file), escape_shell(one.name),
+                       given.empty() ? "" : " ", given, request_.command_end);
+  }
   return fmt::format("{} --only {}{}", request_.command_start, options_of(one),
                      request_.command_end);
 }
@@ -73,8 +89,13 @@ std::string Sweep::command_for(const Case& one) const {
 CaseOutcome Sweep::run(std::size_t index) const {
   const Case& one = list_.cases.at(index);
   CaseOutcome outcome = run_case(op_, one, request_.judging);
+  if (request_.case_file.empty() || outcome.has_reference_failed()) return outcome;
+  if (one.is_expected_to_fail) {
+    if (!outcome.refusal.empty() || outcome.has_error()) return {};
+    outcome.refusal = one.name + " is expected to fail, but passes";
+  }
   // Whoever lists a case expects it to run.
-  if (!request_.case_file.empty() && !outcome.refusal.empty()) {
+  if (!outcome.refusal.empty()) {
     outcome.findings = {{.id = FaultId::ParameterRange,
                          .message = std::exchange(outcome.refusal, {}),
                          .kernel = op_.name()}};
@@ -165,7 +186,9 @@ void Sweep::find_lines_never_run(SweepReport& report) const {
       return;  // an operator that is already built has no lines to measure
     }
     quiet.reference = request_.judging.reference;
-    if (quiet.reference && std::ranges::count(prepared.plan.is_shape_assumed, true) != 0)
+    quiet.listed_reference = request_.judging.listed_reference;
+    if (quiet.has_reference_for(one) &&
+        std::ranges::count(prepared.plan.is_shape_assumed, true) != 0)
       prepared = prepare_case(op_, one, quiet);
     (void)op_.run(prepared.plan, prepared.problem.values, allocate_outputs(prepared.plan),
                   {.mode = Mode::Exact, .threads = 1});
@@ -188,6 +211,10 @@ SweepReport Sweep::conclude(std::vector<CaseOutcome> outcomes) const {
     throw InputError((report.outcomes.size() == 1 ? "" : "no case can run; the first: ") +
                      report.outcomes.at(0).refusal);
   }
+  const auto failure = std::ranges::find_if(report.outcomes, &CaseOutcome::has_reference_failed);
+  if (std::cmp_equal(std::ranges::count_if(report.outcomes, &CaseOutcome::has_reference_failed),
+                     report.ran))
+    throw InputError(failure->findings[0].message);
   for (const std::uint64_t key : list_.keys) {
     if (!report.cases_by_key.contains(key)) report.keys_never_run.push_back(key);
   }

@@ -10,6 +10,7 @@ struct SweepRequest {
   Case given;  // what it leaves open is varied
   AllowedLengths allowed;
   std::string case_file;  // if set, its cases run, and nothing is varied
+  std::string case_name;  // if set, only the case of that name among them
   bool only = false;      // likewise, with just the case given
   Judging judging;
   std::uint32_t threads = 0;  // 0 for every core

@@ -1,6 +1,7 @@
 #include "tensors/generate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <strings.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
@@ -82,7 +83,62 @@ std::pair<double, double> range_for(DType type, const GenerateOptions& options) 
   return {least, most};
 }
 
+// A place in [0, 1] for element `index`. The peaked shapes are centred.
+double draw_place(Distribution distribution, std::uint64_t seed, std::uint64_t index) {
+  const auto uniform = [&](std::uint64_t draw) {
+    return static_cast<double>(random_word(seed + draw * 0x2545F4914F6CDD1D, index) >> 11) *
+           0x1p-53;
+  };
+  switch (distribution) {
+    case Distribution::Normal: {  // the range is three deviations either way
+      double sum = 0;
+      for (std::uint64_t draw = 0; draw < 12; ++draw) sum += uniform(draw);
+      return 0.5 + (sum - 6) / 6;
+    }
+    case Distribution::Beta:  // Beta(2, 2) is the median of three
+      return std::clamp(uniform(0), std::min(uniform(1), uniform(2)),
+                        std::max(uniform(1), uniform(2)));
+    case Distribution::Laplace:  // six scales either way
+      return 0.5 + std::log((1 - uniform(0)) / (1 - uniform(1))) / 12;
+    case Distribution::Triangular:
+      return (uniform(0) + uniform(1)) / 2;
+    default:
+      return uniform(0);
+  }
+}
+
+double activate(Distribution distribution, double value) {
+  if (distribution == Distribution::Relu) return std::max(value, 0.0);
+  if (distribution == Distribution::Sigmoid) return 1 / (1 + std::exp(-value));
+  return distribution == Distribution::Tanh ? std::tanh(value) : value;
+}
+
+// Along the last axis.
+void take_softmax(const Tensor& tensor) {
+  const DType type = tensor.spec.type;
+  if (tensor.spec.elements() == 0) return;
+  std::vector<double> row(tensor.spec.shape.empty() ? 1 : tensor.spec.shape.back());
+  for (std::uint64_t start = 0; start < tensor.spec.elements(); start += row.size()) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      row[i] = value_of(type, load_bits(type, tensor.data, start + i));
+    const double greatest = std::ranges::max(row);
+    double sum = 0;
+    for (double& value : row) sum += value = std::exp(value - greatest);
+    for (std::size_t i = 0; i < row.size(); ++i)
+      store_bits(type, tensor.data, start + i, bits_nearest(type, row[i] / sum));
+  }
+}
+
 }  // namespace
+
+Distribution parse_distribution(const std::string& name) {
+  constexpr const char* kNames[] = {"uniform", "normal",  "beta",    "laplace", "triangular",
+                                    "relu",    "sigmoid", "softmax", "tanh"};
+  for (std::size_t i = 0; i < std::size(kNames); ++i) {
+    if (strcasecmp(name.c_str(), kNames[i]) == 0) return static_cast<Distribution>(i);
+  }
+  throw InputError(fmt::format("unknown distribution '{}'; use {}", name, fmt::join(kNames, ", ")));
+}
 
 Edges parse_edges(std::string_view name) {
   if (name == "none") return Edges::None;
@@ -102,12 +158,15 @@ Tensor generate_tensor(const TensorSpec& spec, const GenerateOptions& options,
   tbb::parallel_for(std::uint64_t{0}, divide_up(count, kChunk), [&](std::uint64_t chunk) {
     const auto [least, most] = range;
     for (std::uint64_t i = chunk * kChunk; i < std::min(count, (chunk + 1) * kChunk); ++i) {
-      const double unit = static_cast<double>(random_word(seed, i) >> 11) * 0x1p-53;
+      const double unit = draw_place(options.distribution, seed, i);
       const double value = is_float(type) ? least * (1 - unit) + most * unit
                                           : least + std::floor((most - least + 1) * unit);
-      store_bits(type, tensor.data, i, bits_nearest(type, std::clamp(value, least, most)));
+      store_bits(
+          type, tensor.data, i,
+          bits_nearest(type, activate(options.distribution, std::clamp(value, least, most))));
     }
   });
+  if (options.distribution == Distribution::Softmax) take_softmax(tensor);
   plant_edges(tensor, options.edges, ~seed);
   return tensor;
 }

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import ml_dtypes
@@ -14,8 +15,8 @@ import numpy as np
 
 from . import _native, _reference
 from ._compare import describe_criterion
-from ._errors import Finding
-from ._operators import Operator, OperatorLike, as_operator
+from ._errors import Finding, InputError
+from ._operators import Operator, OperatorLike, _with_options, as_operator
 from ._problem import Attributes, Shapes, describe
 from ._spread import run_all
 
@@ -64,15 +65,20 @@ def _as_array(data: bytes, dtype: str, shape: list[int]) -> Any:
 
 
 def _call_reference(
-    function: Callable[..., Any], inputs: Sequence[Any], attributes: str
-) -> list[Any] | str:
+    function: Callable[..., Any] | None, inputs: Sequence[Any], attributes: str
+) -> list[Any] | tuple[str, bool]:
     arrays = [each and _as_array(*each) for each in inputs]
     try:
         return _reference.call(function, arrays, attributes)
     except Exception as error:
         # The first frame is this one.
         trace = error.__traceback__
-        return _reference.describe_error(error.with_traceback(trace and trace.tb_next))
+        text = _reference.describe_error(error.with_traceback(trace and trace.tb_next))
+        return text, _reference.declines(error)
+
+
+def _names_functions(cases: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(cases) and b'"calc_expect_func_file"' in Path(cases).read_bytes()
 
 
 def make_recipe(
@@ -108,10 +114,14 @@ def make_recipe(
         file = getattr(getattr(reference, "__code__", None), "co_filename", "FILE.py")
         switches += f" --reference {shlex.quote(file)}"
     by_input = ranges if isinstance(ranges, Mapping) else {"": ranges} if ranges else {}
+    compares = reference is not None or (cases is not None and _names_functions(cases))
+    if criteria and not compares:
+        raise InputError("criteria judge the outputs against a reference, so give one")
     request = {
         "problem": describe(shape, dtype, attrs, out_dtype, out_shape),
-        "options": options,
+        "options": _with_options(options),
         "reference": reference and partial(_call_reference, reference),
+        "listed_reference": partial(_call_reference, None) if compares else None,
         "criteria": {name: describe_criterion(**each) for name, each in by_output.items()},
         "case_file": "" if cases is None else os.path.abspath(cases),
         "dims": {
@@ -125,7 +135,7 @@ def make_recipe(
         "suppress": suppress,
         "lines": bool(lines),
         "command_start": shlex.join(
-            ["hostcore", "test" if reference else "check", operator.source, *operator.flags]
+            ["hostcore", "test" if compares else "check", operator.source, *operator.flags]
         ),
         "command_end": switches,
     }

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from . import _native
 from ._errors import InputError
-from ._operators import Operator, OperatorLike, as_operator
+from ._operators import Operator, OperatorLike, _with_options, as_operator
 from ._problem import Attributes, Problem, Shapes, describe
 from ._spread import run_all
 
@@ -77,6 +77,7 @@ def tune(
     axes = {name: _texts(values) for name, values in (vary or {}).items()}
     operator = as_operator(op)
     attrs, options = operator.signature.take_attributes({**options, "attrs": attrs})
+    options = _with_options(options)
     recipe = _Recipe(
         operator, describe(shape, dtype, attrs, out_dtype, out_shape), options, target, axes
     )

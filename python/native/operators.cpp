@@ -105,7 +105,17 @@ nb::list run_operator(const tools::Operator& op, const nb::list& inputs, const n
         output_for(out, spec, inputs.size() != 0 ? nb::object(inputs[0]) : nb::none(), true));
     results.append(out);
   }
-  report(interruptible([&] { return op.run(plan, problem.values, outputs, options.run); }));
+  if (outs.size() != 0) {
+    report(interruptible([&] { return op.run(plan, problem.values, outputs, options.run); }));
+    return results;
+  }
+  report(
+      interruptible([&] { return op.run_and_trim(plan, problem.values, outputs, options.run); }));
+  for (const std::size_t i : plan.computed_shapes) {
+    const nb::object flat = results[i].attr("reshape")(-1);
+    const nb::object kept = flat[nb::slice(outputs[i].spec.elements())];
+    results[i] = kept.attr("reshape")(outputs[i].spec.shape);
+  }
   return results;
 }
 

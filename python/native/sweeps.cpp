@@ -44,7 +44,8 @@ CaseOutcome outcome_of(const OutcomeRow& row) {
 }
 
 // `call` is from _check.py, and the Python object of the sweep keeps it alive. It takes each input
-// as its bytes, dtype and shape, and gives arrays, or else the text of an error.
+// as its bytes, dtype and shape, and gives arrays, or else the text of an error and whether it
+// declines the case.
 Reference reference_of(nb::handle call) {
   return [call](const Problem& problem, const std::string& attributes) {
     const nb::gil_scoped_acquire locked;
@@ -57,8 +58,11 @@ Reference reference_of(nb::handle call) {
                                                     name_of(input.spec.type), input.spec.shape)));
     }
     const nb::object result = call(inputs, attributes);
-    if (nb::isinstance<nb::str>(result))
-      throw InputError("the reference " + nb::cast<std::string>(result));
+    if (nb::isinstance<nb::tuple>(result)) {
+      const auto [text, declines] = nb::cast<std::pair<std::string, bool>>(result);
+      if (declines) throw InputError("the reference " + text);
+      throw ReferenceError("the reference " + text);
+    }
     std::vector<std::optional<Tensor>> outputs;
     for (const nb::handle array : result) {
       outputs.emplace_back();
@@ -72,6 +76,8 @@ Reference reference_of(nb::handle call) {
 // From the dict that _check.py makes.
 SweepRequest request_of(const nb::dict& given) {
   const Options options = read_options(nb::cast<nb::dict>(given["options"]));
+  if (options.run.mode.value_or(Mode::Check) != Mode::Check)
+    throw InputError("a sweep always runs under the checker, so leave out mode");
   SweepRequest request{
       .given = {.choice = options.choice},
       .allowed = nb::cast<AllowedLengths>(given["dims"]),
@@ -103,6 +109,8 @@ SweepRequest request_of(const nb::dict& given) {
         criterion_of(nb::cast<nb::dict>(criterion));
   if (const nb::object call = given["reference"]; !call.is_none())
     request.judging.reference = reference_of(call);
+  if (const nb::object call = given["listed_reference"]; !call.is_none())
+    request.judging.listed_reference = reference_of(call);
   return request;
 }
 

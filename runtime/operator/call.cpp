@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 
+#include "operator/formats.h"
 #include "operator/text.h"
 
 namespace hostcore::project {
@@ -26,7 +27,7 @@ gert::Tensor to_tensor(const Operand& operand) {
   for (const std::int64_t length : operand.logical_shape.value_or(operand.shape.value_or(Dims())))
     tensor.MutableOriginShape().AppendDim(length);
   tensor.SetDataType(operand.type);
-  tensor.SetOriginFormat(operand.format);
+  tensor.SetOriginFormat(operand.logical_shape ? unblocked(operand.format) : operand.format);
   tensor.SetStorageFormat(operand.format);
   tensor.values = operand.values;
   return tensor;

@@ -104,22 +104,31 @@ std::vector<Combination> HostOperator::combinations(const Chip& chip) const {
       all[column].formats.push_back(entry(parameter.formats, column, ge::FORMAT_ND));
     }
   }
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    if (!parameters[i].types_stand_alone) continue;
-    if (all.size() * parameters[i].types.size() > kMostCombinations)
-      refuse(definition_.type, " has more than ", kMostCombinations, " combinations of types");
+  // A list that stands alone multiplies the combinations.
+  const auto cross = [&](auto member, std::size_t place, const auto& list) {
+    if (list.size() < 2) return;
+    if (all.size() * list.size() > kMostCombinations)
+      refuse(definition_.type, " has more than ", kMostCombinations,
+             " combinations of types and formats");
     for (Combination combination : std::exchange(all, {})) {
-      for (const ge::DataType type : parameters[i].types) {
-        combination.types[i] = type;
+      for (const auto item : list) {
+        (combination.*member)[place] = item;
         all.push_back(combination);
       }
     }
-  }
+  };
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const auto leader = std::ranges::find(parameters, parameters[i].type_follows, &Parameter::name);
-    if (leader == parameters.end()) continue;
-    for (Combination& combination : all)
-      combination.types[i] = combination.types[leader - parameters.begin()];
+    if (parameters[i].types_stand_alone) cross(&Combination::types, i, parameters[i].types);
+    if (parameters[i].formats_stand_alone) cross(&Combination::formats, i, parameters[i].formats);
+  }
+  const auto follow = [&](auto member, std::size_t place, const auto& name) {
+    const auto leader = std::ranges::find(parameters, name, &Parameter::name);
+    if (leader == parameters.end()) return;
+    for (Combination& one : all) (one.*member)[place] = (one.*member)[leader - parameters.begin()];
+  };
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    follow(&Combination::types, i, parameters[i].type_follows);
+    follow(&Combination::formats, i, parameters[i].format_follows);
   }
   return all;
 }

@@ -96,9 +96,16 @@ void HostOperator::choose_combination(Call& call) const {
     return operand.type == ge::DT_UNDEFINED || operand.type == one.types[place];
   };
   if (!narrow(left, call, has_type)) refuse_types(definition_.type, call, left);
-  narrow(left, call, [](const Operand& operand, const Combination& one, std::size_t place) {
-    return operand.format == one.formats[place];
-  });
+  // ND is also what a tensor has when nobody said, so the others choose first.
+  for (const bool is_nd : {false, true}) {
+    for_each_operand(call, [&](const Operand& operand, std::size_t place) {
+      const auto differs = [&](const Combination& one) {
+        return one.formats[place] != operand.format;
+      };
+      if ((operand.format == ge::FORMAT_ND) == is_nd && !std::ranges::all_of(left, differs))
+        std::erase_if(left, differs);
+    });
+  }
 
   // The OpDef outranks InferDataType, which is often the template's copy of the first input's type.
   if (left.size() > 1 && definition_.functions.infer_type != nullptr) {
@@ -162,18 +169,20 @@ void HostOperator::infer_shapes(Call& call) const {
   std::size_t index = 0;
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     const std::string& name = definition_.outputs[i].name;
+    // Such a shape is only room for the result, and too little of it is a fault.
+    const bool is_bound = definition_.outputs[i].shape_depends_on_compute;
     for (std::size_t k = 0; k < call.outputs[i].size(); ++k, ++index) {
       std::optional<Dims>& shape = call.outputs[i][k].shape;
       if (shape) continue;
       if (context.output_was_asked_for[index]) {
         shape = dims_of(view.node.outputs.tensors[index].GetOriginShape());
       } else if ((shape = shape_of_input(0, k))) {
-        call.outputs[i][k].is_guess = true;
+        call.outputs[i][k].is_guess = !is_bound;
       } else {
         refuse(definition_.type, " infers no shape for ", name, remedy);
       }
       if (!is_concrete(*shape)) refuse(what, " gives ", name, " (", listed(*shape), ")", remedy);
-      call.outputs[i][k].copies_first_shape = shape == shape_of_input(0, k);
+      call.outputs[i][k].copies_first_shape = !is_bound && shape == shape_of_input(0, k);
     }
   }
 }

@@ -80,7 +80,7 @@ std::string describe(const FailureSites& sites) {
 }  // namespace
 
 Tiled HostOperator::tile(Call& call) const {
-  if (has_no_work(call)) return {.has_no_work = true};
+  if (!definition_.runs_for_empty_outputs && has_no_work(call)) return {.has_no_work = true};
   const Functions& functions = definition_.functions;
   const std::string what = definition_.type + "'s tiling function";
   if (functions.tiling == nullptr)

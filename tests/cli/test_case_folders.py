@@ -1,6 +1,7 @@
 """References, case lists and case folders, on the built-ins."""
 
 import json
+import shlex
 import shutil
 import sys
 from xml.etree import ElementTree
@@ -70,6 +71,77 @@ def test_a_mismatch_shrinks_along_a_named_dimension(hostcore, tmp_path):
 def test_a_broken_reference_is_refused_with_its_cause(hostcore, tmp_path, source, cause):
     (tmp_path / "bad.py").write_text(source)
     assert cause in hostcore.refuses("test", "add", "--reference", "bad.py", "--shape", 8, "--only")
+
+
+def test_a_reference_that_raises_fails_the_case_unless_it_declines(hostcore, tmp_path):
+    command = ["test", "add", "--reference", "some.py", "--shape", "N", "--dim", "N=4,9,50"]
+    command += ["--dtype", "float32"]
+    for error, status in (("ValueError", 1), ("NotImplementedError", 1), ("SkipTest", 0)):
+        (tmp_path / "some.py").write_text(
+            "from unittest import SkipTest\ndef reference(x, y):\n"
+            f"    if x.size > 4: raise {error}('too long')\n    return x + y\n"
+        )
+        result = hostcore(*command)
+        assert result.returncode == status
+        assert f"raises {error} at some.py:3: too long" in result.stdout + result.stderr
+        assert ("--only --shape 9 " in result.stderr) == (status == 1)
+
+
+def test_a_case_list_brings_its_own_functions(hostcore, tmp_path):
+    (tmp_path / "st").mkdir()
+    (tmp_path / "st/sums.py").write_text(
+        "def calc_expect_func(y, x, z):\n"
+        "    return [(x['value'] + y['value']).astype(z['dtype']).reshape(z['shape'])]\n"
+        "def renamed(a, b, out):\n    return [a['value'] + b['value']]\n"
+        "def wrong(x, y):\n    return [x['value'] - y['value']]\n"
+    )
+    cases = [
+        CASES[1] | {"case_name": name or "usual", "calc_expect_func_file": f"sums.py{name}"}
+        for name in ("", ":renamed", ":wrong")
+    ]
+    (tmp_path / "st/cases.json").write_text(json.dumps(cases))
+    listed = ["add", "--cases", "st/cases.json"]
+    result = hostcore("test", *listed)
+    assert (result.returncode, "4 of 6 cases pass" in result.stdout) == (1, True)
+    rerun = shlex.split(result.stderr.split("smallest: hostcore ")[1].splitlines()[0])
+    assert "0 of 1 cases pass\n  failed: :wrong_1" in hostcore(*rerun).stdout
+    hostcore.succeeds("test", *listed, "--reference", "sum.py")
+    hostcore.succeeds("gen", *listed)
+    assert np.fromfile(":wrong_2/output/golden.bin", np.float32).tolist() == [-9, -18]
+    assert "give --reference" in hostcore.refuses("test", "add", "--cases", "cases.json")
+
+
+def test_a_case_that_is_expected_to_fail_has_to(hostcore, tmp_path):
+    for inputs, status in (([tensor([2]), tensor([3])], 0), ([tensor([2])] * 2, 1)):
+        (tmp_path / "bad.json").write_text(json.dumps({"expect": "failed", "input_desc": inputs}))
+        assert hostcore("check", "add", "--cases", "bad.json").returncode == status
+
+
+def test_listed_values_have_their_distribution(hostcore, tmp_path):
+    deviations = {"uniform": 6 / 12**0.5, "normal": 1, "beta": 6 / 20**0.5}
+    deviations |= {"triangular": 6 / 24**0.5, "laplace": 0.5 * 2**0.5}
+    names = [*deviations, "relu", "sigmoid", "tanh", "softmax"]
+    x = {"type": "float", "shape": [200, 100], "value_range": [-2, 4], "data_distribute": names}
+    (tmp_path / "all.json").write_text(json.dumps({"case_name": "c", "input_desc": [x]}))
+    hostcore.succeeds("gen", "ceil", "--cases", "all.json", "--edges", "none", "--npy")
+    values = {name: np.load(f"c_{n}/input/input_x.npy") for n, name in enumerate(names, 1)}
+    for name, deviation in deviations.items():
+        assert values[name].min() >= -2 and values[name].max() <= 4
+        assert (values[name].mean(), values[name].std()) == pytest.approx((1, deviation), rel=0.04)
+    uniform = values["uniform"].astype(np.float64)
+    for name, expected in (
+        ("relu", np.maximum(uniform, 0)),
+        ("sigmoid", 1 / (1 + np.exp(-uniform))),
+        ("tanh", np.tanh(uniform)),
+        ("softmax", np.exp(uniform) / np.exp(uniform).sum(-1, keepdims=True)),
+    ):
+        np.testing.assert_allclose(values[name], expected, rtol=1e-6)
+
+
+def test_gen_refuses_a_kernels_options_where_none_runs(hostcore):
+    for option in (["--mode", "fast"], ["--fail-on-warnings"]):
+        error = hostcore.refuses("gen", "add", "--shape", 8, "--reference", "sum.py", *option)
+        assert f"leave out {option[0]}" in error
 
 
 def test_a_broken_case_list_names_the_case(hostcore, tmp_path):

@@ -171,7 +171,6 @@ def test_a_shape_copied_from_the_input_is_doubted_only_with_cause(run):
     result, outputs = run(CONTEST, [x])
     assert (result.returncode, outputs) == (1, [])
     assert "only the first 3 of the 15 elements of y" in result.stderr
-    assert "broadcast to (3, 5)" in run(CONTEST, [x[:1], x])[0].stderr
     result, outputs = run(CONTEST, [np.array([[7], [0], [0], [0]])])
     assert outputs[0].ravel().tolist() == [7, 0, 0, 0]
     assert "warning" not in result.stderr

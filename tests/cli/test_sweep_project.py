@@ -167,3 +167,12 @@ def test_gdb_stops_on_a_core_and_at_a_finding_and_shows_tensors(hostcore, wrong)
         result.stdout
     )
     assert "$1 = 1" in result.stdout
+
+
+def test_a_weight_with_no_telling_name_is_still_swept_on_many_rows(hostcore, tmp_path):
+    # The tiling function now takes a longer weight too, so one row fits with all shapes alike.
+    project = shutil.copytree(EXAMPLE, tmp_path / "project")
+    host = project / "op_host/add_rms_norm.cpp"
+    host.write_text(host.read_text().replace('"gamma"', '"p"').replace("!= columns", "< columns"))
+    fixed = ["--dim", "N=8", "--cores", 2, "--ub", 65536, "--no-lines"]
+    assert "p (N), at rank 1, 2, 3, 4" in hostcore.succeeds("check", project, *fixed)

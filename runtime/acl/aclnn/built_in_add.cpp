@@ -1,9 +1,13 @@
 #include "acl/aclnn/built_in_add.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "acl/aclnn/view.h"
 #include "hostcore/half.h"
+#include "operator/formats.h"
 
 namespace hostcore::project {
 namespace {
@@ -11,12 +15,25 @@ namespace {
 struct Addition {
   aclTensor self, other, out;  // all of the output's shape
   aclScalar alpha;
-  void (*compute)(const Addition&);
+  void (*compute)(const Addition&, bool saturates);
 };
+
+template <class T>
+float saturated(float sum) {
+  const float most = std::is_same_v<T, Half>       ? 65504.0F
+                     : std::is_same_v<T, BFloat16> ? 0x1.FEp127F
+                                                   : std::numeric_limits<float>::max();
+  return std::isnan(sum) ? 0 : std::clamp(sum, -most, most);
+}
+
+template <class T>
+std::uint64_t saturated(std::uint64_t sum) {
+  return sum;
+}
 
 // Floats are added as float, and integers wrap.
 template <class T, class Wide, ge::DataType kWide>
-void add_as(const Addition& call) {
+void add_as(const Addition& call, bool saturates) {
   Wide alpha{};
   std::memcpy(&alpha, convert_scalars({call.alpha}, kWide).data(), sizeof(alpha));
   const DenseView self(call.self, "self"), other(call.other, "other");
@@ -24,8 +41,9 @@ void add_as(const Addition& call) {
   const auto values = [](const DenseView& view) { return static_cast<T*>(view.memory().data); };
   const std::uint64_t count = Operand{call.out.type, call.out.shape}.elements();
   for (std::uint64_t i = 0; i < count; ++i) {
-    values(out)[i] = static_cast<T>(static_cast<Wide>(values(self)[i]) +
-                                    alpha * static_cast<Wide>(values(other)[i]));
+    const Wide sum =
+        static_cast<Wide>(values(self)[i]) + alpha * static_cast<Wide>(values(other)[i]);
+    values(out)[i] = static_cast<T>(saturates ? saturated<T>(sum) : sum);
   }
   out.write_back();
 }
@@ -54,7 +72,7 @@ decltype(Addition::compute) addition_of(ge::DataType type) {
 
 aclTensor broadcast(const aclTensor* handle, const char* name, const aclTensor& out) {
   aclTensor tensor = *Handles<aclTensor>::find(handle, name);
-  if (tensor.type != out.type || tensor.format == ge::FORMAT_FRACTAL_NZ)
+  if (tensor.type != out.type || is_blocked(tensor.format))
     refuse("hostcore's aclnnAdd takes tensors of one type in a plain format, unlike ", name);
   DenseView::check(tensor, name);
   bool fits = tensor.shape.size() <= out.shape.size();
@@ -94,8 +112,8 @@ aclnnStatus run_add(aclOpExecutor* executor, aclrtStream stream) {
     const auto call =
         Handles<Addition>::find(reinterpret_cast<Addition*>(executor), "the executor");
     Handles<Addition>::remove(call.get());
-    queued = acl::enqueue(stream, [call](const RunOptions& /*options*/) {
-      call->compute(*call);
+    queued = acl::enqueue(stream, [call](const RunOptions& options) {
+      call->compute(*call, options.saturate || chip_in_use().always_saturates());
       return LaunchResult{};
     });
   });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "operator/formats.h"
+
 namespace hostcore::project {
 
 Dims dense_strides(const Dims& shape) {
@@ -100,9 +102,8 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
     if (describe(type).bits == 0)
       refuse("aclCreateTensor cannot make the data type ", static_cast<int>(type));
     // A blocked format has more axes than its view, and the kernel gets all of its padded blocks.
-    const bool is_blocked = format == ACL_FORMAT_FRACTAL_NZ || format == ACL_FORMAT_NC1HWC0 ||
-                            format == ACL_FORMAT_FRACTAL_Z || format == ACL_FORMAT_NDC1HWC0;
-    if (is_blocked && storageDims != nullptr && storageDimsNum >= 4) {
+    if (is_blocked(static_cast<ge::Format>(format)) && storageDims != nullptr &&
+        storageDimsNum >= 4) {
       const Dims blocks = checked_shape(storageDims, storageDimsNum);
       if (blocks != shape) {
         return aclTensor{type,

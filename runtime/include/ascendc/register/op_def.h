@@ -83,6 +83,10 @@ class OpAICoreDef {
     configs.push_back(config.data_for(chip));
     return *this;
   }
+  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launches) {
+    runs_for_empty_outputs = launches;
+    return *this;
+  }
 
   // These concern graph compilation only.
   OpAICoreDef& SetCheckSupport(CheckFunction) { return *this; }
@@ -90,11 +94,11 @@ class OpAICoreDef {
   OpAICoreDef& SetOpSupportInfo(CheckFunction) { return *this; }
   OpAICoreDef& SetOpSpecInfo(CheckFunction) { return *this; }
   OpAICoreDef& SetParamGeneralize(CheckFunction) { return *this; }
-  OpAICoreDef& LaunchWithZeroEleOutputTensors(bool) { return *this; }
 
   // Ours.
   optiling::TilingKernelFunc tiling = nullptr;
   std::vector<hostcore::project::ChipConfig> configs;
+  bool runs_for_empty_outputs = false;
 };
 
 enum class FormatCheckOption { DEFAULT, STRICT };
@@ -142,7 +146,13 @@ class OpDef {
   hostcore::project::Definition hostcore_definition() const {
     hostcore::project::Functions functions = functions_;
     functions.tiling = core_.tiling;
-    return {type_, inputs_.data(), outputs_.data(), attributes_.data(), core_.configs, functions};
+    return {type_,
+            inputs_.data(),
+            outputs_.data(),
+            attributes_.data(),
+            core_.configs,
+            functions,
+            core_.runs_for_empty_outputs};
   }
 
  private:

@@ -61,11 +61,11 @@ class OpParamDef {
     return set(data.formats, std::move(formats));
   }
   OpParamDef& FormatList(std::vector<ge::Format> formats) {
-    if (formats.size() > 1) formats.resize(1);
-    return Format(std::move(formats));
+    return Format(std::move(formats)).set(data.formats_stand_alone, true);
   }
   OpParamDef& Follow(const char* name, FollowType type = FollowType::ALL) {
     if (type == FollowType::ALL || type == FollowType::DTYPE) data.type_follows = name;
+    if (type == FollowType::ALL || type == FollowType::FORMAT) data.format_follows = name;
     if (type == FollowType::ALL || type == FollowType::SHAPE) data.shape_follows = name;
     return *this;
   }

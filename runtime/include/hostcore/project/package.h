@@ -31,8 +31,10 @@ struct Parameter {
   std::vector<ge::DataType> types;
   std::vector<ge::Format> formats;
   bool types_stand_alone = false;
-  AbiString type_follows;   // another parameter's name
-  AbiString shape_follows;  // likewise
+  bool formats_stand_alone = false;
+  AbiString type_follows;    // another parameter's name
+  AbiString format_follows;  // likewise
+  AbiString shape_follows;   // likewise
   bool is_value_dependent = false;
   enum class Scalar : std::uint8_t { No, One, List } scalar = Scalar::No;  // for aclnn
   bool shape_depends_on_compute = false;
@@ -75,6 +77,7 @@ struct Definition {
   std::vector<Attribute> attributes;
   std::vector<ChipConfig> configs;
   Functions functions;
+  bool runs_for_empty_outputs = false;
 };
 
 struct Package {
