@@ -47,7 +47,6 @@ FIXTURES = (
     "tests/cli/kernels/",
     "tests/cli/projects/",
     "tests/toolkit/npu/",
-    "examples/builtin_operators/op_kernel/ceil.cpp",  # its entry has a C library function's name
 )
 # PyTorch's headers are slow to read, so this folder is checked as it is built: in one piece.
 BACKEND = "toolkit/torch_npu/backend/"
