@@ -9,8 +9,8 @@ venv=build/venv
 
 install_python_packages() {
   [[ -x $venv/bin/pip ]] || python3 -m venv $venv
-  $venv/bin/python -c 'import importlib.util, sys
-sys.exit(not all(importlib.util.find_spec(name.replace("-", "_")) for name in sys.argv[1:]))' "$@" && return
+  $venv/bin/python -c 'import importlib.metadata, sys
+for name in sys.argv[1:]: importlib.metadata.version(name)' "$@" 2>/dev/null && return
   echo "Installing into $venv: $*"
   $venv/bin/pip install -q --disable-pip-version-check "$@"
 }
@@ -53,16 +53,16 @@ case ${1:-} in
     $venv/bin/python benchmarks/report.py --build $build "${@:2}"
     ;;
   wheel)
-    install_dependencies test
-    install_python_packages nanobind scikit-build-core auditwheel
-    packaging/manylinux-wheel $venv/bin/python
+    install_dependencies ${2:+build} test
+    install_python_packages nanobind scikit-build-core auditwheel patchelf
+    packaging/manylinux-wheel $venv/bin/python "${@:2}"
     ;;
   packages)
     install_dependencies build test bench
     ((${#@} == 1)) || install_system_packages "${@:2}"
     ;;
   *)
-    echo "usage: ./build.sh build | demo | test | test-slow | bench | wheel | packages [more...]" >&2
+    echo "usage: ./build.sh build | demo | test | test-slow | bench | wheel [--system] | packages [more...]" >&2
     exit 2
     ;;
 esac
