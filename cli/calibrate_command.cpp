@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/process.h"
+#include "calibration/families.h"
 #include "calibration/msprof.h"
-#include "calibration/refit.h"
 #include "cli/operator_options.h"
 #include "hostcore/input_error.h"
 #include "text/escape.h"
@@ -70,7 +70,31 @@ Report report_on(const std::vector<Case>& cases, const Calibration& constants) {
   return report;
 }
 
+int fit_afresh() {
+  for (const calibration::Family& family : calibration::published_families()) {
+    ProgressLine progress("fitting", family.plan.passes());
+    const Calibration fitted =
+        calibration::refit(family.cases, family.plan, [&] { progress.advance(); });
+    progress.clear();
+    fmt::print("{:<22}{:>12}{:>12}{:>12}\n", family.name, "start", "fitted", "built in");
+    for (const auto& [name, value] : family.built_in) {
+      const double factor = fitted.factors.contains(name) ? fitted.factors.at(name) : 1;
+      fmt::print("  {:<20}{:>12.5g}{:>12.5g}{:>12.5g}\n", name, value * family.plan.starts.at(name),
+                 value * factor, value);
+    }
+    fmt::print("{}\n", report_on(family.cases, fitted).summary);
+  }
+  return kExitFine;
+}
+
 int calibrate(const Arguments& arguments) {
+  if (arguments.has("--afresh")) {
+    for (const auto& [name, values] : arguments.values) {
+      if (name != "--afresh" && !values.empty())
+        throw InputError("--afresh does not go with " + name);
+    }
+    return fit_afresh();
+  }
   if (arguments.has("OP") != arguments.has("--msprof")) {
     throw InputError("to refit, give both an operator and --msprof FILE with its measured times");
   }
@@ -96,8 +120,9 @@ int calibrate(const Arguments& arguments) {
     return kExitFine;
   }
 
-  ProgressLine progress("fitting", calibration::refit_passes());
-  Calibration constants = calibration::refit(cases, [&] { progress.advance(); });
+  const calibration::FitPlan plan = calibration::plan_for_launches();
+  ProgressLine progress("fitting", plan.passes());
+  Calibration constants = calibration::refit(cases, plan, [&] { progress.advance(); });
   if (op != nullptr) constants.chip = cases[0].chip;
   const Report after = report_on(cases, constants);
   progress.clear();
@@ -124,7 +149,8 @@ std::vector<Option> calibrate_options() {
       join({operator_options(),
             {{"--msprof", Option::Repeated, "FILE", "An op_summary CSV with the operator's times"},
              {"--save", Option::Value, "FILE",
-              "Refit, and write the constants for HOSTCORE_CALIBRATION"}},
+              "Refit, and write the constants for HOSTCORE_CALIBRATION"},
+             {"--afresh", Option::Flag, "", "Repeat the fit that gave the built-in constants"}},
             problem_options(),
             tiling_options()});
   options[0].kind = Option::Value;

@@ -4,7 +4,7 @@
 #include <cmath>
 
 // Least squares on logarithms. A time is nearly a sum of terms that each have one constant, so the
-// slopes are measured once, and only the errors are measured again after each step.
+// slopes are measured once a round, and only the errors are measured again after each step.
 namespace hostcore::tools::calibration {
 namespace {
 
@@ -12,9 +12,7 @@ using Column = std::vector<double>;
 
 constexpr int kSteps = 4;
 constexpr double kNudge = 0.15;
-// A point's error and a constant's change, as logarithms, that are equally surprising.
-constexpr double kLikelyError = 0.06;
-constexpr double kLikelyChange = 0.3;
+constexpr double kLikelyError = 0.06;  // of a point, as a logarithm
 
 Column errors_of(std::span<const Case> cases, const Calibration& calibration) {
   Column errors;
@@ -27,10 +25,13 @@ Column errors_of(std::span<const Case> cases, const Calibration& calibration) {
   return errors;
 }
 
-// Coordinate descent, with a ridge that holds each factor near 1.
-void improve(Column& logs, Column errors, const std::vector<Column>& slopes) {
+// Coordinate descent, with a ridge that holds each constant near its start.
+void improve(Column& logs, Column errors, const std::vector<Column>& slopes, double likely_change) {
   constexpr int kSweeps = 200;
-  const double ridge = std::pow(kLikelyError / kLikelyChange, 2);
+  // The slopes hold only near where they were measured.
+  constexpr double kLongestStep = 0.6;
+  const Column before = logs;
+  const double ridge = std::pow(kLikelyError / likely_change, 2);
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
     for (std::size_t k = 0; k < logs.size(); ++k) {
       double pull = ridge * logs[k];
@@ -40,7 +41,9 @@ void improve(Column& logs, Column errors, const std::vector<Column>& slopes) {
         pull += weight * slopes[k][i] * errors[i];
         stiffness += weight * slopes[k][i] * slopes[k][i];
       }
-      const double change = std::clamp(logs[k] - pull / stiffness, -3.0, 3.0) - logs[k];
+      const double change = std::clamp(logs[k] - pull / stiffness, before[k] - kLongestStep,
+                                       before[k] + kLongestStep) -
+                            logs[k];
       logs[k] += change;
       for (std::size_t i = 0; i < errors.size(); ++i) errors[i] += slopes[k][i] * change;
     }
@@ -49,32 +52,52 @@ void improve(Column& logs, Column errors, const std::vector<Column>& slopes) {
 
 }  // namespace
 
-std::size_t refit_passes() { return timing_constants().size() + kSteps; }
+std::size_t FitPlan::passes() const { return rounds * (starts.size() + kSteps); }
 
-Calibration refit(std::span<const Case> cases, const std::function<void()>& advance) {
-  const auto pass = [&](const Calibration& calibration) {
-    Column errors = errors_of(cases, calibration);
+FitPlan plan_for_launches() {
+  FitPlan plan;
+  for (const char* name :
+       {"launch_ns", "block_start_ns", "dispatch_ns", "call_fetch_ns", "first_touch_ns", "cycle_ns",
+        "queue_call_cycles", "ub_load_cycles", "load_cycles", "store_cycles", "load_gap_cycles",
+        "ragged_row_ns", "line_turn_ns", "miss_price", "l2_load_price", "gm_efficiency",
+        "cube_launch_ns", "cube_cold_price", "matmul_connect_ns"}) {
+    plan.starts[name] = 1;
+  }
+  return plan;
+}
+
+Calibration refit(std::span<const Case> cases, const FitPlan& plan,
+                  const std::function<void()>& advance) {
+  const auto calibration_at = [&](const Column& logs) {
+    Calibration calibration{.factors = plan.starts};
+    auto log = logs.begin();
+    for (auto& [name, factor] : calibration.factors) {
+      factor = std::round(1000 * factor * std::exp(*log++)) / 1000;
+    }
+    std::erase_if(calibration.factors, [](const auto& factor) { return factor.second == 1; });
+    return calibration;
+  };
+  const auto errors_at = [&](const Column& logs) {
+    Column errors = errors_of(cases, calibration_at(logs));
     if (advance) advance();
     return errors;
   };
-  const std::vector<std::string> names = timing_constants();
-  Column errors = pass({});
-  std::vector<Column> slopes;
-  for (const std::string& name : names) {
-    Column& slope = slopes.emplace_back(pass({.factors = {{name, std::exp(kNudge)}}}));
-    for (std::size_t i = 0; i < slope.size(); ++i) slope[i] = (slope[i] - errors[i]) / kNudge;
-  }
-  Column logs(names.size());
-  Calibration fitted;
-  for (int step = 0; step < kSteps; ++step) {
-    if (step != 0) errors = pass(fitted);
-    improve(logs, errors, slopes);
-    for (std::size_t k = 0; k < names.size(); ++k) {
-      fitted.factors[names[k]] = std::round(1000 * std::exp(logs[k])) / 1000;
+  Column logs(plan.starts.size());
+  for (int round = 0; round < plan.rounds; ++round) {
+    Column errors = errors_at(logs);
+    std::vector<Column> slopes;
+    for (std::size_t k = 0; k < logs.size(); ++k) {
+      Column nudged = logs;
+      nudged[k] += kNudge;
+      Column& slope = slopes.emplace_back(errors_at(nudged));
+      for (std::size_t i = 0; i < slope.size(); ++i) slope[i] = (slope[i] - errors[i]) / kNudge;
+    }
+    for (int step = 0; step < kSteps; ++step) {
+      if (step != 0) errors = errors_at(logs);
+      improve(logs, errors, slopes, plan.likely_change);
     }
   }
-  std::erase_if(fitted.factors, [](const auto& factor) { return factor.second == 1; });
-  return fitted;
+  return calibration_at(logs);
 }
 
 }  // namespace hostcore::tools::calibration

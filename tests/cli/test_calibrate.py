@@ -1,7 +1,9 @@
 """hostcore calibrate, on the published cases and on msprof's files."""
 
 import json
+import os
 import re
+import subprocess
 
 import pytest
 
@@ -79,3 +81,25 @@ def test_a_bad_calibration_stops_the_launch(hostcore, tmp_path):
     result = hostcore(*arguments, env={"HOSTCORE_CALIBRATION": tmp_path / "bad.json"})
     assert result.returncode != 0
     assert "the model has no constant speed" in result.stderr
+
+
+@pytest.mark.slow
+def test_a_kernels_own_loops_take_their_published_times(hostcore, tmp_path):
+    # Nanoseconds a turn at 1650 MHz: M1 of docs/timing-model.md, and M3 for the floats.
+    measured = {
+        "one_chain": 3 / 1.65,
+        "eight_chains": 9.5 / 1.65,
+        "cached_load": 8 / 1.65,
+        "uncached_load": 100,
+        "one_float": 21,
+        "five_floats": 21 + 4 * 2.5,
+        "float_division": 34,
+    }
+    source = hostcore.root / "tests/cli/kernels/timed_loops.asc"
+    hostcore.succeeds("cc", source, "-o", tmp_path / "loops")
+    env = os.environ | {"HOSTCORE_PROFILE": "1", "HOSTCORE_CHIP": "Ascend910_9362"}
+    run = subprocess.run([tmp_path / "loops"], env=env, capture_output=True, text=True, check=True)
+    turn_ns = {}
+    for name, us in re.findall(r"(\w+) on .* estimated ([\d.]+) us", run.stderr):
+        turn_ns[name] = float(us) / 2 - turn_ns.get(name, 0)
+    assert turn_ns == pytest.approx(measured, rel=0.2)

@@ -289,6 +289,7 @@ class Copier {
       point.action = in.flags.ends_with('t') ? Action::Below : Action::NotAbove;
       if (in.flags[1] == 'g') std::swap(first, second);
     }
+    if (in.opcode == "icmp" && point.bits == 0) point.bits = 64;  // of pointers, and not of floats
     // A constant factor may be a hash's.
     if (!first.is_local() || !second.is_local()) point.flags |= kData;
     const bool needs_values =

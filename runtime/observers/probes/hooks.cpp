@@ -200,8 +200,12 @@ HOSTCORE_API Mark hostcore_probe_compute(Frame& frame, std::int64_t number, Word
   const Point& point = frame.points[number];
   const Action action = point.action;
   probes.work.operations += action != Action::Cut && action != Action::ExtendSign ? 1 : 0;
-  if (action == Action::Divide || action == Action::Remainder || action == Action::OtherDivision)
-    ++probes.work.divisions;
+  probes.work.on_floats += action == Action::Other && point.bits == 0 ? 1 : 0;
+  // A compiler shifts or multiplies in place of dividing by a constant, and a power of two is
+  // nearly always one once calls are inlined.
+  const bool divides = (action == Action::Divide || action == Action::Remainder) &&
+                       !point.has(kData) && (second & (second - 1)) != 0;
+  probes.work.divisions += divides || action == Action::OtherDivision ? 1 : 0;
   // Nothing happens to small numbers.
   const bool is_small = (first | second) >> (action == Action::Cut ? 7 : 15) == 0 &&
                         point.bits >= 32 && action != Action::ShiftLeft &&

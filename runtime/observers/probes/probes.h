@@ -13,7 +13,9 @@ namespace hostcore {
 // Running totals of what a kernel's own code has done, as written and not as optimised.
 struct ScalarWork {
   std::uint64_t operations = 0;  // arithmetic, comparisons, branches and indexing
-  std::uint64_t divisions = 0;   // which are operations too
+  // Of those, the slow ones.
+  std::uint64_t on_floats = 0;
+  std::uint64_t divisions = 0;
 };
 
 // What the probed variant of a kernel (toolchain/probes) has told of one core. It all stays as it

@@ -24,6 +24,14 @@ std::uint64_t key_of(Signal::Kind kind, std::uint64_t value) {
   return value << 3 | static_cast<std::uint64_t>(kind);
 }
 
+constexpr std::uint64_t kCacheLineBytes = 64;
+
+// Never 0. Tensors start far apart in the scalar unit's cache, wherever the host put them.
+std::uint64_t cache_line_of(GmTraffic::Place place) {
+  constexpr std::uint64_t kTensorStep = (std::uint64_t{1} << 40) + 97;
+  return (place.tensor + 1) * kTensorStep + place.offset / kCacheLineBytes;
+}
+
 }  // namespace
 
 std::uint32_t CoreTimeline::call_at(Site site, const char* name, Pipe pipe) {
@@ -68,10 +76,12 @@ void CoreTimeline::take(TimedStep step) {
 // The kernel's own C++ since the last call is put down to the line that it leads up to.
 void CoreTimeline::take_own_work(Site site) {
   if (probes_.work.operations == work_taken_.operations) return;
-  const double cycles =
-      static_cast<double>(probes_.work.operations - work_taken_.operations) *
-          chip_.operation_cycles +
-      static_cast<double>(probes_.work.divisions - work_taken_.divisions) * chip_.division_cycles;
+  const auto since = [&](std::uint64_t ScalarWork::*count) {
+    return static_cast<double>(probes_.work.*count - work_taken_.*count);
+  };
+  const double cycles = since(&ScalarWork::operations) * chip_.operation_cycles +
+                        since(&ScalarWork::on_floats) * chip_.float_cycles +
+                        since(&ScalarWork::divisions) * chip_.division_cycles;
   work_taken_ = probes_.work;
   take({.call = call_at(site, "", Pipe::S), .issue_ns = chip_.ns(cycles)});
 }
@@ -207,7 +217,6 @@ void CoreTimeline::add_local_scalar(const detail::LocalScalar& access, const cha
 
 void CoreTimeline::add_global_scalar(Core& core, const detail::GlobalScalar& access,
                                      const char* name) {
-  constexpr std::uint64_t kCacheLineBytes = 64;
   const bool stores = access.op == ScalarOp::Store;
   const auto address = reinterpret_cast<std::uintptr_t>(access.place.address);
   const GmTraffic::Place place = traffic_.locate(core, address);
@@ -216,9 +225,7 @@ void CoreTimeline::add_global_scalar(Core& core, const detail::GlobalScalar& acc
   TimedStep step = step_at(access.site, name, Pipe::S, 0);
   step.kind = Kind::Run;
   step.busy.ns = chip_.ns(chip_.gm_scalar_cycles);
-  // Tensors start far apart in the cache, wherever the host put them.
-  constexpr std::uint64_t kTensorStep = (std::uint64_t{1} << 40) + 97;
-  const std::uint64_t line = (place.tensor + 1) * kTensorStep + place.offset / kCacheLineBytes;
+  const std::uint64_t line = cache_line_of(place);
   if (std::exchange(scalar_lines_[line % scalar_lines_.size()], line) != line) {
     step.busy.ns += chip_.ns(chip_.gm_scalar_miss_cycles) + setting_.crowd * chip_.far_core_ns;
     // One miss in a GM line brings the rest of it into L2.
@@ -232,6 +239,21 @@ void CoreTimeline::add_global_scalar(Core& core, const detail::GlobalScalar& acc
   }
   (stores ? record_.bytes_written : record_.bytes_read) += access.bytes;
   lose(step, Loss::Scalars, step.busy.ns);
+  take(step);
+}
+
+// Most of a flush's cost is that the next access misses.
+void CoreTimeline::add_cache_flush(Core& core, const detail::CacheFlush& flush, const char* name) {
+  if (flush.entire_cache) {
+    scalar_lines_.fill(0);
+  } else {
+    const auto address = reinterpret_cast<std::uintptr_t>(flush.place.address);
+    const std::uint64_t line = cache_line_of(traffic_.locate(core, address));
+    std::uint64_t& cached = scalar_lines_[line % scalar_lines_.size()];
+    if (cached == line) cached = 0;
+  }
+  const TimedStep step = step_at(flush.site, name, Pipe::S, chip_.copy_call_cycles);
+  program_.calls[step.call].is_guess = true;
   take(step);
 }
 
@@ -349,6 +371,9 @@ void CoreTimeline::add(Core& core, const AccessPlan& plan) {
   }
   if (const auto* access = plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
     return add_global_scalar(core, *access, plan.name);
+  }
+  if (const auto* flush = plan.as<detail::CacheFlush>(detail::cache_flush_unit)) {
+    return add_cache_flush(core, *flush, plan.name);
   }
   if (plan.repeats == 0 && plan.bytes == 0) {
     if (plan.pipe == Pipe::S) take(step_at(plan.site, plan.name, Pipe::S, 1));

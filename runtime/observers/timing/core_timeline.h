@@ -82,6 +82,7 @@ class CoreTimeline {
   void add_matmul_event(const Core& core, const MatmulEvent& event);
   void add_local_scalar(const detail::LocalScalar& access, const char* name);
   void add_global_scalar(Core& core, const detail::GlobalScalar& access, const char* name);
+  void add_cache_flush(Core& core, const detail::CacheFlush& flush, const char* name);
   void add_to_function(Core& core, const AccessPlan& plan);
   void price_gm_copy(Core& core, const AccessPlan& copy, TimedStep& step);
   void price_vector(const AccessPlan& plan, TimedStep& step);

@@ -149,11 +149,13 @@ CopyCost gm_copy_cost(const ChipTiming& chip, const AccessPlan& copy, std::uint6
     (mix.off_line > 0 && row_bytes >= kLineBytes ? cost.off_line_ns : cost.short_ns) = wasted_ns;
   }
   const double stream_ns = ideal_ns + cost.off_line_ns + cost.short_ns + cost.ragged_ns;
-  const double gap_cycles =
-      copy.from == Memory::L0C ? chip.fixpipe_gap_cycles : chip.copy_gap_cycles;
+  const double gap_cycles = loads                      ? chip.load_gap_cycles
+                            : copy.from == Memory::L0C ? chip.fixpipe_gap_cycles
+                                                       : chip.store_gap_cycles;
   const double trip_ns =
       chip.ns(loads ? chip.load_cycles : chip.store_cycles) + crowd * chip.far_core_ns;
-  const double share = loads ? 1 : chip.store_price_share;
+  // An atomic store has to read its lines first.
+  const double share = loads ? 1 : chip.store_price_share + (copy.atomic ? 1 : 0);
   cost.idle_ns = std::clamp(chip.ns(gap_cycles) - stream_ns, 0.0, 0.9 * trip_ns);
   cost.busy = {stream_ns + cost.idle_ns, cost.line_bytes * share};
   cost.latency = {trip_ns - cost.idle_ns, std::max(chip.in_flight_bytes - cost.line_bytes, 0.0) *

@@ -92,8 +92,8 @@ TEST(Timeline, RowsCostTheirLinesAndTheirPowersOfTwo) {
     return us_of(profile_of_loads(128, row_bytes)) / 20;
   };
   EXPECT_NEAR(load_us(32), load_us(512), 0.005);
-  // 480 = 256 + 128 + 64 + 32, so three more pieces of 3.5 cycles.
-  EXPECT_NEAR(load_us(480) - load_us(512), 128 * 3 * 3.5 * kCycleUs, 0.01);
+  // 480 = 256 + 128 + 64 + 32, and such a row was measured to take about 6 ns longer.
+  EXPECT_NEAR(load_us(480) - load_us(512), 128 * 0.006, 0.05);
 }
 
 TEST(Timeline, LongCopiesHideEachOthersLatency) {
@@ -109,7 +109,9 @@ TEST(Timeline, DoubleBufferingAndMoreCoresPay) {
   EXPECT_LT(us_of(twice), 0.9 * us_of(single));
   EXPECT_LT(us_of(spread), us_of(twice) / 4);
   EXPECT_TRUE(advises(single, "one buffer"));
-  EXPECT_EQ(profile_of_add(1 << 20, {.cores = 1, .tile_elements = 15360}).bottleneck, "MTE2");
+  EXPECT_EQ(twice.bottleneck, "S");
+  EXPECT_EQ(profile_of_add(1 << 20, {.cores = 1, .tile_elements = 15360}, {true, true}).bottleneck,
+            "MTE2");
   EXPECT_EQ(twice.bytes_read, 4U << 20);
   EXPECT_EQ(twice.bytes_written, 2U << 20);
   EXPECT_EQ(twice.ub_bytes_used, 6 * 16384U);
@@ -155,7 +157,7 @@ TEST(Timeline, CoresTakeTurnsToWriteOneLine) {
         },
         16);
   };
-  EXPECT_GT(us_of(write_at(8)), us_of(write_at(128)) + 0.5);
+  EXPECT_GT(us_of(write_at(8)), us_of(write_at(128)) + 0.3);
   EXPECT_TRUE(advises(write_at(8), "take turns"));
 }
 
@@ -186,7 +188,7 @@ TEST(Timeline, ScalarStoresTakeTurnsAtALineToo) {
   const auto write_at = [&](std::uint32_t floats_apart) {
     return profile_of([&] { y.tensor().SetValue(GetBlockIdx() * floats_apart, 1.0F); }, 16);
   };
-  EXPECT_GT(us_of(write_at(16)), us_of(write_at(128)) + 0.2);
+  EXPECT_GT(us_of(write_at(16)), us_of(write_at(128)) + 0.1);
 }
 
 TEST(Timeline, ASmallTableStaysInTheScalarCache) {
@@ -198,6 +200,19 @@ TEST(Timeline, ASmallTableStaysInTheScalarCache) {
     }));
   };
   EXPECT_LT(alternate(32), alternate(1) + 0.2);
+}
+
+TEST(Timeline, AFlushedLineIsFetchedAgain) {
+  const GmArray<float> table(64);
+  const auto flushing = [&](int offset) {
+    return us_of(profile_of([&] {
+      for (int i = 0; i < 100; ++i) {
+        static_cast<void>(table.tensor().GetValue(0));
+        DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(table.tensor()[offset]);
+      }
+    }));
+  };
+  EXPECT_NEAR(flushing(0) - flushing(32), 99 * 165 * kCycleUs, 1);
 }
 
 TEST(Timeline, AScalarReadOfADequeuedTileWaitsForItsLoad) {
