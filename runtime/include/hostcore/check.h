@@ -71,6 +71,19 @@ HOSTCORE_API std::string report_json(AbiSpan<const Fault> findings,
 // The findings as SARIF 2.1.0, which code hosts show on a pull request's lines.
 HOSTCORE_API std::string report_sarif(AbiSpan<const Fault> findings);
 
+// Where AbiSpan is a type of its own, these lead to the library's symbols.
+#if defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE < 11
+inline std::string report_json(AbiSpan<const Fault> findings,
+                               AbiSpan<const LaunchSummary> launches) {
+  extern std::string report_json(std::span<const Fault>, std::span<const LaunchSummary>);
+  return report_json(detail::as_argument(findings), detail::as_argument(launches));
+}
+inline std::string report_sarif(AbiSpan<const Fault> findings) {
+  extern std::string report_sarif(std::span<const Fault>);
+  return report_sarif(detail::as_argument(findings));
+}
+#endif
+
 // For mistakes in host code, such as a bad free or an overlong copy. The fault goes to
 // HOSTCORE_REPORT's file, and under HOSTCORE_MODE=check to standard error; the result says whether
 // it was printed. Thread-safe.

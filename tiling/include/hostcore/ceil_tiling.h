@@ -38,6 +38,16 @@ HOSTCORE_API std::uint32_t plan_scratch(std::uint64_t ub_left, ScratchRange rang
 HOSTCORE_API std::uint32_t elements_per_call(std::uint32_t scratch_bytes,
                                              std::uint32_t element_bytes,
                                              AbiSpan<const ScratchFactor> calls);
+
+// Where AbiSpan is a type of its own, this leads to the library's symbol.
+#if defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE < 11
+inline std::uint32_t elements_per_call(std::uint32_t scratch_bytes, std::uint32_t element_bytes,
+                                       AbiSpan<const ScratchFactor> calls) {
+  extern std::uint32_t elements_per_call(std::uint32_t, std::uint32_t,
+                                         std::span<const ScratchFactor>);
+  return elements_per_call(scratch_bytes, element_bytes, detail::as_argument(calls));
+}
+#endif
 #endif
 
 }  // namespace hostcore
