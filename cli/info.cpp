@@ -90,7 +90,7 @@ void print_wrapped(const Words& names) {
   fmt::print("{}\n", line);
 }
 
-void print_text() {
+void print_set_up() {
   fmt::print("hostcore {}\n\n", HOSTCORE_VERSION);
   std::vector<SetUpItem> items = diagnose_set_up();
   items.push_back({"Instruction set",
@@ -100,19 +100,28 @@ void print_text() {
     fmt::print("{:<18}{}\n", item.topic + ":", item.state);
     if (!item.remedy.empty()) fmt::print("{:<18}! {}\n", "", item.remedy);
   }
-  fmt::print("\n");
+}
+
+void print_chips() {
   constexpr const char* kRow = "{:<16} {:>5} {:>5} {:>7} {:>7} {:>7}\n";
   fmt::print(kRow, "Chip", "Arch", "Cube", "Vector", "UB KiB", "L1 KiB");
   for (const Chip& chip : known_chips()) {
     fmt::print(kRow, chip.name, chip.npu_arch(), chip.cube_cores, chip.vector_cores,
                chip.ub_bytes / 1024, chip.l1_bytes / 1024);
   }
-  fmt::print("\nSupported API:\n");
+}
+
+// The longest part comes first, so that the diagnosis stays on the screen.
+void print_text() {
+  fmt::print("Supported API:\n");
   for (const ApiHeader& group : api_if_readable()) {
     fmt::print("  {}\n", group.header);
     print_wrapped(group.names);
   }
-  fmt::print("\nNot supported: {}\n", joined(kRefused));
+  fmt::print("\nNot supported: {}\n\n", joined(kRefused));
+  print_chips();
+  fmt::print("\n");
+  print_set_up();
 }
 
 int run(const Arguments& arguments) {
