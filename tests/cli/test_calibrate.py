@@ -102,4 +102,5 @@ def test_a_kernels_own_loops_take_their_published_times(hostcore, tmp_path):
     turn_ns = {}
     for name, us in re.findall(r"(\w+) on .* estimated ([\d.]+) us", run.stderr):
         turn_ns[name] = float(us) / 2 - turn_ns.get(name, 0)
+    assert "only API calls are timed" not in run.stderr
     assert turn_ns == pytest.approx(measured, rel=0.2)

@@ -68,7 +68,11 @@ def test_matmul_searches_its_tile_sizes(hostcore):
         result["candidates"][1]["settings"]
     )
     assert {each["status"] for each in result["candidates"]} <= {"verified", "does-not-fit"}
-    assert result["best"]["profile"]["busyShare"]["M"] > 0
+    profile = result["best"]["profile"]
+    assert profile["busyShare"]["M"] > 0
+    assert sum(line["us"] for line in profile["lines"]) == pytest.approx(
+        result["best"]["npuEstimateUs"] - profile["timeUs"]["launch"], rel=0.05
+    )
 
 
 def test_cpu_tuning_measures_with_a_spread_even_on_a_chip_without_data(hostcore):
@@ -209,6 +213,7 @@ def test_a_profile_needs_only_shapes_and_equals_that_of_a_run_on_files(hostcore,
     on_files = hostcore.succeeds("run", "add", *files, "--profile", cwd=tmp_path)
     assert hostcore.succeeds("run", *ADD, "--profile", "--html", "p.html", cwd=tmp_path) == on_files
     assert 'id="timeline"' in (tmp_path / "p.html").read_text()
+    assert "only API calls are timed" in on_files
 
 
 PROBE = """<!doctype html><body><script>

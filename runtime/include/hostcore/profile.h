@@ -136,6 +136,9 @@ struct Profile {
   bool read_skipped_data = false;
   // Some GM is in no known buffer, so its copies were taken to be aligned and never repeated.
   bool has_unknown_gm = false;
+  // The kernel's own arithmetic, loops and raw accesses were timed too. That needs a kernel that
+  // hostcore built with clang.
+  bool counts_own_code = false;
 };
 
 // Whether launches on this chip get an estimate.

@@ -78,6 +78,27 @@ class Explainer {
     const double handed_on = std::min(waiting, other_work);
     add_core(0, scale, scale, waiting > 0 ? scale * (1 - handed_on / waiting) : 0);
     if (other_work > 0) add_core(1, scale, scale * handed_on / other_work, 0);
+    spread(outcome_.cold_cube_ns, [](const CallSite& call) {
+      return call.pipe == Pipe::MTE2 && call.rows != 0 && !call.loads_ub ? call.bytes : 0;
+    });
+    spread(outcome_.shared_lines_ns, [](const CallSite& call) { return call.small_writes; });
+  }
+
+  // Puts time that is in no core's steps down to the lines that cause it.
+  void spread(double ns, std::uint64_t (*weight_of)(const CallSite&)) {
+    double total = 0;
+    for (const KeptCore& kept : findings_.launch.slowest) {
+      for (const CallSite& call : kept.program.calls) total += static_cast<double>(weight_of(call));
+    }
+    for (const KeptCore& kept : findings_.launch.slowest) {
+      for (const CallSite& call : kept.program.calls) {
+        const auto line = lines_.find({call.site.file, call.site.line});
+        if (line == lines_.end() || weight_of(call) == 0) continue;
+        const double us = ns / 1000 * static_cast<double>(weight_of(call)) / total;
+        line->second.us += us;
+        line->second.busy_us += us;
+      }
+    }
   }
 
   // The scales are for its busy time, its work on the critical path, and its waits for other cores.

@@ -218,6 +218,11 @@ std::string to_string(const Profile& profile) {
         "core\n",
         100 * profile.explained_share);
   }
+  if (!profile.counts_own_code && profile.npu_estimate_us) {
+    text +=
+        "  note     only API calls are timed; a kernel's own C++ is if hostcore builds it with "
+        "clang\n";
+  }
   if (profile.has_unknown_gm && profile.npu_estimate_us) {
     text +=
         "  note     some GM is in no known buffer, so its copies are taken to be aligned and never "

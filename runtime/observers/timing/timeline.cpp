@@ -103,6 +103,7 @@ class Timeline final : public Observer {
     for (const TensorTraffic& tensor : timeline->traffic().tensors())
       merge(record_.tensors, tensor);
     profile_.read_skipped_data |= skips_ && timeline->reads_ub_scalars();
+    profile_.counts_own_code |= Probes::of(core).core != nullptr;
     layouts_.add(core);
     if (timeline->program().steps.empty()) return;
     std::optional<KeptCore>& kept = slowest_[core.identity.kind == CoreKind::Cube ? 1 : 0];
