@@ -1,4 +1,4 @@
-// libFuzzer's entry for the tensor reader; docs/command.md has the command that builds it.
+// libFuzzer's entry for the tensor reader; CONTRIBUTING.md has the command that builds it.
 // files_test.cpp calls it with seeded mutations.
 #include <cstdlib>
 #include <cstring>
