@@ -17,7 +17,8 @@ using CallId = std::uint32_t;
 class Calls {
  public:
   CallId id_of(Site site, const char* api, const probes::CallPath* path = nullptr) {
-    const std::uintptr_t hash = site.line ^ reinterpret_cast<std::uintptr_t>(api) ^
+    const std::uintptr_t hash = std::uintptr_t{site.line} << 24 ^
+                                reinterpret_cast<std::uintptr_t>(api) ^
                                 reinterpret_cast<std::uintptr_t>(path) >> 4;
     Recent& recent = recent_[hash * 0x9E3779B97F4A7C15 >> (64 - kRecentBits)];
     if (recent.file != site.file || recent.line != site.line || recent.api != api ||

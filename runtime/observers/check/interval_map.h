@@ -21,7 +21,7 @@ class IntervalMap {
   void visit(std::uint64_t begin, std::uint64_t end, Visitor visitor) const {
     if (begin >= end) return;
     for (auto [leaf, i] = first_ending_after(begin); leaf < leaves_.size(); ++leaf, i = 0) {
-      for (const Leaf& runs = leaves_[leaf]; i < runs.size(); ++i) {
+      for (const Leaf& runs = at(leaf); i < runs.size(); ++i) {
         if (runs[i].begin >= end) return;
         visitor(std::max(begin, runs[i].begin), std::min(end, runs[i].end), runs[i].value);
       }
@@ -30,7 +30,7 @@ class IntervalMap {
 
   bool overlaps(std::uint64_t begin, std::uint64_t end) const {
     const auto [leaf, i] = first_ending_after(begin);
-    return begin < end && leaf < leaves_.size() && leaves_[leaf][i].begin < end;
+    return begin < end && leaf < leaves_.size() && at(leaf)[i].begin < end;
   }
 
   void assign(std::uint64_t begin, std::uint64_t end, const Value& value) {
@@ -39,8 +39,8 @@ class IntervalMap {
   void erase(std::uint64_t begin, std::uint64_t end) { replace(begin, end, nullptr); }
 
   std::uint64_t memory_bytes() const {
-    std::uint64_t bytes = leaves_.capacity() * sizeof(Leaf);
-    for (const Leaf& runs : leaves_) bytes += runs.capacity() * sizeof(Run);
+    std::uint64_t bytes = pool_.capacity() * sizeof(Leaf);
+    for (const Leaf& runs : pool_) bytes += runs.capacity() * sizeof(Run);
     return bytes;
   }
 
@@ -58,17 +58,39 @@ class IntervalMap {
     if (ends_.empty() || ends_.back() <= address) return {leaves_.size(), 0};
     // Most maps of local memory hold a run for each of a few buffers.
     constexpr std::size_t kFewRuns = 8;
-    if (leaves_.size() != 1 || leaves_[0].size() > kFewRuns) return search(address);
+    if (leaves_.size() != 1 || at(0).size() > kFewRuns) return search(address);
     std::size_t i = 0;
-    while (leaves_[0][i].end <= address) ++i;
+    while (at(0)[i].end <= address) ++i;
     return {0, i};
   }
 
   std::pair<std::size_t, std::size_t> search(std::uint64_t address) const {
-    const auto leaf = leaves_.begin() + (std::ranges::upper_bound(ends_, address) - ends_.begin());
-    const auto run = std::partition_point(leaf->begin(), leaf->end(),
+    const std::size_t leaf = std::ranges::upper_bound(ends_, address) - ends_.begin();
+    const Leaf& runs = at(leaf);
+    const auto run = std::partition_point(runs.begin(), runs.end(),
                                           [&](const Run& one) { return one.end <= address; });
-    return {leaf - leaves_.begin(), run - leaf->begin()};
+    return {leaf, run - runs.begin()};
+  }
+
+  Leaf& at(std::size_t leaf) { return pool_[leaves_[leaf]]; }
+  const Leaf& at(std::size_t leaf) const { return pool_[leaves_[leaf]]; }
+
+  // It may move the other leaves.
+  void add_leaf(std::size_t leaf, std::uint64_t end) {
+    if (spare_.empty()) {
+      spare_.push_back(static_cast<std::uint32_t>(pool_.size()));
+      pool_.emplace_back();
+    }
+    leaves_.insert(leaves_.begin() + leaf, spare_.back());
+    ends_.insert(ends_.begin() + leaf, end);
+    spare_.pop_back();
+  }
+
+  // They must be empty.
+  void drop_leaves(std::size_t first, std::size_t last) {
+    spare_.insert(spare_.end(), leaves_.begin() + first, leaves_.begin() + last);
+    leaves_.erase(leaves_.begin() + first, leaves_.begin() + last);
+    ends_.erase(ends_.begin() + first, ends_.begin() + last);
   }
 
   void replace(std::uint64_t begin, std::uint64_t end, const Value* value) {
@@ -76,14 +98,10 @@ class IntervalMap {
     auto [leaf, i] = first_ending_after(begin);
     if (leaf == leaves_.size()) {
       if (value == nullptr) return;
-      if (leaves_.empty()) {
-        leaves_.emplace_back();
-        ends_.push_back(end);
-      }
+      if (leaves_.empty()) add_leaf(0, end);
       leaf = leaves_.size() - 1;
-      i = leaves_[leaf].size();
-    } else if (Run& run = leaves_[leaf][i];
-               value != nullptr && run.begin == begin && run.end == end) {
+      i = at(leaf).size();
+    } else if (Run& run = at(leaf)[i]; value != nullptr && run.begin == begin && run.end == end) {
       run.value = *value;
       return;
     } else if (run.begin < end) {
@@ -96,7 +114,7 @@ class IntervalMap {
 
   // Clears [begin, end), which first meets run i. Returns where in the leaf the gap now is.
   std::size_t cut_out(std::size_t leaf, std::size_t i, std::uint64_t begin, std::uint64_t end) {
-    Leaf& runs = leaves_[leaf];
+    Leaf& runs = at(leaf);
     if (runs[i].begin < begin) {
       Run rest{end, runs[i].end, runs[i].value};
       runs[i++].end = begin;
@@ -107,9 +125,8 @@ class IntervalMap {
     }
     if (!drop_before(runs, i, end)) {
       std::size_t last = leaf + 1;
-      while (last < leaves_.size() && !drop_before(leaves_[last], 0, end)) ++last;
-      leaves_.erase(leaves_.begin() + leaf + 1, leaves_.begin() + last);
-      ends_.erase(ends_.begin() + leaf + 1, ends_.begin() + last);
+      while (last < leaves_.size() && !drop_before(at(last), 0, end)) ++last;
+      if (last != leaf + 1) drop_leaves(leaf + 1, last);
     }
     return i;
   }
@@ -125,8 +142,8 @@ class IntervalMap {
   }
 
   void insert(std::size_t leaf, std::size_t i, Run run) {
-    Leaf& runs = leaves_[leaf];
-    Run* left = i > 0 ? &runs[i - 1] : leaf > 0 ? &leaves_[leaf - 1].back() : nullptr;
+    Leaf& runs = at(leaf);
+    Run* left = i > 0 ? &runs[i - 1] : leaf > 0 ? &at(leaf - 1).back() : nullptr;
     const bool joins_left = left != nullptr && left->end == run.begin && left->value == run.value;
     const bool joins_right =
         i < runs.size() && runs[i].begin == run.end && runs[i].value == run.value;
@@ -141,25 +158,28 @@ class IntervalMap {
   }
 
   void rebalance(std::size_t leaf) {
-    Leaf& runs = leaves_[leaf];
-    if (leaf > 0) ends_[leaf - 1] = leaves_[leaf - 1].back().end;
-    if (runs.empty()) {
-      leaves_.erase(leaves_.begin() + leaf);
-      ends_.erase(ends_.begin() + leaf);
-      return;
-    }
+    Leaf& runs = at(leaf);
+    if (leaf > 0) ends_[leaf - 1] = at(leaf - 1).back().end;
+    if (runs.empty()) return drop_leaves(leaf, leaf + 1);
     ends_[leaf] = runs.back().end;
-    if (runs.size() >= kLongestLeaf) {
-      const auto middle = runs.begin() + kLongestLeaf / 2;
-      Leaf lower(std::make_move_iterator(runs.begin()), std::make_move_iterator(middle));
-      runs.erase(runs.begin(), middle);
-      ends_.insert(ends_.begin() + leaf, lower.back().end);
-      leaves_.insert(leaves_.begin() + leaf, std::move(lower));
-    }
+    if (runs.size() >= kLongestLeaf) split(leaf);
   }
 
-  std::vector<Leaf> leaves_;
-  std::vector<std::uint64_t> ends_;  // of each leaf's last run, so that a search visits one leaf
+  void split(std::size_t leaf) {
+    add_leaf(leaf + 1, ends_[leaf]);
+    Leaf& runs = at(leaf);
+    const auto middle = runs.begin() + kLongestLeaf / 2;
+    at(leaf + 1).reserve(kLongestLeaf);
+    at(leaf + 1).assign(std::make_move_iterator(middle), std::make_move_iterator(runs.end()));
+    runs.erase(middle, runs.end());
+    ends_[leaf] = runs.back().end;
+  }
+
+  // The leaves stay where they are in the pool, so that adding one moves only plain numbers.
+  std::vector<Leaf> pool_;
+  std::vector<std::uint32_t> spare_;
+  std::vector<std::uint32_t> leaves_;  // in order of address
+  std::vector<std::uint64_t> ends_;    // of each leaf's last run, so that a search visits one leaf
 };
 
 }  // namespace hostcore::check
