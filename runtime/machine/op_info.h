@@ -91,8 +91,9 @@ struct OpInfo {
   bool sums = false;        // so a repeated padding element changes its result
   bool is_bitwise = false;  // each bit of the result depends only on the same bit of the sources
   bool can_mask = false;    // a zero in one source hides the other
-  bool fills_registers = false;  // which keep track of their own undefined bytes
-  bool may_accumulate = false;   // in place, with a repeat stride of 0
+  bool fills_registers = false;   // which keep track of their own undefined bytes
+  bool may_accumulate = false;    // in place, with a repeat stride of 0
+  bool uses_reserved_ub = false;  // it keeps scratch at the top
 };
 
 }  // namespace hostcore

@@ -146,7 +146,11 @@ struct AccessPlan : Traffic {
   bool atomic = false;
   bool has_zero_factor = false;  // it multiplies by a scalar 0
   bool gives_constant = false;   // whatever its sources hold
-  std::uint64_t repeats = 0;     // vector repeats, or fractal products of an Mmad
+  bool is_arithmetic = false;    // on each lane by itself, with the sources and perhaps `scalar`
+  bool rounds_ties_away = false;
+  std::uint8_t unit_flag = 0;  // of a call that writes or reads L0C
+  std::uint64_t scalar = 0;
+  std::uint64_t repeats = 0;  // vector repeats, or fractal products of an Mmad
   std::uintptr_t gm_address = 0;
   const Instruction* arguments = nullptr;
   const std::function<void(Tracer&)>* flow = nullptr;  // null for a control instruction

@@ -28,13 +28,6 @@ bool allows_probes(const Words& command) {
   });
 }
 
-// The probed copy has lines but no variables, so a build for the debugger does without it.
-bool wants_locals(const Words& flags) {
-  return std::ranges::any_of(flags, [](const std::string& flag) {
-    return flag == "-DHOSTCORE_DEBUG" || flag.starts_with("-DHOSTCORE_DEBUG=");
-  });
-}
-
 class Compilation {
  public:
   Compilation(const Toolchain& toolchain, const PreprocessedSource& source)
@@ -99,8 +92,8 @@ class Compilation {
       return run_build_step(step, command + goal + Words{input});
     };
     std::string code;
-    const bool probes = has_entries && pass.side != Side::Host && stage == "-c" &&
-                        allows_probes(command) && !wants_locals(toolchain_.flags);
+    const bool probes =
+        has_entries && pass.side != Side::Host && stage == "-c" && allows_probes(command);
     // Both read the code before it is optimised, and the compiler then goes on from there.
     if ((refuses || probes) && pass.is_by_clang()) {
       const fs::path text = stem.string() + ".ll";
@@ -121,7 +114,9 @@ class Compilation {
       if (!found.code.empty()) write_build_file(input, code = found.code);
     }
     if (code.empty() || stage == "-fsyntax-only") return;
-    if (probes) {
+    // From clang 19, variables are described in a form that the probed copy cannot repeat, so a
+    // build for the debugger does without it.
+    if (probes && !(holds(code, "#dbg_") && std::ranges::count(toolchain_.flags, "-O0") != 0)) {
       const fs::path probed = stem.string() + ".probed.ll";
       write_build_file(probed, add_probed_variant(code, pass.tokens.files()));
       try {

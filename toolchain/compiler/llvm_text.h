@@ -40,10 +40,10 @@ class LlvmText {
   Place place_of(std::string_view line) const;
   // As in the source, without scope or template arguments.
   std::string_view name_of(const Function& function) const;
-
- private:
+  // The line that defines the debug node whose number follows `field`; empty if there is none.
   std::string_view node(std::string_view text, std::string_view field) const;
 
+ private:
   std::map<std::string_view, Function> functions_;
   std::map<std::string_view, std::string_view> nodes_;     // debug information, by number
   mutable std::map<std::string_view, std::string> paths_;  // by a file's node

@@ -3,6 +3,8 @@
 #include <cctype>
 #include <cstring>
 
+#include "compiler/process.h"
+
 namespace hostcore::tools::probing {
 
 using probes::Point;
@@ -12,13 +14,41 @@ BodyWriter::BodyWriter(const Module& module, const Function& function, std::uint
       module_(module),
       function_(function),
       scope_(scope),
-      place_(module.place_of(function.header)) {
+      place_(module.place_of(function.header)),
+      block_(in_copy("")) {
   add_point({}, function.name);
 }
 
+// A block or a variable, spelt out again with the copy as its outermost scope.
+std::string BodyWriter::in_copy(Text node) const {
+  constexpr Text kScope = "scope: !";
+  const Text outer = module_.parsed().node(node, kScope);
+  if (holds(node, "!DILexicalBlockFile(")) return in_copy(outer);
+  if (!holds(node, "!DILexicalBlock(") && !holds(node, "!DILocalVariable("))
+    return fmt::format("!{}", scope_);
+  node.remove_prefix(node.find("!DI"));
+  const std::size_t field = node.find(kScope);
+  return fmt::format("{}scope: {}{}", node.substr(0, field), in_copy(outer),
+                     node.substr(node.find_first_of(",)", field)));
+}
+
 void BodyWriter::move_to(Text statement) {
-  if (LlvmText::Place place = module_.place_of(statement); place.line != 0)
-    place_ = std::move(place);
+  LlvmText::Place place = module_.place_of(statement);
+  if (place.line == 0) return;
+  place_ = std::move(place);
+  const LlvmText& parsed = module_.parsed();
+  block_ = in_copy(parsed.node(parsed.node(statement, "!dbg !"), "scope: !"));
+}
+
+void BodyWriter::declare_variable(Text declaration) {
+  constexpr Text kVariable = ", metadata !";
+  const Text code = llvm::Instruction(declaration).code;
+  const std::size_t field = code.find(kVariable);
+  if (scope_ == 0 || field == Text::npos) return;
+  move_to(declaration);
+  statement("", fmt::format("{}, metadata {}{}", code.substr(0, field),
+                            in_copy(module_.parsed().node(code, kVariable)),
+                            code.substr(code.find(',', field + 1))));
 }
 
 void BodyWriter::statement(Text result, Text code) {
@@ -27,7 +57,7 @@ void BodyWriter::statement(Text result, Text code) {
   const bool is_placed = code.starts_with("call") || code.starts_with("invoke") ||
                          code.starts_with("load") || code.starts_with("store");
   if (scope_ != 0 && is_placed)
-    text_ += fmt::format(", !dbg !DILocation(line: {}, scope: !{})", place_.line, scope_);
+    text_ += fmt::format(", !dbg !DILocation(line: {}, scope: {})", place_.line, block_);
   text_ += '\n';
 }
 

@@ -21,6 +21,8 @@ class BodyWriter {
   void move_to(Text statement);
   void label(Text line) { text_ += fmt::format("{}\n", line); }
   void statement(Text result, Text code);
+  // Repeats a call of llvm.dbg.declare, so that a debugger finds the variable in the copy too.
+  void declare_variable(Text declaration);
   // Gives the instruction's result a new name, and returns it.
   std::string value(Text code);
 
@@ -47,12 +49,14 @@ class BodyWriter {
  private:
   std::string hook_call(Text type, Text name, std::int32_t point,
                         std::initializer_list<Text> words) const;
+  std::string in_copy(Text node) const;
   std::int32_t intern(Text text);
 
   const Module& module_;
   const Function& function_;
   const std::uint32_t scope_;
   LlvmText::Place place_;
+  std::string block_;  // the scope of place_
   std::string text_;
   std::uint32_t values_ = 0;
   std::vector<probes::Point> points_;  // their offsets count from the start of texts_

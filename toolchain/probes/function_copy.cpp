@@ -63,7 +63,11 @@ class Copier {
     if (is_own_) take_arguments();
     for (std::size_t i = 0; i < statements_.size(); ++i) {
       if (!llvm::is_label(statements_[i])) {
-        if (!BodyFacts::is_annotation(statements_[i])) rewrite(Instruction(statements_[i]));
+        if (!BodyFacts::is_annotation(statements_[i])) {
+          rewrite(Instruction(statements_[i]));
+        } else if (holds(statements_[i], "@llvm.dbg.declare(")) {
+          out_.declare_variable(statements_[i]);
+        }
       } else if (i != 0) {
         open_block(statements_[i]);
       }
@@ -244,14 +248,33 @@ class Copier {
     return out_.ask("compute", out_.add_point(point), {first, first_mark, second, second_mark});
   }
 
+  // For an element that is loaded or stored at once. An array of one stands for a longer one, and
+  // kernels walk a whole matrix through its first row.
+  void add_array_bound(const Instruction& address, Point& point) const {
+    const Instruction* user = facts_.first_user_of(address.result);
+    const std::uint32_t length = llvm::number_after(address.parts[0], "[");
+    if (!address.parts[0].starts_with('[') || length < 2 || user == nullptr ||
+        Operand(address.parts[1]).value.starts_with("%arrayidx") ||
+        (user->opcode != "load" && user->opcode != "store") ||
+        Operand(user->parts[1]).value != address.result) {
+      return;
+    }
+    point.bytes = length;
+    point.flags = user->opcode == "load" ? kData : 0;
+  }
+
   void follow_address(const Instruction& in) {
     std::string mark(mark_of(Operand(in.parts[1]).value));
     for (std::size_t i = 2; i < in.parts.size(); ++i) {
       const Operand index(in.parts[i]);
       const auto bits = static_cast<std::uint8_t>(index.integer_bits());
       if (!index.is_local() || bits == 0) continue;
-      mark = compute({.action = Action::Offset, .bits = bits}, "0", mark, out_.as_word(index),
-                     mark_of(index.value));
+      Point point{.action = Action::Offset, .bits = bits};
+      if (i == 3) add_array_bound(in, point);
+      mark =
+          out_.ask("compute",
+                   out_.add_point(point, point.bytes != 0 ? facts_.source_name_of(in.result) : ""),
+                   {"0", mark, out_.as_word(index), mark_of(index.value)});
     }
     set_mark(in.result, mark);
   }
@@ -359,7 +382,7 @@ class Copier {
     const auto& operands = call.operands;
     if (operands.size() < 3 || !operands[0].is_pointer()) return;
     const bool has_source = operands[1].is_pointer();
-    out_.tell("copy", out_.add_point({}),
+    out_.tell("copy", out_.add_point({}, facts_.source_name_of(operands[1].value)),
               {out_.as_word(operands[0]), mark_of(operands[0].value),
                has_source ? out_.as_word(operands[1]) : "0", mark_of(operands[1].value),
                out_.as_word(operands[2])});

@@ -45,6 +45,7 @@ class Module {
   // The file is spelt as __FILE__ is, so that it agrees with the API calls beside it.
   LlvmText::Place place_of(Text line) const;
 
+  const LlvmText& parsed() const { return parsed_; }
   // The line that defines metadata node or attribute group `number`.
   Text node(std::uint32_t number) const;
   const std::map<std::uint32_t, Text>& attribute_groups() const { return attribute_groups_; }

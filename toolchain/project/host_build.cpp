@@ -173,8 +173,7 @@ Words macro_flags(const SourceSet& sources, const Macros& macros) {
   }
   if (macros.contains(kCoverageMacro))
     flags = flags + Words{"-O0", "-g1", "-fsanitize-coverage=trace-pc"};
-  if (macros.contains(kDebugMacro))
-    flags = flags + Words{"-O0", "-g", text("-D", kDebugMacro, "=1")};
+  if (macros.contains(kDebugMacro)) flags = flags + Words{"-O0", "-g"};
   return flags;
 }
 

@@ -133,8 +133,8 @@ bool Checker::before(Core& core, const AccessPlan& plan) {
     core_events_.before(step_of(core, state, plan), *sync);
   } else if (result != nullptr && result->memory == Memory::GM) {
     before_gm_store(step_of(core, state, plan), *result);
-  } else if (const auto* lanes = plan.as<detail::Lanewise>(detail::lanewise_unit)) {
-    if (context_.settings.numerics) state.numerics.before(*lanes);
+  } else if (plan.is_arithmetic && context_.settings.numerics) {
+    state.numerics.before(plan);
   }
   return true;
 }
@@ -230,14 +230,13 @@ void Checker::on_data(const Step& step, CoreState& state) {
   state.definedness.after(step, footprint_, state.overruns.after(step, footprint_), contents_,
                           races_, is_probed);
   if (context_.settings.dead_stores) state.dead_stores.after(step, footprint_);
-  const auto* lanes = step.plan.as<detail::Lanewise>(detail::lanewise_unit);
-  if (lanes != nullptr && context_.settings.numerics) {
-    state.numerics.after(step, *lanes, footprint_, state.definedness);
-  }
+  if (step.plan.is_arithmetic && context_.settings.numerics)
+    state.numerics.after(step, footprint_, state.definedness);
 }
 
 void Checker::on_gm_data(const Step& step, CoreState& state) {
   check_gm_edges(step, footprint_);
+  if (step.plan.atomic) check_atomic_type(step);
   if (state.workspace->range != nullptr) check_workspace(step, footprint_, *state.workspace->range);
   races_.after(step, footprint_);
   cache_.after(step, footprint_, races_);
@@ -303,8 +302,13 @@ void Checker::finish(LaunchResult& result) {
     core_events_.finish(context_);
     contents_.finish(context_, races_);
   }
+  const auto stop = result.findings.empty() ? std::nullopt : std::optional(result.findings.front());
   for (Fault& fault : context_.findings.sorted(context_.team, context_.settings)) {
-    result.findings.push_back(std::move(fault));
+    // A run of accesses that leaves its buffer, and then its memory, is one mistake.
+    const bool led_to_stop =
+        stop && fault.severity != Severity::Error &&
+        std::tie(fault.id, fault.file, fault.line) == std::tie(stop->id, stop->file, stop->line);
+    if (!led_to_stop) result.findings.push_back(std::move(fault));
   }
   result.check = std::make_shared<CheckRecord>(
       CheckRecord{.stores = provenance_.list(context_),

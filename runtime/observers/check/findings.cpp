@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/debugger.h"
+#include "observers/probes/misuse.h"
 
 namespace hostcore::check {
 
@@ -85,7 +86,10 @@ bool Findings::follows_from(const Mistake& effect, const Mistake& cause) const {
   if (cause.severity > effect.severity || cause.call == 0) return false;
   const auto line = [&](CallId call) { return calls_.line_of(call); };
   const bool is_missing_data = effect.id == UndefinedData || effect.id == UnwrittenOutput;
-  if (cause.id == CopyLength || cause.id == ParameterRange || cause.id == IntegerWrap)
+  const bool is_unset_scalar =
+      cause.id == UndefinedData && calls_.api(cause.call) == probes::kUnsetApi;
+  if (cause.id == CopyLength || cause.id == ParameterRange || cause.id == IntegerWrap ||
+      is_unset_scalar)
     return cause.severity == Severity::Error && is_missing_data && effect.rule.empty();
   if (effect.call == 0) return false;
   // The read came first here, and so found nothing.

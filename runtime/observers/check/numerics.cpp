@@ -8,9 +8,6 @@
 namespace hostcore::check {
 namespace {
 
-using detail::LaneOp;
-using detail::Lanewise;
-
 template <class T>
 T load(const std::uint8_t* bytes) {
   T value;
@@ -59,41 +56,35 @@ std::optional<std::uint64_t> find_defined(const Piece& piece, std::uint64_t size
   return std::nullopt;
 }
 
-bool scalar_is_special(const Lanewise& in) {
-  return has_special(in.key.src(), reinterpret_cast<const std::uint8_t*>(&in.scalar),
-                     hostcore::bytes_of(in.key.src()));
+bool scalar_is_special(const AccessPlan& plan) {
+  return has_special(plan.source_type, reinterpret_cast<const std::uint8_t*>(&plan.scalar),
+                     hostcore::bytes_of(plan.source_type));
 }
 
 }  // namespace
 
-void Numerics::before(const Lanewise& in) {
+void Numerics::before(const AccessPlan& plan) {
   source_was_special_ = false;
-  if (has_noted_special_ || !is_float(in.key.dst())) return;
-  for (const Local& source : {in.src0, in.src1}) {
+  if (has_noted_special_ || !is_float(plan.type)) return;
+  const std::uint64_t dst = plan.result()->address;
+  for (const Operand& source : plan.operands()) {
+    if (source.address != dst || (source.use != Use::Read && source.use != Use::Update)) continue;
     const Buffer& buffer = *source.buffer;
-    if (buffer.address + source.offset != in.dst.buffer->address + in.dst.offset ||
-        source.offset >= buffer.settled) {
-      continue;
-    }
-    const std::uint64_t reach = in.repeats == nullptr
-                                    ? hostcore::bytes_of(in.key.src(), in.count)
-                                    : ((in.repeats->times & UINT8_MAX) * in.repeats->dst.repeat +
-                                       std::uint64_t{kBlocksPerRepeat} * in.repeats->dst.block) *
-                                          kBlockBytes;
-    source_was_special_ =
-        has_special(in.key.src(), buffer.storage + source.offset,
-                    std::min<std::uint64_t>(reach, buffer.settled - source.offset));
-    return;
+    const std::uint32_t offset = source.place().offset;
+    source_was_special_ |=
+        offset < buffer.settled &&
+        has_special(source.use == Use::Read ? plan.source_type : plan.type, buffer.storage + offset,
+                    std::min<std::uint64_t>(source.bytes, buffer.settled - offset));
   }
 }
 
-void Numerics::after(const Step& step, const Lanewise& in, const Footprint& footprint,
-                     const Definedness& definedness) {
-  if (in.key.op() <= LaneOp::CastOdd) check_cast(step, in, footprint, definedness);
+void Numerics::after(const Step& step, const Footprint& footprint, const Definedness& definedness) {
+  const AccessPlan& plan = step.plan;
+  if (plan.source_type != plan.type) check_cast(step, footprint, definedness);
   if (has_noted_special_ || source_was_special_ || footprint.reads.empty()) return;
-  const DType type = in.key.dst();
+  const DType type = plan.type;
   const std::uint64_t size = hostcore::bytes_of(type);
-  const std::uint64_t dst_key = key_of(Memory::UB, in.dst.buffer->address + in.dst.offset);
+  const std::uint64_t dst_key = key_of(Memory::UB, plan.result()->address);
   for (const Piece& piece : footprint.writes) {
     if (!has_special(type, bytes_of(piece), piece.end - piece.begin)) continue;
     // A special source is passed on, not made: minus infinity as a mask, say.
@@ -101,9 +92,10 @@ void Numerics::after(const Step& step, const Lanewise& in, const Footprint& foot
       const bool overwritten = std::ranges::any_of(footprint.writes, [&](const Piece& written) {
         return written.begin < source.end && source.begin < written.end;
       });
-      return !overwritten && has_special(in.key.src(), bytes_of(source), source.end - source.begin);
+      return !overwritten &&
+             has_special(plan.source_type, bytes_of(source), source.end - source.begin);
     });
-    if (inherited || scalar_is_special(in)) return;
+    if (inherited || scalar_is_special(plan)) return;
     const auto at = find_defined(piece, size, definedness, [&](const std::uint8_t* element) {
       return has_special(type, element, size);
     });
@@ -119,14 +111,14 @@ void Numerics::after(const Step& step, const Lanewise& in, const Footprint& foot
   }
 }
 
-void Numerics::check_cast(const Step& step, const Lanewise& in, const Footprint& footprint,
+void Numerics::check_cast(const Step& step, const Footprint& footprint,
                           const Definedness& definedness) {
-  const DType from = in.key.src();
-  const bool loses_bits = from == DType::Int32 && in.key.dst() == DType::Float32;
-  const bool rounds_away =
-      in.key.op() == LaneOp::CastRound && from == DType::Float32 && !is_float(in.key.dst());
+  const AccessPlan& plan = step.plan;
+  const DType from = plan.source_type;
+  const bool loses_bits = from == DType::Int32 && plan.type == DType::Float32;
+  const bool rounds_away = plan.rounds_ties_away && from == DType::Float32 && !is_float(plan.type);
   const bool in_place =
-      in.src0.buffer->address + in.src0.offset == in.dst.buffer->address + in.dst.offset;
+      plan.source(0) != nullptr && plan.source(0)->address == plan.result()->address;
   if ((!loses_bits && !rounds_away) || in_place ||
       std::ranges::count(noted_casts_, step.call) != 0) {
     return;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "hostcore/detail/lanewise.h"
 #include "observers/check/definedness.h"
 
 namespace hostcore::check {
@@ -10,13 +9,11 @@ namespace hostcore::check {
 class Numerics {
  public:
   // An instruction that works in place destroys its sources, so they are looked at first.
-  void before(const detail::Lanewise& in);
-  void after(const Step& step, const detail::Lanewise& in, const Footprint& footprint,
-             const Definedness& definedness);
+  void before(const AccessPlan& plan);
+  void after(const Step& step, const Footprint& footprint, const Definedness& definedness);
 
  private:
-  void check_cast(const Step& step, const detail::Lanewise& in, const Footprint& footprint,
-                  const Definedness& definedness);
+  void check_cast(const Step& step, const Footprint& footprint, const Definedness& definedness);
 
   bool source_was_special_ = false;
   bool has_noted_special_ = false;

@@ -67,6 +67,17 @@ void check_gm_edges(const Step& step, const Footprint& footprint) {
   }
 }
 
+void check_atomic_type(const Step& step) {
+  const DType set = step.core.registers.atomic_type;
+  // Raw copies move any type as integers.
+  if (!is_float(step.plan.type) || step.plan.type == set) return;
+  step.report(FaultId::ParameterRange, Severity::Error, 0, "atomic type", [&] {
+    return Words{message("{} stores {}, but the atomic mode is set for {}", step.plan.name,
+                         name_of(step.plan.type), name_of(set)),
+                 "the NPU takes the bytes for that type; give SetAtomicAdd the tensor's own"};
+  });
+}
+
 const GmRange* cramped_workspace_of(const Core& core) {
   if (core.identity.system_workspace == nullptr) return nullptr;
   const GmRange& range = core.range_of({core.identity.system_workspace});
@@ -100,14 +111,14 @@ void ReservedTopWatch::after(const Step& step, const Footprint& footprint) {
       writer_ = step.call;
     }
   }
-  if (writer_ == 0 || std::string_view(step.plan.info.name) != "Select") return;
+  if (writer_ == 0 || !step.plan.info.uses_reserved_ub) return;
   step.context.findings.add(
       {FaultId::Capacity, Severity::Warning, step.call,
-       step.context.calls.id_of(Site::nowhere(), "Select"), "top", 0, true},
+       step.context.calls.id_of(Site::nowhere(), step.plan.info.name), "top", 0, true},
       step.core.slot(), [&] {
         return Words{
-            message("Select may keep scratch in the top {} bytes of UB, where the kernel has data",
-                    chip.ub_reserved_bytes),
+            message("{} may keep scratch in the top {} bytes of UB, where the kernel has data",
+                    step.plan.info.name, chip.ub_reserved_bytes),
             message("{} writes above byte {}", step.describe(writer_), chip.usable_ub_bytes())};
       });
 }

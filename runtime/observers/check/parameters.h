@@ -8,6 +8,8 @@
 namespace hostcore::check {
 
 void check_gm_edges(const Step& step, const Footprint& footprint);
+// For an atomic store.
+void check_atomic_type(const Step& step);
 
 // The workspace that the launch was given, if it has no room for the system's part.
 const GmRange* cramped_workspace_of(const Core& core);

@@ -25,6 +25,32 @@ std::string advice(Pipe from, Pipe to) {
                  name_of(to), queue);
 }
 
+struct Race {
+  const Piece* piece;
+  Access access;
+  Rival rival;
+};
+
+// The sync with one pipe also brings all that this pipe has waited for. So the races that another
+// would end go last, and are then no findings of their own.
+void settle_races(const Step& step, const std::vector<Race>& races) {
+  std::array<bool, kPipes> is_racing{};
+  Epochs brought{};
+  for (const Race& race : races) {
+    const int pipe = index_of(race.rival.pipe);
+    if (race.rival.pipe == Pipe::S || std::exchange(is_racing[pipe], true)) continue;
+    Epochs known = step.clocks.known_to(race.rival.pipe);
+    known[pipe] = 0;
+    join(brought, known);
+  }
+  for (const bool is_brought : {false, true}) {
+    for (const auto& [piece, access, rival] : races) {
+      if ((rival.epoch <= brought[index_of(rival.pipe)]) == is_brought)
+        settle_pipe_race(step, *piece, access, rival);
+    }
+  }
+}
+
 }  // namespace
 
 Epochs known_to_step(const Step& step) {
@@ -89,11 +115,13 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
 void check_local_races(const Step& step, const Footprint& footprint, AccessLog& log) {
   const Pipe pipe = step.plan.pipe;
   const Epochs known = known_to_step(step);
+  std::vector<Race> races;
   const auto check = [&](const std::vector<Piece>& pieces, Access access) {
     for (const Piece& piece : pieces) {
       if (piece.in_gm()) continue;
-      log.find_rivals(access, piece.begin, piece.end, known,
-                      [&](const Rival& rival) { settle_pipe_race(step, piece, access, rival); });
+      log.find_rivals(access, piece.begin, piece.end, known, [&](const Rival& rival) {
+        races.push_back({&piece, access, rival});
+      });
     }
   };
   const auto record = [&](const std::vector<Piece>& pieces, Access access) {
@@ -104,6 +132,7 @@ void check_local_races(const Step& step, const Footprint& footprint, AccessLog& 
   };
   check(footprint.reads, Access::Read);
   check(footprint.writes, Access::Write);
+  if (!races.empty()) settle_races(step, races);
   if (pipe != Pipe::S) record(footprint.reads, Access::Read);
   record(footprint.writes, Access::Write);
 }

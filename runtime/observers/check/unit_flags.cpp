@@ -1,7 +1,5 @@
 #include "observers/check/unit_flags.h"
 
-#include "hostcore/detail/cube.h"
-
 namespace hostcore::check {
 namespace {
 
@@ -14,13 +12,14 @@ bool is_in_l0c(const Piece& piece) {
 }  // namespace
 
 void UnitFlags::after(const Step& step, const Footprint& footprint) {
-  if (const auto* product = step.plan.as<detail::CubeProduct>(detail::cube_product_unit)) {
+  const std::uint8_t flag = step.plan.unit_flag;
+  if (step.plan.pipe == Pipe::M) {
     for (const Piece& piece : footprint.writes) {
-      if (is_in_l0c(piece)) after_product(step, piece, product->unit_flag);
+      if (is_in_l0c(piece)) after_product(step, piece, flag);
     }
-  } else if (const auto* copy = step.plan.as<detail::StripCopy>(detail::strip_copy_unit)) {
+  } else if (flag != 0) {
     for (const Piece& piece : footprint.reads) {
-      if (is_in_l0c(piece) && copy->unit_flag != 0) after_fixpipe(step, piece, copy->unit_flag);
+      if (is_in_l0c(piece)) after_fixpipe(step, piece, flag);
     }
   }
 }

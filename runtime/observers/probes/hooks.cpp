@@ -1,7 +1,6 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "observers/probes/misuse.h"
@@ -16,22 +15,6 @@ using Word = std::uint64_t;
 
 // An entry asks hostcore_probe_is_wanted first, which sets it.
 [[gnu::tls_model("initial-exec")]] thread_local Probes* running = nullptr;
-
-// Objects and arrays on the stack start as this, by address modulo 4. Whatever overwrites or copies
-// them then does the right thing, with or without probes.
-constexpr std::array<std::uint8_t, 4> kUnsetBytes{0xE9, 0xB3, 0xC5, 0xA7};
-constexpr std::uint32_t kUnsetWord = 0xA7C5B3E9;
-
-bool looks_unset(Word address, Word bytes, bool is_bool) {
-  const auto word_at = [](Word at) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, reinterpret_cast<const void*>(at & ~Word{3}), sizeof word);
-    return word;
-  };
-  if (is_bool) return *reinterpret_cast<const std::uint8_t*>(address) == kUnsetBytes[address % 4];
-  // One byte alone could match by chance.
-  return word_at(address) == kUnsetWord && word_at(address + bytes - 1) == kUnsetWord;
-}
 
 void find_stack(Probes& probes) {
   thread_local const std::pair<void*, std::size_t> stack = [] {
@@ -146,9 +129,7 @@ HOSTCORE_API void hostcore_probe_enter(Frame& frame, const Frame& caller, const 
 HOSTCORE_API void hostcore_probe_variable(Frame& /*frame*/, std::int64_t /*number*/, Word address,
                                           Word bytes) {
   if (running->root == nullptr) return;
-  constexpr Word kMostBytes = 64 << 10;
-  auto* byte = reinterpret_cast<std::uint8_t*>(address);
-  for (Word i = 0; i < std::min(bytes, kMostBytes); ++i) byte[i] = kUnsetBytes[(address + i) % 4];
+  UnsetBytes::fill(address, bytes);
   running->marks.forget(address, bytes);
 }
 
@@ -160,7 +141,7 @@ HOSTCORE_API Mark hostcore_probe_load(Frame& frame, std::int64_t number, Word ad
     return 0;
   }
   const Point& point = frame.points[number];
-  if (point.has(kMayBeUnset) && looks_unset(address, bytes, point.bits == 1))
+  if (point.has(kMayBeUnset) && probes.unset_bytes.cover(address, bytes, point.bits == 1))
     return kUnset + reinterpret_cast<Word>(&point);
   if (!probes.marks.has_stored()) return 0;
   return probes.marks.load(address, std::min(bytes, sizeof(Word)));
@@ -173,7 +154,11 @@ HOSTCORE_API void hostcore_probe_store(Frame& frame, std::int64_t number, Word a
   if (is_on_device(frame, number,
                    {address, mark, bytes, true, &value, point.action == Action::Float})) {
     if (is_unset(value_mark)) report_unset(probes, value_mark, {point, "a stored value"});
-  } else if (probes.root != nullptr && (value_mark != 0 || probes.marks.has_stored())) {
+    return;
+  }
+  if (probes.root == nullptr) return;
+  if (is_on_stack(probes, address)) probes.unset_bytes.before_store(address, bytes, &value);
+  if (value_mark != 0 || probes.marks.has_stored()) {
     const Mark kept =
         probes.marks.for_member(value_mark, {value, static_cast<int>(bytes) * 8}, point.flags);
     probes.marks.store(address, {kept, value, static_cast<std::uint32_t>(bytes)});
@@ -186,12 +171,27 @@ HOSTCORE_API void hostcore_probe_copy(Frame& frame, std::int64_t number, Word to
   if (from != 0) is_on_device(frame, number, {from, from_mark, bytes});
   const bool overlaps = to < from + bytes && from < to + bytes;
   const void* source = overlaps ? nullptr : reinterpret_cast<const void*>(from);
-  Marks& marks = running->marks;
-  if (is_on_device(frame, number, {to, to_mark, bytes, true, source}) || !marks.has_stored())
+  Probes& probes = *running;
+  Marks& marks = probes.marks;
+  if (is_on_device(frame, number, {to, to_mark, bytes, true, source})) return;
+  if (marks.has_stored()) {
+    const auto carried = marks.within(from, from != 0 ? bytes : 0);
+    marks.forget(to, bytes);
+    for (const auto& [place, stored] : carried) marks.store(place - from + to, stored);
+  }
+  // A half is copied as an object, and is too short to show by its bytes alone that it is unset.
+  if (bytes != sizeof(std::uint16_t) || source == nullptr || probes.root == nullptr ||
+      !is_on_stack(probes, to)) {
     return;
-  const auto carried = marks.within(from, from != 0 ? bytes : 0);
-  marks.forget(to, bytes);
-  for (const auto& [place, stored] : carried) marks.store(place - from + to, stored);
+  }
+  if (number != Frame::kAtCall && is_on_stack(probes, from) &&
+      probes.unset_bytes.cover(from, bytes, false)) {
+    Marks::Stored stored{kUnset + reinterpret_cast<Word>(&frame.points[number]), 0,
+                         sizeof(std::uint16_t)};
+    std::memcpy(&stored.word, source, bytes);
+    marks.store(to, stored);
+  }
+  probes.unset_bytes.before_store(to, bytes, source);
 }
 
 HOSTCORE_API Mark hostcore_probe_compute(Frame& frame, std::int64_t number, Word first,
@@ -206,6 +206,11 @@ HOSTCORE_API Mark hostcore_probe_compute(Frame& frame, std::int64_t number, Word
   const bool divides = (action == Action::Divide || action == Action::Remainder) &&
                        !point.has(kData) && (second & (second - 1)) != 0;
   probes.work.divisions += divides || action == Action::OtherDivision ? 1 : 0;
+  if (action == Action::Offset && point.bytes != 0 && second >= point.bytes &&
+      probes.root != nullptr) {
+    probes.path = frame.path;
+    report_index(probes, point, Integer{second, point.bits}.as_signed());
+  }
   // Nothing happens to small numbers.
   const bool is_small = (first | second) >> (action == Action::Cut ? 7 : 15) == 0 &&
                         point.bits >= 32 && action != Action::ShiftLeft &&

@@ -38,7 +38,7 @@ void report_unset(Probes& probes, Mark mark, const Dependent& use) {
   if (!is_new) return;
   const Site site = site_of(use.point);
   probes.core->complain(
-      {"variable", name.empty() ? "unset" : origin.name(), site},
+      {kUnsetApi.data(), name.empty() ? "unset" : origin.name(), site},
       make_fault(FaultId::UndefinedData, site,
                  message("{} depends on {}, which nothing has set", describe(use),
                          name.empty() ? "a variable" : name),
@@ -49,6 +49,19 @@ void report_unset(Probes& probes, Mark mark, const Dependent& use) {
 void report_wrap(Probes& probes, const Wrap& wrap, const Dependent& use) {
   if (!probes.reported_points.insert(wrap.origin).second) return;
   probes.core->complain({"arithmetic", "wrap", site_of(*wrap.origin)}, fault_of(wrap, use));
+}
+
+void report_index(Probes& probes, const Point& point, std::int64_t index) {
+  const std::string_view name = point.name();
+  Fault fault = make_fault(
+      FaultId::LocalBounds, site_of(point),
+      message("the kernel {} element {} of {}, which has {}", point.has(kData) ? "reads" : "writes",
+              index, name.empty() ? "an array" : name, point.bytes),
+      {"on the NPU that is whatever lies beside the array"});
+  if (!point.has(kData)) throw KernelFault{std::move(fault)};
+  fault.severity = Severity::Warning;
+  if (probes.reported_points.insert(&point).second)
+    probes.core->complain({"array", "index", site_of(point)}, fault);
 }
 
 void check_loop_test(Probes& probes, const Point& point, Integer first, Mark first_mark,

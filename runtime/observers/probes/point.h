@@ -20,7 +20,7 @@ enum class Action : std::uint8_t {
   Xor,
   Cut,         // to `bytes`, from `bits`
   ExtendSign,  // of 8 or 16 bits
-  Offset,      // a pointer and an index
+  Offset,      // a pointer and an index; into an array of `bytes` elements, which kData only reads
   Below,       // the comparison that keeps a loop going: first < second
   NotAbove,    // first <= second
   // Any other operation, which passes on only that an operand is unset.

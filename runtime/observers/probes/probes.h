@@ -7,6 +7,7 @@
 #include "observers/probes/call_path.h"
 #include "observers/probes/marks.h"
 #include "observers/probes/thread_races.h"
+#include "observers/probes/unset_bytes.h"
 
 namespace hostcore {
 
@@ -43,6 +44,7 @@ struct Probes {
   // The hooks' own.
   const simt::Progress* block = nullptr;
   probes::ThreadRaces thread_races;
+  probes::UnsetBytes unset_bytes;
   std::uintptr_t stack_begin = 0;
   std::uintptr_t stack_bytes = 0;
   const GmRange* last_range = nullptr;

@@ -258,6 +258,7 @@ void run(const CubeProduct& product) {
   if (shape.products() == 0) return;
   Call call(kMmad, product.a_type, product);
   call.plan().type = accumulator_of(product.a_type);
+  call.plan().unit_flag = product.unit_flag;
   Core& core = call.core();
   if (product.has_half_sums)
     core.require(arch_set(Arch::Ascend310P, Arch::Ascend910A), "Mmad into half", product.site);

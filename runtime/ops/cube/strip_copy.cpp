@@ -249,6 +249,7 @@ void copy_strips(const StripCopy& copy) {
   const Conversion& conversion = copy.conversion;
   Call call(kFixpipe, conversion.to, copy, copy.api);
   call.plan().source_type = conversion.from;
+  call.plan().unit_flag = copy.unit_flag;
   if (layout.is_empty()) return;
   const Memory from = source_of(copy);
   const Memory to = destination_of(call.core(), copy);

@@ -105,6 +105,9 @@ void trace_lanes(Tracer& tracer, const Operands& operands, const LaneLoop& loop,
 // Kernels clear a fresh tensor by multiplying it by 0, or by taking it from itself. That works for
 // integers, but not for floats, which may be NaN.
 void note_constants(AccessPlan& plan, const Lanewise& in) {
+  plan.is_arithmetic = true;
+  plan.rounds_ties_away = in.key.op() == LaneOp::CastRound;
+  plan.scalar = in.scalar;
   plan.has_zero_factor = in.key.op() == LaneOp::Muls && in.scalar == 0;
   const bool minus_itself = in.key.op() == LaneOp::Sub && in.repeats == nullptr &&
                             address_of(in.src0) == address_of(in.src1);

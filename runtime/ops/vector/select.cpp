@@ -8,7 +8,8 @@ namespace {
 
 const Op kSelect({.name = "Select",
                   .types = Types(kFloats).on(arch_set(Arch::Ascend950), types_of_bits(16, 32)),
-                  .cost = Cost::Two});
+                  .cost = Cost::Two,
+                  .uses_reserved_ub = true});
 
 void select_by_bits(const detail::SelectLanes& in) {
   LaneCall call(kSelect, in.type, in);

@@ -66,6 +66,14 @@ class Twins {
         for (int i = 0; i < (bad ? 56 : 64); ++i) aRaw[i] = i;
         Store(64);
         break;
+      case 8: {
+        uint32_t sizes[4] = {};
+        for (uint32_t i = 0; i < (bad ? 5 : 4); ++i) sizes[i] = i;  // 8: local-bounds
+        uint32_t square[2][2] = {};
+        const uint32_t* end = &sizes[4 * one];
+        z.SetValue(end[-1] + square[0][3 * one], 1);
+        break;
+      }
     }
   }
 
@@ -124,6 +132,26 @@ class Twins {
         if (!bad) sum = 0;
         for (int i = 0; i < 4; ++i) sum += x.GetValue(i);
         z.SetValue(0, sum);  // 22: undefined-data
+        break;
+      }
+      case 26: {
+        struct {
+          uint8_t rank, mode;
+          uint16_t count;
+        } small;
+        small.rank = 0xE9;  // as an unset byte looks
+        if (!bad) small.count = 8;
+        Duplicate(a, 1.0F * small.rank, small.count);  // 26: undefined-data
+        Store(8);
+        break;
+      }
+      case 27: {
+        struct {
+          half low, high;
+        } limits;
+        limits.low = half(1.0F);
+        if (!bad) limits.high = limits.low;
+        Duplicate(a.ReinterpretCast<half>(), limits.high, 16);  // 27: undefined-data
         break;
       }
       case 23: {

@@ -38,6 +38,32 @@ TEST(Harm, AnOverrunThatSpoilsANeighboursOutputIsAnError) {
   });
 }
 
+TEST(Harm, OneSyncThatWouldEndTwoRacesIsOneFinding) {
+  const LaunchResult result = run_checked(Buffers(), [](Bench& k) {
+    DataCopy(k.a, k.x, 64);
+    k.order<HardEvent::MTE2_V>();
+    Abs(k.a, k.a, 64);
+    DataCopy(k.z, k.a, 64);
+  });
+  ASSERT_EQ(result.findings.size(), 1U) << text_of(result);
+  EXPECT_NE(text_of(result).find("V_MTE3"), std::string::npos);
+}
+
+TEST(Harm, AnAtomicModeOfAnotherTypeIsAnError) {
+  expect_verdict({{ParameterRange, Error}}, [](Bench& k) {
+    k.load();
+    SetAtomicAdd<half>();
+    store(k, k.a, 64);
+    SetAtomicNone();
+  });
+}
+
+TEST(Harm, AnOverrunThatGoesOnToLeaveUbIsOneFinding) {
+  expect_verdict({{LocalBounds, Error}}, [](Bench& k) {
+    for (std::uint32_t i = 0; i < 100'000; i += 512) k.b.SetValue(i, 1.0F);
+  });
+}
+
 TEST(Harm, AViewMayCoverItsNeighbourButNotDestroyItsData) {
   for (const bool destroys : {false, true}) {
     expect_verdict(destroys ? Verdict{{LocalBounds, Error}} : Verdict{}, [&](Bench& k) {
