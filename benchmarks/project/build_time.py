@@ -1,8 +1,9 @@
-"""Times `hostcore cc -c` on a vector kernel and on a split one.
+"""Times `hostcore cc -c` on a vector kernel and on a split one: with an empty cache, and at best.
 
 Usage: python benchmarks/project/build_time.py HOSTCORE [ANOTHER_HOSTCORE...]
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -16,7 +17,7 @@ CASES: dict[str, list[str | Path]] = {
     "vector, device": ["--acl", EXAMPLES / "cpu_debug/add_custom.cpp"],
     "split, device": ["--acl", EXAMPLES / "flash_attention/op_kernel/flash_attention.cpp"],
 }
-ROUNDS = 3
+ROUNDS = 4  # the second precompiles the headers
 
 
 def processor_seconds() -> float:
@@ -24,19 +25,24 @@ def processor_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(command: list[str | Path]) -> tuple[float, float]:
+def measure(command: list[str | Path], cache: str) -> tuple[float, float]:
     processor, wall = processor_seconds(), time.perf_counter()
-    subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
+    env = os.environ | {"HOSTCORE_CACHE": cache}
+    subprocess.run(command, check=True, env=env, stderr=subprocess.DEVNULL)
     return processor_seconds() - processor, time.perf_counter() - wall
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for name, arguments in CASES.items():
-            for hostcore in sys.argv[1:]:
+    for name, arguments in CASES.items():
+        for hostcore in sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as folder:
                 command = [hostcore, "cc", "-c", *arguments, "-o", Path(folder) / "kernel.o"]
-                processor, wall = min(measure(command) for _ in range(ROUNDS))
-                print(f"{name:18} {processor:5.2f} s CPU {wall:5.2f} s wall  {hostcore}")
+                rounds = [measure(command, folder) for _ in range(ROUNDS)]
+            processor, wall = min(rounds)
+            print(
+                f"{name:18} first {rounds[0][0]:5.2f} s CPU, "
+                f"best {processor:5.2f} s CPU {wall:5.2f} s wall  {hostcore}"
+            )
 
 
 if __name__ == "__main__":
