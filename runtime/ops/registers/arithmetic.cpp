@@ -19,39 +19,38 @@ constexpr LaneOp kNoLoop = LaneOp::Count;
 
 struct Operation {
   const char* name;
-  LaneOp loop;                   // for floats
-  LaneOp scalar_loop = kNoLoop;  // when b is a scalar
-  bool flushes = false;          // subnormals count as zero unless the call's mode keeps them
+  LaneOp loop;           // for floats
+  bool flushes = false;  // subnormals count as zero unless the call's mode keeps them
 };
 
 // In the order of RegisterOp.
-constexpr Operation kOperations[] = {{"Add", LaneOp::Add, LaneOp::Adds},
+constexpr Operation kOperations[] = {{"Add", LaneOp::Add},
                                      {"Sub", LaneOp::Sub},
-                                     {"Mul", LaneOp::Mul, LaneOp::Muls},
-                                     {"Div", LaneOp::Div, kNoLoop, true},
-                                     {"Max", LaneOp::Max, LaneOp::Maxs},
-                                     {"Min", LaneOp::Min, LaneOp::Mins},
+                                     {"Mul", LaneOp::Mul},
+                                     {"Div", LaneOp::Div, true},
+                                     {"Max", LaneOp::Max},
+                                     {"Min", LaneOp::Min},
                                      {"And", kNoLoop},
                                      {"Or", kNoLoop},
                                      {"Xor", kNoLoop},
                                      {"ShiftLeft", kNoLoop},
                                      {"ShiftRight", kNoLoop},
-                                     {"LeakyRelu", kNoLoop, LaneOp::LeakyRelu},
+                                     {"LeakyRelu", kNoLoop},
                                      {"AbsSub", kNoLoop},
-                                     {"MulAddDst", LaneOp::MulAddDst, LaneOp::Axpy},
+                                     {"MulAddDst", LaneOp::MulAddDst},
                                      {"MulDstAdd", LaneOp::FusedMulAdd},
                                      {"Move", kNoLoop},
                                      {"Not", kNoLoop},
                                      {"Abs", LaneOp::Abs},
                                      {"Neg", kNoLoop},
                                      {"Relu", LaneOp::Relu},
-                                     {"Exp", LaneOp::Exp, kNoLoop, true},
-                                     {"Ln", LaneOp::Ln, kNoLoop, true},
-                                     {"Log2", LaneOp::Log2, kNoLoop, true},
-                                     {"Log10", LaneOp::Log10, kNoLoop, true},
-                                     {"Sqrt", LaneOp::Sqrt, kNoLoop, true},
-                                     {"Rsqrt", LaneOp::Rsqrt, kNoLoop, true},
-                                     {"Reciprocal", LaneOp::Reciprocal, kNoLoop, true},
+                                     {"Exp", LaneOp::Exp, true},
+                                     {"Ln", LaneOp::Ln, true},
+                                     {"Log2", LaneOp::Log2, true},
+                                     {"Log10", LaneOp::Log10, true},
+                                     {"Sqrt", LaneOp::Sqrt, true},
+                                     {"Rsqrt", LaneOp::Rsqrt, true},
+                                     {"Reciprocal", LaneOp::Reciprocal, true},
                                      {"Truncate", LaneOp::CastRint},
                                      {"Truncate", LaneOp::Floor},
                                      {"Truncate", LaneOp::Ceil},
@@ -277,7 +276,7 @@ void detail::compute(RegisterOp op, const RegisterRef& dst, const RegisterRef& a
   const std::uint64_t bits = bits_for(dst, b);
   ByteMask undefined = a.header->undefined;
   if (reads_dst(op)) undefined = undefined | dst.header->undefined;
-  const simd::LaneLoop* loop = whole_loop(core, op, operation.scalar_loop, dst.type);
+  const simd::LaneLoop* loop = whole_loop(core, op, lane_op_of(op, true), dst.type);
   write_lanes(dst, mask, rules.merges, undefined, [&](Bytes out) {
     if (loop != nullptr) return loop->run(out, data_of(a), data_of(a), count_of(dst), bits, false);
     alignas(32) std::uint8_t repeated[kPairBytes];

@@ -47,8 +47,7 @@ const simd::LaneLoop* find_loop(const Core& core, Rounding rounding, DType to, D
 }
 
 Rounding rounding_of(std::uint8_t mode, Site site) {
-  constexpr std::uint8_t kUnknown = 0xFF;
-  if (mode == kUnknown) return Rounding::None;
+  if (mode == RegisterCast::kAnyRounding) return Rounding::None;
   if (mode > static_cast<int>(Rounding::Odd))
     raise(FaultId::NotImplemented, site, "hostcore has no CAST_HYBRID");
   return static_cast<Rounding>(mode);
@@ -89,8 +88,10 @@ void detail::cast_register(const RegisterRef& dst, const RegisterRef& src, const
   };
   const Placement from = place(src);
   const Placement to = place(dst);
-  if (to.ratio > 1 && !how.merges)
+  if (to.ratio > 1 && !how.merges) {
     rests_on_guess(dst.site, "a narrowing register Cast zeroes the lanes between its results");
+    register_shortcuts.narrowing_casts = register_shortcuts.casts;
+  }
 
   alignas(32) std::uint8_t before[kPairBytes];
   const std::uint8_t* in = from.ratio == 1 ? data_of(src) : before;

@@ -53,6 +53,7 @@ void detail::set_control_bits(int first, int last, const std::int64_t* value, Si
   control.bits = control.has_chosen ? bits : bits & Control::kIsGlobal;
   core.set_saturation(control.overrides_casts() ? (bits & Control::kKeepsInfinity) == 0
                                                 : core.team().settings().saturates);
+  open_shortcuts(core, state_of(core, site));
 }
 
 }  // namespace hostcore

@@ -1,8 +1,13 @@
 #include "ops/registers/function.h"
 
 #include "ops/call.h"
+#include "simd/per_isa.h"
 
 namespace hostcore {
+
+HOSTCORE_DECLARE_PER_ISA(const detail::RegisterLoops& register_loops());
+
+constinit thread_local detail::RegisterShortcuts detail::register_shortcuts;
 
 using namespace registers;
 
@@ -27,7 +32,23 @@ VectorState& registers::first_use(Core& core, Site site) {
   VectorState& state = core.attachments.get<VectorState>();
   state.ub = core.memory.arena(Memory::UB);
   state.ub_bytes = core.chip().ub_bytes;
+  open_shortcuts(core, state);
   return state;
+}
+
+void registers::open_shortcuts(const Core& core, const VectorState& state) {
+  if (core.observed()) return;
+  static_assert(offsetof(simd::LaneLoop, run) == 0);
+  const auto* loops = reinterpret_cast<const detail::RegisterShortcuts::Loop*>(core.direct_loops);
+  // A narrowing Cast rests on a guess, so the first one takes the long way, which says so.
+  detail::register_shortcuts = {
+      .arithmetic = loops,
+      .casts = state.control.bits == Control::kIsGlobal && !core.saturates() ? loops : nullptr,
+      .loops = &HOSTCORE_FOR_ISA(core.isa(), register_loops)(),
+      .ub = reinterpret_cast<std::uintptr_t>(state.ub),
+      .ub_blocks = state.ub_bytes < kRegisterBytes
+                       ? 0
+                       : (state.ub_bytes - kRegisterBytes) / kBlockBytes + 1};
 }
 
 void registers::observe_instruction(Core& /*core*/, const char* api, const RegisterRef& dst,

@@ -3,6 +3,7 @@
 #include <deque>
 #include <vector>
 
+#include "hostcore/detail/register_shortcuts.h"
 #include "machine/guess.h"
 #include "ops/registers/register.h"
 
@@ -35,6 +36,8 @@ struct VectorState {
     Site site;
   };
 
+  ~VectorState() { detail::register_shortcuts = {}; }
+
   std::uint8_t* ub = nullptr;
   std::uint32_t ub_bytes = 0;
   std::uint32_t open_functions = 0;
@@ -46,6 +49,9 @@ struct VectorState {
 
 // Raises `unsupported` on a chip other than the 950.
 VectorState& first_use(Core& core, Site site);
+
+// Call whenever CTRL changes.
+void open_shortcuts(const Core& core, const VectorState& state);
 
 inline VectorState& state_of(Core& core, Site site) {
   VectorState& state = core.attachments.get<VectorState>();

@@ -10,17 +10,14 @@
 namespace hostcore::registers {
 
 using detail::ByteMask;
+using detail::kEveryByte;
 using detail::kRegisterBytes;
 using detail::LaneRules;
 using detail::RegisterRef;
 using detail::RegisterScalar;
 
 inline constexpr std::uint32_t kPairBytes = 2 * kRegisterBytes;
-inline constexpr ByteMask kEveryByte{{~0ULL, ~0ULL, ~0ULL, ~0ULL}};
 
-inline std::uint8_t* data_of(const RegisterRef& ref) {
-  return reinterpret_cast<std::uint8_t*>(ref.header + 1);
-}
 template <class T>
 T* lanes_of(const RegisterRef& ref) {
   return reinterpret_cast<T*>(ref.header + 1);
@@ -32,9 +29,6 @@ inline std::uint32_t count_of(const RegisterRef& ref) {
   return kRegisterBytes >> __builtin_ctz(step_of(ref));
 }
 
-inline bool bit_of(const ByteMask& mask, std::uint32_t bit) {
-  return (mask.words[bit / 64] >> bit % 64 & 1) != 0;
-}
 inline void set_bits(ByteMask& mask, std::uint32_t first, std::uint32_t count, bool on) {
   const std::uint64_t bits = ((1ULL << count) - 1) << first % 64;
   mask.words[first / 64] = (mask.words[first / 64] & ~bits) | (on ? bits : 0);
@@ -50,17 +44,10 @@ inline bool is_undefined(const RegisterRef& ref, std::uint32_t lane) {
   return bit_of(ref.header->undefined, lane * step_of(ref));
 }
 
-// A word with the bit of each lane, for lanes `step` bits apart.
-inline std::uint64_t lane_bits(std::uint32_t step) {
-  constexpr std::uint64_t kByStep[] = {~0ULL, ~0ULL / 3, ~0ULL / 15, ~0ULL / 255};
-  return kByStep[__builtin_ctz(step)];
-}
-inline bool has_every_lane(const ByteMask& mask, std::uint32_t step) {
-  return (~(mask.words[0] & mask.words[1] & mask.words[2] & mask.words[3]) & lane_bits(step)) == 0;
-}
 // Every bit of the active lanes.
 inline ByteMask whole_lanes(ByteMask mask, std::uint32_t step) {
-  for (std::uint64_t& word : mask.words) word = (word & lane_bits(step)) * ((1U << step) - 1);
+  for (std::uint64_t& word : mask.words)
+    word = (word & detail::lane_bits(step)) * ((1U << step) - 1);
   return mask;
 }
 

@@ -158,23 +158,12 @@ void require_indices(const char* api, const RegisterRef& data, const RegisterRef
 
 void detail::load_register(const RegisterRef& dst, const RegisterRef* second,
                            const std::uint8_t* from, Distribution how) {
-  if (how.kind == Kind::Plain && dst.parts == 1 && second == nullptr) [[likely]] {
-    if (const std::uint8_t* bytes = unobserved_register_at(from, dst.site)) {
-      dst.header->undefined = {};
-      return void(std::memcpy(data_of(dst), bytes, kRegisterBytes));
-    }
-  }
   const Layout layout(how, dst, second, "LoadAlign");
   load("LoadAlign", dst, second, from, layout, layout.alignment());
 }
 
 void detail::store_register(std::uint8_t* to, const RegisterRef& src, const RegisterRef* second,
                             const ByteMask& mask, Distribution how) {
-  if (how.kind == Kind::Plain && how.element_bytes == 0 && src.parts == 1 && second == nullptr &&
-      has_every_lane(mask, src.lane_bytes)) [[likely]] {
-    if (std::uint8_t* bytes = unobserved_register_at(to, src.site))
-      return void(std::memcpy(bytes, data_of(src), kRegisterBytes));
-  }
   const Layout layout(how, src, second, "StoreAlign");
   UbAccess ub("StoreAlign", src.header, src.site);
   ub.require_aligned(to, layout.alignment());

@@ -6,17 +6,6 @@
 
 namespace hostcore::registers {
 
-// Where an aligned register's worth of UB is, if nobody observes the core and nothing is wrong.
-inline std::uint8_t* unobserved_register_at(const std::uint8_t* pointer, Site site) {
-  Core& core = Core::current(site);
-  const VectorState& state = state_of(core, site);
-  const std::uintptr_t offset =
-      reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(state.ub);
-  const bool is_plain = offset % kBlockBytes == 0 && offset < state.ub_bytes &&
-                        offset + kRegisterBytes <= state.ub_bytes && !core.observed();
-  return is_plain ? state.ub + offset : nullptr;
-}
-
 // The pieces of UB that one load or store touches, through a kernel's pointer. Call read or write
 // for each piece, and then the matching finish, which shows them to observers as one instruction.
 // A pointer to one of the kernel's own arrays works too, and is not checked.

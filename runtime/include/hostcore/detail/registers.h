@@ -3,23 +3,37 @@
 #include <cstdint>
 
 #include "hostcore/detail/instruction.h"
+#include "hostcore/detail/register_loops.h"
 #include "hostcore/small_floats.h"
 
 // The Ascend 950's register instructions. A register is a plain value on the kernel's stack, and
 // each instruction is one call that takes its address.
 namespace hostcore::detail {
 
-inline constexpr std::uint32_t kRegisterBytes = 256;
-
 // One bit for each byte of a register. A lane is governed by the bit of its first byte.
 struct ByteMask {
   std::uint64_t words[4] = {};
 };
 
+inline constexpr ByteMask kEveryByte{{~0ULL, ~0ULL, ~0ULL, ~0ULL}};
+
+constexpr bool bit_of(const ByteMask& mask, std::uint32_t bit) {
+  return (mask.words[bit / 64] >> bit % 64 & 1) != 0;
+}
+
+// A word with the bit of each lane, for lanes `step` bits apart.
+constexpr std::uint64_t lane_bits(std::uint32_t step) {
+  return step == 4 ? ~0ULL / 15 : step == 2 ? ~0ULL / 3 : step == 1 ? ~0ULL : ~0ULL / 255;
+}
+
+constexpr bool has_every_lane(const ByteMask& mask, std::uint32_t step) {
+  return (~(mask.words[0] & mask.words[1] & mask.words[2] & mask.words[3]) & lane_bits(step)) == 0;
+}
+
 // The lanes follow this in memory: 256 bytes of them, or 512 in a pair of registers.
-struct RegisterHeader {
+struct alignas(32) RegisterHeader {
   // The bytes that came from nothing the kernel wrote. The checker hears of them at a store.
-  ByteMask undefined{{~0ULL, ~0ULL, ~0ULL, ~0ULL}};
+  ByteMask undefined;
 };
 
 // A register as an operand, with the line of the call. Any RegTensor converts to it.
@@ -42,6 +56,10 @@ struct RegisterRef {
   std::uint8_t parts;  // 2 for a pair
   Site site;
 };
+
+inline std::uint8_t* data_of(const RegisterRef& ref) {
+  return reinterpret_cast<std::uint8_t*>(ref.header + 1);
+}
 
 // A scalar operand, which takes the type of the register that it meets.
 struct RegisterScalar {
@@ -122,6 +140,9 @@ HOSTCORE_API void compare_registers(ByteMask& result, std::uint8_t relation, con
 
 struct RegisterCast {
   enum class Overflow : std::int8_t { AsTensorCast = -1, Wraps, Saturates };
+  static constexpr std::uint8_t kAnyRounding = 0xFF;
+
+  constexpr bool is_to_nearest() const { return rounding <= 1 || rounding == kAnyRounding; }
 
   std::int8_t position;  // of the narrow lane within the wide one
   Overflow overflow;

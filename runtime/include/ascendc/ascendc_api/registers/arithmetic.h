@@ -79,20 +79,22 @@ constexpr LaneRules rules_of(const Mode* mode) {
 
 namespace AscendC::Reg {
 
-#define HOSTCORE_WITH_SOURCE(Name, op)                                           \
-  template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, class...> \
-  void Name(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {     \
-    hc::compute(hc::RegisterOp::op, dst, src, src, mask, hc::rules_of(mode));    \
+#define HOSTCORE_WITH_SOURCE(Name, op)                                                       \
+  template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, class...>             \
+  HOSTCORE_INLINE void Name(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) { \
+    hc::quickly::compute(hc::RegisterOp::op, dst, src, src, mask, hc::rules_of(mode));       \
   }
-#define HOSTCORE_WITH_SOURCES(Name, op)                                                       \
-  template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, class...>              \
-  void Name(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterRef b, const MaskReg& mask) { \
-    hc::compute(hc::RegisterOp::op, dst, a, b, mask, hc::rules_of(mode));                     \
+#define HOSTCORE_WITH_SOURCES(Name, op)                                                \
+  template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, class...>       \
+  HOSTCORE_INLINE void Name(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterRef b, \
+                            const MaskReg& mask) {                                     \
+    hc::quickly::compute(hc::RegisterOp::op, dst, a, b, mask, hc::rules_of(mode));     \
   }
-#define HOSTCORE_WITH_SCALAR(Name, op)                                                           \
-  template <class T = DefaultType, class = T, auto mode = MaskMergeMode::ZEROING, class...>      \
-  void Name(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterScalar b, const MaskReg& mask) { \
-    hc::compute(hc::RegisterOp::op, dst, a, b, mask, hc::rules_of(mode));                        \
+#define HOSTCORE_WITH_SCALAR(Name, op)                                                      \
+  template <class T = DefaultType, class = T, auto mode = MaskMergeMode::ZEROING, class...> \
+  HOSTCORE_INLINE void Name(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterScalar b,   \
+                            const MaskReg& mask) {                                          \
+    hc::quickly::compute(hc::RegisterOp::op, dst, a, b, mask, hc::rules_of(mode));          \
   }
 
 HOSTCORE_WITH_SOURCE(Not, Not)
@@ -152,11 +154,11 @@ void Move(hc::RegisterRef dst, hc::RegisterRef src, const hc::ByteMask& mask = h
 
 template <class T = DefaultType, RoundMode round = RoundMode::CAST_NONE,
           MaskMergeMode mode = MaskMergeMode::ZEROING, class...>
-void Truncate(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
+HOSTCORE_INLINE void Truncate(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
   static_assert(round <= RoundMode::CAST_TRUNC, "Truncate has no such RoundMode");
   constexpr int kAfterRint = round == RoundMode::CAST_NONE ? 0 : static_cast<int>(round) - 1;
   constexpr auto kOp = hc::RegisterOp(static_cast<int>(hc::RegisterOp::Rint) + kAfterRint);
-  hc::compute(kOp, dst, src, src, mask, hc::rules_of(mode));
+  hc::quickly::compute(kOp, dst, src, src, mask, hc::rules_of(mode));
 }
 
 template <class T = DefaultType, class U = DefaultType, RegLayout layout = RegLayout::ZERO,
@@ -216,12 +218,11 @@ void Compares(MaskReg& dst, hc::RegisterRef a, hc::RegisterScalar b, const MaskR
 
 // It does not pack: each wide lane pairs with the narrow lane that the trait's layout picks in it.
 template <class Dst, class Src, const CastTrait& trait, class...>
-void Cast(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
-  hc::cast_register(
-      dst, src, mask,
-      {static_cast<int8_t>(trait.layoutMode),
-       static_cast<hc::RegisterCast::Overflow>(trait.satMode),
-       static_cast<uint8_t>(trait.roundMode), trait.mrgMode == MaskMergeMode::MERGING});
+HOSTCORE_INLINE void Cast(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
+  constexpr hc::RegisterCast kHow{
+      static_cast<int8_t>(trait.layoutMode), static_cast<hc::RegisterCast::Overflow>(trait.satMode),
+      static_cast<uint8_t>(trait.roundMode), trait.mrgMode == MaskMergeMode::MERGING};
+  hc::quickly::cast_register<kHow>(dst, src, mask);
 }
 
 }  // namespace AscendC::Reg

@@ -28,10 +28,6 @@ namespace hostcore::detail {
 
 using AscendC::Reg::MaskReg;
 
-constexpr bool bit_of(const ByteMask& mask, uint32_t bit) {
-  return (mask.words[bit / 64] >> bit % 64 & 1) != 0;
-}
-
 template <class IsSet>
 constexpr MaskReg mask_where(IsSet is_set) {
   MaskReg mask;
@@ -42,7 +38,7 @@ constexpr MaskReg mask_where(IsSet is_set) {
 
 // The first `lanes` lanes, each `step` bits after the last.
 constexpr MaskReg first_lanes_of(uint32_t lanes, uint32_t step) {
-  const uint64_t every_lane = ~0ULL / ((1ULL << step) - 1);
+  const uint64_t every_lane = lane_bits(step);
   const uint64_t end = uint64_t{lanes} * step;
   const auto word = [&](uint32_t begin) -> uint64_t {
     if (end >= begin + 64) return every_lane;
@@ -90,7 +86,7 @@ MaskReg CreateMask() {
 
 // The first `left` lanes. Takes a register's worth from `left`.
 template <class T, const RegTrait& trait = RegTraitNumOne>
-MaskReg UpdateMask(uint32_t& left) {
+HOSTCORE_INLINE MaskReg UpdateMask(uint32_t& left) {
   constexpr uint32_t kStep = sizeof(T) / trait.REG_NUM;
   constexpr uint32_t kLanes = hc::kRegisterBytes / kStep;
   if (left < kLanes) return hc::first_lanes_of(std::exchange(left, 0), kStep);

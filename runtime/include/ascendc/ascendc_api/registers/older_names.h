@@ -9,7 +9,7 @@ namespace AscendC::Reg {
 // The first argument is converted here, so that it notes the kernel's line.
 #define HOSTCORE_OLDER(Old, New, First)                            \
   template <class T = DefaultType, auto... options, class... Rest> \
-  void Old(First first, Rest&&... rest) {                          \
+  HOSTCORE_INLINE void Old(First first, Rest&&... rest) {          \
     New<T, options...>(first, std::forward<Rest>(rest)...);        \
   }
 

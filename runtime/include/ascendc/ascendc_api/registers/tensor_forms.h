@@ -21,10 +21,10 @@ void in_registers(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor
   const auto* right = reinterpret_cast<const uint8_t*>(src1.GetPhyAddr(0, site));
   for (uint32_t at = 0; count != 0; at += kRegisterBytes) {
     const Reg::MaskReg mask = Reg::UpdateMask<T>(count);
-    load_register(a, nullptr, left + at, kPlain);
-    if (right != left) load_register(b, nullptr, right + at, kPlain);
+    quickly::load_register<kPlain>(a, left + at);
+    if (right != left) quickly::load_register<kPlain>(b, right + at);
     apply(a, a, right != left ? b : a, mask);
-    store_register(to + at, a, nullptr, mask, kPlain);
+    quickly::store_register<kPlain>(to + at, a, mask);
   }
 }
 

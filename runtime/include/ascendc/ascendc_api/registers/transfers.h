@@ -108,14 +108,16 @@ AddrReg CreateAddrReg(uint16_t i0, uint32_t stride0, uint16_t i1 = 0, uint32_t s
 }
 
 // The options are a PostLiteral, a distribution and a DataCopyMode, each where the form has it.
-#define HOSTCORE_TRANSFER template <class T = DefaultType, auto... options>
+#define HOSTCORE_TRANSFER                           \
+  template <class T = DefaultType, auto... options> \
+  HOSTCORE_INLINE
 
 HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, AddrReg index = {}) {
-  hc::load_register(dst, nullptr, from.at(index), hc::kLoadDistribution<options...>);
+  hc::quickly::load_register<hc::kLoadDistribution<options...>>(dst, from.at(index));
 }
 HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, int32_t stride) {
-  hc::load_register(dst, nullptr, from.step<options...>(from.bytes(stride)),
-                    hc::kLoadDistribution<options...>);
+  hc::quickly::load_register<hc::kLoadDistribution<options...>>(
+      dst, from.step<options...>(from.bytes(stride)));
 }
 HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst0, hc::RegisterRef dst1, hc::UbPointer from,
                                  AddrReg index = {}) {
@@ -146,7 +148,7 @@ HOSTCORE_TRANSFER void LoadAlign(MaskReg& dst, hc::UbPointer from, int32_t strid
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, AddrReg index,
                                   const MaskReg& mask) {
   src.site = to.site;
-  hc::store_register(to.at(index), src, nullptr, mask, hc::kStoreDistribution<options...>);
+  hc::quickly::store_register<hc::kStoreDistribution<options...>>(to.at(index), src, mask);
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, const MaskReg& mask) {
   StoreAlign<T, options...>(to, src, AddrReg{}, mask);
@@ -162,8 +164,8 @@ HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, int32_t
   if constexpr ((std::is_same_v<decltype(options), DataCopyMode> || ...)) {
     hc::store_blocks(to.address, src, stride, mask);
   } else {
-    hc::store_register(to.step<options...>(to.bytes(stride)), src, nullptr, mask,
-                       hc::kStoreDistribution<options...>);
+    hc::quickly::store_register<hc::kStoreDistribution<options...>>(
+        to.step<options...>(to.bytes(stride)), src, mask);
   }
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src0, hc::RegisterRef src1,

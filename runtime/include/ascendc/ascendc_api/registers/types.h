@@ -5,7 +5,7 @@
 #include "ascendc_api/cast.h"
 #include "ascendc_api/compare.h"
 #include "ascendc_api/small_types.h"
-#include "hostcore/detail/registers.h"
+#include "hostcore/detail/register_shortcuts.h"
 
 namespace AscendC::Reg {
 
@@ -28,8 +28,19 @@ struct RegTensor {
   static constexpr RegTrait trait = regTrait;
   static constexpr int REG_NUM = regTrait.REG_NUM;
 
+  // Loops declare registers, and the string instruction that g++ would clear them with is slow to
+  // start. Shortcuts do not keep track of undefined bytes, which only observers ask about.
+  [[gnu::always_inline]] RegTensor() {
+    using Sixteen = uint64_t __attribute__((vector_size(16), may_alias));
+    [this]<size_t... kAt>(std::index_sequence<kAt...>) {
+      ((reinterpret_cast<Sixteen*>(lanes)[kAt] = Sixteen{}), ...);
+    }
+    (std::make_index_sequence<sizeof(lanes) / 16>());
+    if (hc::register_shortcuts.loops == nullptr) header.undefined = hc::kEveryByte;
+  }
+
   hc::RegisterHeader header;
-  uint8_t lanes[REG_NUM * hc::kRegisterBytes] = {};
+  uint8_t lanes[REG_NUM * hc::kRegisterBytes];
 };
 
 struct MaskReg : hc::ByteMask {};
@@ -61,7 +72,5 @@ inline constexpr auto kOption = [] {
   (void)consider;
   return chosen;
 }();
-
-inline constexpr ByteMask kEveryByte{{~0ULL, ~0ULL, ~0ULL, ~0ULL}};
 
 }  // namespace hostcore::detail
