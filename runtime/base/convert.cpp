@@ -144,6 +144,21 @@ std::uint64_t encode_hifloat(double value, Rounding rounding, bool saturates) {
   return negative && code != 0 ? code | 0x80 : code;
 }
 
+// The rule published with hifloat8. Near 1 it rounds to nearest. Elsewhere it rounds up if the
+// leading bits that it drops reach a threshold, which it takes from the source's last bits.
+Rounding hybrid_rounding(std::uint64_t bits, DType from) {
+  const double value = to_double(bits, from);
+  const double magnitude = std::abs(value);
+  const int exponent = std::max(exponent_of(magnitude), -22);
+  if (std::abs(exponent) < 4 || !(magnitude < 40960)) return Rounding::Away;
+  const double dropped =
+      std::fmod(magnitude / power_of_two(exponent - hifloat_fraction_bits(exponent)), 1);
+  const double threshold = from == DType::Float32 ? static_cast<double>(bits % 0x4000) / 0x4000
+                           : bits % 2 == 0        ? 0.25
+                                                  : 0.75;
+  return dropped < threshold ? Rounding::Trunc : value < 0 ? Rounding::Floor : Rounding::Ceil;
+}
+
 // e8m0 is an exponent alone, so the sign is dropped and zero becomes the least power.
 std::uint64_t encode_exponent(double value, Rounding rounding, bool saturates) {
   if (std::isnan(value)) return saturates ? 0 : 0xFF;
@@ -202,18 +217,20 @@ std::uint64_t from_double(double value, DType type, Rounding rounding, bool satu
 
 std::uint64_t convert(std::uint64_t bits, DType from, DType to, Rounding rounding, bool saturates) {
   if (is_integer(from) && is_integer(to)) return fit_integer(integer_of(bits, from), to, saturates);
+  if (rounding == Rounding::Hybrid) rounding = hybrid_rounding(bits, from);
   return from_double(to_double(bits, from), to, rounding, saturates);
 }
 
 void convert_lanes(std::uint8_t* out, const std::uint8_t* in, std::size_t count, DType from,
-                   DType to, Rounding rounding, bool saturates) {
+                   DType to, Rounding rounding, bool saturates, bool keeps_nan) {
   const std::uint32_t in_bytes = bits_of(from) / 8;
   const std::uint32_t out_bytes = bits_of(to) / 8;
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t shift = i % 2 * 4;
     std::uint64_t bits = in_bytes == 0 ? in[i / 2] >> shift & 0xF : 0;
     std::memcpy(&bits, in + i * in_bytes, in_bytes);
-    bits = convert(bits, from, to, rounding, saturates);
+    bits = convert(bits, from, to, rounding,
+                   saturates && !(keeps_nan && std::isnan(to_double(bits, from))));
     std::memcpy(out + i * out_bytes, &bits, out_bytes);
     if (out_bytes == 0)
       out[i / 2] = static_cast<std::uint8_t>((out[i / 2] & 0xF0 >> shift) | bits << shift);

@@ -204,7 +204,6 @@ def test_a_program_with_only_an_acl_branch_gets_it(hostcore, tmp_path):
     ("text", "expected"),
     [
         ("void f();\nvoid g() { f<<<1,\n nullptr, nullptr>>>();\n  oops; }", "bad.cpp:4:"),
-        ("void f(); void g() { f<<<1, 32, 0, nullptr>>>(); }", "no SIMT"),
         (KERNEL + "void f() { __VEC_SCOPE__ {} }", "--chip Ascend950"),
         ('#include "aclrtlaunch_absent.h"', "aclrtlaunch_absent.h"),
     ],

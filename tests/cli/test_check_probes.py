@@ -108,6 +108,13 @@ def test_threads_of_a_block_race_unless_a_barrier_or_a_warps_call_is_between(hos
     assert [printed_findings(tmp_path / "t", sync) for sync in "0123"] == [race, [], [], race]
 
 
+def test_a_grid_of_blocks_runs_every_thread_and_checks_clean(hostcore, tmp_path):
+    source = SOURCE.with_name("thread_grid.cpp")
+    hostcore.succeeds("cc", "--chip", "950", "--acl", source, "-o", tmp_path / "t")
+    subprocess.run([tmp_path / "t"], check=True)
+    assert printed_findings(tmp_path / "t") == []
+
+
 def test_the_host_must_wait_for_a_launch_before_it_frees_or_reads_its_memory(hostcore, tmp_path):
     program = tmp_path / "t"
     hostcore.succeeds("cc", "--acl", SOURCE.with_name("unawaited.cpp"), "-o", program)

@@ -254,7 +254,7 @@ class Rewriter {
     }
     // The first lambda yields the kernel's parameter types, unless the name is an overload set.
     edits_[callee].before = fmt::format(
-        "(void)::hostcore::detail::StreamLaunch(\"{}\", ::hostcore::detail::kBuildSettings, "
+        "(void)::hostcore::detail::stream_launch(\"{}\", ::hostcore::detail::kBuildSettings, "
         "[=](auto hostcore_tag) -> decltype(signature_of(hostcore_tag, {})) {{ return {{}}; }}, "
         "[=](auto... hostcore_arguments) {{ ",
         name, spelling);

@@ -70,7 +70,7 @@ bool is_kernel_header(std::string_view name) {
   // No list of these folders' files is at hand.
   return starts_with_any(
       name, {"simt_api/", "c_api/", "micro_api/", "reg_compute/", "utils/std/", "utils/debug/",
-             "ascendc/", "op_kernel/math_util.h", "op_kernel/platform_util.h"});
+             "ascendc/"});
 }
 
 bool is_host_header(std::string_view name) {

@@ -16,6 +16,7 @@
 #include "observers/check/unit_flags.h"
 #include "observers/check/views.h"
 #include "observers/probes/probes.h"
+#include "ops/copy/between_cores.h"
 #include "ops/scalar/workspace.h"
 
 // Hands each instruction to the parts that care about it. docs/checker.md has the model.
@@ -220,8 +221,10 @@ void Checker::on_data(const Step& step, CoreState& state) {
   }
   footprint_.take(step.plan);
   if (step.plan.bursts != 0) context_.calls.note_copy(step.call);
-  state.events.check_not_freed(step, footprint_);
-  check_local_races(step, footprint_, state.local_accesses);
+  if (step.plan.as<Instruction>(arrival_unit) == nullptr) {
+    state.events.check_not_freed(step, footprint_);
+    check_local_races(step, footprint_, state.local_accesses);
+  }
   if (footprint_.touches_gm) on_gm_data(step, state);
   state.views.after(step, footprint_);
   state.reserved_top.after(step, footprint_);

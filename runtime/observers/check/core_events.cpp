@@ -1,6 +1,7 @@
 #include "observers/check/core_events.h"
 
 #include "ops/cube/routing.h"
+#include "ops/scalar/flag_route.h"
 
 namespace hostcore::check {
 namespace {
@@ -86,7 +87,7 @@ void CoreEvents::before(const Step& step, const CoreSync& sync) {
     case CoreSync::Op::Barrier:
       if (Barrier* barrier = barrier_of(step, sync)) {
         if (sync.cores == 0) check_all_fit(step);
-        step.clocks.send(slot, Pipe::All).add_to(barrier->rounds[barrier->rounds_passed[slot] % 2]);
+        step.clocks.send(slot, sync.pipe).add_to(barrier->rounds[barrier->rounds_passed[slot] % 2]);
       }
       break;
     case CoreSync::Op::SetFlag:
@@ -143,28 +144,18 @@ void CoreEvents::set_flag(const Step& step, const CoreSync& sync) {
   step.clocks.send(own, sync.pipe).add_to(mine.knowledge);
   flags_[{own, sync.id}].sent[sync.mode].push_back(std::move(mine));
 
-  const std::uint32_t group = sync.mode == 0 ? team.cores()
-                              : sync.mode == 1 && team.cubes_per_block() == 0
-                                  ? 2
-                                  : team.cubes_per_block() + team.vectors_per_block();
-  const std::uint32_t first = own - own % group;
-  std::vector<std::uint32_t> senders;
-  std::vector<std::uint32_t> other_kind;
-  for (std::uint32_t slot = first; slot < std::min(first + group, team.cores()); ++slot) {
-    const bool sends = team.identity_of(slot).kind == step.core.identity.kind;
-    if (sends && flags_[{slot, sync.id}].sent[sync.mode].empty()) return;
-    (sends ? senders : other_kind).push_back(slot);
+  const FlagRoute route(team, own, sync);
+  for (const std::uint32_t slot : route.senders) {
+    if (flags_[{slot, sync.id}].sent[sync.mode].empty()) return;
   }
   Set all{{}, step.call, own};
-  for (const std::uint32_t slot : senders) {
+  for (const std::uint32_t slot : route.senders) {
     std::deque<Set>& sent = flags_[{slot, sync.id}].sent[sync.mode];
     Message{std::make_shared<const Knowledge>(std::move(sent.front().knowledge))}.add_to(
         all.knowledge);
     sent.pop_front();
   }
-  for (const std::uint32_t slot : sync.mode == 2 ? other_kind : senders) {
-    deliver(step, sync.id, all, slot);
-  }
+  for (const std::uint32_t slot : route.receivers) deliver(step, route.arriving_id, all, slot);
 }
 
 void CoreEvents::deliver(const Step& step, std::int32_t id, const Set& set,

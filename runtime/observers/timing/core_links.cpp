@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "machine/core.h"
+#include "ops/scalar/flag_route.h"
 
 namespace hostcore::timing {
 namespace {
@@ -35,23 +36,16 @@ CoreLinks::Barrier* CoreLinks::barrier_of(const Core& core, const CoreSync& sync
 // A flag arrives when the last of its senders has set it.
 void CoreLinks::set_flag(const Core& core, const CoreSync& sync, const Times& now) {
   post(sent_[{core.slot(), sync.id, sync.mode}], now);
-  const bool pairs_neighbours = sync.mode == 1 && team_.cubes_per_block() == 0;
-  const std::uint32_t group = sync.mode == 0     ? team_.cores()
-                              : pairs_neighbours ? 2
-                                                 : team_.cores() / team_.launch().block_dim;
-  const std::uint32_t first = core.slot() - core.slot() % group;
+  const FlagRoute route(team_, core.slot(), sync);
   std::vector<Mailbox*> senders;
-  std::vector<std::uint32_t> receivers;
-  for (std::uint32_t slot = first; slot < std::min(first + group, team_.cores()); ++slot) {
-    const bool sends = team_.identity_of(slot).kind == core.identity.kind;
-    if (sends != (sync.mode == 2)) receivers.push_back(slot);
-    if (!sends) continue;
+  for (const std::uint32_t slot : route.senders) {
     senders.push_back(&sent_[{slot, sync.id, sync.mode}]);
     if (senders.back()->empty()) return;
   }
   Times latest;
   for (Mailbox* sender : senders) latest.wait_for(take(*sender).value_or(latest));
-  for (const std::uint32_t slot : receivers) post(received_[{slot, sync.id}], latest);
+  for (const std::uint32_t slot : route.receivers)
+    post(received_[{slot, route.arriving_id}], latest);
 }
 
 void CoreLinks::arrive(const Core& core, const CoreSync& sync, const Times& now) {

@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "machine/team.h"
+#include "ops/copy/between_cores.h"
 #include "ops/copy/gm_copy_general.h"
 
 // DataCopy from one local tensor to another, without a change of layout.
@@ -51,14 +51,12 @@ void copy_locally(const LocalCopy& copy) {
   Call call(kLocalCopy, DType::Opaque, copy, "DataCopy");
   const Pipe pipe = pipe_between(rows.from, rows.to);
   call.moves({pipe, rows.from, rows.to, rows.count * rows.bytes, rows.count});
-  // A cube core's L1 is its own here, so a vector core's copy would never reach it.
-  if (call.core().chip().arch == Arch::Ascend950 && call.core().team().cubes_per_block() != 0 &&
-      (rows.from == Memory::UB) != (rows.to == Memory::UB) &&
-      copy.dst.buffer->position != Position::TSCM) {
-    raise(FaultId::NotImplemented, copy.site,
-          "hostcore has no DataCopy between the 950's UB and L1");
-  }
-  if (call.is_ignored()) return;
+  // Each side of a block skips the other's copy.
+  if (rows.from == Memory::L1 && rows.to == Memory::UB &&
+      writes_to_neighbour(call.core(), Memory::L1))
+    return;
+  const bool leaves_core = rows.from != rows.to && writes_to_neighbour(call.core(), rows.to);
+  if (call.is_ignored() && !leaves_core) return;
   if (call.is_checked() && copy.bursts == nullptr) gm_copy::check_whole_blocks(call, copy.bytes);
   const Operand& dst =
       call.writes(copy.dst, rows.reach(rows.dst_pitch), "dst", {.memory = rows.to});
@@ -74,11 +72,13 @@ void copy_locally(const LocalCopy& copy) {
     for (std::uint64_t row = 0; row < rows.count; ++row)
       std::memmove(dst.data + row * rows.dst_pitch, src.data + row * rows.src_pitch, rows.bytes);
   };
-  call.run(0, work, [&](Tracer& tracer) {
+  const auto flow = [&](Tracer& tracer) {
     for (std::uint64_t row = 0; row < rows.count; ++row)
       tracer.write(Flow::Copy, dst.part(row * rows.dst_pitch, rows.bytes),
                    {src.part(row * rows.src_pitch, rows.bytes)});
-  });
+  };
+  call.run(0, work, flow);
+  if (leaves_core) send_to_neighbour(call, dst, flow);
 }
 
 }  // namespace

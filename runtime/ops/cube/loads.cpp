@@ -6,6 +6,7 @@
 #include "hostcore/blocks.h"
 #include "machine/guess.h"
 #include "machine/taint_tracer.h"
+#include "ops/copy/between_cores.h"
 #include "ops/cube/operand.h"
 #include "simd/cube_loops.h"
 
@@ -81,9 +82,11 @@ void run(const NdToNz& copy) {
                                   spread(copy.rows, copy.src_row_step) + copy.row_bytes;
   const Operand& dst = call.writes(copy.dst, dst_reach, "dst", {.memory = memory});
   const Operand& src = add_place(call, Use::Read, copy.src, src_reach, {.alignment = 1});
+  const auto flow = [&](Tracer& tracer) { trace(tracer, copy, dst, src); };
   call.run(
-      0, [&] { move_rows(call.core(), copy, dst, src); },
-      [&](Tracer& tracer) { trace(tracer, copy, dst, src); });
+      0, [&] { move_rows(call.core(), copy, dst, src); }, flow);
+  if (src.memory == Memory::UB && writes_to_neighbour(call.core(), memory))
+    send_to_neighbour(call, dst, flow);
 }
 
 }  // namespace nd_to_nz

@@ -73,8 +73,11 @@ void detail::issue_on_cube(const Instruction& instruction, const Local& touched)
     const CubeState& state = core.attachments.get<CubeState>();
     const bool feeds_matmul = buffer.position == Position::TSCM || state.is_in_callback ||
                               (buffer.memory == Memory::L1 && state.objects != 0);
+    const bool is_from_ub = instruction.unit == &nd_to_nz_unit &&
+                            core.chip().arch == Arch::Ascend950 &&
+                            !static_cast<const NdToNz&>(instruction).src.in_gm;
     // A tensor with no memory counts as UB, and is a fault on the cube core as well.
-    if (buffer.memory != Memory::UB && !feeds_matmul) return;
+    if (buffer.memory != Memory::UB && !feeds_matmul && !is_from_ub) return;
   }
   core.issue(instruction);
 }

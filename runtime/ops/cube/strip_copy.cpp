@@ -4,6 +4,8 @@
 
 #include "base/raise.h"
 #include "hostcore/blocks.h"
+#include "machine/guess.h"
+#include "ops/copy/between_cores.h"
 #include "ops/cube/operand.h"
 #include "simd/cube_loops.h"
 
@@ -178,10 +180,6 @@ Memory destination_of(const Core& core, const StripCopy& copy) {
                ? Memory::L1
                : hostcore::memory_of(Position::C2, core.chip());
   }
-  // It would land in the cube core's own UB here, and never reach a vector core.
-  if (copy.pipe == Pipe::Fix && memory_of(copy.dst) == Memory::UB &&
-      core.chip().arch == Arch::Ascend950)
-    raise(FaultId::NotImplemented, copy.site, "hostcore has no Fixpipe into the 950's UB");
   return copy.pipe == Pipe::V || memory_of(copy.dst) == Memory::UB ? Memory::UB : Memory::L1;
 }
 
@@ -229,7 +227,8 @@ void convert(Core& core, const Layout& layout, const Operand& dst, const Operand
 void trace(Tracer& tracer, const Layout& layout, Flow flow, const Operand& dst,
            const Operand& src) {
   const StripCopy& copy = layout.copy;
-  const std::uint32_t run = copy.dst_strip_width == 8 ? 8 : kStripWidth;
+  const std::uint32_t run =
+      copy.dst_strip_width == 0 ? kStripWidth : std::min(layout.width, kStripWidth);
   for (std::uint32_t matrix = 0; matrix < copy.matrices; ++matrix) {
     for (std::uint32_t row = 0; row < copy.rows; ++row) {
       for (std::uint32_t column = 0; column < copy.columns; column += run) {
@@ -262,7 +261,8 @@ void copy_strips(const StripCopy& copy) {
        .bursts = copy.matrices * (row_major ? copy.rows : divide_up(copy.columns, layout.width)),
        .gm_pitch = copy.dst_step * layout.dst_size,
        .converts_layout = row_major && copy.rows != 1});
-  if (call.is_ignored()) return;
+  const bool leaves_core = to == Memory::UB && writes_to_neighbour(call.core(), to);
+  if (call.is_ignored() && !leaves_core) return;
   check_conversion(copy);
   const Operand& src = call.reads(copy.src, layout.src_reach(), "src", {.memory = from});
   const Operand* scales = nullptr;
@@ -275,13 +275,42 @@ void copy_strips(const StripCopy& copy) {
   const auto work = [&] {
     convert(call.core(), layout, dst, src, scales != nullptr ? scales->data : nullptr);
   };
-  call.run(0, work, [&](Tracer& tracer) {
+  const auto flow = [&](Tracer& tracer) {
     if (scales != nullptr) tracer.use(scales->all());
     trace(tracer, layout, call.plan().atomic ? Flow::Accumulate : Flow::Lanes, dst, src);
-  });
+  };
+  call.run(0, work, flow);
+  if (leaves_core) send_to_neighbour(call, dst, flow, copy.vector_core);
 }
 
 }  // namespace
 }  // namespace hostcore::cube
+
+void hostcore::detail::issue_fixpipe_in_halves(StripCopy copy, std::uint32_t split) {
+  rests_on_guess(copy.site, "the 950's Fixpipe counts its strides in rows of L0C and in elements");
+  if (split == 0) return issue_fixpipe(copy);
+  if (split > 2 || cube::memory_of(copy.dst) != Memory::UB)
+    raise(FaultId::ParameterRange, copy.site, "Fixpipe's dualDstCtl is 0, or into UB 1 or 2");
+  std::uint32_t& length = split == 1 ? copy.rows : copy.columns;
+  const std::uint32_t multiple = split == 1 ? 2 : 2 * cube::kStripWidth;
+  if (length % multiple != 0) {
+    raise(FaultId::NotImplemented, copy.site,
+          message("hostcore's Fixpipe splits only a multiple of {} {}, and not {}", multiple,
+                  split == 1 ? "rows" : "columns", length));
+  }
+  length /= 2;
+  // The second half hands L0C back.
+  StripCopy first = copy;
+  first.vector_core = 0;
+  first.unit_flag = std::min<std::uint8_t>(copy.unit_flag, 2);
+  issue_fixpipe(first);
+  const std::uint64_t skipped =
+      split == 1 ? length * cube::kStripWidth : length / cube::kStripWidth * copy.src_strip_step;
+  copy.src = copy.src + static_cast<std::uint32_t>(bytes_of(copy.conversion.from, skipped));
+  if (split == 2)
+    copy.conversion.columns = copy.conversion.columns + length * sizeof(std::uint64_t);
+  copy.vector_core = 1;
+  issue_fixpipe(copy);
+}
 
 const hostcore::Unit hostcore::detail::strip_copy_unit{entry<cube::copy_strips>};

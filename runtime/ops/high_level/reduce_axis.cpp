@@ -1,5 +1,6 @@
 #include "ops/high_level/rows.h"
 #include "ops/high_level/rules.h"
+#include "ops/registers/integer_reduction.h"
 
 // Sum, Mean and the Pattern::Reduce forms.
 namespace hostcore {
@@ -107,6 +108,8 @@ struct AxisReduction {
 }  // namespace
 
 void detail::reduce_axis(const AxisReducing& in, Site site) {
+  if (in.has_pattern && in.fold <= AxisFold::Min && registers::reduces_integers(in.type, site))
+    return registers::reduce_integers(in, false, site);
   const Matrix& shape = in.shape;
   const Op& op = in.has_pattern             ? kPatterns[static_cast<int>(in.fold)]
                  : in.fold == AxisFold::Sum ? kSum

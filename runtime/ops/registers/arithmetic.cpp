@@ -219,6 +219,30 @@ class FloatLanes {
   const std::uint32_t count_;
 };
 
+// In float, with the schoolbook formulas.
+template <class Part>
+void compute_complex(RegisterOp op, const RegisterRef& like, Bytes out, ConstBytes left,
+                     ConstBytes right) {
+  if (op > RegisterOp::Div) refuse_type(operation_of(op).name, like);
+  if (op >= RegisterOp::Mul)
+    rests_on_guess(like.site,
+                   "complex products and quotients are computed in float, with no scaling");
+  const auto* x = reinterpret_cast<const Part*>(left);
+  const auto* y = reinterpret_cast<const Part*>(right);
+  for (std::uint32_t i = 0; i < 2 * count_of(like); i += 2) {
+    const float a = x[i], b = x[i + 1], c = y[i], d = y[i + 1];
+    const float norm = c * c + d * d;
+    const float results[][2] = {{a + c, b + d},
+                                {a - c, b - d},
+                                {a * c - b * d, a * d + b * c},
+                                {(a * c + b * d) / norm, (b * c - a * d) / norm}};
+    for (const int part : {0, 1}) {
+      const float value = results[static_cast<int>(op)][part];
+      reinterpret_cast<Part*>(out)[i + part] = std::isnan(value) ? NAN : value;
+    }
+  }
+}
+
 bool has_float_arithmetic(DType type) { return type <= DType::BFloat16; }
 
 // The one loop that is all of the operation, if there is one.
@@ -233,6 +257,9 @@ void compute_lanes(const Core& core, RegisterOp op, const RegisterRef& like, Byt
                    ConstBytes a, ConstBytes b, LaneRules rules) {
   if (has_float_arithmetic(like.type) && !is_on_bits(op))
     return FloatLanes(core, like).compute(op, out, a, b, rules);
+  if (like.is_complex && !is_on_bits(op))
+    return (like.lane_bytes == 4 ? compute_complex<Half> : compute_complex<float>)(op, like, out, a,
+                                                                                   b);
   const bool is_number =
       is_integer(like.type) && like.type != DType::Int4 && like.type != DType::Bool;
   bool done = is_on_bits(op) || is_number;

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/convert.h"
 #include "ops/registers/function.h"
 #include "simd/dispatch/lane_index.h"
 
@@ -37,6 +36,9 @@ struct Placement {
 };
 
 const simd::LaneLoop* find_loop(const Core& core, Rounding rounding, DType to, DType from) {
+  const VectorState* state = core.attachments.find<VectorState>();
+  if (rounding == Rounding::Hybrid || (state != nullptr && state->control.changes_cast_to(to)))
+    return nullptr;
   // That loop is the dequantising Cast, which multiplies by a scale.
   if (to == DType::Float16 && from == DType::Int32) return nullptr;
   const auto with = [&](Rounding mode) {
@@ -46,10 +48,10 @@ const simd::LaneLoop* find_loop(const Core& core, Rounding rounding, DType to, D
   return with(Rounding::Even) != nullptr ? with(Rounding::Even) : with(Rounding::None);
 }
 
-Rounding rounding_of(std::uint8_t mode, Site site) {
+Rounding rounding_of(std::uint8_t mode, const RegisterRef& dst) {
   if (mode == RegisterCast::kAnyRounding) return Rounding::None;
-  if (mode > static_cast<int>(Rounding::Odd))
-    raise(FaultId::NotImplemented, site, "hostcore has no CAST_HYBRID");
+  if (mode > static_cast<int>(Rounding::Odd) && dst.type != DType::HiFloat8)
+    raise(FaultId::Unsupported, dst.site, "CAST_HYBRID is only for a Cast to hifloat8_t");
   return static_cast<Rounding>(mode);
 }
 
@@ -66,13 +68,23 @@ bool cast_saturates(Core& core, RegisterCast::Overflow overflow, DType to) {
 
 }  // namespace
 
+void registers::convert_on(Core& core, std::uint8_t* out, const std::uint8_t* in, std::size_t count,
+                           DType from, DType to, Rounding rounding, bool saturates, Site site) {
+  const bool is_changed = core.attachments.get<VectorState>().control.changes_cast_to(to);
+  const bool wraps = is_changed && is_integer(to);
+  if (wraps) rests_on_guess(site, "with bit 59 of CTRL set, a Cast to an integer wraps");
+  if (rounding == Rounding::Hybrid)
+    rests_on_guess(site, "CAST_HYBRID rounds as the paper on hifloat8 describes");
+  convert_lanes(out, in, count, from, to, rounding, saturates && !wraps, is_changed);
+}
+
 void detail::cast_register(const RegisterRef& dst, const RegisterRef& src, const ByteMask& mask,
                            RegisterCast how) {
   Core& core = begin_instruction("Cast", dst);
   for (const RegisterRef* ref : {&dst, &src}) {
     if (ref->type == DType::Opaque || ref->type == DType::Float64) refuse_type("Cast", *ref);
   }
-  const Rounding rounding = rounding_of(how.rounding, dst.site);
+  const Rounding rounding = rounding_of(how.rounding, dst);
   const RegisterRef& wide = count_of(dst) <= count_of(src) ? dst : src;
   const std::uint32_t values = count_of(wide);
   const auto place = [&](const RegisterRef& ref) -> Placement {
@@ -111,7 +123,7 @@ void detail::cast_register(const RegisterRef& dst, const RegisterRef& src, const
           ->run(after, after, after, values, 0, false);
     }
   } else {
-    convert_lanes(after, in, values, src.type, dst.type, rounding, saturates);
+    convert_on(core, after, in, values, src.type, dst.type, rounding, saturates, dst.site);
   }
 
   alignas(32) std::uint8_t result[kPairBytes];

@@ -44,15 +44,18 @@ void detail::set_control_bits(int first, int last, const std::int64_t* value, Si
   const std::uint64_t given =
       value != nullptr ? static_cast<std::uint64_t>(*value) << first : at_start(core);
   const std::uint64_t bits = (current(core, control) & ~chosen) | (given & chosen);
-  if (const std::uint64_t unknown = bits & ~(Control::kIsGlobal | Control::kKeepsInfinity)) {
-    raise(
-        FaultId::NotImplemented, site,
-        message("hostcore cannot set bit {} of CTRL; it has 48 and 60", __builtin_ctzll(unknown)));
+  if (const std::uint64_t unknown = bits & ~Control::kKnown) {
+    raise(FaultId::NotImplemented, site,
+          message("hostcore cannot set bit {} of CTRL; it has 48, 50, 59 and 60",
+                  __builtin_ctzll(unknown)));
   }
   if ((chosen & Control::kKeepsInfinity) != 0) control.has_chosen = value != nullptr;
-  control.bits = control.has_chosen ? bits : bits & Control::kIsGlobal;
+  control.bits = control.has_chosen ? bits : bits & ~Control::kKeepsInfinity;
   core.set_saturation(control.overrides_casts() ? (bits & Control::kKeepsInfinity) == 0
                                                 : core.team().settings().saturates);
+  // Only the general way asks CTRL about a Cast.
+  static const simd::LaneLoop* no_loops[detail::LaneKey::kCount];
+  if ((bits & (Control::kKeepsNan | Control::kWrapsIntegers)) != 0) core.direct_loops = no_loops;
   open_shortcuts(core, state_of(core, site));
 }
 

@@ -21,9 +21,9 @@ constexpr OpInfo register_row(const char* name, Cost cost) {
           .always_runs = true};
 }
 
-constexpr OpInfo kRows[] = {register_row("register arithmetic", Cost::BySources),
-                            register_row("register Exp", Cost::Exp),
-                            register_row("register Div", Cost::Div)};
+const Op kRows[] = {Op(register_row("register arithmetic", Cost::BySources)),
+                    Op(register_row("register Exp", Cost::Exp)),
+                    Op(register_row("register Div", Cost::Div))};
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <deque>
 #include <vector>
 
+#include "base/convert.h"
 #include "hostcore/detail/register_shortcuts.h"
 #include "machine/guess.h"
 #include "ops/registers/register.h"
@@ -12,7 +13,17 @@ namespace hostcore::registers {
 // The bits of the CTRL register that concern overflow.
 struct Control {
   static constexpr std::uint64_t kKeepsInfinity = 1ULL << 48;
-  static constexpr std::uint64_t kIsGlobal = 1ULL << 60;  // bit 48 decides, and no CastTrait does
+  static constexpr std::uint64_t kKeepsNan = 1ULL << 50;  // in a Cast that saturates
+  static constexpr std::uint64_t kWrapsIntegers = 1ULL << 59;
+  static constexpr std::uint64_t kIsGlobal = 1ULL
+                                             << 60;  // bits 48 and 59 decide, and no CastTrait does
+  static constexpr std::uint64_t kKnown = kKeepsInfinity | kKeepsNan | kWrapsIntegers | kIsGlobal;
+
+  // Whether a Cast to this type has to give what its vector loop does not.
+  bool changes_cast_to(DType type) const {
+    return is_integer(type) ? (bits & kIsGlobal) != 0 && (bits & kWrapsIntegers) != 0
+                            : (bits & kKeepsNan) != 0;
+  }
 
   // Nothing says what bit 48 is when a kernel starts, so until it is set a Cast follows its trait.
   bool overrides_casts() const { return has_chosen && (bits & kIsGlobal) != 0; }
@@ -57,6 +68,10 @@ inline VectorState& state_of(Core& core, Site site) {
   VectorState& state = core.attachments.get<VectorState>();
   return state.ub != nullptr ? state : first_use(core, site);
 }
+
+// A Cast of dense values one by one, as CTRL has it.
+void convert_on(Core& core, std::uint8_t* out, const std::uint8_t* in, std::size_t count,
+                DType from, DType to, Rounding rounding, bool saturates, Site site);
 
 void observe_instruction(Core& core, const char* api, const RegisterRef& dst, Cost cost);
 

@@ -47,6 +47,8 @@ void blend(const RegisterRef& dst, const std::uint8_t* result, const ByteMask& u
 
 std::uint64_t bits_for(const RegisterRef& ref, RegisterScalar scalar) {
   if (scalar.type == ref.type) return scalar.bits;
+  if (scalar.type == DType::Opaque) refuse_type("a call with a complex scalar", ref);
+  if (ref.is_complex) return convert(scalar.bits, scalar.type, part_type_of(ref));
   // As a C++ conversion does it.
   return convert(scalar.bits, scalar.type, ref.type,
                  is_integer(ref.type) ? Rounding::Trunc : Rounding::Even,
@@ -64,8 +66,9 @@ void fill_with(const RegisterRef& like, std::uint8_t* lanes, std::uint64_t bits)
 
 void refuse_type(const char* api, const RegisterRef& ref) {
   if (ref.type == DType::Opaque)
-    raise(FaultId::NotImplemented, ref.site,
-          message("hostcore has no {} for complex numbers or structs", api));
+    raise(
+        FaultId::NotImplemented, ref.site,
+        message("hostcore has no {} for {}", api, ref.is_complex ? "complex numbers" : "structs"));
   raise(FaultId::Unsupported, ref.site,
         message("{} takes no register of {}", api, name_of(ref.type)));
 }

@@ -29,6 +29,10 @@ inline std::uint32_t count_of(const RegisterRef& ref) {
   return kRegisterBytes >> __builtin_ctz(step_of(ref));
 }
 
+inline DType part_type_of(const RegisterRef& complex) {
+  return complex.lane_bytes == 4 ? DType::Float16 : DType::Float32;
+}
+
 inline void set_bits(ByteMask& mask, std::uint32_t first, std::uint32_t count, bool on) {
   const std::uint64_t bits = ((1ULL << count) - 1) << first % 64;
   mask.words[first / 64] = (mask.words[first / 64] & ~bits) | (on ? bits : 0);

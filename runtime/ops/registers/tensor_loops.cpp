@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "base/convert.h"
-#include "machine/guess.h"
 #include "ops/registers/arithmetic.h"
+#include "ops/registers/function.h"
 
 namespace hostcore::registers {
 namespace {
@@ -56,11 +55,15 @@ struct Chosen {
 };
 
 void run_cast(std::uint8_t* dst, const std::uint8_t* src, const std::uint8_t* /*unused*/,
-              std::size_t count, std::uint64_t /*scalar*/, bool /*stream*/) {
+              std::size_t count, std::uint64_t is_hybrid, bool /*stream*/) {
   Core& core = *Core::current_or_null();
-  const LaneKey key = core.attachments.get<Chosen>().loop.key;
-  convert_lanes(dst, src, count, key.src(), key.dst(), static_cast<Rounding>(key.op()),
-                is_integer(key.dst()) || (core.saturates() && key.dst() != DType::Float32));
+  const Chosen& chosen = core.attachments.get<Chosen>();
+  const LaneKey key = chosen.loop.key;
+  const bool saturates = is_integer(key.dst()) || (core.saturates() && key.dst() != DType::Float32);
+  convert_on(core, dst, src, count, key.src(), key.dst(),
+             is_hybrid != 0 && key.dst() == DType::HiFloat8 ? Rounding::Hybrid
+                                                            : static_cast<Rounding>(key.op()),
+             saturates, chosen.site);
 }
 
 void run_twin(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
@@ -83,6 +86,15 @@ void run_twin(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* s
 }
 
 }  // namespace
+
+bool is_changed_by_control(const Core& core, LaneKey key) {
+  const VectorState* state = core.attachments.find<VectorState>();
+  // A Cast from float to float rounds to a whole number, and one from an integer meets no NaN.
+  const bool has_no_effect =
+      key.dst() == key.src() || (is_integer(key.src()) && !is_integer(key.dst()));
+  return state != nullptr && key.op() <= LaneOp::CastOdd && !has_no_effect &&
+         state->control.changes_cast_to(key.dst());
+}
 
 const simd::LaneLoop* tensor_loop(Core& core, LaneKey key, Site site) {
   for (const DType type : {key.dst(), key.src()}) {

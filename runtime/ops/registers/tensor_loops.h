@@ -9,4 +9,7 @@ namespace hostcore::registers {
 // too. It is good until the core's next one.
 const simd::LaneLoop* tensor_loop(Core& core, detail::LaneKey key, Site site);
 
+// Whether the kernel has set a bit of CTRL that this call's own loop knows nothing of.
+bool is_changed_by_control(const Core& core, detail::LaneKey key);
+
 }  // namespace hostcore::registers

@@ -332,6 +332,20 @@ void detail::store_squeezed(std::uint8_t* to, const RegisterRef& src, UnalignedC
   store_unaligned(to + oldest.offset, src, carry, oldest.lanes);
 }
 
+void detail::store_mask_unaligned(std::uint8_t* to, const ByteMask& src, std::uint32_t lane_bytes,
+                                  UnalignedCarry& carry, Site site) {
+  rests_on_guess(site, "an unaligned store of a mask writes one bit for each lane");
+  struct {
+    RegisterHeader header;
+    ByteMask lanes[kRegisterBytes / sizeof(ByteMask)];
+  } packed;
+  for (std::uint32_t lane = 0; lane < kRegisterBytes / lane_bytes; ++lane)
+    set_bits(packed.lanes[0], lane, 1, bit_of(src, lane * lane_bytes));
+  RegisterRef bytes(DType::UInt8, site);
+  bytes.header = &packed.header;
+  store_unaligned(to, bytes, carry, sizeof(ByteMask) / lane_bytes);
+}
+
 void detail::flush_unaligned(UnalignedCarry& carry, Site site) {
   UbAccess ub("StoreUnAlignPost", &carry, site);
   ub.write(carry.address, carry.data, carry.marks, std::exchange(carry.bytes, 0));

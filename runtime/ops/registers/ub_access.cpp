@@ -9,10 +9,10 @@
 namespace hostcore::registers {
 namespace {
 
-constexpr OpInfo kTransfer{.name = "register load or store",
-                           .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
-                           .always_runs = true,
-                           .fills_registers = true};
+const Op kTransfer({.name = "register load or store",
+                    .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
+                    .always_runs = true,
+                    .fills_registers = true});
 
 // A pointer this close to UB has run out of it, and is no array of the kernel's.
 constexpr std::int64_t kNearBytes = 1 << 20;
@@ -81,6 +81,16 @@ std::uint8_t* UbAccess::locate_closely(const std::uint8_t* pointer, std::uint32_
   return const_cast<std::uint8_t*>(pointer);
 }
 
+// A pointer has no length, so the operand's own is that of the access.
+void UbAccess::add_to_plan(Call& call, Use use, const char* role) const {
+  const std::uint32_t begin = std::ranges::min(pieces_, {}, &Piece::address).address;
+  Local place = tensor_at(core_, begin, site_);
+  place.bytes = 0;
+  for (const Piece& piece : pieces_)
+    place.bytes = std::max(place.bytes, piece.address + piece.bytes - begin);
+  call.unchecked(use, place, place.bytes, role);
+}
+
 const std::uint8_t* UbAccess::observe_load() {
   Call call(kTransfer, DType::Opaque, site_, api_);
   if (pieces_.empty() || call.is_ignored()) return nullptr;
@@ -99,8 +109,7 @@ const std::uint8_t* UbAccess::observe_load() {
   // A load takes a whole register even on a tail, and may so reach bytes that another pipe is
   // writing. Only its first block is sure to be wanted.
   const auto wanted = [](const Piece& piece) { return std::min(piece.bytes, kBlockBytes); };
-  const Piece& first = pieces_.front();
-  call.unchecked(Use::Read, tensor_at(core_, first.address, site_), 1, "src");
+  add_to_plan(call, Use::Read, "src");
   marks_.assign(bytes_, 0);
   call.run(
       1, [] {},
@@ -130,20 +139,22 @@ void UbAccess::observe_store() {
       state_.unordered.push_back({piece.address, piece.address + piece.bytes, owner_, site_});
     }
   }
-  call.unchecked(Use::Write, tensor_at(core_, pieces_.front().address, site_), 1, "dst");
-  call.run(
-      1, [] {},
-      [&](Tracer& tracer) {
-        for (const Piece& piece : pieces_) {
-          const Local place = tensor_at(core_, piece.address, site_);
-          const std::uint8_t* marks = &marks_[piece.first_mark];
-          for (std::uint32_t begin = 0, end = 0; begin < piece.bytes; begin = end) {
-            while (end < piece.bytes && marks[end] == marks[begin]) ++end;
-            tracer.write(marks[begin] != 0 ? Flow::Unspecified : Flow::Lanes,
-                         Extent::of(place, begin, end - begin), {});
-          }
-        }
-      });
+  add_to_plan(call, Use::Write, "dst");
+  const auto work = [&] {
+    for (const Piece& piece : pieces_)
+      std::memcpy(state_.ub + piece.address, &data_[piece.first_mark], piece.bytes);
+  };
+  call.run(1, work, [&](Tracer& tracer) {
+    for (const Piece& piece : pieces_) {
+      const Local place = tensor_at(core_, piece.address, site_);
+      const std::uint8_t* marks = &marks_[piece.first_mark];
+      for (std::uint32_t begin = 0, end = 0; begin < piece.bytes; begin = end) {
+        while (end < piece.bytes && marks[end] == marks[begin]) ++end;
+        tracer.write(marks[begin] != 0 ? Flow::Unspecified : Flow::Lanes,
+                     Extent::of(place, begin, end - begin), {});
+      }
+    }
+  });
 }
 
 }  // namespace hostcore::registers

@@ -4,6 +4,10 @@
 
 #include "ops/registers/function.h"
 
+namespace hostcore {
+class Call;
+}
+
 namespace hostcore::registers {
 
 // The pieces of UB that one load or store touches, through a kernel's pointer. Call read or write
@@ -37,8 +41,12 @@ class UbAccess {
   void write(std::uint8_t* to, const std::uint8_t* data, const std::uint8_t* marks,
              std::uint32_t bytes) {
     if (bytes == 0) return;
-    std::memcpy(locate(to, bytes), data, bytes);
-    if (is_observed()) marks_.insert(marks_.end(), marks, marks + bytes);
+    const std::size_t earlier = pieces_.size();
+    std::uint8_t* place = locate(to, bytes);
+    if (pieces_.size() == earlier) std::memcpy(place, data, bytes);
+    if (!is_observed()) return;
+    data_.insert(data_.end(), data, data + bytes);
+    marks_.insert(marks_.end(), marks, marks + bytes);
   }
   void finish_store() {
     if (is_observed()) observe_store();
@@ -60,6 +68,7 @@ class UbAccess {
   }
   std::uint8_t* locate_closely(const std::uint8_t* pointer, std::uint32_t bytes);
   void misaligned(const std::uint8_t* pointer, std::uint32_t alignment) const;
+  void add_to_plan(Call& call, Use use, const char* role) const;
   const std::uint8_t* observe_load();
   void observe_store();
 
@@ -70,6 +79,7 @@ class UbAccess {
   Site site_;
   // Only for observers.
   std::vector<Piece> pieces_;
+  std::vector<std::uint8_t> data_;  // of a store, which then happens in their view
   std::vector<std::uint8_t> marks_;
   std::uint32_t bytes_ = 0;
 };

@@ -1,13 +1,13 @@
 #include <atomic>
 #include <map>
 #include <utility>
-#include <vector>
 
 #include "base/raise.h"
 #include "hostcore/blocks.h"
 #include "hostcore/detail/sync.h"
-#include "machine/team.h"
+#include "machine/guess.h"
 #include "ops/copy/gm_access.h"
+#include "ops/scalar/flag_route.h"
 
 // Barriers and flags between cores. The software forms are checked against their workspaces, but
 // keep their counts here, so the workspaces stay as the kernel left them.
@@ -25,7 +25,7 @@ struct Barrier {
 
 // Sets that have been made, or have arrived, and are not yet consumed.
 struct Flag {
-  std::uint32_t sent[3] = {};  // by mode
+  std::uint32_t sent[kFlagModes] = {};  // by mode
   std::uint32_t received = 0;
 };
 
@@ -75,41 +75,23 @@ void barrier(Core& core, const CoreSync& in) {
                         [&] { return state->round != round; });
 }
 
-// Once every sender has set the flag, each receiver gets one set.
-void deliver(Shared& shared, const CoreSync& in, const std::vector<std::uint32_t>& senders,
-             const std::vector<std::uint32_t>& receivers) {
-  for (const std::uint32_t slot : senders) {
-    if (shared.flags[{slot, in.id}].sent[in.mode] == 0) return;
-  }
-  for (const std::uint32_t slot : senders) --shared.flags[{slot, in.id}].sent[in.mode];
-  for (const std::uint32_t slot : receivers) ++shared.flags[{slot, in.id}].received;
-}
-
 void set_flag(Core& core, const CoreSync& in) {
   Team& team = core.team();
-  if (in.mode > 2) {
-    raise(in.mode == 4 && core.chip().arch == Arch::Ascend950 ? FaultId::NotImplemented
-                                                              : FaultId::ParameterRange,
-          in.site, message("CrossCoreSetFlag's mode is {}; hostcore has 0, 1 and 2", in.mode));
+  if (in.mode > 2 && !(in.mode == 4 && core.chip().arch == Arch::Ascend950)) {
+    raise(FaultId::ParameterRange, in.site,
+          message("CrossCoreSetFlag's mode is {}, but can be 0, 1 or 2, or on the 950 4", in.mode));
   }
-  const std::uint32_t per_block = team.cubes_per_block() + team.vectors_per_block();
-  const std::uint32_t block_start = core.slot() - core.slot() % per_block;
-  // Mode 0 spans the launch and the others a block. A vector-only launch pairs neighbours.
-  std::uint32_t first = in.mode == 0 ? 0 : block_start;
-  std::uint32_t last = in.mode == 0 ? team.cores() : block_start + per_block;
-  if (in.mode == 1 && team.cubes_per_block() == 0) {
-    first = core.slot() & ~1U;
-    last = std::min(first + 2, team.cores());
-  }
-  std::vector<std::uint32_t> own_kind;
-  std::vector<std::uint32_t> other_kind;
-  for (std::uint32_t slot = first; slot < last; ++slot) {
-    (team.identity_of(slot).kind == core.identity.kind ? own_kind : other_kind).push_back(slot);
-  }
+  const FlagRoute route(team, core.slot(), in);
+  if (std::max(in.id, route.arriving_id) >= 16 && in.mode == 4)
+    rests_on_guess(in.site, "a cube core's flags from 16 on are those of its second vector core");
   team.scheduler().signal([&] {
-    Shared& shared = team.attachments.get<Shared>();
-    ++shared.flags[{core.slot(), in.id}].sent[in.mode];
-    deliver(shared, in, own_kind, in.mode == 2 ? other_kind : own_kind);
+    auto& flags = team.attachments.get<Shared>().flags;
+    ++flags[{core.slot(), in.id}].sent[in.mode];
+    for (const std::uint32_t slot : route.senders) {
+      if (flags[{slot, in.id}].sent[in.mode] == 0) return;
+    }
+    for (const std::uint32_t slot : route.senders) --flags[{slot, in.id}].sent[in.mode];
+    for (const std::uint32_t slot : route.receivers) ++flags[{slot, route.arriving_id}].received;
   });
 }
 

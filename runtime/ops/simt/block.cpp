@@ -23,6 +23,7 @@ using detail::Dim3;
 using detail::kWarpThreads;
 
 constexpr std::uint32_t kMostThreads = 2048;
+constexpr std::uint32_t kMostBlocks = 65535;
 
 // Making a stack is a system call, so each host thread keeps those that it has had.
 thread_local std::vector<std::unique_ptr<Fiber>> stacks;
@@ -151,10 +152,8 @@ ThreadBlock& running_block(const char* what, Site site) {
   return *block;
 }
 
-}  // namespace
-
-void detail::run_thread_block(Dim3 size, ThreadLoop loop, const void* body, Site site) {
-  Core& core = Core::current(site);
+void run_block(Core& core, Dim3 grid, Dim3 index, Dim3 size, detail::ThreadLoop loop,
+               const void* body, Site site) {
   core.require(arch_set(Arch::Ascend950), "SIMT", site);
   if (core.identity.kind == CoreKind::Cube) return;
   const double threads = static_cast<double>(size.x) * size.y * size.z;
@@ -165,14 +164,38 @@ void detail::run_thread_block(Dim3 size, ThreadLoop loop, const void* body, Site
   }
   RunningBlock& block = core.attachments.get<RunningBlock>();
   if (block != nullptr) raise(FaultId::Unsupported, site, "a SIMT function cannot start another");
-  blockDim = size;
-  blockIdx = {static_cast<std::uint32_t>(core.identity.block_index), 0, 0};
-  gridDim = static_cast<std::uint32_t>(core.identity.block_count * core.identity.sub_count);
+  detail::blockDim = size;
+  detail::blockIdx = index;
+  detail::gridDim = grid;
   // Threads reach UB and GM through plain pointers.
   core.memory.flatten();
   block = std::make_unique<ThreadBlock>(size, loop, body);
   simt::run_observed(core, static_cast<std::uint32_t>(threads), site, [&] { block->run(); });
   block.reset();
+}
+
+}  // namespace
+
+void detail::run_thread_block(Dim3 size, ThreadLoop loop, const void* body, Site site) {
+  Core& core = Core::current(site);
+  const CoreIdentity& own = core.identity;
+  run_block(core, own.block_count * own.sub_count,
+            {static_cast<std::uint32_t>(own.block_index), 0, 0}, size, loop, body, site);
+}
+
+void detail::run_grid(Dim3 grid, Dim3 block, void (*thread)(const void*), const void* work) {
+  Core& core = Core::current(Site::nowhere());
+  const double blocks = static_cast<double>(grid.x) * grid.y * grid.z;
+  if (blocks < 1 || blocks > kMostBlocks) {
+    raise(FaultId::ParameterRange, Site::nowhere(),
+          message("a grid of {} x {} x {} blocks; it takes from 1 to {}", grid.x, grid.y, grid.z,
+                  kMostBlocks));
+  }
+  const auto body = [=] { thread(work); };
+  for (std::uint32_t i = core.identity.block_index; i < blocks; i += core.identity.block_count) {
+    run_block(core, grid, {i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y}, block,
+              loop_over_threads<decltype(body)>, &body, Site::nowhere());
+  }
 }
 
 void detail::meet_in_block(Site site) {

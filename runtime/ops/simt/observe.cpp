@@ -9,15 +9,30 @@
 namespace hostcore {
 namespace {
 
-constexpr OpInfo kThreads{.name = "SIMT function",
-                          .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
-                          .always_runs = true};
+const Op kThreads({.name = "SIMT function",
+                   .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
+                   .always_runs = true});
+
+// The threads' cache for GM gets the UB that the kernel leaves. The 8 KiB that the compiler keeps
+// are not counted, since PlatformAscendC does not leave them out here.
+void check_room_for_cache(const Core& core, Site site) {
+  constexpr std::uint32_t kLeastCacheBytes = 32 << 10;
+  const std::uint32_t taken = core.pipe.top[static_cast<int>(Memory::UB)];
+  if (taken + kLeastCacheBytes <= core.chip().ub_bytes) return;
+  Call(kThreads, DType::Opaque, site)
+      .complain(FaultId::Capacity, Severity::Error, "cache",
+                {message("SIMT needs 32 KiB of UB for its cache, but buffers take {} of {} bytes",
+                         taken, core.chip().ub_bytes),
+                 "take that much from the UB's size in the tiling, and give SetLocalMemorySize the "
+                 "rest"});
+}
 
 }  // namespace
 
 void simt::run_observed(Core& core, std::uint32_t threads, Site site,
                         const std::function<void()>& run) {
   if (!core.observed()) return run();
+  check_room_for_cache(core, site);
   Progress& progress = core.attachments.get<Progress>();
   progress.is_running = true;
   ++progress.phase;

@@ -14,7 +14,8 @@ const LaneLoop& loop_of(const Call& call, LaneKey key) {
   Core& core = call.core();
   if (const LaneLoop* loop = core.direct_loops[key.index]) return *loop;
   const LaneLoop* loop = find_lane_loop(core.isa(), key);
-  if (core.chip().arch == Arch::Ascend950 && (loop == nullptr || flushes_on_950(key)))
+  if (core.chip().arch == Arch::Ascend950 &&
+      (loop == nullptr || flushes_on_950(key) || registers::is_changed_by_control(core, key)))
     loop = registers::tensor_loop(core, key, call.site());
   if (loop != nullptr && core.chip().is_in(loop->archs)) return *loop;
 

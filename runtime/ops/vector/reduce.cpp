@@ -1,6 +1,7 @@
 #include "hostcore/detail/reduce.h"
 
 #include "ops/call.h"
+#include "ops/registers/integer_reduction.h"
 #include "ops/vector/reducer.h"
 
 // The basic reductions.
@@ -155,6 +156,12 @@ void check_work(const Call& call, const Reduction& in, const Schedule& schedule,
 }
 
 void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repeats, Site site) {
+  if (repeats == nullptr && registers::reduces_integers(in.type, site)) {
+    const detail::Matrix row{1, static_cast<std::uint32_t>(count), 0};
+    return registers::reduce_integers(
+        {in.type, static_cast<detail::AxisFold>(in.fold), in.dst, in.src, nullptr, row},
+        in.with_index, site);
+  }
   Call call(kReduce[static_cast<int>(in.fold)], in.type, site);
   if (call.is_ignored()) return;
   const Schedule schedule = call.schedule(count, repeats, false);

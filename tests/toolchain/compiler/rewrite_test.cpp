@@ -25,7 +25,7 @@ TEST(Rewrite, FindsTheWholeKernelExpression) {
       {"int n = 1'000; (*p)<<<n, 0, s>>>('\\'');", "(*p)"}};
   for (const auto& [source, kernel] : kCases) {
     const std::string text = rewritten(source);
-    EXPECT_TRUE(holds(text, "StreamLaunch(\"" + kernel + "\", ")) << text;
+    EXPECT_TRUE(holds(text, "stream_launch(\"" + kernel + "\", ")) << text;
     EXPECT_FALSE(holds(text, "<<")) << text;
   }
 }

@@ -1,11 +1,15 @@
 #pragma once
 
-// What only a kernel for the Ascend 950 has: vector functions on registers, SIMT and small types.
+// What only a kernel for the Ascend 950 has: vector functions on registers, SIMT, small types and
+// paths.
 
 #include "ascendc_api/control.h"
 
 #if __CCE_AICORE__ == 310 || HOSTCORE_AICORE == 310
 
+#include "ascendc_api/ascend_950/copies.h"
+#include "ascendc_api/ascend_950/lacking.h"
+#include "ascendc_api/ascend_950/scalars.h"
 #include "ascendc_api/simt.h"
 
 #else

@@ -24,10 +24,14 @@ namespace hostcore::detail {
 template <class Dst, class Src, class Shape>
 void cast(const AscendC::LocalTensor<Dst>& dst, const AscendC::LocalTensor<Src>& src,
           AscendC::RoundMode mode, const Shape& shape, Site site) {
-  if (mode == AscendC::RoundMode::CAST_HYBRID)
-    fail(FaultId::NotImplemented, site, "hostcore has no CAST_HYBRID");
+  if (mode == AscendC::RoundMode::CAST_HYBRID) {
+    if (dtype_of<Dst> != DType::HiFloat8)
+      fail(FaultId::Unsupported, site, "CAST_HYBRID is only for a Cast to hifloat8_t");
+    // It has no LaneOp, so the scalar tells it from CAST_ROUND.
+    return issue_tensors(LaneOp::CastRound, dst, src, src, 1, shape, site);
+  }
   if (mode > AscendC::RoundMode::CAST_ODD)
-    fail(FaultId::ParameterRange, site, "Cast's RoundMode is not one of the seven");
+    fail(FaultId::ParameterRange, site, "Cast's RoundMode is not one of the eight");
   constexpr bool kScaled = dtype_of<Dst> == DType::Float16 && dtype_of<Src> == DType::Int32;
   issue_tensors(static_cast<LaneOp>(mode), dst, src, src, kScaled ? deq_scale(site) : 0, shape,
                 site);

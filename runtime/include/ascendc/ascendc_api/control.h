@@ -5,7 +5,7 @@
 
 namespace AscendC {
 
-// Of the 950's CTRL register, bits 48 and 60 choose what overflow gives.
+// Of the 950's CTRL register, bits 48, 50, 59 and 60 choose what overflow gives.
 template <int8_t startBit, int8_t endBit>
 void SetCtrlSpr(int64_t value, HOSTCORE_SITE) {
   hc::set_control_bits(startBit, endBit, &value, site);

@@ -61,6 +61,7 @@ struct MmadParams {
   bool cmatrixInitVal = true;    // C starts from zero
   bool cmatrixSource = false;    // or else from the bias table, rather than from itself
   bool kDirectionAlign = false;  // float A has its K padded to 16 rather than to 8
+  bool disableGemv = false;      // the 950's: A is a matrix even if m is 1
 };
 
 }  // namespace AscendC
@@ -83,6 +84,7 @@ void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a
     fail(FaultId::ParameterRange, site, "Mmad's m, n and k can each be at most 4095");
   if (params.fmOffset != 0 || params.enSsparse || params.enWinogradA || params.enWinogradB)
     fail(FaultId::NotImplemented, site, "hostcore's Mmad has no fmOffset, sparsity or Winograd");
+  if (params.disableGemv && params.m == 1) lack("Mmad with disableGemv for one row", site);
   using Start = CubeProduct::Start;
   const Start from = params.cmatrixInitVal && !params.isBias ? Start::Zero
                      : from_row                              ? Start::Row

@@ -16,7 +16,20 @@ enum QuantMode_t : uint8_t {
   QF322B8_PRE,
   VQF322B8_PRE,
   REQ8,
-  VREQ8
+  VREQ8,
+  // The rest are the 950's.
+  QF322F16_PRE,
+  VQF322F16_PRE,
+  QF322BF16_PRE,
+  VQF322BF16_PRE,
+  QF322F32_PRE,
+  VQF322F32_PRE,
+  QS322BF16_PRE,
+  VQS322BF16_PRE,
+  QF322FP8_PRE,
+  VQF322FP8_PRE,
+  QF322HIF8_PRE,
+  VQF322HIF8_PRE
 };
 
 // How a copy into L1 pads each few channels of an image. hostcore has only PAD_NONE.
@@ -27,10 +40,11 @@ namespace AscendC {
 using ::pad_t;
 using ::QuantMode_t;
 
-enum class CO2Layout : uint8_t { NZ, ROW_MAJOR };
+enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 
 struct FixpipeConfig {
   CO2Layout format;
+  bool isToUB = false;  // which the tensor says as well
 };
 inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
@@ -174,21 +188,35 @@ struct DataCopyEnhancedParams {
 
 namespace hostcore::detail {
 
-constexpr bool converts(QuantMode_t mode, DType from, DType to) {
-  const bool to_byte = to == DType::Int8 || to == DType::UInt8;
+// The mode with one scale for all columns, for the mode that has one for each.
+constexpr QuantMode_t with_one_scale(QuantMode_t mode) {
+  return mode >= VDEQF16 && mode % 2 == 0 ? static_cast<QuantMode_t>(mode - 1) : mode;
+}
+
+constexpr bool converts(QuantMode_t given, DType from, DType to) {
+  const QuantMode_t mode = with_one_scale(given);
   if (mode == NoQuant) return from == to;
-  if (from != DType::Float32) {
-    return mode == REQ8 || mode == VREQ8
-               ? to_byte
-               : (mode == DEQF16 || mode == VDEQF16) && to == DType::Float16;
+  const bool takes_integers = mode == DEQF16 || mode == REQ8 || mode == QS322BF16_PRE;
+  if (takes_integers != (from == DType::Int32) || (mode > VREQ8 && __CCE_AICORE__ != 310))
+    return false;
+  switch (to) {
+    case DType::Float16:
+      return mode == F322F16 || mode == DEQF16 || mode == QF322F16_PRE;
+    case DType::BFloat16:
+      return mode == F322BF16 || mode == QF322BF16_PRE || mode == QS322BF16_PRE;
+    case DType::Int8:
+    case DType::UInt8:
+      return mode == REQ8 || mode == QF322B8_PRE;
+    default:
+      return mode == (to == DType::Float32    ? QF322F32_PRE
+                      : to == DType::HiFloat8 ? QF322HIF8_PRE
+                                              : QF322FP8_PRE);
   }
-  if (mode == QF322B8_PRE || mode == VQF322B8_PRE) return to_byte;
-  return mode == F322F16 ? to == DType::Float16 : mode == F322BF16 && to == DType::BFloat16;
 }
 
 template <class Dst, class Src>
-void fixpipe(const Place& dst, const Local& src, const Local& scales, bool row_major,
-             const AscendC::FixpipeParamsV220& params, const char* api, Site site) {
+StripCopy fixpipe_of(const Place& dst, const Local& src, const Local& scales, bool row_major,
+                     const AscendC::FixpipeParamsV220& params, const char* api, Site site) {
   static_assert(dtype_of<Src> == DType::Float32 || dtype_of<Src> == DType::Int32,
                 "L0C holds float or int32_t");
   const QuantMode_t mode = params.quantPre;
@@ -198,30 +226,40 @@ void fixpipe(const Place& dst, const Local& src, const Local& scales, bool row_m
          "F322F16, to bfloat16_t F322BF16; int32_t to half needs DEQF16)");
   }
   using Scale = Conversion::Scale;
-  const Scale scale = mode == VDEQF16 || mode == VQF322B8_PRE || mode == VREQ8 ? Scale::PerColumn
-                      : mode >= DEQF16                                         ? Scale::Scalar
-                                                                               : Scale::None;
+  const Scale scale = mode != with_one_scale(mode) ? Scale::PerColumn
+                      : mode >= DEQF16             ? Scale::Scalar
+                                                   : Scale::None;
   const bool splits = params.isChannelSplit && dtype_of<Dst> == DType::Float32;
-  if (params.unitFlag != 0) hand_over(Pipe::M, Pipe::Fix, site);
-  issue_on_cube(
-      StripCopy{{&strip_copy_unit, site},
-                api,
-                Pipe::Fix,
-                dst,
-                src,
-                {dtype_of<Src>, dtype_of<Dst>, params.reluEn, scale, params.deqScalar, scales},
-                params.mSize,
-                params.nSize,
-                params.srcStride * std::uint64_t{16},
-                params.dstStride * std::uint64_t{row_major ? 1 : c0_of(dtype_of<Dst>)},
-                row_major ? 0
-                : splits  ? 8
-                          : strip_width_of(dtype_of<Dst>),
-                row_major ? params.ndNum : 1U,
-                params.srcNdStride * std::uint64_t{256},
-                params.dstNdStride,
-                params.unitFlag},
-      src);
+  return {{&strip_copy_unit, site},
+          api,
+          Pipe::Fix,
+          dst,
+          src,
+          {dtype_of<Src>, dtype_of<Dst>, params.reluEn, scale, params.deqScalar, scales},
+          params.mSize,
+          params.nSize,
+          params.srcStride * std::uint64_t{16},
+          params.dstStride * std::uint64_t{row_major ? 1 : c0_of(dtype_of<Dst>)},
+          row_major ? 0
+          : splits  ? 8
+                    : strip_width_of(dtype_of<Dst>),
+          row_major ? params.ndNum : 1U,
+          params.srcNdStride * std::uint64_t{256},
+          params.dstNdStride,
+          params.unitFlag};
+}
+
+template <class Dst, class Src>
+void fixpipe(const Place& dst, const Local& src, const Local& scales, bool row_major,
+             const AscendC::FixpipeParamsV220& params, const char* api, Site site) {
+  issue_fixpipe(fixpipe_of<Dst, Src>(dst, src, scales, row_major, params, api, site));
+}
+
+template <const AscendC::FixpipeConfig& kConfig>
+constexpr bool is_row_major() {
+  static_assert(kConfig.format != AscendC::CO2Layout::COLUMN_MAJOR,
+                "COLUMN_MAJOR takes FixpipeParamsArch3510");
+  return kConfig.format == AscendC::CO2Layout::ROW_MAJOR;
 }
 
 template <class Dst, class Src, class Counted>
@@ -265,32 +303,32 @@ namespace AscendC {
 template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR>
 void Fixpipe(const GlobalTensor<Dst>& dst, const LocalTensor<Src>& src,
              const FixpipeParamsV220& params, HOSTCORE_SITE) {
-  hc::fixpipe<Dst, Src>(dst.place(), src.place(), {}, config.format == CO2Layout::ROW_MAJOR, params,
-                        "Fixpipe", site);
+  hc::fixpipe<Dst, Src>(dst.place(), src.place(), {}, hc::is_row_major<config>(), params, "Fixpipe",
+                        site);
 }
 
 template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR>
 void Fixpipe(const GlobalTensor<Dst>& dst, const LocalTensor<Src>& src,
              const LocalTensor<uint64_t>& cbufWorkspace, const FixpipeParamsV220& params,
              HOSTCORE_SITE) {
-  hc::fixpipe<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(),
-                        config.format == CO2Layout::ROW_MAJOR, params, "Fixpipe", site);
+  hc::fixpipe<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(), hc::is_row_major<config>(),
+                        params, "Fixpipe", site);
 }
 
-// Into L1, for a following product.
+// Into L1, for a following product, or on the 950 into the UB of the first vector core.
 template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR>
 void Fixpipe(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src,
              const FixpipeParamsV220& params, HOSTCORE_SITE) {
-  hc::fixpipe<Dst, Src>(dst.place(), src.place(), {}, config.format == CO2Layout::ROW_MAJOR, params,
-                        "Fixpipe", site);
+  hc::fixpipe<Dst, Src>(dst.place(), src.place(), {}, hc::is_row_major<config>(), params, "Fixpipe",
+                        site);
 }
 
 template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR>
 void Fixpipe(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src,
              const LocalTensor<uint64_t>& cbufWorkspace, const FixpipeParamsV220& params,
              HOSTCORE_SITE) {
-  hc::fixpipe<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(),
-                        config.format == CO2Layout::ROW_MAJOR, params, "Fixpipe", site);
+  hc::fixpipe<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(), hc::is_row_major<config>(),
+                        params, "Fixpipe", site);
 }
 
 // The parameters' type is deduced, so that a list in braces stays a FixpipeParamsV220.

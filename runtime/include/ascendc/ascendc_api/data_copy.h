@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ascendc_api/tensor.h"
-#include "hostcore/detail/copy.h"
 #include "hostcore/detail/lacking.h"
+#include "hostcore/detail/shaped_copy.h"
 
 namespace AscendC {
 
@@ -29,14 +29,20 @@ struct DataCopyParams {
 };
 
 struct DataCopyExtParams {
+  // On the 950 a gap is signed.
+  using Gap = std::conditional_t<__CCE_AICORE__ == 310, int64_t, uint32_t>;
+
   constexpr DataCopyExtParams() = default;
-  constexpr DataCopyExtParams(uint16_t count, uint32_t length, uint32_t sourceGap,
-                              uint32_t destinationGap, uint32_t reserved)
+  constexpr DataCopyExtParams(uint16_t count, uint32_t length, Gap sourceGap, Gap destinationGap,
+                              uint32_t reserved, HOSTCORE_SITE)
       : blockCount(count),
         blockLen(length),
-        srcStride(sourceGap),
-        dstStride(destinationGap),
-        rsv(reserved) {}
+        srcStride(static_cast<uint32_t>(sourceGap)),
+        dstStride(static_cast<uint32_t>(destinationGap)),
+        rsv(reserved) {
+    if (count > 1 && (srcStride != sourceGap || dstStride != destinationGap))
+      hc::lack("DataCopyPad with a gap that is negative, or of 2^32 or more", site);
+  }
 
   uint16_t blockCount = 1;
   uint32_t blockLen = 0;
@@ -55,11 +61,23 @@ struct DataCopyPadExtParams {
   bool isPad = false;
   uint8_t leftPadding = 0;
   uint8_t rightPadding = 0;
-  T paddingValue = 0;
+  T paddingValue{};
 };
 
 // The second is the 950's, and packs the bursts in UB.
 enum class PaddingMode : uint8_t { Normal, Compact };
+
+enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
+
+// Strides are bytes, start to start. Loop 1 is the inner one.
+struct LoopModeParams {
+  uint32_t loop1Size = 0;
+  uint32_t loop2Size = 0;
+  uint64_t loop1SrcStride = 0;
+  uint64_t loop1DstStride = 0;
+  uint64_t loop2SrcStride = 0;
+  uint64_t loop2DstStride = 0;
+};
 
 // paddingValue holds the element's bits.
 struct DataCopyPadParams {
@@ -94,11 +112,16 @@ Padding padding_of(const Params& params) {
   return {params.isPad, params.leftPadding, params.rightPadding, scalar_bits(params.paddingValue)};
 }
 
+template <int kBuild = __CCE_AICORE__>
+void issue_copy(const GmCopy& copy) {
+  kBuild == 310 ? issue_in_loops(copy) : issue(copy);
+}
+
 template <class T>
 void issue_bursts(const Unit& direction, const AscendC::LocalTensor<T>& local,
                   const AscendC::GlobalTensor<T>& global, CopyForm form, const Bursts& bursts,
                   const Padding& padding, Site site) {
-  issue(GmCopy{
+  issue_copy(GmCopy{
       {&direction, site}, local.place(), global.place(), 0, form, dtype_of<T>, &bursts, &padding});
 }
 
@@ -110,27 +133,27 @@ namespace AscendC {
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t count,
               HOSTCORE_SITE) {
-  hc::issue(hc::GmCopy{{&hc::copy_in_unit, site},
-                       dst.place(),
-                       src.place(),
-                       hc::copied_bytes<T>(count),
-                       hc::CopyForm::Counted,
-                       hostcore::dtype_of<T>,
-                       nullptr,
-                       nullptr});
+  hc::issue_copy(hc::GmCopy{{&hc::copy_in_unit, site},
+                            dst.place(),
+                            src.place(),
+                            hc::copied_bytes<T>(count),
+                            hc::CopyForm::Counted,
+                            hostcore::dtype_of<T>,
+                            nullptr,
+                            nullptr});
 }
 
 template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
               HOSTCORE_SITE) {
-  hc::issue(hc::GmCopy{{&hc::copy_out_unit, site},
-                       src.place(),
-                       dst.place(),
-                       hc::copied_bytes<T>(count),
-                       hc::CopyForm::Counted,
-                       hostcore::dtype_of<T>,
-                       nullptr,
-                       nullptr});
+  hc::issue_copy(hc::GmCopy{{&hc::copy_out_unit, site},
+                            src.place(),
+                            dst.place(),
+                            hc::copied_bytes<T>(count),
+                            hc::CopyForm::Counted,
+                            hostcore::dtype_of<T>,
+                            nullptr,
+                            nullptr});
 }
 
 template <class T>
@@ -166,31 +189,43 @@ template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                  const DataCopyExtParams& params, const DataCopyPadExtParams<T>& padding,
                  HOSTCORE_SITE) {
-  if constexpr (mode == PaddingMode::Compact) hc::lack("PaddingMode::Compact", site);
-  hc::issue_bursts(hc::copy_in_unit, dst, src, hc::CopyForm::Padded, hc::bursts_of(params),
-                   hc::padding_of(padding), site);
+  hc::issue_bursts(mode == PaddingMode::Compact ? hc::compact_in_unit : hc::copy_in_unit, dst, src,
+                   hc::CopyForm::Padded, hc::bursts_of(params), hc::padding_of(padding), site);
 }
 
-template <class T>
+template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                  const DataCopyParams& params, const DataCopyPadParams& padding, HOSTCORE_SITE) {
-  hc::issue_bursts(hc::copy_in_unit, dst, src, hc::CopyForm::Padded, hc::bursts_of(params),
-                   hc::padding_of(padding), site);
+  hc::issue_bursts(mode == PaddingMode::Compact ? hc::compact_in_unit : hc::copy_in_unit, dst, src,
+                   hc::CopyForm::Padded, hc::bursts_of(params), hc::padding_of(padding), site);
 }
 
 template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
                  const DataCopyExtParams& params, HOSTCORE_SITE) {
-  if constexpr (mode == PaddingMode::Compact) hc::lack("PaddingMode::Compact", site);
-  hc::issue_bursts(hc::copy_out_unit, src, dst, hc::CopyForm::Padded, hc::bursts_of(params), {},
-                   site);
+  hc::issue_bursts(mode == PaddingMode::Compact ? hc::compact_out_unit : hc::copy_out_unit, src,
+                   dst, hc::CopyForm::Padded, hc::bursts_of(params), {}, site);
 }
 
-template <class T>
+template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
                  const DataCopyParams& params, HOSTCORE_SITE) {
-  hc::issue_bursts(hc::copy_out_unit, src, dst, hc::CopyForm::Padded, hc::bursts_of(params), {},
-                   site);
+  hc::issue_bursts(mode == PaddingMode::Compact ? hc::compact_out_unit : hc::copy_out_unit, src,
+                   dst, hc::CopyForm::Padded, hc::bursts_of(params), {}, site);
+}
+
+// Until it is reset, the 950 repeats each copy in that direction between GM and UB.
+inline void SetLoopModePara(const LoopModeParams& params, DataCopyMVType direction, HOSTCORE_SITE) {
+  if (__CCE_AICORE__ != 310)
+    hc::fail(hostcore::FaultId::Unsupported, site,
+             "SetLoopModePara needs a build for the Ascend 950");
+  hc::set_copy_loops(direction == DataCopyMVType::OUT_TO_UB,
+                     {{{params.loop1Size, params.loop1SrcStride, params.loop1DstStride},
+                       {params.loop2Size, params.loop2SrcStride, params.loop2DstStride}}},
+                     site);
+}
+inline void ResetLoopModePara(DataCopyMVType direction, HOSTCORE_SITE) {
+  SetLoopModePara({1, 1}, direction, site);
 }
 
 }  // namespace AscendC

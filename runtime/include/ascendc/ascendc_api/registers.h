@@ -10,6 +10,7 @@
 #define __simd_vf__ __aicore__
 #define __simd_callee__ __aicore__
 #define __local_mem__
+#define __no_simd_vf_fusion__
 #define __VEC_SCOPE__ if (const ::hostcore::detail::VectorFunction hostcore_scope; true)
 
 namespace hostcore::detail {

@@ -44,10 +44,14 @@ uint32_t along(const Dim3& value) {
 }  // namespace hostcore::detail
 
 inline void asc_syncthreads(HOSTCORE_SITE) { hostcore::detail::meet_in_block(site); }
+inline void __syncthreads(HOSTCORE_SITE) { asc_syncthreads(site); }
+inline void __sync_workitems(HOSTCORE_SITE) { asc_syncthreads(site); }
 inline void asc_threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 inline void asc_threadfence_block() { asc_threadfence(); }
 
 // These choose how the data cache is used, and every store here is written through.
+inline void __builtin_cce_dcci(const volatile void* /*address*/, uint64_t /*extent*/,
+                               uint64_t /*to*/) {}
 template <class T>
 void asc_stwt(T* address, hostcore::detail::Scalar<T> value) {
   *address = value;

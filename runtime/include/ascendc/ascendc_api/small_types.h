@@ -3,7 +3,7 @@
 #include "ascendc_api/dialect.h"
 #include "hostcore/small_floats.h"
 
-// The Ascend 950's element types. The complex ones can only be moved here.
+// The Ascend 950's element types.
 using fp8_e4m3fn_t = hostcore::SmallFloat<hostcore::DType::Float8E4M3>;
 using fp8_e5m2_t = hostcore::SmallFloat<hostcore::DType::Float8E5M2>;
 using fp8_e8m0_t = hostcore::SmallFloat<hostcore::DType::Float8E8M0>;
@@ -25,6 +25,13 @@ float Cast(hostcore::SmallFloat<kType> value) {
 
 template <class T>
 struct Complex {
+  using Part = T;
+
+  Complex() = default;
+  template <class Real>
+  requires std::is_convertible_v<Real, T>
+  constexpr Complex(Real realPart, T imaginaryPart = 0) : real(realPart), imag(imaginaryPart) {}
+
   T real;
   T imag;
 };
@@ -33,3 +40,7 @@ struct Complex {
 
 using complex32 = AscendC::Complex<half>;
 using complex64 = AscendC::Complex<float>;
+
+namespace AscendC {
+using ::complex32, ::complex64;
+}

@@ -14,6 +14,11 @@ inline CoreSync core_sync(CoreSync::Op op, bool vector_cores_only, Site site) {
   return {{&core_sync_unit, site}, op, vector_cores_only, 0, Pipe::All, 0, 0, 0, false, {}, {}};
 }
 
+inline void wait_for_cores(const CoreSync& sync) {
+  issue(sync);
+  receive_copies(sync.site);
+}
+
 inline void set_core_flag(std::uint8_t mode, Pipe pipe, std::uint16_t id, Site site) {
   CoreSync sync = core_sync(CoreSync::Op::SetFlag, false, site);
   sync.mode = mode;
@@ -30,7 +35,7 @@ inline void sync_through(CoreSync sync, const AscendC::GlobalTensor<std::int32_t
   sync.ub = ub.place();
   sync.block = block;
   sync.id = id;
-  issue(sync);
+  wait_for_cores(sync);
 }
 
 // `destination` is a DcciDst. Its two odd values are reserved, and the others both mean GM.
@@ -81,9 +86,18 @@ class TQueSync {
   void WaitFlag(int32_t id, HOSTCORE_SITE) { wait_flag(src, dst, id, site); }
 };
 
-template <bool isAIVOnly = true>
+// The 950 can leave the other pipes running. Here every pipe waits.
+struct SyncAllConfig {
+  pipe_t triggerPipe = PIPE_ALL;
+  pipe_t waitPipe = PIPE_ALL;
+};
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG;
+
+template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll(HOSTCORE_SITE) {
-  hc::issue(hc::core_sync(hc::CoreSync::Op::Barrier, isAIVOnly, site));
+  hc::CoreSync sync = hc::core_sync(hc::CoreSync::Op::Barrier, isAIVOnly, site);
+  sync.pipe = hc::Pipe{config.triggerPipe};
+  hc::wait_for_cores(sync);
 }
 
 template <bool isAIVOnly = true>
@@ -110,7 +124,8 @@ void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>
 }
 
 // Mode 0 joins all cores of the caller's kind, 1 the two vector cores of a block, and 2 a block's
-// cube core with its vector cores.
+// cube core with its vector cores. The 950's mode 4 joins the cube core with one of them: the
+// second, for the cube core's ids from 16 on.
 template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id, HOSTCORE_SITE) {
   hc::set_core_flag(mode, hc::Pipe{pipe}, id, site);
@@ -120,7 +135,7 @@ template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, HOSTCORE_SITE) {
   hc::CoreSync sync = hc::core_sync(hc::CoreSync::Op::WaitFlag, false, site);
   sync.id = id;
-  hc::issue(sync);
+  hc::wait_for_cores(sync);
 }
 
 // The older names of mode 2's pair.

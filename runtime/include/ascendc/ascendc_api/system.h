@@ -93,8 +93,17 @@ class LocalMemAllocator {
 inline int64_t GetSystemCycle() { return hc::system_cycle(); }
 inline void GetArchVersion(uint32_t& version) { version = __CCE_AICORE__; }
 
-// A hint to the NPU's instruction cache, which changes no result.
+// Hints to the NPU's caches and marks for its profiler, which change no result.
 inline void ICachePreLoad(int64_t /*length*/) {}
+template <class T>
+void DataCachePreload(const GlobalTensor<T>& /*src*/, int64_t /*offset*/) {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+
+// They let one launch overlap the next. Here a launch starts only when the last has ended.
+template <pipe_t... pipes>
+void SetNextTaskStart() {}
+inline void WaitPreTaskEnd() {}
 
 // Tells the vendor's own bounds check of a range. hostcore knows every allocation already.
 template <class T>

@@ -173,6 +173,7 @@ struct StripCopy : Instruction {
   std::uint64_t src_matrix_step = 0;
   std::uint64_t dst_matrix_step = 0;
   std::uint8_t unit_flag = 0;
+  std::uint8_t vector_core = 0;  // of the block, whose UB a cube core writes to
 };
 
 // The width of the NZ strips that Fixpipe writes.
@@ -191,6 +192,14 @@ HOSTCORE_API void issue_on_cube(const Instruction& instruction, const Local& tou
 
 // What a unit flag stands for: `to` waits for all that `from` has been given.
 HOSTCORE_API void hand_over(Pipe from, Pipe to, Site site);
+
+inline void issue_fixpipe(const StripCopy& copy) {
+  if (copy.unit_flag != 0) hand_over(Pipe::M, Pipe::Fix, copy.site);
+  issue_on_cube(copy, copy.src);
+}
+
+// The 950's can give each vector core half of the rows (`split` 1) or of the columns (2).
+HOSTCORE_API void issue_fixpipe_in_halves(StripCopy copy, std::uint32_t split);
 
 // The copy from CO1 to CO2 of the chips whose cores have both units.
 HOSTCORE_API void copy_to_co2(const StripCopy& copy);

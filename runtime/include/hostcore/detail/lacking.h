@@ -16,19 +16,40 @@ struct AnyArgument {
   Site site;
 };
 
+struct AnyTensor {
+  template <class Tensor, class = typename Tensor::PrimType>
+  constexpr AnyTensor(const Tensor& /*given*/, Site where = Site::here()) : site(where) {}
+
+  Site site;
+};
+
+// Each further one. Since every argument is converted, a kernel's own function of the name wins.
+struct Anything {
+  template <class... Given>
+  constexpr Anything(const Given&... /*given*/) {}
+};
+
 }  // namespace hostcore::detail
 
-// Declares a call that takes any arguments, and as template arguments up to two types, then values.
-#define HOSTCORE_LACKED(Result, Name)                                       \
-  template <auto... kOptions, class... Rest>                                \
-  Result Name(::hostcore::detail::AnyArgument first = {}, const Rest&...) { \
-    ::hostcore::detail::lack(#Name, first.site);                            \
-  }                                                                         \
-  template <class T, class U, auto... kOptions, class... Rest>              \
-  Result Name(::hostcore::detail::AnyArgument first = {}, const Rest&...) { \
-    ::hostcore::detail::lack(#Name, first.site);                            \
-  }                                                                         \
-  template <class T, auto... kOptions, class... Rest>                       \
-  Result Name(::hostcore::detail::AnyArgument first = {}, const Rest&...) { \
-    ::hostcore::detail::lack(#Name, first.site);                            \
+#define HOSTCORE_FOUR_MORE                                              \
+  ::hostcore::detail::Anything = {}, ::hostcore::detail::Anything = {}, \
+  ::hostcore::detail::Anything = {}, ::hostcore::detail::Anything = {}
+#define HOSTCORE_LACKED_FORM(Result, Name, First, ...)                             \
+  template <__VA_ARGS__>                                                           \
+  Result Name(First, HOSTCORE_FOUR_MORE, HOSTCORE_FOUR_MORE, HOSTCORE_FOUR_MORE) { \
+    ::hostcore::detail::lack(#Name, first.site);                                   \
   }
+
+#define HOSTCORE_LACKED_FORMS(Result, Name, First)                 \
+  HOSTCORE_LACKED_FORM(Result, Name, First, auto...)               \
+  HOSTCORE_LACKED_FORM(Result, Name, First, class, auto...)        \
+  HOSTCORE_LACKED_FORM(Result, Name, First, class, class, auto...) \
+  HOSTCORE_LACKED_FORM(Result, Name, First, class, class, class, auto...)
+
+// Declares a call that takes any arguments, and as template arguments up to three types, then
+// values.
+#define HOSTCORE_LACKED(Result, Name) \
+  HOSTCORE_LACKED_FORMS(Result, Name, ::hostcore::detail::AnyArgument first = {})
+// The same for a name that calls on registers or scalars have too.
+#define HOSTCORE_LACKED_ON_TENSORS(Name) \
+  HOSTCORE_LACKED_FORMS(void, Name, ::hostcore::detail::AnyTensor first)

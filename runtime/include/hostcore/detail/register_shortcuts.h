@@ -73,6 +73,7 @@ HOSTCORE_INLINE RegisterRef copy_of(const RegisterRef& ref) {
   copy.header = ref.header;
   copy.lane_bytes = ref.lane_bytes;
   copy.parts = ref.parts;
+  copy.is_complex = ref.is_complex;
   return copy;
 }
 

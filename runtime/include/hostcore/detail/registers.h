@@ -36,6 +36,11 @@ struct alignas(32) RegisterHeader {
   ByteMask undefined;
 };
 
+template <class T>
+concept ComplexNumber = requires {
+  typename T::Part;
+};
+
 // A register as an operand, with the line of the call. Any RegTensor converts to it.
 struct RegisterRef {
   template <class Tensor, class T = typename Tensor::ActualT>
@@ -44,6 +49,7 @@ struct RegisterRef {
         type(std::is_same_v<T, Int4Pair> ? DType::Int4 : dtype_of<T>),
         lane_bytes(sizeof(T)),
         parts(Tensor::REG_NUM),
+        is_complex(ComplexNumber<T>),
         site(where) {}
 
   // A single register's shape, with no lanes.
@@ -53,7 +59,8 @@ struct RegisterRef {
   RegisterHeader* header;
   DType type;
   std::uint8_t lane_bytes;
-  std::uint8_t parts;  // 2 for a pair
+  std::uint8_t parts;       // 2 for a pair
+  bool is_complex = false;  // of two halves or two floats; its type is then Opaque
   Site site;
 };
 
@@ -64,8 +71,8 @@ inline std::uint8_t* data_of(const RegisterRef& ref) {
 // A scalar operand, which takes the type of the register that it meets.
 struct RegisterScalar {
   template <class T>
-  requires std::is_arithmetic_v<T> || std::is_enum_v<T> ||(dtype_of<T> != DType::Opaque)
-      RegisterScalar(T value)
+  requires std::is_arithmetic_v<T> || std::is_enum_v<T> || ComplexNumber<T> ||
+      (dtype_of<T> != DType::Opaque) RegisterScalar(T value)
       : bits(scalar_bits(value)), type(dtype_of<std::conditional_t<std::is_enum_v<T>, int, T>>) {}
 
   std::uint64_t bits;
@@ -232,6 +239,8 @@ HOSTCORE_API void store_unaligned(std::uint8_t* to, const RegisterRef& src, Unal
                                   std::uint32_t lanes);
 // Appends what the oldest unstored Squeeze kept to what the earlier ones left at `to`.
 HOSTCORE_API void store_squeezed(std::uint8_t* to, const RegisterRef& src, UnalignedCarry& carry);
+HOSTCORE_API void store_mask_unaligned(std::uint8_t* to, const ByteMask& src,
+                                       std::uint32_t lane_bytes, UnalignedCarry& carry, Site site);
 HOSTCORE_API void flush_unaligned(UnalignedCarry& carry, Site site);
 
 // Orders the stores so far in this vector function before its later loads.

@@ -3,19 +3,13 @@
 #include <cstdint>
 
 #include "hostcore/detail/instruction.h"
+#include "hostcore/detail/simt_grid.h"
 
 // The Ascend 950's SIMT functions. The threads of a block run one after another, as a loop. One
 // that has to wait for others keeps its stack, and the loop goes on with the next on a new one.
 namespace hostcore::detail {
 
 inline constexpr std::uint32_t kWarpThreads = 32;
-
-struct Dim3 {
-  constexpr Dim3(std::uint32_t width = 1, std::uint32_t height = 1, std::uint32_t depth = 1)
-      : x(width), y(height), z(depth) {}
-
-  std::uint32_t x, y, z;
-};
 
 // The running thread's. They live in the library, so that every loaded kernel sees the same ones.
 #define HOSTCORE_THREAD_VARIABLE \
@@ -51,11 +45,13 @@ HOSTCORE_API void run_thread_block(Dim3 size, ThreadLoop loop, const void* body,
 
 // The loop is made here so that the compiler can inline a thread's work into it.
 template <class Body>
+void loop_over_threads(const void* body, UnstartedThreads& threads) {
+  while (threads.start_next()) (*static_cast<const Body*>(body))();
+}
+
+template <class Body>
 void run_threads(Dim3 size, const Body& body, Site site) {
-  const ThreadLoop loop = [](const void* work, UnstartedThreads& threads) {
-    while (threads.start_next()) (*static_cast<const Body*>(work))();
-  };
-  run_thread_block(size, loop, &body, site);
+  run_thread_block(size, loop_over_threads<Body>, &body, site);
 }
 
 HOSTCORE_API void meet_in_block(Site site);
@@ -73,6 +69,10 @@ struct WarpValues {
   }
 };
 HOSTCORE_API const WarpValues& meet_in_warp(std::uint64_t bits, Site site);
+
+// One value of any element type as another. `rounding` is a RoundMode.
+HOSTCORE_API std::uint64_t convert_bits(std::uint64_t bits, DType from, DType to,
+                                        std::uint8_t rounding, bool saturates);
 
 // Checks an atomic's address in UB or GM, and shows the access to observers.
 HOSTCORE_API void note_atomic(void* address, std::uint32_t bytes, DType type, Site site);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hostcore/detail/kernel_call.h"
+#include "hostcore/detail/simt_grid.h"
 
 // What `hostcore cc` turns <<<>>> and ACLRT_LAUNCH_KERNEL into. The functions are in
 // libhostcore_acl, and return an aclError.
@@ -25,11 +26,6 @@ class StreamLaunch {
         kernel_(kernel),
         block_dim_(block_dim),
         stream_(stream) {}
-
-  template <class Blocks, class Threads, class Bytes>
-  StreamLaunch(const char*, BuildSettings, Probe, Kernel, Blocks, Threads, Bytes, void*) {
-    static_assert(sizeof(Blocks) == 0, "hostcore has no SIMT: <<<>>> takes three arguments");
-  }
 
   template <class... Arguments>
   uint32_t operator()(Arguments... arguments) const {
@@ -68,5 +64,22 @@ class StreamLaunch {
   uint32_t block_dim_;
   void* stream_;
 };
+
+// <<<grid, block, bytes, stream>>> runs the kernel once for each SIMT thread. The bytes are for an
+// `extern __ubuf__` array, which hostcore lacks, so that a kernel with one does not link.
+template <class Probe, class Kernel>
+auto stream_launch(const char* name, BuildSettings settings, Probe probe, Kernel kernel, Dim3 grid,
+                   Dim3 block, size_t /*bytes*/, void* stream) {
+  const auto each_thread = [=](auto... arguments) {
+    run_grid(grid, block, [&] { kernel(arguments...); });
+  };
+  return StreamLaunch(name, settings, probe, each_thread, cores_for_grid(grid), nullptr, stream);
+}
+
+template <class Probe, class Kernel>
+auto stream_launch(const char* name, BuildSettings settings, Probe probe, Kernel kernel,
+                   uint32_t block_dim, const void* l2_control = nullptr, void* stream = nullptr) {
+  return StreamLaunch(name, settings, probe, kernel, block_dim, l2_control, stream);
+}
 
 }  // namespace hostcore::detail

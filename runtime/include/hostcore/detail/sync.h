@@ -27,7 +27,7 @@ struct CoreSync : Instruction {
   Op op;
   bool vector_cores_only = true;
   std::uint8_t mode = 0;     // of a flag
-  Pipe pipe = Pipe::All;     // that a flag is set on
+  Pipe pipe = Pipe::All;     // that a flag is set on, or that a barrier waits for
   std::int32_t id = 0;       // of a flag or a slot's event
   std::int32_t block = 0;    // the setter of a slot
   std::int32_t cores = 0;    // that a software barrier joins; 0 for all
@@ -45,6 +45,9 @@ struct CacheFlush : Instruction {
 HOSTCORE_API extern const Unit pipe_sync_unit;
 HOSTCORE_API extern const Unit core_sync_unit;
 HOSTCORE_API extern const Unit cache_flush_unit;
+
+// Call after a wait for other cores. What they have copied into this core's memory then arrives.
+HOSTCORE_API void receive_copies(Site site);
 
 // The pool of event ids for one pair of pipes.
 HOSTCORE_API std::int8_t fetch_event_id(Pipe from, Pipe to, bool reserve, Site site);

@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "hostcore/project/library_math.h"
 #include "log/log.h"
 #include "register/op_def_registry.h"
 #include "register/tilingdata_base.h"
@@ -14,27 +15,9 @@
 #include "tiling/tiling_api.h"
 #endif
 
-// The helpers of the vendor's operator libraries. Division by zero gives back the dividend.
+// The helpers of the vendor's operator libraries.
 namespace Ops {
 namespace Base {
-
-template <class T>
-constexpr T FloorDiv(T value, T unit) {
-  return unit == 0 ? value : value / unit;
-}
-template <class T>
-constexpr T CeilDiv(T value, T unit) {
-  return unit == 0 ? value
-                   : value / unit + (value % unit != 0 && (value > 0) == (unit > 0) ? 1 : 0);
-}
-template <class T>
-constexpr T CeilAlign(T value, T unit) {
-  return CeilDiv(value, unit) * unit;
-}
-template <class T>
-constexpr T FloorAlign(T value, T unit) {
-  return FloorDiv(value, unit) * unit;
-}
 
 template <class Context>
 constexpr std::uint32_t GetUbBlockSize(Context* /*context*/) {

@@ -53,7 +53,17 @@ std::vector<T> values_of(std::size_t count, Value value) {
   return values;
 }
 
+template <class T, class Value>
+AscendC::LocalTensor<T> tensor_of(AscendC::TPipe& pipe, uint32_t count, Value value) {
+  const AscendC::LocalTensor<T> tensor = make_local<T>(pipe, count);
+  for (uint32_t i = 0; i < count; ++i) tensor.SetValue(i, value(i));
+  return tensor;
+}
+
 }  // namespace hostcore::testing
+
+#define EXPECT_TENSOR(tensor, count, expression) \
+  for (uint32_t i = 0; i < (count); ++i) ASSERT_EQ(tensor.GetValue(i), expression) << i
 
 // Expects lane i of a register to be `expression`, which may use i.
 #define EXPECT_LANES(tensor, expression)                                 \

@@ -109,6 +109,37 @@ TEST(Simt, DividesByAMultiplier) {
   EXPECT_EQ(Simt::MulHi(-0x40000000, 8), -2);
 }
 
+TEST(Simt, ConvertsAndCountsBitsAsItsNamesSay) {
+  EXPECT_EQ(__float2int_rn(2.5F) * 10 + __float2int_rna(2.5F), 23);
+  EXPECT_EQ(__float2int_rd(-0.5F), -1);
+  EXPECT_EQ(__float2uint_rz(-3), 0U);
+  EXPECT_EQ(__float2half_ru(2049), 2050.0F);
+  EXPECT_EQ(__int2float_rz(0x1FFFFFF), 0x1FFFFFEp0F);
+  EXPECT_EQ((Simt::Cast<float, float, RoundMode::CAST_FLOOR>(-1.5F)), -2);
+  EXPECT_EQ((Simt::Cast<half, float, RoundMode::CAST_RINT, SatMode::SAT>(1e9F)), 65504.0F);
+  EXPECT_EQ(__brev(6), 0x60000000U);
+  EXPECT_EQ(Simt::Clz(int16_t{1}) + __clzll(-1), 15);
+  EXPECT_EQ(hsqrt(half(9)), 3.0F);
+  half stored = 2;
+  volatile half& output = stored;
+  output += half(3);
+  EXPECT_TRUE(output > half(4) && output <= 5.0F);
+}
+
+TEST(Simt, NeedsThirtyTwoKibOfUbForItsCache) {
+  const GmArray<int32_t> out(std::vector<int32_t>{-1});
+  for (const uint32_t kib : {216, 225}) {
+    const auto kernel = [&] {
+      TPipe pipe;
+      make_local<uint8_t>(pipe, kib << 10);
+      asc_vf_call<counts>(dim3{5}, out.data());
+    };
+    EXPECT_EQ(find(run_on_950(kernel, Mode::Check), FaultId::Capacity, Severity::Error, "cache") !=
+                  nullptr,
+              kib > 216);
+  }
+}
+
 void adds_past_the_end(int32_t* out) {
   asc_syncthreads();
   asc_atomic_add(out + 1024 * threadIdx.x, 1);

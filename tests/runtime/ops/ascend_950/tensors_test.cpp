@@ -1,22 +1,15 @@
 #include <cmath>
+#include <complex>
 
 #include "on_950.h"
+#include "op_kernel/math_util.h"
+#include "op_kernel/platform_util.h"
 
 // The 950's own rules for the calls on tensors.
 namespace hostcore::testing {
 namespace {
 
 using namespace AscendC;
-
-template <class T, class Value>
-LocalTensor<T> tensor_of(TPipe& pipe, uint32_t count, Value value) {
-  const LocalTensor<T> tensor = make_local<T>(pipe, count);
-  for (uint32_t i = 0; i < count; ++i) tensor.SetValue(i, value(i));
-  return tensor;
-}
-
-#define EXPECT_TENSOR(tensor, count, expression) \
-  for (uint32_t i = 0; i < (count); ++i) ASSERT_EQ(tensor.GetValue(i), expression) << i
 
 KERNEL_TEST(TensorsOn950, TakeTheTypesThatRegistersDo) {
   TPipe pipe;
@@ -65,6 +58,95 @@ KERNEL_TEST(TensorsOn950, BitFortyEightOfCtrlChoosesSaturation) {
   SetCtrlSpr<60, 60>(0);
   ResetCtrlSpr<60, 60>();
   EXPECT_EQ((GetCtrlSpr<60, 60>()), 1);
+}
+
+KERNEL_TEST(TensorsOn950, BitsFiftyAndFiftyNineOfCtrlKeepNanAndWrapIntegers) {
+  TPipe pipe;
+  const auto a = tensor_of<float>(pipe, 8, [](int i) { return i == 0 ? NAN : 70000; });
+  const auto halves = make_local<half>(pipe, 16);
+  const auto shorts = make_local<int16_t>(pipe, 16);
+  SetCtrlSpr<48, 48>(0);
+  for (const int bit : {0, 1, 0}) {
+    SetCtrlSpr<50, 50>(bit);
+    SetCtrlSpr<59, 59>(bit);
+    Cast(halves, a, RoundMode::CAST_RINT, 8);
+    Cast(shorts, a, RoundMode::CAST_RINT, 8);
+    EXPECT_EQ(halves.GetValue(0).bits(), bit == 1 ? 0x7E00 : 0);
+    EXPECT_EQ(halves.GetValue(1), 65504.0F);
+    EXPECT_EQ(shorts.GetValue(1), bit == 1 ? 70000 - 65536 : 32767);
+    static constexpr Reg::CastTrait kTrait{Reg::RegLayout::ZERO, Reg::SatMode::SAT};
+    Reg::RegTensor<int16_t> narrow;
+    Reg::Cast<int16_t, float, kTrait>(narrow, register_of<float>([](int) { return 70000; }),
+                                      Reg::CreateMask<float>());
+    EXPECT_LANES(narrow, i % 2 == 0 ? shorts.GetValue(1) : 0);
+  }
+}
+
+KERNEL_TEST(TensorsOn950, CastHybridIsToNearestNearOneAndElsewhereFollowsTheLastBits) {
+  // From 16 to 32, hifloat8 steps by 4. 17 drops a quarter of a step, and 19 three quarters.
+  const float given[] = {1.0625F, 1.05F, 17, 17 + 0x3FFFp-19F, -19, 16, 50000, 0};
+  const float expected[] = {1.125F, 1, 20, 16, -20, 16, INFINITY, 0};
+  TPipe pipe;
+  const auto a = tensor_of<float>(pipe, 8, [&](int i) { return given[i]; });
+  const auto codes = make_local<hifloat8_t>(pipe, 32);
+  Cast(codes, a, RoundMode::CAST_HYBRID, 8);
+  Cast(a, codes, RoundMode::CAST_NONE, 8);
+  EXPECT_TENSOR(a, 8, expected[i]);
+}
+
+KERNEL_TEST(TensorsOn950, ComputeOnComplexNumbers) {
+  using Exact = std::complex<double>;
+  TPipe pipe;
+  const auto a = tensor_of<complex64>(pipe, 40, [](int i) { return complex64(i, 3); });
+  const auto b = make_local<complex64>(pipe, 40);
+  Duplicate(b, complex64(1, -1), 40);
+  Mul(a, a, b, 40);
+  Adds(a, a, complex64(0, 5), 40);
+  Sub(a, a, b, 40);
+  Div(a, a, b, 40);
+  const auto narrow = tensor_of<complex32>(pipe, 8, [](int i) { return complex32(i, 2); });
+  Mul(narrow, narrow, narrow, 8);
+  for (int i = 0; i < 40; ++i) {
+    const Exact by(1, -1);
+    EXPECT_EQ(Exact(a.GetValue(i).real, a.GetValue(i).imag),
+              (Exact(i, 3) * by + Exact(0, 5) - by) / by);
+    const complex32 square = narrow.GetValue(i % 8);
+    EXPECT_EQ(Exact(square.real, square.imag), Exact(i % 8, 2) * Exact(i % 8, 2));
+  }
+}
+
+KERNEL_TEST(TensorsOn950, TakeAScalarOnEitherSideAndReduceIntegers) {
+  TPipe pipe;
+  const auto a = tensor_of<int64_t>(pipe, 40, [](int64_t i) { return i << 33; });
+  const auto result = make_local<int64_t>(pipe, 8);
+  Subs(a, 7, a, 40);
+  Neg(a, a, 39);
+  Ors(a, a, 2, 40);
+  const auto value = [](int64_t i) { return (i < 39 ? (i << 33) - 7 : 7 - (i << 33)) | 2; };
+  EXPECT_TENSOR(a, 40, value(i));
+  ReduceMax(result, a, a, 40, true);
+  EXPECT_TENSOR(result, 2, i == 0 ? value(38) : 38);
+  const uint32_t shape[] = {2, 3};
+  ReduceSum<int64_t, Pattern::Reduce::AR>(result, a, shape, true);
+  EXPECT_TENSOR(result, 2, value(4 * i) + value(4 * i + 1) + value(4 * i + 2));
+  ReduceSum<int64_t, Pattern::Reduce::RA>(result, a, shape, true);
+  EXPECT_TENSOR(result, 3, value(i) + value(4 + i));
+  Duplicate(a, result[1], 35);
+  EXPECT_TENSOR(a, 40, i < 35 ? result.GetValue(1) : value(i));
+  static_assert(Ops::Base::CeilAlign(300U, Ops::Base::GetVRegSize()) == 512);
+}
+
+TEST(TensorsOn950, NameTheCallThatHostcoreLacks) {
+  static const LocalTensor<half> x;
+  static constexpr SortConfig kRadix{SortType::RADIX_SORT, true};
+  const std::pair<void (*)(), const char*> calls[] = {
+      {[] { Interleave<half>(x, x, x, x, 16); }, "Interleave"},
+      {[] { LoadData(x, x, LoadData2DParamsV2()); }, "LoadData with LoadData2DParamsV2"},
+      {[] { Sort<half, false, kRadix>(x, x, x, 16); }, "Sort with a SortConfig"},
+      {[] { Mutex::Lock<PIPE_V>(0); }, "Lock"},
+      {[] { MicroAPI::MoveMask<half>(); }, "MoveMask"}};
+  for (const auto& [call, name] : calls)
+    EXPECT_TRUE(faulted(run_on_950(call), FaultId::Unsupported, std::string("lacks ") + name));
 }
 
 TEST(OtherChips, HaveNoCtrlRegister) {

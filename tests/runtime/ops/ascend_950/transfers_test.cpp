@@ -219,5 +219,16 @@ TEST(RegistersUnderCheck, ALoadOfWhatAnotherRegisterStoredNeedsABarrier) {
       nullptr);
 }
 
+KERNEL_TEST(UnalignedStores, OfMasksAppendABitForEachLane) {
+  TPipe pipe;
+  const auto bits = tensor_of<uint32_t>(pipe, 8, [](int) { return 9; });
+  uint32_t* to = bits.GetPhyAddr();
+  Reg::UnalignReg carry;
+  Reg::DataCopyUnAlign(to, Reg::CreateMask<float, Reg::MaskPattern::M4>(), carry);
+  Reg::DataCopyUnAlign(to, Reg::CreateMask<float, Reg::MaskPattern::VL3>(), carry);
+  Reg::DataCopyUnAlignPost(to, carry, 0);
+  EXPECT_TENSOR(bits, 5, i < 2 ? 0x11111111U : i == 2 ? 7U : i == 3 ? 0U : 9U);
+}
+
 }  // namespace
 }  // namespace hostcore::testing

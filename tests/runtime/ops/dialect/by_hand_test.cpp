@@ -134,8 +134,6 @@ TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
   EXPECT_LACKED(hccl.GetWindowsOutAddr, (0))
   EXPECT_LACKED(hccl.GetRankId, ())
   EXPECT_LACKED(hccl.GetRankDim, ())
-  EXPECT_LACKED(SetLoopModePara, (LoopModeParams(), DataCopyMVType::OUT_TO_UB))
-  EXPECT_LACKED(ResetLoopModePara, (DataCopyMVType::OUT_TO_UB))
   EXPECT_LACKED(SetLoadDataBoundary, (0))
   EXPECT_LACKED(SetLoadDataRepeat, (LoadDataRepeatParam()))
   EXPECT_LACKED(LoadDataWithSparse, (x, x))
@@ -152,7 +150,18 @@ TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
   EXPECT_LACKED(SoftmaxFlashV3, <half, float, true>(x, x))
   EXPECT_LACKED(AdjustSoftMaxRes, <half, float>(x, x))
   EXPECT_LACKED(ReduceXorSum, (x, x))
+  EXPECT_LACKED(InitDetermineComputeWorkspace, (x, x))
+  EXPECT_LACKED(WaitPreBlock, (x, x))
+  EXPECT_LACKED(NotifyNextBlock, (x, {1, 2}))
+  EXPECT_LACKED(SetStoreAtomicConfig, <AtomicDtype::ATOMIC_F32, AtomicOp::ATOMIC_SUM>())
+  EXPECT_LACKED(GetStoreAtomicConfig, (0, 0))
+  EXPECT_LACKED(LoadUnzipIndex, (x, 1))
+  EXPECT_LACKED(LoadDataUnzip, (x, x))
+  EXPECT_LACKED(GetProgramCounter, ())
+  EXPECT_LACKED(ParamOffset, (1, 2))
 #undef EXPECT_LACKED
+  static ParamOffset unused;
+  EXPECT_TRUE(faulted(run_kernel([] { x[unused]; }), FaultId::Unsupported, "lacks ParamOffset"));
 }
 
 }  // namespace

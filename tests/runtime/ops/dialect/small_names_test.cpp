@@ -123,6 +123,11 @@ TEST(Copies, PadWithTheValueThatWasSetWhateverTheCacheHints) {
     in.SetL2CacheHint<CacheRwMode::READ>(CacheMode::CACHE_MODE_DISABLE);
     DataCacheCleanAndInvalid<int16_t, CacheLine::SINGLE_CACHE_LINE, DcciDst::CACHELINE_OUT>(in);
     ICachePreLoad(2);
+    DataCachePreload(in, 0);
+    WaitPreTaskEnd();
+    MetricsProfStart();
+    MetricsProfStop();
+    SetNextTaskStart();
     SetPadValue<int16_t>(9);
     DataCopyPad(ub, in, DataCopyParams(1, 6, 0, 0), DataCopyPadParams(false, 1, 0, 0));
     EXPECT_EQ(ub.GetValue(0) * 10 + ub.GetValue(3), 93);
@@ -131,7 +136,7 @@ TEST(Copies, PadWithTheValueThatWasSetWhateverTheCacheHints) {
   };
   EXPECT_TRUE(succeeded(run_kernel([&] { kernel(false); })));
   EXPECT_TRUE(faulted(run_kernel([&] { kernel(true); }), FaultId::Unsupported,
-                      "lacks PaddingMode::Compact"));
+                      "no DataCopyPad in Compact mode"));
 }
 
 constexpr TQueConfig kPlainQueue;

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "auditor.h"
+#include "calls_of_950.h"
 #include "hostcore/isa.h"
 #include "kernel_operator.h"
 #include "ops/op_table.h"
@@ -205,6 +206,7 @@ TEST(OperationTable, EveryRowTouchesOnlyWhatItsPlanSays) {
                             high_level_calls, softmaxes_and_norms})
     audited.merge(audit(a2, kernel));
   audited.merge(audit(ascend950, [](std::uint8_t*) { Scatter(f(0), f(1), offsets(2, 4), 8, 70); }));
+  for (const auto kernel : {register_calls, copies_of_950}) audited.merge(audit(ascend950, kernel));
   for (int i = 0; i < static_cast<int>(LaneOp::Count); ++i)
     audited.merge(
         audit(ascend950, [&](std::uint8_t*) { lanewise(ascend950, static_cast<LaneOp>(i)); }));
@@ -219,7 +221,9 @@ TEST(OperationTable, EveryRowIsInTheListOfSupportedNames) {
   for (const OpInfo* row : all_operations()) {
     // A row for one form of a call has words after the call's name.
     const std::string name(row->name, std::strcspn(row->name, " "));
-    if (row == &info_of(LaneOp::Saturate) || name == "operator()") continue;
+    if (row == &info_of(LaneOp::Saturate) || name == "operator()" || name == "register" ||
+        name == "SIMT")
+      continue;
     EXPECT_TRUE(page.find('`' + name + '`') != std::string::npos ||
                 page.find("::" + name + '`') != std::string::npos)
         << name;

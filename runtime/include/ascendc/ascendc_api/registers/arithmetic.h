@@ -20,8 +20,11 @@ enum class SqrtAlgo {
   PRECISION_1ULP_FTZ_FALSE
 };
 enum class ExpAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+enum class SatMode { UNKNOWN = -1, NO_SAT, SAT };
 using LnAlgo = ExpAlgo;
 using LogAlgo = ExpAlgo;
+using Log2Algo = ExpAlgo;
+using Log10Algo = ExpAlgo;
 
 namespace Reg {
 
@@ -42,9 +45,11 @@ struct ExpSpecificMode {
 };
 using LnSpecificMode = ExpSpecificMode;
 using LogSpecificMode = ExpSpecificMode;
+using Log2SpecificMode = ExpSpecificMode;
+using Log10SpecificMode = ExpSpecificMode;
 
 enum class IndexOrder { INCREASE_ORDER, DECREASE_ORDER };
-enum class SatMode { UNKNOWN = -1, NO_SAT, SAT };
+using AscendC::SatMode;
 
 struct CastTrait {
   RegLayout layoutMode = RegLayout::UNKNOWN;

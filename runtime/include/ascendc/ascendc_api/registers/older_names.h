@@ -22,6 +22,10 @@ HOSTCORE_OLDER(DataCopyUnAlign, StoreUnAlign, hc::UbPointer)
 HOSTCORE_OLDER(DataCopyUnAlignPost, StoreUnAlignPost, hc::UbPointer)
 HOSTCORE_OLDER(GatherMask, Squeeze, hc::RegisterRef)
 HOSTCORE_OLDER(Copy, Move, hc::RegisterRef)
+HOSTCORE_OLDER(AddCarryOut, Add, MaskReg&)
+HOSTCORE_OLDER(AddCarryOuts, AddC, MaskReg&)
+HOSTCORE_OLDER(SubCarryOut, Sub, MaskReg&)
+HOSTCORE_OLDER(SubCarryOuts, SubC, MaskReg&)
 
 #undef HOSTCORE_OLDER
 

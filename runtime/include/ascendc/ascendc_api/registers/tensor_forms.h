@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ascendc_api/fill.h"
 #include "ascendc_api/registers/arithmetic.h"
 #include "ascendc_api/registers/masks.h"
 #include "ascendc_api/registers/transfers.h"
@@ -28,13 +29,27 @@ void in_registers(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor
   }
 }
 
-template <RegisterOp kOp, class T, class Algo>
-void with_algo(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src0,
-               const AscendC::LocalTensor<T>& src1, uint32_t count, Algo algo, Site site) {
+template <RegisterOp kOp, class T>
+void on_tensors(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src0,
+                const AscendC::LocalTensor<T>& src1, uint32_t count, Site site,
+                LaneRules rules = {}) {
   const auto apply = [&](auto& result, auto& a, auto& b, auto& mask) {
-    compute(kOp, result, a, b, mask, {.keeps_subnormals = keeps_subnormals(algo)});
+    quickly::compute(kOp, result, a, b, mask, rules);
   };
   in_registers(dst, src0, src1, count, apply, site);
+}
+
+// The scalar is the second operand, unless `kIsFirst`.
+template <RegisterOp kOp, bool kIsFirst = false, class T>
+void with_scalar(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, T scalar,
+                 uint32_t count, Site site) {
+  AscendC::Reg::RegTensor<T> repeated;
+  const RegisterRef b(repeated, site);
+  fill_register(b, scalar, kEveryByte, {});
+  const auto apply = [&](auto& result, auto& a, auto&, auto& mask) {
+    quickly::compute(kOp, result, kIsFirst ? b : a, kIsFirst ? a : b, mask, {});
+  };
+  in_registers(dst, src, src, count, apply, site);
 }
 
 }  // namespace hostcore::detail
@@ -49,13 +64,84 @@ void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t cou
   hc::in_registers(dst, src, src, count, apply, site);
 }
 
+#define HOSTCORE_OF_ONE(Name, Op)                                                                  \
+  template <class T>                                                                               \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) { \
+    hc::on_tensors<hc::RegisterOp::Op>(dst, src, src, count, site);                                \
+  }
+#define HOSTCORE_OF_TWO(Name, Op, ...)                                              \
+  template <class T>                                                                \
+  __VA_ARGS__ void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,      \
+                        const LocalTensor<T>& src1, int32_t count, HOSTCORE_SITE) { \
+    hc::on_tensors<hc::RegisterOp::Op>(dst, src0, src1, count, site);               \
+  }
+#define HOSTCORE_WITH_SCALAR(Name, Op, ...)                                   \
+  template <class T, bool isSetMask = true>                                   \
+  __VA_ARGS__ void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, \
+                        hc::Scalar<T> scalar, int32_t count, HOSTCORE_SITE) { \
+    if (!isSetMask) hc::lack(#Name " without isSetMask", site);               \
+    hc::with_scalar<hc::RegisterOp::Op>(dst, src, scalar, count, site);       \
+  }
+#define HOSTCORE_WITH_SCALAR_FIRST(Name, Op)                                            \
+  template <class T>                                                                    \
+  void Name(const LocalTensor<T>& dst, hc::Scalar<T> scalar, const LocalTensor<T>& src, \
+            int32_t count, HOSTCORE_SITE) {                                             \
+    hc::with_scalar<hc::RegisterOp::Op, true>(dst, src, scalar, count, site);           \
+  }
+
+HOSTCORE_OF_ONE(Neg, Neg)
+HOSTCORE_OF_ONE(Rint, Rint)
+HOSTCORE_OF_ONE(BitwiseNot, Not)
+HOSTCORE_OF_TWO(AbsSub, AbsSub)
+HOSTCORE_OF_TWO(FusedAbsSub, AbsSub)
+HOSTCORE_OF_TWO(Prelu, LeakyRelu)
+HOSTCORE_OF_TWO(BitwiseAnd, And)
+HOSTCORE_OF_TWO(BitwiseOr, Or)
+HOSTCORE_OF_TWO(BitwiseXor, Xor)
+HOSTCORE_OF_TWO(ShiftLeft, ShiftLeft)
+HOSTCORE_OF_TWO(ShiftRight, ShiftRight)
+HOSTCORE_WITH_SCALAR(Subs, Sub)
+HOSTCORE_WITH_SCALAR(Divs, Div)
+HOSTCORE_WITH_SCALAR(Ands, And)
+HOSTCORE_WITH_SCALAR(Ors, Or)
+HOSTCORE_WITH_SCALAR_FIRST(Adds, Add)
+HOSTCORE_WITH_SCALAR_FIRST(Subs, Sub)
+HOSTCORE_WITH_SCALAR_FIRST(Muls, Mul)
+HOSTCORE_WITH_SCALAR_FIRST(Divs, Div)
+
+// The constraint makes these win over the calls for real numbers.
+HOSTCORE_OF_TWO(Add, Add, requires hc::ComplexNumber<T>)
+HOSTCORE_OF_TWO(Sub, Sub, requires hc::ComplexNumber<T>)
+HOSTCORE_OF_TWO(Mul, Mul, requires hc::ComplexNumber<T>)
+HOSTCORE_OF_TWO(Div, Div, requires hc::ComplexNumber<T>)
+HOSTCORE_WITH_SCALAR(Adds, Add, requires hc::ComplexNumber<T>)
+HOSTCORE_WITH_SCALAR(Muls, Mul, requires hc::ComplexNumber<T>)
+
+#undef HOSTCORE_OF_ONE
+#undef HOSTCORE_OF_TWO
+#undef HOSTCORE_WITH_SCALAR
+#undef HOSTCORE_WITH_SCALAR_FIRST
+
+template <class T, bool isSetMask = true>
+requires hc::ComplexNumber<T>
+void Duplicate(const LocalTensor<T>& dst, hc::Scalar<T> value, int32_t count, HOSTCORE_SITE) {
+  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  Duplicate<Bits, isSetMask>(dst.template ReinterpretCast<Bits>(), hc::scalar_bits(value), count,
+                             site);
+}
+
+// Every element becomes src[0].
 template <class T>
-void AbsSub(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            uint32_t count, HOSTCORE_SITE) {
-  const auto apply = [](auto& result, auto& a, auto& b, auto& mask) {
-    Reg::AbsSub(result, a, b, mask);
-  };
-  hc::in_registers(dst, src0, src1, count, apply, site);
+void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, HOSTCORE_SITE) {
+  Reg::RegTensor<T> repeated;
+  const hc::RegisterRef first(repeated, site);
+  hc::load_register(first, nullptr, reinterpret_cast<const uint8_t*>(src.GetPhyAddr(0, site)),
+                    {hc::Distribution::Kind::OneElement, 0});
+  const hc::VectorFunction scope(site);
+  auto* to = reinterpret_cast<uint8_t*>(dst.GetPhyAddr(0, site));
+  for (uint32_t left = count; left != 0; to += hc::kRegisterBytes)
+    hc::store_register(to, first, nullptr, Reg::UpdateMask<T>(left),
+                       {hc::Distribution::Kind::Plain, 0});
 }
 
 template <class = float, class = float>
@@ -76,7 +162,8 @@ inline constexpr DivConfig DEFAULT_DIV_CONFIG;
 template <class T, const DivConfig& config>
 void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
          uint32_t count, HOSTCORE_SITE) {
-  hc::with_algo<hc::RegisterOp::Div>(dst, src0, src1, count, config.algo, site);
+  hc::on_tensors<hc::RegisterOp::Div>(dst, src0, src1, count, site,
+                                      {.keeps_subnormals = hc::keeps_subnormals(config.algo)});
 }
 
 #define HOSTCORE_WITH_CONFIG(Name, NAME)                                                           \
@@ -86,7 +173,8 @@ void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTenso
   inline constexpr Name##Config DEFAULT_##NAME##_CONFIG;                                           \
   template <class T, const Name##Config& config>                                                   \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) { \
-    hc::with_algo<hc::RegisterOp::Name>(dst, src, src, count, config.algo, site);                  \
+    hc::on_tensors<hc::RegisterOp::Name>(dst, src, src, count, site,                               \
+                                         {.keeps_subnormals = hc::keeps_subnormals(config.algo)}); \
   }
 
 HOSTCORE_WITH_CONFIG(Exp, EXP)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ascendc_api/registers/types.h"
+#include "hostcore/detail/lacking.h"
 
 // Loads and stores between UB and registers.
 namespace AscendC::Reg {
@@ -217,6 +218,18 @@ HOSTCORE_UNALIGNED void StoreUnAlign(hc::UbPointer to, hc::RegisterRef src, Unal
 HOSTCORE_UNALIGNED void StoreUnAlign(hc::UbPointer to, hc::RegisterRef src, UnalignReg& carry) {
   src.site = to.site;
   hc::store_squeezed(to.address, src, carry);
+}
+HOSTCORE_UNALIGNED void StoreUnAlign(hc::UbPointer to, hc::RegisterRef /*src*/,
+                                     UnalignReg& /*carry*/, AddrReg& /*index*/) {
+  hc::lack("StoreUnAlign with an AddrReg", to.site);
+}
+// A bit for each lane as wide as the pointer's elements.
+HOSTCORE_UNALIGNED void StoreUnAlign(hc::UbPointer to, const MaskReg& src, UnalignReg& carry) {
+  to.step<post>(sizeof(src) / to.element_bytes);
+  hc::store_mask_unaligned(to.address, src, to.element_bytes, carry, to.site);
+}
+HOSTCORE_UNALIGNED void StoreUnAlignPost(hc::UbPointer to, UnalignReg& carry, AddrReg& /*index*/) {
+  hc::flush_unaligned(carry, to.site);
 }
 HOSTCORE_UNALIGNED void StoreUnAlignPost(hc::UbPointer to, UnalignReg& carry, int32_t stride = 0) {
   to.step<post>(to.bytes(stride));

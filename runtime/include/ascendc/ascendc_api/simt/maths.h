@@ -2,24 +2,15 @@
 
 #include <cmath>
 
-#include "ascendc_api/simt/types.h"
+#include "ascendc_api/simt/conversions.h"
 
 // Scalar maths for SIMT functions. It is the host's C library, computed in float.
 using std::isfinite, std::isinf, std::isnan;
 
+#define ASCRT_INF_F __builtin_inff()
+#define ASCRT_NAN_F __builtin_nanf("")
+
 inline float rsqrtf(float x) { return 1.0F / sqrtf(x); }
-inline float __half2float(half x) { return x; }
-inline half __float2half(float x) { return x; }
-inline half __float2half_rn(float x) { return x; }
-inline float __bfloat162float(bfloat16_t x) { return x; }
-inline bfloat16_t __float2bfloat16(float x) { return x; }
-inline bfloat16_t __float2bfloat16_rn(float x) { return x; }
-inline float2 __half22float2(half2 v) { return {v.x, v.y}; }
-inline half2 __float22half2_rn(float2 v) { return {v.x, v.y}; }
-inline uint32_t __float_as_uint(float x) { return hostcore::detail::same_bits<uint32_t>(x); }
-inline int32_t __float_as_int(float x) { return hostcore::detail::same_bits<int32_t>(x); }
-inline float __uint_as_float(uint32_t x) { return hostcore::detail::same_bits<float>(x); }
-inline float __int_as_float(int32_t x) { return hostcore::detail::same_bits<float>(x); }
 inline int32_t __popc(uint32_t x) { return __builtin_popcount(x); }
 inline int32_t __clz(int32_t x) { return x == 0 ? 32 : __builtin_clz(x); }
 inline int32_t __ffs(int32_t x) { return __builtin_ffs(x); }
@@ -62,8 +53,35 @@ HOSTCORE_IN_FLOAT(Erfc, erfcf)
 HOSTCORE_IN_FLOAT(Pow, powf)
 HOSTCORE_IN_FLOAT(Mod, fmodf)
 HOSTCORE_IN_FLOAT(Fma, fmaf)
+HOSTCORE_IN_FLOAT(Asinh, asinhf)
+HOSTCORE_IN_FLOAT(Acosh, acoshf)
+HOSTCORE_IN_FLOAT(Atanh, atanhf)
+HOSTCORE_IN_FLOAT(Cbrt, cbrtf)
+HOSTCORE_IN_FLOAT(Hypot, hypotf)
+HOSTCORE_IN_FLOAT(Exp10, exp10f)
+HOSTCORE_IN_FLOAT(Logb, logbf)
+HOSTCORE_IN_FLOAT(Lgamma, lgammaf)
+HOSTCORE_IN_FLOAT(Tgamma, tgammaf)
+HOSTCORE_IN_FLOAT(CopySign, copysignf)
+HOSTCORE_IN_FLOAT(Dim, fdimf)
+HOSTCORE_IN_FLOAT(Remainder, remainderf)
+HOSTCORE_IN_FLOAT(NextAfter, nextafterf)
+HOSTCORE_IN_FLOAT(NearByInt, nearbyintf)
+HOSTCORE_IN_FLOAT(Ldexp, ldexpf)
 
 #undef HOSTCORE_IN_FLOAT
+
+template <class T>
+void Sincos(T x, T& sine, T& cosine) {
+  sine = Sin(x);
+  cosine = Cos(x);
+}
+
+template <class Dst, class Src, RoundMode mode, SatMode saturation = SatMode::NO_SAT>
+Dst Cast(Src value) {
+  return hc::convert_scalar<Dst>(value, mode,
+                                 saturation == SatMode::SAT || std::is_integral_v<Dst>);
+}
 
 // As fminf and fmaxf do, these prefer a number to NaN.
 template <class T>
@@ -82,6 +100,20 @@ template <class T>
 int32_t Popc(T x) {
   return __builtin_popcountll(static_cast<std::make_unsigned_t<T>>(x));
 }
+template <class T>
+int32_t Clz(T x) {
+  return x == 0 ? 8 * sizeof(T) : __builtin_clzll(static_cast<uint64_t>(x) << (64 - 8 * sizeof(T)));
+}
+template <class T>
+int32_t Ffs(T x) {
+  return __builtin_ffsll(static_cast<long long>(x));
+}
+template <class T>
+requires std::is_unsigned_v<T> T Brev(T x) {
+  T reversed = 0;
+  for (uint32_t bit = 0; bit < 8 * sizeof(T); ++bit) reversed = reversed << 1 | (x >> bit & 1);
+  return reversed;
+}
 // The upper half of the double-width product.
 template <class T>
 requires std::is_integral_v<T> T MulHi(T a, hc::Scalar<T> b) {
@@ -97,3 +129,36 @@ inline bool IsInf(float x) { return std::isinf(x); }
 inline bool IsFinite(float x) { return std::isfinite(x); }
 
 }  // namespace AscendC::Simt
+
+inline uint32_t __brev(uint32_t x) { return AscendC::Simt::Brev(x); }
+inline int32_t __mulhi(int32_t a, int32_t b) { return AscendC::Simt::MulHi(a, b); }
+inline uint64_t __umul64hi(uint64_t a, uint64_t b) { return AscendC::Simt::MulHi(a, b); }
+inline int32_t __popcll(uint64_t x) { return AscendC::Simt::Popc(x); }
+inline int32_t __clzll(int64_t x) { return AscendC::Simt::Clz(x); }
+inline int32_t __ffsll(int64_t x) { return AscendC::Simt::Ffs(x); }
+inline float __fdividef(float a, float b) { return a / b; }
+inline float fdividef(float a, float b) { return a / b; }
+
+// The same names serve half and bfloat16_t.
+#define HOSTCORE_ON_16_BITS(name, Name)                                \
+  template <int kBits, class... More>                                  \
+  auto name(hostcore::numbers::Float16Format<kBits> x, More... more) { \
+    return AscendC::Simt::Name(x, more...);                            \
+  }
+HOSTCORE_ON_16_BITS(hexp, Exp)
+HOSTCORE_ON_16_BITS(hlog, Log)
+HOSTCORE_ON_16_BITS(hsqrt, Sqrt)
+HOSTCORE_ON_16_BITS(hrsqrt, Rsqrt)
+HOSTCORE_ON_16_BITS(hsin, Sin)
+HOSTCORE_ON_16_BITS(hcos, Cos)
+HOSTCORE_ON_16_BITS(htanh, Tanh)
+HOSTCORE_ON_16_BITS(hfloor, Floor)
+HOSTCORE_ON_16_BITS(hceil, Ceil)
+HOSTCORE_ON_16_BITS(hrint, Rint)
+HOSTCORE_ON_16_BITS(htrunc, Trunc)
+HOSTCORE_ON_16_BITS(__habs, Abs)
+HOSTCORE_ON_16_BITS(__hmax, Max)
+HOSTCORE_ON_16_BITS(__hmin, Min)
+HOSTCORE_ON_16_BITS(__hisnan, IsNan)
+HOSTCORE_ON_16_BITS(__hisinf, IsInf)
+#undef HOSTCORE_ON_16_BITS

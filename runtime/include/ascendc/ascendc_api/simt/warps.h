@@ -59,6 +59,10 @@ T asc_shfl_xor(T value, int32_t bits, int32_t width = 32, HOSTCORE_SITE) {
       value, width, [=](int64_t own) { return own ^ bits; }, site);
 }
 
+inline int32_t laneid() {
+  return hostcore::detail::thread_number() % hostcore::detail::kWarpThreads;
+}
+
 inline uint32_t asc_ballot(int32_t vote, HOSTCORE_SITE) {
   const auto& warp = hostcore::detail::meet_in_warp(vote != 0, site);
   uint32_t votes = 0;
