@@ -68,9 +68,8 @@ bool is_kernel_header(std::string_view name) {
     return holds(stem, "kernel_") && (is_moved || is_basic_api_header(stem));
   }
   // No list of these folders' files is at hand.
-  return starts_with_any(
-      name, {"simt_api/", "c_api/", "micro_api/", "reg_compute/", "utils/std/", "utils/debug/",
-             "ascendc/"});
+  return starts_with_any(name, {"simt_api/", "c_api/", "micro_api/", "reg_compute/", "utils/std/",
+                                "utils/debug/", "ascendc/"});
 }
 
 bool is_host_header(std::string_view name) {

@@ -44,8 +44,8 @@ using AbiSpan = std::span<T>;
 
 namespace detail {
 
-// The bytes of an AbiSpan, under the type that the library's symbol names. Only the library may read
-// it.
+// The bytes of an AbiSpan, under the type that the library's symbol names. Only the library may
+// read it.
 template <class T>
 std::span<T> as_argument(AbiSpan<T> span) {
   std::span<T> argument;
