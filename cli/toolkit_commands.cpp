@@ -18,12 +18,13 @@ namespace hostcore::tools {
 namespace {
 
 constexpr const char* kExecHelp =
-    R"(Usage: hostcore exec [--chip NAME] [--mode MODE] -- COMMAND...
+    R"(Usage: hostcore exec [--chip NAME] [--mode MODE] [--debug] -- COMMAND...
 
 Runs COMMAND with the stand-in toolkit and torch_npu in its environment, and exits as it does.
 
   --chip NAME  The chip (default: HOSTCORE_CHIP, SOC_VERSION, or the one that the project builds for)
   --mode MODE  exact, fast or check (default: HOSTCORE_MODE, or check)
+  --debug      Have what COMMAND builds be unoptimised and with locals, for gdb
 )";
 
 constexpr const char* kToolkitHelp = R"(Usage: hostcore toolkit
@@ -45,6 +46,10 @@ int exec(const Arguments& arguments) {
     if (asks_for_help(word)) {
       fmt::print("{}", kExecHelp);
       return kExitFine;
+    }
+    if (word == "--debug") {
+      setenv("HOSTCORE_DEBUG", "1", 1);
+      continue;
     }
     const std::string name = word.substr(0, word.find('='));
     if (name != "--chip" && name != "--mode")

@@ -43,8 +43,9 @@ class Kernel:
         defines: Mapping[str, object] | None = None,
         include: _Folder | Sequence[_Folder] = (),
         lenient: bool = False,
+        debug: bool = False,
     ) -> None:
-        options: dict[str, object] = {"chip": chip, "defines": dict(defines or {})}
+        options: dict[str, object] = {"chip": chip, "defines": dict(defines or {}), "debug": debug}
         flags = _build_flags(include, lenient)
         self._native = _native.KernelFile(os.fspath(path), entry, options, flags)
         options |= {
@@ -95,15 +96,20 @@ def load(
     defines: Mapping[str, object] | None = None,
     include: _Folder | Sequence[_Folder] = (),
     lenient: bool = False,
+    debug: bool = False,
 ) -> Any:
     """A `Kernel` for a file, or an `Operator` for "FOLDER" or "FOLDER:OpName".
 
-    The folder is a project, or what `hostcore build` made of one. `defines`, `include` and
-    `lenient` are the commands' -D, -I and --lenient.
+    The folder is a project, or what `hostcore build` made of one. `defines`, `include`, `lenient` and
+    `debug` are the commands' -D, -I, --lenient and --debug.
     """
     if not any(map(os.path.isdir, (path, os.fspath(path).rpartition(":")[0]))):
-        return Kernel(path, entry, chip=chip, defines=defines, include=include, lenient=lenient)
-    if entry or chip:
-        raise TypeError("a project has no entry to choose, and takes its chip when it is called")
+        return Kernel(
+            path, entry, chip=chip, defines=defines, include=include, lenient=lenient, debug=debug
+        )
+    if entry or chip or debug:
+        raise TypeError(
+            "a project has no entry to choose, and takes chip and debug when it is called"
+        )
     macros = [f"-D{name}={value}" for name, value in (defines or {}).items()]
     return Operator(os.path.abspath(path), _build_flags(include, lenient) + macros)

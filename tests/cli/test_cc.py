@@ -216,6 +216,14 @@ def test_errors_name_the_line_or_the_missing_feature(hostcore, tmp_path, text, e
     assert not (tmp_path / "bad.o").exists()
 
 
+def test_debug_turns_optimisation_off_for_cc_and_under_exec(hostcore, tmp_path):
+    write(tmp_path, a_cpp="#ifdef __OPTIMIZE__\n#error optimised\n#endif\n")
+    build = [tmp_path / "a.cpp", "-O2", "-c", "-o", tmp_path / "a.o"]
+    assert "optimised" in hostcore("cc", *build).stderr
+    hostcore.succeeds("cc", "--debug", *build)
+    hostcore.succeeds("exec", "--debug", "--", "bisheng", *build)
+
+
 def test_bad_usage_is_one_line(hostcore, tmp_path):
     write(tmp_path, k_cpp="int main() {}\n")
     assert "no source" in hostcore.refuses("cc")

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "compiler/process.h"
 #include "compiler/vendor_flags.h"
 
 namespace hostcore::tools {
@@ -20,6 +21,7 @@ Flags that are not listed here go to the compiler: -I, -D, -include, -g, -O0, -c
   --host-compiler PROGRAM  The compiler for the other sources (default: CXX, or g++)
   --acl                 A device build: no ASCENDC_CPU_DEBUG, and the device's compile errors
   --lenient             Build what the device's compiler refuses
+  --debug               Build unoptimised and with locals, for gdb, whatever -O says
   --ubsan               Stop at signed overflow, a bad shift or a division by zero
   --launch-headers DIR  Keep the aclrtlaunch_*.h headers in DIR; without -o or -c, do only that
 
@@ -57,6 +59,9 @@ class Parser {
         !options_.launch_headers.empty()) {
       options_.goal = CcOptions::Goal::LaunchHeaders;
     }
+    if (is_debug_) {
+      for (const char* flag : {"-O0", "-g"}) options_.toolchain.flags.emplace_back(flag);
+    }
     check();
     return std::move(options_);
   }
@@ -79,6 +84,8 @@ class Parser {
       toolchain.compiler = {value()};
     } else if (word == "--lenient") {
       toolchain.is_lenient = true;
+    } else if (word == "--debug") {
+      is_debug_ = true;
     } else if (name == "--launch-headers") {
       options_.launch_headers = value();
     } else if (word == "--acl") {
@@ -176,6 +183,7 @@ class Parser {
   const Words& words_;
   std::size_t at_ = 0;
   std::string language_ = "none";
+  bool is_debug_ = environment("HOSTCORE_DEBUG") == "1";
   Words inputs_;
   CcOptions options_;
 };

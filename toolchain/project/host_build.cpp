@@ -173,7 +173,8 @@ Words macro_flags(const SourceSet& sources, const Macros& macros) {
   }
   if (macros.contains(kCoverageMacro))
     flags = flags + Words{"-O0", "-g1", "-fsanitize-coverage=trace-pc"};
-  if (macros.contains(kDebugMacro)) flags = flags + Words{"-O0", "-g"};
+  if (macros.contains(kDebugMacro) || environment(kDebugMacro) == "1")
+    flags = flags + Words{"-O0", "-g"};
   return flags;
 }
 
