@@ -36,8 +36,9 @@ std::vector<Option> own_options() {
 
 // Those that mean something only with --op.
 std::vector<Option> rerun_options() {
-  return join({tuned_tiling_options(),
-               {{"--in"}, {"--output"}, {"--attr"}, {"--out-dtype"}, {"--out-shape"}}});
+  return join(
+      {tuned_tiling_options(),
+       {{"--in"}, {"--output"}, {"--attr"}, {"--format"}, {"--out-dtype"}, {"--out-shape"}}});
 }
 
 std::optional<Rerun> read_rerun(const Arguments& arguments) {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "hostcore/input_error.h"
+#include "operator/formats.h"
 #include "toolkit/programs/program_options.h"
 #include "toolkit/vendor_names.h"
 
@@ -68,7 +69,7 @@ Parameter read_parameter(const Json& entry) {
     for (const std::string& type : read_words(entry.at("type")))
       parameter.types.push_back(parse_vendor_type(type));
     for (const std::string& format : read_words(entry.value("format", Json("ND"))))
-      parameter.formats.push_back(parse_vendor_format(format));
+      parameter.formats.push_back(project::parse_format(format));
     return parameter;
   });
 }

@@ -34,13 +34,4 @@ ge::DataType parse_vendor_type(const std::string& name) {
   throw InputError("unknown type '" + name + "'");
 }
 
-ge::Format parse_vendor_format(const std::string& name) {
-  const std::string plain = lower_case(name);
-  for (const project::TypeCode& row : project::kFormats) {
-    const std::string full = lower_case(row.name);
-    if (full == plain || full == "format_" + plain) return static_cast<ge::Format>(row.code);
-  }
-  throw InputError("unknown format '" + name + "'");
-}
-
 }  // namespace hostcore::tools

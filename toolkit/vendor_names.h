@@ -12,8 +12,7 @@ std::string lower_case(std::string text);
 // "float32", "bfloat16", "complex64".
 std::string vendor_name_of(ge::DataType type);
 
-// In any case, and with the short forms: "fp16", "half", "DT_FLOAT16". Both throw InputError.
+// In any case, and with the short forms: "fp16", "half", "DT_FLOAT16". Throws InputError.
 ge::DataType parse_vendor_type(const std::string& name);
-ge::Format parse_vendor_format(const std::string& name);
 
 }  // namespace hostcore::tools

@@ -22,8 +22,9 @@ Rerun rerun_operator(const Operator& op, const Problem& problem, const Plan& pla
   check.record_stores = true;
   options.mode = Mode::Check;
   options.check = &check;
-  const std::vector<Tensor> outputs = allocate_outputs(plan);
-  return {problem.values, outputs[output], op.run(plan, problem.values, outputs, options)};
+  std::vector<Tensor> outputs = allocate_outputs(plan);
+  LaunchResult result = op.run_and_trim(plan, problem.values, outputs, options);
+  return {problem.values, outputs[output], std::move(result)};
 }
 
 std::string core_name(const Tile& tile) {

@@ -1,1 +1,1 @@
-hostcore_add_tests(acl hostcore::acl)
+hostcore_add_tests(acl hostcore::acl hostcore_opapi)

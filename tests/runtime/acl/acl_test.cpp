@@ -6,6 +6,7 @@
 #include <future>
 #include <thread>
 
+#include "aclnnop/aclnn_add.h"
 #include "hostcore/acl_launch.h"
 #include "hostcore/elementwise.h"
 #include "support/kernel_test.h"
@@ -215,6 +216,29 @@ TEST_F(Acl, ALoopThatTheDeviceWouldFinishInTimeIsWaitedFor) {
     });
   });
   EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(stream, 1), ACL_SUCCESS);
+}
+
+TEST_F(Acl, TheBuiltInAddSaturatesAsItsStreamDoes) {
+  aclrtStream saturating = nullptr;
+  aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_SATURATION);
+  aclrtCreateStream(&saturating);
+  Half sums[2] = {60000, 60000};
+  float one = 1;
+  const std::int64_t length = 1;
+  const aclScalar* alpha = aclCreateScalar(&one, ACL_FLOAT);
+  for (const int i : {0, 1}) {
+    aclTensor* sum =
+        aclCreateTensor(&length, 1, ACL_FLOAT16, nullptr, 0, ACL_FORMAT_ND, nullptr, 0, &sums[i]);
+    std::uint64_t bytes = 0;
+    aclOpExecutor* executor = nullptr;
+    ASSERT_EQ(aclnnAddGetWorkspaceSize(sum, sum, alpha, sum, &bytes, &executor), ACLNN_SUCCESS);
+    ASSERT_EQ(aclnnAdd(nullptr, bytes, executor, i == 0 ? stream : saturating), ACLNN_SUCCESS);
+    aclDestroyTensor(sum);
+  }
+  aclDestroyScalar(alpha);
+  ASSERT_EQ(aclrtSynchronizeDevice(), ACL_SUCCESS);
+  EXPECT_EQ(sums[0].bits(), 0x7C00);
+  EXPECT_EQ(sums[1].bits(), 0x7BFF);
 }
 
 TEST_F(Acl, AForkedChildIsRefusedItsParentsStream) {
