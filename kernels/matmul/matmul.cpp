@@ -28,7 +28,7 @@ std::uint32_t even_tile(std::uint64_t length, std::uint32_t parts, std::uint32_t
 // On a CPU no copy overlaps a product, so what counts is to copy little: one core for each thread,
 // and a chip whose buffers take tiles as large as the caches serve well.
 MatmulChoice choice_for_host(const MatmulProblem& problem, const RunOptions& options) {
-  static const Chip& roomy = find_chip("custom:l1=1048576,l0a=262144,l0b=524288,l0c=2097152");
+  static const Chip& roomy = find_chip("custom:l1=1048576,l0a=65536,l0b=524288,l0c=2097152");
   constexpr double kLeastWorkPerThread = 0x1p19;
   const auto m = static_cast<double>(problem.m);
   const auto n = static_cast<double>(problem.n);
@@ -36,16 +36,16 @@ MatmulChoice choice_for_host(const MatmulProblem& problem, const RunOptions& opt
   const auto cores = static_cast<std::uint32_t>(
       std::clamp<double>(m * n * static_cast<double>(problem.k) / kLeastWorkPerThread, 1,
                          options.threads != 0 ? std::min(options.threads, cpus) : cpus));
-  // B costs more than A, as it is transposed on the way.
-  const auto cost = [&](std::uint32_t rows) { return m / rows + 2 * n * rows / cores; };
+  const auto cost = [&](std::uint32_t rows) { return m / rows + n * rows / cores; };
   std::uint32_t grid_rows = 1;
   for (std::uint32_t rows = 2; rows <= cores; ++rows) {
     if (cores % rows == 0 && cost(rows) < cost(grid_rows)) grid_rows = rows;
   }
   const std::uint32_t tile_m = even_tile(problem.m, grid_rows, 512);
-  const std::uint32_t tile_n = even_tile(problem.n, cores / grid_rows, 1024);
-  const std::uint32_t tile_k = even_tile(problem.k, 1, tile_m > 128 ? 128 : 64);
-  return {&roomy, cores, 1, 4, tile_m, tile_n, tile_k, tile_m, tile_n, tile_k};
+  const std::uint32_t tile_n = even_tile(problem.n, cores / grid_rows, tile_m > 128 ? 1024 : 4064);
+  // Only an observed launch goes along K in tiles.
+  constexpr std::uint32_t kTileK = 32;
+  return {&roomy, cores, 1, 4, tile_m, tile_n, kTileK, tile_m, tile_n, kTileK};
 }
 
 std::array<GmBuffer, 3> buffers_of(const MatmulPlan& plan, const void* a, const void* b, void* c) {
@@ -131,6 +131,19 @@ LaunchResult run_stage(const MatmulPlan& plan, const Launch& description,
   return std::move(*all);
 }
 
+template <class T>
+LaunchResult run_on_host(const Launch& description, const MatmulArguments& arguments) {
+  void (*kernel)(const MatmulArguments&) = nullptr;
+  if constexpr (std::is_same_v<T, std::int8_t>) {
+    kernel = kernels::api_kernel<T, std::int32_t>;
+  } else {
+    kernel = arguments.output_type == DType::Float16    ? kernels::api_kernel<T, half>
+             : arguments.output_type == DType::BFloat16 ? kernels::api_kernel<T, bfloat16_t>
+                                                        : kernels::api_kernel<T, float>;
+  }
+  return launch(description, [&] { kernel(arguments); });
+}
+
 std::optional<std::uint32_t> unless_zero(unsigned value) {
   return value != 0 ? std::optional(value) : std::nullopt;
 }
@@ -163,11 +176,14 @@ LaunchResult matmul(const MatmulProblem& problem, const void* a, const void* b, 
                                   *plan.problem.output_type,
                                   !chip.is_split(),
                                   plan.tiling};
-  const auto run = problem.type == DType::Float16    ? run_stage<half>
-                   : problem.type == DType::BFloat16 ? run_stage<bfloat16_t>
-                   : problem.type == DType::Float32  ? run_stage<float>
-                                                     : run_stage<std::int8_t>;
-  return run(plan, description, arguments);
+  const auto run = [&]<class T>(T) {
+    return is_named ? run_stage<T>(plan, description, arguments)
+                    : run_on_host<T>(description, arguments);
+  };
+  return problem.type == DType::Float16    ? run(half{})
+         : problem.type == DType::BFloat16 ? run(bfloat16_t{})
+         : problem.type == DType::Float32  ? run(float{})
+                                           : run(std::int8_t{});
 }
 
 }  // namespace hostcore
@@ -186,7 +202,7 @@ hostcore_status hostcore_matmul(hostcore_dtype type, const void* a, const void* 
         common.chip,           common.cores,          common.buffers,        unless_zero(own.stage),
         unless_zero(own.l1_m), unless_zero(own.l1_n), unless_zero(own.l1_k), unless_zero(own.l0_m),
         unless_zero(own.l0_n), unless_zero(own.l0_k)};
-    return matmul({kernels::from_c(type), m, n, k, kernels::from_c(output_type)}, a, b, c, choice,
-                  kernels::run_options_from_c(options));
+    return hostcore::matmul({kernels::from_c(type), m, n, k, kernels::from_c(output_type)}, a, b, c,
+                            choice, kernels::run_options_from_c(options));
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lib/matmul_intf.h"
 #include "matmul/tiles.h"
 
 // Four ways to tile C = A x B, each a step on from the one before. docs/matmul.md measures them.
@@ -113,6 +114,30 @@ __global__ __aicore__ void tuned_kernel(const MatmulArguments& arguments) {
                    whole(tiling.Ka));
     }
   }
+}
+
+// What a user would write, with the Matmul API. On a CPU it is the quickest, since the API's copies
+// through L1 and L0 can be skipped.
+template <class T, class Out>
+__global__ __aicore__ void api_kernel(const MatmulArguments& arguments) {
+  using namespace AscendC;
+  using Input = MatmulType<TPosition::GM, CubeFormat::ND, T>;
+  const TCubeTiling& tiling = arguments.tiling;
+  TPipe pipe;
+  MatmulImpl<Input, Input, MatmulType<TPosition::GM, CubeFormat::ND, Out>> product;
+  product.Init(&tiling, &pipe);
+
+  const CoreShare share(tiling);
+  GlobalTensor<T> a, b;
+  GlobalTensor<Out> c;
+  a.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(arguments.a));
+  b.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(arguments.b));
+  c.SetGlobalBuffer(reinterpret_cast<__gm__ Out*>(arguments.c));
+  product.SetTensorA(a[uint64_t{share.rows.first} * tiling.Ka]);
+  product.SetTensorB(b[share.columns.first]);
+  product.SetTail(share.rows.size, share.columns.size);
+  product.IterateAll(c[uint64_t{share.rows.first} * tiling.N + share.columns.first]);
+  product.End();
 }
 
 }  // namespace hostcore::kernels

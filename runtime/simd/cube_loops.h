@@ -10,23 +10,41 @@
 namespace hostcore {
 namespace simd {
 
-// How much of K is widened at once. Sums of this many 8-bit products are exact in float.
-inline constexpr std::uint32_t kProductDepth = 256;
+// The most words along K that are packed at once, and the most strips of B.
+inline constexpr std::size_t kProductDepth = 256;
+inline constexpr std::size_t kPanelsAtOnce = 8;
 
-// C (NZ) = start + A (ZZ) x B (ZN). Each element takes one fused multiply-add for each k, in order.
-struct FractalProduct {
+// A as rows, or B as columns: lines of K elements. Steps are bytes.
+struct Factor {
+  const std::uint8_t* data;
+  DType type;
+  std::size_t lines;
+  // Either each line is made of blocks of 32 bytes, in bands of 16 lines,
+  std::size_t band_step = 0;
+  std::size_t line_step = 0;
+  std::size_t block_step = 0;
+  // or the lines lie side by side, and this leads from one k to the next.
+  std::size_t depth_step = 0;
+};
+
+// C (NZ) = start + A x B. Each float takes one fused multiply-add for each k, in order.
+struct CubeWork {
   std::uint8_t* c;
-  const std::uint8_t* a;
-  const std::uint8_t* b;
+  Factor a;
+  Factor b;
   const std::uint8_t* start;  // null for zeros
   bool start_is_row;
-  DType a_type;
-  DType b_type;
   std::uint32_t m;
   std::uint32_t n;
   std::uint32_t k;
-  float* scratch;  // 64-byte aligned: kProductDepth floats for each row of A's fractals
+  float* scratch = nullptr;  // scratch_lines(m) cache lines
+  bool has_byte_products = false;
 };
+
+// For B's panels, A's tiles, and the sums of A's rows.
+constexpr std::size_t scratch_lines(std::size_t m) {
+  return (kPanelsAtOnce + (m + 15) / 16) * (kProductDepth + 1);
+}
 
 // Rows of whole 32-byte blocks, dealt out to strips. Steps are bytes.
 struct BlockScatter {
@@ -54,7 +72,7 @@ struct SquareTranspose {
 
 }  // namespace simd
 
-HOSTCORE_DECLARE_PER_ISA(void multiply_fractals(const FractalProduct& product));
+HOSTCORE_DECLARE_PER_ISA(void multiply_factors(const CubeWork& work));
 HOSTCORE_DECLARE_PER_ISA(void scatter_blocks(const BlockScatter& scatter));
 HOSTCORE_DECLARE_PER_ISA(void transpose_squares(const SquareTranspose& transpose));
 // One row of floats from strips that are `strip_step` bytes apart, with every NaN made canonical.

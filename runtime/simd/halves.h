@@ -87,4 +87,24 @@ inline Vector<std::uint16_t> to_halves(FloatPair value) {
 
 #endif
 
+// A bfloat16 is the upper half of its float.
+inline Floats load_bfloats(const std::uint8_t* from) {
+#if defined(__AVX512F__)
+  const Words bits =
+      _mm512_cvtepu16_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+  return bits_as<float>(bits << 16);
+#elif defined(__AVX2__)
+  const __m256i twice =
+      _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+  const __m256i places = _mm256_setr_epi32(0x0100FFFF, 0x0302FFFF, 0x0504FFFF, 0x0706FFFF,
+                                           0x0908FFFF, 0x0B0AFFFF, 0x0D0CFFFF, 0x0F0EFFFF);
+  return _mm256_castsi256_ps(_mm256_shuffle_epi8(twice, places));
+#elif defined(__aarch64__)
+  return vreinterpretq_f32_u32(vshll_n_u16(vreinterpret_u16_u8(vld1_u8(from)), 16));
+#else
+  return _mm_castsi128_ps(_mm_unpacklo_epi16(
+      _mm_setzero_si128(), _mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
+#endif
+}
+
 }  // namespace hostcore::simd::HOSTCORE_ISA

@@ -84,6 +84,20 @@ class MatmulCall {
     order(core_, Pipe::MTE3, Pipe::MTE1, site_);
   }
 
+  // For a call that computes and delivers every block, with none of the kernel's code in between.
+  void expect_only(const MatmulOutput& output) {
+    if (blocks() == 0 || state_.callbacks.copy_out != nullptr) return;
+    if (!output.place.in_gm) return engine_.expect_only(core_, {}, site_);
+    if (output.is_nz || output.sequential || output.pads_rows) return;
+    const TCubeTiling& part = state_.running.tiling;
+    const std::int64_t pitch = state_.next.c_pitch > 0 ? state_.next.c_pitch : state_.next.tiling.N;
+    engine_.expect_only(
+        core_,
+        {output.place.global.address, bytes_of(output.type, part.singleCoreN),
+         static_cast<std::uint64_t>(part.singleCoreM), bytes_of(output.type, pitch)},
+        site_);
+  }
+
   void compute_next(bool adds) {
     if (!engine_.works_for(state_)) engine_.begin(core_, state_, false, site_);
     engine_.compute(core_, cube::block_at(state_.running.tiling, state_.computed++), adds, site_);
@@ -308,6 +322,7 @@ void detail::matmul_iterate_all(MatmulState& state, const MatmulOutput& output, 
   MatmulCall call(state, site);
   if (!call.acts()) return;
   call.begin(false);
+  call.expect_only(output);
   const TCubeTiling& tiling = state.running.tiling;
   MatmulOutput next = output;
   while (state.computed < call.blocks()) {

@@ -6,6 +6,7 @@
 #include "hostcore/blocks.h"
 #include "hostcore/detail/buffers.h"
 #include "hostcore/detail/sync.h"
+#include "ops/cube/host_product.h"
 #include "ops/cube/matmul_event.h"
 
 namespace hostcore::cube {
@@ -207,6 +208,36 @@ void MatmulEngine::begin(Core& core, const detail::MatmulState& state, bool keep
   bias_sums_ = has_table ? left_over(core, Position::C2, site)
                          : bias_ + static_cast<std::uint32_t>(bias_bytes);
   spare_l1_ = l1 + static_cast<std::uint32_t>(used);
+  reads_in_place_ = false;
+  if (count_blocks(t) == 1) expect_only(core, {}, site);
+}
+
+void MatmulEngine::expect_only(const Core& core, const GmSpan& output, Site site) {
+  if (reads_in_place_ || core.observed() || job_.a.type != job_.b.type ||
+      rounding_for(core, *owner_, site) != detail::Hf32::Off) {
+    return;
+  }
+  const auto stays = [&](const Feed& feed, const Place& input) {
+    const std::uint64_t bytes = feed.plain_bytes(core);
+    if (bytes == 0 || !input.in_gm) return bytes != 0 && count_blocks(job_.tiling) == 1;
+    return input.global.address + bytes <= output.address ||
+           output.address + output.reach() <= input.global.address;
+  };
+  reads_in_place_ = stays(left_, job_.a.place) && stays(right_, job_.b.place);
+}
+
+void MatmulEngine::compute_in_place(Core& core, const Block& block, bool adds, Site site) {
+  const bool takes_bias = !adds && job_.bias.is_set;
+  const std::uint8_t* bias =
+      takes_bias ? core.memory.read(fetch_bias(core, block, site),
+                                    round_up(block.columns, kFractalRows) * kSumBytes)
+                 : nullptr;
+  std::uint8_t* c = core.memory.modify(sums(), c_bytes_);
+  core.polls.note_progress();
+  multiply_on_host(
+      core, {c, left_.plain_lines(core, block.row, block.rows),
+             right_.plain_lines(core, block.column, block.columns), adds ? c : bias, takes_bias,
+             block.rows, block.columns, at_least_one(job_.tiling.singleCoreK)});
 }
 
 // The flag that frees the bias for the next block is M's, which has waited for MTE1 in turn.
@@ -237,6 +268,7 @@ void MatmulEngine::compute(Core& core, const Block& block, bool adds, Site site)
   if (!adds) c_bank_ = (c_bank_ + 1) % c_banks_;
   if (has_undelivered_sums_) barrier(core, Pipe::M, site);
   has_undelivered_sums_ = true;
+  if (reads_in_place_) return compute_in_place(core, block, adds, site);
   const std::uint32_t row = block.row / t.baseM;
   const std::uint32_t column = block.column / t.baseN;
   const auto steps = static_cast<std::uint32_t>(divide_up(t.singleCoreK, t.baseK));

@@ -30,6 +30,8 @@ class MatmulEngine {
   bool works_for(const detail::MatmulState& state) const { return owner_ == &state; }
   // Lays out the buffers for state.running, or raises `capacity`. With `keeps_sums`, L0C stays.
   void begin(Core& core, const detail::MatmulState& state, bool keeps_sums, Site site);
+  // Says that until the last block is computed, nothing is stored to GM but `output`.
+  void expect_only(const Core& core, const GmSpan& output, Site site);
   // Into L0C; with `adds`, onto the block that is there.
   void compute(Core& core, const Block& block, bool adds, Site site);
   // The block last computed. Fills in the source and the scales of `copy`, and issues it.
@@ -40,6 +42,7 @@ class MatmulEngine {
 
  private:
   Local fetch_bias(Core& core, const Block& block, Site site);
+  void compute_in_place(Core& core, const Block& block, bool adds, Site site);
   Local sums() const { return l0c_ + c_bank_ * c_bytes_; }
 
   const detail::MatmulState* owner_ = nullptr;
@@ -54,6 +57,8 @@ class MatmulEngine {
   std::uint32_t bank_ = 0;
   std::uint32_t c_banks_ = 1;
   std::uint32_t c_bank_ = 0;
+  // The copies through L1 and L0 are skipped if nobody watches them, and A and B cannot change.
+  bool reads_in_place_ = false;
   bool has_undelivered_sums_ = false;
   std::array<ReuseFlag, 2> operands_free_{ReuseFlag(0), ReuseFlag(1)};
   std::array<ReuseFlag, 2> sums_free_{ReuseFlag(0), ReuseFlag(1)};

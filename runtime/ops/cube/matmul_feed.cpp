@@ -97,8 +97,7 @@ void Feed::copy_in(Core& core, const Area& area, Local dst, Site site) const {
                               0});
     return;
   }
-  const std::uint64_t pitch = bytes_of(type, k_is_rows_ ? shape_.whole_outer : shape_.whole_depth);
-  const Place src = shape_.matrix.place + (area.row * pitch + bytes_of(type, area.column));
+  const Place src = shape_.matrix.place + (area.row * pitch() + bytes_of(type, area.column));
   core.issue(detail::NdToNz{{&detail::nd_to_nz_unit, site},
                             dst,
                             src,
@@ -107,7 +106,7 @@ void Feed::copy_in(Core& core, const Area& area, Local dst, Site site) const {
                             rows,
                             bytes_of(type, area.columns),
                             0,
-                            pitch,
+                            pitch(),
                             0,
                             strip_bytes_});
 }
@@ -215,6 +214,37 @@ void Feed::load(Core& core, Local l0, std::uint32_t outer, std::uint32_t depth, 
             from + whole_squares * square_step, 1, 0, 0, outer_fractals % outer_parts);
     }
   }
+}
+
+std::uint64_t Feed::plain_bytes(const Core& core) const {
+  const detail::MatmulMatrix& matrix = shape_.matrix;
+  if (matrix.is_nz || callback() != nullptr ||
+      (matrix.type > DType::BFloat16 && matrix.type != DType::Int8)) {
+    return 0;
+  }
+  const std::uint64_t bytes = ((k_is_rows_ ? shape_.depth : shape_.outer) - 1) * pitch() +
+                              bytes_of(matrix.type, k_is_rows_ ? shape_.outer : shape_.depth);
+  if (!matrix.place.in_gm) {
+    const Local& place = matrix.place.local;
+    const bool is_plain = place.buffer->memory == Memory::UB && is_in_buffer(place, bytes) &&
+                          address_of(place) % kBlockBytes == 0;
+    return is_plain ? bytes : 0;
+  }
+  const GmRange& range = core.range_of(matrix.place.global);
+  const auto start = reinterpret_cast<std::uintptr_t>(matrix.place.global.address);
+  return start >= range.begin && start < range.read_end && bytes <= range.read_end - start ? bytes
+                                                                                           : 0;
+}
+
+simd::Factor Feed::plain_lines(Core& core, std::uint32_t first, std::uint32_t count) const {
+  const DType type = shape_.matrix.type;
+  const Place& place = shape_.matrix.place;
+  const std::uint8_t* data =
+      place.in_gm ? place.global.address : core.memory.read(place.local, plain_bytes(core));
+  if (k_is_rows_)
+    return {
+        .data = data + bytes_of(type, first), .type = type, .lines = count, .depth_step = pitch()};
+  return {data + first * pitch(), type, count, kFractalRows * pitch(), pitch(), kBlockBytes};
 }
 
 void Feed::settle(Core& core, Site site) {

@@ -7,6 +7,7 @@
 #include "hostcore/detail/matmul.h"
 #include "ops/cube/operand.h"
 #include "ops/cube/routing.h"
+#include "simd/cube_loops.h"
 
 namespace hostcore::cube {
 
@@ -43,6 +44,10 @@ class Feed {
   // Block indices count base blocks. fetch makes sure that L1 has the block, for load.
   void fetch(Core& core, std::uint32_t outer, std::uint32_t depth, Site site);
   void load(Core& core, Local l0, std::uint32_t outer, std::uint32_t depth, Site site) const;
+  // How far this core's part of the matrix reaches, if it is ND and lies wholly in bounds. Else 0.
+  std::uint64_t plain_bytes(const Core& core) const;
+  // Some lines of such a part, over all of K.
+  simd::Factor plain_lines(Core& core, std::uint32_t first, std::uint32_t count) const;
   // Leaves no flag set.
   void settle(Core& core, Site site);
 
@@ -72,6 +77,9 @@ class Feed {
   // What the rows of a strip in L1 are rounded up to.
   std::uint64_t row_unit() const {
     return k_is_rows_ ? square_side(shape_.matrix.type) : kFractalRows;
+  }
+  std::uint64_t pitch() const {
+    return bytes_of(shape_.matrix.type, k_is_rows_ ? shape_.whole_outer : shape_.whole_depth);
   }
   Pipe producer() const { return shape_.matrix.place.in_gm ? Pipe::MTE2 : Pipe::MTE3; }
 

@@ -7,8 +7,8 @@
 #include "base/convert.h"
 #include "hostcore/blocks.h"
 #include "machine/taint_tracer.h"
+#include "ops/cube/host_product.h"
 #include "ops/cube/operand.h"
-#include "simd/cube_loops.h"
 
 // Mmad.
 namespace hostcore::cube {
@@ -59,14 +59,10 @@ std::uint32_t rounded(std::uint32_t bits, detail::Hf32 rounding) {
   return (bits + 0x7FF + tie) & 0xFFFFF000;
 }
 
-// A dense copy of `runs` runs of floats, each rounded.
-std::vector<std::uint32_t> prepared(const std::uint8_t* floats, std::uint64_t runs,
-                                    std::uint64_t run_bytes, std::uint64_t step,
-                                    detail::Hf32 rounding) {
-  const std::uint64_t length = run_bytes / sizeof(float);
-  std::vector<std::uint32_t> copy(runs * length);
-  for (std::uint64_t i = 0; i < runs; ++i)
-    std::memcpy(&copy[i * length], floats + i * step, run_bytes);
+std::vector<std::uint32_t> rounded(const std::uint8_t* floats, std::uint64_t bytes,
+                                   detail::Hf32 rounding) {
+  std::vector<std::uint32_t> copy(bytes / sizeof(float));
+  std::memcpy(copy.data(), floats, bytes);
   for (std::uint32_t& bits : copy) bits = rounded(bits, rounding);
   return copy;
 }
@@ -82,7 +78,7 @@ std::uint8_t* bytes_in(std::vector<T>& values) {
 }
 
 // Sums in float, and rounds once at the end.
-void multiply_into_halves(const Core& core, const Shape& shape, simd::FractalProduct work) {
+void multiply_into_halves(const Core& core, const Shape& shape, simd::CubeWork work) {
   auto* halves = reinterpret_cast<Half*>(work.c);
   std::vector<float> sums = widened(work.c, shape.c_bytes());
   std::vector<float> start;
@@ -91,72 +87,43 @@ void multiply_into_halves(const Core& core, const Shape& shape, simd::FractalPro
     work.start = bytes_in(start);
   }
   work.c = bytes_in(sums);
-  HOSTCORE_FOR_ISA(core.isa(), multiply_fractals)(work);
+  multiply_on_host(core, work);
   // The chips that have this form always saturate.
   for (const float sum : sums)
     *halves++ = std::isnan(sum) ? 0 : std::clamp(sum, -65504.0F, 65504.0F);
 }
 
-// Kept from core to core, so that its pages stay mapped. A product never gives way to another core.
-float* scratch_for(std::uint64_t bands) {
-  struct alignas(64) Band {
-    float values[kFractalRows * simd::kProductDepth];
-  };
-  thread_local std::vector<Band> scratch;
-  if (scratch.size() < bands) scratch.resize(bands);
-  return scratch.front().values;
-}
-
-// bfloat16 holds every 8-bit float. Each block of 32 along K becomes two of 16.
-// to(line, block) and from(line, block) say which 32 bytes of the matrix those are.
-template <class To, class From>
-std::vector<BFloat16> as_bfloats(const std::uint8_t* codes, DType type, std::uint64_t lines,
-                                 std::uint64_t stored_lines, std::uint32_t k, To to, From from) {
+// bfloat16 holds every 8-bit float. The factor then refers to the result, in plain lines.
+std::vector<BFloat16> turn_into_bfloats(simd::Factor& factor, std::uint32_t k) {
   BFloat16 values[256];
-  for (int code = 0; code < 256; ++code) values[code] = to_double(code, type);
-  std::vector<BFloat16> wide(stored_lines * round_up(k, kFractalRows));
-  for (std::uint64_t line = 0; line < lines; ++line) {
+  for (int code = 0; code < 256; ++code) values[code] = to_double(code, factor.type);
+  std::vector<BFloat16> wide(factor.lines * k);
+  for (std::uint64_t line = 0; line < factor.lines; ++line) {
+    const std::uint8_t* codes = factor.data + line / kFractalRows * factor.band_step +
+                                line % kFractalRows * factor.line_step;
     for (std::uint32_t i = 0; i < k; ++i)
-      wide[to(line, i / 16) * 16 + i % 16] = values[codes[from(line, i / 32) * 32 + i % 32]];
+      wide[line * k + i] = values[codes[i / kBlockBytes * factor.block_step + i % kBlockBytes]];
   }
+  const std::uint64_t pitch = k * sizeof(BFloat16);
+  factor = {bytes_in(wide),       DType::BFloat16, factor.lines,
+            kFractalRows * pitch, pitch,           kBlockBytes};
   return wide;
 }
 
-void multiply_small_floats(const Core& core, const Shape& shape, simd::FractalProduct work) {
-  const std::uint64_t band = work.m == 1 ? 1 : kFractalRows;
-  const auto in_a = [&](std::uint64_t depth) {
-    return [=](std::uint64_t row, std::uint64_t block) {
-      return (row / band * depth + block) * band + row % band;
-    };
-  };
-  const std::uint64_t columns = shape.strips * kFractalRows;
-  const auto in_b = [&](std::uint64_t column, std::uint64_t block) {
-    return block * columns + column;
-  };
-  std::vector<BFloat16> left = as_bfloats(work.a, work.a_type, work.m, shape.bands * band, work.k,
-                                          in_a(divide_up(work.k, kFractalRows)), in_a(shape.depth));
-  std::vector<BFloat16> right =
-      as_bfloats(work.b, work.b_type, work.n, columns, work.k, in_b, in_b);
-  work.a = bytes_in(left);
-  work.b = bytes_in(right);
-  work.a_type = work.b_type = DType::BFloat16;
-  HOSTCORE_FOR_ISA(core.isa(), multiply_fractals)(work);
-}
-
 void multiply(const Core& core, const CubeProduct& product, const Shape& shape,
-              simd::FractalProduct work) {
+              simd::CubeWork work) {
   if (product.has_half_sums) return multiply_into_halves(core, shape, work);
-  if (is_small_float(product.a_type)) return multiply_small_floats(core, shape, work);
-  std::vector<std::uint32_t> left;
-  std::vector<std::uint32_t> right;
-  if (product.rounding != detail::Hf32::Off || shape.a_depth != shape.depth) {
-    left = prepared(work.a, shape.bands, shape.depth * shape.a_fractal_bytes,
-                    shape.a_depth * shape.a_fractal_bytes, product.rounding);
-    right = prepared(work.b, 1, shape.b_bytes(), 0, product.rounding);
-    work.a = bytes_in(left);
-    work.b = bytes_in(right);
+  if (is_small_float(product.a_type)) {
+    const std::vector<BFloat16> left = turn_into_bfloats(work.a, work.k);
+    const std::vector<BFloat16> right = turn_into_bfloats(work.b, work.k);
+    return multiply_on_host(core, work);
   }
-  HOSTCORE_FOR_ISA(core.isa(), multiply_fractals)(work);
+  if (product.rounding == detail::Hf32::Off) return multiply_on_host(core, work);
+  std::vector<std::uint32_t> left = rounded(work.a.data, shape.a_bytes(), product.rounding);
+  std::vector<std::uint32_t> right = rounded(work.b.data, shape.b_bytes(), product.rounding);
+  work.a.data = bytes_in(left);
+  work.b.data = bytes_in(right);
+  multiply_on_host(core, work);
 }
 
 // The rows of A, or the columns of B. Each lies in blocks of 32 bytes, one in each fractal along K.
@@ -271,10 +238,14 @@ void run(const CubeProduct& product) {
                              : &call.reads(product.start, shape.start_bytes, "bias",
                                            {.memory = memory_of_start(core, product)});
   const auto work = [&] {
+    const simd::Factor left{a.data,      product.a_type,
+                            product.m,   shape.a_depth * kFractalBytes,
+                            kBlockBytes, shape.a_fractal_bytes};
+    const simd::Factor right{b.data,        product.b_type, shape.strips * kFractalRows,
+                             kFractalBytes, kBlockBytes,    shape.strips * kFractalBytes};
     multiply(core, product, shape,
-             {c.data, a.data, b.data, start != nullptr ? start->data : nullptr,
-              product.from == Start::Row, product.a_type, product.b_type, product.m, product.n,
-              product.k, scratch_for(shape.bands)});
+             {c.data, left, right, start != nullptr ? start->data : nullptr,
+              product.from == Start::Row, product.m, product.n, product.k});
   };
   call.run(shape.products(), work, [&](Tracer& tracer) {
     if (auto* taints = dynamic_cast<TaintTracer*>(&tracer))

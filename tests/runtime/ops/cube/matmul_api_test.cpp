@@ -61,6 +61,15 @@ void expect_right_with_random_tiling(std::mt19937& random) {
   };
   ASSERT_TRUE(is_clean(run_kernel(kernel, options)));
   EXPECT_TRUE(Product(a, b, t.isBias != 0 ? &bias : nullptr).matches(c.data()));
+  // Unobserved, A and B are read where they lie.
+  const std::vector<Sum> by_way_of_l1 = c.values();
+  for (const Isa isa : available_isas()) {
+    std::memset(c.address(), 0, c.size() * sizeof(Sum));
+    ASSERT_TRUE(
+        succeeded(run_kernel(kernel, {.mode = Mode::Exact, .chip = options.chip, .isa = isa})));
+    EXPECT_EQ(std::memcmp(c.data(), by_way_of_l1.data(), c.size() * sizeof(Sum)), 0)
+        << name_of(isa);
+  }
 }
 
 TEST(MatmulApi, RandomTilingsTransposesAndFormatsAreRightAndPassTheChecker) {
@@ -68,6 +77,7 @@ TEST(MatmulApi, RandomTilingsTransposesAndFormatsAreRightAndPassTheChecker) {
   for (int round = 0; round < 25; ++round) {
     expect_right_with_random_tiling<half, half, half, CubeFormat::ND, CFG_NORM>(random);
     expect_right_with_random_tiling<bfloat16_t, float, float, CubeFormat::NZ, CFG_MDL>(random);
+    expect_right_with_random_tiling<bfloat16_t, float, float, CubeFormat::ND, CFG_NORM>(random);
     expect_right_with_random_tiling<float, float, float, CubeFormat::ND, CFG_MDL>(random);
     expect_right_with_random_tiling<float, float, float, CubeFormat::NZ, CFG_NORM>(random);
     expect_right_with_random_tiling<int8_t, int32_t, int32_t, CubeFormat::ND, CFG_NORM>(random);
@@ -123,6 +133,18 @@ TEST_F(MatmulCalls, BlocksComeToUbDownTheColumnsWithTheirOwnWidth) {
     })));
     EXPECT_TRUE(product.matches(c.data()));
   }
+}
+
+TEST_F(MatmulCalls, AMatrixThatL1HoldsMayBeOverwrittenByC) {
+  tiling = tiling_of(kM, kN, kK, 48, 16, kK);
+  std::memcpy(c.data(), a_gm.data(), a_gm.size() * sizeof(half));
+  ASSERT_TRUE(succeeded(run(
+      [&](HalfMatmul& mm, TPipe&) {
+        mm.SetTensorA(c.tensor().ReinterpretCast<half>());
+        mm.IterateAll(c.tensor());
+      },
+      {.mode = Mode::Exact})));
+  EXPECT_TRUE(product.matches(c.data()));
 }
 
 TEST_F(MatmulCalls, AsynchronousCallsAreAwaitedAndABiasCanBeDropped) {
