@@ -19,6 +19,8 @@ endif()
 set(keep_in_registers --param=sra-max-scalarization-size-Ospeed=512)
 # Short loops get a copy for each kind of store, in place of a test at every step.
 set(unswitch -funswitch-loops --param=max-unswitch-insns=100)
+# Interleaves a loop's independent chains, of which the CPU would see too few at once.
+set(interleave -fschedule-insns -fsched-pressure)
 foreach(isa IN LISTS isas)
   hostcore_add_part(hostcore_simd_${isa} *.cpp)
   target_link_libraries(hostcore_simd_${isa} PRIVATE xsimd)
@@ -29,5 +31,6 @@ foreach(isa IN LISTS isas)
   set_target_properties(hostcore_simd_${isa} PROPERTIES HOSTCORE_UNSANITIZED ON)
   target_compile_options(hostcore_simd_${isa} PRIVATE
     ${flags_${isa}} -O2 -fno-sanitize=all -fno-math-errno -falign-loops=32
-    $<$<CXX_COMPILER_ID:GNU>:${keep_in_registers} ${unswitch} ${HOSTCORE_AVX512_WARNINGS_OFF}>)
+    $<$<CXX_COMPILER_ID:GNU>:${keep_in_registers} ${unswitch} ${interleave}
+      ${HOSTCORE_AVX512_WARNINGS_OFF}>)
 endforeach()

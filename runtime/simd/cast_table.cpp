@@ -176,13 +176,23 @@ constexpr void add_modes(Table& table, DType dst, DType src, RowTraits traits) {
 }
 
 template <class Dst, class Src>
+constexpr void add_to_nearest(Table& table, LaneOp mode, RowTraits traits) {
+  if constexpr (is_float(Lanes<Dst>::kType) && is_float(Lanes<Src>::kType) &&
+                !std::is_same_v<Dst, Src>) {
+    table.add_hot_mixed<kToNearest, Dst, Src>(mode, traits);
+  } else {
+    table.add_mixed<kToNearest, Dst, Src>(mode, traits);
+  }
+}
+
+template <class Dst, class Src>
 constexpr void add_mode_none(Table& table, RowTraits traits = kExactUnary) {
-  table.add_mixed<kToNearest, Dst, Src>(CastNone, traits);
+  add_to_nearest<Dst, Src>(table, CastNone, traits);
 }
 
 template <class Dst, class Src>
 constexpr void add_five_modes(Table& table, RowTraits traits = kExactUnary) {
-  table.add_mixed<kToNearest, Dst, Src>(CastRint, traits);
+  add_to_nearest<Dst, Src>(table, CastRint, traits);
   add_modes<&run_lanes<Dst, Src, kByMode>, CastFloor, CastCeil, CastRound, CastTrunc>(
       table, Lanes<Dst>::kType, Lanes<Src>::kType, traits);
 }

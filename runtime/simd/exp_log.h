@@ -42,6 +42,14 @@ inline Floats exp(Floats x) {
   return argument.exp_of_rest() * power_of_two(first) * power_of_two(argument.biased_n - first);
 }
 
+// The same bits as exp, where the result is a normal number.
+inline constexpr int kModerateExponent = 86;
+inline Floats exp_of_moderate(Floats x) {
+  // The bias is even, as exp's is, so that n's ties round the same way.
+  const ExpArgument argument(x, 0);
+  return bits_as<float>(bits_as<int>(argument.exp_of_rest()) + (argument.biased_n << 23));
+}
+
 // 1 + exp(x). Adding 1 hides small results, so one factor is enough; it is infinite from x = 88.4.
 inline Floats one_plus_exp(Floats x) {
   const ExpArgument argument(clamp(x, -87.0F, 89.0F), 127);

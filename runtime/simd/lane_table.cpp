@@ -153,6 +153,7 @@ constexpr auto kLeakyRelu = [](auto in) {
 };
 
 constexpr auto kExp = [](auto in) { return exp(in.src0); };
+constexpr auto kExpOfModerate = [](auto in) { return exp_of_moderate(in.src0); };
 constexpr auto kLn = [](auto in) { return ln(in.src0); };
 constexpr auto kSqrt = [](auto in) { return xsimd::sqrt(in.src0); };
 constexpr auto kRsqrt = [](auto in) { return estimate_rsqrt(in.src0); };
@@ -191,7 +192,8 @@ constexpr void add_for_numbers(Table& table, LaneOp op, RowTraits traits) {
 
 template <auto kLaneFunction>
 constexpr void add_wrapping(Table& table, LaneOp op, RowTraits traits) {
-  add_for_numbers<kLaneFunction>(table, op, traits);
+  table.add_hot<kLaneFunction>(op, traits);
+  table.add<kLaneFunction, int16_t, int32_t>(op, traits);
   table.add_on_bits<kLaneFunction>(op, {DType::UInt16, DType::UInt32}, traits.only_on(kOnly950));
 }
 
@@ -244,7 +246,7 @@ constexpr Table kTable = [] {
   table.add<kShiftRightRounded, int16_t, int32_t>(ShiftRightRounded, kShift);
   table.add<kShiftRight, uint16_t, uint32_t>(ShiftRightRounded, kShift);
 
-  table.add<kExp, Half, float>(Exp, kUnary);
+  table.add_hot<kExp, kExpOfModerate, kModerateExponent>(Exp, kUnary);
   table.add<kLn, Half, float>(Ln, kUnary);
   table.add<kSqrt, Half, float>(Sqrt, kUnary);
   table.add<kRsqrt, Half, float>(Rsqrt, kUnary);

@@ -114,9 +114,9 @@ template <std::size_t kDstBits, std::size_t kSrcBits>
 }
 
 template <class Dst, class Src, auto kLaneFunction>
-[[gnu::flatten]] void run_lanes(std::uint8_t* dst, const std::uint8_t* src0,
-                                const std::uint8_t* src1, std::size_t count,
-                                std::uint64_t scalar_bits, bool stream) {
+[[gnu::flatten, gnu::noinline]] void run_lanes(std::uint8_t* dst, const std::uint8_t* src0,
+                                               const std::uint8_t* src1, std::size_t count,
+                                               std::uint64_t scalar_bits, bool stream) {
   constexpr std::size_t kDstBits = bits_of(Lanes<Dst>::kType);
   constexpr std::size_t kSrcBits = bits_of(Lanes<Src>::kType);
   if (count % kStep != 0) [[unlikely]] {
@@ -151,6 +151,55 @@ template <class Dst, class Src, auto kLaneFunction>
     if (nans.saw_any()) [[unlikely]]
       make_nans_canonical<Dst>(dst, count);
   }
+}
+
+// The same results, several steps at a time, for the few operations that most kernels spend their
+// time in. All of a stride's loads come before its stores, and its chains of dependent instructions
+// overlap. kShortcut is a quicker lane function that is right where kBelow bounds src0's magnitude.
+template <class Dst, class Src, auto kLaneFunction, auto kShortcut = kLaneFunction, int kBelow = 0>
+[[gnu::flatten]] void run_strides(std::uint8_t* dst, const std::uint8_t* src0,
+                                  const std::uint8_t* src1, std::size_t count,
+                                  std::uint64_t scalar_bits, bool stream) {
+  constexpr std::size_t kSteps = 2;
+  constexpr std::size_t kDstStep = kStep * bits_of(Lanes<Dst>::kType) / 8;
+  constexpr std::size_t kSrcStep = kStep * bits_of(Lanes<Src>::kType) / 8;
+  constexpr bool kWatchesNans = kBelow == 0 && !std::is_same_v<Dst, BFloat16>;
+  constexpr LaneFunction kPlain = &run_lanes<Dst, Src, kLaneFunction>;
+  const std::size_t strides = stream ? 0 : count / (kSteps * kStep);
+  const Floats scalar(Lanes<Src>::from_bits(scalar_bits));
+  NanWatch nans;
+  std::uint8_t* to = dst;
+  for (std::size_t left = strides; left != 0;
+       --left, to += kSteps * kDstStep, src0 += kSteps * kSrcStep, src1 += kSteps * kSrcStep) {
+    StepOfLanes<float> results[kSteps];
+    Ints largest(0);
+#pragma GCC unroll 4
+    for (std::size_t step = 0; step < kSteps; ++step) {
+      const auto first = Lanes<Src>::read(src0 + step * kSrcStep);
+      const auto second = Lanes<Src>::read(src1 + step * kSrcStep);
+      results[step] = Lanes<Dst>::read(to + step * kDstStep);
+#pragma GCC unroll 2
+      for (std::size_t i = 0; i < 2; ++i) {
+        largest = xsimd::max(largest, bits_as<int>(magnitude_of(first.part[i])));
+        results[step].part[i] = kShortcut(Operands<Dst, Src>{first.part[i], second.part[i], scalar,
+                                                             results[step].part[i], scalar_bits});
+      }
+      if constexpr (kWatchesNans) nans.see(results[step].part[0], results[step].part[1]);
+    }
+    if (kBelow != 0 && xsimd::any(largest > bits_as<int>(Floats(kBelow)))) [[unlikely]] {
+      kPlain(to, src0, src1, kSteps * kStep, scalar_bits, false);
+      continue;
+    }
+#pragma GCC unroll 4
+    for (std::size_t step = 0; step < kSteps; ++step)
+      Lanes<Dst>::write(to + step * kDstStep, results[step], false);
+  }
+  const std::size_t done = strides * kSteps * kStep;
+  if constexpr (kWatchesNans) {
+    if (nans.saw_any()) [[unlikely]]
+      make_nans_canonical<Dst>(dst, done);
+  }
+  if (done != count) kPlain(to, src0, src1, count - done, scalar_bits, stream);
 }
 
 // For what the hosts have no vector instruction for. The function takes both sources' elements and

@@ -90,9 +90,9 @@ constexpr Table kTable = [] {
   add_function<erfc>(table, Erfc);
   add_function<log2>(table, Log2);
   add_function<log10>(table, Log10);
-  add_function<sigmoid>(table, Sigmoid);
-  add_function<silu>(table, Silu);
-  add_function<gelu>(table, Gelu);
+  table.add_hot<kOfSource<sigmoid>>(Sigmoid, kUnary);
+  table.add_hot<kOfSource<silu>>(Silu, kUnary);
+  table.add_hot<kOfSource<gelu>>(Gelu, kUnary);
   add_function<faster_gelu>(table, FasterGelu);
   add_function<faster_gelu_v2>(table, FasterGeluV2);
   table.add<kSwish, Half, float>(Swish, kUnary);

@@ -5,6 +5,9 @@
 namespace hostcore::simd::HOSTCORE_ISA {
 namespace {
 
+// A source may be a view of GM, and the next row then follows it.
+constexpr std::size_t kAhead = 2048;
+
 PartBits bits(Part part) { return reinterpret_cast<PartBits>(part); }
 Part from_bits(PartBits part) { return reinterpret_cast<Part>(part); }
 
@@ -75,6 +78,8 @@ template <class Tree, class Source>
 // The results of a repeat's eight blocks.
 template <class T, class Tree>
 [[gnu::flatten]] Eight reduce_blocks(const Tree& tree, const std::uint8_t* repeat) {
+#pragma GCC unroll 4
+  for (std::size_t line = 0; line < 256; line += 64) __builtin_prefetch(repeat + kAhead + line);
   const auto eights = [&](const std::uint8_t* from) {
     return reduce_each(tree, [&](int i) { return tree.leaf(from + i * 8 * sizeof(T)); });
   };
@@ -97,6 +102,13 @@ template <class T, class Tree>
   }
   for (std::size_t done = 0; done < repeats; done += 8) {
     const std::size_t count = repeats - done < 8 ? repeats - done : 8;
+    if (sizeof(T) == 4 && group == FoldGroup::Repeat && count == 8) {
+      tree.result(
+          out, reduce_each(tree, [&](int i) { return reduce_blocks<T>(tree, src + i * pitch); }));
+      src += 8 * pitch;
+      out += kEightBytes;
+      continue;
+    }
     Eight blocks[8];
     for (std::size_t i = 0; i < count; ++i, src += pitch) blocks[i] = reduce_blocks<T>(tree, src);
     if (group == FoldGroup::Block) {
@@ -169,6 +181,8 @@ std::uint32_t extreme(Fold op, const std::uint8_t* src, std::size_t count) {
     Vector<Signed> low(most);
     Vector<Unsigned> high_unsigned(most_unsigned);
     const auto take_two = [&](std::size_t at) {
+      __builtin_prefetch(src + at * sizeof(Signed) + kAhead);
+      if (kVectorBytes == 64) __builtin_prefetch(src + at * sizeof(Signed) + kAhead + 64);
       const auto a = load<Signed>(src + at * sizeof(Signed));
       const auto b = load<Signed>(src + at * sizeof(Signed) + kVectorBytes);
       high = xsimd::max(high, xsimd::max(a, b));

@@ -57,6 +57,23 @@ class Table {
     (add_mixed<kLaneFunction, Types, Types>(op, traits), ...);
   }
 
+  // The same for an operation on floats that is worth a second, longer loop.
+  template <auto kLaneFunction, class Dst, class Src, auto kShortcut = kLaneFunction,
+            int kBelow = 0>
+  constexpr void add_hot_mixed(LaneOp op, RowTraits traits) {
+#if defined(__AVX2__) || defined(__aarch64__)
+    add(op, Lanes<Dst>::kType, Lanes<Src>::kType,
+        &run_strides<Dst, Src, kLaneFunction, kShortcut, kBelow>, traits);
+#else
+    add_mixed<kLaneFunction, Dst, Src>(op, traits);
+#endif
+  }
+  template <auto kLaneFunction, auto kShortcut = kLaneFunction, int kBelow = 0>
+  constexpr void add_hot(LaneOp op, RowTraits traits) {
+    add_hot_mixed<kLaneFunction, Half, Half, kShortcut, kBelow>(op, traits);
+    add_hot_mixed<kLaneFunction, float, float, kShortcut, kBelow>(op, traits);
+  }
+
   // For an operation that sees only bits: types of one width share a loop.
   template <auto kLaneFunction>
   constexpr void add_on_bits(LaneOp op, std::initializer_list<DType> types, RowTraits traits) {

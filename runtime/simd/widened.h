@@ -133,12 +133,15 @@ struct Lanes<BFloat16> {
     return __builtin_bit_cast(float, static_cast<std::uint32_t>(bits << 16));
   }
   static StepOfLanes<Lane> read(const std::uint8_t* from) {
-    const StepOfLanes<std::int32_t> bits = widen_shorts(load<std::int16_t>(from));
-    return {bits_as<float>(bits.part[0] << 16), bits_as<float>(bits.part[1] << 16)};
+    return {load_bfloats(from), load_bfloats(from + kVectorBytes / 2)};
   }
   static void write(std::uint8_t* to, StepOfLanes<Lane> step, bool stream) {
+    NanWatch nans;
+    nans.see(step.part[0], step.part[1]);
+    if (nans.saw_any()) [[unlikely]]
+      step = {canonical(step.part[0]), canonical(step.part[1])};
     const auto nearest = [](Floats value) {
-      const Ints bits = bits_as<int>(canonical(value));
+      const Ints bits = bits_as<int>(value);
       return (bits + Ints(0x7FFF) + ((bits >> 16) & Ints(1))) >> 16;
     };
     store(to, narrow_to_shorts(nearest(step.part[0]), nearest(step.part[1])), stream);
