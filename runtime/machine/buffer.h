@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "hostcore/detail/scalar.h"
 #include "machine/memory.h"
 
 namespace hostcore {
@@ -11,21 +12,19 @@ namespace detail {
 struct Queue;
 
 // One allocation in a local memory. Its bytes are, in order:
-//   [0, view_bytes)             in GM at read_base: a view, which only fast mode makes
+//   [0, view_bytes)             in GM at read_base: a view, which stands for a copy
 //   [view_bytes, older_bytes)   in GM at older_base: what shows of a longer view before it
 //   [older_bytes, settled)      in the arena at storage
 //   [settled, bytes)            zero, and cleared in the arena when first needed
 // So what a kernel finds in a fresh buffer never depends on which core had the arena before.
 // LocalMemory keeps all this true; units go through it.
-struct Buffer {
+struct Buffer : BufferWindow {
   enum class State : std::uint8_t { Free, Held, Queued, Plain /* not a queue's */ };
 
   // Dense UB instructions test only these, and take the general route when the test fails.
-  const std::uint8_t* read_base = nullptr;
-  std::uint8_t* storage = nullptr;
   std::uint64_t readable = 0;          // bytes that can be read at read_base
   std::uint64_t writable = 0;          // bytes that can be overwritten at storage with no more ado
-  std::uint64_t plainly_writable = 0;  // `writable`, but 0 if it may alias another or defer
+  std::uint64_t plainly_writable = 0;  // `writable`, but 0 if it may alias another
 
   std::uint32_t view_bytes = 0;
   std::uint32_t older_bytes = 0;  // at least view_bytes
@@ -38,7 +37,6 @@ struct Buffer {
   Position position = Position::MAX;
   State state = State::Plain;
   bool may_alias = false;
-  bool may_defer = false;  // a vector result for it may wait to see whether it goes to GM
   std::int32_t user_tag = 0;
   Buffer* next = nullptr;  // in its queue's ring
   Queue* queue = nullptr;

@@ -5,10 +5,13 @@
 #include "base/raise.h"
 #include "hostcore/detail/scalar.h"
 #include "machine/host.h"
+#include "machine/outsiders.h"
 #include "machine/team.h"
 #include "simd/dispatch/lane_index.h"
 
 namespace hostcore {
+
+__thread detail::GmAllowance detail::gm_allowance;
 
 void Core::enter(Team& team, std::uint32_t slot) {
   const Settings& settings = team.settings();
@@ -21,7 +24,9 @@ void Core::enter(Team& team, std::uint32_t slot) {
   polls = {};
   direct_loops = team.direct_loops();
   registers = {};
-  memory.reset(*chip_, settings.mode == Mode::Fast && !observed_);
+  memory.reset(*chip_, team.view_gate,
+               settings.mode == Mode::Fast && !observed_ ? Views::Any : Views::None);
+  if (observed_) memory.limit_shortcuts(detail::Shortcuts::None);
   identity = team.identity_of(slot);
   pipe = {};
   has_declared_type = false;
@@ -31,19 +36,22 @@ void Core::enter(Team& team, std::uint32_t slot) {
 }
 
 void Core::set_saturation(bool on) {
-  memory.run_deferred();
+  memory.run_chain();
   saturates_ = on;
   direct_loops = direct_lane_loops(isa_, chip_->arch, on);
 }
 
 void Core::make_current() {
   current_ = this;
+  detail::gm_allowance = {};
   direct_ = observed_ || identity.kind == CoreKind::Cube ? nullptr : this;
 }
 
 void Core::leave() {
-  if (has_streamed) fence_streaming_stores();
-  has_streamed = false;
+  memory.leave_gate();
+  detail::gm_allowance = {};
+  if (has_streamed_) fence_streaming_stores();
+  has_streamed_ = false;
   printed.clear();
   attachments.clear();
   current_ = direct_ = nullptr;
@@ -97,7 +105,13 @@ const GmRange& Core::find_range(const void* address) const { return team_->gm().
 
 void Core::publish() {
   memory.fill_all_views();
-  if (has_streamed) fence_streaming_stores();
+  if (has_streamed_) fence_streaming_stores();
+}
+
+void Core::publish_flag() {
+  // The gate answers for this launch's cores, but not for the host or another stream.
+  if (memory.views() != Views::Gated || any_stream_is_busy()) return publish();
+  if (has_streamed_) fence_streaming_stores();
 }
 
 CoreIdentity& detail::this_core() {

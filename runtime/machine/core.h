@@ -83,13 +83,20 @@ class Core {
 
   // Call before anything that lets another core see this one's progress, or change GM under it.
   void publish();
+  // The same, before a store that might be a flag.
+  void publish_flag();
+
+  // Call before a store that bypasses the cache. A later SetValue may be a flag, and needs a fence.
+  void note_streaming() {
+    has_streamed_ = true;
+    detail::gm_allowance.stores = 0;
+  }
 
   const simd::LaneLoop* const* direct_loops =
       nullptr;  // by LaneKey: those that need no special care
   Registers registers;
   PollWatch polls;
   LocalMemory memory;
-  bool has_streamed = false;
   bool has_declared_type = false;
   CoreIdentity identity;
   PipeState pipe;
@@ -115,6 +122,7 @@ class Core {
   Isa isa_ = Isa::Sse2;
   bool saturates_ = false;
   bool observed_ = false;
+  bool has_streamed_ = false;
 };
 
 }  // namespace hostcore

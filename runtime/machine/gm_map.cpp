@@ -8,20 +8,18 @@
 namespace hostcore {
 namespace {
 
-constexpr GmRange kUnknown;
-constexpr GmRange kNull{
-    .begin = 0, .read_end = 0, .write_end = 0, .end = 0, .name = "a null pointer"};
+constexpr std::uint64_t kLargeBytes = 1 << 20;
 
-GmRange range_of(const GmBuffer& buffer) {
-  const auto begin = reinterpret_cast<std::uintptr_t>(buffer.data);
-  const std::uintptr_t padded_end = begin + buffer.bytes + buffer.padding;
-  return {.begin = begin,
-          .read_end = padded_end,
-          .write_end = buffer.role == GmRole::ReadOnly ? begin : padded_end,
-          .end = begin + buffer.bytes,
-          .role = buffer.role,
-          .known = true,
-          .name = buffer.name};
+constinit const GmRange kUnknown;
+constinit const GmRange kNull = [] {
+  GmRange range;
+  range.begin = range.read_end = range.write_end = range.end = 0;
+  range.name = "a null pointer";
+  return range;
+}();
+
+bool overlap(const GmRange& a, const GmRange& b) {
+  return &a != &b && a.begin < b.read_end && b.begin < a.read_end;
 }
 
 std::uintptr_t distance(const GmRange& range, std::uintptr_t address) {
@@ -29,6 +27,18 @@ std::uintptr_t distance(const GmRange& range, std::uintptr_t address) {
 }
 
 }  // namespace
+
+GmRange::GmRange(const GmBuffer& buffer)
+    : GmBounds{reinterpret_cast<std::uintptr_t>(buffer.data), 0, 0},
+      end(begin + buffer.bytes),
+      sharing(Sharing::Untouched),
+      role(buffer.role),
+      known(true),
+      is_large(buffer.bytes >= kLargeBytes),
+      name(buffer.name) {
+  read_end = end + buffer.padding;
+  write_end = role == GmRole::ReadOnly ? begin : read_end;
+}
 
 std::string describe(const GmRange& range) {
   if (range.name != nullptr) return range.name;
@@ -46,7 +56,7 @@ GmMap::GmMap(std::span<const GmBuffer> declared, std::span<const void* const> ar
   const auto add = [&](const GmBuffer& buffer) {
     ranges_ = {slots, ranges_.size() + 1};
     known_bytes_ += buffer.bytes;
-    return &(ranges_.back() = range_of(buffer));
+    return &(ranges_.back() = GmRange(buffer));
   };
   for (const GmBuffer& buffer : declared) add(buffer);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -61,12 +71,18 @@ GmMap::GmMap(std::span<const GmBuffer> declared, std::span<const void* const> ar
       range->argument = static_cast<std::int32_t>(i);
     }
   }
+  for (const GmRange& range : ranges_) note_aliases(range);
   // When the launch's data cannot stay in the cache, its big outputs need not pass through it.
   const std::uint64_t cache = last_level_cache_bytes();
   if (known_bytes_ <= cache) return;
   for (GmRange& range : ranges_) {
     range.streams = range.end - range.begin > cache / 8 && range.role != GmRole::Workspace;
   }
+}
+
+void GmMap::note_aliases(const GmRange& range) const {
+  if (std::ranges::any_of(ranges_, [&](const GmRange& other) { return overlap(range, other); }))
+    range.sharing = GmRange::Sharing::Aliased;
 }
 
 // Where buffers overlap, as in an in-place call, the one that allows most.
@@ -92,7 +108,9 @@ const GmRange& GmMap::find(const void* pointer) {
     if (const GmRange* range = find_listed(begin)) return *range;
     const std::lock_guard lock(mutex_);
     const auto found = std::ranges::find(found_later_, begin, &GmRange::begin);
-    return found != found_later_.end() ? *found : found_later_.emplace_front(range_of(*allocation));
+    if (found != found_later_.end()) return *found;
+    note_aliases(found_later_.emplace_front(*allocation));
+    return found_later_.front();
   }
   if (!closed_) return kUnknown;
   return *std::ranges::min_element(ranges_, {},

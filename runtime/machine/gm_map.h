@@ -28,6 +28,7 @@ class GmMap {
   static constexpr std::size_t kInlineRanges = 8;
 
   GmRange* find_listed(std::uintptr_t address) const;
+  void note_aliases(const GmRange& range) const;
 
   GmRange inline_ranges_[kInlineRanges];
   std::unique_ptr<GmRange[]> heap_ranges_;

@@ -65,7 +65,10 @@ detail::Way detail::enter_kernel(const KernelImage& image, const void* door) {
   }
   const bool is_cube = core != nullptr && core->identity.kind == CoreKind::Cube;
   const AnyFunction function = is_cube ? entry->for_cube_core : entry->for_vector_core;
-  return {function == entry->function, function};
+  const bool is_here = function == entry->function;
+  if (is_here && core != nullptr && !core->observed())
+    core->memory.limit_shortcuts(entry->shortcuts);
+  return {is_here, function};
 }
 
 }  // namespace hostcore

@@ -18,6 +18,7 @@ constexpr std::size_t kPageBytes = 4096;
 
 // Brings the fields that dense instructions test in line with the others.
 void publish(Buffer& buffer) {
+  buffer.loadable = buffer.storable = 0;
   if (buffer.view_bytes != 0) {
     buffer.readable = buffer.view_bytes;
     buffer.writable = buffer.plainly_writable = 0;
@@ -25,7 +26,7 @@ void publish(Buffer& buffer) {
   }
   buffer.read_base = buffer.storage;
   buffer.readable = buffer.writable = buffer.memory == Memory::UB ? buffer.settled : 0;
-  buffer.plainly_writable = buffer.may_alias || buffer.may_defer ? 0 : buffer.writable;
+  buffer.plainly_writable = buffer.may_alias ? 0 : buffer.writable;
 }
 
 void fill(Buffer& buffer, const std::uint8_t* view, std::uint32_t from, std::uint32_t to) {
@@ -86,13 +87,16 @@ std::string describe(const Buffer& buffer) {
   return message("the {} buffer from {}", name_of(buffer.position), to_string(buffer.site));
 }
 
-void LocalMemory::reset(const Chip& chip, bool allow_views) {
+void LocalMemory::reset(const Chip& chip, ViewGate& gate, Views views) {
   chip_ = &chip;
-  allow_views_ = allow_views;
+  gate_ = &gate;
+  views_allowed_ = views;
+  may_defer_ = true;
   if (flat_) by_place_.clear();
   flat_ = reuse_expected_ = false;
   cleared_arenas_ = 0;
-  deferred.loop = nullptr;
+  chain.clear();
+  open_to_scalars_.clear();
   lookahead.reset();
   views_.clear();
   unviewed_begin_ = unviewed_end_ = 0;
@@ -145,9 +149,9 @@ void LocalMemory::flatten() {
   if (flat_) return;
   fill_all_views();
   flat_ = true;
-  allow_views_ = false;
+  views_allowed_ = Views::None;
+  may_defer_ = false;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    buffers_[i].may_defer = false;
     buffers_[i].may_alias = true;
     publish(buffers_[i]);
     clear_between_buffers(buffers_[i].memory);
@@ -169,16 +173,16 @@ Buffer& LocalMemory::add_buffer(Position position, Memory memory, std::uint32_t 
   }
   const std::uint32_t capacity = capacity_of(memory, *chip_);
   const std::uint32_t inside = std::min(bytes, capacity - std::min(address, capacity));
-  *buffer = {.storage = storage_of(memory) + address,
-             .settled = flat_ ? inside : 0,
-             .address = address,
-             .bytes = inside,
-             .declared_bytes = bytes,
-             .memory = memory,
-             .position = position,
-             .may_alias = flat_,
-             .may_defer = allow_views_ && position == Position::VECOUT,
-             .site = site};
+  *buffer = {};
+  buffer->storage = storage_of(memory) + address;
+  buffer->settled = flat_ ? inside : 0;
+  buffer->address = address;
+  buffer->bytes = inside;
+  buffer->declared_bytes = bytes;
+  buffer->memory = memory;
+  buffer->position = position;
+  buffer->may_alias = flat_;
+  buffer->site = site;
   publish(*buffer);
   return *buffer;
 }
@@ -211,7 +215,7 @@ void LocalMemory::check_closely(Local place, std::uint64_t bytes, Memory memory,
 }
 
 const std::uint8_t* LocalMemory::read(Local place, std::uint64_t bytes) {
-  run_deferred();
+  run_chain();
   if (bytes == 0) return place.buffer->storage;
   if (place.offset + bytes <= place.buffer->view_bytes)
     return place.buffer->read_base + place.offset;
@@ -219,7 +223,7 @@ const std::uint8_t* LocalMemory::read(Local place, std::uint64_t bytes) {
 }
 
 std::uint8_t* LocalMemory::modify(Local place, std::uint64_t bytes) {
-  run_deferred();
+  run_chain();
   Buffer& buffer = *place.buffer;
   if (bytes == 0) return buffer.storage;
   if (flat_) return storage_at(place);
@@ -228,8 +232,7 @@ std::uint8_t* LocalMemory::modify(Local place, std::uint64_t bytes) {
   return buffer.storage + place.offset;
 }
 
-std::uint8_t* LocalMemory::overwrite(Local place, std::uint64_t bytes) {
-  run_deferred();
+std::uint8_t* LocalMemory::claim(Local place, std::uint64_t bytes) {
   Buffer& buffer = *place.buffer;
   if (bytes == 0) return buffer.storage;
   if (flat_) return storage_at(place);
@@ -245,7 +248,10 @@ std::uint8_t* LocalMemory::overwrite(Local place, std::uint64_t bytes) {
 
 // A core's last tile is shorter than the others, and what it leaves uncovered is rarely read.
 void LocalMemory::resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes) {
-  if (buffer.view_bytes == 0) views_.push_back(&buffer);
+  if (buffer.view_bytes == 0) {
+    run_chain();
+    views_.push_back(&buffer);
+  }
   if (bytes < buffer.view_bytes) {
     fill(buffer, buffer.older_base, buffer.view_bytes, buffer.older_bytes);
     buffer.older_base = buffer.read_base;
@@ -288,17 +294,52 @@ void LocalMemory::search_views(std::uintptr_t begin, std::uintptr_t end) {
 }
 
 void LocalMemory::fill_all_views() {
-  run_deferred();
+  run_chain();
   while (!views_.empty()) end_view(*views_.back(), 0);
+  leave_gate();
 }
 
-void LocalMemory::run_deferred_now() {
-  const simd::LaneLoop& loop = *std::exchange(deferred.loop, nullptr);
-  const std::uint8_t* src0 = deferred.src0.buffer->read_base + deferred.src0.offset;
-  const std::uint8_t* src1 = deferred.src1.buffer->read_base + deferred.src1.offset;
-  Buffer& target = *deferred.dst;
-  if (deferred.bytes > target.writable) overwrite({&target}, deferred.bytes);
-  lookahead.run(loop, target.storage, src0, src1, deferred.count, deferred.scalar);
+void LocalMemory::limit_shortcuts(detail::Shortcuts shortcuts) {
+  if (shortcuts == detail::Shortcuts::None) may_defer_ = false;
+  if (views_allowed_ == Views::Any || flat_) return;
+  if (shortcuts == detail::Shortcuts::Views) {
+    views_allowed_ = Views::Gated;
+  } else {
+    // Another side of the kernel may be confined, and this one may store anywhere.
+    close_gate(GmRange());
+  }
+}
+
+bool LocalMemory::join_gate(const GmRange& range) {
+  if (!is_viewer_ && (is_viewer_ = gate_->join())) return ViewGate::mark_viewed(range);
+  fill_all_views();
+  views_allowed_ = Views::None;
+  return false;
+}
+
+void LocalMemory::leave_gate() {
+  if (std::exchange(is_viewer_, false)) gate_->leave();
+}
+
+void LocalMemory::close_gate(const GmRange& range) {
+  if (is_viewer_) fill_all_views();
+  gate_->close();
+  ViewGate::mark_released(range);
+}
+
+void LocalMemory::allow_scalars(Buffer& buffer) {
+  if (may_defer_ && std::ranges::count(open_to_scalars_, &buffer) == 0)
+    open_to_scalars_.push_back(&buffer);
+  buffer.loadable = buffer.readable;
+  buffer.storable = buffer.writable;
+}
+
+void LocalMemory::append(const Chain::Step& step, std::uint32_t lanes) {
+  if (!chain.takes(step, lanes)) chain.run(lookahead);
+  chain.add(step, lanes);
+  if (!may_defer_) return chain.run(lookahead);
+  for (Buffer* buffer : open_to_scalars_) buffer->loadable = buffer->storable = 0;
+  open_to_scalars_.clear();
 }
 
 }  // namespace hostcore

@@ -9,10 +9,11 @@
 #include <vector>
 
 #include "hostcore/blocks.h"
+#include "hostcore/detail/kernel_image.h"
 #include "machine/buffer.h"
-#include "machine/lookahead.h"
+#include "machine/chain.h"
 #include "machine/stable_list.h"
-#include "simd/lane_loop.h"
+#include "machine/view_gate.h"
 
 namespace hostcore {
 
@@ -24,16 +25,11 @@ struct OperandName {
   const Buffer* buffer = nullptr;  // only in a complaint that it left this
 };
 
-// A dense vector instruction that has been checked but not yet run. If the next thing to touch
-// memory copies its whole result to GM, it runs straight into GM instead.
-struct Deferred {
-  const simd::LaneLoop* loop = nullptr;  // null when nothing waits
-  Buffer* dst = nullptr;                 // from its start
-  Local src0;
-  Local src1;
-  std::uint32_t count = 0;
-  std::uint32_t bytes = 0;
-  std::uint64_t scalar = 0;
+// Which GM a core's buffers may be views of.
+enum class Views : std::uint8_t {
+  None,
+  Gated,  // what the launch's ViewGate allows, which is always safe
+  Any,    // fast mode: its own results too, until the core signals to another
 };
 
 // A core's arenas and the buffers in them. A unit first checks each operand, then asks for its
@@ -41,7 +37,10 @@ struct Deferred {
 class LocalMemory {
  public:
   // Forgets every buffer. Arenas are allocated on first use and kept.
-  void reset(const Chip& chip, bool allow_views);
+  void reset(const Chip& chip, ViewGate& gate, Views views);
+  // Call as a kernel's entry begins, and as the core ends.
+  void limit_shortcuts(detail::Shortcuts shortcuts);
+  void leave_gate();
 
   // A buffer that does not fit the memory is cut short, so only an access to the rest is a fault.
   Buffer& add_buffer(Position position, Memory memory, std::uint32_t address, std::uint32_t bytes,
@@ -65,7 +64,14 @@ class LocalMemory {
   // For writing some of the bytes, or reading and writing them.
   std::uint8_t* modify(Local place, std::uint64_t bytes);
   // For writing every one of the bytes. Sources may be fetched first, and stay valid.
-  std::uint8_t* overwrite(Local place, std::uint64_t bytes);
+  std::uint8_t* overwrite(Local place, std::uint64_t bytes) {
+    run_chain();
+    return claim(place, bytes);
+  }
+  // The same for an instruction that may join the chain.
+  std::uint8_t* claim(Local place, std::uint64_t bytes);
+  // Lets GetValue and SetValue reach the buffer by themselves. The chain must be empty.
+  void allow_scalars(Buffer& buffer);
 
   // Makes the arenas hold every buffer's true bytes from now on. Needed once buffers can alias, or
   // are reached by address.
@@ -81,7 +87,11 @@ class LocalMemory {
            arena.bytes;
   }
 
-  bool allows_views() const { return allow_views_; }
+  Views views() const { return views_allowed_; }
+  bool may_view(const GmRange& range) {
+    if (views_allowed_ != Views::Gated) return views_allowed_ == Views::Any;
+    return (is_viewer_ && !gate_->is_closed() ? ViewGate::mark_viewed(range) : join_gate(range));
+  }
   // The buffer's first bytes are now those at `gm`.
   void set_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes) {
     if (buffer.view_bytes != bytes) return resize_view(buffer, gm, bytes);
@@ -93,24 +103,28 @@ class LocalMemory {
     const std::uintptr_t end = begin + buffer.view_bytes;
     if (begin < unviewed_end_ && end > unviewed_begin_) unviewed_begin_ = end;
     buffer.read_base = gm;
+    detail::gm_allowance.stores = 0;
   }
-  // Call before these GM bytes change, once nothing is deferred.
-  void fill_views_of(const std::uint8_t* gm, std::uint64_t bytes) {
+  // Call before these GM bytes change. The chain may still have to read them.
+  void fill_views_of(const GmRange& range, const std::uint8_t* gm, std::uint64_t bytes) {
+    if (views_allowed_ != Views::Any) {
+      if (!ViewGate::mark_written(range)) close_gate(range);
+      return;
+    }
     const auto begin = reinterpret_cast<std::uintptr_t>(gm);
-    if (!is_unviewed(gm, bytes)) search_views(begin, begin + bytes);
-  }
-  // A quick test that can give false negatives.
-  bool is_unviewed(const std::uint8_t* gm, std::uint64_t bytes) const {
-    const auto begin = reinterpret_cast<std::uintptr_t>(gm);
-    return begin >= unviewed_begin_ && begin + bytes <= unviewed_end_;
+    if (begin < unviewed_begin_ || begin + bytes > unviewed_end_)
+      search_views(begin, begin + bytes);
   }
   // Call before another core may change GM.
   void fill_all_views();
 
-  void run_deferred() {
-    if (deferred.loop != nullptr) run_deferred_now();
+  // Runs a long element-wise instruction, now or later. Its operands have been claimed.
+  void append(const Chain::Step& step, std::uint32_t lanes);
+  void run_chain() {
+    if (!chain.is_empty()) chain.run(lookahead);
   }
-  Deferred deferred;
+  // No step uses the storage of a buffer that is a view, so a view can end while steps wait.
+  Chain chain;
   Lookahead lookahead;
 
  private:
@@ -128,14 +142,19 @@ class LocalMemory {
   void resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes);
   void search_views(std::uintptr_t begin, std::uintptr_t end);
   void end_view(Buffer& buffer, std::uint32_t keep_from);
-  void run_deferred_now();
+  bool join_gate(const GmRange& range);
+  void close_gate(const GmRange& range);
 
   const Chip* chip_ = nullptr;
-  bool allow_views_ = false;
+  ViewGate* gate_ = nullptr;
+  Views views_allowed_ = Views::None;
+  bool is_viewer_ = false;  // it has joined the gate
+  bool may_defer_ = false;
   bool flat_ = false;
   bool reuse_expected_ = false;
   std::uint8_t cleared_arenas_ = 0;  // a bit for each Memory, once flat
   std::vector<Buffer*> views_;
+  std::vector<Buffer*> open_to_scalars_;
   // GM that no view touches, from the last write on, so that the next write need not search.
   std::uintptr_t unviewed_begin_ = 0;
   std::uintptr_t unviewed_end_ = 0;

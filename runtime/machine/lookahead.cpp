@@ -1,5 +1,6 @@
 #include "machine/lookahead.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "hostcore/blocks.h"
@@ -7,9 +8,11 @@
 namespace hostcore {
 namespace {
 
-constexpr std::uint64_t kLineBytes = 64;
-// A piece brings few enough lines that the CPU can have them all in flight.
-constexpr std::uint64_t kPieceBytes = 512;
+// Shorter pieces spread the prefetches better, but lose more to the calls of their loops.
+constexpr std::uint64_t kPieceLanes = 1024;
+constexpr std::uint64_t kPieceBytes = 2048;
+// Beyond this, the core would only wait for its prefetches.
+constexpr std::uint64_t kMostPace = 1024;
 
 }  // namespace
 
@@ -19,24 +22,25 @@ void Lookahead::note_tile(const GmRange& range, const std::uint8_t* address, std
                                 [&](const Stream& known) { return known.range == &range; });
   if (stream == streams_.data() + streams_in_use_) {
     if (streams_in_use_ == streams_.size()) return;
-    ++streams_in_use_;
+    // The last core's tiles were probably like this one's.
+    if (streams_in_use_++ == 0) work_ = 0;
     *stream = {&range, start - bytes};
   }
-  if (stream == streams_.data() && work_ != 0) pieces_per_tile_ = std::exchange(work_, 0);
+  if (stream == streams_.data() && work_ != 0) work_per_tile_ = std::exchange(work_, 0);
   // Kernels that deal tiles out in turn step by more than a tile.
   stream->next = start + (start - stream->last_tile);
   stream->end = stream->next >= range.begin ? std::min(stream->next + bytes, range.end) : 0;
   stream->last_tile = start;
-  stream->bytes_per_piece =
-      std::min(kPieceBytes * 2, bytes / std::max<std::uint64_t>(pieces_per_tile_, 1) + 1);
+  stream->pace = std::min(kMostPace, bytes * 1024 / (work_per_tile_ + 1) + 1);
 }
 
-inline void Lookahead::prefetch_piece() {
-  ++work_;
+void Lookahead::prefetch(std::uint64_t work) {
+  work_ += work;
   for (std::uint32_t i = 0; i < streams_in_use_; ++i) {
     Stream& ahead = streams_[i];
-    const std::uintptr_t stop = std::min(ahead.end, ahead.next + ahead.bytes_per_piece);
-    for (std::uintptr_t line = round_up(ahead.next, kLineBytes); line < stop; line += kLineBytes) {
+    const std::uintptr_t stop = std::min(ahead.end, ahead.next + work * ahead.pace / 1024);
+    for (std::uintptr_t line = round_up(ahead.next, kCacheLineBytes); line < stop;
+         line += kCacheLineBytes) {
       __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
     }
     ahead.next = stop;
@@ -47,10 +51,10 @@ void Lookahead::copy(CopyFunction copy_bytes, std::uint8_t* dst, const std::uint
                      std::uint64_t bytes) {
   if (streams_in_use_ == 0) return copy_bytes(dst, src, bytes);
   // Pieces end on cache lines, which streaming stores have to fill.
-  std::uint64_t end = -reinterpret_cast<std::uintptr_t>(dst) % kLineBytes;
+  std::uint64_t end = -reinterpret_cast<std::uintptr_t>(dst) % kCacheLineBytes;
   for (std::uint64_t done = 0; done < bytes; done = end) {
     end = std::min(end + kPieceBytes, bytes);
-    prefetch_piece();
+    prefetch(end - done);
     copy_bytes(dst + done, src + done, end - done);
   }
 }
@@ -58,12 +62,11 @@ void Lookahead::copy(CopyFunction copy_bytes, std::uint8_t* dst, const std::uint
 void Lookahead::run_in_pieces(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
                               std::uint64_t count, std::uint64_t scalar) {
   const simd::LaneLoop& loop = *current_;
-  const std::uint64_t piece = kPieceBytes * 8 / std::min(loop.dst_bits, loop.src_bits);
-  for (std::uint64_t done = 0; done < count; done += piece) {
-    prefetch_piece();
+  for (std::uint64_t done = 0; done < count; done += kPieceLanes) {
+    const std::uint64_t lanes = std::min(kPieceLanes, count - done);
+    prefetch(lanes * sizeof(float));
     const std::uint64_t offset = done * loop.src_bits / 8;
-    loop.run(dst + done * loop.dst_bits / 8, src0 + offset, src1 + offset,
-             std::min(piece, count - done), scalar, false);
+    loop.run(dst + done * loop.dst_bits / 8, src0 + offset, src1 + offset, lanes, scalar, false);
   }
 }
 

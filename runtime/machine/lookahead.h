@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -8,6 +7,8 @@
 #include "simd/lane_loop.h"
 
 namespace hostcore {
+
+inline constexpr std::uint64_t kCacheLineBytes = 64;
 
 // Prefetches the next tile of each large input while the core computes on this one, which is what
 // double buffering does on the NPU. The prefetches are spread evenly over as much work as
@@ -17,12 +18,13 @@ class Lookahead {
   // Shorter tiles are covered by the CPU's own prefetcher.
   static constexpr std::uint64_t kLeastTileBytes = 1024;
 
-  void reset() {
-    streams_in_use_ = 0;
-    work_ = pieces_per_tile_ = 0;
-  }
+  void reset() { streams_in_use_ = 0; }
 
   void note_tile(const GmRange& range, const std::uint8_t* address, std::uint64_t bytes);
+  // Call before working through about so many bytes.
+  void advance(std::uint64_t bytes) {
+    if (streams_in_use_ != 0) prefetch(bytes);
+  }
 
   // loop.run, with prefetches in between.
   void run(const simd::LaneLoop& loop, std::uint8_t* dst, const std::uint8_t* src0,
@@ -38,7 +40,7 @@ class Lookahead {
             std::uint64_t bytes);
 
  private:
-  void prefetch_piece();
+  void prefetch(std::uint64_t work);
   // Takes its loop from current_: with a seventh argument, `run` could not end in a jump.
   void run_in_pieces(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
                      std::uint64_t count, std::uint64_t scalar);
@@ -47,14 +49,14 @@ class Lookahead {
     std::uintptr_t last_tile;
     std::uintptr_t next;
     std::uintptr_t end;
-    std::uint64_t bytes_per_piece;
+    std::uint64_t pace;  // bytes to prefetch for each KiB of work
   };
 
   const simd::LaneLoop* current_ = nullptr;
   std::array<Stream, 4> streams_;
   std::uint32_t streams_in_use_ = 0;
-  std::uint64_t work_ = 0;  // pieces since the first stream's last tile
-  std::uint64_t pieces_per_tile_ = 0;
+  std::uint64_t work_ = 0;  // bytes since the first stream's last tile
+  std::uint64_t work_per_tile_ = 0;
 };
 
 }  // namespace hostcore

@@ -58,6 +58,7 @@ bool TimedWait::expire_shortest(const std::string& cause) {
   return true;
 }
 
+bool any_stream_is_busy() { return busy_streams > 0; }
 bool outsiders_may_write() { return busy_streams > waits; }
 
 }  // namespace hostcore

@@ -46,6 +46,7 @@ class HOSTCORE_API TimedWait {
   const Expiry expire_;
 };
 
+bool any_stream_is_busy();
 // Whether a stream is at work, and so is the host or a second stream.
 bool outsiders_may_write();
 

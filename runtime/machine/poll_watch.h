@@ -30,6 +30,9 @@ class PollWatch {
     last_wide_store_ = address;
     has_stored_ = true;
   }
+  // Whether the last small read was, or a small store would be, beyond all those before it.
+  bool is_reading_on() const { return rereads_ == 1 && turns_ == 0; }
+  bool is_new_store(const void* address) const { return Extent(stored_).add(address); }
   // Call when the kernel reads the clock, after which it may act differently in the same state.
   void note_clock_read() { ++clock_reads_; }
 

@@ -14,6 +14,7 @@
 #include "machine/gm_map.h"
 #include "machine/observer.h"
 #include "machine/scheduler.h"
+#include "machine/view_gate.h"
 #include "simd/lane_loop.h"
 
 namespace hostcore {
@@ -76,6 +77,7 @@ class Team {
 
   // Shared by the cores: use it only inside the scheduler's wait and signal.
   Attachments attachments;
+  ViewGate view_gate;
 
  private:
   void run_core(std::uint32_t slot) noexcept;

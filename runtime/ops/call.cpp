@@ -147,16 +147,16 @@ void Call::add_spoilt(Local given, std::uint64_t bytes) {
             std::min<std::uint64_t>({bytes, given.bytes, buffer.bytes - given.offset}), "scratch");
 }
 
-// In fast mode a buffer can be a view of GM, which ends when either is written. So the results come
+// A buffer can be a view of GM, which ends when either is written. So the results come
 // first, except those that are wholly overwritten, whose views can still serve as sources.
 void Call::open() {
   LocalMemory& local = memory();
-  local.run_deferred();
+  local.run_chain();
   Operand* overwritten = nullptr;
   for (Operand& operand : plan_.operands()) {
     if (!operand.is_result()) continue;
     if (operand.memory == Memory::GM) {
-      prepare_gm_write(core_, {operand.data, operand.bytes});
+      prepare_gm_write(core_, *operand.range, {operand.data, operand.bytes});
       continue;
     }
     operand.data = if_ready(operand, operand.buffer->storage, operand.buffer->writable);

@@ -46,7 +46,9 @@ class Compilation {
         compile_needed_passes();
       } while (finds_thread_locals());
       const bool lacks_side = source_.cube_error || objects_.size() != outcomes_.size();
-      link_image({toolchain_, objects_, hints_, lacks_side, private_names}, output);
+      link_image(
+          {toolchain_, objects_, hints_, lacks_side, private_names, wants_locals(toolchain_.flags)},
+          output);
     }
     BuildResult result{source_.files, source_.warnings};
     for (const Outcome& outcome : outcomes_) {

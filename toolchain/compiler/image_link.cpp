@@ -170,7 +170,7 @@ class Linker {
     return fmt::format("{}, {}", label, rows.size());
   }
 
-  // The members of a detail::ImageEntry after its first two, which are the same in every pass.
+  // The members of a detail::ImageEntry after its first three, which are the same in every pass.
   std::string describe_entry(std::string_view symbol) {
     const EntryType type =
         type_of_entry(symbol, objects_, request_.hints, request_.toolchain.default_type);
@@ -199,9 +199,11 @@ class Linker {
     Words entries;
     for (std::size_t pass = 0; pass < objects_.size(); ++pass) {
       for (const auto& [symbol, entry] : objects_[pass]->entries) {
-        entries.push_back(fmt::format("{}, {}, {}", name_in_image(pass, *entry.door),
+        using enum detail::Shortcuts;
+        const auto shortcuts = request_.is_for_debugger ? None : entry.is_confined ? Views : Chains;
+        entries.push_back(fmt::format("{}, {}, {}, {}", name_in_image(pass, *entry.door),
                                       name_in_image(pass, *entry.function),
-                                      describe_entry(symbol)));
+                                      static_cast<int>(shortcuts), describe_entry(symbol)));
       }
     }
     const std::string table = add_table(entries);

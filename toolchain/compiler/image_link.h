@@ -19,6 +19,7 @@ struct ImageRequest {
   SideHints hints;
   bool lacks_side = false;
   Words private_names;
+  bool is_for_debugger = false;
 };
 
 void link_image(const ImageRequest& request, const std::filesystem::path& output);

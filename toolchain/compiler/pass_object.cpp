@@ -54,6 +54,7 @@ PassObject::PassObject(Side for_side, std::filesystem::path file)
     const Symbol* function = entry_of_door(object, door.name);
     if (function == nullptr) continue;
     Entry entry{function, &door, object.reached_from({function->section}, probed)};
+    entry.is_confined = object.find(fmt::format("{}{}", kConfinedMark, function->name)) != nullptr;
     const ObjectFile::Sections by_either = object.reached_from({function->section});
     for (const Symbol& symbol : object.definitions()) {
       if (by_either.contains(symbol.section) && is_kernels_variable(symbol))

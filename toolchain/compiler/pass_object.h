@@ -19,6 +19,7 @@ class PassObject {
     ObjectFile::Sections reached;
     std::vector<const Symbol*> variables;  // those that each core must have its own of
     std::vector<detail::TypeMark> marks;
+    bool is_confined = false;  // see probes/confinement.h
   };
 
   PassObject(Side for_side, std::filesystem::path file);

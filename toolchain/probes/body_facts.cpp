@@ -52,6 +52,13 @@ const Instruction* BodyFacts::first_user_of(Text value) const {
   return first != last ? &instructions_[first->second] : nullptr;
 }
 
+std::vector<const Instruction*> BodyFacts::users_of(Text value) const {
+  std::vector<const Instruction*> users;
+  for (auto [user, end] = users_.equal_range(value); user != end; ++user)
+    users.push_back(&instructions_[user->second]);
+  return users;
+}
+
 const Instruction* BodyFacts::base_of(const Instruction& address) const {
   if (address.opcode == "getelementptr") return definition_of(Operand(address.parts[1]).value);
   if (address.opcode != "bitcast") return nullptr;

@@ -15,9 +15,11 @@ class BodyFacts {
   // It only tells the optimiser or the debugger something.
   static bool is_annotation(Text statement);
 
+  const std::vector<llvm::Instruction>& instructions() const { return instructions_; }
   // Null for a parameter or a constant.
   const llvm::Instruction* definition_of(Text value) const;
   const llvm::Instruction* first_user_of(Text value) const;
+  std::vector<const llvm::Instruction*> users_of(Text value) const;
   // A scalar variable whose address is never taken, so that its mark can be a variable beside it.
   bool is_plain_variable(Text pointer) const { return plain_variables_.contains(pointer); }
   // Whether the function shifts a value of this type down by `bits`, as one that splits words does.

@@ -7,6 +7,7 @@
 #include "compiler/process.h"
 #include "observers/probes/point.h"
 #include "probes/body_writer.h"
+#include "probes/confinement.h"
 #include "probes/function_copy.h"
 
 namespace hostcore::tools {
@@ -44,6 +45,12 @@ class VariantWriter {
     }
     if (entries.empty()) return std::string(code_);
     for (const auto& [number, line] : module_.attribute_groups()) add_attributes(number, line);
+    Confinement confinement(module_);
+    for (const Function* entry : entries) {
+      if (!confinement.is_confined(*entry)) continue;
+      added_ += fmt::format("@\"{}{}\" = weak hidden constant i8 0\n", kConfinedMark,
+                            llvm::bare(entry->signature.callee));
+    }
 
     std::ranges::sort(entries, {}, [](const Function* entry) { return entry->body.data(); });
     std::string text;

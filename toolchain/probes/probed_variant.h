@@ -15,6 +15,8 @@ namespace hostcore::tools {
 
 // In the name of every symbol, and so of every section, that the variant adds to the code.
 inline constexpr std::string_view kProbedMark = ".probed";
+// Before an entry's symbol, it names a constant that is there if the entry is confined.
+inline constexpr std::string_view kConfinedMark = "hostcore.confined.";
 
 // `code` is textual LLVM IR with value names and line numbers, and `files` are its sources as the
 // preprocessor spelt them.

@@ -20,11 +20,24 @@ constexpr std::uint64_t kLeastStreamedBytes = 256;
 // A store this short may be a flag that tells another core to reuse our inputs.
 constexpr std::uint64_t kMostFlagBytes = 64;
 
+void copy_plainly(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes) {
+  std::memcpy(dst, src, bytes);
+}
+
+// The next store will probably follow this one, and would wait for each of its cache lines.
+void copy_and_prefetch(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes) {
+  constexpr std::uint64_t kAhead = 4096;
+  std::memcpy(dst, src, bytes);
+  const std::uintptr_t end = reinterpret_cast<std::uintptr_t>(dst) + bytes + kAhead;
+  for (std::uintptr_t line = end - std::min(bytes, kAhead); line < end; line += kCacheLineBytes)
+    __builtin_prefetch(reinterpret_cast<const void*>(line), 1, 2);
+}
+
 [[noreturn]] void refuse(const GmRange& range, const GmSpan& span, GmAccess access, DType type,
                          const char* api, Site site) {
   const bool writes = access >= GmAccess::Write;
   const char* verb = writes ? "writes" : "reads";
-  if (reinterpret_cast<std::uintptr_t>(span.address) < GmRange().begin) {
+  if (reinterpret_cast<std::uintptr_t>(span.address) < GmRange::kLowestAddress) {
     raise(FaultId::GmBounds, site, message("{} {} through a null GM pointer", api, verb),
           {"SetGlobalBuffer was not called, or an optional argument is absent"});
   }
@@ -79,24 +92,24 @@ void load_from_gm(std::uint8_t* dst, const GmRange& range, const std::uint8_t* s
   if (inside != bytes) std::memset(dst + inside, 0, bytes - inside);
 }
 
-void prepare_gm_write(Core& core, const GmSpan& span) {
+void prepare_gm_write(Core& core, const GmRange& range, const GmSpan& span) {
   core.polls.note_store(span.address, span.reach());
-  if (span.reach() <= kMostFlagBytes || core.registers.atomic != Atomic::None)
-    return core.publish();
-  core.memory.run_deferred();
-  core.memory.fill_views_of(span.address, span.reach());
+  core.memory.run_chain();
+  if (span.reach() <= kMostFlagBytes || core.registers.atomic != Atomic::None) core.publish_flag();
+  core.memory.fill_views_of(range, span.address, span.reach());
+}
+
+Lookahead::CopyFunction copier_to(Core& core, const GmRange& range, std::uint64_t bytes) {
+  if (!range.streams || bytes < kLeastStreamedBytes)
+    return range.is_large && bytes >= Lookahead::kLeastTileBytes ? copy_and_prefetch : copy_plainly;
+  core.note_streaming();
+  return HOSTCORE_FOR_ISA(core.isa(), stream_copy);
 }
 
 void store_to_gm(Core& core, const GmRange& range, std::uint8_t* dst, const std::uint8_t* src,
                  std::uint64_t bytes) {
-  if (core.registers.atomic != Atomic::None) {
-    combine_atomically(core, dst, src, bytes);
-  } else if (range.streams && bytes >= kLeastStreamedBytes) {
-    core.has_streamed = true;
-    core.memory.lookahead.copy(HOSTCORE_FOR_ISA(core.isa(), stream_copy), dst, src, bytes);
-  } else {
-    std::memcpy(dst, src, bytes);
-  }
+  if (core.registers.atomic != Atomic::None) return combine_atomically(core, dst, src, bytes);
+  core.memory.lookahead.copy(copier_to(core, range, bytes), dst, src, bytes);
 }
 
 }  // namespace hostcore

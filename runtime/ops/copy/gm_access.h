@@ -33,7 +33,10 @@ void load_from_gm(std::uint8_t* dst, const GmRange& range, const std::uint8_t* s
                   std::uint64_t bytes);
 
 // Call once before an instruction stores to the span, and before it fetches its local source.
-void prepare_gm_write(Core& core, const GmSpan& span);
+void prepare_gm_write(Core& core, const GmRange& range, const GmSpan& span);
+
+// How `bytes` are best copied to the range, if the core is in no atomic mode.
+Lookahead::CopyFunction copier_to(Core& core, const GmRange& range, std::uint64_t bytes);
 
 // Stores, or combines with what is there if the core is in an atomic mode.
 void store_to_gm(Core& core, const GmRange& range, std::uint8_t* dst, const std::uint8_t* src,

@@ -13,7 +13,6 @@ namespace {
 using detail::CopyForm;
 using detail::GmCopy;
 
-constexpr std::uint32_t kMostBursts = 4095;
 constexpr std::uint32_t kMostPaddedBytes = 2097151;
 
 const Op kDataCopy({.name = "DataCopy", .pipe = Pipe::MTE2});
@@ -120,6 +119,19 @@ void fill(std::uint8_t* row, std::uint64_t from, std::uint64_t to, std::uint64_t
     row[i] = static_cast<std::uint8_t>(value >> 8 * (i & (size - 1)));
 }
 
+// The host's own prefetcher follows no stride that is as long as a page.
+[[gnu::always_inline]] inline void prefetch_burst(const GmSpan& gm, std::uint64_t burst) {
+  constexpr std::uint64_t kBytesAhead = 2048;
+  if (gm.bytes > kBytesAhead) return;
+  burst += kBytesAhead / std::max(gm.bytes, kCacheLineBytes);
+  if (burst >= gm.count) return;
+  const auto start = reinterpret_cast<std::uintptr_t>(gm.address) + burst * gm.pitch;
+  for (std::uintptr_t line = round_down(start, kCacheLineBytes); line < start + gm.bytes;
+       line += kCacheLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(line));
+  }
+}
+
 // Flags that are spread over cache lines make a long read, but of the same integers each time.
 bool may_be_poll(const GmCopy& copy, const GmSpan& gm) {
   thread_local const std::uint8_t* last_long_read = nullptr;
@@ -177,6 +189,7 @@ void copy_in_general(const GmCopy& copy) {
     const std::uint64_t size = Transfer::element_bytes(copy);
     std::uint8_t* row = call.local->data;
     for (std::uint64_t burst = 0; burst < gm.count; ++burst, row += transfer.local_pitch) {
+      if (call.gm->range->is_large) prefetch_burst(gm, burst);
       load_from_gm(row + transfer.left, *call.gm->range, gm.address + burst * gm.pitch, gm.bytes);
       if (transfer.row == gm.bytes) continue;
       std::uint64_t value = core.registers.pad_value;
@@ -195,11 +208,13 @@ void copy_out_general(const GmCopy& copy) {
   if (call.gm == nullptr) return;
   Core& core = call.core();
   const GmSpan& gm = transfer.gm;
-  if (may_be_flag(copy, gm.count * gm.bytes)) core.publish();
+  if (may_be_flag(copy, gm.count * gm.bytes)) core.publish_flag();
   const auto work = [&] {
+    const GmRange& range = *call.gm->range;
     const std::uint8_t* row = call.local->data;
     for (std::uint64_t burst = 0; burst < gm.count; ++burst, row += transfer.local_pitch) {
-      store_to_gm(core, *call.gm->range, gm.address + burst * gm.pitch, row, gm.bytes);
+      if (range.is_large && !range.streams) prefetch_burst(gm, burst);
+      store_to_gm(core, range, gm.address + burst * gm.pitch, row, gm.bytes);
     }
   };
   call.run(0, work, [&](Tracer& tracer) {

@@ -6,6 +6,7 @@
 // Copies between GM and a local memory in every form. gm_copy.cpp has the short cuts.
 namespace hostcore::gm_copy {
 
+inline constexpr std::uint32_t kMostBursts = 4095;
 // A longer read is rarely a poll: 48 cores' flags of a block each fit.
 inline constexpr std::uint64_t kMostPolledBytes = 4096;
 

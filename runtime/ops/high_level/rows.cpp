@@ -46,8 +46,9 @@ void run_lanes(const Core& core, LaneKey key, void* dst, const void* src0, const
                std::uint32_t count, std::uint64_t scalar) {
   auto* to = static_cast<std::uint8_t*>(dst);
   const simd::LaneLoop& loop = *find_lane_loop(core.isa(), key);
-  loop.run(to, static_cast<const std::uint8_t*>(src0), static_cast<const std::uint8_t*>(src1),
-           count, scalar, false);
+  Core::current(Site::nowhere())
+      .memory.lookahead.run(loop, to, static_cast<const std::uint8_t*>(src0),
+                            static_cast<const std::uint8_t*>(src1), count, scalar);
   if (core.saturates() && loop.can_overflow) {
     find_lane_loop(core.isa(), {LaneOp::Saturate, key.dst(), key.dst()})
         ->run(to, to, to, count, 0, false);
@@ -73,9 +74,13 @@ float Rows::first(std::uint32_t row) const {
 }
 
 void Rows::fill(std::uint32_t row, float value) const {
-  narrow(*core_, bytes(row), &value, type_, 1);
-  for (std::uint32_t column = 1; column < shape_.columns; ++column)
-    std::memcpy(bytes(row, column), bytes(row), bytes_of(type_));
+  std::uint8_t* start = bytes(row);
+  const std::uint64_t size = bytes_of(type_);
+  narrow(*core_, start, &value, type_, 1);
+  for (std::uint32_t column = 1; column < shape_.columns; ++column) {
+    size == 4 ? std::memcpy(start + 4 * column, start, 4)
+              : std::memcpy(start + size * column, start, size);
+  }
 }
 
 void Rows::trace_spoilt(Tracer& tracer, std::initializer_list<const Rows*> kept) const {

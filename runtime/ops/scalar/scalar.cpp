@@ -1,6 +1,9 @@
 #include "hostcore/detail/scalar.h"
 
+#include <algorithm>
 #include <cstring>
+#include <exception>
+#include <utility>
 
 #include "ops/call.h"
 
@@ -11,6 +14,12 @@ namespace {
 using detail::GlobalScalar;
 using detail::LocalScalar;
 using detail::ScalarOp;
+
+constexpr std::uint32_t kClearedAhead = 2048;
+// A poll is noticed this much later.
+constexpr std::uint64_t kUnwatchedAccesses = 256;
+
+thread_local std::exception_ptr failure;
 
 // In the order of ScalarOp.
 const Op kRows[] = {Op({.name = "GetValue", .pipe = Pipe::S, .always_runs = true}),
@@ -37,7 +46,7 @@ void trace(Tracer& tracer, ScalarOp op, const Operand& element) {
   if (op == ScalarOp::Store) tracer.write(Flow::Lanes, element.all(), {});
 }
 
-[[gnu::noinline]] void access_local(const LocalScalar& in) {
+[[gnu::noinline]] void run_local(const LocalScalar& in) {
   Call call(row_of(in.op), in.type, in);
   Buffer* buffer = in.place.buffer;
   const bool is_pointer = in.op == ScalarOp::Pointer;
@@ -57,19 +66,22 @@ void trace(Tracer& tracer, ScalarOp op, const Operand& element) {
   call.run(0, work, [&](Tracer& tracer) { trace(tracer, in.op, element); });
 }
 
-void access_local_quickly(Core& core, const Instruction& instruction) {
+void run_local_quickly(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const LocalScalar&>(instruction);
-  const Buffer& buffer = *in.place.buffer;
+  Buffer& buffer = *in.place.buffer;
   const std::uint64_t end = std::uint64_t{in.place.offset} + in.bytes;
-  if (core.memory.deferred.loop == nullptr) {
-    if (in.op == ScalarOp::Load && end <= buffer.readable) {
-      return move(in.value, buffer.read_base + in.place.offset, in.bytes);
-    }
-    if (in.op == ScalarOp::Store && end <= buffer.writable) {
-      return move(buffer.storage + in.place.offset, in.value, in.bytes);
-    }
+  core.memory.run_chain();
+  if (in.op == ScalarOp::Load && end <= buffer.readable) {
+    move(in.value, buffer.read_base + in.place.offset, in.bytes);
+  } else if (in.op == ScalarOp::Store && end <= buffer.writable) {
+    move(buffer.storage + in.place.offset, in.value, in.bytes);
+  } else {
+    run_local(in);
+    // A fresh buffer is cleared as it is needed, and a loop will need more.
+    if (!is_in_buffer(in.place, in.bytes) || buffer.memory != Memory::UB) return;
+    core.memory.modify(in.place, std::min(kClearedAhead, buffer.bytes - in.place.offset));
   }
-  access_local(in);
+  core.memory.allow_scalars(buffer);
 }
 
 void read_global(Core& core, const GlobalScalar& in) {
@@ -84,7 +96,7 @@ void read_global(Core& core, const GlobalScalar& in) {
 
 GmAccess access_of(ScalarOp op) { return op == ScalarOp::Store ? GmAccess::Write : GmAccess::Read; }
 
-void access_global(const GlobalScalar& in) {
+void run_global(const GlobalScalar& in) {
   Call call(row_of(in.op), in.type, in);
   const Operand& element = call.operand(access_of(in.op), in.place,
                                         in.op == ScalarOp::Pointer ? 0 : in.bytes, "element");
@@ -98,20 +110,41 @@ void access_global(const GlobalScalar& in) {
 }
 
 // Kernels loop over GM element by element, so even the few stores that make a plan would show.
-void access_global_quickly(Core& core, const Instruction& instruction) {
+void run_global_quickly(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const GlobalScalar&>(instruction);
+  const GmRange& range = core.range_of(in.place);
   const GmSpan span{in.place.address, in.bytes};
   if (in.op != ScalarOp::Pointer)
-    check_gm(core.range_of(in.place), span, access_of(in.op), in.type, row_of(in.op).name, in.site);
-  if (in.op != ScalarOp::Store) return read_global(core, in);
-  prepare_gm_write(core, span);
+    check_gm(range, span, access_of(in.op), in.type, row_of(in.op).name, in.site);
+  if (in.op != ScalarOp::Store) {
+    read_global(core, in);
+    if (core.polls.is_reading_on()) detail::gm_allowance.loads = kUnwatchedAccesses;
+    return;
+  }
+  const bool is_new_place = core.polls.is_new_store(span.address);
+  prepare_gm_write(core, range, span);
   move(span.address, in.value, in.bytes);
+  if (!is_new_place) return;
+  detail::gm_allowance.stores = kUnwatchedAccesses;
+  detail::gm_allowance.stored_range = &range;
 }
 
 }  // namespace
 
-const Unit detail::local_scalar_unit{entry<access_local>, access_local_quickly};
-const Unit detail::global_scalar_unit{entry<access_global>, access_global_quickly};
+const Unit detail::local_scalar_unit{entry<run_local>, run_local_quickly};
+const Unit detail::global_scalar_unit{entry<run_global>, run_global_quickly};
+
+bool detail::fails(const Instruction& instruction) noexcept {
+  try {
+    issue(instruction);
+    return false;
+  } catch (...) {
+    failure = std::current_exception();
+    return true;
+  }
+}
+
+void detail::throw_failure() { std::rethrow_exception(std::exchange(failure, nullptr)); }
 
 void detail::note_unset_size(Site site) {
   Core* core = Core::current_or_null();

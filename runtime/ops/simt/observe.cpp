@@ -75,10 +75,10 @@ void detail::note_atomic(void* address, std::uint32_t bytes, DType type, Site si
   if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0)
     raise(FaultId::Alignment, site,
           message("an atomic's address is no multiple of its {} bytes", bytes));
-  prepare_gm_write(core, {static_cast<std::uint8_t*>(address), bytes});
+  const Global place{static_cast<std::uint8_t*>(address)};
+  prepare_gm_write(core, GmRange(), {place.address, bytes});
   // Any other memory is UB, or an array that stands for a part of it.
   if (!gm_find(address)) return;
-  const Global place{static_cast<std::uint8_t*>(address)};
   check_gm(core.range_of(place), {place.address, bytes}, GmAccess::Write, type, "an atomic", site);
 }
 

@@ -20,50 +20,44 @@ bool clashes(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_
          (apart != 0 || dst_bytes != src_bytes);
 }
 
-bool can_defer(const Lanewise& in, const simd::LaneLoop& loop, std::uint64_t dst_bytes) {
-  return in.dst.buffer->may_defer && dst_bytes - 1 < in.dst.buffer->bytes && !loop.reads_dst &&
-         loop.dst_bits >= 8;
-}
-
-void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint64_t dst_bytes) {
-  core.memory.deferred = {&loop,    in.dst.buffer, in.src0,
-                          in.src1,  in.count,      static_cast<std::uint32_t>(dst_bytes),
-                          in.scalar};
-}
-
-// Consecutive lanes of any widths, wherever the sources need no preparing.
+// Consecutive lanes of any widths and any number, wherever the sources need no preparing.
 [[gnu::noinline]] void execute_dense(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
-  if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0) return run_lanewise(in);
   const std::uint64_t dst_bytes = (std::uint64_t{in.count} * loop.dst_bits + 7) / 8;
   const std::uint64_t src_bytes = (std::uint64_t{in.count} * loop.src_bits + 7) / 8;
-  Buffer& target = *in.dst.buffer;
-  if (in.src0.offset + src_bytes > in.src0.buffer->readable ||
-      in.src1.offset + src_bytes > in.src1.buffer->readable) {
-    return run_lanewise(in);
-  }
-  const auto is_apart = [&](const Local& source) {
-    return source.buffer != &target || (source.offset == 0 && src_bytes == dst_bytes);
-  };
-  if (in.dst.offset == 0 && can_defer(in, loop, dst_bytes) && is_apart(in.src0) &&
-      is_apart(in.src1)) {
-    return defer(core, in, loop, dst_bytes);
-  }
+  const Buffer& target = *in.dst.buffer;
   std::uint8_t* dst = target.storage + in.dst.offset;
-  const std::uint8_t* src0 = in.src0.buffer->read_base + in.src0.offset;
-  const std::uint8_t* src1 = in.src1.buffer->read_base + in.src1.offset;
-  if (in.dst.offset + dst_bytes > target.writable || clashes(dst, dst_bytes, src0, src_bytes) ||
-      clashes(dst, dst_bytes, src1, src_bytes)) {
+  // An instruction that has no source names dst in its place.
+  const auto is_ready = [&](const Local& source) {
+    return loop.sources == 0 ||
+           (source.offset + src_bytes <= source.buffer->readable &&
+            !clashes(dst, dst_bytes, source.buffer->storage + source.offset, src_bytes));
+  };
+  if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0 || !is_ready(in.src0) ||
+      !is_ready(in.src1)) {
     return run_lanewise(in);
   }
-  core.memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
+  const auto place_of = [&](const Local& source) {
+    return loop.sources == 0 ? dst : source.buffer->read_base + source.offset;
+  };
+  const Chain::Step step{&loop, dst, place_of(in.src0), place_of(in.src1), in.scalar};
+  if (in.dst.offset + dst_bytes > target.writable) {
+    if (loop.reads_dst || loop.dst_bits < 8 || target.memory != Memory::UB || dst_bytes == 0 ||
+        target.address % kBlockBytes != 0 || !is_in_buffer(in.dst, dst_bytes)) {
+      return run_lanewise(in);
+    }
+    core.memory.claim(in.dst, dst_bytes);
+  }
+  if (in.count >= Chain::kLeastLanes && loop.dst_bits >= 8)
+    return core.memory.append(step, in.count);
+  core.memory.run_chain();
+  core.memory.lookahead.run(loop, dst, step.src0, step.src1, in.count, in.scalar);
 }
 
-// Slices of operands of one width, with nothing to defer.
+// Slices of operands of one width.
 [[gnu::noinline]] void execute_sliced(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
   const std::uint64_t bytes = in.count * loop.lane_bytes;
   if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0 ||
-      in.dst.offset + bytes > in.dst.buffer->writable ||
-      (in.dst.offset == 0 && in.dst.buffer->may_defer)) {
+      in.dst.offset + bytes > in.dst.buffer->writable) {
     return execute_dense(core, in, loop);
   }
   std::uint8_t* dst = in.dst.buffer->storage + in.dst.offset;
@@ -80,15 +74,15 @@ void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint
 // or are apart. Anything else, faults included, goes on to the longer ones.
 [[gnu::always_inline]] inline void execute_consecutive(Core& core, const Lanewise& in,
                                                        const simd::LaneLoop& loop) {
+  if (in.count >= Chain::kLeastLanes || !core.memory.chain.is_empty())
+    return execute_dense(core, in, loop);
   if ((in.dst.offset | in.src0.offset | in.src1.offset) != 0) return execute_sliced(core, in, loop);
   const std::uint64_t bytes = in.count * loop.lane_bytes;
   if (bytes > in.src0.buffer->readable || bytes > in.src1.buffer->readable) [[unlikely]]
     return execute_dense(core, in, loop);
   const Buffer& target = *in.dst.buffer;
-  if (bytes > target.plainly_writable) [[unlikely]] {
-    return can_defer(in, loop, bytes) ? defer(core, in, loop, bytes)
-                                      : execute_sliced(core, in, loop);
-  }
+  if (bytes > target.plainly_writable) [[unlikely]]
+    return execute_sliced(core, in, loop);
   core.memory.lookahead.run(loop, target.storage, in.src0.buffer->read_base,
                             in.src1.buffer->read_base, in.count, in.scalar);
 }
@@ -107,13 +101,6 @@ void defer(Core& core, const Lanewise& in, const simd::LaneLoop& loop, std::uint
   execute_consecutive(core, counted, loop);
 }
 
-void execute(Core& core, const Instruction& instruction);
-
-[[gnu::noinline]] void execute_after_deferred(Core& core, const Lanewise& in) {
-  core.memory.run_deferred();
-  execute(core, in);
-}
-
 constexpr auto kFirstLanes = [] {
   std::array<LaneMask, 129> masks{};
   for (std::size_t count = 0; count < masks.size(); ++count) masks[count] = first_lanes(count);
@@ -125,8 +112,6 @@ void execute(Core& core, const Instruction& instruction) {
   const simd::LaneLoop* loop = core.direct_loops[in.key.index];
   if (loop == nullptr) [[unlikely]]
     return run_lanewise(in);
-  if (core.memory.deferred.loop != nullptr) [[unlikely]]
-    return execute_after_deferred(core, in);
   if (in.repeats == nullptr) [[likely]] {
     core.registers.mask = ~LaneMask{0};
     core.registers.counter_mode = false;

@@ -4,7 +4,7 @@
 #include "ascendc_api/shape_info.h"
 #include "hostcore/detail/buffers.h"
 #include "hostcore/detail/print.h"
-#include "hostcore/detail/scalar.h"
+#include "hostcore/detail/scalar_access.h"
 #include "hostcore/detail/tensor_address.h"
 
 namespace AscendC {
@@ -72,8 +72,7 @@ class LocalTensor {
   }
 
   T GetValue(uint32_t index, HOSTCORE_SITE) const {
-    std::remove_const_t<T> value;
-    access(hc::ScalarOp::Load, index, &value, site);
+    const auto value = hc::load_scalar<std::remove_const_t<T>>(element(index), site);
     if constexpr (kPacked) return T(value.nibble >> (index % 2 * 4));
     return value;
   }
@@ -86,7 +85,7 @@ class LocalTensor {
       value.nibble = static_cast<uint8_t>(index % 2 == 0 ? other << 4 | value.nibble
                                                          : value.nibble << 4 | other);
     }
-    access(hc::ScalarOp::Store, index, &value, site);
+    hc::store_scalar(element(index), value, site);
   }
 
   T& operator()(hc::Sited<uint32_t> index) const {
@@ -170,9 +169,13 @@ class LocalTensor {
     return static_cast<uint32_t>(hc::tensor_bytes<T>(elements));
   }
 
+  hc::Local element(uint32_t index) const {
+    return {address_.place.buffer, address_.place.offset + step(index)};
+  }
+
   void access(hc::ScalarOp op, uint32_t index, void* value, hc::Site site) const {
     hc::issue(hc::LocalScalar{{&hc::local_scalar_unit, site},
-                              {address_.place.buffer, address_.place.offset + step(index)},
+                              element(index),
                               op,
                               hostcore::dtype_of<T>,
                               sizeof(T),
@@ -199,8 +202,7 @@ class GlobalTensor {
   }
 
   T GetValue(uint64_t index, HOSTCORE_SITE) const {
-    std::remove_const_t<T> value;
-    access(hc::ScalarOp::Load, index, &value, site);
+    const auto value = hc::load_scalar<std::remove_const_t<T>>((*this)[index].place(), site);
     if constexpr (hostcore::dtype_of<T> == hostcore::DType::Int4)
       return T(value.nibble >> (index % 2 * 4));
     return value;
@@ -209,7 +211,7 @@ class GlobalTensor {
   void SetValue(uint64_t index, T value, HOSTCORE_SITE) const {
     static_assert(hostcore::dtype_of<T> != hostcore::DType::Int4,
                   "hostcore has no SetValue for int4b_t in GM");
-    access(hc::ScalarOp::Store, index, &value, site);
+    hc::store_scalar((*this)[index].place(), value, site);
   }
 
   __gm__ T& operator()(hc::Sited<uint64_t> index) const {

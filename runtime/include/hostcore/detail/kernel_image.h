@@ -16,7 +16,7 @@
 // The toolchain writes these tables as rows of 64-bit words.
 namespace hostcore::detail {
 
-inline constexpr uint64_t kImageVersion = 1;
+inline constexpr uint64_t kImageVersion = 2;
 
 // What a kernel says about its type. The build finds the marks that each entry's code refers to.
 struct TypeMark {
@@ -34,10 +34,18 @@ struct ImageVariable {
 
 using AnyFunction = void (*)();
 
+// What the default mode may do for speed. Each includes those before it.
+enum class Shortcuts : uint64_t {
+  None,    // a debugger may look at UB at any moment
+  Chains,  // of element-wise instructions: machine/chain.h
+  Views,   // of GM, since the entry stores there only through API calls: machine/view_gate.h
+};
+
 // One pass's version of an entry. Each instance of a template has its own.
 struct ImageEntry {
   const void* door;  // a static variable in it, by which it is known
   AnyFunction function;
+  Shortcuts shortcuts;
   AnyFunction for_vector_core;  // null if that side has no code
   AnyFunction for_cube_core;
   uint64_t declared_type;  // KernelTypes

@@ -1,0 +1,215 @@
+#include <numeric>
+#include <random>
+
+#include "hostcore/detail/kernel_image.h"
+#include "support/kernel_test.h"
+
+// Chains, views and GetValue's plain moves must change no result.
+namespace hostcore::testing {
+namespace {
+
+using namespace AscendC;
+
+// Begins as an entry does that the toolchain has proved to store to GM only through API calls.
+void enter_confined() {
+  static const char door = 0;
+  static const detail::ImageEntry entry{.door = &door,
+                                        .function = enter_confined,
+                                        .shortcuts = detail::Shortcuts::Views,
+                                        .for_vector_core = enter_confined};
+  detail::enter_kernel({detail::kImageVersion, 0, 1, &entry, 1}, &door);
+}
+
+constexpr std::uint32_t kLength = 8192;
+
+std::vector<float> ramp(std::size_t count, float first) {
+  std::vector<float> values(count);
+  std::iota(values.begin(), values.end(), first);
+  return values;
+}
+
+// Does each step twice: with the API, and element by element on vectors of its own.
+class MirroredProgram {
+ public:
+  explicit MirroredProgram(unsigned seed) : random_(seed) {}
+
+  void run() {
+    enter_confined();
+    TPipe pipe;
+    for (auto& buffer : buffers_) buffer = make_local<float>(pipe, kLength);
+    for (int i = 0; i < 40; ++i) {
+      constexpr std::uint32_t kCounts[] = {512, 2048, 3000, 4096};
+      if (pick(5) == 0) count_ = kCounts[pick(4)];
+      step();
+    }
+    for (std::uint32_t i = 0; i < kBuffers; ++i)
+      DataCopy(dump_.tensor()[i * kLength], buffers_[i], kLength);
+  }
+
+  bool agrees() const {
+    for (std::uint32_t i = 0; i < kBuffers; ++i) {
+      if (!std::equal(ub_[i].begin(), ub_[i].end(), &dump_[i * kLength])) return false;
+    }
+    return gm_[0].values() == memory_[0] && gm_[1].values() == memory_[1];
+  }
+
+ private:
+  static constexpr std::uint32_t kBuffers = 3;
+
+  std::uint32_t pick(std::uint32_t choices) { return random_() % choices; }
+  std::uint32_t offset() { return pick(2) == 0 ? 0 : pick(2) == 0 ? 4096 : 8 * pick(512); }
+
+  void step() {
+    const std::uint32_t to = pick(kBuffers), from = pick(kBuffers);
+    const std::uint32_t dst_at = offset();
+    // Within one instruction, operands coincide or lie apart.
+    const std::uint32_t src_at = from == to ? dst_at : offset();
+    const std::uint32_t gm_at = pick(2) == 0 ? 0 : pick(4096), index = pick(count_);
+    const LocalTensor<float> dst = buffers_[to][dst_at], src = buffers_[from][src_at];
+    float* out = &ub_[to][dst_at];
+    const float* in = &ub_[from][src_at];
+    const auto count = static_cast<std::int32_t>(count_);
+    // The first array is mostly read, and the second mostly written.
+    const std::uint32_t rare = pick(12) == 0 ? 1 : 0;
+    switch (pick(10)) {
+      case 0:
+      case 1:
+        DataCopy(dst, gm_[rare].tensor()[gm_at], count_);
+        std::copy_n(&memory_[rare][gm_at], count_, out);
+        return;
+      case 2:
+        Add(dst, dst, src, count);
+        std::transform(in, in + count_, out, out, std::plus());
+        return;
+      case 3:
+        Axpy(dst, src, -1.0F, count);
+        std::transform(out, out + count_, in, out, std::minus());
+        return;
+      case 4:
+        Duplicate(dst, static_cast<float>(index), count);
+        std::fill_n(out, count_, static_cast<float>(index));
+        return;
+      case 5:
+        for (std::uint32_t i = index; i < std::min(index + 3, count_); ++i) {
+          dst.SetValue(i, src.GetValue(i) + gm_[1].tensor().GetValue(i));
+          out[i] = in[i] + memory_[1][i];
+          gm_[1 - rare].tensor().SetValue(gm_at + i, dst.GetValue(i));
+          memory_[1 - rare][gm_at + i] = out[i];
+        }
+        return;
+      default:
+        Adds(dst, src, 0.5F, count);
+        std::transform(in, in + count_, out, [](float x) { return x + 0.5F; });
+    }
+    if (pick(2) == 0) return;
+    DataCopy(gm_[1 - rare].tensor()[gm_at], dst, count_);
+    std::copy_n(out, count_, &memory_[1 - rare][gm_at]);
+  }
+
+  std::mt19937 random_;
+  std::uint32_t count_ = 4096;
+  std::vector<float> memory_[2] = {ramp(kLength, 1), ramp(kLength, -9000)};
+  std::vector<std::vector<float>> ub_{kBuffers, std::vector<float>(kLength)};
+  const GmArray<float> gm_[2] = {GmArray(memory_[0]), GmArray(memory_[1])};
+  const GmArray<float> dump_{std::size_t{kBuffers} * kLength};
+  LocalTensor<float> buffers_[kBuffers];
+};
+
+void expect_programs_right(unsigned first_seed, unsigned seeds) {
+  for (unsigned seed = first_seed; seed < first_seed + seeds; ++seed) {
+    for (const Mode mode : {Mode::Exact, Mode::Fast}) {
+      MirroredProgram program(seed);
+      ASSERT_TRUE(succeeded(run_kernel([&] { program.run(); }, {.mode = mode}))) << seed;
+      ASSERT_TRUE(program.agrees()) << "seed " << seed;
+    }
+  }
+}
+
+TEST(Shortcuts, LongInstructionsGiveWhatOneElementAfterAnotherGives) {
+  expect_programs_right(0, 100);
+}
+TEST(SlowShortcuts, LongInstructionsGiveWhatOneElementAfterAnotherGives) {
+  expect_programs_right(1000, 1500);
+}
+
+TEST(Shortcuts, AWideningCastMayOverwriteWhatAnEarlierStepReads) {
+  const GmArray<float> x(ramp(4096, -2000)), y(4096);
+  ASSERT_TRUE(succeeded(run_kernel([&] {
+    TPipe pipe;
+    const auto wide = make_local<float>(pipe, 4096);
+    const auto narrow = make_local<half>(pipe, 4096);
+    DataCopy(wide, x.tensor(), 4096);
+    Cast(narrow, wide, RoundMode::CAST_RINT, 4096);
+    Adds(wide.ReinterpretCast<half>(), narrow, half(0), 4096);
+    Adds(narrow, wide.ReinterpretCast<half>(), half(-50), 4096);
+    Cast(wide, narrow, RoundMode::CAST_NONE, 4096);
+    DataCopy(y.tensor(), wide, 4096);
+  })));
+  for (std::size_t i = 0; i < 4096; ++i) ASSERT_EQ(y[i], float{half(float{half(x[i])} - 50)}) << i;
+}
+
+TEST(Shortcuts, AViewSurvivesACoreThatIsSignalledByALargeStore) {
+  for (const std::uint32_t threads : {1U, 2U}) {
+    const GmArray<float> x(ramp(1024, 1)), y(1024);
+    const GmArray<float> flags(std::vector<float>(2048));
+    const auto kernel = [&] {
+      enter_confined();
+      TPipe pipe;
+      const auto tile = make_local<float>(pipe, 1024), ones = make_local<float>(pipe, 1024);
+      const std::int64_t core = GetBlockIdx();
+      const auto await_other = [&] {
+        while (flags.tensor().GetValue(1024 * (1 - core) + 1023) == 0) {
+        }
+      };
+      Duplicate(ones, 1.0F, 1024);
+      if (core == 0) {
+        DataCopy(tile, x.tensor(), 1024);
+      } else {
+        await_other();
+        DataCopy(x.tensor(), ones, 1024);
+      }
+      DataCopy(flags.tensor()[1024 * core], ones, 1024);
+      if (core != 0) return;
+      await_other();
+      DataCopy(y.tensor(), tile, 1024);
+    };
+    ASSERT_TRUE(succeeded(run_kernel(kernel, {.threads = threads}, 2)));
+    EXPECT_EQ(y.values(), ramp(1024, 1));
+  }
+}
+
+TEST(Shortcuts, AViewSurvivesAStoreThroughAnOverlappingBuffer) {
+  std::vector<float> memory = ramp(3072, 1);
+  const GmBuffer buffers[] = {{memory.data(), 8192}, {memory.data() + 1024, 8192}};
+  float seen = 0;
+  ASSERT_TRUE(succeeded(launch({.buffers = buffers}, [&] {
+    enter_confined();
+    TPipe pipe;
+    const auto tile = make_local<float>(pipe, 2048);
+    GlobalTensor<float> first, second;
+    first.SetGlobalBuffer(memory.data());
+    second.SetGlobalBuffer(memory.data() + 2048);
+    DataCopy(tile, first, 2048);
+    second[-1024].SetValue(0, -1);
+    seen = tile.GetValue(1024);
+  })));
+  EXPECT_EQ(seen, 1025);
+}
+
+TEST(Shortcuts, ALoopOfScalarsStillStopsAtTheEndOfItsArray) {
+  std::vector<float> memory(400);
+  const GmBuffer buffers[] = {{memory.data(), 100 * sizeof(float), "y"}};
+  for (const bool stores : {false, true}) {
+    std::uint32_t done = 0;
+    const auto kernel = [&] {
+      GlobalTensor<float> y;
+      y.SetGlobalBuffer(memory.data());
+      for (; done < 400; ++done) stores ? y.SetValue(done, 1) : static_cast<void>(y.GetValue(done));
+    };
+    EXPECT_TRUE(faulted(launch({.buffers = buffers}, kernel), FaultId::GmBounds, "end of y"));
+    EXPECT_EQ(done, 100U);
+  }
+}
+
+}  // namespace
+}  // namespace hostcore::testing
