@@ -1,10 +1,12 @@
-"""Times a user's model kernels in the default mode, beside the faster of PyTorch's two forms."""
+"""Times model kernels in the default mode, beside the faster of PyTorch's two forms."""
 
 import argparse
+import ctypes
 import os
 import statistics
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -12,70 +14,129 @@ from pathlib import Path
 os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 import torch
-from torch.nn import functional
+from contests import CONTESTS, MATMUL_TYPES, Contest
 
-import hostcore
+Call = Callable[[], object]
 
-ROWS, COLUMNS, CORES = 1024, 4096, 48
-DTYPES = {"float": torch.float32, "half": torch.float16, "bfloat16_t": torch.bfloat16}
-
-
-def rotary(x: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
-    low, high = x.chunk(2, dim=1)
-    return x * weights[0] + torch.cat([-high, low], dim=1) * weights[1]
+THREADS = (1, len(os.sched_getaffinity(0)))
+ROUNDS = 21
+# A peer that is this many times slower sits out after the third round.
+HOPELESS = 10
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
-# In the order of the kernel file's Work.
-PEERS: dict[str, Callable[[torch.Tensor, torch.Tensor], torch.Tensor]] = {
-    "Row sum": lambda x, _: x.sum(1),
-    "Row maximum": lambda x, _: x.amax(1),
-    "Softmax": lambda x, _: x.softmax(1),
-    "SiLU": lambda x, _: functional.silu(x),
-    "GELU": lambda x, _: functional.gelu(x, approximate="tanh"),
-    "RMS norm": lambda x, weights: functional.rms_norm(x, (COLUMNS,), weights[0], 1e-5),
-    "Layer norm": lambda x, weights: functional.layer_norm(x, (COLUMNS,), weights[0], weights[1]),
-    "Rotary embedding": rotary,
-    "Running maximum, by GetValue": lambda x, _: x.cummax(1).values,
-}
+@dataclass
+class Speeds:
+    """Ours over the faster peer's, and over the plain loop's."""
+
+    of_peer: float
+    of_limit: float | None
+
+    def __str__(self) -> str:
+        peer = f"{self.of_peer:.2f}" if self.of_peer < 10 else f"{self.of_peer:.0f}"
+        return peer if self.of_limit is None else f"{peer} ({self.of_limit:.2f})"
 
 
-def seconds_for(work: Callable[[], object]) -> float:
+def keep_freed_memory() -> None:
+    """PyTorch allocates its results, and should not pay for fresh pages when hostcore does not."""
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(M_MMAP_MAX, 0)
+    mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def seconds_for(work: Call) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
 
 
-def speed(kernel: hostcore.Kernel, name: str, dtype: torch.dtype, eager_only: bool) -> str:
-    """Ours over the faster peer's, on one thread and on all."""
-    x, weights = torch.randn(ROWS, COLUMNS).to(dtype), torch.randn(2, COLUMNS).to(dtype)
-    expected = PEERS[name](x.float(), weights.float())
-    y = torch.zeros_like(expected, dtype=dtype)
-    arguments = (x, weights.float(), y, ROWS, COLUMNS, list(PEERS).index(name))
-    speeds = []
-    for threads in (1, len(os.sched_getaffinity(0))):
-        torch.set_num_threads(threads)
-        torch.compiler.reset()
-        peers = [PEERS[name]] if eager_only else [PEERS[name], torch.compile(PEERS[name])]
-        calls = [partial(kernel, *arguments, block_dim=CORES, threads=threads)]
-        calls += [partial(peer, x, weights) for peer in peers]
-        rounds = [[seconds_for(call) for call in calls] for _ in range(24)][3:]
-        ours, *theirs = map(statistics.median, zip(*rounds, strict=True))
-        speeds.append(f"{min(theirs) / ours:.2f}")
-        torch.testing.assert_close(y.float(), expected, rtol=1e-2, atol=1e-3)
-    return " / ".join(speeds)
+def median_seconds(calls: list[Call]) -> list[float]:
+    """They take turns. The first is hostcore's."""
+    for call in calls:
+        call()
+    times: list[list[float]] = [[] for _ in calls]
+    for done in range(ROUNDS):
+        for call, own in zip(calls, times, strict=True):
+            if done < 3 or min(own) < HOPELESS * min(times[0]):
+                own.append(seconds_for(call))
+    return [statistics.median(own) for own in times]
+
+
+def plain_loops(library: ctypes.CDLL, contest: Contest, threads: int) -> list[Call]:
+    if contest.traffic is None:
+        return []
+    pointers = [ctypes.c_void_p(None if t is None else t.data_ptr()) for t in contest.traffic]
+    size = ctypes.c_size_t(contest.traffic[0].nbytes)
+    streams = (False,) if contest.traffic[2] is None else (False, True)
+    return [partial(library.move_bytes, *pointers, size, threads, stream) for stream in streams]
+
+
+def check(contest: Contest) -> None:
+    exact = torch.float64 if contest.result.dtype == torch.int32 else torch.float32
+    theirs = torch.mm if exact == torch.float64 else contest.theirs
+    if isinstance(theirs, partial):
+        theirs = theirs.func
+    expected = theirs(*(tensor.to(exact) for tensor in contest.inputs))
+    torch.testing.assert_close(contest.result.to(exact), expected, rtol=1e-2, atol=2e-3)
+
+
+def measure(library: ctypes.CDLL, contest: Contest, threads: int, compiles: bool) -> Speeds:
+    torch.set_num_threads(threads)
+    torch.compiler.reset()
+    ours = partial(contest.ours, threads=threads)
+    contest.result.zero_()
+    ours()
+    check(contest)
+    forms = [contest.theirs]
+    if compiles and contest.compiles:
+        forms.append(torch.compile(contest.theirs))
+    peers: list[Call] = [partial(form, *contest.inputs) for form in forms]
+    own, *others = median_seconds([ours, *peers, *plain_loops(library, contest, threads)])
+    limits = others[len(peers) :]
+    return Speeds(min(others[: len(peers)]) / own, min(limits) / own if limits else None)
+
+
+def plot(results: dict[str, dict[torch.dtype, list[Speeds]]], path: Path) -> None:
+    import matplotlib.pyplot as plt
+
+    figure, axes = plt.subplots(figsize=(8, 0.27 * len(results) + 1.2), layout="constrained")
+    for dtype in MATMUL_TYPES:
+        rows = {i: row[dtype][-1].of_peer for i, row in enumerate(results.values()) if dtype in row}
+        axes.scatter(list(rows.values()), list(rows), label=str(dtype).removeprefix("torch."))
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_xscale("log")
+    axes.set_xticks([0.5, 1, 2, 5, 10, 100], ["0.5", "1", "2", "5", "10", "100"])
+    axes.set_yticks(range(len(results)), [name.replace("`", "") for name in results], fontsize=8)
+    axes.set_ylim(len(results) - 0.5, -0.5)
+    axes.set_xlabel("hostcore's speed over PyTorch's, on all threads")
+    axes.grid(alpha=0.25)
+    figure.legend(loc="outside upper right", ncols=4)
+    figure.savefig(path, dpi=90)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dtypes", nargs="+", choices=DTYPES, default=list(DTYPES))
+    parser.add_argument("--build", type=Path, default=Path("build/release"))
+    parser.add_argument("--only", nargs="+", default=[""], help="the rows that start like these")
     parser.add_argument("--eager-only", action="store_true", help="torch.compile takes minutes")
+    parser.add_argument("--plot", type=Path, help="a picture to draw")
     options = parser.parse_args()
-    source = Path(__file__).with_name("row_kernels.cpp")
-    kernels = {name: hostcore.load(source, f"row_kernel<{name}>") for name in options.dtypes}
-    print(f"| Kernel | {' | '.join(kernels)} |\n|---|{'---|' * len(kernels)}")
-    for name in PEERS:
-        cells = [speed(k, name, DTYPES[dtype], options.eager_only) for dtype, k in kernels.items()]
+    library = ctypes.CDLL(str(options.build.resolve() / "lib" / "libbench_limit.so"))
+    keep_freed_memory()
+    print(f"PyTorch {torch.__version__}. Each cell is for 1 thread / {THREADS[1]} threads.\n")
+    print("| Work | float | half | bfloat16 | int8 |\n|---|---|---|---|---|")
+    results: dict[str, dict[torch.dtype, list[Speeds]]] = {}
+    for name, (make, dtypes) in CONTESTS.items():
+        if not name.startswith(tuple(options.only)):
+            continue
+        row = results[name] = {
+            dtype: [measure(library, make(dtype), n, not options.eager_only) for n in THREADS]
+            for dtype in dtypes
+        }
+        cells = (" / ".join(map(str, row.get(dtype, []))) for dtype in MATMUL_TYPES)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    if options.plot is not None:
+        plot(results, options.plot)
 
 
 if __name__ == "__main__":

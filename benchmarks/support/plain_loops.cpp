@@ -55,3 +55,15 @@ void plain_add(hostcore::DType type, const void* x, const void* y, void* z, std:
 void plain_ceil(hostcore::DType type, const void* x, void* y, std::size_t count, bool stream) {
   dispatch(type, x, x, y, count, stream, [](Floats a, Floats) { return xsimd::ceil(a); });
 }
+
+void plain_read(const void* x, std::size_t bytes) {
+  const auto* data = static_cast<const std::uint8_t*>(x);
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, bytes / 128, 512), [=](const auto& part) {
+    Ints seen(0);
+    const std::size_t end = part.end() * 128;
+#pragma GCC unroll 4
+    for (std::size_t i = part.begin() * 128; i < end; i += kVectorBytes)
+      seen = seen | load<std::int32_t>(data + i);
+    [[maybe_unused]] const volatile bool kept = xsimd::any(seen != Ints(0));
+  });
+}

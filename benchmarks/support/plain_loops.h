@@ -14,4 +14,5 @@ __attribute__((visibility("default"))) void plain_add(hostcore::DType type, cons
                                                       bool stream);
 __attribute__((visibility("default"))) void plain_ceil(hostcore::DType type, const void* x, void* y,
                                                        std::size_t count, bool stream);
+__attribute__((visibility("default"))) void plain_read(const void* x, std::size_t bytes);
 }

@@ -1,7 +1,7 @@
 #include "kernel_operator.h"
 
 // The kernels that models use, as an NPU programmer writes them: a row at a time through
-// double-buffered queues, computed in float. versus_torch.py lists them in the order of Work.
+// double-buffered queues, computed in float. contests.py lists them in the order of Work.
 namespace {
 
 using namespace AscendC;
