@@ -46,9 +46,8 @@ class Compilation {
         compile_needed_passes();
       } while (finds_thread_locals());
       const bool lacks_side = source_.cube_error || objects_.size() != outcomes_.size();
-      link_image(
-          {toolchain_, objects_, hints_, lacks_side, private_names, wants_locals(toolchain_.flags)},
-          output);
+      link_image({toolchain_, objects_, hints_, lacks_side, private_names, is_for_debugger()},
+                 output);
     }
     BuildResult result{source_.files, source_.warnings};
     for (const Outcome& outcome : outcomes_) {
@@ -64,6 +63,7 @@ class Compilation {
     bool is_built = false;
   };
 
+  bool is_for_debugger() const { return std::ranges::count(toolchain_.flags, "-O0") != 0; }
   fs::path object_of(std::size_t index) const { return scratch_ / fmt::format("{}.o", index); }
 
   void compile_pass(std::size_t index, const std::string& stage, const fs::path& output) {
@@ -118,7 +118,7 @@ class Compilation {
     if (code.empty() || stage == "-fsyntax-only") return;
     // From clang 19, variables are described in a form that the probed copy cannot repeat, so a
     // build for the debugger does without it.
-    if (probes && !(holds(code, "#dbg_") && std::ranges::count(toolchain_.flags, "-O0") != 0)) {
+    if (probes && !(holds(code, "#dbg_") && is_for_debugger())) {
       const fs::path probed = stem.string() + ".probed.ll";
       write_build_file(probed, add_probed_variant(code, pass.tokens.files()));
       try {

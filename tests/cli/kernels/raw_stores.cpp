@@ -28,7 +28,7 @@ __aicore__ inline void Overwrite(GM_ADDR x, const GlobalTensor<float>& tensor) {
   if constexpr (kWay == 7) *(GetBlockIdx() == 0 ? floats + 1 : &local) = 0;
   if constexpr (kWay == 8) [&] { floats[1] = 0; }();
   if constexpr (kWay == 9) __builtin_memcpy(floats + 1, &local, sizeof(local));
-  if constexpr (kWay == 10) WriteGmByPassDCache(reinterpret_cast<__gm__ int32_t*>(x) + 1, 0);
+  if constexpr (kWay == 10) __atomic_store_n(reinterpret_cast<__gm__ int32_t*>(x) + 1, 0, 0);
   if constexpr (kWay == 11) {
     float* walker = &local;
     for (int i = 0; i < 2; ++i, walker = floats + i) *walker = 0;
