@@ -108,6 +108,14 @@ def test_an_operator_of_another_chip_is_not_run_as_this_ones(mark, tmp_path):
     assert "--chip Ascend950" in result.stderr
 
 
+def test_host_code_is_given_half_unless_it_has_its_own(mark, tmp_path):
+    kernel = KERNEL % ("", "if (TILING_KEY_IS(2)) y[0] = 2; else if (TILING_KEY_IS(4)) y[0] = 4;")
+    for own, size in (("", 2), ("using half = float;", 4)):
+        host = HOST % f"{own} constexpr int kKey = sizeof(half);"
+        put(tmp_path, {"op/op_host/mark.cpp": host, "op/op_kernel/mark.cpp": kernel})
+        assert mark("op")[1] == size
+
+
 def test_a_project_is_a_device_build_unless_it_is_lenient(mark, tmp_path):
     body = "uint32_t n = 7; AscendC::DataCopyParams rows{n, 1, 0, 0}; y[0] = rows.blockCount;"
     put(tmp_path, {"op/op_host/mark.cpp": PLAIN_HOST, "op/op_kernel/mark.cpp": KERNEL % ("", body)})

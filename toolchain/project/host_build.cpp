@@ -76,12 +76,21 @@ std::string plain_graph_failed(const SourceSet& sources) {
   return "";
 }
 
+// In the words of g++, whose quotes depend on the locale, and of clang.
+bool lacks_half(const std::string& output) {
+  const char* const phrases[] = {"‘half’ was not",  "'half' was not",    "‘half’ does not",
+                                 "'half' does not", "identifier 'half'", "type name 'half'"};
+  return std::ranges::any_of(phrases, [&](const char* phrase) { return holds(output, phrase); });
+}
+
 // Optimised code runs on past the end of a function that lacks its return statement. Projects have
 // such functions and get away with it, so their files stay unoptimised.
-void compile_host_file(const Words& command) {
+void compile_host_file(const Words& command, bool has_half = false) {
   try {
     run_build_step("compiling", command + Words{"-Werror=return-type"});
   } catch (const CompileError& error) {
+    if (!has_half && lacks_half(error.output))
+      return compile_host_file(command + Words{"-include", "hostcore/project/host_half.h"}, true);
     if (!holds(error.output, "return-type]")) throw;
     run_build_step("compiling", command + Words{"-O0"});
   }
