@@ -52,7 +52,7 @@ class Search {
       evaluations_.push_back(must_stop() ? Evaluation{candidate, Status::NotRun, stopped_}
                                          : evaluator_.evaluate(candidate));
       // Ctrl-C also stops a project's kernel or compiler, which is not the candidate's fault.
-      if (evaluations_.back().status >= Status::DoesNotFit && is_interrupted()) {
+      if (evaluations_.back().status >= Status::Fault && is_interrupted()) {
         stopped_ = "interrupted";
         evaluations_.back() = {candidate, Status::NotRun, stopped_};
       }

@@ -133,6 +133,7 @@ def test_ctrl_c_keeps_the_results(hostcore, tmp_path):
         result = json.loads(process.communicate(timeout=60)[0])
     assert process.returncode == 130
     assert result["stopped"] == "interrupted"
+    assert "fault" not in {each["status"] for each in result["candidates"]}
     assert result["candidates"][-1]["status"] == "not-run"
     assert json.loads((tmp_path / "best.json").read_text())["version"] == 1
 
