@@ -5,6 +5,9 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS ${sources})
+# nanobind optimises for size, but these are much of a small call's time.
+set_source_files_properties(native/arrays.cpp native/torch_call.cpp native/torch_state.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 target_link_libraries(_native PRIVATE hostcore_analysis)
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
 if(SKBUILD)

@@ -37,9 +37,37 @@ def _torch_for(value: object) -> Any:
     return torch if torch is not None and isinstance(value, torch.Tensor) else None
 
 
-def is_plain_tensor(value: object) -> bool:
-    torch = _torch_for(value)
-    return torch is not None and type(value) is torch.Tensor
+def plain_tensor_classes() -> tuple[type, type] | None:
+    torch = sys.modules.get("torch")
+    return None if torch is None else (torch.Tensor, torch.nn.Parameter)
+
+
+def torch_questions() -> tuple[Any, ...]:
+    """For the extension: whether anything records a graph, whether anything else would see an
+    operator's call, and what tells of derivatives."""
+    torch = sys.modules["torch"]
+    state = torch._C
+    return (
+        (
+            state._is_tracing,
+            state._len_torch_dispatch_stack,
+            state._are_functorch_transforms_active,
+        ),
+        (state._is_torch_function_mode_enabled, state._autograd._profiler_enabled),
+        state._is_any_autocast_enabled,
+        torch.is_grad_enabled,
+        vars(torch.autograd.forward_ad),
+    )
+
+
+def refuse_tangents(values: Sequence[Any]) -> None:
+    """PyTorch takes the forward derivative of a custom operator for zero, without a word."""
+    torch = sys.modules["torch"]
+    if torch.autograd.forward_ad._current_level < 0:
+        return
+    for value in torch.utils._pytree.tree_leaves(values):
+        if _torch_for(value) and torch.autograd.forward_ad.unpack_dual(value).tangent is not None:
+            raise RuntimeError("an Ascend C operator has no forward derivative; detach its inputs")
 
 
 def is_watched(values: Sequence[Any]) -> bool:
@@ -47,16 +75,11 @@ def is_watched(values: Sequence[Any]) -> bool:
     torch = sys.modules.get("torch")
     if torch is None:
         return False
-    if (
-        torch.compiler.is_compiling()
-        or torch._C._is_tracing()
-        or torch._C._len_torch_dispatch_stack()
-    ):
-        return any(isinstance(value, torch.Tensor) for value in values)
-    for value in values:
-        if getattr(value, "requires_grad", False):
-            return bool(torch.is_grad_enabled())
-    return False
+    if not torch.compiler.is_dynamo_compiling():
+        if not _native.may_be_watched(tuple(values)):
+            return False
+        refuse_tangents(values)
+    return any(isinstance(value, torch.Tensor) for value in values)
 
 
 def dtype_name(dtype: object) -> str:

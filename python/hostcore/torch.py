@@ -4,6 +4,7 @@ import json
 import keyword
 import math
 import re
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from ._arrays import Array, dtype_name
 from ._errors import InputError
 from ._operators import OperatorLike, as_operator
 from ._problem import describe
+from ._shortcut import add_shortcut
 from ._signature import Attribute, Signature
 from ._symbolic import fake_outputs
 from ._tracing import refuse_gradients
@@ -21,6 +23,19 @@ from ._tracing import refuse_gradients
 __all__ = ["register"]
 
 _MOST_KEPT_CALLS = 64
+_OPTIONS = {
+    "chip",
+    "mode",
+    "threads",
+    "debug",
+    "defines",
+    "cores",
+    "ub",
+    "tile",
+    "buffers",
+    "tail",
+    "scratch",
+}
 
 
 def _identifier(name: str) -> str:
@@ -28,9 +43,12 @@ def _identifier(name: str) -> str:
     return f"{plain}_" if keyword.iskeyword(plain) else plain
 
 
-def _declare_attribute(attribute: Attribute) -> str:
-    """A default that a schema cannot spell is None there, which means the OpDef's."""
+def _declare_attribute(attribute: Attribute, chosen: Any) -> str:
+    """A default that a schema cannot spell is None there, which means the real one."""
     name, default = _identifier(attribute.name), attribute.default
+    if chosen is not None:
+        # The library checks the chosen value, which may be of any type.
+        return f"{attribute.type}? {name}=None"
     if default is None and not attribute.is_optional:
         return f"{attribute.type} {name}"
     if attribute.type in ("int", "bool", "int[]") and default is not None:
@@ -42,7 +60,7 @@ def _declare_attribute(attribute: Attribute) -> str:
     return f"{attribute.type}? {name}=None"
 
 
-def _schema(signature: Signature, mutates: Sequence[str]) -> str:
+def _schema(signature: Signature, mutates: Sequence[str], defaults: dict[str, Any]) -> str:
     """As in Python, no required positional argument may follow one that has a default."""
     declared = []
     for index, one in enumerate(signature.inputs):
@@ -50,7 +68,8 @@ def _schema(signature: Signature, mutates: Sequence[str]) -> str:
         kind += "[]" if one.is_list else "?" if one.is_optional else ""
         has_default = all(later.is_optional for later in signature.inputs[index:])
         declared.append(f"{kind} {_identifier(one.name)}{'=None' if has_default else ''}")
-    for text in map(_declare_attribute, signature.attributes):
+    for attribute in signature.attributes:
+        text = _declare_attribute(attribute, defaults.get(attribute.name))
         if "=" not in text and "*" not in declared and any("=" in each for each in declared):
             declared.append("*")
         declared.append(text)
@@ -69,16 +88,25 @@ class _Registered:
         mutates: Sequence[str],
         out_dtype: object,
         out_shape: Callable[..., Any] | None,
-        options: dict[str, object],
+        keywords: dict[str, Any],
     ) -> None:
         self._operator = as_operator(op)
         self.signature = self._operator.signature
+        self.defaults, rest = self.signature.take_attributes(keywords)
+        options = dict(rest.pop("options", None) or {})
+        for name in rest.keys() - _OPTIONS:
+            raise InputError(
+                f"{name} is neither an option nor an attribute of {self.signature.name}; "
+                "a tiling field goes in options={...}"
+            )
+        options = rest | options
         self._mutates, self._out_shape, self._options = mutates, out_shape, options
         self._out_dtype = None if out_dtype is None else dtype_name(out_dtype)
         self._input_count = len(self.signature.inputs)
         parameters = [*self.signature.inputs, *self.signature.outputs]
         self._is_simple = out_shape is None and not any(one.is_list for one in parameters)
         self._calls: dict[str, _native.TorchCall] = {}
+        self._latest = threading.local()
 
     def _read(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> tuple[list[Array], Any]:
         """The tensors in order, and the attributes by the OpDef's names."""
@@ -86,7 +114,8 @@ class _Registered:
         names = [one.name for one in self.signature.attributes]
         attrs = dict(zip(names, arguments[self._input_count :], strict=False))
         attrs |= {name: keywords.get(_identifier(name)) for name in names if name not in attrs}
-        return tensors, {name: value for name, value in attrs.items() if value is not None}
+        given = {name: value for name, value in attrs.items() if value is not None}
+        return tensors, self.defaults | given
 
     def _output_shapes(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
         shapes = self._out_shape(*arguments, **keywords) if self._out_shape else []
@@ -125,12 +154,19 @@ class _Registered:
         key = repr((attributes, keywords)) if attributes or keywords else ""
         if self._is_simple:
             call = self._calls.get(key) or self._call_for(key, arguments, keywords)
+            self._latest.call = call
             results = call(arguments[: self._input_count])
             return results[0] if len(results) == 1 else results
         tensors, _ = self._read(arguments, keywords)
         key += repr((len(tensors), self._output_shapes(arguments, keywords)))
         call = self._calls.get(key) or self._call_for(key, arguments, keywords)
         return self._results(call(tuple(tensors)))
+
+    def learn(self, dispatch: Any, /, *arguments: Any, **keywords: Any) -> tuple[Any, Any]:
+        """For the shortcut. Only the dispatcher tells autograd of a store to an input."""
+        self._latest.call = None
+        result = dispatch(*arguments, **keywords)
+        return result, None if self._mutates else self._latest.call
 
     def infer(self, /, *arguments: Any, **keywords: Any) -> Any:
         tensors, attrs = self._read(arguments, keywords)
@@ -145,24 +181,6 @@ class _Registered:
         return self._results(results)
 
 
-def _add_shortcut(definition: Any, name: str, run: Callable[..., Any]) -> None:
-    """PyTorch's wrappers around a Python kernel take longer than a small operator does. A call
-    that has nothing but autograd and the CPU left to pass, and needs no gradient, goes straight."""
-    if not hasattr(torch.library, "get_kernel"):
-        return
-    general = torch.library.get_kernel(name, "AutogradCPU")
-    keys = torch._C.DispatchKey
-    plain = torch._C.DispatchKeySet(keys.AutogradCPU).add(keys.CPU).raw_repr()
-    wants_grad, is_grad_enabled = torch._C._any_requires_grad, torch.is_grad_enabled
-
-    def shortcut(keyset: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        if keyset.raw_repr() == plain and not (wants_grad(*arguments) and is_grad_enabled()):
-            return run(*arguments, **keywords)
-        return general.call_boxed(keyset, *arguments, **keywords)
-
-    definition._lib.impl(name, shortcut, "AutogradCPU", with_keyset=True)
-
-
 def register(
     op: OperatorLike,
     name: str,
@@ -172,7 +190,7 @@ def register(
     mutates: Sequence[str] = (),
     out_dtype: object = None,
     out_shape: Callable[..., Any] | None = None,
-    **options: object,
+    **keywords: Any,
 ) -> Any:
     """Makes torch.ops.NAMESPACE.NAME for "NAMESPACE::NAME", and gives its definition.
 
@@ -180,11 +198,12 @@ def register(
     `backward` and `setup_context` are those of torch.library.register_autograd, which may also be
     called later. `mutates` names the inputs that the kernel stores to. `out_shape` replaces
     InferShape: it takes the call's arguments, and gives the output's shape or a list of them.
+    Any other keyword is an attribute, which it gives a new default, or an option.
     """
     if not re.fullmatch(r"[A-Za-z_]\w*::[A-Za-z_]\w*", name, flags=re.ASCII):
         raise InputError(f"an operator's name has the form namespace::name, unlike {name!r}")
     mutates = [mutates] if isinstance(mutates, str) else list(mutates)
-    registered = _Registered(op, mutates, out_dtype, out_shape, options)
+    registered = _Registered(op, mutates, out_dtype, out_shape, keywords)
     signature = registered.signature
     if unknown := set(mutates) - {one.name for one in signature.inputs}:
         raise InputError(f"{signature.name} has no input {unknown.pop()}")
@@ -194,13 +213,12 @@ def register(
         registered.run,
         mutates_args=[_identifier(each) for each in mutates],
         device_types="cpu",
-        schema=_schema(signature, mutates),
+        schema=_schema(signature, mutates, registered.defaults),
     )
     definition.register_fake(registered.infer)
     if backward is not None:
         definition.register_autograd(backward, setup_context=setup_context)
     elif not mutates:
         refuse_gradients(definition, name)
-    if not mutates:
-        _add_shortcut(definition, name, registered.run)
+    add_shortcut(name, len(signature.inputs), registered.learn)
     return definition

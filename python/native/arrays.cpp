@@ -68,12 +68,17 @@ struct ExchangeApi {
   int (*describe)(void* object, nb::dlpack::dltensor* tensor);
 };
 
-// Null unless the object is exactly a torch.Tensor, since a subclass may hold no data of its own.
+// Null unless the object is exactly a torch.Tensor or a Parameter, since another subclass may hold
+// no data of its own.
 const ExchangeApi* exchange_api_of(nb::handle object) {
   static nb::handle tensor_class;
+  static nb::handle parameter_class;
   static const ExchangeApi* api = nullptr;
-  if (!tensor_class && nb::cast<bool>(helper("is_plain_tensor")(object))) {
-    tensor_class = object.type().inc_ref();
+  if (!tensor_class) {
+    const nb::object classes = helper("plain_tensor_classes")();
+    if (classes.is_none()) return nullptr;
+    parameter_class = nb::object(classes[1]).release();
+    tensor_class = nb::object(classes[0]).release();
     const nb::object capsule = nb::getattr(tensor_class, "__dlpack_c_exchange_api__", nb::none());
     if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0) {
       const auto* found =
@@ -81,7 +86,7 @@ const ExchangeApi* exchange_api_of(nb::handle object) {
       if (found->major_version == 1 && found->describe != nullptr) api = found;
     }
   }
-  return object.type().is(tensor_class) ? api : nullptr;
+  return object.type().is(tensor_class) || object.type().is(parameter_class) ? api : nullptr;
 }
 
 std::optional<DType> type_of(nb::dlpack::dtype given) {
@@ -91,38 +96,66 @@ std::optional<DType> type_of(nb::dlpack::dtype given) {
       {Code::Int, DType::Int8},      {Code::Int, DType::Int16},     {Code::Int, DType::Int32},
       {Code::Int, DType::Int64},     {Code::UInt, DType::UInt8},    {Code::Bool, DType::Bool}};
   for (const auto& [code, type] : kTypes) {
-    if (given == nb::dlpack::dtype{static_cast<std::uint8_t>(code),
-                                   static_cast<std::uint8_t>(bits_of(type)), 1})
+    if (given.code == static_cast<std::uint8_t>(code) && given.bits == bits_of(type) &&
+        given.lanes == 1)
       return type;
   }
   return std::nullopt;
 }
 
 // A tensor that we have just made needs no questions asked.
-std::optional<Tensor> borrow_torch(nb::handle object, Use use, bool is_fresh = false) {
+bool borrow_torch(Tensor& tensor, nb::handle object, Use use, bool is_fresh = false) {
   static const nb::handle is_neg = intern("is_neg"), requires_grad = intern("requires_grad");
   const ExchangeApi* api = exchange_api_of(object);
   nb::dlpack::dltensor given;
   if (api == nullptr || api->describe(object.ptr(), &given) != 0) {
     PyErr_Clear();
-    return std::nullopt;
+    return false;
   }
   const auto type = type_of(given.dtype);
   if (!type || given.device.device_type != nb::device::cpu::value || given.data == nullptr)
-    return std::nullopt;
+    return false;
   std::int64_t dense_stride = 1;
   for (std::int32_t axis = given.ndim; axis-- > 0; dense_stride *= given.shape[axis]) {
-    if (given.shape[axis] != 1 && given.strides[axis] != dense_stride) return std::nullopt;
+    if (given.shape[axis] != 1 && given.strides[axis] != dense_stride) return false;
   }
   if (!is_fresh && (object.attr(is_neg)().ptr() == Py_True ||
                     (use == Use::Write && object.attr(requires_grad).ptr() == Py_True))) {
-    return std::nullopt;
+    return false;
   }
-  return Tensor{.spec = {*type, {given.shape, given.shape + given.ndim}},
-                .data = static_cast<std::uint8_t*>(given.data) + given.byte_offset};
+  tensor.spec.type = *type;
+  tensor.spec.shape.assign(given.shape, given.shape + given.ndim);
+  tensor.data = static_cast<std::uint8_t*>(given.data) + given.byte_offset;
+  return true;
+}
+
+std::optional<Tensor> borrow_torch(nb::handle object, Use use, bool is_fresh = false) {
+  std::optional<Tensor> tensor(std::in_place);
+  if (!borrow_torch(*tensor, object, use, is_fresh)) tensor.reset();
+  return tensor;
+}
+
+// It may be a whole allocation of ours, which has the device's padding.
+void find_padding(Tensor& tensor) {
+  if (reinterpret_cast<std::uintptr_t>(tensor.data) % 4096 != 0) return;
+  const auto allocation = gm_find(tensor.data);
+  if (allocation && allocation->data == tensor.data && allocation->bytes == tensor.spec.bytes())
+    tensor.padding = allocation->padding;
+}
+
+std::optional<Tensor> new_tensor_like(nb::object& out, nb::handle model) {
+  static const nb::handle empty_like = nb::module_::import_("torch").attr("empty_like").inc_ref();
+  return borrow_torch(out = empty_like(model), Use::Write, true);
 }
 
 }  // namespace
+
+bool borrow_plain_tensor(Tensor& tensor, nb::handle object) {
+  if (!borrow_torch(tensor, object, Use::Read)) return false;
+  tensor.padding = 0;
+  find_padding(tensor);
+  return true;
+}
 
 Tensor borrow(nb::handle object, Use use, const char* name) {
   // Its buffer is the data alone, with whatever lies under the mask.
@@ -135,12 +168,7 @@ Tensor borrow(nb::handle object, Use use, const char* name) {
     tensor = borrow_buffer(dense[0]).value();
     tensor->spec.type = tools::parse_dtype(nb::cast<std::string>(dense[1]));
   }
-  if (reinterpret_cast<std::uintptr_t>(tensor->data) % 4096 == 0) {
-    // It may be a whole allocation of ours, which has the device's padding.
-    const auto allocation = gm_find(tensor->data);
-    if (allocation && allocation->data == tensor->data && allocation->bytes == tensor->spec.bytes())
-      tensor->padding = allocation->padding;
-  }
+  find_padding(*tensor);
   if (use == Use::Write && tensor->read_only)
     throw InputError(fmt::format("{} is read-only", name));
   return std::move(*tensor);
@@ -155,8 +183,7 @@ Tensor output_like(nb::object& out, nb::handle input, const tools::TensorSpec& s
     static const nb::handle dtype = intern("dtype"), shape = intern("shape");
     tensor = borrow_buffer(out = array_class(input.attr(shape), input.attr(dtype)));
   } else if (exchange_api_of(input) != nullptr) {
-    static const nb::handle empty_like = nb::module_::import_("torch").attr("empty_like").inc_ref();
-    tensor = borrow_torch(out = empty_like(input), Use::Write, true);
+    tensor = new_tensor_like(out, input);
   }
   return tensor ? std::move(*tensor) : output_for(out = nb::none(), spec, input, false);
 }
@@ -171,16 +198,27 @@ Tensor output_for(nb::object& out, const tools::TensorSpec& spec, nb::handle lik
   return tensor;
 }
 
-Tensor new_torch_output(nb::object& out, const tools::TensorSpec& spec, nb::handle input,
-                        const tools::TensorSpec& input_spec) {
-  // Beyond this, padding saves more in copying than its own mapping costs.
-  constexpr std::uint64_t kMostCopiedBytes = 256 << 10;
-  out = nb::none();
-  if (spec.bytes() > kMostCopiedBytes) return output_for(out, spec, input, true);
-  if (spec != input_spec) out = helper("new_tensor")(spec.shape, name_of(spec.type));
-  Tensor tensor = output_like(out, input, spec);
-  if (spec.bytes() != 0) std::memset(tensor.data, 0, spec.bytes());
-  return tensor;
+// Beyond this, padding saves more in copying than its own mapping costs.
+constexpr std::uint64_t kMostCopiedBytes = 256 << 10;
+// empty_like is the quickest way to a tensor, which matters while a model is this small.
+constexpr std::uint64_t kMostModelBytes = 16 << 10;
+
+TorchOutput::TorchOutput(tools::TensorSpec spec) : spec_(std::move(spec)) {
+  const tools::Shape shape = spec_.bytes() <= kMostModelBytes ? spec_.shape : tools::Shape();
+  model_ = helper("new_tensor")(shape, name_of(spec_.type));
+}
+
+Tensor TorchOutput::make(nb::object& out) const {
+  if (spec_.bytes() > kMostCopiedBytes) return output_for(out = nb::none(), spec_, model_, true);
+  std::optional<Tensor> tensor;
+  if (spec_.bytes() <= kMostModelBytes) {
+    tensor = new_tensor_like(out, model_);
+  } else {
+    out = helper("new_tensor")(spec_.shape, name_of(spec_.type));
+  }
+  if (!tensor) tensor = borrow(out, Use::Write, "out");
+  if (spec_.bytes() != 0) std::memset(tensor->data, 0, spec_.bytes());
+  return std::move(*tensor);
 }
 
 void bind_arrays(nb::module_& module) {

@@ -39,8 +39,7 @@ void fill(std::uint8_t* data, const Operand& operand, const InitialValue& initia
 
 // What the kernel receives for one declared input or output.
 void* argument_for(LaunchBuffers& buffers, const Parameter& parameter,
-                   const std::vector<Operand>& operands,
-                   const std::vector<std::uint8_t*>& addresses) {
+                   const std::vector<Operand>& operands, std::span<std::uint8_t* const> addresses) {
   if (parameter.presence != Presence::Dynamic) return addresses.empty() ? nullptr : addresses[0];
   std::vector<std::uint64_t> words{0};
   for (std::uint64_t i = 0; i < operands.size(); ++i) {
@@ -68,17 +67,20 @@ std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOper
                                           std::span<const Memory> inputs,
                                           std::span<const Memory> outputs) {
   const Definition& definition = op.definition();
-  std::vector<std::size_t> first_memory{0};
+  std::pmr::vector<std::size_t> first_memory(1, 0, buffers.arena());
   for (const auto& declared : call.inputs)
     first_memory.push_back(first_memory.back() + declared.size());
 
-  std::vector<KernelArgument> arguments(call.inputs.size() + call.outputs.size());
+  constexpr std::size_t kMostOtherArguments = 3;
+  std::vector<KernelArgument> arguments;
+  arguments.reserve(call.inputs.size() + call.outputs.size() + kMostOtherArguments);
+  arguments.resize(call.inputs.size() + call.outputs.size());
   const Memory* memory = outputs.data();
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     const Parameter& parameter = definition.outputs[i];
     const std::optional<std::size_t> input = op.overwritten_input(i);
     const bool is_preset = parameter.has_initial_value || tiled.zeroes_outputs;
-    std::vector<std::uint8_t*> addresses;
+    std::pmr::vector<std::uint8_t*> addresses(buffers.arena());
     for (const Operand& operand : call.outputs[i]) {
       const std::size_t k = addresses.size();
       addresses.push_back(buffers.place(*memory++, operand.bytes(), tensor_name(parameter, k),
@@ -101,7 +103,7 @@ std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOper
 
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     if (arguments[i].address != nullptr) continue;
-    std::vector<std::uint8_t*> addresses;
+    std::pmr::vector<std::uint8_t*> addresses(buffers.arena());
     for (const Operand& operand : call.inputs[i]) {
       const Memory& input = inputs[first_memory[i] + addresses.size()];
       addresses.push_back(buffers.place(input, operand.bytes(),

@@ -61,13 +61,14 @@ std::uint8_t* LaunchBuffers::allocate(std::size_t bytes, std::size_t extra_paddi
 
 std::uint8_t* LaunchBuffers::allocate_untouched(std::size_t bytes) { return take(bytes, 32, true); }
 
-void LaunchBuffers::declare(const void* data, std::size_t bytes, std::string name, GmRole role,
+void LaunchBuffers::declare(const void* data, std::size_t bytes, std::string_view name, GmRole role,
                             std::size_t padding) {
   // A caller may pass one tensor twice, or as input and output.
   const auto same = std::ranges::find(declared_, data, &GmBuffer::data);
   if (same == declared_.end()) {
-    declared_.push_back(
-        {data, bytes, names_.emplace_front(std::move(name)).c_str(), role, padding});
+    auto* kept = static_cast<char*>(arena_.allocate(name.size() + 1, 1));
+    kept[name.copy(kept, name.size())] = '\0';
+    declared_.push_back({data, bytes, kept, role, padding});
     return;
   }
   if (same->role != role) same->role = GmRole::InOut;
@@ -75,7 +76,7 @@ void LaunchBuffers::declare(const void* data, std::size_t bytes, std::string nam
 }
 
 // A read-only tensor is always copied, since nothing stops a store through a raw pointer.
-std::uint8_t* LaunchBuffers::place(const Memory& memory, std::size_t bytes, std::string name,
+std::uint8_t* LaunchBuffers::place(const Memory& memory, std::size_t bytes, std::string_view name,
                                    GmRole role) {
   const bool is_output = role == GmRole::Output || role == GmRole::InOut;
   for (const Placed& input : inputs_) {
@@ -93,7 +94,7 @@ std::uint8_t* LaunchBuffers::place(const Memory& memory, std::size_t bytes, std:
       inputs_.push_back({memory.data, data, bytes, role});
   }
   if (is_output) outputs_.push_back({memory.data, data, bytes, role});
-  declare(data, bytes, std::move(name), role, padding);
+  declare(data, bytes, name, role, padding);
   return data;
 }
 

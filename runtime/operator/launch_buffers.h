@@ -1,7 +1,8 @@
 #pragma once
 
-#include <forward_list>
-#include <string>
+#include <memory_resource>
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "operator/kernel_launch.h"
@@ -28,12 +29,15 @@ class LaunchBuffers {
   // For memory that a kernel has no reason to touch. It may hold an earlier launch's data.
   std::uint8_t* allocate_untouched(std::size_t bytes);
 
-  void declare(const void* data, std::size_t bytes, std::string name, GmRole role,
+  void declare(const void* data, std::size_t bytes, std::string_view name, GmRole role,
                std::size_t padding);
   // Declares a tensor, and gives its address for the kernel: its own, or that of a padded copy.
-  std::uint8_t* place(const Memory& memory, std::size_t bytes, std::string name, GmRole role);
+  std::uint8_t* place(const Memory& memory, std::size_t bytes, std::string_view name, GmRole role);
 
-  const std::vector<GmBuffer>& declared() const { return declared_; }
+  std::span<const GmBuffer> declared() const { return declared_; }
+
+  // For the launch's small lists. It lives as long as this does.
+  std::pmr::memory_resource* arena() { return &arena_; }
 
   // Adds a fault to `result` for a read-only tensor that was changed.
   void copy_back(LaunchResult& result, const char* kernel);
@@ -55,11 +59,12 @@ class LaunchBuffers {
   static std::vector<Allocation>& idle_allocations();
   std::uint8_t* take(std::size_t bytes, std::size_t extra_padding, bool is_kept);
 
-  std::vector<GmBuffer> declared_;
-  std::vector<Allocation> owned_;
-  std::forward_list<std::string> names_;
-  std::vector<Placed> inputs_;  // those that are copies, and whose stores count
-  std::vector<Placed> outputs_;
+  std::byte first_bytes_[2048];
+  std::pmr::monotonic_buffer_resource arena_{first_bytes_, sizeof first_bytes_};
+  std::pmr::vector<GmBuffer> declared_{&arena_};
+  std::pmr::vector<Allocation> owned_{&arena_};
+  std::pmr::vector<Placed> inputs_{&arena_};  // those that are copies, and whose stores count
+  std::pmr::vector<Placed> outputs_{&arena_};
 };
 
 }  // namespace hostcore::project

@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 import torch
 from torch._dynamo.testing import CompileCounterWithBackend
+from torch.autograd import forward_ad
 from torch.fx.experimental.proxy_tensor import make_fx
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import hostcore
 
@@ -79,6 +81,59 @@ def test_repeated_calls_of_any_shape_and_attribute_are_right(registered):
     assert_same(registered(large), expected(large))
     signs = [registered(X + 1, alpha=zero)[0].signbit().all() for zero in (0.0, -0.0)]
     assert signs == [False, True]
+
+
+def test_a_repeated_call_is_still_checked_and_seen_by_whatever_watches(registered):
+    class Operators(TorchDispatchMode):
+        def __torch_dispatch__(self, op, types, args, kwargs=None):
+            seen.append(str(op))
+            return op(*args, **(kwargs or {}))
+
+    class Functions(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, op, types, args, kwargs=None):
+            seen.append(str(op))
+            return op(*args, **(kwargs or {}))
+
+    weight = torch.nn.Parameter(X.clone())
+    with torch.no_grad():
+        for x in (X, X, weight, X._neg_view()):
+            assert_same(registered(x, keep=1), expected(x, keep=1))
+    assert registered(weight, keep=1)[0].requires_grad
+    assert registered(X.to("meta"), keep=1)[0].is_meta
+    with pytest.raises(RuntimeError, match="keep"):
+        registered(X, keep="1")
+    for mode in (Operators(), Functions()):
+        seen = []
+        with mode:
+            registered(X, keep=1)
+        assert seen[0].startswith("demo.split")
+    with torch.autograd.profiler.profile() as profile:
+        registered(X, keep=1)
+    assert "demo::split" in [event.name for event in profile.function_events]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_forward_derivative_raises_and_is_not_taken_for_zero(split, registered):
+    for op in (registered, split, lambda x: hostcore.add(x, x)):
+        with forward_ad.dual_level():
+            op(X)
+            with pytest.raises(RuntimeError, match="no forward derivative"):
+                op(forward_ad.make_dual(X, X))
+        with pytest.raises(RuntimeError, match="no forward derivative"):
+            torch.func.jvp(op, (X,), (X,))
+
+
+def test_a_keyword_of_register_is_a_default_or_an_option(split):
+    hostcore.torch.register(split, "demo::doubled", alpha=2, threads=1)
+    assert_same(torch.ops.demo.doubled(X), expected(X, alpha=2))
+    assert_same(torch.ops.demo.doubled(X, alpha=0.1), expected(X))
+    with pytest.raises(hostcore.InputError, match="backwards is neither"):
+        hostcore.torch.register(split, "demo::mistyped", backwards=print)
+
+
+def test_inductor_calls_it(registered):
+    compiled = torch.compile(lambda x: registered(x.T, alpha=2.0), fullgraph=True)
+    assert_same(compiled(X), expected(X.T, alpha=2))
 
 
 def test_opcheck_passes(registered):
