@@ -21,11 +21,12 @@ def main() -> None:
         ("hostcore.add(a, a)", "torch.add(t, t)"),
         ("hostcore.add(t, t)", "torch.add(t, t)"),
         ("torch.ops.bench.scale_add(t, t)", "torch.ops.aten.add(t, t)"),
+        ("torch.ops.bench.scale_add(t, t, 2.0)", "torch.ops.aten.add(t, t, alpha=2.0)"),
         ("torch.ops.bench.scale_add(t, t)", "torch.add(t, t)"),
     ):
         timers = [timeit.Timer(call, globals=names) for call in (ours, theirs)]
         ratios = [timers[0].timeit(2000) / timers[1].timeit(2000) for _ in range(31)]
-        print(f"{ours:<32}{statistics.median(ratios):5.2f} times as long as {theirs}")
+        print(f"{ours:<38}{statistics.median(ratios):5.2f} times as long as {theirs}")
 
 
 if __name__ == "__main__":

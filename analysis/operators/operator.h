@@ -38,6 +38,8 @@ struct Problem {
   bool mutes_logs = false;  // of the tiling function
   // By the tensor's name: "NHWC", or with the shape before it was blocked, "FRACTAL_NZ:32,48".
   std::map<std::string, std::string> formats;
+  // How many of `inputs` each dynamic input takes. Without these, they share equally.
+  std::vector<std::size_t> list_lengths;
 };
 
 // How to cut it up.

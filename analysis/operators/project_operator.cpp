@@ -60,11 +60,24 @@ std::vector<std::size_t> deal(const std::string& op, const std::vector<Parameter
   return counts;
 }
 
+std::vector<std::size_t> deal_inputs(const project::Definition& definition,
+                                     const Problem& problem) {
+  if (problem.list_lengths.empty())
+    return deal(definition.type, definition.inputs, problem.inputs.size(), "inputs");
+  if (problem.list_lengths.size() != count_dynamic(definition.inputs))
+    refuse(definition.type, " does not have ", problem.list_lengths.size(), " dynamic inputs");
+  std::vector<std::size_t> counts;
+  counts.reserve(definition.inputs.size());
+  auto length = problem.list_lengths.begin();
+  for (const Parameter& input : definition.inputs)
+    counts.push_back(input.presence == Presence::Dynamic ? *length++ : 1);
+  return counts;
+}
+
 project::Operands read_inputs(const project::Definition& definition, const Problem& problem) {
   project::Operands inputs;
   std::size_t next = 0;
-  for (const std::size_t count :
-       deal(definition.type, definition.inputs, problem.inputs.size(), "inputs")) {
+  for (const std::size_t count : deal_inputs(definition, problem)) {
     std::vector<Operand>& declared = inputs.emplace_back();
     for (const std::size_t end = next + count; next < end; ++next) {
       if (next >= problem.inputs.size() || !problem.inputs[next]) continue;
@@ -171,6 +184,7 @@ void note_guessed_shapes(ProjectPlan& plan, bool are_accepted) {
 std::vector<project::Memory> memory_of(std::span<const Tensor> tensors,
                                        const project::Operands& operands) {
   std::vector<project::Memory> memory;
+  memory.reserve(tensors.size());
   auto next = tensors.begin();
   for (const std::vector<Operand>& declared : operands) {
     if (declared.empty() && next != tensors.end()) ++next;

@@ -81,11 +81,12 @@ class Operator:
         The keywords are inputs and attributes by name, `out`, `out_dtype`, `out_shape`, and options.
         Where an attribute and an option share a name, `attrs` and `options` tell them apart.
         """
-        flat, rest = self.signature.take_inputs(inputs, keywords)
+        flat, lengths, rest = self.signature.take_inputs(inputs, keywords)
         attrs, rest = self.signature.take_attributes(rest)
         out = rest.pop("out", None)
         outs = [] if out is None else list(out) if isinstance(out, list | tuple) else [out]
         extras = {name: rest.pop(name, None) for name in ("out_dtype", "out_shape")}
+        extras["list_lengths"] = lengths
         options = _with_options(rest)
         if is_watched(flat):
             results = _call_as_torch_operator(

@@ -44,6 +44,7 @@ def describe(
     attrs: Attributes | None = None,
     out_dtype: object = None,
     out_shape: Shapes | None = None,
+    list_lengths: Sequence[int] = (),
 ) -> Problem:
     dtypes = [] if dtype is None else dtype if isinstance(dtype, list | tuple) else [dtype]
     return {
@@ -52,4 +53,5 @@ def describe(
         "attrs": {name: _attribute_text(value) for name, value in (attrs or {}).items()},
         "out_dtype": [] if out_dtype is None else [dtype_name(out_dtype)],
         "out_shapes": _shape_texts(out_shape),
+        "list_lengths": list(list_lengths),
     }

@@ -15,6 +15,7 @@ class Parameter(NamedTuple):
     name: str
     is_optional: bool = False
     is_list: bool = False
+    has_computed_shape: bool = False  # which only the kernel knows
 
 
 class Attribute(NamedTuple):
@@ -54,15 +55,16 @@ class Signature:
 
     def take_inputs(
         self, given: Sequence[Any], keywords: Mapping[str, Any]
-    ) -> tuple[list[Array], dict[str, Any]]:
-        """Every tensor in the OpDef's order, None for an absent one, and the other keywords."""
+    ) -> tuple[list[Array], list[int], dict[str, Any]]:
+        """Every tensor in the OpDef's order, how many of those each list takes, and the other
+        keywords. None stands for an absent tensor, and for an empty list."""
         rest = dict(keywords)
         is_flat = not any(one.name in rest for one in self.inputs) and not any(
             one.is_list and isinstance(value, list | tuple)
             for one, value in zip(self.inputs, given, strict=False)
         )
         if is_flat:
-            return list(given), rest
+            return list(given), [], rest
         if len(given) > len(self.inputs):
             raise InputError(f"{self.name} has {len(self.inputs)} inputs, not {len(given)}")
         flat, lengths = [], []
@@ -71,11 +73,9 @@ class Signature:
                 raise InputError(f"{self.name}'s input {one.name} is given twice")
             value = given[index] if index < len(given) else rest.pop(one.name, None)
             items = list(value) if one.is_list and isinstance(value, list | tuple) else [value]
-            flat += items
-            lengths += [len(items)] if one.is_list else []
-        if any(length != lengths[0] for length in lengths):
-            raise InputError(f"{self.name}'s lists must be equally long, not {lengths}")
-        return flat, rest
+            flat += items or [None]
+            lengths += [max(len(items), 1)] if one.is_list else []
+        return flat, lengths, rest
 
     def take_attributes(self, keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """Those in `attrs` and those given by name, and the other keywords. None is the default."""

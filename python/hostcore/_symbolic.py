@@ -14,6 +14,7 @@ from typing import Any
 import torch
 
 from ._errors import InputError
+from ._signature import Parameter
 
 Spec = tuple[str, list[Any]]
 Infer = Callable[[list[Spec | None]], list[Spec]]
@@ -97,6 +98,17 @@ def _fit(infer: Infer, inputs: list[Spec | None], groups: list[list[Any]]) -> li
 
 def _hint(symbol: Any) -> int:
     return max(int(symbol.node.hint or 64), 2)
+
+
+def with_computed_shapes(outputs: Sequence[Parameter], results: Sequence[Any]) -> list[Any]:
+    """Where the kernel decides a shape, InferShape gives only its rank and a bound."""
+    if not any(one.has_computed_shape for one in outputs):
+        return list(results)
+    unknown = torch.library.get_ctx().new_dynamic_size
+    return [
+        result.new_empty([unknown() for _ in result.shape]) if one.has_computed_shape else result
+        for one, result in zip(outputs, results, strict=True)
+    ]
 
 
 def fake_outputs(infer: Infer, tensors: Sequence[Any]) -> list[Any]:

@@ -18,7 +18,7 @@ from ._arrays import Array, dtype_name
 from ._errors import InputError
 from ._kernel import Kernel
 from ._problem import describe
-from ._symbolic import fake_outputs
+from ._symbolic import fake_outputs, with_computed_shapes
 
 _RECIPE_VERSION = 1
 
@@ -137,8 +137,9 @@ def _run_call(tensors: Sequence[Array], recipe: str) -> list[Array]:
 def _fake_call(tensors: Sequence[Array], recipe: str) -> list[Array]:
     source, number, inputs, settings = _join(tensors, recipe)
     options = settings.pop("options")
-    native, extras = _find(source, number).native, describe(**settings)
-    return fake_outputs(lambda specs: native.infer(specs, extras, options), inputs)
+    operator, extras = _find(source, number), describe(**settings)
+    results = fake_outputs(lambda specs: operator.native.infer(specs, extras, options), inputs)
+    return with_computed_shapes(operator.signature.outputs, results)
 
 
 def _run_launch(tensors: Sequence[Array], recipe: str) -> None:

@@ -14,10 +14,10 @@ from . import _native
 from ._arrays import Array, dtype_name
 from ._errors import InputError
 from ._operators import OperatorLike, as_operator
-from ._problem import describe
+from ._problem import Problem, describe
 from ._shortcut import add_shortcut
 from ._signature import Attribute, Signature
-from ._symbolic import fake_outputs
+from ._symbolic import fake_outputs, with_computed_shapes
 from ._tracing import refuse_gradients
 
 __all__ = ["register"]
@@ -108,14 +108,21 @@ class _Registered:
         self._calls: dict[str, _native.TorchCall] = {}
         self._latest = threading.local()
 
-    def _read(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> tuple[list[Array], Any]:
-        """The tensors in order, and the attributes by the OpDef's names."""
-        tensors, _ = self.signature.take_inputs(arguments[: self._input_count], {})
+    def _tensors(self, arguments: Sequence[Any]) -> tuple[list[Array], list[int]]:
+        """All in order, and the lengths of the lists."""
+        return self.signature.take_inputs(arguments[: self._input_count], {})[:2]
+
+    def _describe(self, arguments: Sequence[Any], keywords: dict[str, Any], shapes: Any) -> Problem:
         names = [one.name for one in self.signature.attributes]
         attrs = dict(zip(names, arguments[self._input_count :], strict=False))
         attrs |= {name: keywords.get(_identifier(name)) for name in names if name not in attrs}
         given = {name: value for name, value in attrs.items() if value is not None}
-        return tensors, self.defaults | given
+        return describe(
+            attrs=self.defaults | given,
+            out_dtype=self._out_dtype,
+            out_shape=shapes or None,
+            list_lengths=self._tensors(arguments)[1],
+        )
 
     def _output_shapes(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
         shapes = self._out_shape(*arguments, **keywords) if self._out_shape else []
@@ -126,16 +133,12 @@ class _Registered:
         marks = [
             one.name in self._mutates
             for one, value in zip(self.signature.inputs, arguments, strict=False)
-            for _ in (value if one.is_list else [value])
+            for _ in (value if one.is_list and value else [value])
         ]
         return [place for place, is_marked in enumerate(marks) if is_marked]
 
     def _call_for(self, key: str, arguments: Any, keywords: Any) -> _native.TorchCall:
-        extras = describe(
-            attrs=self._read(arguments, keywords)[1],
-            out_dtype=self._out_dtype,
-            out_shape=self._output_shapes(arguments, keywords) or None,
-        )
+        extras = self._describe(arguments, keywords, self._output_shapes(arguments, keywords))
         # The dispatcher leaves out absent inputs at the end, which another call may have.
         writable = self._writable([*arguments, *[None] * self._input_count])
         if len(self._calls) == _MOST_KEPT_CALLS:
@@ -157,8 +160,8 @@ class _Registered:
             self._latest.call = call
             results = call(arguments[: self._input_count])
             return results[0] if len(results) == 1 else results
-        tensors, _ = self._read(arguments, keywords)
-        key += repr((len(tensors), self._output_shapes(arguments, keywords)))
+        tensors, lengths = self._tensors(arguments)
+        key += repr((lengths, self._output_shapes(arguments, keywords)))
         call = self._calls.get(key) or self._call_for(key, arguments, keywords)
         return self._results(call(tuple(tensors)))
 
@@ -169,16 +172,16 @@ class _Registered:
         return result, None if self._mutates else self._latest.call
 
     def infer(self, /, *arguments: Any, **keywords: Any) -> Any:
-        tensors, attrs = self._read(arguments, keywords)
+        tensors, _ = self._tensors(arguments)
         shapes = self._output_shapes(arguments, keywords)
         # Where the shapes are given, only the types are wanted.
         placeholders = [[1] * len(shape) for shape in shapes]
-        extras = describe(attrs=attrs, out_dtype=self._out_dtype, out_shape=placeholders or None)
+        extras = self._describe(arguments, keywords, placeholders)
         native = self._operator.native
         results = fake_outputs(lambda specs: native.infer(specs, extras, self._options), tensors)
         for index, result in enumerate(results if shapes else []):
             results[index] = result.new_empty(shapes[min(index, len(shapes) - 1)])
-        return self._results(results)
+        return self._results(with_computed_shapes(self.signature.outputs, results))
 
 
 def register(

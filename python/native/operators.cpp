@@ -148,7 +148,7 @@ nb::tuple parameters_of(const tools::Operator& op) {
   }
   const auto row = [](const project::Parameter& one) {
     return nb::make_tuple(one.name, one.presence == project::Presence::Optional,
-                          one.presence == project::Presence::Dynamic);
+                          one.presence == project::Presence::Dynamic, one.shape_depends_on_compute);
   };
   for (const project::Parameter& input : definition->inputs) inputs.append(row(input));
   for (const project::Parameter& output : definition->outputs) outputs.append(row(output));

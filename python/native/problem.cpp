@@ -22,6 +22,7 @@ tools::Problem with_extras(tools::Problem problem, const nb::dict& given) {
   for (const DType type : parse_each(given, "out_dtype", tools::parse_dtype))
     problem.output_type = type;
   problem.output_shapes = parse_each(given, "out_shapes", tools::parse_shape);
+  problem.list_lengths = nb::cast<std::vector<std::size_t>>(given["list_lengths"]);
   return problem;
 }
 

@@ -55,11 +55,15 @@ class TorchCall {
       outputs[i] = makers[i].make(out);
       PyTuple_SetItem(results.ptr(), static_cast<Py_ssize_t>(i), out.release().ptr());
     }
-    const auto work = [&] { return op_.run(planned->plan, inputs, outputs, options_.run); };
+    const auto work = [&] {
+      return op_.run_and_trim(planned->plan, inputs, outputs, options_.run);
+    };
     const auto start = std::chrono::steady_clock::now();
     const LaunchResult result = planned->was_brief ? released(work) : interruptible(work);
     planned->was_brief = result.ok() && std::chrono::steady_clock::now() - start < kBrief;
     report(result);
+    for (const std::size_t i : planned->plan.computed_shapes)
+      results[i].attr("resize_")(outputs[i].spec.shape);
     return results;
   }
 

@@ -71,7 +71,8 @@ bool may_be_watched(const nb::tuple& values) {
 }
 
 bool may_be_intercepted(const nb::tuple& values) {
-  return may_be_watched(values) || std::ranges::any_of(questions().interceptors, says_yes) ||
+  // The modes come first, since one would also see the questions to the tensors.
+  return std::ranges::any_of(questions().interceptors, says_yes) || may_be_watched(values) ||
          (!has_default_keys() && says_yes(questions().is_autocast_enabled));
 }
 

@@ -131,6 +131,20 @@ def test_a_keyword_of_register_is_a_default_or_an_option(split):
         hostcore.torch.register(split, "demo::mistyped", backwards=print)
 
 
+def test_lists_may_differ_in_length_and_the_kernel_may_decide_a_shape():
+    firsts = hostcore.load(HERE / "firsts")
+    hostcore.torch.register(firsts, "demo::firsts")
+    a, b, c = X[1], X[2], X[3]
+    compiled = torch.compile(
+        lambda xs, ys: torch.ops.demo.firsts(xs, ys), fullgraph=True, backend="aot_eager"
+    )
+    for op in (firsts, torch.ops.demo.firsts):
+        assert op([a], [b, c]).tolist() == [6, -12, -18]
+        assert op([a, b], [c]).tolist() == [6, 12, -18]
+    with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True):
+        assert compiled([a], [b, c]).tolist() == [6, -12, -18]
+
+
 def test_inductor_calls_it(registered):
     compiled = torch.compile(lambda x: registered(x.T, alpha=2.0), fullgraph=True)
     assert_same(compiled(X), expected(X.T, alpha=2))
