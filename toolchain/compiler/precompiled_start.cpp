@@ -52,6 +52,8 @@ std::optional<Parts> split_after_api(std::string_view text) {
       // Generated headers lie in another temporary folder each time.
       const bool is_generated = holds(unwritten, "/generated_tiling.h\"");
       parts.digest.add(is_generated ? line : unwritten);
+      // Clang stores a relative name as an absolute one.
+      if (!holds(open.back().place, "\"/")) parts.digest.add(fs::current_path().native());
       unwritten.clear();
       continue;
     }
