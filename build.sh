@@ -49,8 +49,7 @@ case ${1:-} in
     install_python_packages numpy ml_dtypes nanobind torch matplotlib
     configure OFF ON ON
     cmake --build $build
-    PYTHONPATH=$build/python $venv/bin/python benchmarks/models/versus_torch.py
-    $venv/bin/python benchmarks/report.py --build $build "${@:2}"
+    PYTHONPATH=$build/python $venv/bin/python benchmarks/models/versus_torch.py "${@:2}"
     ;;
   wheel)
     install_dependencies ${2:+build} test

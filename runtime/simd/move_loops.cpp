@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "simd/transpose_block.h"
+
 // Plain loops of fixed length over local arrays, which compilers vectorise even at -O2.
 namespace hostcore::simd::HOSTCORE_ISA {
 namespace {
@@ -86,7 +88,35 @@ void transpose_tile(std::uint8_t* tile) {
 }
 
 template <class T>
-constexpr MoveLoops kLoops{gather<T>, fill_blocks<T>, pick<T>, transpose_tile<T>};
+void transpose_rows(std::uint8_t* const* dst, std::size_t dst_offset,
+                    const std::uint8_t* const* src, std::size_t src_offset) {
+  // Of an 8-bit block, only one half takes part.
+  constexpr std::size_t kRowBytes = sizeof(T) == 1 ? 16 : 32;
+  const auto copy_row = [](std::uint8_t* to, const std::uint8_t* from) {
+    if constexpr (kRowBytes == 32) return Runs(from).store_to(to);
+    std::memcpy(to, from, kRowBytes);
+  };
+  alignas(64) std::uint8_t tile[16 * kRowBytes];
+  alignas(64) std::uint8_t turned[16 * kRowBytes];
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < 16; ++i) copy_row(tile + i * kRowBytes, src[i] + src_offset);
+  const std::uint8_t* result = turned;
+  if constexpr (sizeof(T) == 2) {
+    transpose_fractal(turned, tile);
+  } else if constexpr (sizeof(T) == 4) {
+    transpose_eights(turned, 64, tile);
+    transpose_eights(turned + 32, 64, tile + 256);
+  } else {
+    transpose_tile<T>(tile);
+    result = tile;
+  }
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < 16; ++i) copy_row(dst[i] + dst_offset, result + i * kRowBytes);
+}
+
+template <class T>
+constexpr MoveLoops kLoops{gather<T>, fill_blocks<T>, pick<T>, transpose_tile<T>,
+                           transpose_rows<T>};
 
 }  // namespace
 

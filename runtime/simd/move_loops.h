@@ -19,6 +19,9 @@ struct MoveLoops {
   void (*pick)(std::uint8_t* dst, const std::uint8_t* src, std::size_t count, std::uint32_t step);
   // In place. The tile has 16 rows: of 16 elements, or of 8 if they are 32-bit.
   void (*transpose_tile)(std::uint8_t* tile);
+  // The same from 16 rows anywhere to 16 others. All are read before any is written.
+  void (*transpose_rows)(std::uint8_t* const* dst, std::size_t dst_offset,
+                         const std::uint8_t* const* src, std::size_t src_offset);
 };
 
 struct OffsetSurvey {

@@ -12,6 +12,8 @@ struct Runs {
   Runs(const std::uint8_t* first, const std::uint8_t* second)
       : both(_mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(second),
                                  reinterpret_cast<const __m128i*>(first))) {}
+  explicit Runs(const std::uint8_t* row)
+      : both(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(row))) {}
   explicit Runs(__m256i value) : both(value) {}
   void store_to(std::uint8_t* to) const {
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), both);
@@ -40,6 +42,7 @@ struct Runs {
   Runs() = default;
   Runs(const std::uint8_t* first, const std::uint8_t* second)
       : runs{load<std::int32_t>(first), load<std::int32_t>(second)} {}
+  explicit Runs(const std::uint8_t* row) : Runs(row, row + 16) {}
   void store_to(std::uint8_t* to) const {
     store(to, runs[0]);
     store(to + 16, runs[1]);

@@ -121,7 +121,7 @@ void fill(std::uint8_t* row, std::uint64_t from, std::uint64_t to, std::uint64_t
 
 // The host's own prefetcher follows no stride that is as long as a page.
 [[gnu::always_inline]] inline void prefetch_burst(const GmSpan& gm, std::uint64_t burst) {
-  constexpr std::uint64_t kBytesAhead = 2048;
+  constexpr std::uint64_t kBytesAhead = 4096;
   if (gm.bytes > kBytesAhead) return;
   burst += kBytesAhead / std::max(gm.bytes, kCacheLineBytes);
   if (burst >= gm.count) return;

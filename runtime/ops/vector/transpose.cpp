@@ -145,19 +145,13 @@ void detail::transpose_blocks(DType type, const BlockLists& lists, Site site) {
   }
 
   const auto work = [&] {
-    const auto copy_row = [&](std::uint8_t* target, const std::uint8_t* source) {
-      size == 1 ? std::memcpy(target, source, 16) : std::memcpy(target, source, 32);
-    };
-    alignas(64) std::uint8_t tile[kTileRows * kBlockBytes];
-    for (std::uint32_t repeat = 0; repeat < lists.times; ++repeat) {
-      for (std::uint32_t i = 0; i < kTileRows; ++i) {
-        copy_row(tile + i * row_bytes, from[i]->data + src_at(repeat));
-      }
-      loops_for(call).transpose_tile(tile);
-      for (std::uint32_t i = 0; i < kTileRows; ++i) {
-        copy_row(to[i]->data + dst_at(repeat), tile + i * row_bytes);
-      }
-    }
+    std::uint8_t* results[kTileRows];
+    const std::uint8_t* sources[kTileRows];
+    std::ranges::transform(to, results, &Operand::data);
+    std::ranges::transform(from, sources, &Operand::data);
+    const auto turn = loops_for(call).transpose_rows;
+    for (std::uint32_t repeat = 0; repeat < lists.times; ++repeat)
+      turn(results, dst_at(repeat), sources, src_at(repeat));
   };
   call.run(lists.times * 2, work, [&](Tracer& tracer) {
     for (std::uint32_t repeat = 0; repeat < lists.times; ++repeat) {
