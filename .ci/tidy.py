@@ -17,6 +17,7 @@ GCC_ONLY = (
     "-mmemset-strategy",
     "--param",
     "-funswitch-loops",
+    "-fsched",
     "-fno-gnu-unique",
     "-Wno-maybe-uninitialized",
     "-Werror",
