@@ -109,8 +109,14 @@ void Core::publish() {
 }
 
 void Core::publish_flag() {
-  // The gate answers for this launch's cores, but not for the host or another stream.
   if (memory.views() != Views::Gated || any_stream_is_busy()) return publish();
+  // The gate answers for this launch's cores, but a host thread may refill what was copied in. A
+  // tile that has been freed no longer matters, which spares a reduction the copy of each row.
+  memory.run_chain();
+  for (std::size_t i = 0; i < memory.buffers().size(); ++i) {
+    Buffer& buffer = memory.buffers()[i];
+    if (buffer.view_bytes != 0 && buffer.state != Buffer::State::Free) memory.modify({&buffer}, 1);
+  }
   if (has_streamed_) fence_streaming_stores();
 }
 

@@ -248,10 +248,9 @@ std::uint8_t* LocalMemory::claim(Local place, std::uint64_t bytes) {
 
 // A core's last tile is shorter than the others, and what it leaves uncovered is rarely read.
 void LocalMemory::resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes) {
-  if (buffer.view_bytes == 0) {
-    run_chain();
-    views_.push_back(&buffer);
-  }
+  // A step may use storage that the view is about to cover.
+  run_chain();
+  if (buffer.view_bytes == 0) views_.push_back(&buffer);
   if (bytes < buffer.view_bytes) {
     fill(buffer, buffer.older_base, buffer.view_bytes, buffer.older_bytes);
     buffer.older_base = buffer.read_base;

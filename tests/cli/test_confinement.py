@@ -12,7 +12,7 @@ def test_a_tile_keeps_what_was_copied_in_however_gm_is_overwritten(hostcore, tmp
     needs("clang++")
     program = tmp_path / "raw_stores"
     hostcore.succeeds("cc", "--compiler", "clang++", KERNELS / "raw_stores.cpp", "-o", program)
-    assert run(program).stdout == "07 " * 12
+    assert run(program).stdout == "07 " * 13
     proved = re.findall(rb"hostcore\.confined\._Z9overwriteILi(\d+)", program.read_bytes())
     assert b"0" in proved
     assert b"1" not in proved

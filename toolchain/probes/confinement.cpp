@@ -17,17 +17,32 @@ bool starts_with_any(Text text, std::initializer_list<Text> starts) {
   return std::ranges::any_of(starts, [&](Text start) { return text.starts_with(start); });
 }
 
+bool is_c_maths(Text symbol) {
+  constexpr Text kNames[] = {"ceil", "cos",  "erf",   "exp", "floor", "fmod", "log",  "nearbyint",
+                             "pow",  "rint", "round", "sin", "sqrt",  "tanh", "trunc"};
+  return std::ranges::any_of(kNames, [&](Text name) {
+    return symbol == "@" + std::string(name) || symbol == "@" + std::string(name) + "f";
+  });
+}
+
 // Of the functions that the module only declares, those that store to no GM behind the library's
-// back. The C library's maths takes nothing but numbers.
+// back.
 bool is_harmless(const Signature& call) {
-  const auto is_number = [](const Operand& operand) {
-    return operand.type == "float" || operand.type == "double";
-  };
   return starts_with_any(call.callee, {"@_ZN8hostcore6detail", "@__ubsan_", "@__cxa_", "@_ZSt9term",
                                        "@llvm.lifetime", "@llvm.dbg", "@llvm.invariant"}) ||
-         (!call.operands.empty() && std::ranges::all_of(call.operands, is_number)) ||
+         is_c_maths(call.callee) ||
          (call.callee.starts_with("@llvm.") &&
           std::ranges::none_of(call.operands, &Operand::is_pointer));
+}
+
+// Pipes, queues and tensors are never in GM. Clang numbers the instances of a template.
+bool is_handle(Text type) {
+  constexpr Text kStart = "%\"class.AscendC::";
+  constexpr Text kNames[] = {"TPipe",    "TQue",        "TQueBind",    "TBuf",
+                             "TBufPool", "LocalTensor", "GlobalTensor"};
+  if (!type.starts_with(kStart) || type.ends_with('*')) return false;
+  type.remove_prefix(kStart.size());
+  return std::ranges::count(kNames, type.substr(0, type.find_first_of(".\""))) != 0;
 }
 
 // SetValue stores only where the library has allowed it, and pass_on goes to this entry in another
@@ -132,12 +147,8 @@ class Confinement::Tracer {
   Targets trace(const Instruction& source) {
     const auto& parts = source.parts;
     if (source.opcode == "alloca") return {};
-    if (source.opcode == "getelementptr") {
-      // Pipes, queues and tensors are never in GM.
-      return parts[0].starts_with("%\"class.AscendC::") && !parts[0].ends_with('*')
-                 ? Targets{}
-                 : trace(Operand(parts[1]));
-    }
+    if (source.opcode == "getelementptr")
+      return is_handle(parts[0]) ? Targets{} : trace(Operand(parts[1]));
     if (source.opcode == "bitcast")
       return trace(Operand(parts[0].substr(0, parts[0].rfind(" to "))));
     if (source.opcode == "select") return trace(Operand(parts[1])) |= trace(Operand(parts[2]));

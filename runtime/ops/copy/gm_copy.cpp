@@ -101,6 +101,7 @@ void copy_ragged_run_in(Core& core, const GmCopy& copy, std::uint64_t bytes) {
 
 void copy_in(Core& core, const Instruction& instruction) {
   const auto& copy = static_cast<const GmCopy&>(instruction);
+  gm_copy::heed_view_gate(core);
   if (copy.form != CopyForm::Counted) return copy_bursts_in(core, copy);
   copy_run_in(core, copy, copy.bytes);
 }

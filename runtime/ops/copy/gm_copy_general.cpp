@@ -176,6 +176,7 @@ void copy_in_general(const GmCopy& copy) {
   const Transfer transfer(copy);
   CopyCall call(copy, transfer);
   if (call.gm == nullptr) return;
+  heed_view_gate(call.core());
   const auto work = [&] {
     Core& core = call.core();
     const GmSpan& gm = transfer.gm;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hostcore/detail/copy.h"
+#include "machine/team.h"
 #include "ops/call.h"
 
 // Copies between GM and a local memory in every form. gm_copy.cpp has the short cuts.
@@ -15,6 +16,12 @@ inline constexpr std::uint64_t kMostPolledBytes = 4096;
 inline bool may_be_flag(const detail::GmCopy& copy, std::uint64_t bytes) {
   constexpr std::uint64_t kMostIntegerFlagBytes = 512;
   return bytes <= kMostIntegerFlagBytes && !is_float(copy.type);
+}
+
+// Call on any read of GM. It may be a poll for a core that is waiting for this one's views to end.
+inline void heed_view_gate(Core& core) {
+  if (core.memory.views() == Views::Gated && core.team().view_gate.is_closed())
+    core.memory.fill_all_views();
 }
 
 // DataCopy with a count drops what does not fill a block.

@@ -217,6 +217,8 @@ void MatmulEngine::expect_only(const Core& core, const GmSpan& output, Site site
       rounding_for(core, *owner_, site) != detail::Hf32::Off) {
     return;
   }
+  // Mmad will refuse it.
+  if (job_.a.type == DType::BFloat16 && !core.chip().is_split()) return;
   const auto stays = [&](const Feed& feed, const Place& input) {
     const std::uint64_t bytes = feed.plain_bytes(core);
     if (bytes == 0 || !input.in_gm) return bytes != 0 && count_blocks(job_.tiling) == 1;

@@ -5,7 +5,7 @@
 #include <exception>
 #include <utility>
 
-#include "ops/call.h"
+#include "ops/copy/gm_copy_general.h"
 
 // GetValue, SetValue, operator() and GetPhyAddr.
 namespace hostcore {
@@ -85,6 +85,7 @@ void run_local_quickly(Core& core, const Instruction& instruction) {
 }
 
 void read_global(Core& core, const GlobalScalar& in) {
+  gm_copy::heed_view_gate(core);
   if (in.op != ScalarOp::Pointer)
     core.polls.note_small_read(core, in.place.address, in.bytes, in.site);
   if (in.op == ScalarOp::Load) return move(in.value, in.place.address, in.bytes);

@@ -7,6 +7,13 @@
 // Each kernel copies x in, zeroes x[1] in its own way, and copies the tile out to y.
 using namespace AscendC;
 
+namespace AscendC {
+class Header {
+ public:
+  float first, second;
+};
+}  // namespace AscendC
+
 struct Holder {
   __gm__ float* pointer;
 };
@@ -29,6 +36,7 @@ __aicore__ inline void Overwrite(GM_ADDR x, const GlobalTensor<float>& tensor) {
   if constexpr (kWay == 8) [&] { floats[1] = 0; }();
   if constexpr (kWay == 9) __builtin_memcpy(floats + 1, &local, sizeof(local));
   if constexpr (kWay == 10) __atomic_store_n(reinterpret_cast<__gm__ int32_t*>(x) + 1, 0, 0);
+  if constexpr (kWay == 12) reinterpret_cast<__gm__ Header*>(x)->second = 0;
   if constexpr (kWay == 11) {
     float* walker = &local;
     for (int i = 0; i < 2; ++i, walker = floats + i) *walker = 0;
@@ -58,4 +66,4 @@ void try_ways() {
   if constexpr (kWay != 0) try_ways<kWay - 1>();
 }
 
-int main() { try_ways<11>(); }
+int main() { try_ways<12>(); }

@@ -39,7 +39,7 @@ class MirroredProgram {
     for (auto& buffer : buffers_) buffer = make_local<float>(pipe, kLength);
     for (int i = 0; i < 40; ++i) {
       constexpr std::uint32_t kCounts[] = {512, 2048, 3000, 4096};
-      if (pick(5) == 0) count_ = kCounts[pick(4)];
+      if (pick(3) == 0) count_ = kCounts[pick(4)];
       step();
     }
     for (std::uint32_t i = 0; i < kBuffers; ++i)
@@ -57,7 +57,9 @@ class MirroredProgram {
   static constexpr std::uint32_t kBuffers = 3;
 
   std::uint32_t pick(std::uint32_t choices) { return random_() % choices; }
-  std::uint32_t offset() { return pick(2) == 0 ? 0 : pick(2) == 0 ? 4096 : 8 * pick(512); }
+  std::uint32_t offset() {
+    return pick(2) == 0 ? 0 : pick(2) == 0 ? 2048 * (1 + pick(2)) : 8 * pick(512);
+  }
 
   void step() {
     const std::uint32_t to = pick(kBuffers), from = pick(kBuffers);
@@ -146,6 +148,37 @@ TEST(Shortcuts, AWideningCastMayOverwriteWhatAnEarlierStepReads) {
     DataCopy(y.tensor(), wide, 4096);
   })));
   for (std::size_t i = 0; i < 4096; ++i) ASSERT_EQ(y[i], float{half(float{half(x[i])} - 50)}) << i;
+}
+
+TEST(Shortcuts, ALongerCopyCoversWhatAnEarlierInstructionWrote) {
+  const GmArray<float> x(ramp(4096, 1));
+  float seen = 0;
+  ASSERT_TRUE(succeeded(run_kernel([&] {
+    enter_confined();
+    TPipe pipe;
+    const auto tile = make_local<float>(pipe, 4096);
+    DataCopy(tile, x.tensor(), 2048);
+    Duplicate(tile[2048], -1.0F, 2048);
+    DataCopy(tile, x.tensor(), 4096);
+    Adds(tile, tile, 1.0F, 2048);
+    seen = tile.GetValue(3000);
+  })));
+  EXPECT_EQ(seen, 3001);
+}
+
+TEST(Shortcuts, AViewSurvivesAHostThatRefillsItsInputAfterAFlag) {
+  const GmArray<float> x(ramp(1024, 1)), flag(1);
+  float seen = 0;
+  ASSERT_TRUE(succeeded(run_kernel([&] {
+    enter_confined();
+    TPipe pipe;
+    const auto tile = make_local<float>(pipe, 1024);
+    DataCopy(tile, x.tensor(), 1024);
+    flag.tensor().SetValue(0, 1);
+    x[5] = -1;  // as the host would
+    seen = tile.GetValue(5);
+  })));
+  EXPECT_EQ(seen, 6);
 }
 
 TEST(Shortcuts, AViewSurvivesACoreThatIsSignalledByALargeStore) {
