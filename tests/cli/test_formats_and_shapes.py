@@ -11,7 +11,7 @@ import pytest
 pytestmark = pytest.mark.slow
 
 FORMATS = Path(__file__).parent / "projects/formats"
-POSITIVES = [Path(__file__).parent / "projects/computed_shape", "-DLEAST=0"]
+POSITIVES = [Path(__file__).parent / "projects/computed_shape", "-DLEAST=0", "-DCORES=1"]
 NCHW, NHWC, NZ = 0, 1, 29
 
 

@@ -75,4 +75,6 @@ def test_ctrl_c_ends_an_endless_candidate_and_keeps_the_ranking(tmp_path, monkey
     kernel = shutil.copytree(POSITIVES, tmp_path / "op") / "op_kernel/positives.cpp"
     source = kernel.read_text().replace("uint32_t kept", SPIN + "uint32_t kept")
     kernel.write_text("#include <cstdio>\n#define LEAST 0\n" + source)
+    host = tmp_path / "op/op_host/positives.cpp"
+    host.write_text("#define CORES 1\n" + host.read_text())
     assert after_ctrl_c(TUNE, tmp_path / "op").endswith("True [4 7]\n")

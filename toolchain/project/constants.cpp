@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <sstream>
 
 #include "base/process.h"
 #include "compiler/tokens.h"
@@ -155,7 +156,9 @@ void write_copies(const fs::path& root, const std::map<fs::path, std::string>& t
     const fs::path copy = partial / file.relative_path();
     create_directories(copy.parent_path(), ignored);
     // A path prints itself in quotes. A byte order mark may stand only at the very start.
-    write_build_file(copy, project::text("#line 1 ", file, "\n",
+    std::ostringstream quoted;
+    quoted << file;
+    write_build_file(copy, project::text("#line 1 ", quoted.str(), "\n",
                                          text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
   }
   rename(partial, root, ignored);

@@ -77,7 +77,7 @@ struct Definition {
   std::vector<Attribute> attributes;
   std::vector<ChipConfig> configs;
   Functions functions;
-  bool runs_for_empty_outputs = false;
+  bool runs_for_empty_outputs;
 };
 
 struct Package {
