@@ -136,7 +136,7 @@ def test_a_device_build_refuses_just_the_lines_that_the_device_does(hostcore):
 
 def test_the_950_refuses_a_raw_vector_barrier(hostcore, tmp_path):
     needs("clang++")
-    body = "  AscendC::PipeBarrier<PIPE_V>();\n  pipe_barrier(PIPE_V);\n"
+    body = "  AscendC::PipeBarrier<PIPE_V>();\n  pipe_barrier(pipe_t::PIPE_V);\n"
     write(tmp_path, k_cpp=f"{KERNEL}__global__ __aicore__ void k() {{\n{body}}}\n")
     result = hostcore(
         "cc", "--compiler=clang++", "--acl", "--chip=950", "-c", "k.cpp", cwd=tmp_path

@@ -317,9 +317,9 @@ def test_what_depends_on_a_tried_field_follows_it_and_a_constant_can_be_tried(ho
     tried = next(each for each in result["candidates"] if each["settings"])
     assert (tried["status"], tried["blockDim"]) == ("verified", 65536 // 8192)
 
-    result = tune(
-        hostcore, *problem, "--cores", 1, "--set", "tileLength=8192", "--try", "BUFFER_NUM=0,1"
-    )
+    # Long enough for the launch and the queue calls not to hide the second buffer's gain.
+    problem = (project, "--shape", 1 << 20, "--dtype", "float16", "--cores", 1)
+    result = tune(hostcore, *problem, "--set", "tileLength=16384", "--try", "BUFFER_NUM=0,1")
     found = {each["settings"].get("define:BUFFER_NUM"): each for each in result["candidates"]}
     assert found[0]["status"] == "compile-error"
     assert f"{kernel}:2" in found[0]["reason"]

@@ -10,6 +10,7 @@
 #include "compiler/llvm_text.h"
 #include "compiler/object_file.h"
 #include "compiler/process.h"
+#include "hostcore/detail/instruction.h"
 
 namespace hostcore::tools {
 namespace {
@@ -185,6 +186,11 @@ class Judge {
     }
   }
 
+  static std::string_view first_argument_of(const Instruction& call) {
+    const std::string_view rest = call.text.substr(call.text.find(call.callee));
+    return rest.substr(0, rest.find(','));
+  }
+
   void judge_call(const LlvmText& code, const Instruction& call, Index token) {
     const std::string signature = demangle(call.callee);
     const auto defined = code.functions().find(call.callee);
@@ -204,7 +210,7 @@ class Judge {
     }
     if (chip_.arch == Arch::A2) judge_call_on_a2(signature, token);
     if (chip_.arch == Arch::Ascend950 && signature.starts_with("pipe_barrier(") &&
-        tokens_[token + 2] == "PIPE_V") {
+        first_argument_of(call).ends_with(fmt::format(" {}", static_cast<int>(detail::Pipe::V)))) {
       refuse(token, "the 950's pipe_barrier does not take PIPE_V; write PipeBarrier<PIPE_V>()");
     }
   }
