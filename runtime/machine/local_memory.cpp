@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kPageBytes = 4096;
 
 // Brings the fields that dense instructions test in line with the others.
-void publish(Buffer& buffer) {
+void refresh_limits(Buffer& buffer) {
   buffer.loadable = buffer.storable = 0;
   if (buffer.view_bytes != 0) {
     buffer.readable = buffer.view_bytes;
@@ -37,7 +37,7 @@ void clear_up_to(Buffer& buffer, std::uint64_t end) {
   if (end <= buffer.settled) return;
   std::memset(buffer.storage + buffer.settled, 0, end - buffer.settled);
   buffer.settled = static_cast<std::uint32_t>(end);
-  publish(buffer);
+  refresh_limits(buffer);
 }
 
 // Offsets wrap, so one with its top bit set is before the buffer.
@@ -153,7 +153,7 @@ void LocalMemory::flatten() {
   may_defer_ = false;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     buffers_[i].may_alias = true;
-    publish(buffers_[i]);
+    refresh_limits(buffers_[i]);
     clear_between_buffers(buffers_[i].memory);
   }
 }
@@ -183,7 +183,7 @@ Buffer& LocalMemory::add_buffer(Position position, Memory memory, std::uint32_t 
   buffer->position = position;
   buffer->may_alias = flat_;
   buffer->site = site;
-  publish(*buffer);
+  refresh_limits(*buffer);
   return *buffer;
 }
 
@@ -241,7 +241,7 @@ std::uint8_t* LocalMemory::claim(Local place, std::uint64_t bytes) {
   clear_up_to(buffer, place.offset);
   if (end > buffer.settled) {
     buffer.settled = end;
-    publish(buffer);
+    refresh_limits(buffer);
   }
   return buffer.storage + place.offset;
 }
@@ -260,7 +260,7 @@ void LocalMemory::resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint3
   move_view(buffer, gm);
   buffer.older_bytes = std::max(buffer.older_bytes, bytes);
   buffer.settled = std::max(buffer.settled, bytes);
-  publish(buffer);
+  refresh_limits(buffer);
 }
 
 // The caller is about to overwrite the bytes below keep_from.
@@ -268,7 +268,7 @@ void LocalMemory::end_view(Buffer& buffer, std::uint32_t keep_from) {
   fill(buffer, buffer.read_base, keep_from, buffer.view_bytes);
   fill(buffer, buffer.older_base, std::max(keep_from, buffer.view_bytes), buffer.older_bytes);
   buffer.view_bytes = buffer.older_bytes = 0;
-  publish(buffer);
+  refresh_limits(buffer);
   *std::ranges::find(views_, &buffer) = views_.back();
   views_.pop_back();
 }

@@ -72,13 +72,12 @@ class Confinement::Tracer {
   Summary summarise() {
     Summary summary;
     for (const Instruction& instruction : facts_.instructions()) {
-      if (instruction.opcode == "store") {
+      // A volatile or atomic load may be a poll, in which the core would never give up its views.
+      if (instruction.opcode == "store" ||
+          (instruction.opcode == "load" && !instruction.flags.empty())) {
         summary.stored |= trace(Operand(before_ordering(instruction.parts[1])));
       } else if (starts_with_any(instruction.opcode, {"atomicrmw", "cmpxchg", "va_arg"})) {
         summary.stored.anywhere = true;
-      } else if (instruction.opcode == "load" && !instruction.flags.empty()) {
-        // A volatile or atomic load may be a poll, in which the core would never give up its views.
-        summary.stored |= trace(Operand(before_ordering(instruction.parts[1])));
       } else if (is_call(instruction)) {
         summary.stored |= stored_by(instruction);
       } else if (instruction.opcode == "ret" && Operand(instruction.parts[0]).is_pointer()) {
