@@ -10,7 +10,7 @@ from pathlib import Path
 # How many calls one turn of each loop in calls.cpp makes.
 CALLS = {"queue": 4, "tile": 3, "add": 1, "add-slice": 1, "add-repeat": 1, "get-value": 1}
 # The work itself is no overhead.
-WORK = re.compile("run_lanes|memcpy")
+WORK = re.compile("run_lanes|run_strides|memcpy")
 
 
 def overhead(program: Path, mode: str, kind: str, times: int) -> int:

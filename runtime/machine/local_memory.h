@@ -123,7 +123,7 @@ class LocalMemory {
   void run_chain() {
     if (!chain.is_empty()) chain.run(lookahead);
   }
-  // No step uses the storage of a buffer that is a view, so a view can end while steps wait.
+  // No step uses storage that a view covers, so a view can end while steps wait.
   Chain chain;
   Lookahead lookahead;
 
