@@ -28,7 +28,7 @@ struct OperandName {
 // Which GM a core's buffers may be views of.
 enum class Views : std::uint8_t {
   None,
-  Gated,  // what the launch's ViewGate allows, which is always safe
+  Gated,  // what the launch's ViewGate allows
   Any,    // fast mode: its own results too, until the core signals to another
 };
 
@@ -38,8 +38,9 @@ class LocalMemory {
  public:
   // Forgets every buffer. Arenas are allocated on first use and kept.
   void reset(const Chip& chip, ViewGate& gate, Views views);
-  // Call as a kernel's entry begins, and as the core ends.
+  // Call as a kernel's entry begins.
   void limit_shortcuts(detail::Shortcuts shortcuts);
+  // Call as the core ends.
   void leave_gate();
 
   // A buffer that does not fit the memory is cut short, so only an access to the rest is a fault.

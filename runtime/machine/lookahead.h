@@ -21,10 +21,6 @@ class Lookahead {
   void reset() { streams_in_use_ = 0; }
 
   void note_tile(const GmRange& range, const std::uint8_t* address, std::uint64_t bytes);
-  // Call before working through about so many bytes.
-  void advance(std::uint64_t bytes) {
-    if (streams_in_use_ != 0) prefetch(bytes);
-  }
 
   // loop.run, with prefetches in between.
   void run(const simd::LaneLoop& loop, std::uint8_t* dst, const std::uint8_t* src0,
