@@ -9,10 +9,6 @@ namespace {
 
 thread_local std::string last_error;
 
-std::optional<std::uint32_t> unless_zero(unsigned value) {
-  return value != 0 ? std::optional(value) : std::nullopt;
-}
-
 }  // namespace
 
 DType from_c(hostcore_dtype type) {

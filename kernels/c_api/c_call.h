@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <optional>
 #include <string>
 
 #include "hostcore/c_api.h"
@@ -10,6 +11,11 @@
 
 // What every C entry point needs. The conversions throw InputError.
 namespace hostcore::kernels {
+
+// In the C structs, 0 leaves a choice open.
+inline std::optional<std::uint32_t> unless_zero(unsigned value) {
+  return value != 0 ? std::optional(value) : std::nullopt;
+}
 
 DType from_c(hostcore_dtype type);
 TilingChoice tiling_from_c(const hostcore_options* options);

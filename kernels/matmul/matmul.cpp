@@ -144,10 +144,6 @@ LaunchResult run_on_host(const Launch& description, const MatmulArguments& argum
   return launch(description, [&] { kernel(arguments); });
 }
 
-std::optional<std::uint32_t> unless_zero(unsigned value) {
-  return value != 0 ? std::optional(value) : std::nullopt;
-}
-
 }  // namespace
 
 LaunchResult matmul(const MatmulProblem& problem, const void* a, const void* b, void* c,
@@ -197,6 +193,7 @@ hostcore_status hostcore_matmul(hostcore_dtype type, const void* a, const void* 
     const TilingChoice common = kernels::tiling_from_c(options);
     if (common.ub_bytes || common.tile_elements || common.tail)
       throw InputError("matmul has no ub_bytes, tile_elements or tail");
+    using kernels::unless_zero;
     const hostcore_matmul_tiles own = tiles != nullptr ? *tiles : hostcore_matmul_tiles{};
     const MatmulChoice choice{
         common.chip,           common.cores,          common.buffers,        unless_zero(own.stage),

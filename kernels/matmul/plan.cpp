@@ -86,9 +86,9 @@ std::vector<Sides> candidates(char axis, Option l1, Option l0, Size length, Size
   return found;
 }
 
-class Planner {
+class MatmulPlanner {
  public:
-  Planner(const MatmulProblem& problem, const MatmulChoice& choice)
+  MatmulPlanner(const MatmulProblem& problem, const MatmulChoice& choice)
       : chip_(choice.chip != nullptr ? *choice.chip : chip_in_use()),
         problem_(checked(problem, chip_)),
         choice_(choice),
@@ -251,7 +251,7 @@ class Planner {
 }  // namespace
 
 MatmulPlan plan_matmul(const MatmulProblem& problem, const MatmulChoice& choice) {
-  return Planner(problem, choice).run();
+  return MatmulPlanner(problem, choice).run();
 }
 
 }  // namespace hostcore

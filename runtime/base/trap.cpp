@@ -83,12 +83,12 @@ const KernelCode* kernel_code_at(std::uintptr_t address) {
   return code;
 }
 
-struct Position {
+struct StoppedAt {
   std::uintptr_t instruction;
   std::uintptr_t stack;
 };
 
-Position position_in(const void* context) {
+StoppedAt position_in(const void* context) {
   const mcontext_t& registers = static_cast<const ucontext_t*>(context)->uc_mcontext;
 #ifdef __x86_64__
   return {static_cast<std::uintptr_t>(registers.gregs[REG_RIP]),
@@ -98,7 +98,7 @@ Position position_in(const void* context) {
 #endif
 }
 
-Trap::Cause cause_of(int signal, std::uintptr_t address, const Position& position) {
+Trap::Cause cause_of(int signal, std::uintptr_t address, const StoppedAt& position) {
   constexpr std::uintptr_t kBelowStackPointer = 4096;
   if (signal == SIGFPE) return Trap::Cause::Division;
   if (signal == SIGABRT) return Trap::Cause::Abort;
@@ -177,7 +177,7 @@ void prepare_traps() {
 }
 
 bool handle_trap(int signal, const siginfo_t& info, const void* context) {
-  const Position position = position_in(context);
+  const StoppedAt position = position_in(context);
   const auto address = reinterpret_cast<std::uintptr_t>(info.si_addr);
   const KernelCode* stopped = signal == SIGSEGV && address == position.instruction
                                   ? kernel_code_at(position.instruction)

@@ -15,6 +15,8 @@ using detail::Site;
 enum class Memory : std::uint8_t { UB, L1, L0A, L0B, L0C, BiasTable, Fixpipe, GM };
 inline constexpr int kLocalMemories = 7;
 inline constexpr int kPipeSlots = 11;  // for arrays indexed by Pipe
+// The scalar unit reaches GM through a cache with lines of this length.
+inline constexpr std::uint64_t kScalarLineBytes = 64;
 
 inline Memory memory_of(Position position, const Chip& chip) {
   const bool first_generation = chip.is_in(arch_set(Arch::Ascend310P, Arch::Ascend910A));

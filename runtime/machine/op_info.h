@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "machine/memory.h"
@@ -45,10 +46,14 @@ class Types {
   constexpr TypeSet of(Arch arch) const { return by_arch_[static_cast<int>(arch)]; }
 
  private:
-  static constexpr int kArchs = 5;
+  static constexpr int kArchs = std::popcount(kEveryArch);
 
   TypeSet by_arch_[kArchs] = {};
 };
+
+constexpr Types on_950_only(TypeSet types = kAnyType) {
+  return Types(0).on(arch_set(Arch::Ascend950), types);
+}
 
 // How long a vector repeat takes. observers/timing/costs.cpp has each class's cycles.
 enum class Cost : std::uint8_t {
@@ -75,7 +80,20 @@ struct BasicPasses {
 };
 
 // Whether a result may share bytes with another operand.
-enum class Overlap : std::uint8_t { Allowed, OnlyInPlace, Forbidden };
+enum class Overlap : std::uint8_t { Allowed, Forbidden };
+
+// Whether an element-wise high-level call uses scratch on the device. No sizes are published. One
+// that keeps a polynomial or an exponential beside its source cannot do without, as Tanh was seen
+// not to. Others may need none, as Log was seen to.
+enum class ScratchUse : std::uint8_t { None, Likely, Certain };
+
+// What a call such as GetValue gives or takes. Its first operand is the element.
+enum class ElementAccess : std::uint8_t {
+  None,       // it is no such call
+  Value,      // the element is read or written now
+  Reference,  // the kernel may read or write it later
+  Pointer     // the kernel may go anywhere from there
+};
 
 // One row of the table of operations: what holds for every call of it.
 struct OpInfo {
@@ -85,15 +103,19 @@ struct OpInfo {
   Cost cost = Cost::BySources;
   BasicPasses passes;
   Overlap overlap = Overlap::Allowed;
+  ScratchUse scratch = ScratchUse::None;
   bool always_runs = false;  // the kernel can see its effect, so a timing run may not skip it
+  ElementAccess element = ElementAccess::None;
+  bool is_in_function = false;  // of registers or SIMT threads, which the vector unit runs alone
 
-  // What the checker needs in order to follow undefined data.
+  // What the checker needs in order to follow undefined data and races.
   bool sums = false;        // so a repeated padding element changes its result
   bool is_bitwise = false;  // each bit of the result depends only on the same bit of the sources
   bool can_mask = false;    // a zero in one source hides the other
   bool fills_registers = false;   // which keep track of their own undefined bytes
   bool may_accumulate = false;    // in place, with a repeat stride of 0
   bool uses_reserved_ub = false;  // it keeps scratch at the top
+  bool follows_wait = false;      // which has ordered it, so no pipe of this core races with it
 };
 
 }  // namespace hostcore

@@ -131,7 +131,8 @@ struct AccessPlan : Traffic {
   // The exact footprint. Valid once the call has done its work.
   void trace(Tracer& tracer) const;
 
-  // The call's arguments, or null if they are not that unit's.
+  // The instruction's arguments, or null if they are not that unit's. They are all that there is
+  // to know of a control instruction.
   template <class T>
   const T* as(const detail::Unit& unit) const {
     return arguments != nullptr && arguments->unit == &unit ? static_cast<const T*>(arguments)
@@ -144,6 +145,7 @@ struct AccessPlan : Traffic {
   DType type;
   DType source_type;
   bool atomic = false;
+  bool is_count_form = false;    // of an element-wise call, which has to set the mask first
   bool has_zero_factor = false;  // it multiplies by a scalar 0
   bool gives_constant = false;   // whatever its sources hold
   bool is_arithmetic = false;    // on each lane by itself, with the sources and perhaps `scalar`

@@ -114,7 +114,7 @@ bool repeats_a_state(Core& core, History& history, Hash state) {
 
 }  // namespace
 
-bool PollWatch::Extent::add(const void* address) {
+bool PollWatch::AddressBounds::add(const void* address) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);
   if (value >= lowest && value <= highest) return false;
   *this = {std::min(lowest, value), std::max(highest, value)};

@@ -8,6 +8,13 @@ namespace hostcore {
 
 class Core;
 
+// Cores signal one another through GM too. A store of up to this many bytes may be such a flag,
+// and so may a longer one of integers.
+inline constexpr std::uint64_t kMostFlagBytes = 64;
+inline constexpr std::uint64_t kMostIntegerFlagBytes = 512;
+// A longer read is rarely a poll for flags: a block for each core of any chip fits.
+inline constexpr std::uint64_t kMostPolledBytes = 4096;
+
 // Notices that a core keeps rereading the same few bytes of GM, as it does while it waits for a
 // flag, and has it give way to the other cores after each turn of 4,096 such reads.
 //
@@ -32,16 +39,15 @@ class PollWatch {
   }
   // Whether the last small read was, or a small store would be, beyond all those before it.
   bool is_reading_on() const { return rereads_ == 1 && turns_ == 0; }
-  bool is_new_store(const void* address) const { return Extent(stored_).add(address); }
+  bool is_new_store(const void* address) const { return AddressBounds(stored_).add(address); }
   // Call when the kernel reads the clock, after which it may act differently in the same state.
   void note_clock_read() { ++clock_reads_; }
 
  private:
   static constexpr std::uint32_t kReadsBeforeSuspicion = 1024;
-  static constexpr std::uint64_t kMostFlagBytes = 64;
 
   // The lowest and highest of some addresses.
-  struct Extent {
+  struct AddressBounds {
     // Returns whether it had to grow.
     bool add(const void* address);
 
@@ -57,8 +63,8 @@ class PollWatch {
   std::uint32_t turns_ = 0;    // since the last progress
   std::uint32_t clock_reads_ = 0;
   bool has_stored_ = false;  // in this turn
-  Extent read_;
-  Extent stored_;
+  AddressBounds read_;
+  AddressBounds stored_;
   const void* last_wide_store_ = nullptr;
 };
 

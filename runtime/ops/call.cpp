@@ -55,13 +55,14 @@ void Call::complain(FaultId id, Severity severity, const char* rule,
 
 Schedule Call::schedule(std::int64_t given, const Repeats* repeats, bool wraps,
                         std::uint32_t widest_bits) {
-  const std::uint32_t width = lanes_per_repeat(widest_bits != 0 ? widest_bits : bits_of(type()));
+  const std::uint32_t bits = widest_bits != 0 ? widest_bits : bits_of(type());
+  const std::uint32_t width = lanes_per_repeat(bits);
   Registers& registers = core_.registers;
   leave_mask(registers, repeats != nullptr ? &repeats->mask : nullptr, width);
   if (repeats == nullptr) return Schedule::of_count(count(given, "count"), width);
   if (is_checked() && !registers.counter_mode && repeats->times != 0) {
     if (wraps) check_repeat_count(repeats->times);
-    check_mask(repeats->mask, width);
+    check_mask(repeats->mask, kRepeatBits / bits);
   }
   return Schedule::of_repeats(registers, repeats->times, width, wraps);
 }
@@ -107,12 +108,10 @@ Operand& Call::operand(GmAccess access, const Global& tensor, std::uint64_t byte
                     &range, reinterpret_cast<std::uintptr_t>(tensor.declared_end), tensor.address});
 }
 
-void Call::check_apart(const Operand& added, Overlap rule) const {
+void Call::check_apart(const Operand& added) const {
   for (const Operand& other : plan_.operands()) {
-    if (!added.meets(other) || &other == &added ||
-        (other.use == Use::Read && added.use == Use::Read))
-      continue;
-    if (rule == Overlap::Forbidden || other.address != added.address)
+    const bool are_only_read = other.use == Use::Read && added.use == Use::Read;
+    if (&other != &added && !are_only_read && added.meets(other))
       check_disjoint(*this, added, other);
   }
 }
@@ -132,7 +131,7 @@ Local Call::scratch(const Local* given, std::uint64_t least, std::uint64_t most)
   room.bytes = static_cast<std::uint32_t>(
       std::min(round_down(room.bytes, kBlockBytes), round_up(std::max(least, most), kBlockBytes)));
   LocalMemory::check(room, room.bytes, Memory::UB, {api(), "scratch", site()});
-  check_apart(unchecked(Use::Scratch, room, room.bytes, "scratch"), Overlap::Forbidden);
+  check_apart(unchecked(Use::Scratch, room, room.bytes, "scratch"));
   works_in_scratch_ = room.bytes != 0;
   return room;
 }

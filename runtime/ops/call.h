@@ -90,7 +90,7 @@ class Call {
                    const Placement& placement = {}) {
     LocalMemory::check(tensor, bytes, placement.memory, {api(), role, site()}, placement.alignment);
     Operand& added = unchecked(use, tensor, bytes, role, placement);
-    if (plan_.info.overlap != Overlap::Allowed) check_apart(added, plan_.info.overlap);
+    if (plan_.info.overlap == Overlap::Forbidden) check_apart(added);
     return added;
   }
   Operand& reads(Local tensor, std::uint64_t bytes, const char* role,
@@ -148,7 +148,7 @@ class Call {
   [[noreturn]] void refuse_count(std::int64_t given, const char* role, std::uint32_t most) const;
   void check_repeat_count(std::int64_t times) const;
   void check_mask(const detail::Mask& mask, std::uint32_t lanes) const;
-  void check_apart(const Operand& added, Overlap rule) const;
+  void check_apart(const Operand& added) const;
   void add_spoilt(Local given, std::uint64_t bytes);
   void open();
   void run_observed(std::uint64_t repeats, const std::function<void()>& work,

@@ -16,7 +16,6 @@
 #include "observers/check/unit_flags.h"
 #include "observers/check/views.h"
 #include "observers/probes/probes.h"
-#include "ops/copy/between_cores.h"
 #include "ops/scalar/workspace.h"
 
 // Hands each instruction to the parts that care about it. docs/checker.md has the model.
@@ -221,7 +220,7 @@ void Checker::on_data(const Step& step, CoreState& state) {
   }
   footprint_.take(step.plan);
   if (step.plan.bursts != 0) context_.calls.note_copy(step.call);
-  if (step.plan.as<Instruction>(arrival_unit) == nullptr) {
+  if (!step.plan.info.follows_wait) {
     state.events.check_not_freed(step, footprint_);
     check_local_races(step, footprint_, state.local_accesses);
   }

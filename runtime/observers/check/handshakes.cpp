@@ -3,8 +3,6 @@
 namespace hostcore::check {
 namespace {
 
-constexpr std::uint64_t kMostFlagBytes = 512;
-constexpr std::uint64_t kMostPolledBytes = 4096;  // a block for each core of any chip
 // A line that stores to more places than this stores data.
 constexpr std::uint32_t kMostFlagsPerLine = 4096;
 // Giving way takes a thread for each core, and no chip runs more than these at once.
@@ -46,8 +44,8 @@ void Handshakes::set_held_back(const Step& step, bool held) {
 
 void Handshakes::before_store(const Step& step, std::uint64_t bytes) {
   Team& team = step.context.team;
-  if (bytes == 0 || bytes > kMostFlagBytes || is_float(step.plan.type) || team.cores() == 1 ||
-      team.cores() > kMostCoresToGiveWayTo ||
+  if (bytes == 0 || bytes > kMostIntegerFlagBytes || is_float(step.plan.type) ||
+      team.cores() == 1 || team.cores() > kMostCoresToGiveWayTo ||
       counts_of(step.call).yields == kYieldingStoresPerLine) {
     return;
   }
@@ -86,7 +84,7 @@ void Handshakes::after(const Step& step, const Footprint& footprint, Polls& poll
   for (const Piece& piece : footprint.writes) {
     if (!piece.in_gm()) continue;
     polls.note_progress();
-    if (footprint.bytes_written <= kMostFlagBytes && !is_float(step.plan.type)) {
+    if (footprint.bytes_written <= kMostIntegerFlagBytes && !is_float(step.plan.type)) {
       release(step, piece, footprint.accumulates);
     } else if (!footprint.accumulates) {
       flags_.erase(piece.begin, piece.end);

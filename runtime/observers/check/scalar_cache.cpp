@@ -5,23 +5,22 @@
 namespace hostcore::check {
 namespace {
 
-constexpr std::uint64_t kLineBytes = 64;
 // The cache's size is not published. A clean line is taken to be gone after this many others.
 constexpr std::uint32_t kLinesUntilEviction = 512;
 
 // The device aligns every buffer, wherever the host has put it.
 std::uint64_t line_of(const GmRange& range, std::uint64_t address) {
-  return range.begin + round_down(address - range.begin, kLineBytes);
+  return range.begin + round_down(address - range.begin, kScalarLineBytes);
 }
 
 std::uint64_t mask_of(const Piece& piece, std::uint64_t line) {
   const std::uint64_t begin = std::max(piece.begin, line) - line;
-  const std::uint64_t end = std::min(piece.end, line + kLineBytes) - line;
-  return ~std::uint64_t{0} >> (kLineBytes - (end - begin)) << begin;
+  const std::uint64_t end = std::min(piece.end, line + kScalarLineBytes) - line;
+  return ~std::uint64_t{0} >> (kScalarLineBytes - (end - begin)) << begin;
 }
 
 std::string describe_line(const Piece& piece, std::uint64_t line) {
-  return describe(piece, line, std::min<std::uint64_t>(line + kLineBytes, piece.range->end));
+  return describe(piece, line, std::min<std::uint64_t>(line + kScalarLineBytes, piece.range->end));
 }
 
 std::string name_other(const Step& step, std::uint32_t slot, CallId call) {
@@ -68,7 +67,8 @@ void ScalarCache::after(const Step& step, const Footprint& footprint, const GmRa
         by_dma(step, piece, stores);
         continue;
       }
-      for (auto line = line_of(*piece.range, piece.begin); line < piece.end; line += kLineBytes) {
+      for (auto line = line_of(*piece.range, piece.begin); line < piece.end;
+           line += kScalarLineBytes) {
         by_scalar(step, piece, line, stores, races);
       }
     }
@@ -121,7 +121,7 @@ void ScalarCache::by_scalar(const Step& step, const Piece& piece, std::uint64_t 
   if (!stores) return;
   if (own.dirty == 0) {
     const auto dma = races.unordered_dma_store(
-        step, address, std::min<std::uint64_t>(address + kLineBytes, piece.range->end));
+        step, address, std::min<std::uint64_t>(address + kScalarLineBytes, piece.range->end));
     if (dma) report_shared_line(step, piece, address, dma->slot, dma->call);
   }
   own.dirty |= mask;

@@ -14,11 +14,19 @@ namespace {
 
 using detail::ScalarOp;
 
-constexpr OpInfo kRawLoad{.name = "raw load", .pipe = Pipe::S, .always_runs = true};
-constexpr OpInfo kRawStore{.name = "raw store", .pipe = Pipe::S, .always_runs = true};
+constexpr OpInfo row_on(Pipe pipe, const char* name) {
+  return {.name = name,
+          .pipe = pipe,
+          .always_runs = true,
+          .element = ElementAccess::Value,
+          .is_in_function = pipe == Pipe::V};
+}
+
+constexpr OpInfo kRawLoad = row_on(Pipe::S, "raw load");
+constexpr OpInfo kRawStore = row_on(Pipe::S, "raw store");
 // SIMT threads are the vector unit's, and do not go through the scalar cache.
-constexpr OpInfo kThreadLoad{.name = "SIMT load", .always_runs = true};
-constexpr OpInfo kThreadStore{.name = "SIMT store", .always_runs = true};
+constexpr OpInfo kThreadLoad = row_on(Pipe::V, "SIMT load");
+constexpr OpInfo kThreadStore = row_on(Pipe::V, "SIMT store");
 
 // The buffer that the pointer came from, or else the newest that holds the address.
 std::optional<Local> find_in_ub(Core& core, const RawAccess& access) {

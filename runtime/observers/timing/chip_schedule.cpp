@@ -9,10 +9,10 @@ namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
-class Schedule {
+class BlockScheduler {
  public:
-  Schedule(const ChipTiming& chip, const std::vector<BlockDemand>& blocks,
-           const Conditions& conditions)
+  BlockScheduler(const ChipTiming& chip, const std::vector<BlockDemand>& blocks,
+                 const Conditions& conditions)
       : chip_(chip),
         blocks_(blocks),
         conditions_(conditions),
@@ -149,7 +149,7 @@ class Schedule {
 std::vector<BlockRun> schedule_blocks(const ChipTiming& chip,
                                       const std::vector<BlockDemand>& blocks,
                                       const Conditions& conditions) {
-  return Schedule(chip, blocks, conditions).run();
+  return BlockScheduler(chip, blocks, conditions).run();
 }
 
 }  // namespace hostcore::timing

@@ -31,8 +31,8 @@ struct Conditions {
   double slow_share = 0;    // those, and those beyond a core's reach
 };
 
-// Runs the blocks in order, each on the first core that falls free. The blocks that
-// run at any moment share GM and L2: the price of a byte rises until their demand fits.
+// Runs the blocks in order, each on the first core that falls free. The blocks that run at any
+// moment share GM and L2: the price of a byte rises until their demand fits.
 std::vector<BlockRun> schedule_blocks(const ChipTiming& chip,
                                       const std::vector<BlockDemand>& blocks,
                                       const Conditions& conditions);

@@ -56,7 +56,7 @@ void CoreLinks::arrive(const Core& core, const CoreSync& sync, const Times& now)
     post(slots_[{sync.gm.address, sync.id, sync.block}], now);
   } else if (sync.op == CoreSync::Op::Barrier) {
     if (Barrier* barrier = barrier_of(core, sync)) {
-      barrier->latest[barrier->rounds_left[core.slot()] % 2].wait_for(now);
+      barrier->latest[barrier->rounds_passed[core.slot()] % 2].wait_for(now);
     }
   }
 }
@@ -68,7 +68,7 @@ std::optional<Times> CoreLinks::leave(const Core& core, const CoreSync& sync) {
     return take(slots_[{sync.gm.address, sync.id, sync.block}]);
   Barrier* barrier = sync.op == CoreSync::Op::Barrier ? barrier_of(core, sync) : nullptr;
   if (barrier == nullptr) return std::nullopt;
-  return barrier->latest[barrier->rounds_left[core.slot()]++ % 2];
+  return barrier->latest[barrier->rounds_passed[core.slot()]++ % 2];
 }
 
 }  // namespace hostcore::timing

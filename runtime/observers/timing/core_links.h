@@ -25,7 +25,7 @@ class CoreLinks {
 
  private:
   struct Barrier {
-    std::map<std::uint32_t, std::uint64_t> rounds_left;  // by slot
+    std::map<std::uint32_t, std::uint64_t> rounds_passed;  // by slot
     // No core gets two rounds ahead of another, and time only moves on, so two are enough.
     std::array<Times, 2> latest;
   };

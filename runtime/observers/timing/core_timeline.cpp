@@ -4,13 +4,13 @@
 #include <utility>
 
 #include "hostcore/blocks.h"
+#include "hostcore/detail/simt.h"
 
 namespace hostcore::timing {
 namespace {
 
 using detail::CoreSync;
 using detail::PipeSync;
-using detail::ScalarOp;
 using Kind = TimedStep::Kind;
 
 void lose(TimedStep& step, Loss loss, double ns) {
@@ -24,12 +24,10 @@ std::uint64_t key_of(Signal::Kind kind, std::uint64_t value) {
   return value << 3 | static_cast<std::uint64_t>(kind);
 }
 
-constexpr std::uint64_t kCacheLineBytes = 64;
-
 // Never 0. Tensors start far apart in the scalar unit's cache, wherever the host put them.
 std::uint64_t cache_line_of(GmTraffic::Place place) {
   constexpr std::uint64_t kTensorStep = (std::uint64_t{1} << 40) + 97;
-  return (place.tensor + 1) * kTensorStep + place.offset / kCacheLineBytes;
+  return (place.tensor + 1) * kTensorStep + place.offset / kScalarLineBytes;
 }
 
 }  // namespace
@@ -188,20 +186,21 @@ void CoreTimeline::add_matmul_event(const Core& core, const MatmulEvent& event) 
 }
 
 // Where probes report the access through a reference, making the reference costs nothing.
-bool CoreTimeline::is_only_address(ScalarOp op) const {
-  return op == ScalarOp::Pointer || (op == ScalarOp::Reference && probes_.sees_everything());
+bool CoreTimeline::is_only_address(const OpInfo& row) const {
+  return row.element == ElementAccess::Pointer ||
+         (row.element == ElementAccess::Reference && probes_.sees_everything());
 }
 
-void CoreTimeline::add_local_scalar(const detail::LocalScalar& access, const char* name) {
-  const bool stores = access.op == ScalarOp::Store;
+void CoreTimeline::add_local_scalar(const AccessPlan& plan) {
+  const Operand& element = plan.operands().front();
+  const bool stores = element.is_result();
   reads_ub_scalars_ = reads_ub_scalars_ || !stores;
-  if (is_only_address(access.op)) return;
-  TimedStep step = step_at(access.site, name, Pipe::S, 0);
+  if (is_only_address(plan.info)) return;
+  TimedStep step = step_at(plan.site, plan.name, Pipe::S, 0);
   // The compiler orders a scalar read after the vector work that it depends on, if the kernel does
   // not. That includes the vector pipe's wait for a load, at a DeQue.
-  const std::uint64_t address = std::uint64_t{access.place.buffer->address} + access.place.offset;
-  const auto unseen =
-      std::ranges::find_if(unseen_, [&](const Unseen& each) { return each.bytes.holds(address); });
+  const auto unseen = std::ranges::find_if(
+      unseen_, [&](const Unseen& each) { return each.bytes.holds(element.address); });
   if (!stores && unseen != unseen_.end()) {
     const std::uint32_t signal = signal_of(0, {unseen->kind, Pipe::V, Pipe::S});
     take({.kind = Kind::Set, .pipe = Pipe::V, .call = step.call, .signal = signal});
@@ -215,29 +214,28 @@ void CoreTimeline::add_local_scalar(const detail::LocalScalar& access, const cha
   take(step);
 }
 
-void CoreTimeline::add_global_scalar(Core& core, const detail::GlobalScalar& access,
-                                     const char* name) {
-  const bool stores = access.op == ScalarOp::Store;
-  const auto address = reinterpret_cast<std::uintptr_t>(access.place.address);
-  const GmTraffic::Place place = traffic_.locate(core, address);
+void CoreTimeline::add_global_scalar(Core& core, const AccessPlan& plan) {
+  const Operand& element = plan.operands().front();
+  const bool stores = element.is_result();
+  const GmTraffic::Place place = traffic_.locate(core, element.address);
   if (!stores) traffic_.note_scalar_read(place);
-  if (is_only_address(access.op)) return;
-  TimedStep step = step_at(access.site, name, Pipe::S, 0);
+  if (is_only_address(plan.info)) return;
+  TimedStep step = step_at(plan.site, plan.name, Pipe::S, 0);
   step.kind = Kind::Run;
   step.busy.ns = chip_.ns(chip_.gm_scalar_cycles);
   const std::uint64_t line = cache_line_of(place);
   if (std::exchange(scalar_lines_[line % scalar_lines_.size()], line) != line) {
     step.busy.ns += chip_.ns(chip_.gm_scalar_miss_cycles) + setting_.crowd * chip_.far_core_ns;
     // One miss in a GM line brings the rest of it into L2.
-    step.busy.priced_bytes = chip_.in_flight_bytes * kCacheLineBytes / kLineBytes;
-    traffic_.add_cache_line(place, kCacheLineBytes, stores);
+    step.busy.priced_bytes = chip_.in_flight_bytes * kScalarLineBytes / kLineBytes;
+    traffic_.add_cache_line(place, kScalarLineBytes, stores);
     // The cache line goes back to GM once, as a write of part of a GM line.
     if (stores) {
-      traffic_.note_partial_write(place, address);
+      traffic_.note_partial_write(place, element.address);
       ++program_.calls[step.call].small_writes;
     }
   }
-  (stores ? record_.bytes_written : record_.bytes_read) += access.bytes;
+  (stores ? record_.bytes_written : record_.bytes_read) += element.bytes;
   lose(step, Loss::Scalars, step.busy.ns);
   take(step);
 }
@@ -312,7 +310,6 @@ void CoreTimeline::price_vector(const AccessPlan& plan, TimedStep& step) {
 // The vector unit runs these by itself: the scalar unit only starts the function. Its loops are the
 // hardware's, and SIMT threads do their arithmetic a warp at a time.
 void CoreTimeline::add_to_function(Core& core, const AccessPlan& plan) {
-  constexpr double kWarpThreads = 32;
   const bool starts = !std::exchange(is_in_function_, true);
   if (starts) take_own_work(plan.site);
   TimedStep step = step_at(plan.site, plan.name, Pipe::V, starts ? chip_.count_call_cycles : 0);
@@ -323,17 +320,17 @@ void CoreTimeline::add_to_function(Core& core, const AccessPlan& plan) {
                                      : vector_cost(chip_, plan).work_cycles);
   if (plan.repeats == 0) {
     cycles += static_cast<double>(probes_.work.operations - work_taken_.operations) *
-              chip_.operation_cycles / kWarpThreads;
+              chip_.operation_cycles / detail::kWarpThreads;
   }
   work_taken_ = probes_.work;
-  if (const auto* access = plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
-    const bool stores = access->op == ScalarOp::Store;
-    const auto address = reinterpret_cast<std::uintptr_t>(access->place.address);
-    const GmTraffic::Place place = traffic_.locate(core, address);
+  if (plan.gm_address != 0) {
+    const Operand& element = plan.operands().front();
+    const bool stores = element.is_result();
+    const GmTraffic::Place place = traffic_.locate(core, element.address);
     if (!stores) traffic_.note_scalar_read(place);
-    traffic_.add_cache_line(place, access->bytes, stores);
-    (stores ? record_.bytes_written : record_.bytes_read) += access->bytes;
-    step.busy.priced_bytes = access->bytes;
+    traffic_.add_cache_line(place, element.bytes, stores);
+    (stores ? record_.bytes_written : record_.bytes_read) += element.bytes;
+    step.busy.priced_bytes = static_cast<double>(element.bytes);
   }
   step.kind = Kind::Run;
   step.busy.ns = chip_.ns(cycles);
@@ -344,39 +341,34 @@ void CoreTimeline::add_to_function(Core& core, const AccessPlan& plan) {
   take(step);
 }
 
+// A control instruction touches no tensor, so its plan has nothing but its arguments.
+void CoreTimeline::add_control(Core& core, const AccessPlan& plan) {
+  if (const auto* event = plan.as<BufferEvent>(buffer_event_unit)) {
+    add_buffer_event(*event, plan.name);
+  } else if (const auto* pipes = plan.as<PipeSync>(detail::pipe_sync_unit)) {
+    add_pipe_sync(*pipes, plan.name);
+  } else if (const auto* cores = plan.as<CoreSync>(detail::core_sync_unit)) {
+    add_core_sync(core, *cores, plan.name);
+  } else if (const auto* progress = plan.as<MatmulEvent>(matmul_event_unit)) {
+    add_matmul_event(core, *progress);
+  } else if (const auto* flush = plan.as<detail::CacheFlush>(detail::cache_flush_unit)) {
+    add_cache_flush(core, *flush, plan.name);
+  } else {
+    take(step_at(plan.site, plan.name, Pipe::S, 1));
+  }
+}
+
 void CoreTimeline::add(Core& core, const AccessPlan& plan) {
   ++calls_;
-  const bool is_of_thread = plan.as<Instruction>(detail::local_scalar_unit) != nullptr ||
-                            plan.as<Instruction>(detail::global_scalar_unit) != nullptr;
-  if (plan.pipe == Pipe::V && plan.info.always_runs &&
-      (is_of_thread || plan.info.types.of(Arch::A2) == 0)) {
-    return add_to_function(core, plan);
-  }
+  if (plan.info.is_in_function) return add_to_function(core, plan);
   is_in_function_ = false;
   take_own_work(plan.site);
-  if (const auto* event = plan.as<BufferEvent>(buffer_event_unit)) {
-    return add_buffer_event(*event, plan.name);
-  }
-  if (const auto* sync = plan.as<PipeSync>(detail::pipe_sync_unit)) {
-    return add_pipe_sync(*sync, plan.name);
-  }
-  if (const auto* sync = plan.as<CoreSync>(detail::core_sync_unit)) {
-    return add_core_sync(core, *sync, plan.name);
-  }
-  if (const auto* event = plan.as<MatmulEvent>(matmul_event_unit)) {
-    return add_matmul_event(core, *event);
-  }
-  if (const auto* access = plan.as<detail::LocalScalar>(detail::local_scalar_unit)) {
-    return add_local_scalar(*access, plan.name);
-  }
-  if (const auto* access = plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
-    return add_global_scalar(core, *access, plan.name);
-  }
-  if (const auto* flush = plan.as<detail::CacheFlush>(detail::cache_flush_unit)) {
-    return add_cache_flush(core, *flush, plan.name);
+  if (plan.info.element != ElementAccess::None) {
+    const bool is_in_gm = plan.operands().front().memory == Memory::GM;
+    return is_in_gm ? add_global_scalar(core, plan) : add_local_scalar(plan);
   }
   if (plan.repeats == 0 && plan.bytes == 0) {
-    if (plan.pipe == Pipe::S) take(step_at(plan.site, plan.name, Pipe::S, 1));
+    if (plan.pipe == Pipe::S) add_control(core, plan);
     return;
   }
   TimedStep step = step_at(plan.site, plan.name, plan.pipe, chip_.cube_call_cycles);

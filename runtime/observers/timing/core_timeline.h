@@ -4,7 +4,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "hostcore/detail/scalar.h"
 #include "hostcore/detail/sync.h"
 #include "observers/probes/probes.h"
 #include "observers/timing/core_links.h"
@@ -73,15 +72,16 @@ class CoreTimeline {
   TimedStep step_at(Site site, const char* name, Pipe pipe, double issue_cycles);
   void take(TimedStep step);
   void take_own_work(Site site);
-  bool is_only_address(detail::ScalarOp op) const;
+  bool is_only_address(const OpInfo& row) const;
   void note_unseen(Stretch bytes, Signal::Kind kind);
 
+  void add_control(Core& core, const AccessPlan& plan);
   void add_buffer_event(const BufferEvent& event, const char* name);
   void add_pipe_sync(const detail::PipeSync& sync, const char* name);
   void add_core_sync(const Core& core, const detail::CoreSync& sync, const char* name);
   void add_matmul_event(const Core& core, const MatmulEvent& event);
-  void add_local_scalar(const detail::LocalScalar& access, const char* name);
-  void add_global_scalar(Core& core, const detail::GlobalScalar& access, const char* name);
+  void add_local_scalar(const AccessPlan& plan);
+  void add_global_scalar(Core& core, const AccessPlan& plan);
   void add_cache_flush(Core& core, const detail::CacheFlush& flush, const char* name);
   void add_to_function(Core& core, const AccessPlan& plan);
   void price_gm_copy(Core& core, const AccessPlan& copy, TimedStep& step);

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "hostcore/blocks.h"
-#include "hostcore/detail/lanewise.h"
 
 namespace hostcore::timing {
 namespace {
@@ -193,8 +192,7 @@ VectorCost vector_cost(const ChipTiming& chip, const AccessPlan& instruction) {
   const bool has_scratch =
       std::ranges::count(instruction.operands(), Use::Scratch, &Operand::use) != 0;
   if (passes == 0) passes = has_scratch ? kPassesWithScratch : 1;
-  const auto* lanewise = instruction.as<detail::Lanewise>(detail::lanewise_unit);
-  const bool is_count_form = lanewise != nullptr ? lanewise->repeats == nullptr : has_scratch;
+  const bool is_count_form = instruction.is_count_form || has_scratch;
   const bool has_lists = instruction.operands().size() >= kListed;
   const double banks =
       has_lists ? listed_bank_cycles(instruction) : strided_bank_cycles(instruction);

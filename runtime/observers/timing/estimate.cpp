@@ -45,12 +45,12 @@ class Estimator {
     const double missed = misses.read * static_cast<double>(profile_.bytes_read) +
                           misses.written * static_cast<double>(profile_.bytes_written);
     set_conditions(missed);
-    chill_cubes(misses.read);
-    share_rows();
+    add_cold_starts_of_cubes(misses.read);
+    add_turns_at_shared_rows();
     for (std::uint32_t block = 0; block < profile_.block_dim; ++block) add_block(block, misses);
     outcome_.runs = schedule_blocks(chip_, outcome_.blocks, outcome_.conditions);
     measure_cores();
-    share_pipes();
+    measure_pipes();
     profile_.npu_estimate_us = outcome_.total_ns / 1000;
     profile_.gm_share = missed / outcome_.total_ns / chip_.gm_rate;
     profile_.l2_hit_share = 1 - outcome_.conditions.miss_share;
@@ -98,7 +98,7 @@ class Estimator {
   }
 
   // A cube starts cold once, however many blocks and vector cores its loads are divided among.
-  void chill_cubes(double miss_share) {
+  void add_cold_starts_of_cubes(double miss_share) {
     std::uint64_t distinct = 0;
     for (const TensorTraffic& tensor : launch_.tensors) {
       if (tensor.feeds_cube) distinct += tensor.read.distinct_bytes();
@@ -117,7 +117,7 @@ class Estimator {
   }
 
   // Cores that store columns of the same rows at the same moment meet in every line.
-  void share_rows() {
+  void add_turns_at_shared_rows() {
     const auto key_of = [&](std::size_t slot, const LineUse& use) {
       return std::tuple(slot / outcome_.cores_per_block / outcome_.conditions.cores, use.line,
                         use.first_write);
@@ -188,7 +188,7 @@ class Estimator {
     profile_.core_balance = all_working / cores_in_use() / std::ranges::max(working);
   }
 
-  void share_pipes() {
+  void measure_pipes() {
     std::array<double, kPipes.size()> busy{};
     std::array<double, kPipes.size()> available{};
     for (std::uint32_t slot = 0; slot < launch_.cores.size(); ++slot) {

@@ -21,14 +21,14 @@ double share_lost(double bytes, double l2_bytes) {
 
 }  // namespace
 
-void Sweep::add(const Sweep& other) {
+void MovedBytes::add(const MovedBytes& other) {
   bytes += other.bytes;
   recent_bytes += other.recent_bytes;
   low = std::min(low, other.low);
   high = std::max(high, other.high);
 }
 
-std::uint64_t Sweep::distinct_bytes() const {
+std::uint64_t MovedBytes::distinct_bytes() const {
   return bytes == 0 ? 0 : std::min(bytes - recent_bytes, high - low);
 }
 
@@ -50,10 +50,10 @@ GmTraffic::Place GmTraffic::locate(Core& core, std::uintptr_t address) {
 void GmTraffic::add(Place place, const AccessPlan& copy) {
   TensorTraffic& tensor = tensors_[place.tensor];
   const bool writes = copy.to == Memory::GM;
-  Sweep& sweep = writes ? tensor.written : tensor.read;
+  MovedBytes& moved = writes ? tensor.written : tensor.read;
   moved_ += copy.bytes;
   tensor.feeds_cube = tensor.feeds_cube || (!writes && copy.to != Memory::UB);
-  if (!tensor.range->known) return sweep.add({copy.bytes, 0, 0, UINT64_MAX});
+  if (!tensor.range->known) return moved.add({copy.bytes, 0, 0, UINT64_MAX});
 
   const std::uint64_t rows = std::max<std::uint64_t>(copy.bursts, 1);
   const std::uint64_t row_bytes = rows == 1 ? copy.bytes : copy.bytes / rows;
@@ -62,7 +62,7 @@ void GmTraffic::add(Place place, const AccessPlan& copy) {
   Touch& touch = touches_[slot_of(place.tensor, 2 * place.offset + (writes ? 1 : 0), 8)];
   const bool is_recent = touch.address == key && moved_ - touch.moved_then < l2_share_;
   touch = {key, moved_};
-  sweep.add({copy.bytes, is_recent ? copy.bytes : 0, place.offset,
+  moved.add({copy.bytes, is_recent ? copy.bytes : 0, place.offset,
              place.offset + (rows - 1) * copy.gm_pitch + row_bytes});
 
   const bool is_one_run = copy.gm_pitch == row_bytes;
@@ -115,13 +115,13 @@ Misses misses_of(const std::vector<TensorTraffic>& tensors, double l2_bytes, boo
   } read, written;
   std::uint64_t reused = 0;
   for (const TensorTraffic& tensor : tensors) {
-    for (const auto& [sweep, totals] :
+    for (const auto& [moved, totals] :
          {std::pair(&tensor.read, &read), std::pair(&tensor.written, &written)}) {
-      const std::uint64_t again = sweep->bytes - sweep->recent_bytes - sweep->distinct_bytes();
-      totals->bytes += sweep->bytes;
-      totals->first += sweep->distinct_bytes();
+      const std::uint64_t again = moved->bytes - moved->recent_bytes - moved->distinct_bytes();
+      totals->bytes += moved->bytes;
+      totals->first += moved->distinct_bytes();
       totals->again += again;
-      reused += std::min(again, sweep->distinct_bytes());
+      reused += std::min(again, moved->distinct_bytes());
     }
   }
   const double evicted = share_lost(static_cast<double>(footprint_of(tensors)), l2_bytes);

@@ -10,20 +10,20 @@
 namespace hostcore::timing {
 
 // The bytes moved to or from one tensor, and the stretch of it that they lie in.
-struct Sweep {
+struct MovedBytes {
   std::uint64_t bytes = 0;
   std::uint64_t recent_bytes = 0;  // of those, what the same core had just touched
   std::uint64_t low = UINT64_MAX;
   std::uint64_t high = 0;
 
-  void add(const Sweep& other);
+  void add(const MovedBytes& other);
   std::uint64_t distinct_bytes() const;
 };
 
 struct TensorTraffic {
   const GmRange* range = nullptr;
-  Sweep read;
-  Sweep written;
+  MovedBytes read;
+  MovedBytes written;
   bool has_scalar_reads = false;
   bool feeds_cube = false;
 };

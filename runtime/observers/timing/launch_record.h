@@ -59,8 +59,8 @@ struct Outcome {
 Outcome estimate(const Team& team, const ChipTiming& chip, const LaunchRecord& launch, bool cold_l2,
                  Profile& profile);
 
-// What the later stages work from.
-struct Findings {
+// What the stages after the estimate work from.
+struct Evidence {
   const ChipTiming& chip;
   const LaunchRecord& launch;
   const Outcome& outcome;
@@ -69,8 +69,8 @@ struct Findings {
 };
 
 // Fills in the parts, the lines, the bottleneck and the range.
-void explain(const Findings& findings, Profile& profile);
-std::vector<Advice> advise(const Findings& findings, const Profile& profile);
-void place_spans(const Team& team, const Findings& findings, Profile& profile);
+void explain(const Evidence& evidence, Profile& profile);
+std::vector<Advice> advise(const Evidence& evidence, const Profile& profile);
+void place_spans(const Team& team, const Evidence& evidence, Profile& profile);
 
 }  // namespace hostcore::timing

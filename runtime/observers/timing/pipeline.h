@@ -16,8 +16,7 @@ enum class Cause : std::uint8_t { Issue, Work, Flag, OtherCores };
 //
 // A Clock has a type Moment, with wait_for(other), and two functions:
 //   void pass(Moment&, Duration, Cause)
-//   void note_run(const TimedStep&, const Moment& start, const Moment& last_done, const Moment&
-//   done)
+//   void note_run(const TimedStep&, Moment start, Moment last_done, Moment done)
 template <class Clock>
 class Pipeline {
  public:

@@ -35,8 +35,8 @@ class TracingClock {
     std::int64_t& last = last_run_[index_of(step.pipe)];
     if (last >= 0) runs_[last].end_ns = std::min(runs_[last].end_ns, start.at);
     last = static_cast<std::int64_t>(runs_.size());
-    Timed& run =
-        runs_.emplace_back(Timed{step_, start.at, done.at, std::max(start.at - last_done.at, 0.0)});
+    TimedInstruction& run = runs_.emplace_back(
+        TimedInstruction{step_, start.at, done.at, std::max(start.at - last_done.at, 0.0)});
     // Back along the scalar unit's own work, to whatever held it up while this pipe idled.
     for (Moment moment = start; moment.link >= 0 && moment.at > last_done.at;) {
       const Link& link = links_[moment.link];
@@ -72,7 +72,7 @@ class TracingClock {
   const bool traces_;
   std::uint32_t step_ = 0;
   std::vector<Link> links_;
-  std::vector<Timed> runs_;
+  std::vector<TimedInstruction> runs_;
   std::array<std::int64_t, kPipes.size()> last_run_{};
 };
 

@@ -17,7 +17,7 @@ struct Leg {
 };
 
 // One instruction.
-struct Timed {
+struct TimedInstruction {
   std::uint32_t step = 0;
   double start_ns = 0;
   double end_ns = 0;  // or the start of the pipe's next, if they overlap
@@ -31,7 +31,7 @@ struct Timed {
 struct Replay {
   double ns = 0;
   std::vector<Leg> critical_path;  // adds up to `ns`, from the end backwards
-  std::vector<Timed> instructions;
+  std::vector<TimedInstruction> instructions;
 };
 
 Replay replay(const ChipTiming& chip, const Program& program, double price);

@@ -24,7 +24,7 @@ std::string describe(const Signal& signal, SourceText& source) {
   }
 }
 
-std::string describe_wait(const Timed& run, const Program& program, SourceText& source) {
+std::string describe_wait(const TimedInstruction& run, const Program& program, SourceText& source) {
   if (run.wait_ns <= 0) return {};
   if (run.waited_at < 0) return "the scalar unit";
   const TimedStep& step = program.steps[run.waited_at];
@@ -39,10 +39,10 @@ std::string describe_wait(const Timed& run, const Program& program, SourceText& 
 
 }  // namespace
 
-void place_spans(const Team& team, const Findings& findings, Profile& profile) {
-  const Outcome& outcome = findings.outcome;
-  for (std::uint32_t slot = 0; slot < findings.launch.cores.size(); ++slot) {
-    const CoreRecord& core = findings.launch.cores[slot];
+void place_spans(const Team& team, const Evidence& evidence, Profile& profile) {
+  const Outcome& outcome = evidence.outcome;
+  for (std::uint32_t slot = 0; slot < evidence.launch.cores.size(); ++slot) {
+    const CoreRecord& core = evidence.launch.cores[slot];
     if (core.traced == nullptr) continue;
     const Program& program = *core.traced;
     const std::uint32_t block = slot / outcome.cores_per_block;
@@ -51,12 +51,13 @@ void place_spans(const Team& team, const Findings& findings, Profile& profile) {
     const double us_per_ns =
         (run.end_ns - run.start_ns) / Price(run.price).of(outcome.blocks[block].duration) / 1000;
     double origin_us =
-        (outcome.lead_ns + run.start_ns) / 1000 + findings.chip.block_start_ns * us_per_ns;
+        (outcome.lead_ns + run.start_ns) / 1000 + evidence.chip.block_start_ns * us_per_ns;
     const CoreIdentity identity = team.identity_of(slot);
     const Span common{.core = run.core * identity.sub_count + identity.sub_index,
                       .on_cube_core = identity.kind == CoreKind::Cube,
                       .block = block};
-    const std::vector<Timed> instructions = replay(findings.chip, program, run.price).instructions;
+    const std::vector<TimedInstruction> instructions =
+        replay(evidence.chip, program, run.price).instructions;
     // What the block's cold loads add is drawn in one piece, before its instructions.
     const double cold_us = outcome.extras[block].cold_cube_ns * us_per_ns;
     if (cold_us > 0 && core.l1_bytes != 0) {
@@ -67,7 +68,7 @@ void place_spans(const Team& team, const Findings& findings, Profile& profile) {
       span.duration_us = cold_us;
     }
     origin_us += cold_us;
-    for (const Timed& timed : instructions) {
+    for (const TimedInstruction& timed : instructions) {
       const TimedStep& step = program.steps[timed.step];
       const CallSite& call = program.calls[step.call];
       Span& span = profile.spans.emplace_back(common);
@@ -79,7 +80,7 @@ void place_spans(const Team& team, const Findings& findings, Profile& profile) {
       span.file = call.site.file;
       span.line = call.site.line;
       span.wait_us = timed.wait_ns * us_per_ns;
-      span.waited_for = describe_wait(timed, program, findings.source);
+      span.waited_for = describe_wait(timed, program, evidence.source);
     }
     profile.spans_dropped += core.all_instructions() - instructions.size();
   }

@@ -146,13 +146,13 @@ class Timeline final : public Observer {
       return is_slower(a.slot, b.slot);
     });
     const Outcome outcome = estimate(team_, chip, record_, options_.cold_l2, profile_);
-    Findings findings{chip, record_, outcome, {}, source};
+    Evidence evidence{chip, record_, outcome, {}, source};
     for (const KeptCore& kept : record_.slowest) {
-      findings.replays.push_back(replay(chip, kept.program, outcome.run_of(kept.slot).price));
+      evidence.replays.push_back(replay(chip, kept.program, outcome.run_of(kept.slot).price));
     }
-    explain(findings, profile_);
-    if (options_.advises) profile_.advice = advise(findings, profile_);
-    place_spans(team_, findings, profile_);
+    explain(evidence, profile_);
+    if (options_.advises) profile_.advice = advise(evidence, profile_);
+    place_spans(team_, evidence, profile_);
   }
 
   void count() {

@@ -14,7 +14,7 @@
 namespace hostcore {
 namespace {
 
-const Op kArrival({.name = "DataCopy from another core", .pipe = Pipe::S});
+const Op kArrival({.name = "DataCopy from another core", .pipe = Pipe::S, .follows_wait = true});
 
 // What is on its way to one core: an image of its memory, in which only the marked bytes count.
 class Inbox {
@@ -52,6 +52,7 @@ class Inbox {
 
 using Inboxes = std::map<std::uint32_t, Inbox>;  // by slot
 
+// Follows a copy's flow, and posts each piece that it wrote.
 struct Poster final : Tracer {
   Poster(const Operand& written, Team& in, std::uint32_t to)
       : dst(written), team(in), receiver(to) {}
@@ -79,8 +80,6 @@ Memory shared_memory_of(const Core& core) {
 }
 
 }  // namespace
-
-const Unit arrival_unit{[](Core&, const Instruction&) {}};
 
 bool writes_to_neighbour(const Core& core, Memory memory) {
   return has_neighbours(core) && (memory == Memory::UB || memory == Memory::L1) &&
@@ -134,8 +133,7 @@ void take_post(Core& core, Site site) {
       [&] { std::swap(inbox, core.team().attachments.get<Inboxes>()[core.slot()]); });
   if (inbox.reach() == 0) return;
   const Memory memory = shared_memory_of(core);
-  const Instruction arrival{&arrival_unit, site};
-  Call call(kArrival, DType::Opaque, arrival, "a copy from another core");
+  Call call(kArrival, DType::Opaque, site, "a copy from another core");
   const Local all = detail::place_tensor(memory == Memory::UB ? Position::VECCALC : Position::A1, 0,
                                          inbox.reach(), site);
   const Operand& dst = call.writes(all, inbox.reach(), "dst", {.memory = memory});

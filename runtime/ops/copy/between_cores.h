@@ -23,7 +23,4 @@ bool post_to(Team& team, std::uint32_t slot, std::uint64_t address, const std::u
              std::uint64_t bytes);
 void take_post(Core& core, Site site);
 
-// The arguments of an arrival. The wait has ordered it, so no pipe of the receiver races with it.
-extern const Unit arrival_unit;
-
 }  // namespace hostcore

@@ -17,8 +17,6 @@ namespace {
 
 // Shorter stores would leave most of their cache lines half written.
 constexpr std::uint64_t kLeastStreamedBytes = 256;
-// A store this short may be a flag that tells another core to reuse our inputs.
-constexpr std::uint64_t kMostFlagBytes = 64;
 
 void copy_plainly(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes) {
   std::memcpy(dst, src, bytes);
@@ -95,6 +93,7 @@ void load_from_gm(std::uint8_t* dst, const GmRange& range, const std::uint8_t* s
 void prepare_gm_write(Core& core, const GmRange& range, const GmSpan& span) {
   core.polls.note_store(span.address, span.reach());
   core.memory.run_chain();
+  // A flag may tell another core to reuse our inputs.
   if (span.reach() <= kMostFlagBytes || core.registers.atomic != Atomic::None) core.publish_flag();
   core.memory.fill_views_of(range, span.address, span.reach());
 }

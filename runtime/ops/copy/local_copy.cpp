@@ -11,8 +11,8 @@ using detail::LocalCopy;
 
 const Op kLocalCopy({.name = "DataCopy between local tensors"});
 
-struct Rows {
-  explicit Rows(const LocalCopy& copy)
+struct CopiedRows {
+  explicit CopiedRows(const LocalCopy& copy)
       : from(copy.src.buffer->memory),
         to(copy.dst.buffer->memory),
         bytes(round_down(copy.bytes, kBlockBytes)) {
@@ -47,7 +47,7 @@ Pipe pipe_between(Memory from, Memory to) {
 }
 
 void copy_locally(const LocalCopy& copy) {
-  const Rows rows(copy);
+  const CopiedRows rows(copy);
   Call call(kLocalCopy, DType::Opaque, copy, "DataCopy");
   const Pipe pipe = pipe_between(rows.from, rows.to);
   call.moves({pipe, rows.from, rows.to, rows.count * rows.bytes, rows.count});

@@ -6,43 +6,9 @@ namespace {
 
 const Op kSpoil({.name = "SetLocalWorkspace or isReuseSource"});
 
-// No size is published. A call that keeps a polynomial or an exponential beside its source cannot
-// do without some, as Tanh was seen not to. The others may need none, as Log was seen to.
-ScratchNeed need_of(detail::LaneOp op, std::uint64_t tensor_bytes) {
-  using enum detail::LaneOp;
-  switch (op) {
-    case Sin:
-    case Cos:
-    case Tan:
-    case Asin:
-    case Acos:
-    case Atan:
-    case Sinh:
-    case Cosh:
-    case Tanh:
-    case Asinh:
-    case Acosh:
-    case Atanh:
-    case Erf:
-    case Erfc:
-    case Sigmoid:
-    case Gelu:
-    case FasterGelu:
-    case FasterGeluV2:
-    case GeGlu:
-    case Power:
-    case PowerOfScalar:
-    case PowerToScalar:
-      return {kRepeatBytes, true, tensor_bytes};
-    case Sign:
-    case Fmod:
-    case Xor:
-    case ClampMax:
-    case ClampMin:
-      return {kBlockBytes, false, tensor_bytes};
-    default:
-      return {0, false, tensor_bytes};
-  }
+ScratchNeed need_of(ScratchUse use, std::uint64_t tensor_bytes) {
+  if (use == ScratchUse::Certain) return {kRepeatBytes, true, tensor_bytes};
+  return {use == ScratchUse::Likely ? kBlockBytes : 0, false, tensor_bytes};
 }
 
 }  // namespace
@@ -67,7 +33,7 @@ void detail::issue_math(LaneKey key, Local dst, Local src0, Local src1, std::uin
   }
   if (scratch != nullptr)
     LocalMemory::check(*scratch, 0, Memory::UB, {info.name, "sharedTmpBuffer", site});
-  if (count != 0) take_scratch(call, scratch, need_of(key.op(), bytes));
+  if (count != 0) take_scratch(call, scratch, need_of(info.scratch, bytes));
   call.expand([&] { call.apply(key, dst, src0, src1, scalar, count); });
 }
 

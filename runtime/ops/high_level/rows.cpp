@@ -7,7 +7,7 @@
 namespace hostcore {
 namespace {
 
-void widen(const Core& core, float* to, const std::uint8_t* from, DType type, std::uint32_t count) {
+void widen(Core& core, float* to, const std::uint8_t* from, DType type, std::uint32_t count) {
   if (type == DType::Float32) {
     std::memcpy(to, from, count * sizeof(float));
   } else if (type == DType::Int8 || type == DType::Int4) {
@@ -20,8 +20,7 @@ void widen(const Core& core, float* to, const std::uint8_t* from, DType type, st
   }
 }
 
-void narrow(const Core& core, std::uint8_t* to, const float* from, DType type,
-            std::uint32_t count) {
+void narrow(Core& core, std::uint8_t* to, const float* from, DType type, std::uint32_t count) {
   if (type == DType::Float32) {
     std::memcpy(to, from, count * sizeof(float));
   } else if (type == DType::Int8) {
@@ -42,12 +41,11 @@ std::uint64_t reach_of(Matrix shape, DType type) {
   return bytes_of(type, std::min((shape.rows - 1) * pitch + shape.columns, kBeyondAnyMemory));
 }
 
-void run_lanes(const Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
+void run_lanes(Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
                std::uint32_t count, std::uint64_t scalar) {
   auto* to = static_cast<std::uint8_t*>(dst);
   const simd::LaneLoop& loop = *find_lane_loop(core.isa(), key);
-  Core::current(Site::nowhere())
-      .memory.lookahead.run(loop, to, static_cast<const std::uint8_t*>(src0),
+  core.memory.lookahead.run(loop, to, static_cast<const std::uint8_t*>(src0),
                             static_cast<const std::uint8_t*>(src1), count, scalar);
   if (core.saturates() && loop.can_overflow) {
     find_lane_loop(core.isa(), {LaneOp::Saturate, key.dst(), key.dst()})

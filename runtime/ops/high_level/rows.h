@@ -37,14 +37,14 @@ inline Matrix packed_column(std::uint32_t rows) { return {rows, 1, 1}; }
 inline Matrix single_row(std::uint32_t columns) { return {1, columns, columns}; }
 
 // Runs a basic instruction's loop on the host's memory.
-void run_lanes(const Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
+void run_lanes(Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
                std::uint32_t count, std::uint64_t scalar = 0);
 
 // One operand of a RowCall. Its elements can be reached only while the call's work runs.
 class Rows {
  public:
   Rows() = default;
-  Rows(const Core& core, const Operand& operand, Local tensor, DType type, Matrix shape,
+  Rows(Core& core, const Operand& operand, Local tensor, DType type, Matrix shape,
        std::uint32_t nz_rows)
       : core_(&core),
         operand_(&operand),
@@ -90,7 +90,7 @@ class Rows {
                                                column % kStripWidth);
   }
 
-  const Core* core_ = nullptr;
+  Core* core_ = nullptr;
   const Operand* operand_ = nullptr;
   Local tensor_;
   DType type_ = DType::Opaque;

@@ -16,9 +16,10 @@ namespace {
 // The 950's rates are not published, so an instruction costs what a repeat of its kind does on A2.
 constexpr OpInfo register_row(const char* name, Cost cost) {
   return {.name = name,
-          .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
+          .types = on_950_only(),
           .cost = cost,
-          .always_runs = true};
+          .always_runs = true,
+          .is_in_function = true};
 }
 
 const Op kRows[] = {Op(register_row("register arithmetic", Cost::BySources)),

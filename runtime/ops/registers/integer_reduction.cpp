@@ -9,7 +9,7 @@ namespace {
 using detail::AxisFold;
 
 const Op kRow({.name = "ReduceSum or an extreme of integers",
-               .types = Types(0).on(arch_set(Arch::Ascend950), types_of_bits(16, 64)),
+               .types = on_950_only(types_of_bits(16, 64)),
                .cost = Cost::RepeatSum});
 
 template <class T>

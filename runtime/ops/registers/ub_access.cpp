@@ -10,8 +10,9 @@ namespace hostcore::registers {
 namespace {
 
 const Op kTransfer({.name = "register load or store",
-                    .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
+                    .types = on_950_only(),
                     .always_runs = true,
+                    .is_in_function = true,
                     .fills_registers = true});
 
 // A pointer this close to UB has run out of it, and is no array of the kernel's.

@@ -21,11 +21,15 @@ constexpr std::uint64_t kUnwatchedAccesses = 256;
 
 thread_local std::exception_ptr failure;
 
+constexpr OpInfo scalar_row(const char* name, ElementAccess element) {
+  return {.name = name, .pipe = Pipe::S, .always_runs = true, .element = element};
+}
+
 // In the order of ScalarOp.
-const Op kRows[] = {Op({.name = "GetValue", .pipe = Pipe::S, .always_runs = true}),
-                    Op({.name = "SetValue", .pipe = Pipe::S, .always_runs = true}),
-                    Op({.name = "operator()", .pipe = Pipe::S, .always_runs = true}),
-                    Op({.name = "GetPhyAddr", .pipe = Pipe::S, .always_runs = true})};
+const Op kRows[] = {Op(scalar_row("GetValue", ElementAccess::Value)),
+                    Op(scalar_row("SetValue", ElementAccess::Value)),
+                    Op(scalar_row("operator()", ElementAccess::Reference)),
+                    Op(scalar_row("GetPhyAddr", ElementAccess::Pointer))};
 
 const Op& row_of(ScalarOp op) { return kRows[static_cast<int>(op)]; }
 

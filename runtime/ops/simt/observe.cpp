@@ -9,9 +9,8 @@
 namespace hostcore {
 namespace {
 
-const Op kThreads({.name = "SIMT function",
-                   .types = Types(0).on(arch_set(Arch::Ascend950), kAnyType),
-                   .always_runs = true});
+const Op kThreads(
+    {.name = "SIMT function", .types = on_950_only(), .always_runs = true, .is_in_function = true});
 
 // The threads' cache for GM gets the UB that the kernel leaves. The 8 KiB that the compiler keeps
 // are not counted, since PlatformAscendC does not leave them out here.

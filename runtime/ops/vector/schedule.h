@@ -14,10 +14,13 @@ using detail::Repeats;
 using detail::Strides;
 
 inline constexpr std::uint32_t kBlockBits = kBlockBytes * 8;
+inline constexpr std::uint32_t kRepeatBits = kRepeatBytes * 8;
+inline constexpr std::uint32_t kMaskLanes = 128;
 
-// The widest operand fills a repeat, up to the 128 lanes that the mask has.
+// The widest operand fills a repeat. The 950's repeats of narrower lanes than 16 bits have more
+// than the mask, and are scheduled in parts of that many.
 constexpr std::uint32_t lanes_per_repeat(std::uint32_t widest_bits) {
-  return std::min(128U, kRepeatBytes * 8 / widest_bits);
+  return std::min(kMaskLanes, kRepeatBits / widest_bits);
 }
 
 constexpr LaneMask first_lanes(std::uint64_t count) {
