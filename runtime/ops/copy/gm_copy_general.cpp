@@ -5,6 +5,8 @@
 
 #include "base/raise.h"
 #include "hostcore/blocks.h"
+#include "hostcore/detail/shaped_copy.h"
+#include "machine/guess.h"
 #include "ops/copy/gm_access.h"
 
 namespace hostcore::gm_copy {
@@ -19,11 +21,17 @@ const Op kDataCopy({.name = "DataCopy", .pipe = Pipe::MTE2});
 const Op kDataCopyPad({.name = "DataCopyPad",
                        .pipe = Pipe::MTE2,
                        .types = Types().without(arch_set(Arch::Ascend310P, Arch::Ascend910A))});
+const Op kCompact({.name = "DataCopyPad in Compact mode",
+                   .pipe = Pipe::MTE2,
+                   .types = on_950_only()});
 
-// A copy in bytes. A burst's row in local memory is: left padding, data, the rest.
+// A copy in bytes. A burst's row in local memory is: left padding, data, the rest of its last
+// block. In Compact mode the rows are only data, with no gaps, and a tail fills the last block of
+// all.
 struct Transfer {
   explicit Transfer(const GmCopy& copy)
-      : inward(copy.unit == &detail::copy_in_unit),
+      : inward(is_inward(copy)),
+        is_compact(copy.unit == &detail::compact_in_unit || copy.unit == &detail::compact_out_unit),
         gm{copy.global.address, round_down(copy.bytes, kBlockBytes)} {
     row = local_pitch = gm.pitch = gm.bytes;
     if (copy.form == CopyForm::Counted) return;
@@ -32,6 +40,11 @@ struct Transfer {
     gm.count = bursts.length == 0 ? 0 : bursts.count;
     gm.bytes = bursts.length * gm_unit;
     gm.pitch = gm.bytes + (inward ? bursts.src_gap : bursts.dst_gap) * gm_unit;
+    if (is_compact) {
+      row = local_pitch = gm.bytes;
+      if (inward) tail = round_up(gm.count * row, kBlockBytes) - gm.count * row;
+      return;
+    }
     if (copy.padding != nullptr) {
       left = copy.padding->left * element_bytes(copy);
       right = copy.padding->right * element_bytes(copy);
@@ -42,16 +55,18 @@ struct Transfer {
 
   static std::uint64_t element_bytes(const GmCopy& copy) { return bytes_of(copy.type); }
   std::uint64_t local_reach() const {
-    return gm.count == 0 ? 0 : (gm.count - 1) * local_pitch + row;
+    return gm.count == 0 ? 0 : (gm.count - 1) * local_pitch + row + tail;
   }
   bool is_padded() const { return left + right != 0; }
 
   bool inward;
+  bool is_compact;
   GmSpan gm;
   std::uint64_t row = 0;
   std::uint64_t local_pitch = 0;
   std::uint64_t left = 0;
   std::uint64_t right = 0;
+  std::uint64_t tail = 0;
 };
 
 void check_lengths(const Call& call, const GmCopy& copy) {
@@ -72,14 +87,27 @@ void check_lengths(const Call& call, const GmCopy& copy) {
        message("blockLen counts bytes; for {} elements pass {}", length, length * element)});
 }
 
+void note_guesses_of_compact(const GmCopy& copy, const Transfer& transfer) {
+  if (transfer.gm.count > 1 && (transfer.inward ? copy.bursts->dst_gap : copy.bursts->src_gap) != 0)
+    rests_on_guess(copy.site, "a Compact copy leaves no gap in UB, whatever its stride there");
+  if (copy.padding->left != 0 || copy.padding->right != 0)
+    rests_on_guess(copy.site, "a Compact copy pads no burst, and only fills up its last block");
+}
+
+const Op& row_of(const GmCopy& copy, const Transfer& transfer) {
+  if (transfer.is_compact) return kCompact;
+  return copy.form == CopyForm::Padded ? kDataCopyPad : kDataCopy;
+}
+
 // A copy in either direction. `gm` is null if there is nothing to do.
 struct CopyCall : Call {
   CopyCall(const GmCopy& copy, const Transfer& transfer)
-      : Call(copy.form == CopyForm::Padded ? kDataCopyPad : kDataCopy, copy.type, copy) {
+      : Call(row_of(copy, transfer), copy.type, copy) {
     const bool inward = transfer.inward;
     const bool padded = copy.form == CopyForm::Padded;
-    const Memory place = copy.local.buffer->memory == Memory::L1 ? Memory::L1 : Memory::UB;
-    if (place == Memory::L1 && !inward)
+    const bool is_in_l1 = copy.local.buffer->memory == Memory::L1 && !transfer.is_compact;
+    const Memory place = is_in_l1 ? Memory::L1 : Memory::UB;
+    if (is_in_l1 && !inward)
       core().require(kEveryArch & ~arch_set(Arch::Ascend950), "DataCopy from L1 to GM", site());
     const GmSpan& span = transfer.gm;
     moves({.pipe = inward ? Pipe::MTE2 : Pipe::MTE3,
@@ -89,13 +117,14 @@ struct CopyCall : Call {
            .bursts = span.count,
            .gm_pitch = span.pitch,
            .whole_blocks = !padded,
-           .fills_blocks = inward && span.bytes % kBlockBytes != 0});
+           .fills_blocks = inward && !transfer.is_compact && span.bytes % kBlockBytes != 0});
     if (is_ignored()) return;
     count(static_cast<std::int64_t>(span.count), "blockCount", kMostBursts);
     if (transfer.left > kBlockBytes || transfer.right > kBlockBytes) {
       refuse(message("paddings are {} and {} bytes, but each can be at most 32", transfer.left,
                      transfer.right));
     }
+    if (transfer.is_compact) note_guesses_of_compact(copy, transfer);
     if (is_checked()) check_lengths(*this, copy);
     const std::uint64_t reach = transfer.local_reach();
     const Use use = !inward                              ? Use::Read
@@ -141,6 +170,11 @@ bool may_be_poll(const GmCopy& copy, const GmSpan& gm) {
 
 void trace_in(Tracer& tracer, const CopyCall& call, const GmCopy& copy, const Transfer& transfer) {
   const GmSpan& gm = transfer.gm;
+  const bool has_pad_value = (copy.padding != nullptr && copy.padding->use_value) ||
+                             call.core().registers.pad_value_was_set;
+  const Flow padding = has_pad_value ? Flow::Lanes : Flow::Unspecified;
+  if (transfer.tail != 0)
+    tracer.write(padding, call.local->part(gm.count * transfer.row, transfer.tail), {});
   for (std::uint64_t burst = 0; burst < gm.count; ++burst) {
     const auto local = [&](std::uint64_t from, std::uint64_t to) {
       return call.local->part(burst * transfer.local_pitch + from, to - from);
@@ -154,14 +188,17 @@ void trace_in(Tracer& tracer, const CopyCall& call, const GmCopy& copy, const Tr
         const std::uint64_t first = std::min(Transfer::element_bytes(copy), gm.bytes);
         tracer.write(Flow::Mix, pad, {call.gm->part(burst * gm.pitch, first)});
       } else {
-        const bool specified = copy.padding->use_value || call.core().registers.pad_value_was_set;
-        tracer.write(specified ? Flow::Lanes : Flow::Unspecified, pad, {});
+        tracer.write(padding, pad, {});
       }
     }
   }
 }
 
 }  // namespace
+
+bool is_inward(const GmCopy& copy) {
+  return copy.unit == &detail::copy_in_unit || copy.unit == &detail::compact_in_unit;
+}
 
 void check_whole_blocks(const Call& call, std::uint64_t bytes) {
   if (bytes % kBlockBytes == 0) return;
@@ -199,6 +236,8 @@ void copy_in_general(const GmCopy& copy) {
       fill(row, 0, transfer.left, value, size);
       fill(row, transfer.left + gm.bytes, transfer.row, value, size);
     }
+    fill(call.local->data, call.local->bytes - transfer.tail, call.local->bytes,
+         core.registers.pad_value, size);
   };
   call.run(0, work, [&](Tracer& tracer) { trace_in(tracer, call, copy, transfer); });
 }

@@ -4,19 +4,18 @@
 #include "machine/team.h"
 #include "ops/call.h"
 
-// Copies between GM and a local memory in every form. gm_copy.cpp has the short cuts.
+// Copies between GM and a local memory in every form. gm_copy.cpp has the shortcuts.
 namespace hostcore::gm_copy {
 
 inline constexpr std::uint32_t kMostBursts = 4095;
-// A longer read is rarely a poll: 48 cores' flags of a block each fit.
-inline constexpr std::uint64_t kMostPolledBytes = 4096;
 
 // Whether the store may tell another core that our outputs are ready, or our inputs free for reuse.
 // Stores of up to 64 bytes count as flags whatever their type; prepare_gm_write sees to those.
 inline bool may_be_flag(const detail::GmCopy& copy, std::uint64_t bytes) {
-  constexpr std::uint64_t kMostIntegerFlagBytes = 512;
   return bytes <= kMostIntegerFlagBytes && !is_float(copy.type);
 }
+
+bool is_inward(const detail::GmCopy& copy);
 
 // Call on any read of GM. It may be a poll for a core that is waiting for this one's views to end.
 inline void heed_view_gate(Core& core) {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "machine/guess.h"
-#include "ops/call.h"
+#include "ops/copy/gm_copy_general.h"
 
 namespace hostcore {
 namespace {
@@ -15,9 +15,9 @@ using detail::CopyAxis;
 using detail::CopyLoops;
 using detail::GmCopy;
 
-constexpr Types kOnly950 = Types(0).on(arch_set(Arch::Ascend950), kAnyType);
-const Op kCompact({.name = "DataCopyPad in Compact mode", .pipe = Pipe::MTE2, .types = kOnly950});
-const Op kAlongAxes({.name = "DataCopy with NdDmaParams", .pipe = Pipe::MTE2, .types = kOnly950});
+const Op kAlongAxes({.name = "DataCopy with NdDmaParams",
+                     .pipe = Pipe::MTE2,
+                     .types = on_950_only()});
 
 // Far more steps than UB has bytes, so only a mistake asks for them.
 constexpr std::uint64_t kMostSteps = 1 << 24;
@@ -26,60 +26,6 @@ struct LoopsByDirection {
   CopyLoops outward;
   CopyLoops inward;
 };
-
-bool is_inward(const GmCopy& copy) {
-  return copy.unit == &detail::copy_in_unit || copy.unit == &detail::compact_in_unit;
-}
-
-void copy_compactly(const GmCopy& copy) {
-  const bool inward = is_inward(copy);
-  const detail::Bursts& bursts = *copy.bursts;
-  const std::uint64_t length = bursts.length;
-  const GmSpan span{copy.global.address, length, bursts.count,
-                    length + (inward ? bursts.src_gap : bursts.dst_gap)};
-  const std::uint64_t bytes = span.count * length;
-  Call call(kCompact, copy.type, copy);
-  call.moves({.pipe = inward ? Pipe::MTE2 : Pipe::MTE3,
-              .from = inward ? Memory::GM : Memory::UB,
-              .to = inward ? Memory::UB : Memory::GM,
-              .bytes = bytes,
-              .bursts = span.count,
-              .gm_pitch = span.pitch});
-  if (call.is_ignored() || bytes == 0) return;
-  call.count(bursts.count, "blockCount", 4095);
-  if (span.count > 1 && (inward ? bursts.dst_gap : bursts.src_gap) != 0)
-    rests_on_guess(copy.site, "a Compact copy leaves no gap in UB, whatever its stride there");
-  if (copy.padding->left != 0 || copy.padding->right != 0)
-    rests_on_guess(copy.site, "a Compact copy pads no burst, and only fills up its last block");
-  const Operand& ub = inward ? call.writes(copy.local, round_up(bytes, kBlockBytes), "dst")
-                             : call.reads(copy.local, bytes, "src");
-  const Operand& gm = call.operand(inward ? GmAccess::Read : GmAccess::Write, copy.global,
-                                   span.reach(), inward ? "src" : "dst");
-  Core& core = call.core();
-  const auto work = [&] {
-    core.polls.note_progress();
-    for (std::uint64_t i = 0; i < span.count; ++i) {
-      std::uint8_t* far = span.address + i * span.pitch;
-      inward ? load_from_gm(ub.data + i * length, *gm.range, far, length)
-             : store_to_gm(core, *gm.range, far, ub.data + i * length, length);
-    }
-    for (std::uint64_t i = bytes; i < ub.bytes; ++i)
-      ub.data[i] = static_cast<std::uint8_t>(copy.padding->value >> 8 * (i % bytes_of(copy.type)));
-  };
-  call.run(0, work, [&](Tracer& tracer) {
-    const bool atomic = call.plan().atomic;
-    const std::uint32_t bits = atomic ? bits_of(core.registers.atomic_type) : 8;
-    for (std::uint64_t i = 0; i < span.count; ++i) {
-      const Extent near = ub.part(i * length, length, bits);
-      const Extent far = gm.part(i * span.pitch, length, bits);
-      tracer.write(atomic ? Flow::Accumulate : Flow::Copy, inward ? near : far,
-                   {inward ? far : near});
-    }
-    if (ub.bytes == bytes) return;
-    tracer.write(copy.padding->use_value ? Flow::Lanes : Flow::Unspecified,
-                 ub.part(bytes, ub.bytes - bytes), {});
-  });
-}
 
 std::uint64_t padded_size(const CopyAxis& axis) {
   return std::uint64_t{axis.left} + axis.size + axis.right;
@@ -107,8 +53,8 @@ void walk(const AxesCopy& copy, std::uint32_t rank, std::uint64_t to, std::uint6
 
 }  // namespace
 
-const Unit detail::compact_in_unit{entry<copy_compactly>};
-const Unit detail::compact_out_unit{entry<copy_compactly>};
+const Unit detail::compact_in_unit{entry<gm_copy::copy_in_general>};
+const Unit detail::compact_out_unit{entry<gm_copy::copy_out_general>};
 
 void detail::set_copy_loops(bool inward, const CopyLoops& loops, Site site) {
   Core& core = Core::current(site);
@@ -126,7 +72,7 @@ void detail::set_copy_loops(bool inward, const CopyLoops& loops, Site site) {
 void detail::issue_in_loops(const GmCopy& copy) {
   const auto* all = Core::current(copy.site).attachments.find<LoopsByDirection>();
   if (all == nullptr || copy.local.buffer->memory != Memory::UB) return issue(copy);
-  const bool inward = is_inward(copy);
+  const bool inward = gm_copy::is_inward(copy);
   const auto& [inner, outer] = (inward ? all->inward : all->outward).loops;
   if (inner.times != 1 || outer.times != 1)
     rests_on_guess(copy.site, "SetLoopModePara's strides count bytes, from start to start");
