@@ -71,8 +71,8 @@ class IndexedMoves {
       return false;
     }
     const std::uint8_t* from = memory.read(table, reach);
-    HOSTCORE_FOR_ISA(isa, move_loops)
-    (size_).gather(lanes_->data, from, offsets, count_);
+    const simd::MoveLoops& loops = HOSTCORE_FOR_ISA(isa, move_loops)(size_);
+    loops.gather(lanes_->data, from, offsets, count_);
     return true;
   }
 
@@ -104,20 +104,21 @@ class IndexedMoves {
     std::int32_t lowest = INT32_MAX;
     std::int32_t highest = INT32_MIN;
     for (std::uint64_t repeat = 0; repeat < schedule_.repeats; ++repeat) {
-      for_each_run(schedule_.mask_of(repeat), 128, [&](std::uint32_t first, std::uint32_t count) {
-        for (std::uint32_t lane = first; lane < first + count; ++lane) {
-          const auto index = static_cast<std::uint32_t>(repeat * schedule_.lanes + lane);
-          std::uint32_t offset = 0;
-          std::memcpy(&offset, offsets + index * sizeof(offset), sizeof(offset));
-          const std::uint32_t in_buffer = in_.table.offset + in_.base + offset;
-          check(index, offset, in_buffer);
-          leaves_buffer = leaves_buffer || !is_in_buffer(in_buffer);
-          lowest = std::min(lowest, static_cast<std::int32_t>(in_buffer));
-          highest = std::max(highest, static_cast<std::int32_t>(in_buffer));
-          moves_[move_count_++] = {
-              index, static_cast<std::uint32_t>(walk_.lane_offset(repeat, lane)), in_buffer};
-        }
-      });
+      for_each_run(
+          schedule_.mask_of(repeat), kMaskLanes, [&](std::uint32_t first, std::uint32_t count) {
+            for (std::uint32_t lane = first; lane < first + count; ++lane) {
+              const auto index = static_cast<std::uint32_t>(repeat * schedule_.lanes + lane);
+              std::uint32_t offset = 0;
+              std::memcpy(&offset, offsets + index * sizeof(offset), sizeof(offset));
+              const std::uint32_t in_buffer = in_.table.offset + in_.base + offset;
+              check(index, offset, in_buffer);
+              leaves_buffer = leaves_buffer || !is_in_buffer(in_buffer);
+              lowest = std::min(lowest, static_cast<std::int32_t>(in_buffer));
+              highest = std::max(highest, static_cast<std::int32_t>(in_buffer));
+              moves_[move_count_++] = {
+                  index, static_cast<std::uint32_t>(walk_.lane_offset(repeat, lane)), in_buffer};
+            }
+          });
     }
     // Only the offsets tell how much of the table belongs in the plan.
     call_.unchecked(in_.scatters ? Use::Write : Use::Read,
@@ -184,6 +185,9 @@ void detail::move_indexed(const Indexing& indexing, std::int64_t count, const Re
                           Site site) {
   Call call(indexing.scatters ? kScatter : kGather, indexing.type, site);
   if (call.is_ignored()) return;
+  if (repeats != nullptr && call.lanes() > kMaskLanes)
+    call.refuse_type(
+        message("{} for {} with a mask; give it a count", call.api(), name_of(indexing.type)));
   const Schedule schedule = call.schedule(count, repeats);
   const Strides strides = repeats != nullptr
                               ? repeats->dst

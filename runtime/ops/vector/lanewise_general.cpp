@@ -31,14 +31,14 @@ const LaneLoop& loop_of(const Call& call, LaneKey key) {
 }
 
 // An operation with fewer than two sources repeats an operand in their place.
-struct Operands {
+struct LaneOperands {
   const Operand& dst;
   const Operand& src0;
   const Operand& src1;
 };
 
 // Whether the active lanes of every operand are consecutive bytes.
-bool are_dense(const Operands& operands, const Schedule& schedule) {
+bool are_dense(const LaneOperands& operands, const Schedule& schedule) {
   const auto runs_on = [&](const Operand& operand) {
     return operand.block_stride == 1 &&
            (schedule.repeats == 1 ||
@@ -50,7 +50,7 @@ bool are_dense(const Operands& operands, const Schedule& schedule) {
 }
 
 // The loop, followed in saturation mode by the one that replaces inf and NaN.
-struct Kernel {
+struct SaturatingLoop {
   void operator()(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
                   std::uint64_t count) const {
     lookahead.run(loop, dst, src0, src1, count, scalar);
@@ -64,8 +64,8 @@ struct Kernel {
 };
 
 // With `staged`, each repeat reads all of its sources before it writes.
-void run_by_repeat(const Operands& operands, const Schedule& schedule, const Kernel& kernel,
-                   bool staged) {
+void run_by_repeat(const LaneOperands& operands, const Schedule& schedule,
+                   const SaturatingLoop& compute, bool staged) {
   alignas(64) std::uint8_t dense[3][kRepeatBytes] = {};
   const Operand& dst = operands.dst;
   for (std::uint64_t repeat = 0; repeat < schedule.repeats; ++repeat) {
@@ -80,19 +80,19 @@ void run_by_repeat(const Operands& operands, const Schedule& schedule, const Ker
       return room;
     };
     const std::uint8_t* first =
-        kernel.loop.sources > 0 ? source(operands.src0, dense[0]) : dense[0];
-    const std::uint8_t* second = kernel.loop.sources > 1 ? source(operands.src1, dense[1]) : first;
+        compute.loop.sources > 0 ? source(operands.src0, dense[0]) : dense[0];
+    const std::uint8_t* second = compute.loop.sources > 1 ? source(operands.src1, dense[1]) : first;
     if (!staged && dst.block_stride == 1 && is_prefix(mask)) {
-      kernel(start(dst), first, second, span);
+      compute(start(dst), first, second, span);
       continue;
     }
-    if (kernel.loop.reads_dst) gather_repeat(dense[2], dst, repeat, span);
-    kernel(dense[2], first, second, span);
+    if (compute.loop.reads_dst) gather_repeat(dense[2], dst, repeat, span);
+    compute(dense[2], first, second, span);
     scatter_repeat(dst, dense[2], repeat, mask);
   }
 }
 
-void trace_lanes(Tracer& tracer, const Operands& operands, const LaneLoop& loop,
+void trace_lanes(Tracer& tracer, const LaneOperands& operands, const LaneLoop& loop,
                  std::uint64_t repeat, std::uint32_t first, std::uint64_t count) {
   const Extent dst = extent_of(operands.dst, repeat, first, count);
   const Extent src0 = extent_of(operands.src0, repeat, first, count);
@@ -115,22 +115,26 @@ void note_constants(AccessPlan& plan, const Lanewise& in) {
   plan.gives_constant = (plan.has_zero_factor || minus_itself) && !is_float(plan.type);
 }
 
-}  // namespace
+std::uint32_t widest_bits_of(LaneKey key) {
+  return std::max(bits_of(key.dst()), bits_of(key.src()));
+}
 
-void run_lanewise(const Lanewise& in) {
+// At most kMaskLanes of each repeat.
+void run_masked(const Lanewise& in) {
   const LaneKey key = in.key;
-  LaneCall call(info_of(key.op()), key.dst(), in, std::max(bits_of(key.dst()), bits_of(key.src())));
+  LaneCall call(info_of(key.op()), key.dst(), in, widest_bits_of(key));
   if (call.is_ignored()) return;
   const LaneLoop& loop = loop_of(call, key);
   if (call.is_empty()) return;
   call.plan().source_type = key.src();
+  call.plan().is_count_form = in.repeats == nullptr;
   if (call.is_checked()) note_constants(call.plan(), in);
   Operand& dst = call.result(in.dst);
   const Operand& src0 = loop.sources > 0 ? call.source(dst, in.src0, &Repeats::src0,
                                                        loop.sources == 1 ? "src" : "src0")
                                          : dst;
   const Operand& src1 = loop.sources > 1 ? call.source(dst, in.src1, &Repeats::src1, "src1") : src0;
-  const Operands operands{dst, src0, src1};
+  const LaneOperands operands{dst, src0, src1};
 
   const Schedule& schedule = call.active;
   const bool is_dense = are_dense(operands, schedule);
@@ -148,11 +152,13 @@ void run_lanewise(const Lanewise& in) {
         core.saturates() && loop.can_overflow
             ? find_lane_loop(core.isa(), {LaneOp::Saturate, key.dst(), key.dst()})
             : nullptr;
-    const Kernel kernel{loop, saturate, in.scalar, core.memory.lookahead};
-    if (is_dense && !staged) return kernel(dst.data, src0.data, src1.data, count);
-    run_by_repeat(operands, schedule, kernel, staged);
+    const SaturatingLoop compute{loop, saturate, in.scalar, core.memory.lookahead};
+    if (is_dense && !staged) return compute(dst.data, src0.data, src1.data, count);
+    run_by_repeat(operands, schedule, compute, staged);
   };
-  call.run(schedule.repeats, work, [&](Tracer& tracer) {
+  const std::uint64_t whole_repeats =
+      divide_up(schedule.repeats * schedule.lanes * widest_bits_of(key), kRepeatBits);
+  call.run(whole_repeats, work, [&](Tracer& tracer) {
     if (is_dense) return trace_lanes(tracer, operands, loop, 0, 0, count);
     std::uint32_t piece = schedule.lanes;
     for (const Operand& operand : call.plan().operands()) {
@@ -162,6 +168,55 @@ void run_lanewise(const Lanewise& in) {
       trace_lanes(tracer, operands, loop, repeat, first, lanes);
     });
   });
+}
+
+// On the 950 a repeat of 8-bit lanes has 256. The first halves of all repeats run as one
+// instruction, and the second halves as another.
+void run_in_parts(const Lanewise& in) {
+  const LaneKey key = in.key;
+  const Call call(info_of(key.op()), key.dst(), in);
+  if (call.is_ignored()) return;
+  Registers& registers = call.core().registers;
+  const Repeats& given = *in.repeats;
+  if (!registers.counter_mode && given.mask.form != detail::Mask::Form::Lanes) {
+    call.refuse_type(message("{} for {} under a mask of bits or the register; give it a count",
+                             call.api(), name_of(key.src())));
+  }
+  const std::uint32_t lanes = kRepeatBits / widest_bits_of(key);
+  leave_mask(registers, &given.mask, kMaskLanes);
+  const LaneMask left_in_register = registers.mask;
+  const std::uint64_t count =
+      registers.counter_mode ? static_cast<std::uint32_t>(registers.mask) : given.mask.low;
+  const std::uint64_t full = registers.counter_mode ? count / lanes : 0;
+  const std::uint64_t rest = count - full * lanes;
+  for (std::uint32_t first = 0; first < lanes; first += kMaskLanes) {
+    const auto moved = [&](Local tensor, Strides strides, DType type) {
+      return tensor +
+             static_cast<std::uint32_t>(Walk{strides, bits_of(type)}.lane_offset(0, first));
+    };
+    const std::uint64_t in_part =
+        full * kMaskLanes +
+        std::min<std::uint64_t>(rest - std::min<std::uint64_t>(rest, first), kMaskLanes);
+    if (first != 0 && in_part == 0) break;
+    Repeats repeats = given;
+    // The first part gets the kernel's own mask, so that a mistake in it is reported.
+    repeats.mask = first == 0 && !registers.counter_mode ? count : in_part;
+    Lanewise part = in;
+    part.dst = moved(in.dst, given.dst, key.dst());
+    part.src0 = moved(in.src0, given.src0, key.src());
+    part.src1 = moved(in.src1, given.src1, key.src());
+    part.repeats = &repeats;
+    run_masked(part);
+  }
+  registers.mask = left_in_register;
+}
+
+}  // namespace
+
+void run_lanewise(const Lanewise& in) {
+  const bool has_long_repeats = in.repeats != nullptr && widest_bits_of(in.key) < 16 &&
+                                Core::current(in.site).chip().arch == Arch::Ascend950;
+  has_long_repeats ? run_in_parts(in) : run_masked(in);
 }
 
 }  // namespace hostcore

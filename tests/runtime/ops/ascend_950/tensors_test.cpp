@@ -24,6 +24,47 @@ KERNEL_TEST(TensorsOn950, TakeTheTypesThatRegistersDo) {
   EXPECT_TENSOR(bfloats, 16, float(i * i));
 }
 
+KERNEL_TEST(TensorsOn950, ARepeatOfBytesHas256Lanes) {
+  TPipe pipe;
+  const auto a = tensor_of<uint8_t>(pipe, 1024, [](int i) { return i % 101; });
+  const auto b = tensor_of<uint8_t>(pipe, 1024, [](int) { return 0; });
+  // Two repeats of 200 lanes, into every other block.
+  Add(b, a, a, 200, 2, {2, 1, 1, 16, 8, 8});
+  const auto source_of = [](uint32_t i) { return i / 64 * 32 + i % 32; };
+  EXPECT_TENSOR(b, 1024, i % 64 < 32 && source_of(i) % 256 < 200 ? source_of(i) % 101 * 2 : 0);
+
+  for (const int32_t count : {100, 256, 600, 700}) {
+    Duplicate(b, uint8_t{0}, 1024);
+    SetMaskCount();
+    SetVectorMask<uint8_t, MaskMode::COUNTER>(count);
+    Adds<uint8_t, false>(b, a, 1, MASK_PLACEHOLDER, 1, {});
+    Add<uint8_t, false>(b, b, a, MASK_PLACEHOLDER, 1, {});
+    SetMaskNorm();
+    ResetMask();
+    EXPECT_TENSOR(b, 1024, static_cast<int32_t>(i) < count ? i % 101 * 2 + 1 : 0);
+  }
+}
+
+TEST(TensorsOn950, AMaskThatCannotCoverARepeatOfBytesIsRefused) {
+  const auto run = [](void (*call)(const LocalTensor<uint8_t>&), Mode mode = Mode::Exact) {
+    const auto kernel = [&] {
+      TPipe pipe;
+      call(tensor_of<uint8_t>(pipe, 1024, [](int) { return 0; }));
+    };
+    return run_on_950(kernel, mode);
+  };
+  static constexpr uint64_t kBits[] = {1, 1};
+  EXPECT_TRUE(faulted(run([](auto& a) { Add(a, a, a, kBits, 1, {}); }), FaultId::NotImplemented,
+                      "under a mask of bits"));
+  const auto gather = [](auto& a) {
+    Gather(a, a, a.template ReinterpretCast<uint32_t>(), 0, 256, 1, 8);
+  };
+  EXPECT_TRUE(faulted(run(gather), FaultId::NotImplemented, "give it a count"));
+  EXPECT_TRUE(succeeded(run([](auto& a) { Add(a, a, a, 256, 1, {}); }, Mode::Check)));
+  EXPECT_TRUE(faulted(run([](auto& a) { Add(a, a, a, 257, 1, {}); }, Mode::Check),
+                      FaultId::ParameterRange, "only 256 lanes"));
+}
+
 KERNEL_TEST(TensorsOn950, HaveCallsOfTheirOwn) {
   TPipe pipe;
   const auto a = tensor_of<float>(pipe, 72, [](int i) { return i * 0.5 - 9; });
