@@ -7,6 +7,8 @@
 //
 //   HOSTCORE_DECLARE_PER_ISA(void stream_copy(void* dst, const void* src, std::size_t bytes));
 //   HOSTCORE_FOR_ISA(core.isa(), stream_copy)(dst, src, bytes);
+//
+// A build may leave AVX-512 out, and then never picks it.
 #define HOSTCORE_DECLARE_PER_ISA(...) \
   namespace simd::sse2 {              \
   __VA_ARGS__;                        \
@@ -15,7 +17,7 @@
   __VA_ARGS__;                        \
   }                                   \
   namespace simd::avx512 {            \
-  __VA_ARGS__;                        \
+  [[gnu::weak]] __VA_ARGS__;          \
   }                                   \
   namespace simd::neon {              \
   __VA_ARGS__;                        \
@@ -24,11 +26,9 @@
 
 #if defined(__aarch64__)
 #define HOSTCORE_FOR_ISA(isa, name) (static_cast<void>(isa), simd::neon::name)
-#elif defined(HOSTCORE_WITH_AVX512)
+#else
 #define HOSTCORE_FOR_ISA(isa, name)            \
   ((isa) == Isa::Avx2     ? simd::avx2::name   \
    : (isa) == Isa::Avx512 ? simd::avx512::name \
                           : simd::sse2::name)
-#else
-#define HOSTCORE_FOR_ISA(isa, name) ((isa) == Isa::Avx2 ? simd::avx2::name : simd::sse2::name)
 #endif
