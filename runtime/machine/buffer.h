@@ -83,6 +83,11 @@ std::string describe(const Buffer& buffer);
 
 inline std::uint32_t address_of(Local place) { return place.buffer->address + place.offset; }
 
+// Offsets wrap, so one with its top bit set is before the buffer.
+inline std::uint8_t* storage_at(Local place) {
+  return place.buffer->storage + static_cast<std::int32_t>(place.offset);
+}
+
 // Whether all of the `bytes` from `place` are in its own buffer.
 inline bool is_in_buffer(Local place, std::uint64_t bytes) {
   return bytes <= place.buffer->bytes && place.offset <= place.buffer->bytes - bytes;

@@ -1,71 +1,108 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 
-#include "machine/lookahead.h"
+#include "machine/pass.h"
 
 namespace hostcore {
 
-// Long element-wise instructions that have been checked but not yet run. When anything else needs
-// local memory, they all run over one strip of lanes, then over the next, so that each finds its
-// sources in the host's first-level cache. Every result is still stored.
+// Long element-wise instructions that have been checked, and whose results UB is still owed.
 //
-// Lane i of a step depends only on lane i of the steps before it, or `takes` refuses the step. So
-// the bits are those of one instruction after another.
+// A step runs when its result is needed, in one Pass with the steps that it came from. A reduction
+// or a copy to GM takes the result as it is computed, so most are overwritten without ever having
+// been stored. Whatever else touches memory says so first, through the `before` calls.
+//
+// The operands in UB are kept as regions that share no bytes. So steps meet only lane for lane, and
+// a result can be stored in the same pass as the steps that still read what it replaces.
 class Chain {
  public:
-  // Five operands' strips of floats fit 32 KiB with room to spare.
-  static constexpr std::uint32_t kStripLanes = 1024;
-  static constexpr std::uint32_t kLeastLanes = 2 * kStripLanes;
+  // Below this, the bookkeeping costs more than the stores that it saves.
+  static constexpr std::uint32_t kLeastLanes = 2048;
 
-  struct Step {
-    const simd::LaneLoop* loop;
-    std::uint8_t* dst;
-    const std::uint8_t* src0;
-    const std::uint8_t* src1;
-    std::uint64_t scalar;
-  };
+  explicit Chain(Lookahead& lookahead) : pass_(steps_, lookahead) {}
 
-  // A copy of one step's whole result to GM, which goes strip by strip too.
-  struct Outlet {
-    std::uint8_t* gm;
-    const std::uint8_t* result;
-    std::uint64_t bytes;
-    Lookahead::CopyFunction copy;
-  };
+  bool is_empty() const { return owed_ == 0; }
+  // Drops every step. What was learnt about a kernel is kept for the launch's next core.
+  void reset(Isa isa, bool is_same_launch);
 
-  bool is_empty() const { return size_ == 0; }
-  void clear() { size_ = 0; }
-  std::uint32_t lanes() const { return lanes_; }
-  // Null unless there is exactly one.
-  const Step* only_step() const { return size_ == 1 ? steps_.data() : nullptr; }
+  // Its operands coincide or lie apart, and its dst has lanes of whole bytes.
+  void add(const LaneStep& step);
 
-  bool takes(const Step& step, std::uint32_t lanes) const;
-  void add(const Step& step, std::uint32_t lanes) {
-    steps_[size_++] = step;
-    lanes_ = lanes;
+  void before_read(const std::uint8_t* start, std::uint64_t bytes) {
+    if (!is_empty()) prepare(Access::Read, {start, start + bytes});
   }
-  bool feeds(const Outlet& outlet) const;
+  // For writing some of the bytes, or reading and writing them.
+  void before_write(const std::uint8_t* start, std::uint64_t bytes) {
+    if (!is_empty()) prepare(Access::Write, {start, start + bytes});
+  }
+  // For writing them all. Call it after before_read for the same instruction's sources.
+  void before_overwrite(const std::uint8_t* start, std::uint64_t bytes) {
+    if (!is_empty()) prepare(Access::Overwrite, {start, start + bytes});
+  }
+  void before_gm_write(const std::uint8_t* start, std::uint64_t bytes);
+  void store_all() {
+    if (!is_empty()) store(owed_);
+  }
 
-  // Both leave it empty.
-  void run(Lookahead& lookahead);
-  void run(Lookahead& lookahead, const Outlet& outlet);
+  // If the bytes are the start of an owed result, sends them to the outlet. A fold's are floats.
+  bool send(const std::uint8_t* start, std::uint64_t bytes, Outlet outlet);
+  Pass& pass() { return pass_; }
 
  private:
-  struct Lanes {
-    const std::uint8_t* start;
-    std::uint64_t bits;
+  enum class Access : std::uint8_t { Read, Write, Overwrite };
+
+  struct Bytes {
+    bool meets(Bytes other) const { return begin < other.end && other.begin < end; }
+
+    const std::uint8_t* begin;
+    const std::uint8_t* end;
   };
 
-  // Whether some lane of one shares bytes with a different lane of the other.
-  bool cross(Lanes a, Lanes b) const;
-  bool crosses_any(Lanes written) const;
-  void run_strip(const Step& step, std::uint64_t first, Lookahead& lookahead) const;
+  struct Region {
+    Bytes bytes;          // null, if the entry is free
+    StepSet readers;      // of what the memory holds now
+    std::uint32_t lanes;  // 0 once the start has been overwritten
+    std::uint8_t owner;   // the step whose result it is owed, if any
+  };
 
-  std::uint32_t size_ = 0;
-  std::uint32_t lanes_ = 0;
-  std::array<Step, 16> steps_;
+  // What the chain knows of a step besides how to run it.
+  struct Notes {
+    StepSet needs;        // itself, its makers, and theirs
+    Region* region;       // of its dst, while that is owed
+    std::uint32_t depth;  // of the longest line of makers
+  };
+
+  std::span<Region> regions() { return {regions_.data(), region_count_}; }
+  Region& region_of(Bytes bytes, std::uint32_t lanes, Access access);
+  Region& add_region(Bytes bytes, std::uint32_t lanes, Access access);
+  void make_room();
+
+  StepSet needs_of(StepSet set) const;
+  StepSet resting_on(StepSet steps) const;
+  void note_makers(unsigned step);
+  std::size_t kind_of(unsigned step) const;
+
+  void prepare(Access access, Bytes bytes);
+  void clear(Access access, Bytes bytes);
+  void store(StepSet set);
+  StepSet choose_stores(StepSet needed, StepSet required);
+  void run(StepSet needed, StepSet stored, std::uint32_t lanes, Outlet outlet);
+  void read_from_memory(StepSet stored);
+
+  StepSet owed_ = 0;
+  StepSet dear_ = 0;      // their own operations are slow
+  StepSet unstored_ = 0;  // they have run while owed, and were not stored
+  unsigned next_ = 0;     // steps take their places in turn, so this is also the oldest
+  unsigned accesses_since_step_ = 0;
+  std::size_t region_count_ = 0;
+  std::array<Region, 24> regions_;
+  // The kinds of step that had to run twice, and from then on are stored when they first run.
+  std::bitset<1024> worth_storing_;
+  std::array<Notes, kMostLaneSteps> notes_;
+  Pass::Steps steps_;
+  Pass pass_;
 };
 
 }  // namespace hostcore

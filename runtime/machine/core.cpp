@@ -17,6 +17,8 @@ void Core::enter(Team& team, std::uint32_t slot) {
   const Settings& settings = team.settings();
   team_ = &team;
   chip_ = settings.chip;
+  // A thread mostly takes a launch's cores in order, and a wrong guess only costs time.
+  memory.chain.reset(settings.isa, slot > slot_);
   slot_ = slot;
   isa_ = settings.isa;
   saturates_ = settings.saturates;
@@ -36,7 +38,6 @@ void Core::enter(Team& team, std::uint32_t slot) {
 }
 
 void Core::set_saturation(bool on) {
-  memory.run_chain();
   saturates_ = on;
   direct_loops = direct_lane_loops(isa_, chip_->arch, on);
 }
@@ -108,16 +109,21 @@ void Core::publish() {
   if (has_streamed_) fence_streaming_stores();
 }
 
-void Core::publish_flag() {
+void Core::publish_result() {
   if (memory.views() != Views::Gated || any_stream_is_busy()) return publish();
+  if (has_streamed_) fence_streaming_stores();
+}
+
+void Core::publish_flag() {
+  publish_result();
+  if (memory.views() != Views::Gated) return;
   // The gate answers for this launch's cores, but a host thread may refill what was copied in. A
   // tile that has been freed no longer matters, which spares a reduction the copy of each row.
-  memory.run_chain();
+  memory.chain.store_all();
   for (std::size_t i = 0; i < memory.buffers().size(); ++i) {
     Buffer& buffer = memory.buffers()[i];
     if (buffer.view_bytes != 0 && buffer.state != Buffer::State::Free) memory.modify({&buffer}, 1);
   }
-  if (has_streamed_) fence_streaming_stores();
 }
 
 CoreIdentity& detail::this_core() {

@@ -40,11 +40,6 @@ void clear_up_to(Buffer& buffer, std::uint64_t end) {
   refresh_limits(buffer);
 }
 
-// Offsets wrap, so one with its top bit set is before the buffer.
-std::uint8_t* storage_at(Local place) {
-  return place.buffer->storage + static_cast<std::int32_t>(place.offset);
-}
-
 void leave_buffer(Local place, std::uint64_t bytes, const OperandName& name) {
   Core& core = Core::current(name.site);
   const Buffer& buffer = *place.buffer;
@@ -95,7 +90,6 @@ void LocalMemory::reset(const Chip& chip, ViewGate& gate, Views views) {
   if (flat_) by_place_.clear();
   flat_ = reuse_expected_ = false;
   cleared_arenas_ = 0;
-  chain.clear();
   open_to_scalars_.clear();
   lookahead.reset();
   views_.clear();
@@ -147,6 +141,7 @@ void LocalMemory::clear_between_buffers(Memory memory) {
 
 void LocalMemory::flatten() {
   if (flat_) return;
+  chain.store_all();
   fill_all_views();
   flat_ = true;
   views_allowed_ = Views::None;
@@ -215,15 +210,20 @@ void LocalMemory::check_closely(Local place, std::uint64_t bytes, Memory memory,
 }
 
 const std::uint8_t* LocalMemory::read(Local place, std::uint64_t bytes) {
-  run_chain();
   if (bytes == 0) return place.buffer->storage;
   if (place.offset + bytes <= place.buffer->view_bytes)
     return place.buffer->read_base + place.offset;
-  return modify(place, bytes);
+  chain.before_read(storage_at(place), bytes);
+  return bring_in(place, bytes);
 }
 
 std::uint8_t* LocalMemory::modify(Local place, std::uint64_t bytes) {
-  run_chain();
+  chain.before_write(storage_at(place), bytes);
+  return bring_in(place, bytes);
+}
+
+// Makes the arena hold the bytes, where a view or a promise of zeros stood for them.
+std::uint8_t* LocalMemory::bring_in(Local place, std::uint64_t bytes) {
   Buffer& buffer = *place.buffer;
   if (bytes == 0) return buffer.storage;
   if (flat_) return storage_at(place);
@@ -248,8 +248,7 @@ std::uint8_t* LocalMemory::claim(Local place, std::uint64_t bytes) {
 
 // A core's last tile is shorter than the others, and what it leaves uncovered is rarely read.
 void LocalMemory::resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes) {
-  // A step may use storage that the view is about to cover.
-  run_chain();
+  chain.before_overwrite(buffer.storage, bytes);
   if (buffer.view_bytes == 0) views_.push_back(&buffer);
   if (bytes < buffer.view_bytes) {
     fill(buffer, buffer.older_base, buffer.view_bytes, buffer.older_bytes);
@@ -293,7 +292,7 @@ void LocalMemory::search_views(std::uintptr_t begin, std::uintptr_t end) {
 }
 
 void LocalMemory::fill_all_views() {
-  run_chain();
+  if (views_allowed_ != Views::None) chain.store_all();
   while (!views_.empty()) end_view(*views_.back(), 0);
   leave_gate();
 }
@@ -327,16 +326,15 @@ void LocalMemory::close_gate(const GmRange& range) {
 }
 
 void LocalMemory::allow_scalars(Buffer& buffer) {
+  if (!chain.is_empty()) return;
   if (may_defer_ && std::ranges::count(open_to_scalars_, &buffer) == 0)
     open_to_scalars_.push_back(&buffer);
   buffer.loadable = buffer.readable;
   buffer.storable = buffer.writable;
 }
 
-void LocalMemory::append(const Chain::Step& step, std::uint32_t lanes) {
-  if (!chain.takes(step, lanes)) chain.run(lookahead);
-  chain.add(step, lanes);
-  if (!may_defer_) return chain.run(lookahead);
+void LocalMemory::append(const LaneStep& step) {
+  chain.add(step);
   for (Buffer* buffer : open_to_scalars_) buffer->loadable = buffer->storable = 0;
   open_to_scalars_.clear();
 }

@@ -66,12 +66,12 @@ class LocalMemory {
   std::uint8_t* modify(Local place, std::uint64_t bytes);
   // For writing every one of the bytes. Sources may be fetched first, and stay valid.
   std::uint8_t* overwrite(Local place, std::uint64_t bytes) {
-    run_chain();
+    chain.before_overwrite(storage_at(place), bytes);
     return claim(place, bytes);
   }
   // The same for an instruction that may join the chain.
   std::uint8_t* claim(Local place, std::uint64_t bytes);
-  // Lets GetValue and SetValue reach the buffer by themselves. The chain must be empty.
+  // Lets GetValue and SetValue reach the buffer by themselves, if the chain is empty.
   void allow_scalars(Buffer& buffer);
 
   // Makes the arenas hold every buffer's true bytes from now on. Needed once buffers can alias, or
@@ -106,12 +106,13 @@ class LocalMemory {
     buffer.read_base = gm;
     detail::gm_allowance.stores = 0;
   }
-  // Call before these GM bytes change. The chain may still have to read them.
+  // Call before these GM bytes change.
   void fill_views_of(const GmRange& range, const std::uint8_t* gm, std::uint64_t bytes) {
     if (views_allowed_ != Views::Any) {
       if (!ViewGate::mark_written(range)) close_gate(range);
       return;
     }
+    if (!chain.is_empty()) chain.before_gm_write(gm, bytes);
     const auto begin = reinterpret_cast<std::uintptr_t>(gm);
     if (begin < unviewed_begin_ || begin + bytes > unviewed_end_)
       search_views(begin, begin + bytes);
@@ -119,14 +120,14 @@ class LocalMemory {
   // Call before another core may change GM.
   void fill_all_views();
 
-  // Runs a long element-wise instruction, now or later. Its operands have been claimed.
-  void append(const Chain::Step& step, std::uint32_t lanes);
-  void run_chain() {
-    if (!chain.is_empty()) chain.run(lookahead);
-  }
-  // No step uses storage that a view covers, so a view can end while steps wait.
-  Chain chain;
+  // Adds a long element-wise instruction to the chain, if this `defers`. Its dst has been claimed.
+  void append(const LaneStep& step);
+  bool defers() const { return may_defer_; }
+
   Lookahead lookahead;
+  // No step uses storage that a view covers, so a view can end while steps wait. A step that read
+  // a view goes on reading that GM after the view has moved on.
+  Chain chain{lookahead};
 
  private:
   struct Arena {
@@ -139,6 +140,7 @@ class LocalMemory {
   static void check_closely(Local place, std::uint64_t bytes, Memory memory,
                             const OperandName& name, std::uint32_t alignment);
   std::uint8_t* storage_of(Memory memory);
+  std::uint8_t* bring_in(Local place, std::uint64_t bytes);
   void clear_between_buffers(Memory memory);
   void resize_view(Buffer& buffer, const std::uint8_t* gm, std::uint32_t bytes);
   void search_views(std::uintptr_t begin, std::uintptr_t end);

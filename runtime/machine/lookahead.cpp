@@ -34,19 +34,6 @@ void Lookahead::note_tile(const GmRange& range, const std::uint8_t* address, std
   stream->pace = std::min(kMostPace, bytes * 1024 / (work_per_tile_ + 1) + 1);
 }
 
-void Lookahead::prefetch(std::uint64_t work) {
-  work_ += work;
-  for (std::uint32_t i = 0; i < streams_in_use_; ++i) {
-    Stream& ahead = streams_[i];
-    const std::uintptr_t stop = std::min(ahead.end, ahead.next + work * ahead.pace / 1024);
-    for (std::uintptr_t line = round_up(ahead.next, kCacheLineBytes); line < stop;
-         line += kCacheLineBytes) {
-      __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
-    }
-    ahead.next = stop;
-  }
-}
-
 void Lookahead::copy(CopyFunction copy_bytes, std::uint8_t* dst, const std::uint8_t* src,
                      std::uint64_t bytes) {
   if (streams_in_use_ == 0) return copy_bytes(dst, src, bytes);

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
+#include "base/cache_lines.h"
 #include "machine/gm_range.h"
 #include "simd/lane_loop.h"
 
 namespace hostcore {
-
-inline constexpr std::uint64_t kCacheLineBytes = 64;
 
 // Prefetches the next tile of each large input while the core computes on this one, which is what
 // double buffering does on the NPU. The prefetches are spread evenly over as much work as
@@ -17,6 +17,7 @@ class Lookahead {
  public:
   // Shorter tiles are covered by the CPU's own prefetcher.
   static constexpr std::uint64_t kLeastTileBytes = 1024;
+  static constexpr std::size_t kMostInputs = 4;
 
   void reset() { streams_in_use_ = 0; }
 
@@ -35,8 +36,21 @@ class Lookahead {
   void copy(CopyFunction copy_bytes, std::uint8_t* dst, const std::uint8_t* src,
             std::uint64_t bytes);
 
+  // Call before work on this many bytes.
+  void prefetch(std::uint64_t work) { hand_out(work, prefetch_lines); }
+  // The same for a caller that does the prefetching: calls fetch(begin, end) for each input.
+  template <class Fetch>
+  void hand_out(std::uint64_t work, Fetch fetch) {
+    work_ += work;
+    for (std::uint32_t i = 0; i < streams_in_use_; ++i) {
+      Stream& ahead = streams_[i];
+      const std::uintptr_t stop = std::min(ahead.end, ahead.next + work * ahead.pace / 1024);
+      if (ahead.next < stop) fetch(ahead.next, stop);
+      ahead.next = stop;
+    }
+  }
+
  private:
-  void prefetch(std::uint64_t work);
   // Takes its loop from current_: with a seventh argument, `run` could not end in a jump.
   void run_in_pieces(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
                      std::uint64_t count, std::uint64_t scalar);
@@ -49,7 +63,7 @@ class Lookahead {
   };
 
   const simd::LaneLoop* current_ = nullptr;
-  std::array<Stream, 4> streams_;
+  std::array<Stream, kMostInputs> streams_;
   std::uint32_t streams_in_use_ = 0;
   std::uint64_t work_ = 0;  // bytes since the first stream's last tile
   std::uint64_t work_per_tile_ = 0;

@@ -25,6 +25,22 @@ std::uint8_t* if_ready(const Operand& operand, const std::uint8_t* base, std::ui
   return offset + operand.bytes <= ready ? const_cast<std::uint8_t*>(base) + offset : nullptr;
 }
 
+// Reads come first, since a write may drop a result that they need.
+void prepare_chain(Chain& chain, const AccessPlan& plan) {
+  for (const Operand& operand : plan.operands()) {
+    if (operand.memory == Memory::UB && operand.use != Use::Overwrite)
+      chain.before_read(storage_at(operand.place()), operand.bytes);
+  }
+  for (const Operand& operand : plan.operands()) {
+    if (operand.memory != Memory::UB || operand.use == Use::Read) continue;
+    if (operand.use == Use::Overwrite) {
+      chain.before_overwrite(storage_at(operand.place()), operand.bytes);
+    } else {
+      chain.before_write(storage_at(operand.place()), operand.bytes);
+    }
+  }
+}
+
 }  // namespace
 
 void Call::refuse(const std::string& what) const {
@@ -150,7 +166,7 @@ void Call::add_spoilt(Local given, std::uint64_t bytes) {
 // first, except those that are wholly overwritten, whose views can still serve as sources.
 void Call::open() {
   LocalMemory& local = memory();
-  local.run_chain();
+  if (!local.chain.is_empty()) prepare_chain(local.chain, plan_);
   Operand* overwritten = nullptr;
   for (Operand& operand : plan_.operands()) {
     if (!operand.is_result()) continue;

@@ -1,3 +1,4 @@
+#include "base/cache_lines.h"
 #include "simd/cube_sums.h"
 
 // Mmad. Over a stretch of K, A becomes tiles and each 16-column strip of B a panel, which stays in
@@ -112,22 +113,24 @@ class Multiplier {
   void prefetch_after(std::size_t first_strip, std::size_t part, std::size_t parts) const {
     const Factor& b = w_.b;
     if (b.depth_step == 0 && b.line_step == 32) return;
+    const bool is_across = b.depth_step != 0;
     const bool wraps = first_strip + group_ >= strips_;
-    const std::size_t line = wraps ? 0 : (first_strip + group_) * kSide;
+    std::size_t line = wraps ? 0 : (first_strip + group_) * kSide;
     const std::size_t k = first_k_ + (wraps ? depth_ : 0);
     const std::size_t size = bits_of(b.type) / 8;
     const std::size_t lines = least(group_ * kSide, b.lines - line);
-    const std::size_t depth = least(depth_, w_.k - k);
-    const bool is_across = b.depth_step != 0;
+    // After the last group comes the next product's B, which in attention follows this one.
+    const bool is_last = k == w_.k && w_.m > kFewRows;
+    const std::size_t depth = is_last ? depth_ : least(depth_, w_.k - k);
+    if (is_last && !is_across) line = b.lines;
     const std::size_t step = is_across ? b.depth_step : b.line_step;
     const std::size_t runs = is_across ? depth : lines;
     const std::size_t bytes = (is_across ? lines : depth) * size;
-    const std::uint8_t* start =
-        b.data + (is_across ? k * step + line * size : line * step + k * size);
-    for (std::size_t run = runs * part / parts; run < runs * (part + 1) / parts; ++run) {
-      for (std::size_t at = 0; at < bytes; at += 64)
-        __builtin_prefetch(start + run * step + at, 0, 2);
-    }
+    const std::uintptr_t start =
+        reinterpret_cast<std::uintptr_t>(b.data) +
+        (is_across ? k * step + line * size : line * step + (is_last ? 0 : k * size));
+    for (std::size_t run = runs * part / parts; run < runs * (part + 1) / parts; ++run)
+      prefetch_lines((start + run * step) & -kCacheLineBytes, start + run * step + bytes);
     // g++ drops a call that does nothing but prefetch.
     asm volatile("");
   }

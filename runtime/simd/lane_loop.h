@@ -16,6 +16,8 @@ inline constexpr std::uint32_t kLongestStep = 32;
 using LaneFunction = void (*)(std::uint8_t* dst, const std::uint8_t* src0, const std::uint8_t* src1,
                               std::size_t count, std::uint64_t scalar, bool stream);
 
+struct Fusion;
+
 // One row of the table of element-wise operations.
 struct LaneLoop {
   LaneFunction run;
@@ -28,6 +30,7 @@ struct LaneLoop {
   ArchSet archs;
   // Of every operand. If they differ or are packed, so many that no buffer holds one lane.
   std::uint64_t lane_bytes = dst_bits == src_bits && dst_bits >= 8 ? dst_bits / 8 : UINT32_MAX;
+  const Fusion* fusion = nullptr;  // for the usual operations on floats: simd/stage.h
 };
 
 // Finishes a loop whose last `count` lanes do not fill a step, by running it on padded copies.

@@ -218,6 +218,29 @@ constexpr void add_integer_division(Table& table) {
    ...);
 }
 
+constexpr void add_fusions(Table& table) {
+  using enum LaneOp;
+  using enum Fusion::Kind;
+  table.fuse<kSrc0 | kSrc1, Cheap, kAdd>(Add);
+  table.fuse<kSrc0 | kSrc1, Cheap, kSub>(Sub);
+  table.fuse<kSrc0 | kSrc1, Cheap, kMul>(Mul);
+  table.fuse<kSrc0 | kSrc1, Dear, kDiv>(Div);
+  table.fuse<kSrc0 | kSrc1, Dear, kMax>(Max);
+  table.fuse<kSrc0 | kSrc1, Dear, kMin>(Min);
+  table.fuse<kSrc0, Cheap, kAdds>(Adds);
+  table.fuse<kSrc0, Cheap, kMuls>(Muls);
+  table.fuse<kSrc0, Cheap, kMaxs>(Maxs);
+  table.fuse<kSrc0, Cheap, kMins>(Mins);
+  table.fuse<kSrc0, Cheap, kLeakyRelu>(LeakyRelu);
+  table.fuse<kSrc0, Dear, kExp, kExpOfModerate, kModerateExponent>(Exp);
+  table.fuse<kSrc0, Dear, kSqrt>(Sqrt);
+  table.fuse<kSrc0, OnBits, [](auto in) { return magnitude_of(in.src0); }>(Abs);
+  table.fuse<kSrc0, OnBits, [](auto in) { return relu(in.src0); }>(Relu);
+  table.fuse<kSrc0 | kSrc1 | kOldDst, Cheap, kMulAddDst>(MulAddDst);
+  table.fuse<kSrc0 | kSrc1 | kOldDst, Cheap, kFusedMulAdd>(FusedMulAdd);
+  table.fuse<kSrc0 | kOldDst, Cheap, kAxpy>(Axpy);
+}
+
 constexpr Table kTable = [] {
   using enum LaneOp;
   using std::uint16_t;
@@ -276,6 +299,7 @@ constexpr Table kTable = [] {
   table.add<kMins, Half, float>(ClampMax, kExactUnary);
   table.add<kMaxs, Half, float>(ClampMin, kExactUnary);
   add_bitwise<kXor>(table, Xor, kExactBinary);
+  add_fusions(table);
   return table;
 }();
 

@@ -54,7 +54,7 @@ struct Lanes<Half> {
     return Half::from_bits(static_cast<std::uint16_t>(bits));
   }
   static StepOfLanes<Lane> read(const std::uint8_t* from) {
-    const FloatPair pair = load_halves(from);
+    FloatPair pair = load_halves(from);  // g++ 12 would copy a const one to the stack
     return {pair.low, pair.high};
   }
   static void write(std::uint8_t* to, StepOfLanes<Lane> step, bool stream) {

@@ -1,15 +1,15 @@
+#include "base/cache_lines.h"
 #include "simd/vectors.h"
 
 namespace hostcore::simd::HOSTCORE_ISA {
 
 void stream_copy(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes) {
-  constexpr std::size_t kLineBytes = 64;
-  const std::size_t to_line = -reinterpret_cast<std::uintptr_t>(dst) % kLineBytes;
+  const std::size_t to_line = -reinterpret_cast<std::uintptr_t>(dst) % kCacheLineBytes;
   std::size_t done = to_line < bytes ? to_line : bytes;
   if (done != 0) std::memcpy(dst, src, done);
-  for (; done + kLineBytes <= bytes; done += kLineBytes) {
+  for (; done + kCacheLineBytes <= bytes; done += kCacheLineBytes) {
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < kLineBytes; i += kVectorBytes) {
+    for (std::size_t i = 0; i < kCacheLineBytes; i += kVectorBytes) {
       store(dst + done + i, load<std::int32_t>(src + done + i), true);
     }
   }

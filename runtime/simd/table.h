@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "simd/loop.h"
+#include "simd/block.h"
 
 // The table of element-wise operations is built at compile time, in three parts.
 namespace hostcore::simd::HOSTCORE_ISA {
@@ -83,6 +83,18 @@ class Table {
                               : &run_lanes<std::int32_t, std::int32_t, kLaneFunction>,
           traits);
     }
+  }
+
+  // Lets a row that has been added run in registers, together with its neighbours.
+  constexpr void fuse(LaneKey key, const Fusion& fusion) {
+    for (LaneLoop& row : rows_) {
+      if (row.key.index == key.index) row.fusion = &fusion;
+    }
+  }
+  // The same for the row on floats. kOperands is as for kFusion.
+  template <unsigned kOperands, Fusion::Kind kKind, auto... kFunctions>
+  constexpr void fuse(LaneOp op) {
+    fuse({op, DType::Float32, DType::Float32}, kFusion<kOperands, kKind, kFunctions...>);
   }
 
   void for_each(VisitLoop visit, void* context) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -78,6 +79,8 @@ class NanWatch {
 #if defined(__AVX512F__)
   void see(Floats a, Floats b) { seen_ = _kor_mask16(seen_, _mm512_cmpunord_ps_mask(a, b)); }
   bool saw_any() const { return seen_ != 0; }
+  // Puts a NaN in each lane that had one.
+  Floats mark(Floats value) const { return _mm512_mask_mov_ps(value, seen_, _mm512_set1_ps(NAN)); }
 
  private:
   __mmask16 seen_ = 0;
@@ -90,6 +93,7 @@ class NanWatch {
   void see(Floats a, Floats b) { seen_ = _mm_or_ps(seen_, _mm_cmpunord_ps(a, b)); }
 #endif
   bool saw_any() const { return xsimd::any(xsimd::isnan(seen_)); }
+  Floats mark(Floats value) const { return choose(xsimd::isnan(seen_), seen_, value); }
 
  private:
   Floats seen_ = Floats(0.0F);  // a lane turns into NaN, and stays so

@@ -15,9 +15,6 @@ HOSTCORE_DECLARE_PER_ISA(void stream_copy(std::uint8_t* dst, const std::uint8_t*
 
 namespace {
 
-// Shorter stores would leave most of their cache lines half written.
-constexpr std::uint64_t kLeastStreamedBytes = 256;
-
 void copy_plainly(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes) {
   std::memcpy(dst, src, bytes);
 }
@@ -27,8 +24,7 @@ void copy_and_prefetch(std::uint8_t* dst, const std::uint8_t* src, std::size_t b
   constexpr std::uint64_t kAhead = 4096;
   std::memcpy(dst, src, bytes);
   const std::uintptr_t end = reinterpret_cast<std::uintptr_t>(dst) + bytes + kAhead;
-  for (std::uintptr_t line = end - std::min(bytes, kAhead); line < end; line += kCacheLineBytes)
-    __builtin_prefetch(reinterpret_cast<const void*>(line), 1, 2);
+  prefetch_lines(end - std::min(bytes, kAhead), end);
 }
 
 [[noreturn]] void refuse(const GmRange& range, const GmSpan& span, GmAccess access, DType type,
@@ -92,14 +88,13 @@ void load_from_gm(std::uint8_t* dst, const GmRange& range, const std::uint8_t* s
 
 void prepare_gm_write(Core& core, const GmRange& range, const GmSpan& span) {
   core.polls.note_store(span.address, span.reach());
-  core.memory.run_chain();
   // A flag may tell another core to reuse our inputs.
   if (span.reach() <= kMostFlagBytes || core.registers.atomic != Atomic::None) core.publish_flag();
   core.memory.fill_views_of(range, span.address, span.reach());
 }
 
 Lookahead::CopyFunction copier_to(Core& core, const GmRange& range, std::uint64_t bytes) {
-  if (!range.streams || bytes < kLeastStreamedBytes)
+  if (!is_streamed(range, bytes))
     return range.is_large && bytes >= Lookahead::kLeastTileBytes ? copy_and_prefetch : copy_plainly;
   core.note_streaming();
   return HOSTCORE_FOR_ISA(core.isa(), stream_copy);

@@ -35,6 +35,11 @@ void load_from_gm(std::uint8_t* dst, const GmRange& range, const std::uint8_t* s
 // Call once before an instruction stores to the span, and before it fetches its local source.
 void prepare_gm_write(Core& core, const GmRange& range, const GmSpan& span);
 
+// Whether a store bypasses the cache. A shorter one would leave most of its lines half written.
+inline bool is_streamed(const GmRange& range, std::uint64_t bytes) {
+  return range.streams && bytes >= 256;
+}
+
 // How `bytes` are best copied to the range, if the core is in no atomic mode.
 Lookahead::CopyFunction copier_to(Core& core, const GmRange& range, std::uint64_t bytes);
 

@@ -38,11 +38,12 @@ std::uint64_t single_run(const Core& core, const GmCopy& copy) {
 
 template <bool kIsRagged = false>
 [[gnu::always_inline]] inline bool is_plain(const GmCopy& copy, std::uint64_t bytes,
-                                            std::uintptr_t detail::GmBounds::*limit) {
+                                            std::uintptr_t detail::GmBounds::*limit,
+                                            std::uint64_t least = kLeastBytes) {
   const GmRange* range = copy.global.range;
   const auto start = reinterpret_cast<std::uintptr_t>(copy.global.address);
   std::uintptr_t end = 0;
-  return bytes >= kLeastBytes && ((kIsRagged ? 0 : bytes) | copy.local.offset) % kBlockBytes == 0 &&
+  return bytes >= least && ((kIsRagged ? 0 : bytes) | copy.local.offset) % kBlockBytes == 0 &&
          range != nullptr && start >= range->begin && !__builtin_add_overflow(start, bytes, &end) &&
          end <= range->*limit;
 }
@@ -84,8 +85,7 @@ void copy_ragged_run_in(Core& core, const GmCopy& copy, std::uint64_t bytes) {
       copy.local.offset + row_bytes > buffer.writable || core.polls.may_be_polling()) {
     return gm_copy::copy_in_general(copy);
   }
-  core.memory.run_chain();
-  std::uint8_t* row = buffer.storage + copy.local.offset;
+  std::uint8_t* row = core.memory.overwrite(copy.local, row_bytes);
   std::memcpy(row, copy.global.address, bytes);
   const std::uint64_t within_element = bytes_of(copy.type) - 1;
   for (std::uint64_t i = bytes; i < row_bytes; ++i) row[i] = row[i & within_element];
@@ -106,67 +106,27 @@ void copy_in(Core& core, const Instruction& instruction) {
   copy_run_in(core, copy, copy.bytes);
 }
 
-// Streaming stores need whole cache lines, so the lanes at either end go the ordinary way.
-void stream_lanes(const Chain::Step& step, std::uint64_t count) {
-  const simd::LaneLoop& loop = *step.loop;
-  const std::uint64_t head_bytes = -reinterpret_cast<std::uintptr_t>(step.dst) % kCacheLineBytes;
-  const std::uint64_t head = head_bytes * 8 / loop.dst_bits;
-  const auto run = [&](std::uint8_t* dst, std::uint64_t first, std::uint64_t end, bool stream) {
-    const std::uint64_t skipped = first * loop.src_bits / 8;
-    loop.run(dst, step.src0 + skipped, step.src1 + skipped, end - first, step.scalar, stream);
-  };
-  if (head * loop.dst_bits != head_bytes * 8 || head * loop.src_bits % 8 != 0)
-    return run(step.dst, 0, count, false);
-  // By way of the stack, since a partial step reads its destination, and would wait for memory.
-  const auto run_edge = [&](std::uint64_t first, std::uint64_t end) {
-    if (first == end) return;
-    std::uint8_t edge[simd::kLongestStep * sizeof(std::uint64_t)];
-    run(edge, first, end, false);
-    std::memcpy(step.dst + first * loop.dst_bits / 8, edge, (end - first) * loop.dst_bits / 8);
-  };
-  const std::uint64_t tail = head + round_down(count - head, simd::kLongestStep);
-  run_edge(0, head);
-  run(step.dst + head_bytes, head, tail, true);
-  run_edge(tail, count);
-}
-
-// In fast mode, a lone instruction runs straight into GM. Its buffer then reads back from there.
-void run_into_gm(Core& core, const GmCopy& copy, Chain::Step step, std::uint64_t bytes) {
-  LocalMemory& memory = core.memory;
-  const std::uint32_t count = memory.chain.lanes();
-  memory.chain.clear();
-  step.dst = copy.global.address;
-  memory.set_view(*copy.local.buffer, step.dst, static_cast<std::uint32_t>(bytes));
-  if (!copy.global.range->streams)
-    return step.loop->run(step.dst, step.src0, step.src1, count, step.scalar, false);
-  core.note_streaming();
-  stream_lanes(step, count);
-}
-
 [[gnu::noinline]] void store_with_care(Core& core, const GmCopy& copy, std::uint64_t bytes) {
   if (gm_copy::may_be_flag(copy, bytes)) return gm_copy::copy_out_general(copy);
+  if (bytes < kLeastBytes) core.publish_result();
   LocalMemory& memory = core.memory;
   const GmRange& range = *copy.global.range;
   memory.fill_views_of(range, copy.global.address, bytes);
-  const Chain::Outlet outlet{copy.global.address, copy.local.buffer->read_base + copy.local.offset,
-                             bytes, copier_to(core, range, bytes)};
-  if (!memory.chain.feeds(outlet)) {
-    memory.run_chain();
-    return memory.lookahead.copy(outlet.copy, outlet.gm, outlet.result, bytes);
-  }
-  const Chain::Step* step = memory.chain.only_step();
-  if (memory.views() == Views::Any && step != nullptr && !step->loop->reads_dst &&
-      copy.local.offset == 0) {
-    return run_into_gm(core, copy, *step, bytes);
-  }
-  memory.chain.run(memory.lookahead, outlet);
+  const std::uint8_t* source = copy.local.buffer->read_base + copy.local.offset;
+  const Lookahead::CopyFunction copier = copier_to(core, range, bytes);
+  using Kind = Outlet::Kind;
+  const Outlet outlet{copy.global.address, is_streamed(range, bytes) ? Kind::Stream : Kind::Copy,
+                      range.is_large};
+  if (memory.chain.send(source, bytes, outlet)) return;
+  memory.chain.before_read(source, bytes);
+  memory.lookahead.copy(copier, outlet.to, source, bytes);
 }
 
 template <bool kIsRagged = false>
 [[gnu::always_inline]] inline void copy_run_out(Core& core, const GmCopy& copy,
                                                 std::uint64_t bytes) {
   const Buffer& buffer = *copy.local.buffer;
-  if (!is_plain<kIsRagged>(copy, bytes, &GmRange::write_end) ||
+  if (!is_plain<kIsRagged>(copy, bytes, &GmRange::write_end, 1) ||
       core.registers.atomic != Atomic::None || copy.local.offset + bytes > buffer.readable)
       [[unlikely]] {
     return gm_copy::copy_out_general(copy);
@@ -174,8 +134,8 @@ template <bool kIsRagged = false>
   core.polls.note_store(copy.global.address, bytes);
   const GmRange& range = *copy.global.range;
   if (core.memory.views() == Views::Any || !core.memory.chain.is_empty() || range.streams ||
-      bytes >= Lookahead::kLeastTileBytes || gm_copy::may_be_flag(copy, bytes) ||
-      !ViewGate::mark_written(range)) {
+      bytes < kLeastBytes || bytes >= Lookahead::kLeastTileBytes ||
+      gm_copy::may_be_flag(copy, bytes) || !ViewGate::mark_written(range)) {
     return store_with_care(core, copy, bytes);
   }
   std::memcpy(copy.global.address, buffer.read_base + copy.local.offset, bytes);

@@ -67,18 +67,24 @@ void Rows::store(std::uint32_t row, const float* from) const {
 
 float Rows::first(std::uint32_t row) const {
   float value = 0;
-  widen(*core_, &value, bytes(row), type_, 1);
+  if (type_ == DType::Float32) {
+    std::memcpy(&value, bytes(row), sizeof(value));
+  } else {
+    widen(*core_, &value, bytes(row), type_, 1);
+  }
   return value;
 }
 
 void Rows::fill(std::uint32_t row, float value) const {
   std::uint8_t* start = bytes(row);
+  if (type_ == DType::Float32) {
+    std::fill_n(reinterpret_cast<float*>(start), shape_.columns, value);
+    return;
+  }
   const std::uint64_t size = bytes_of(type_);
   narrow(*core_, start, &value, type_, 1);
-  for (std::uint32_t column = 1; column < shape_.columns; ++column) {
-    size == 4 ? std::memcpy(start + 4 * column, start, 4)
-              : std::memcpy(start + size * column, start, size);
-  }
+  for (std::uint32_t column = 1; column < shape_.columns; ++column)
+    std::memcpy(start + size * column, start, size);
 }
 
 void Rows::trace_spoilt(Tracer& tracer, std::initializer_list<const Rows*> kept) const {

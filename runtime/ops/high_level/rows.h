@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "hostcore/detail/reduce.h"
 #include "ops/call.h"
 #include "ops/vector/reducer.h"
@@ -130,8 +132,11 @@ class RowCall : public Call {
               detail::scalar_bits(scalar));
   }
   float apply(LaneOp op, float value) const {
-    run_lanes(core(), {op, DType::Float32, DType::Float32}, &value, &value, &value, 1);
-    return value;
+    // A loop takes a whole step sooner than one lane.
+    float lanes[simd::kLongestStep];
+    std::ranges::fill(lanes, value);
+    run_lanes(core(), {op, DType::Float32, DType::Float32}, lanes, lanes, lanes, std::size(lanes));
+    return lanes[0];
   }
   // Rounding after each step gives the bits of the same steps done in half.
   void round_to_half(float* values) const;

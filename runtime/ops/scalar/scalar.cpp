@@ -74,10 +74,11 @@ void run_local_quickly(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const LocalScalar&>(instruction);
   Buffer& buffer = *in.place.buffer;
   const std::uint64_t end = std::uint64_t{in.place.offset} + in.bytes;
-  core.memory.run_chain();
   if (in.op == ScalarOp::Load && end <= buffer.readable) {
+    core.memory.chain.before_read(buffer.read_base + in.place.offset, in.bytes);
     move(in.value, buffer.read_base + in.place.offset, in.bytes);
   } else if (in.op == ScalarOp::Store && end <= buffer.writable) {
+    core.memory.chain.before_write(buffer.storage + in.place.offset, in.bytes);
     move(buffer.storage + in.place.offset, in.value, in.bytes);
   } else {
     run_local(in);

@@ -39,7 +39,10 @@ bool clashes(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_
   const auto place_of = [&](const Local& source) {
     return loop.sources == 0 ? dst : source.buffer->read_base + source.offset;
   };
-  const Chain::Step step{&loop, dst, place_of(in.src0), place_of(in.src1), in.scalar};
+  const std::uint8_t* src0 = place_of(in.src0);
+  const std::uint8_t* src1 = place_of(in.src1);
+  const auto in_gm = static_cast<std::uint8_t>((in.src0.buffer->view_bytes != 0 ? 1 : 0) |
+                                               (in.src1.buffer->view_bytes != 0 ? 2 : 0));
   if (in.dst.offset + dst_bytes > target.writable) {
     if (loop.reads_dst || loop.dst_bits < 8 || target.memory != Memory::UB || dst_bytes == 0 ||
         target.address % kBlockBytes != 0 || !is_in_buffer(in.dst, dst_bytes)) {
@@ -47,10 +50,19 @@ bool clashes(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_
     }
     core.memory.claim(in.dst, dst_bytes);
   }
-  if (in.count >= Chain::kLeastLanes && loop.dst_bits >= 8)
-    return core.memory.append(step, in.count);
-  core.memory.run_chain();
-  core.memory.lookahead.run(loop, dst, step.src0, step.src1, in.count, in.scalar);
+  LocalMemory& memory = core.memory;
+  if (in.count >= Chain::kLeastLanes && loop.dst_bits >= 8 && memory.defers() &&
+      !clashes(src0, src_bytes, src1, src_bytes)) {
+    const std::array<const std::uint8_t*, 3> reads{loop.sources > 0 ? src0 : nullptr,
+                                                   loop.sources > 1 ? src1 : nullptr,
+                                                   loop.reads_dst ? dst : nullptr};
+    return memory.append({&loop, dst, reads, in.scalar, in.count, in_gm});
+  }
+  if (loop.sources > 0) memory.chain.before_read(src0, src_bytes);
+  if (loop.sources > 1) memory.chain.before_read(src1, src_bytes);
+  loop.reads_dst || loop.dst_bits < 8 ? memory.chain.before_write(dst, dst_bytes)
+                                      : memory.chain.before_overwrite(dst, dst_bytes);
+  memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
 }
 
 // Slices of operands of one width.

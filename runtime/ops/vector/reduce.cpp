@@ -181,15 +181,20 @@ void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repea
                         schedule.mask == first_lanes(schedule.lanes) &&
                         is_prefix(schedule.last_mask);
 
+  Core& core = call.core();
+  const Reducer reducer(core, in.type, in.fold);
+  const bool in_sequence = repeats == nullptr && core.chip().is_split();
+  auto& registers = core.attachments.get<ReduceRegisters>();
+  std::uint32_t& kept = in.fold == Fold::Sum ? registers.sum : registers.extreme;
+  if (is_dense && !in.with_index && !core.observed()) {
+    kept = reducer.total(core.memory, in.src, reach / size, in_sequence);
+    return reducer.store(core.memory.overwrite(in.dst, size), kept);
+  }
+
   const auto work = [&] {
-    Core& core = call.core();
-    const Reducer reducer(core, in.type, in.fold);
     const std::uint8_t* src = source.data;
-    const bool in_sequence = repeats == nullptr && core.chip().is_split();
-    const std::uint32_t value = is_dense ? reducer.total(src, reach / size, in_sequence)
-                                         : reducer.total(src, walk, schedule);
-    auto& registers = core.attachments.get<ReduceRegisters>();
-    (in.fold == Fold::Sum ? registers.sum : registers.extreme) = value;
+    const std::uint32_t value = kept = is_dense ? reducer.total(src, reach / size, in_sequence)
+                                                : reducer.total(src, walk, schedule);
     if (!in.with_index) return reducer.store(result.data, value);
     registers.index =
         static_cast<std::uint32_t>(is_dense ? reducer.find(value, src, reach / size)

@@ -9,6 +9,17 @@ namespace hostcore {
 namespace {
 
 constexpr float kLargestHalf = 65504;
+constexpr std::uint64_t kFloatLanes = kRepeatBytes / sizeof(float);
+
+float add_eight(const float* x) {
+  return ((x[0] + x[1]) + (x[2] + x[3])) + ((x[4] + x[5]) + (x[6] + x[7]));
+}
+
+// For a Pass's fold of this many floats, and then for a sum of each repeat.
+std::uint8_t* room_for_blocks(std::uint64_t count) {
+  const std::uint64_t repeats = round_up(divide_up(count, kFloatLanes), kBlocksPerRepeat);
+  return working_memory<Pass>(repeats * (kBlockBytes + sizeof(float)));
+}
 
 }  // namespace
 
@@ -114,8 +125,47 @@ std::uint32_t Reducer::total(const std::uint8_t* src, const Walk& walk, const Sc
 }
 
 std::uint32_t Reducer::total(const std::uint8_t* src, std::uint64_t count, bool in_sequence) const {
+  if (!is_half_ && !saturates_ && (fold_ == Fold::Sum || count >= Chain::kLeastLanes)) {
+    std::uint8_t* blocks = room_for_blocks(count);
+    pass_.fold(src, static_cast<std::uint32_t>(count), {blocks, static_cast<Outlet::Kind>(fold_)});
+    const std::uint32_t value = total_of_blocks(blocks, count, in_sequence);
+    if (fold_ == Fold::Sum || value_of(value) != 0) return value;
+  }
   if (fold_ != Fold::Sum) return loops_.extreme(fold_, src, count);
   return total(src, {{}, element_bytes() * 8}, Schedule::of_count(count, lanes()), in_sequence);
+}
+
+std::uint32_t Reducer::total(LocalMemory& memory, Local src, std::uint64_t count,
+                             bool in_sequence) const {
+  const std::uint64_t bytes = count * element_bytes();
+  if (!is_half_ && !saturates_ && count >= Chain::kLeastLanes) {
+    std::uint8_t* blocks = room_for_blocks(count);
+    if (memory.chain.send(storage_at(src), bytes, {blocks, static_cast<Outlet::Kind>(fold_)})) {
+      const std::uint32_t value = total_of_blocks(blocks, count, in_sequence);
+      if (fold_ == Fold::Sum || value_of(value) != 0) return value;
+    }
+  }
+  return total(memory.read(src, bytes), count, in_sequence);
+}
+
+std::uint32_t Reducer::total_of_blocks(std::uint8_t* blocks, std::uint64_t count,
+                                       bool in_sequence) const {
+  const std::uint64_t filled = round_up(count, pass_.block_lanes()) / kBlocksPerRepeat;
+  if (fold_ != Fold::Sum) return loops_.extreme(fold_, blocks, filled);
+  const std::uint64_t repeats = divide_up(count, kFloatLanes);
+  std::uint8_t* sums = blocks + round_up(repeats, kBlocksPerRepeat) * kBlockBytes;
+  std::fill(blocks + filled * sizeof(float), sums, 0);
+  if (repeats <= kBlocksPerRepeat) {
+    auto* few = reinterpret_cast<float*>(blocks);
+    for (std::uint64_t i = 0; i < repeats; ++i) few[i] = add_eight(few + i * kBlocksPerRepeat);
+    if (repeats == 1 || in_sequence) return add_in_sequence(blocks, repeats);
+    std::fill(few + repeats, few + kBlocksPerRepeat, 0.0F);
+    return bits_of(add_eight(few) + 0.0F);  // the rest of the tree has only zeros
+  }
+  loops_.fold(Fold::Sum, FoldGroup::Block, sums, blocks, kRepeatBytes,
+              divide_up(repeats, kBlocksPerRepeat));
+  if (in_sequence) return add_in_sequence(sums, repeats);
+  return total(sums, {{}, 32}, Schedule::of_count(repeats, lanes()));
 }
 
 std::uint64_t Reducer::find(std::uint32_t extreme, const std::uint8_t* src,

@@ -24,8 +24,9 @@ class Reducer {
     std::size_t pitch;
   };
 
-  Reducer(const Core& core, DType type, Fold fold)
+  Reducer(Core& core, DType type, Fold fold)
       : loops_(HOSTCORE_FOR_ISA(core.isa(), reduce_loops)(type)),
+        pass_(core.memory.chain.pass()),
         fold_(fold),
         is_half_(type == DType::Float16),
         saturates_(core.saturates()) {}
@@ -66,6 +67,8 @@ class Reducer {
                       bool in_sequence = false) const;
   // The same for consecutive elements.
   std::uint32_t total(const std::uint8_t* src, std::uint64_t count, bool in_sequence = false) const;
+  // The same for a tensor, whose elements the chain may still owe, and need then never store.
+  std::uint32_t total(LocalMemory& memory, Local src, std::uint64_t count, bool in_sequence) const;
 
   // The first of the elements that equals `extreme`, or is NaN if that is; `count` if none.
   std::uint64_t find(std::uint32_t extreme, const std::uint8_t* src, std::uint64_t count) const;
@@ -75,11 +78,14 @@ class Reducer {
  private:
   Batch batch_at(std::uint64_t first, const std::uint8_t* src, const Walk& walk,
                  const Schedule& schedule, std::uint8_t* staged) const;
+  // From what a Pass's fold left. An extreme that is zero may have the wrong sign.
+  std::uint32_t total_of_blocks(std::uint8_t* blocks, std::uint64_t count, bool in_sequence) const;
   std::uint32_t identity() const;
   float add_with_care(float a, float b) const;
   std::uint32_t add_in_sequence(const std::uint8_t* sums, std::uint64_t count) const;
 
   const simd::ReduceLoops& loops_;
+  Pass& pass_;
   Fold fold_;
   bool is_half_;
   bool saturates_;

@@ -1,24 +1,14 @@
 #include <numeric>
 #include <random>
 
-#include "hostcore/detail/kernel_image.h"
 #include "support/kernel_test.h"
+#include "support/shortcuts.h"
 
 // Chains, views and GetValue's plain moves must change no result.
 namespace hostcore::testing {
 namespace {
 
 using namespace AscendC;
-
-// Begins as an entry does that the toolchain has proved to store to GM only through API calls.
-void enter_confined() {
-  static const char door = 0;
-  static const detail::ImageEntry entry{.door = &door,
-                                        .function = enter_confined,
-                                        .shortcuts = detail::Shortcuts::Views,
-                                        .for_vector_core = enter_confined};
-  detail::enter_kernel({detail::kImageVersion, 0, 1, &entry, 1}, &door);
-}
 
 constexpr std::uint32_t kLength = 8192;
 
@@ -179,6 +169,52 @@ TEST(Shortcuts, AViewSurvivesAHostThatRefillsItsInputAfterAFlag) {
     seen = tile.GetValue(5);
   })));
   EXPECT_EQ(seen, 6);
+}
+
+TEST(Shortcuts, AResultThatWasNeverStoredSurvivesAChangeOfItsInput) {
+  for (const Mode mode : {Mode::Exact, Mode::Fast}) {
+    for (const bool by_host : {false, true}) {
+      const GmArray<float> x(ramp(8192, 1)), flag(1);
+      float seen = 0;
+      const auto kernel = [&] {
+        enter_confined();
+        TPipe pipe;
+        const auto ones = make_local<float>(pipe, 4096), tile = make_local<float>(pipe, 4096);
+        const auto sum = make_local<float>(pipe, 4096);
+        Duplicate(ones, 1.0F, 4096);
+        DataCopy(tile, x.tensor(), 4096);
+        Add(sum, ones, tile, 4096);
+        DataCopy(tile, x.tensor()[4096], 4096);
+        if (by_host) {
+          flag.tensor().SetValue(0, 1);
+          x[5] = -1;
+        } else {
+          DataCopy(x.tensor(), ones, 4096);
+        }
+        seen = sum.GetValue(5);
+      };
+      ASSERT_TRUE(succeeded(run_kernel(kernel, {.mode = mode})));
+      EXPECT_EQ(seen, 7);
+    }
+  }
+}
+
+TEST(Shortcuts, ATileOfManyRowsGetsEachRowsResult) {
+  constexpr std::uint32_t kRows = 44;
+  const GmArray<std::int16_t> y(kRows * 2048);
+  ASSERT_TRUE(succeeded(run_kernel([&] {
+    TPipe pipe;
+    const auto tile = make_local<std::int16_t>(pipe, kRows * 2048);
+    for (std::uint32_t row = 0; row < kRows; ++row) {
+      Duplicate(tile[row * 2048], static_cast<std::int16_t>(row), 2048);
+      // Most rows are stored at once, and leave their places in the chain to later ones.
+      if (row % 3 != 2) tile.SetValue(row * 2048 + 1, tile.GetValue(row * 2048));
+    }
+    for (std::uint32_t row = 0; row < kRows; ++row)
+      Adds(tile[row * 2048], tile[row * 2048], std::int16_t{100}, 2048);
+    DataCopy(y.tensor(), tile, kRows * 2048);
+  })));
+  for (std::uint32_t i = 0; i < y.size(); ++i) ASSERT_EQ(y[i], 100 + i / 2048) << i;
 }
 
 TEST(Shortcuts, AViewSurvivesACoreThatIsSignalledByALargeStore) {
