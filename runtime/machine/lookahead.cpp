@@ -36,7 +36,9 @@ void Lookahead::note_tile(const GmRange& range, const std::uint8_t* address, std
 
 void Lookahead::copy(CopyFunction copy_bytes, std::uint8_t* dst, const std::uint8_t* src,
                      std::uint64_t bytes) {
-  if (streams_in_use_ == 0) return copy_bytes(dst, src, bytes);
+  // For more than a piece glibc uses the string instruction, which on Zen 3 takes twice as long to
+  // write memory that is not in the cache.
+  if (streams_in_use_ == 0 && bytes <= kPieceBytes) return copy_bytes(dst, src, bytes);
   // Pieces end on cache lines, which streaming stores have to fill.
   std::uint64_t end = -reinterpret_cast<std::uintptr_t>(dst) % kCacheLineBytes;
   for (std::uint64_t done = 0; done < bytes; done = end) {
