@@ -36,11 +36,15 @@ Message Clocks::send_by_scalar(std::uint32_t slot) const {
   return message;
 }
 
-void Clocks::receive(std::uint32_t slot, const Knowledge& knowledge) {
+void Clocks::receive(std::uint32_t slot, const Knowledge& knowledge, Pipe waiter) {
+  waiter_ = index_of(waiter);
+  // What the scalar unit waits for, every pipe does.
+  waiter_epoch_ = waiter_ == index_of(Pipe::S) ? 0 : ++now_[waiter_];
+  if (waiter_epoch_ != 0) before_wait_ = others_;
   Knowledge joined = knowledge;
   if (others_ != nullptr) join(joined, *others_);
   // This core's own work, heard of by way of another.
-  if (slot < joined.size()) wait(Pipe::S, joined[slot]);
+  if (slot < joined.size()) wait(waiter_epoch_ != 0 ? waiter : Pipe::S, joined[slot]);
   if (others_ == nullptr || joined != *others_) {
     others_ = std::make_shared<const Knowledge>(std::move(joined));
   }

@@ -45,9 +45,12 @@ class Clocks {
   std::uint32_t now(Pipe pipe) const { return now_[index_of(pipe)]; }
   // The epochs of this core's pipes that `pipe`'s next instruction comes after.
   const Epochs& known_to(Pipe pipe) const { return known_[index_of(pipe)]; }
-  // Those of another core. A wait for another core holds up every pipe, so they all know the same.
-  Epochs known_of(std::uint32_t slot) const {
-    return others_ != nullptr && slot < others_->size() ? (*others_)[slot] : Epochs{};
+  // Those of another core, as `pipe` knows them, or by default as any pipe does.
+  Epochs known_of(std::uint32_t slot, Pipe pipe = Pipe::All) const {
+    const bool is_behind =
+        pipe != Pipe::All && index_of(pipe) != waiter_ && known_to(pipe)[waiter_] < waiter_epoch_;
+    const auto& others = is_behind ? before_wait_ : others_;
+    return others != nullptr && slot < others->size() ? (*others)[slot] : Epochs{};
   }
 
   Epochs signal(Pipe pipe) {
@@ -68,7 +71,7 @@ class Clocks {
   Message send(std::uint32_t slot, Pipe pipe);
   // The same for a scalar store. It ends no epoch, so that a loop of stores stays one record.
   Message send_by_scalar(std::uint32_t slot) const;
-  void receive(std::uint32_t slot, const Knowledge& knowledge);
+  void receive(std::uint32_t slot, const Knowledge& knowledge, Pipe waiter = Pipe::All);
   // Returns the wait's number, from 1.
   std::uint32_t count_wait() { return ++now_[kWaits]; }
 
@@ -76,6 +79,11 @@ class Clocks {
   Epochs now_{1, 1, 1, 1, 1, 1, 1, 0};
   std::array<Epochs, kPipes> known_{};
   std::shared_ptr<const Knowledge> others_;
+  // If the last wait for other cores held up one pipe, the rest know only what they did before it,
+  // until they hear of this epoch of that pipe.
+  std::shared_ptr<const Knowledge> before_wait_;
+  int waiter_ = 0;
+  std::uint32_t waiter_epoch_ = 0;
 };
 
 }  // namespace hostcore::check

@@ -114,7 +114,7 @@ void CoreEvents::after(const Step& step, const CoreSync& sync) {
     case CoreSync::Op::Barrier:
       if (Barrier* barrier = barrier_of(step, sync)) {
         const std::uint64_t round = barrier->rounds_passed[slot]++;
-        step.clocks.receive(slot, barrier->rounds[round % 2]);
+        step.clocks.receive(slot, barrier->rounds[round % 2], sync.waiter);
       }
       break;
     case CoreSync::Op::SetFlag:

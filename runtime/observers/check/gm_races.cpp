@@ -133,7 +133,8 @@ void GmRaces::check(const Step& step, const Piece& piece, Access access, const E
       [&](std::uint32_t slot, std::uint64_t begin, std::uint64_t end) {
         const bool own = slot == step.core.slot();
         logs_[slot].find_rivals(
-            access, begin, end, own ? known : step.clocks.known_of(slot), [&](const Rival& rival) {
+            access, begin, end, own ? known : step.clocks.known_of(slot, step.plan.pipe),
+            [&](const Rival& rival) {
               if (!own) return report(step, piece, access, slot, rival);
               settle_pipe_race(step, piece, access, rival, stores_same_values(access, rival));
             });

@@ -34,6 +34,7 @@ struct CoreSync : Instruction {
   bool in_software = false;  // a barrier or slot that works through `gm` and `ub`
   Global gm;
   Local ub;
+  Pipe waiter = Pipe::All;  // that a barrier holds up
 };
 
 // DataCacheCleanAndInvalid.
