@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 
 #include "base/raise.h"
 #include "hostcore/blocks.h"
@@ -60,20 +61,62 @@ void trace(Tracer& tracer, const NdToNz& copy, const Operand& to, const Operand&
   }
 }
 
+// Calls visit(dst, src, bytes) for each element of a source that lies column by column, and with no
+// src for the zeros after each row.
+template <class Visit>
+void for_each_element(const NdToNz& copy, Visit visit) {
+  const std::uint64_t size = bytes_of(copy.type);
+  for (std::uint64_t matrix = 0; matrix < copy.matrices; ++matrix) {
+    for (std::uint64_t row = 0; row < copy.rows; ++row) {
+      const auto place = [&](std::uint64_t at) {
+        return matrix * copy.dst_matrix_step + row * copy.dst_row_step +
+               at / kBlockBytes * copy.dst_strip_step + at % kBlockBytes;
+      };
+      std::uint64_t src = matrix * copy.src_matrix_step + row * size;
+      for (std::uint64_t at = 0; at < copy.row_bytes; at += size, src += copy.src_column_step)
+        visit(place(at), std::optional(src), size);
+      if (const std::uint64_t rest = copy.row_bytes % kBlockBytes)
+        visit(place(copy.row_bytes), std::nullopt, kBlockBytes - rest);
+    }
+  }
+}
+
+void run_transposing(Call& call, const NdToNz& copy, const Operand& dst) {
+  using Source = std::optional<std::uint64_t>;
+  const std::uint64_t size = bytes_of(copy.type);
+  const std::uint64_t reach = spread(copy.matrices, copy.src_matrix_step) +
+                              spread(copy.row_bytes / size, copy.src_column_step) +
+                              copy.rows * size;
+  const Operand& src = add_place(call, Use::Read, copy.src, reach, {.alignment = 1});
+  const auto work = [&] {
+    for_each_element(copy, [&](std::uint64_t to, Source from, std::uint64_t bytes) {
+      from ? std::memcpy(dst.data + to, src.data + *from, bytes)
+           : std::memset(dst.data + to, 0, bytes);
+    });
+  };
+  call.run(0, work, [&](Tracer& tracer) {
+    for_each_element(copy, [&](std::uint64_t to, Source from, std::uint64_t bytes) {
+      if (!from) return tracer.write(Flow::Lanes, dst.part(to, bytes), {});
+      tracer.write(Flow::Copy, dst.part(to, bytes), {src.part(*from, bytes)});
+    });
+  });
+}
+
 void run(const NdToNz& copy) {
   const Memory memory = copy.dst.buffer->memory == Memory::UB ? Memory::UB : Memory::L1;
   const std::uint64_t rows = std::uint64_t{copy.matrices} * copy.rows;
   const bool plain = is_plain(copy);
   Call call(kRow, copy.type, copy, "DataCopy");
-  call.moves({.pipe = copy.src.in_gm         ? Pipe::MTE2
-                      : memory == Memory::UB ? Pipe::V
-                                             : Pipe::MTE3,
-              .from = memory_of(copy.src),
-              .to = memory,
-              .bytes = rows * copy.row_bytes,
-              .bursts = plain ? copy.matrices : rows,
-              .gm_pitch = plain ? copy.src_matrix_step : copy.src_row_step,
-              .converts_layout = !plain && copy.rows != 1});
+  call.moves(
+      {.pipe = copy.src.in_gm         ? Pipe::MTE2
+               : memory == Memory::UB ? Pipe::V
+                                      : Pipe::MTE3,
+       .from = memory_of(copy.src),
+       .to = memory,
+       .bytes = rows * copy.row_bytes,
+       .bursts = plain ? copy.matrices : rows,
+       .gm_pitch = plain ? copy.src_matrix_step : std::max(copy.src_row_step, copy.src_column_step),
+       .converts_layout = !plain && copy.rows != 1});
   if (call.is_ignored() || rows == 0 || copy.row_bytes == 0) return;
   const std::uint64_t dst_reach =
       spread(copy.matrices, copy.dst_matrix_step) + spread(copy.rows, copy.dst_row_step) +
@@ -81,6 +124,7 @@ void run(const NdToNz& copy) {
   const std::uint64_t src_reach = spread(copy.matrices, copy.src_matrix_step) +
                                   spread(copy.rows, copy.src_row_step) + copy.row_bytes;
   const Operand& dst = call.writes(copy.dst, dst_reach, "dst", {.memory = memory});
+  if (copy.src_column_step != 0) return run_transposing(call, copy, dst);
   const Operand& src = add_place(call, Use::Read, copy.src, src_reach, {.alignment = 1});
   const auto flow = [&](Tracer& tracer) { trace(tracer, copy, dst, src); };
   call.run(
@@ -176,7 +220,7 @@ void trace(Tracer& tracer, const FractalLoad& load, const Layout& layout, const 
 void check_950_path(const Call& call, const FractalLoad& load, Memory to) {
   if (load.src.in_gm && to != Memory::L1)
     call.core().require(0, "LoadData from GM to L0", load.site);
-  if (to != Memory::L0A) return;
+  if (to != Memory::L0A || load.leaves_nz) return;
   if (load.transposes) call.core().require(0, "LoadData that transposes into L0A", load.site);
   rests_on_guess(load.site, "the 950's L0A holds its fractals in the order of A2's");
 }
@@ -205,6 +249,7 @@ void run(const FractalLoad& load) {
   const std::uint64_t src_reach =
       layout.src_spread + spread(layout.src_parts, load.src_part_step) + kFractalBytes;
   const Operand& to = call.writes(load.dst, dst_reach, "dst", {.memory = memory});
+  note_order(call.core(), to, load.leaves_nz);
   const Operand& from =
       add_place(call, Use::Read, layout.lowest, src_reach, {.memory = Memory::L1});
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+
 #include "hostcore/detail/cube.h"
 #include "ops/call.h"
 
@@ -30,6 +32,22 @@ inline const Operand& add_place(Call& call, Use use, const Place& place, std::ui
   if (reads) call.core().polls.note_progress();
   return call.operand(reads ? GmAccess::Read : GmAccess::Write,
                       {place.global.address, place.global.range}, bytes, role);
+}
+
+// The fractals of the 950's L0A that were last loaded as part of an NZ matrix.
+struct NzFractals : std::bitset<128> {};
+
+inline void note_order(Core& core, const Operand& loaded, bool is_nz) {
+  if (core.chip().arch != Arch::Ascend950 || loaded.memory != Memory::L0A) return;
+  NzFractals& fractals = core.attachments.get<NzFractals>();
+  for (std::uint64_t at = loaded.address; at < loaded.address + loaded.bytes; at += kFractalBytes)
+    fractals[at / kFractalBytes % fractals.size()] = is_nz;
+}
+
+inline bool holds_nz(Core& core, Local a) {
+  if (core.chip().arch != Arch::Ascend950) return false;
+  const NzFractals& fractals = core.attachments.get<NzFractals>();
+  return fractals[address_of(a) / kFractalBytes % fractals.size()];
 }
 
 }  // namespace hostcore::cube

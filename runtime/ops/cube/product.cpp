@@ -26,26 +26,33 @@ const Op kMmad({.name = "Mmad",
 
 // The operands' sizes, in fractals unless they say otherwise.
 struct Shape {
-  explicit Shape(const CubeProduct& product)
+  Shape(const CubeProduct& product, bool is_nz)
       : bands(divide_up(product.m, kFractalRows)),
         strips(divide_up(product.n, kFractalRows)),
         depth(divide_up(product.k, c0_of(product.a_type))),
-        a_depth(product.pads_depth && product.m != 1 ? round_up(depth, 2) : depth),
-        a_fractal_bytes(product.m == 1 ? kBlockBytes : kFractalBytes),
+        a_fractal_bytes(product.m == 1 && product.takes_vector ? kBlockBytes : kFractalBytes),
+        a_band_step((is_nz                ? 1
+                     : product.pads_depth ? round_up(depth, 2)
+                                          : depth) *
+                    kFractalBytes),
+        a_depth_step((is_nz ? bands : 1) * a_fractal_bytes),
         sum_bytes(product.has_half_sums ? sizeof(Half) : sizeof(float)),
         sum_row_bytes(kFractalRows * sum_bytes),
         start_bytes(product.from == Start::Row ? strips * sum_row_bytes : c_bytes()) {}
 
   std::uint64_t products() const { return bands * strips * depth; }
-  std::uint64_t a_bytes() const { return ((bands - 1) * a_depth + depth) * a_fractal_bytes; }
+  std::uint64_t a_bytes() const {
+    return spread(bands, a_band_step) + spread(depth, a_depth_step) + a_fractal_bytes;
+  }
   std::uint64_t b_bytes() const { return depth * strips * kFractalBytes; }
   std::uint64_t c_bytes() const { return bands * strips * kFractalRows * sum_row_bytes; }
 
   std::uint64_t bands;
   std::uint64_t strips;
   std::uint64_t depth;
-  std::uint64_t a_depth;  // as A is stored
   std::uint64_t a_fractal_bytes;
+  std::uint64_t a_band_step;  // both steps are bytes
+  std::uint64_t a_depth_step;
   std::uint64_t sum_bytes;
   std::uint64_t sum_row_bytes;
   std::uint64_t start_bytes;
@@ -192,7 +199,7 @@ void trace_undefined(Core& core, const CubeProduct& product, const Shape& shape,
     for (std::uint64_t row = 0; row < product.m; ++row)
       tracer.write(Flow::Copy, sums(row, strip * kFractalRows, kFractalRows), {bias});
   }
-  const Lines rows{product.a, product.m, shape.a_depth * kFractalBytes, shape.a_fractal_bytes};
+  const Lines rows{product.a, product.m, shape.a_band_step, shape.a_depth_step};
   const Lines columns{product.b, product.n, kFractalBytes, shape.strips * kFractalBytes};
   const std::uint64_t row_bytes = depth_that_counts(core, product, columns, tracer);
   const std::uint64_t column_bytes = depth_that_counts(core, product, rows, tracer);
@@ -221,7 +228,7 @@ Memory memory_of_start(const Core& core, const CubeProduct& product) {
 }
 
 void run(const CubeProduct& product) {
-  const Shape shape(product);
+  const Shape shape(product, holds_nz(Core::current(product.site), product.a));
   if (shape.products() == 0) return;
   Call call(kMmad, product.a_type, product);
   call.plan().type = accumulator_of(product.a_type);
@@ -238,9 +245,8 @@ void run(const CubeProduct& product) {
                              : &call.reads(product.start, shape.start_bytes, "bias",
                                            {.memory = memory_of_start(core, product)});
   const auto work = [&] {
-    const simd::Factor left{a.data,      product.a_type,
-                            product.m,   shape.a_depth * kFractalBytes,
-                            kBlockBytes, shape.a_fractal_bytes};
+    const simd::Factor left{a.data,      product.a_type,    product.m, shape.a_band_step,
+                            kBlockBytes, shape.a_depth_step};
     const simd::Factor right{b.data,        product.b_type, shape.strips * kFractalRows,
                              kFractalBytes, kBlockBytes,    shape.strips * kFractalBytes};
     multiply(core, product, shape,

@@ -88,6 +88,7 @@ void unfold(const WindowLoad& load) {
   call.moves({Pipe::MTE1, Memory::L1, destination_of(load), fractals * kFractalBytes, fractals});
   const Operand& dst =
       call.writes(load.dst, dst_reach(load), "dst", {.memory = destination_of(load)});
+  note_order(call.core(), dst, false);
   std::uint64_t src_reach = 0;
   for_each_block(load, [&](std::uint32_t, std::uint32_t, std::optional<std::uint64_t> source) {
     if (source) src_reach = std::max(src_reach, *source + kBlockBytes);

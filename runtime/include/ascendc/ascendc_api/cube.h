@@ -84,7 +84,6 @@ void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a
     fail(FaultId::ParameterRange, site, "Mmad's m, n and k can each be at most 4095");
   if (params.fmOffset != 0 || params.enSsparse || params.enWinogradA || params.enWinogradB)
     fail(FaultId::NotImplemented, site, "hostcore's Mmad has no fmOffset, sparsity or Winograd");
-  if (params.disableGemv && params.m == 1) lack("Mmad with disableGemv for one row", site);
   using Start = CubeProduct::Start;
   const Start from = params.cmatrixInitVal && !params.isBias ? Start::Zero
                      : from_row                              ? Start::Row
@@ -104,7 +103,8 @@ void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a
                             kIsFloat ? cube_registers(site).rounding() : Hf32::Off,
                             kHasHalfSums,
                             kIsFloat && params.kDirectionAlign,
-                            params.unitFlag},
+                            params.unitFlag,
+                            !params.disableGemv},
                 c.place());
 }
 

@@ -7,10 +7,13 @@
 namespace AscendC {
 
 struct Nd2NzParams {
+  // The 950's fields are wider.
+  using Long = std::conditional_t<__CCE_AICORE__ == 310, uint32_t, uint16_t>;
+  using Longer = std::conditional_t<__CCE_AICORE__ == 310, uint64_t, uint16_t>;
+
   constexpr Nd2NzParams() = default;
-  constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns,
-                        uint16_t sourceMatrixStep, uint16_t sourceRowStep, uint16_t stripStep,
-                        uint16_t rowStep, uint16_t matrixStep)
+  constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, Long columns, Longer sourceMatrixStep,
+                        Longer sourceRowStep, uint16_t stripStep, uint16_t rowStep, Long matrixStep)
       : ndNum(matrices),
         nValue(rows),
         dValue(columns),
@@ -22,12 +25,12 @@ struct Nd2NzParams {
 
   uint16_t ndNum = 0;
   uint16_t nValue = 0;
-  uint16_t dValue = 0;
-  uint16_t srcNdMatrixStride = 0;  // elements
-  uint16_t srcDValue = 0;          // elements
-  uint16_t dstNzC0Stride = 0;      // 32-byte blocks
-  uint16_t dstNzNStride = 0;       // 32-byte blocks
-  uint16_t dstNzMatrixStride = 0;  // elements
+  Long dValue = 0;
+  Longer srcNdMatrixStride = 0;  // elements
+  Longer srcDValue = 0;          // elements
+  uint16_t dstNzC0Stride = 0;    // 32-byte blocks
+  uint16_t dstNzNStride = 0;     // 32-byte blocks
+  Long dstNzMatrixStride = 0;    // elements
 };
 
 // Everything counts fractals.

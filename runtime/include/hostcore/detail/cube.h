@@ -50,6 +50,7 @@ struct NdToNz : Instruction {
   std::uint64_t dst_matrix_step;
   std::uint64_t dst_strip_step;
   std::uint64_t dst_row_step = 32;
+  std::uint64_t src_column_step = 0;  // for a source that lies column by column
 };
 
 // Whole fractals into L0A, L0B or L1. With `transposes`, each repeat turns a square of
@@ -66,6 +67,7 @@ struct FractalLoad : Instruction {
   std::uint64_t src_part_step = kFractalBytes;  // between the fractals of one square
   std::uint64_t dst_part_step = kFractalBytes;
   std::uint32_t most_parts = 4;  // of each square to write
+  bool leaves_nz = false;        // in L0A, as the 950's own form does
 };
 
 constexpr std::uint32_t square_side(DType type) {
@@ -123,7 +125,7 @@ struct CubeFill : Instruction {
 // HF32 rounds float operands to 11 bits of mantissa, to nearest. The values say where a tie goes.
 enum class Hf32 : std::uint8_t { Off, ToEven, AwayFromZero, TowardZero };
 
-// C (NZ) = start + A (ZZ) x B (ZN).
+// C (NZ) = start + A (ZZ, unless it was loaded as NZ) x B (ZN).
 struct CubeProduct : Instruction {
   enum class Start : std::uint8_t {
     Zero,
@@ -144,6 +146,7 @@ struct CubeProduct : Instruction {
   bool has_half_sums = false;  // C and `start` are half, as on the 310P and 910A
   bool pads_depth = false;     // a float A is stored with K rounded up to 16, not to 8
   std::uint8_t unit_flag = 0;
+  bool takes_vector = true;  // an A of one row is a plain vector
 };
 
 // What happens to each element on its way out of L0C.
