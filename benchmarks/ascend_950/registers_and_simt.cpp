@@ -32,6 +32,11 @@ void RegisterRmsNorm(benchmark::State& state) {
 BENCHMARK(RegisterRmsNorm<float>)->UseManualTime();
 BENCHMARK(RegisterRmsNorm<half>)->UseManualTime();
 
+void gather_plainly(float* y, const float* table, const int32_t* indices, uint32_t count) {
+  for (uint32_t i = 0; i < count; ++i) y[i] = table[indices[i]];
+  benchmark::ClobberMemory();
+}
+
 void SimtGather(benchmark::State& state) {
   constexpr uint32_t kTableSize = 1 << 20;
   const auto count = static_cast<uint32_t>(state.range());
@@ -44,10 +49,7 @@ void SimtGather(benchmark::State& state) {
         launch(chip().vector_cores, simt_gather_kernel<float>, address(table), address(indices),
                address(y), count);
       },
-      [&] {
-        for (uint32_t i = 0; i < count; ++i) y[i] = table[indices[i]];
-        benchmark::ClobberMemory();
-      });
+      [&] { gather_plainly(y.data(), table.data(), indices.data(), count); });
 }
 BENCHMARK(SimtGather)->Arg(1 << 20)->Arg(1 << 23)->UseManualTime();
 

@@ -14,6 +14,7 @@ inline constexpr std::string_view kDeviceMark = "__hostcore_device__";  // __aic
 inline constexpr std::string_view kHostMark = "__hostcore_host__";      // __host__
 inline constexpr std::string_view kMixMark = "__hostcore_mix__";        // takes (cubes, vectors)
 inline constexpr std::string_view kUbMark = "__hostcore_ub__";          // __ubuf__, on the 950
+inline constexpr std::string_view kBoundMark = "__hostcore_bound__";    // takes (threads)
 
 // A function that is declared or defined as an entry or with __aicore__.
 struct DeviceFunction {

@@ -51,7 +51,8 @@ class Rewriter {
       if (is_unmarked_entry_named_like_libc(i)) give_cpp_linkage(i);
       if (tokens_[i] == "if") settle_test_of_side(i);
       if (tokens_.is_one_of(i, {"thread_local", "__thread"})) make_static(i);
-      if (declares_ub_variable(i)) edits_[i].text = "static thread_local";
+      if (tokens_.is_one_of(i, {kUbMark, "thread_local"})) place_in_ub(i);
+      if (tokens_[i] == kBoundMark) declare_bound(i);
       if (tokens_[i] == "struct") keep_aggregate(i + 1);
       if (tokens_[i] == "GetPhyAddr") let_address_be_integer(i);
       if (is_kernel_file && opens_optiling(i)) expose_tiling_structs(i);
@@ -295,12 +296,59 @@ class Rewriter {
     if (is_wanted) edits_[keyword].text = has_storage_class ? " " : "static";
   }
 
-  // `__ubuf__ float tile[64];`, which the threads of a SIMT block share. Not a pointer into UB.
-  bool declares_ub_variable(Index mark) const {
-    if (tokens_[mark] != kUbMark || !tokens_.is_one_of(mark - 1, {";", "{", "}"})) return false;
-    Index end = mark;
-    while (!tokens_.is_one_of(end, {"", ";", "[", "=", "(", "*", "&"})) ++end;
-    return tokens_.is_one_of(end, {"[", ";"});
+  // `__ubuf__ float tile[64];` is shared by the threads of a SIMT block, as `__shared__` is by its
+  // expansion. With `extern`, either is the dynamic part of UB. A pointer into UB is neither.
+  void place_in_ub(Index mark) {
+    const bool is_shared = tokens_[mark] == "thread_local";
+    const Index first = start_of_declaration(tokens_, mark);
+    bool is_extern = false;
+    Index end = first;
+    for (; tokens_.is_word(end) || tokens_[end] == "::" ||
+           (end > mark && tokens_.is_one_of(end, {"<", ">", ","}));
+         ++end) {
+      if (tokens_.is_one_of(end, {"typedef", "using"}) || (tokens_[end] == "static" && !is_shared))
+        return;
+      is_extern |= tokens_[end] == "extern";
+      if (tokens_.is_one_of(end, {"alignas", "__attribute__"}))
+        end = std::max(end, tokens_.partner(end + 1));
+    }
+    if (end < mark || !tokens_.is_one_of(end, {"[", ";"})) return;
+    if (!is_extern && !is_shared) edits_[mark].text = "static thread_local";
+    if (!is_extern || tokens_[end + 1] != "]" || (is_shared && tokens_[mark - 1] != "static"))
+      return;
+    std::string type;
+    for (Index i = first; i < end - 1; ++i) {
+      if (tokens_.is_one_of(i, {"alignas", "__attribute__"})) {
+        i = tokens_.partner(i + 1);
+      } else if (!tokens_.is_one_of(i, {"extern", "static", "thread_local", kUbMark})) {
+        type += std::string(tokens_[i]) + " ";
+      }
+    }
+    erase(first, end + 2 - first);
+    edits_[end - 1].text = fmt::format(
+        fmt::runtime(is_in_function(first)
+                         ? "{0}* const {1} = ({0}*)::hostcore::detail::dynamic_ub().GetPhyAddr()"
+                         : "static constexpr ::hostcore::detail::DynamicArray<{0}> {1}{{}}"),
+        type, tokens_[end - 1]);
+  }
+
+  bool is_in_function(Index inside) const {
+    while (inside >= 0 && tokens_[inside] != "{")
+      inside = (tokens_[inside] == "}" ? tokens_.partner(inside) : inside) - 1;
+    return inside >= 0 && !tokens_.is_one_of(start_of_declaration(tokens_, inside), {"namespace"});
+  }
+
+  // `LAUNCH_BOUND(n) void f() {`. A second number is a hint for the device's scheduler.
+  void declare_bound(Index mark) {
+    const Index close = tokens_.partner(mark + 1);
+    if (close == kNone) return;
+    erase(mark, close + 1 - mark);
+    Index body = close;
+    while (!tokens_.is_one_of(body, {"", ";", "{"}))
+      body = std::max(body, tokens_.partner(body)) + 1;
+    if (tokens_[body] == "{")
+      edits_[body].after +=
+          fmt::format(" ::hostcore::detail::declare_bound({});", tokens_.spell(mark + 2, close));
   }
 
   // In `list[i] = t.GetPhyAddr();` and `static_cast<uint64_t>(t.GetPhyAddr())`.

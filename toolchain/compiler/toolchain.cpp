@@ -8,6 +8,7 @@
 
 #include "compiler/compiler_version.h"
 #include "hostcore/fault.h"
+#include "hostcore/isa.h"
 
 namespace hostcore::tools {
 namespace {
@@ -141,6 +142,17 @@ Words flags_for_stand_in(const Toolchain& toolchain, const Words& compiler) {
           "-Qunused-arguments"};
 }
 
+// The 950's register calls run in the kernel's own code, so it gets the vectors that the library's
+// loops have here, unless it is being built for another processor.
+Words vector_flags(const Toolchain& toolchain) {
+  const bool is_for_this_processor =
+      (is_native_gcc(toolchain.compiler) || toolchain.compiler == Words{"clang++"}) &&
+      !has_flag(toolchain.flags, {"-march=", "--target", "-target"});
+  if (toolchain.chip->arch != Arch::Ascend950 || !is_for_this_processor) return {};
+  if (default_isa() != Isa::Avx2 && default_isa() != Isa::Avx512) return {};
+  return {"-mavx2", "-mfma", "-mf16c"};
+}
+
 // Scalar code as the device runs it. A cast from float saturates there. g++ cannot do that on x86,
 // so it is made to stop where the result would differ.
 Words scalar_flags(bool is_clang) {
@@ -195,12 +207,13 @@ std::string binary_tool(const Toolchain& toolchain, const std::string& name) {
 
 Words preprocess_command(const Toolchain& toolchain, Side side, const Words& compiler) {
   // The prelude comes before the user's forced includes, and the user's macros after ours.
-  return language_command(compiler, flags_for_stand_in(toolchain, compiler),
+  return language_command(compiler,
+                          flags_for_stand_in(toolchain, compiler) + vector_flags(toolchain),
                           preprocessor_flags(toolchain, side) + toolchain.flags);
 }
 
 Words object_command(const Toolchain& toolchain, const Words& compiler, const ObjectKind& kind) {
-  Words own = flags_for_stand_in(toolchain, compiler);
+  Words own = flags_for_stand_in(toolchain, compiler) + vector_flags(toolchain);
   Words flags = without_preprocessor_flags(toolchain.flags);
   // Clang takes the parentheses that macros leave for the user's own.
   if (kind.is_clang) own = own + Words{"-Qunused-arguments", "-Wno-parentheses-equality"};

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "compiler/toolchain.h"
+#include "hostcore/isa.h"
 #include "operator/text.h"
 #include "project/cache_entry.h"
 
@@ -33,6 +34,8 @@ std::string identify_tools() {
   const bool is_library =
       self.dli_fname != nullptr && std::strstr(self.dli_fname, ".so") != nullptr;
   digest.add(stamp_of(is_library ? self.dli_fname : "/proc/self/exe"));
+  // A kernel for the 950 is built for this processor's vectors.
+  digest.add(name_of(default_isa()));
   return digest.add(find_installation().library_folder.native()).hex();
 }
 

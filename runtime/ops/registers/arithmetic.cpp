@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/convert.h"
+#include "hostcore/detail/register_arithmetic.h"
 #include "ops/registers/function.h"
 #include "simd/dispatch/lane_index.h"
 
@@ -17,58 +18,20 @@ using ConstBytes = const std::uint8_t*;
 
 constexpr LaneOp kNoLoop = LaneOp::Count;
 
-struct Operation {
-  const char* name;
-  LaneOp loop;           // for floats
-  bool flushes = false;  // subnormals count as zero unless the call's mode keeps them
-};
-
 // In the order of RegisterOp.
-constexpr Operation kOperations[] = {{"Add", LaneOp::Add},
-                                     {"Sub", LaneOp::Sub},
-                                     {"Mul", LaneOp::Mul},
-                                     {"Div", LaneOp::Div, true},
-                                     {"Max", LaneOp::Max},
-                                     {"Min", LaneOp::Min},
-                                     {"And", kNoLoop},
-                                     {"Or", kNoLoop},
-                                     {"Xor", kNoLoop},
-                                     {"ShiftLeft", kNoLoop},
-                                     {"ShiftRight", kNoLoop},
-                                     {"LeakyRelu", kNoLoop},
-                                     {"AbsSub", kNoLoop},
-                                     {"MulAddDst", LaneOp::MulAddDst},
-                                     {"MulDstAdd", LaneOp::FusedMulAdd},
-                                     {"Move", kNoLoop},
-                                     {"Not", kNoLoop},
-                                     {"Abs", LaneOp::Abs},
-                                     {"Neg", kNoLoop},
-                                     {"Relu", LaneOp::Relu},
-                                     {"Exp", LaneOp::Exp, true},
-                                     {"Ln", LaneOp::Ln, true},
-                                     {"Log2", LaneOp::Log2, true},
-                                     {"Log10", LaneOp::Log10, true},
-                                     {"Sqrt", LaneOp::Sqrt, true},
-                                     {"Rsqrt", LaneOp::Rsqrt, true},
-                                     {"Reciprocal", LaneOp::Reciprocal, true},
-                                     {"Truncate", LaneOp::CastRint},
-                                     {"Truncate", LaneOp::Floor},
-                                     {"Truncate", LaneOp::Ceil},
-                                     {"Truncate", LaneOp::CastRound},
-                                     {"Truncate", LaneOp::Trunc}};
+constexpr const char* kNames[] = {
+    "Add",       "Sub",  "Mul",       "Div",        "Max",       "Min",       "And",
+    "Or",        "Xor",  "ShiftLeft", "ShiftRight", "LeakyRelu", "AbsSub",    "MulAddDst",
+    "MulDstAdd", "Move", "Not",       "Abs",        "Neg",       "Relu",      "Exp",
+    "Ln",        "Log2", "Log10",     "Sqrt",       "Rsqrt",     "Reciprocal"};
 
-const Operation& operation_of(RegisterOp op) { return kOperations[static_cast<int>(op)]; }
+const char* api_of(RegisterOp op) {
+  return op >= RegisterOp::Rint ? "Truncate" : kNames[static_cast<int>(op)];
+}
 
 Cost cost_of(RegisterOp op) {
   if (op == RegisterOp::Div) return Cost::Div;
-  return operation_of(op).flushes ? Cost::Exp : Cost::BySources;
-}
-
-bool reads_dst(RegisterOp op) { return op == RegisterOp::MulAddDst || op == RegisterOp::MulDstAdd; }
-
-bool is_on_bits(RegisterOp op) {
-  return (op >= RegisterOp::And && op <= RegisterOp::Xor) || op == RegisterOp::Not ||
-         op == RegisterOp::Move;
+  return flushes(op) ? Cost::Exp : Cost::BySources;
 }
 
 // Wrapping arithmetic. False if integers lack the operation.
@@ -143,12 +106,12 @@ class FloatLanes {
 
   void compute(RegisterOp op, Bytes out, ConstBytes a, ConstBytes b, LaneRules rules) const {
     alignas(32) std::uint8_t flushed[2][kRegisterBytes];
-    const bool flushes = operation_of(op).flushes && !rules.keeps_subnormals;
+    const bool flushes = detail::flushes(op) && !rules.keeps_subnormals;
     if (flushes) {
       a = without_subnormals(flushed[0], a);
       if (op == RegisterOp::Div) b = without_subnormals(flushed[1], b);
     }
-    if (!run(operation_of(op).loop, like_.type, like_.type, out, a, b)) compose(op, out, a, b);
+    if (!run(lane_op_of(op, false), like_.type, like_.type, out, a, b)) compose(op, out, a, b);
     if (flushes) without_subnormals(out, out);
     if (core_.saturates() && like_.type == DType::Float16)
       run(LaneOp::Saturate, like_.type, like_.type, out, out, out);
@@ -207,8 +170,8 @@ class FloatLanes {
         const float value = wide[1][i] < 0 ? wide[1][i] * wide[2][i] : wide[1][i];
         wide[0][i] = std::isnan(value) ? NAN : value;
       }
-    } else if (!run(operation_of(op).loop, DType::Float32, DType::Float32, result, x, y)) {
-      refuse_type(operation_of(op).name, like_);
+    } else if (!run(lane_op_of(op, false), DType::Float32, DType::Float32, result, x, y)) {
+      refuse_type(api_of(op), like_);
     }
     if (like_.type == DType::Float32) return void(std::memcpy(out, result, kRegisterBytes));
     run(LaneOp::CastRint, like_.type, DType::Float32, out, result, result);
@@ -223,7 +186,7 @@ class FloatLanes {
 template <class Part>
 void compute_complex(RegisterOp op, const RegisterRef& like, Bytes out, ConstBytes left,
                      ConstBytes right) {
-  if (op > RegisterOp::Div) refuse_type(operation_of(op).name, like);
+  if (op > RegisterOp::Div) refuse_type(api_of(op), like);
   if (op >= RegisterOp::Mul)
     rests_on_guess(like.site,
                    "complex products and quotients are computed in float, with no scaling");
@@ -247,7 +210,7 @@ bool has_float_arithmetic(DType type) { return type <= DType::BFloat16; }
 
 // The one loop that is all of the operation, if there is one.
 const simd::LaneLoop* whole_loop(const Core& core, RegisterOp op, LaneOp loop, DType type) {
-  if (loop == kNoLoop || operation_of(op).flushes || !has_float_arithmetic(type)) return nullptr;
+  if (loop == kNoLoop || flushes(op) || !has_float_arithmetic(type)) return nullptr;
   return core.direct_loops[LaneKey(loop, type, type).index];
 }
 
@@ -267,7 +230,7 @@ void compute_lanes(const Core& core, RegisterOp op, const RegisterRef& like, Byt
     with_integer(is_on_bits(op) ? DType::UInt64 : like.type,
                  [&]<class T>(T) { done = compute_integers<T>(op, out + at, a + at, b + at); });
   }
-  if (!done) refuse_type(operation_of(op).name, like);
+  if (!done) refuse_type(api_of(op), like);
 }
 
 }  // namespace hostcore::registers
@@ -278,17 +241,17 @@ using namespace registers;
 
 void detail::compute(RegisterOp op, const RegisterRef& dst, const RegisterRef& a,
                      const RegisterRef& b, const ByteMask& mask, LaneRules rules) {
-  const Operation& operation = operation_of(op);
-  const Core& core = begin_instruction(operation.name, dst, cost_of(op));
-  require_alike(operation.name, dst, a);
+  const char* api = api_of(op);
+  const Core& core = begin_instruction(api, dst, cost_of(op));
+  require_alike(api, dst, a);
   if (op == RegisterOp::ShiftLeft || op == RegisterOp::ShiftRight) {
-    require_same_lanes(operation.name, dst, b);
+    require_same_lanes(api, dst, b);
   } else {
-    require_alike(operation.name, dst, b);
+    require_alike(api, dst, b);
   }
   ByteMask undefined = a.header->undefined | b.header->undefined;
   if (reads_dst(op)) undefined = undefined | dst.header->undefined;
-  const simd::LaneLoop* loop = whole_loop(core, op, operation.loop, dst.type);
+  const simd::LaneLoop* loop = whole_loop(core, op, lane_op_of(op, false), dst.type);
   write_lanes(dst, mask, rules.merges, undefined, [&](Bytes out) {
     if (loop != nullptr) return loop->run(out, data_of(a), data_of(b), count_of(dst), 0, false);
     compute_lanes(core, op, dst, out, data_of(a), data_of(b), rules);
@@ -297,9 +260,9 @@ void detail::compute(RegisterOp op, const RegisterRef& dst, const RegisterRef& a
 
 void detail::compute(RegisterOp op, const RegisterRef& dst, const RegisterRef& a, RegisterScalar b,
                      const ByteMask& mask, LaneRules rules) {
-  const Operation& operation = operation_of(op);
-  const Core& core = begin_instruction(operation.name, dst, cost_of(op));
-  require_alike(operation.name, dst, a);
+  const char* api = api_of(op);
+  const Core& core = begin_instruction(api, dst, cost_of(op));
+  require_alike(api, dst, a);
   const std::uint64_t bits = bits_for(dst, b);
   ByteMask undefined = a.header->undefined;
   if (reads_dst(op)) undefined = undefined | dst.header->undefined;

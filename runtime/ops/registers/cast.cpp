@@ -102,7 +102,7 @@ void detail::cast_register(const RegisterRef& dst, const RegisterRef& src, const
   const Placement to = place(dst);
   if (to.ratio > 1 && !how.merges) {
     rests_on_guess(dst.site, "a narrowing register Cast zeroes the lanes between its results");
-    register_shortcuts.narrowing_casts = register_shortcuts.casts;
+    register_shortcuts.casts[1] = register_shortcuts.casts[0];
   }
 
   alignas(32) std::uint8_t before[kPairBytes];

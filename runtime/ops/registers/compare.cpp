@@ -1,5 +1,6 @@
 #include "hostcore/detail/compare.h"
 #include "base/convert.h"
+#include "hostcore/detail/lacking.h"
 #include "ops/registers/function.h"
 
 // Comparisons, which make a mask, and the calls that fill a register from a scalar.
@@ -44,6 +45,16 @@ void compare(ByteMask& result, std::uint8_t relation, const RegisterRef& a, cons
   for (int i = 0; i < 4; ++i) result.words[i] = found.words[i] & mask.words[i];
 }
 
+// From one bit for each lane.
+ByteMask mask_of_bits(const void* bits, std::uint32_t lane_bytes) {
+  ByteMask dense;
+  std::memcpy(dense.words, bits, sizeof(ByteMask) / lane_bytes);
+  ByteMask mask;
+  for (std::uint32_t lane = 0; lane < kRegisterBytes / lane_bytes; ++lane)
+    set_bits(mask, lane * lane_bytes, 1, bit_of(dense, lane));
+  return mask;
+}
+
 }  // namespace
 
 void detail::compare_registers(ByteMask& result, std::uint8_t relation, const RegisterRef& a,
@@ -57,6 +68,30 @@ void detail::compare_registers(ByteMask& result, std::uint8_t relation, const Re
   alignas(32) std::uint8_t repeated[kPairBytes];
   fill_with(a, repeated, bits_for(a, b));
   compare(result, relation, a, repeated, mask);
+}
+
+ByteMask detail::tensor_mask(std::uint32_t lane_bytes, Site site) {
+  const Registers& registers = Core::current(site).registers;
+  if (registers.counter_mode) lack("MoveMask in counter mode", site);
+  return mask_of_bits(&registers.mask, lane_bytes);
+}
+
+ByteMask detail::mask_in_register(const RegisterRef& src, std::uint32_t lane_bytes,
+                                  std::uint32_t run) {
+  begin_instruction("MaskGenWithRegTensor", src);
+  rests_on_guess(src.site, "MaskGenWithRegTensor takes a bit for each lane from a run of bytes");
+  return mask_of_bits(data_of(src) + run * sizeof(ByteMask) / lane_bytes, lane_bytes);
+}
+
+void detail::count_active_lanes(const RegisterRef& dst, const ByteMask& mask) {
+  begin_instruction("Unsqueeze", dst);
+  if (!is_integer(dst.type)) refuse_type("Unsqueeze", dst);
+  rests_on_guess(dst.site, "Unsqueeze counts the active lanes before each one");
+  with_width(dst.lane_bytes, [&]<class T>(T count) {
+    for (std::uint32_t i = 0; i < count_of(dst); count += bit_of(mask, i++ * step_of(dst)))
+      lanes_of<T>(dst)[i] = count;
+  });
+  dst.header->undefined = {};
 }
 
 void detail::fill_register(const RegisterRef& dst, RegisterScalar value, const ByteMask& mask,

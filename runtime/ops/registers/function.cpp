@@ -1,11 +1,9 @@
 #include "ops/registers/function.h"
 
 #include "ops/call.h"
-#include "simd/per_isa.h"
+#include "simd/dispatch/lane_index.h"
 
 namespace hostcore {
-
-HOSTCORE_DECLARE_PER_ISA(const detail::RegisterLoops& register_loops());
 
 constinit thread_local detail::RegisterShortcuts detail::register_shortcuts;
 
@@ -40,16 +38,23 @@ VectorState& registers::first_use(Core& core, Site site) {
 void registers::open_shortcuts(const Core& core, const VectorState& state) {
   if (core.observed()) return;
   static_assert(offsetof(simd::LaneLoop, run) == 0);
-  const auto* loops = reinterpret_cast<const detail::RegisterShortcuts::Loop*>(core.direct_loops);
-  // A narrowing Cast rests on a guess, so the first one takes the long way, which says so.
+  const auto as_shortcuts = [](const simd::LaneLoop* const* loops) {
+    return reinterpret_cast<const detail::RegisterShortcuts::Loop*>(loops);
+  };
+  const bool has_plain_casts =
+      (state.control.bits & (Control::kKeepsNan | Control::kWrapsIntegers)) == 0 &&
+      !core.saturates();
+  // Sums and narrowing Casts rest on a guess, so the first of each takes the long way and says so.
   detail::register_shortcuts = {
-      .arithmetic = loops,
-      .casts = state.control.bits == Control::kIsGlobal && !core.saturates() ? loops : nullptr,
-      .loops = &HOSTCORE_FOR_ISA(core.isa(), register_loops)(),
+      // The 950's own table lacks the loops whose subnormals the caller has to flush.
+      .arithmetic = as_shortcuts(core.saturates() ? core.direct_loops
+                                                  : direct_lane_loops(core.isa(), Arch::A2, false)),
+      .casts = {has_plain_casts ? as_shortcuts(core.direct_loops) : nullptr},
+      .wraps_integers = (state.control.bits & Control::kIsGlobal) == 0,
+      .converts_halves = core.isa() != Isa::Sse2,
       .ub = reinterpret_cast<std::uintptr_t>(state.ub),
-      .ub_blocks = state.ub_bytes < kRegisterBytes
-                       ? 0
-                       : (state.ub_bytes - kRegisterBytes) / kBlockBytes + 1};
+      .ub_blocks =
+          state.ub_bytes < kPairBytes ? 0 : (state.ub_bytes - kPairBytes) / kBlockBytes + 1};
 }
 
 void registers::observe_instruction(Core& /*core*/, const char* api, const RegisterRef& dst,
@@ -68,6 +73,8 @@ detail::VectorFunction::VectorFunction(Site site) {
 detail::VectorFunction::~VectorFunction() {
   --Core::current_or_null()->attachments.get<VectorState>().open_functions;
 }
+
+void detail::note_guess(Site site, const char* rule) { rests_on_guess(site, rule); }
 
 void detail::order_stores_before_loads(Site site) {
   state_of(Core::current(site), site).unordered.clear();

@@ -43,7 +43,7 @@ struct VectorState {
   struct Store {
     std::uint32_t begin;
     std::uint32_t end;
-    const void* from_register;
+    std::uint64_t from_register;
     Site site;
   };
 

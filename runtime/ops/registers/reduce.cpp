@@ -96,8 +96,10 @@ void detail::reduce_register(RegisterFold kind, ReductionSpan span, const Regist
   begin_instruction(api, dst);
   const std::uint32_t groups[] = {count_of(src), kBlockBytes / src.lane_bytes, 2};
   const std::uint32_t group = groups[static_cast<int>(span)];
-  if (kind == RegisterFold::Sum && span != ReductionSpan::Pair && !is_integer(src.type))
+  if (kind == RegisterFold::Sum && span != ReductionSpan::Pair && !is_integer(src.type)) {
     rests_on_guess(dst.site, "a sum within a register adds neighbouring lanes first");
+    register_shortcuts.sums = quickly::is_open();
+  }
   if (kind == RegisterFold::Sum && span != ReductionSpan::Pair && dst.lane_bytes == 4) {
     if (src.type == DType::Int16)
       return reduce<std::int32_t, std::int16_t>(kind, group, dst, src, mask);

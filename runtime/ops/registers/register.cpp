@@ -1,8 +1,10 @@
 #include "ops/registers/register.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/convert.h"
+#include "hostcore/detail/register_vectors.h"
 
 namespace hostcore::registers {
 
@@ -81,3 +83,53 @@ void refuse_unlike(const char* api, const RegisterRef& a, const RegisterRef& b) 
 }
 
 }  // namespace hostcore::registers
+
+namespace hostcore::detail {
+
+using namespace registers;
+using Form = RegisterHeader::Form;
+
+void settle_form(RegisterStorage& storage) {
+  const Form form = std::exchange(storage.header.form, Form::Exact);
+  if (form == Form::Unwritten) {
+    const Core* core = Core::current_or_null();
+    if (core != nullptr && core->observed()) storage.header.undefined = kEveryByte;
+  } else if (form == Form::Packed) {
+    vectors::spread<2, 2, 0>(vectors::at(storage.lanes), vectors::at(storage.lanes));
+  } else if (form == Form::AnyNans) {
+    auto* lanes = reinterpret_cast<float*>(storage.lanes);
+    for (std::uint32_t i = 0; i < kRegisterBytes / 4; ++i)
+      lanes[i] = std::isnan(lanes[i]) ? NAN : lanes[i];
+  }
+}
+
+// The whole lanes lie over the second register's header.
+void JoinedPair::join(RegisterStorage* pair, std::uint32_t lane_bytes) {
+  if (pair->header.form == Form::Joined) return;
+  pair_ = pair;
+  lane_bytes_ = lane_bytes;
+  settle_form(pair[0]);
+  settle_form(pair[1]);
+  const RegisterStorage halves[] = {pair[0], pair[1]};
+  pair->header.undefined = halves[0].header.undefined | halves[1].header.undefined;
+  pair->header.form = Form::Joined;
+  with_width(lane_bytes / 2, [&]<class T>(T) {
+    auto* whole = reinterpret_cast<T*>(&pair->header + 1);
+    for (std::uint32_t i = 0; i < kPairBytes / sizeof(T); ++i)
+      whole[i] = reinterpret_cast<const T*>(halves[i % 2].lanes)[i / 2];
+  });
+}
+
+JoinedPair::~JoinedPair() {
+  if (pair_ == nullptr) return;
+  alignas(32) std::uint8_t whole[kPairBytes];
+  std::memcpy(whole, &pair_->header + 1, kPairBytes);
+  pair_->header.form = Form::Exact;
+  pair_[1].header = pair_->header;
+  with_width(lane_bytes_ / 2, [&]<class T>(T) {
+    for (std::uint32_t i = 0; i < kPairBytes / sizeof(T); ++i)
+      reinterpret_cast<T*>(pair_[i % 2].lanes)[i / 2] = reinterpret_cast<const T*>(whole)[i];
+  });
+}
+
+}  // namespace hostcore::detail

@@ -92,7 +92,7 @@ struct Layout {
 
 void load(const char* api, const RegisterRef& dst, const RegisterRef* second,
           const std::uint8_t* from, const Layout& layout, std::uint32_t alignment) {
-  UbAccess ub(api, dst.header, dst.site);
+  UbAccess ub(api, dst);
   const std::uint8_t* bytes = ub.read(from, layout.ub_bytes(), alignment);
   const std::uint8_t* marks = ub.finish_load();
   for (const RegisterRef* target : {&dst, second}) {
@@ -123,7 +123,7 @@ bool has_block(const ByteMask& mask, std::uint32_t block) {
 template <class Place>
 void load_pieces(const char* api, const RegisterRef& dst, std::uint32_t bytes, std::uint32_t pitch,
                  Place place) {
-  UbAccess ub(api, dst.header, dst.site);
+  UbAccess ub(api, dst);
   alignas(32) std::uint8_t result[kPairBytes] = {};
   const std::uint32_t count = size_of(dst) / pitch;
   for (std::uint32_t i = 0; i < count; ++i) {
@@ -165,7 +165,7 @@ void detail::load_register(const RegisterRef& dst, const RegisterRef* second,
 void detail::store_register(std::uint8_t* to, const RegisterRef& src, const RegisterRef* second,
                             const ByteMask& mask, Distribution how) {
   const Layout layout(how, src, second, "StoreAlign");
-  UbAccess ub("StoreAlign", src.header, src.site);
+  UbAccess ub("StoreAlign", src);
   ub.require_aligned(to, layout.alignment());
   const std::uint32_t step = layout.element * layout.ratio / src.parts;
   const bool ignores_mask = layout.kind == Kind::OneElement || layout.kind == Kind::Interleaved;
@@ -200,7 +200,7 @@ void detail::load_blocks(const RegisterRef& dst, const std::uint8_t* from, std::
 void detail::store_blocks(std::uint8_t* to, const RegisterRef& src, std::uint32_t stride,
                           const ByteMask& mask) {
   if (src.parts != 1) refuse_type("StoreAlign", src);
-  UbAccess ub("StoreAlign", src.header, src.site);
+  UbAccess ub("StoreAlign", src);
   ub.require_aligned(to, kBlockBytes);
   const Marked source(src);
   for (std::uint32_t block = 0; block < kRegisterBytes / kBlockBytes; ++block) {
@@ -270,7 +270,7 @@ void detail::scatter_lanes(std::uint8_t* to, const RegisterRef& src, const Regis
   // Bytes are scattered from 16-bit lanes.
   const std::uint32_t lanes = std::min(count_of(src), kRegisterBytes / 2);
   require_indices("Scatter", src, index, lanes);
-  UbAccess ub("Scatter", src.header, src.site);
+  UbAccess ub("Scatter", src);
   const Marked source(src);
   for (std::uint32_t lane = 0; lane < lanes; ++lane) {
     if (!bit_of(mask, lane * (kRegisterBytes / lanes))) continue;
@@ -281,15 +281,20 @@ void detail::scatter_lanes(std::uint8_t* to, const RegisterRef& src, const Regis
   ub.finish_store();
 }
 
-void detail::load_unaligned(const RegisterRef& dst, const UnalignedCarry* carry,
-                            const std::uint8_t* from) {
+void detail::load_unaligned(const RegisterRef& dst, UnalignedCarry* carry, const std::uint8_t* from,
+                            std::int64_t step) {
   load("LoadUnAlign", dst, nullptr, from, {{Kind::Plain, 0}, dst, nullptr, "LoadUnAlign"},
        dst.lane_bytes);
   // Without LoadUnAlignPre, the device has nothing for the rest of the first block.
   const auto into_block =
       static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(from) % kBlockBytes);
-  if (carry != nullptr && !carry->is_primed && into_block != 0)
-    set_bits(dst.header->undefined, 0, (kBlockBytes - into_block) / dst.parts, true);
+  if (carry == nullptr) return;
+  const std::uint8_t* expected = std::exchange(carry->primed_for, from + step);
+  if (into_block == 0 || expected == from) return;
+  if (expected == nullptr)
+    return set_bits(dst.header->undefined, 0, (kBlockBytes - into_block) / dst.parts, true);
+  rests_on_guess(dst.site,
+                 "LoadUnAlign needs no new Pre where it does not follow on from the last");
 }
 
 void detail::store_unaligned(std::uint8_t* to, const RegisterRef& src, UnalignedCarry& carry,
@@ -299,7 +304,7 @@ void detail::store_unaligned(std::uint8_t* to, const RegisterRef& src, Unaligned
         FaultId::ParameterRange, src.site,
         message("StoreUnAlign's count is {}, but the register has {} lanes", lanes, count_of(src)));
   }
-  UbAccess ub("StoreUnAlign", src.header, src.site);
+  UbAccess ub("StoreUnAlign", src);
   ub.require_aligned(to, src.lane_bytes);
   // What waits belongs just before this store, or else it is lost.
   const std::uint32_t waiting = carry.address + carry.bytes == to ? carry.bytes : 0;
@@ -330,6 +335,7 @@ void detail::store_squeezed(std::uint8_t* to, const RegisterRef& src, UnalignedC
   const VectorState::Squeezed oldest = state.unstored.front();
   state.unstored.pop_front();
   store_unaligned(to + oldest.offset, src, carry, oldest.lanes);
+  carry.is_appended = true;
 }
 
 void detail::store_mask_unaligned(std::uint8_t* to, const ByteMask& src, std::uint32_t lane_bytes,
@@ -338,7 +344,7 @@ void detail::store_mask_unaligned(std::uint8_t* to, const ByteMask& src, std::ui
   struct {
     RegisterHeader header;
     ByteMask lanes[kRegisterBytes / sizeof(ByteMask)];
-  } packed;
+  } packed{};
   for (std::uint32_t lane = 0; lane < kRegisterBytes / lane_bytes; ++lane)
     set_bits(packed.lanes[0], lane, 1, bit_of(src, lane * lane_bytes));
   RegisterRef bytes(DType::UInt8, site);
@@ -346,7 +352,10 @@ void detail::store_mask_unaligned(std::uint8_t* to, const ByteMask& src, std::ui
   store_unaligned(to, bytes, carry, sizeof(ByteMask) / lane_bytes);
 }
 
-void detail::flush_unaligned(UnalignedCarry& carry, Site site) {
+void detail::flush_unaligned(UnalignedCarry& carry, const std::uint8_t* end, Site site) {
+  if (!std::exchange(carry.is_appended, false) && carry.bytes != 0 && end != nullptr &&
+      end != carry.address + carry.bytes)
+    rests_on_guess(site, "StoreUnAlignPost ends the last store, whatever address it is given");
   UbAccess ub("StoreUnAlignPost", &carry, site);
   ub.write(carry.address, carry.data, carry.marks, std::exchange(carry.bytes, 0));
   ub.finish_store();

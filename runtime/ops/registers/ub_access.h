@@ -15,8 +15,12 @@ namespace hostcore::registers {
 // A pointer to one of the kernel's own arrays works too, and is not checked.
 class UbAccess {
  public:
-  // `owner` is the register. Two accesses through the same one keep their order.
+  // `owner` names the register. Two accesses through the same one keep their order.
+  UbAccess(const char* api, const RegisterRef& owner)
+      : UbAccess(api, owner.header->name_at(owner.site), owner.site) {}
   UbAccess(const char* api, const void* owner, Site site)
+      : UbAccess(api, reinterpret_cast<std::uintptr_t>(owner), site) {}
+  UbAccess(const char* api, std::uint64_t owner, Site site)
       : core_(Core::current(site)),
         state_(state_of(core_, site)),
         api_(api),
@@ -75,7 +79,7 @@ class UbAccess {
   Core& core_;
   VectorState& state_;
   const char* api_;
-  const void* owner_;
+  std::uint64_t owner_;
   Site site_;
   // Only for observers.
   std::vector<Piece> pieces_;

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/raise.h"
@@ -16,6 +17,7 @@ constinit thread_local detail::Dim3 detail::threadIdx{0, 0, 0};
 constinit thread_local detail::Dim3 detail::blockDim;
 constinit thread_local detail::Dim3 detail::blockIdx{0, 0, 0};
 constinit thread_local detail::Dim3 detail::gridDim;
+constinit thread_local std::uint32_t detail::thread_bound = 0;
 
 namespace {
 
@@ -174,9 +176,16 @@ void run_block(Core& core, Dim3 grid, Dim3 index, Dim3 size, detail::ThreadLoop 
   block.reset();
 }
 
+struct DynamicUb {
+  std::optional<std::uint32_t> bytes;
+  detail::Local place;
+};
+
 }  // namespace
 
-void detail::run_thread_block(Dim3 size, ThreadLoop loop, const void* body, Site site) {
+void detail::run_thread_block(Dim3 size, std::uint32_t bound, ThreadLoop loop, const void* body,
+                              Site site) {
+  thread_bound = bound;
   Core& core = Core::current(site);
   const CoreIdentity& own = core.identity;
   run_block(core, own.block_count * own.sub_count,
@@ -191,11 +200,33 @@ void detail::run_grid(Dim3 grid, Dim3 block, void (*thread)(const void*), const 
           message("a grid of {} x {} x {} blocks; it takes from 1 to {}", grid.x, grid.y, grid.z,
                   kMostBlocks));
   }
+  thread_bound = 0;
   const auto body = [=] { thread(work); };
   for (std::uint32_t i = core.identity.block_index; i < blocks; i += core.identity.block_count) {
     run_block(core, grid, {i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y}, block,
               loop_over_threads<decltype(body)>, &body, Site::nowhere());
   }
+}
+
+void detail::set_dynamic_ub(std::uint64_t bytes) {
+  Core& core = Core::current(Site::nowhere());
+  core.require(arch_set(Arch::Ascend950), "dynamic part of UB", Site::nowhere());
+  if (bytes > core.chip().ub_bytes) {
+    raise(FaultId::Capacity, Site::nowhere(),
+          message("the launch asks for {} bytes of a UB of {}", bytes, core.chip().ub_bytes));
+  }
+  core.attachments.get<DynamicUb>().bytes = bytes;
+}
+
+detail::Local detail::dynamic_part_of_ub(Site site) {
+  Core& core = Core::current(site);
+  DynamicUb& part = core.attachments.get<DynamicUb>();
+  if (part.place.buffer == &no_buffer) {
+    const std::uint32_t bytes = part.bytes.value_or(core.chip().ub_bytes);
+    core.memory.flatten();
+    part.place = {&core.memory.add_buffer(Position::VECCALC, Memory::UB, 0, bytes, site), 0, bytes};
+  }
+  return part.place;
 }
 
 void detail::meet_in_block(Site site) {

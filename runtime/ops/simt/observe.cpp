@@ -26,6 +26,15 @@ void check_room_for_cache(const Core& core, Site site) {
                  "rest"});
 }
 
+void check_bound(std::uint32_t threads, Site site) {
+  if (detail::thread_bound == 0 || threads <= detail::thread_bound) return;
+  Call(kThreads, DType::Opaque, site)
+      .complain(FaultId::ParameterRange, Severity::Warning, "bound",
+                {message("a block of {} threads runs a function that is built for {}", threads,
+                         detail::thread_bound),
+                 "raise its LAUNCH_BOUND, which is 1024 unless it is given"});
+}
+
 }  // namespace
 
 void simt::run_observed(Core& core, std::uint32_t threads, Site site,
@@ -37,6 +46,7 @@ void simt::run_observed(Core& core, std::uint32_t threads, Site site,
   ++progress.phase;
   run();
   progress.is_running = false;
+  check_bound(threads, site);
   Call(kThreads, DType::Opaque, site)
       .run(
           divide_up(threads, detail::kWarpThreads), [] {}, [](Tracer&) {});

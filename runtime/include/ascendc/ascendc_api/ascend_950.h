@@ -8,8 +8,11 @@
 #if __CCE_AICORE__ == 310 || HOSTCORE_AICORE == 310
 
 #include "ascendc_api/ascend_950/copies.h"
+#include "ascendc_api/ascend_950/cube_loads.h"
 #include "ascendc_api/ascend_950/lacking.h"
 #include "ascendc_api/ascend_950/scalars.h"
+#include "ascendc_api/ascend_950/sync.h"
+#include "ascendc_api/ascend_950/tensor_calls.h"
 #include "ascendc_api/simt.h"
 
 #else

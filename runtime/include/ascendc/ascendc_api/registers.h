@@ -2,12 +2,13 @@
 
 // The Ascend 950's vector functions, and the register calls that they are written with.
 
-#include "ascendc_api/registers/masks.h"
+#include "ascendc_api/registers/intrinsics.h"
 #include "ascendc_api/registers/older_names.h"
 #include "ascendc_api/registers/tensor_forms.h"
 #include "hostcore/detail/simt.h"
 
-#define __simd_vf__ __aicore__
+// Registers stay in the host's only within one function.
+#define __simd_vf__ __aicore__ __attribute__((flatten))
 #define __simd_callee__ __aicore__
 #define __local_mem__
 #define __no_simd_vf_fusion__

@@ -2,6 +2,7 @@
 
 // The Ascend 950's SIMT functions, under their C names and under those in AscendC::Simt.
 
+#include "ascendc_api/print.h"
 #include "ascendc_api/registers.h"
 #include "ascendc_api/simt/atomics.h"
 #include "ascendc_api/simt/maths.h"
@@ -9,15 +10,16 @@
 
 #define __simt_vf__ __aicore__
 #define __simt_callee__ __aicore__
-// A bound only tells the device's compiler how many registers a thread may have.
-#define LAUNCH_BOUND(...)
-#define __launch_bounds__(...)
+#define LAUNCH_BOUND(...) __launch_bounds__(__VA_ARGS__)
 // The threads of a block share a host thread.
 #define __shared__ static thread_local
 #ifdef HOSTCORE_CC
-// The toolchain finds the arrays that are declared in UB by this mark, and shares those too.
+// By these marks the toolchain makes a function say its bound, and shares the arrays in UB too.
+#define __launch_bounds__(...) __hostcore_bound__(__VA_ARGS__)
 #undef __ubuf__
 #define __ubuf__ __hostcore_ub__
+#else
+#define __launch_bounds__(...)
 #endif
 
 using dim3 = hostcore::detail::Dim3;
@@ -27,12 +29,26 @@ inline constexpr int32_t warpSize = hostcore::detail::kWarpThreads;
 
 namespace hostcore::detail {
 
+inline AscendC::LocalTensor<uint8_t> dynamic_ub(Site site = Site::here()) {
+  return AscendC::LocalTensor<uint8_t>(dynamic_part_of_ub(site));
+}
+
 // A block's size, with the line of the call.
 struct BlockSize {
   BlockSize(Dim3 given, Site where = Site::here()) : size(given), site(where) {}
 
   Dim3 size;
   Site site;
+};
+
+// An `extern __ubuf__` array that is declared outside a function.
+template <class T>
+struct DynamicArray {
+  operator T*() const { return reinterpret_cast<T*>(dynamic_ub().GetPhyAddr()); }
+  template <class U>
+  explicit operator U*() const {
+    return (U*)static_cast<T*>(*this);
+  }
 };
 
 template <int32_t kAxis>
@@ -46,6 +62,7 @@ uint32_t along(const Dim3& value) {
 inline void asc_syncthreads(HOSTCORE_SITE) { hostcore::detail::meet_in_block(site); }
 inline void __syncthreads(HOSTCORE_SITE) { asc_syncthreads(site); }
 inline void __sync_workitems(HOSTCORE_SITE) { asc_syncthreads(site); }
+[[noreturn]] inline void __trap(HOSTCORE_SITE) { AscendC::Trap(site); }
 inline void asc_threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 inline void asc_threadfence_block() { asc_threadfence(); }
 
@@ -77,8 +94,13 @@ using Dim3 = hc::Dim3;
 
 template <auto function, class... Arguments>
 void VF_CALL(hc::BlockSize block, Arguments... arguments) {
+#ifdef HOSTCORE_CC
+  constexpr uint32_t kBound = 1024;  // unless the function says otherwise
+#else
+  constexpr uint32_t kBound = 0;
+#endif
   hc::run_threads(
-      block.size, [=] { function(arguments...); }, block.site);
+      block.size, kBound, [=] { function(arguments...); }, block.site);
 }
 
 template <int32_t dim = 0>
@@ -113,3 +135,14 @@ requires(!hostcore::detail::kStartsWithDim3<Arguments...>) void asc_vf_call(
 namespace AscendC {
 using ::asc_vf_call;
 }
+
+namespace cce {
+
+using ::dim3;
+
+template <auto function, class... Arguments>
+void async_invoke(hostcore::detail::BlockSize block, Arguments... arguments) {
+  AscendC::Simt::VF_CALL<function>(block, arguments...);
+}
+
+}  // namespace cce

@@ -3,15 +3,17 @@
 #include <cstddef>
 
 #include "hostcore/detail/lanewise.h"
-#include "hostcore/detail/registers.h"
+#include "hostcore/detail/register_vectors.h"
 
-// A register holds so little that checking a call takes longer than its work. So when nobody
-// observes the core and every lane is active, the commonest instructions go from the kernel's code
-// straight to their loop. The types are constants there, and the compiler drops the tests on them.
+// A register holds so little that a call takes longer than its work. So while nobody observes the
+// core, the commonest instructions run in the kernel's own code, in one of three ways:
 //
-// Each function here is the instruction of registers.h that it falls back to. It passes on copies
-// of its operands, so that only that branch has to lay them out in memory.
-#define HOSTCORE_INLINE [[gnu::always_inline]] inline
+//   in line       when every lane is active; the lanes stay in the host's vector registers
+//   apart         in one function for each kind of call, with a loop of the LocalTensor calls
+//   the library   for all else, with the instruction of registers.h
+//
+// The last two get copies, since a register whose address is handed out stays in memory for good.
+#define HOSTCORE_APART __attribute__((noinline))
 
 namespace hostcore::detail {
 
@@ -22,179 +24,133 @@ struct RegisterShortcuts {
 
   // By LaneKey. Each is null while no call of its kind may take a shortcut.
   const Loop* arithmetic = nullptr;
-  const Loop* casts = nullptr;
-  const Loop* narrowing_casts = nullptr;
-  const RegisterLoops* loops = nullptr;
+  const Loop* casts[2] = {};    // [1] for those that narrow
+  bool wraps_integers = false;  // in a Cast whose trait says so
+  bool converts_halves = false;
+  bool sums = false;
   std::uintptr_t ub = 0;
-  std::uintptr_t ub_blocks = 0;  // at which a whole register can start
+  std::uintptr_t ub_blocks = 0;  // at which two registers' worth can start
 };
 
 // The running core's.
 [[gnu::tls_model("initial-exec")]] HOSTCORE_API extern constinit thread_local RegisterShortcuts
     register_shortcuts;
 
-// For the operation on floats of the same name, or LaneOp::Count.
-constexpr LaneOp lane_op_of(RegisterOp op, bool with_scalar) {
-  switch (op) {
-    case RegisterOp::Add:
-      return with_scalar ? LaneOp::Adds : LaneOp::Add;
-    case RegisterOp::Sub:
-      return with_scalar ? LaneOp::Count : LaneOp::Sub;
-    case RegisterOp::Mul:
-      return with_scalar ? LaneOp::Muls : LaneOp::Mul;
-    case RegisterOp::Max:
-      return with_scalar ? LaneOp::Maxs : LaneOp::Max;
-    case RegisterOp::Min:
-      return with_scalar ? LaneOp::Mins : LaneOp::Min;
-    case RegisterOp::MulAddDst:
-      return with_scalar ? LaneOp::Axpy : LaneOp::MulAddDst;
-    case RegisterOp::MulDstAdd:
-      return with_scalar ? LaneOp::Count : LaneOp::FusedMulAdd;
-    case RegisterOp::LeakyRelu:
-      return with_scalar ? LaneOp::LeakyRelu : LaneOp::Count;
-    case RegisterOp::Abs:
-      return LaneOp::Abs;
-    case RegisterOp::Relu:
-      return LaneOp::Relu;
-    case RegisterOp::Floor:
-      return LaneOp::Floor;
-    case RegisterOp::Ceil:
-      return LaneOp::Ceil;
-    default:
-      return LaneOp::Count;
-  }
-}
-
 namespace quickly {
 
-// Member by member, here and below: g++ keeps a struct in memory once two members are read at once.
-HOSTCORE_INLINE RegisterRef copy_of(const RegisterRef& ref) {
-  RegisterRef copy(ref.type, Site::here(ref.site.file, ref.site.line));
-  copy.header = ref.header;
-  copy.lane_bytes = ref.lane_bytes;
-  copy.parts = ref.parts;
-  copy.is_complex = ref.is_complex;
-  return copy;
+using namespace vectors;
+using Form = RegisterHeader::Form;
+
+template <class R>
+using LaneOf = typename R::ActualT;
+
+// Unoptimised, the shortcuts would be the longer way.
+#ifdef __OPTIMIZE__
+template <class... Registers>
+inline constexpr bool kMayBeQuick = ((Registers::REG_NUM == 1) && ...);
+#else
+template <class...>
+inline constexpr bool kMayBeQuick = false;
+#endif
+
+// Whether they can be, and all have lanes of one type, of at most 32 bits.
+template <class First, class... Rest>
+inline constexpr bool kAreAlike = kMayBeQuick<First, Rest...> && sizeof(LaneOf<First>) <= 4 &&
+                                  (std::is_same_v<LaneOf<First>, LaneOf<Rest>> && ...);
+
+HOSTCORE_INLINE bool is_open() { return register_shortcuts.arithmetic != nullptr; }
+
+template <class R>
+HOSTCORE_INLINE Form& form_of(const R& any) {
+  return storage_of(any).header.form;
+}
+template <class R>
+HOSTCORE_INLINE Stored* vectors_of(const R& any) {
+  return at(storage_of(any).lanes);
 }
 
-// Opaque for a pair of registers, which takes no shortcut.
-HOSTCORE_INLINE DType type_of(const RegisterRef& ref) {
-  return ref.parts == 1 ? ref.type : DType::Opaque;
-}
-
-// False if there is no shortcut.
-HOSTCORE_INLINE bool run(LaneOp op, const RegisterRef& dst, const RegisterRef& a,
-                         const RegisterRef& b, std::uint64_t scalar, const ByteMask& mask) {
-  const RegisterShortcuts::Loop* loops = register_shortcuts.arithmetic;
-  if (op == LaneOp::Count || !is_float(type_of(dst)) || type_of(a) != dst.type ||
-      type_of(b) != dst.type || loops == nullptr || !has_every_lane(mask, dst.lane_bytes)) {
-    return false;
-  }
-  if (dst.type == DType::Float32 && op >= LaneOp::Add && op <= LaneOp::Mul) {
-    const int which = static_cast<int>(op) - static_cast<int>(LaneOp::Add);
-    register_shortcuts.loops->on_floats[which](data_of(dst), data_of(a), data_of(b));
-    return true;
-  }
-  const RegisterShortcuts::Loop loop = loops[LaneKey(op, dst.type, dst.type).index];
-  if (loop == nullptr) return false;
-  (*loop)(data_of(dst), data_of(a), data_of(b), kRegisterBytes / dst.lane_bytes, scalar, false);
-  return true;
-}
-
-HOSTCORE_INLINE void compute(RegisterOp op, const RegisterRef& dst, const RegisterRef& a,
-                             const RegisterRef& b, const ByteMask& mask, LaneRules rules) {
-  if (!run(lane_op_of(op, false), dst, a, b, 0, mask)) [[unlikely]]
-    detail::compute(op, copy_of(dst), copy_of(a), copy_of(b), mask, rules);
-}
-
-HOSTCORE_INLINE void compute(RegisterOp op, const RegisterRef& dst, const RegisterRef& a,
-                             RegisterScalar b, const ByteMask& mask, LaneRules rules) {
-  if (b.type != dst.type || !run(lane_op_of(op, true), dst, a, a, b.bits, mask)) [[unlikely]]
-    detail::compute(op, copy_of(dst), copy_of(a), b, mask, rules);
-}
-
-// Whether a register's worth of UB starts at this address, on a block boundary.
-HOSTCORE_INLINE bool is_in_ub(const std::uint8_t* address) {
-  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - register_shortcuts.ub;
-  return (offset >> 5 | offset << 59) < register_shortcuts.ub_blocks;
-}
-
-template <Distribution how>
-HOSTCORE_INLINE void load_register(const RegisterRef& dst, const std::uint8_t* from) {
-  if (dst.parts == 1 && is_in_ub(from)) [[likely]] {
-    const RegisterLoops& loops = *register_shortcuts.loops;
-    if constexpr (how.kind == Distribution::Kind::Plain) return loops.copy(data_of(dst), from);
-    if constexpr (how.kind == Distribution::Kind::Packed) {
-      const int widths = RegisterLoops::index_of(how.element_bytes, how.element_bytes * how.ratio);
-      return loops.spread[widths](data_of(dst), from, 0);
+// Tries to give the lanes the very bits that the device would have.
+template <class R>
+HOSTCORE_INLINE bool make_exact(const R& any) {
+  if constexpr (sizeof(LaneOf<R>) == 2) {
+    if (form_of(any) == Form::Packed) {
+      spread<2, 2, 0>(vectors_of(any), vectors_of(any));
+      form_of(any) = Form::Exact;
     }
+  } else if constexpr (sizeof(LaneOf<R>) == 4) {
+    if (form_of(any) == Form::AnyNans) return !may_hold_nan(vectors_of(any));
   }
-  detail::load_register(copy_of(dst), nullptr, from, how);
+  return form_of(any) < Form::AnyNans;
 }
 
-template <Distribution how>
-HOSTCORE_INLINE void store_register(std::uint8_t* to, const RegisterRef& src,
-                                    const ByteMask& mask) {
-  const std::uint32_t step =
-      how.element_bytes != 0 ? how.element_bytes * how.ratio : src.lane_bytes;
-  if (src.parts == 1 && is_in_ub(to) && has_every_lane(mask, step)) [[likely]] {
-    const RegisterLoops& loops = *register_shortcuts.loops;
-    if constexpr (how.kind == Distribution::Kind::Plain) return loops.copy(to, data_of(src));
-    if constexpr (how.kind == Distribution::Kind::Packed)
-      return loops.pack[RegisterLoops::index_of(how.element_bytes, step)](to, data_of(src), 0);
-  }
-  detail::store_register(to, copy_of(src), nullptr, mask, how);
+// After the long way of an instruction whose shortcut leaves this form. The next instruction then
+// has one form to reckon with.
+template <class R>
+HOSTCORE_INLINE void leave_packed(R& any) {
+  pack<2, 2, 0>(vectors_of(any), vectors_of(any));
+  HOSTCORE_EACH(i, kCount / 2) vectors_of(any)[kCount / 2 + i] = Bits{};
+  form_of(any) = Form::Packed;
 }
 
-// The loops of the LocalTensor Cast saturate integers, and let floats overflow.
-template <RegisterCast how>
-HOSTCORE_INLINE RegisterShortcuts::Loop cast_loop(const RegisterRef& dst, const RegisterRef& src) {
-  const bool narrows = dst.lane_bytes < src.lane_bytes;
-  const auto* loops = narrows ? register_shortcuts.narrowing_casts : register_shortcuts.casts;
-  const bool clamps = how.overflow == RegisterCast::Overflow::Saturates && is_float(dst.type) &&
-                      dst.type != DType::Float32;
-  const bool is_scaled = type_of(dst) == DType::Float16 && type_of(src) == DType::Int32;
-  if (dst.parts != 1 || src.parts != 1 || bits_of(dst.type) == 4 || bits_of(src.type) == 4 ||
-      how.merges || clamps || is_scaled || loops == nullptr) {
-    return nullptr;
-  }
-  const bool is_nearest = how.is_to_nearest();
-  if (!is_nearest && how.rounding > static_cast<int>(LaneOp::CastOdd)) return nullptr;
-  const auto mode = is_nearest ? LaneOp::CastRint : static_cast<LaneOp>(how.rounding);
-  const RegisterShortcuts::Loop loop = loops[LaneKey(mode, dst.type, src.type).index];
-  return loop != nullptr || !is_nearest
-             ? loop
-             : loops[LaneKey(LaneOp::CastNone, dst.type, src.type).index];
-}
+// A register in memory, for one call.
+template <class T>
+struct Copy : RegisterStorage {
+  using ActualT = T;
+  static constexpr int REG_NUM = 1;
 
-template <RegisterCast how>
-HOSTCORE_INLINE void cast_register(const RegisterRef& dst, const RegisterRef& src,
-                                   const ByteMask& mask) {
-  const bool narrows = dst.lane_bytes < src.lane_bytes;
-  const std::uint32_t narrow = narrows ? dst.lane_bytes : src.lane_bytes;
-  const std::uint32_t wide = narrows ? src.lane_bytes : dst.lane_bytes;
-  const std::uint32_t shift = how.position > 0 ? 8 * narrow * how.position : 0;
-  const int widths = RegisterLoops::index_of(narrow, wide);
-  const RegisterShortcuts::Loop loop = cast_loop<how>(dst, src);
-  if (loop == nullptr || (narrow != wide && (widths < 0 || shift >= 8 * wide)) ||
-      !has_every_lane(mask, wide)) [[unlikely]] {
-    return detail::cast_register(copy_of(dst), copy_of(src), mask, how);
+  HOSTCORE_INLINE explicit Copy(const RegisterStorage& of, bool with_lanes = true) {
+    copy<sizeof(ByteMask) / kBytes>(at(&header.undefined), at(&of.header.undefined));
+    header.name = of.header.name;
+    header.form = with_lanes ? of.header.form : Form::Exact;
+    if (with_lanes) copy(at(lanes), at(of.lanes));
   }
-  const RegisterLoops& loops = *register_shortcuts.loops;
-  if (type_of(dst) == DType::Float32 && type_of(src) == DType::Float16)
-    return loops.floats_of_halves(data_of(dst), data_of(src), shift);
-  if (type_of(dst) == DType::Float16 && type_of(src) == DType::Float32 && how.is_to_nearest())
-    return loops.halves_of_floats(data_of(dst), data_of(src), shift);
-  const std::size_t count = kRegisterBytes / wide;
-  if (narrow == wide) return (*loop)(data_of(dst), data_of(src), data_of(src), count, 0, false);
-  alignas(32) std::uint8_t dense[kRegisterBytes / 2];
-  if (narrows) {
-    (*loop)(dense, data_of(src), data_of(src), count, 0, false);
-    loops.spread[widths](data_of(dst), dense, shift);
+
+  // Of a result, which is exact.
+  HOSTCORE_INLINE void give_to(RegisterStorage& to) const {
+    copy<sizeof(ByteMask) / kBytes>(at(&to.header.undefined), at(&header.undefined));
+    to.header.form = Form::Exact;
+    copy(at(to.lanes), at(lanes));
+  }
+};
+
+template <class Operand>
+HOSTCORE_INLINE auto copy_of(const Operand& operand) {
+  if constexpr (AnyRegister<Operand>) {
+    return Copy<LaneOf<Operand>>(storage_of(operand));
+  } else if constexpr (std::is_same_v<Operand, ByteMask>) {
+    // Word by word: g++ keeps a struct in memory once it is read as a whole.
+    return ByteMask{{operand.words[0], operand.words[1], operand.words[2], operand.words[3]}};
   } else {
-    loops.pack[widths](dense, data_of(src), shift);
-    (*loop)(data_of(dst), dense, dense, count, 0, false);
+    return operand;
   }
+}
+
+// call(dst, operands...), on copies.
+template <bool kReadsDst, class Call, class D, class... Operands>
+HOSTCORE_INLINE void on_copies(Call call, D& dst, const Operands&... operands) {
+  Copy<LaneOf<D>> result(storage_of(dst), kReadsDst);
+  call(result, copy_of(operands)...);
+  result.give_to(storage_of(dst));
+}
+
+// Leaves the active lanes, and in the others puts those of `rest`, or zeros.
+template <int kSize>
+HOSTCORE_INLINE void keep_active(Stored* lanes, const ByteMask& mask,
+                                 const Stored* rest = nullptr) {
+  if (has_every_lane(mask, kSize)) return;
+  HOSTCORE_EACH(i, kCount)
+  lanes[i] = chosen<kSize>(mask, i, lanes[i], rest != nullptr ? rest[i] : Bits{});
+}
+
+template <class T, class From = T>
+HOSTCORE_INLINE bool run_loop(const RegisterShortcuts::Loop* loops, LaneOp op, Stored* dst,
+                              const Stored* a, const Stored* b, std::uint64_t scalar = 0) {
+  const RegisterShortcuts::Loop loop = loops[LaneKey(op, dtype_of<T>, dtype_of<From>).index];
+  constexpr std::size_t kWidest = sizeof(T) > sizeof(From) ? sizeof(T) : sizeof(From);
+  if (loop == nullptr) return false;
+  (*loop)((std::uint8_t*)dst, (const std::uint8_t*)a, (const std::uint8_t*)b,
+          kRegisterBytes / kWidest, scalar, false);
+  return true;
 }
 
 }  // namespace quickly

@@ -20,6 +20,16 @@ HOSTCORE_THREAD_VARIABLE blockIdx;
 HOSTCORE_THREAD_VARIABLE gridDim;
 #undef HOSTCORE_THREAD_VARIABLE
 
+// The most threads that the running function was built for, or 0 if that is not known.
+[[gnu::tls_model(
+    "initial-exec")]] HOSTCORE_API extern constinit thread_local std::uint32_t thread_bound;
+inline void declare_bound(std::uint32_t threads, std::uint32_t /*least_blocks*/ = 0) {
+  thread_bound = threads;
+}
+
+// What the launch gave, or else all of UB.
+HOSTCORE_API Local dynamic_part_of_ub(Site site);
+
 // The running thread's number in its block, with x counting fastest.
 inline std::uint32_t thread_number() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
@@ -41,7 +51,8 @@ struct UnstartedThreads {
 };
 
 using ThreadLoop = void (*)(const void* body, UnstartedThreads& threads);
-HOSTCORE_API void run_thread_block(Dim3 size, ThreadLoop loop, const void* body, Site site);
+HOSTCORE_API void run_thread_block(Dim3 size, std::uint32_t bound, ThreadLoop loop,
+                                   const void* body, Site site);
 
 // The loop is made here so that the compiler can inline a thread's work into it.
 template <class Body>
@@ -50,8 +61,8 @@ void loop_over_threads(const void* body, UnstartedThreads& threads) {
 }
 
 template <class Body>
-void run_threads(Dim3 size, const Body& body, Site site) {
-  run_thread_block(size, loop_over_threads<Body>, &body, site);
+void run_threads(Dim3 size, std::uint32_t bound, const Body& body, Site site) {
+  run_thread_block(size, bound, loop_over_threads<Body>, &body, site);
 }
 
 HOSTCORE_API void meet_in_block(Site site);

@@ -20,6 +20,9 @@ constexpr uint32_t cores_for_grid(Dim3 grid) {
   return blocks < 1 ? 1 : blocks > 56 ? 56 : static_cast<uint32_t>(blocks);
 }
 
+// The part of UB that `extern __ubuf__` arrays stand for, as the launch gives it.
+HOSTCORE_API void set_dynamic_ub(uint64_t bytes);
+
 // Runs the calling core's blocks.
 HOSTCORE_API void run_grid(Dim3 grid, Dim3 block, void (*thread)(const void*), const void* work);
 

@@ -69,8 +69,9 @@ class StreamLaunch {
 // `extern __ubuf__` array, which hostcore lacks, so that a kernel with one does not link.
 template <class Probe, class Kernel>
 auto stream_launch(const char* name, BuildSettings settings, Probe probe, Kernel kernel, Dim3 grid,
-                   Dim3 block, size_t /*bytes*/, void* stream) {
+                   Dim3 block, size_t bytes, void* stream) {
   const auto each_thread = [=](auto... arguments) {
+    set_dynamic_ub(bytes);
     run_grid(grid, block, [&] { kernel(arguments...); });
   };
   return StreamLaunch(name, settings, probe, each_thread, cores_for_grid(grid), nullptr, stream);
@@ -80,6 +81,18 @@ template <class Probe, class Kernel>
 auto stream_launch(const char* name, BuildSettings settings, Probe probe, Kernel kernel,
                    uint32_t block_dim, const void* l2_control = nullptr, void* stream = nullptr) {
   return StreamLaunch(name, settings, probe, kernel, block_dim, l2_control, stream);
+}
+
+// On the 950 the second argument may be the size of the dynamic part of UB.
+template <class Probe, class Kernel, class Bytes>
+requires std::is_integral_v<Bytes>
+auto stream_launch(const char* name, BuildSettings settings, Probe probe, Kernel kernel,
+                   uint32_t block_dim, Bytes bytes, void* stream = nullptr) {
+  const auto with_ub = [=](auto... arguments) {
+    if (bytes != 0) set_dynamic_ub(bytes);
+    kernel(arguments...);
+  };
+  return StreamLaunch(name, settings, probe, with_ub, block_dim, nullptr, stream);
 }
 
 }  // namespace hostcore::detail

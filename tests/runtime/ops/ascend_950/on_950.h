@@ -29,8 +29,9 @@ inline const Fault* find(const LaunchResult& result, FaultId id, Severity severi
 
 template <class Register, class T = typename Register::ActualT>
 std::vector<T> lanes_in(const Register& tensor) {
-  std::vector<T> lanes(sizeof(tensor.lanes) / sizeof(T));
-  std::memcpy(static_cast<void*>(lanes.data()), tensor.lanes, sizeof(tensor.lanes));
+  std::vector<T> lanes(Register::REG_NUM * 256 / sizeof(T));
+  std::memcpy(static_cast<void*>(lanes.data()), data_of(detail::RegisterRef(tensor)),
+              lanes.size() * sizeof(T));
   return lanes;
 }
 
@@ -38,10 +39,10 @@ std::vector<T> lanes_in(const Register& tensor) {
 template <class T, class Value>
 AscendC::Reg::RegTensor<T> register_of(Value value) {
   AscendC::Reg::RegTensor<T> tensor;
-  tensor.header.undefined = {};
+  tensor.reg[0].header.form = detail::RegisterHeader::Form::Exact;
   for (std::uint32_t i = 0; i < 256 / sizeof(T); ++i) {
     const auto lane = static_cast<T>(value(i));
-    std::memcpy(tensor.lanes + i * sizeof(T), &lane, sizeof(T));
+    std::memcpy(tensor.reg[0].lanes + i * sizeof(T), &lane, sizeof(T));
   }
   return tensor;
 }

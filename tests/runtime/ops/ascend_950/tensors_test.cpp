@@ -174,18 +174,17 @@ KERNEL_TEST(TensorsOn950, TakeAScalarOnEitherSideAndReduceIntegers) {
   EXPECT_TENSOR(result, 3, value(i) + value(4 + i));
   Duplicate(a, result[1], 35);
   EXPECT_TENSOR(a, 40, i < 35 ? result.GetValue(1) : value(i));
+  static constexpr BinaryConfig kScalarFirst{0};
+  Subs<int64_t, true, kScalarFirst>(a, result, a, 3);
+  EXPECT_TENSOR(a, 3, result.GetValue(0) - result.GetValue(1));
   static_assert(Ops::Base::CeilAlign(300U, Ops::Base::GetVRegSize()) == 512);
 }
 
 TEST(TensorsOn950, NameTheCallThatHostcoreLacks) {
   static const LocalTensor<half> x;
-  static constexpr SortConfig kRadix{SortType::RADIX_SORT, true};
   const std::pair<void (*)(), const char*> calls[] = {
-      {[] { Interleave<half>(x, x, x, x, 16); }, "Interleave"},
-      {[] { LoadData(x, x, LoadData2DParamsV2()); }, "LoadData with LoadData2DParamsV2"},
-      {[] { Sort<half, false, kRadix>(x, x, x, 16); }, "Sort with a SortConfig"},
-      {[] { Mutex::Lock<PIPE_V>(0); }, "Lock"},
-      {[] { MicroAPI::MoveMask<half>(); }, "MoveMask"}};
+      {[] { MmadMx(x, x, x, MmadParams()); }, "MmadMx"},
+      {[] { LoadData(x, x, x, LoadData2DParamsV2(), {}); }, "LoadData with MX scales"}};
   for (const auto& [call, name] : calls)
     EXPECT_TRUE(faulted(run_on_950(call), FaultId::Unsupported, std::string("lacks ") + name));
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <random>
 
+#include "hostcore/detail/buffers.h"
 #include "hostcore/profile.h"
 #include "machine/core.h"
 #include "machine/team.h"
@@ -66,6 +67,20 @@ class Auditor final : public Observer, Tracer {
   }
 
   void finish(LaunchResult& /*result*/) override {}
+
+  // Poisons all but the operands of the recorded calls. Then `call` has to leave memory alone.
+  template <class Call>
+  auto run_on_operands_alone(const Call& call) const {
+    Image poisoned(random_image().size(), 0xA5);
+    for (const Record& record : records_) {
+      for (const Operand& operand : record.operands) copy(poisoned, random_image(), operand.all());
+    }
+    restore(poisoned);
+    const Image before = snapshot();
+    auto result = call();
+    EXPECT_TRUE(snapshot() == before) << "a call that only reads has written";
+    return result;
+  }
 
  private:
   void write(Flow flow, const Extent& dst, std::initializer_list<Extent> sources) override {
@@ -154,6 +169,31 @@ std::set<const OpInfo*> audit(const Chip& chip, const std::function<void(std::ui
     break;
   }
   return rows;
+}
+
+void audit_reading(const Chip& chip, const char* name, const Reading& call) {
+  const GmPointer gm(static_cast<std::uint8_t*>(gm_allocate(kWatchedBytes)));
+  std::vector<Record> records;
+  std::set<const OpInfo*> rows;
+  std::vector<std::uint8_t> results[2];
+  const ProfileOptions profile;
+  for (const bool is_observed : {true, false}) {
+    const auto kernel = [&] {
+      Core& core = Core::current(Site::here());
+      detail::place_tensor(detail::Position::VECCALC, 0, kWatchedBytes, Site::here());
+      core.memory.flatten();
+      auto auditor = std::make_unique<Auditor>(core, gm.get(), records, rows);
+      const auto run = [&] { return call(core.memory.arena(Memory::UB)); };
+      if (is_observed) core.team().add_observer(std::move(auditor));
+      results[is_observed] = is_observed ? run() : auditor->run_on_operands_alone(run);
+    };
+    const Launch on_chip{
+        .type = KernelType::VectorOnly,
+        .options = {
+            .mode = Mode::Exact, .chip = &chip, .profile = is_observed ? &profile : nullptr}};
+    EXPECT_TRUE(launch(on_chip, kernel).ok()) << name;
+  }
+  EXPECT_EQ(results[0], results[1]) << name << " reads outside its plan";
 }
 
 }  // namespace hostcore::testing

@@ -26,14 +26,18 @@ enum class GatherMaskMode { NO_STORE_REG, STORE_REG };
 enum class HistogramsBinType { BIN0, BIN1 };
 enum class HistogramsType { FREQUENCY, ACCUMULATE };
 
-#define HOSTCORE_REDUCE(kind, span)                                                \
-  static_assert(mode != MaskMergeMode::MERGING, "a reduction takes only ZEROING"); \
+#define HOSTCORE_ONLY_ZEROING \
+  static_assert(mode != MaskMergeMode::MERGING, "a reduction takes only ZEROING")
+#define HOSTCORE_REDUCE(kind, span) \
+  HOSTCORE_ONLY_ZEROING;            \
   hc::reduce_register(static_cast<hc::RegisterFold>(kind), hc::ReductionSpan::span, dst, src, mask)
 
 template <ReduceType type = ReduceType::SUM, class T = DefaultType, class U = DefaultType,
-          MaskMergeMode mode = MaskMergeMode::ZEROING, class...>
-void Reduce(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
-  HOSTCORE_REDUCE(type, Register);
+          MaskMergeMode mode = MaskMergeMode::ZEROING, class..., hc::AnyRegister D,
+          hc::AnyRegister S>
+HOSTCORE_INLINE void Reduce(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SITE) {
+  HOSTCORE_ONLY_ZEROING;
+  hc::quickly::reduce<static_cast<hc::RegisterFold>(type)>(dst, src, mask, site);
 }
 template <ReduceType type = ReduceType::SUM, class T = DefaultType,
           MaskMergeMode mode = MaskMergeMode::ZEROING, class...>
@@ -47,6 +51,7 @@ void PairReduceElem(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mas
 }
 
 #undef HOSTCORE_REDUCE
+#undef HOSTCORE_ONLY_ZEROING
 
 template <class T, class U, HistogramsBinType bins, HistogramsType type, class...>
 void Histograms(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
@@ -54,25 +59,29 @@ void Histograms(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
                   mask);
 }
 
-template <class T = DefaultType, class...>
-void Select(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterRef b, const MaskReg& mask) {
-  hc::select_lanes(dst, a, b, mask);
+template <class..., hc::AnyRegister D, hc::AnyRegister A, hc::AnyRegister B>
+HOSTCORE_INLINE void Select(D& dst, const A& a, const B& b, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::quickly::select(dst, a, b, mask, site);
 }
 
-template <class T = DefaultType, auto... options>
-void Duplicate(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
-  hc::broadcast_lane(dst, src, hc::kOption<HighLowPart::LOWEST, options...> == HighLowPart::HIGHEST,
-                     mask, hc::rules_of(hc::kOption<MaskMergeMode::ZEROING, options...>));
+template <class T = DefaultType, auto first = HighLowPart::LOWEST, auto second = first, class...,
+          hc::AnyRegister D, hc::AnyRegister S>
+HOSTCORE_INLINE void Duplicate(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SITE) {
+  constexpr hc::LaneRules kRules = hc::rules_of(hc::kOption<MaskMergeMode::ZEROING, first, second>);
+  if constexpr (hc::kOption<HighLowPart::LOWEST, first, second> == HighLowPart::HIGHEST) {
+    hc::broadcast_lane({dst, site}, {src, site}, true, mask, kRules);
+  } else {
+    hc::quickly::fill<kRules>(dst, src, mask, site);
+  }
 }
 
-template <class T = DefaultType, class...>
-void Interleave(hc::RegisterRef dst0, hc::RegisterRef dst1, hc::RegisterRef a, hc::RegisterRef b) {
-  hc::interleave(false, dst0, dst1, a, b);
+template <class..., hc::AnyRegister D0, hc::AnyRegister D1, hc::AnyRegister A, hc::AnyRegister B>
+void Interleave(D0& dst0, D1& dst1, const A& a, const B& b, HOSTCORE_SITE) {
+  hc::quickly::interleave<false>(dst0, dst1, a, b, site);
 }
-template <class T = DefaultType, class...>
-void DeInterleave(hc::RegisterRef dst0, hc::RegisterRef dst1, hc::RegisterRef a,
-                  hc::RegisterRef b) {
-  hc::interleave(true, dst0, dst1, a, b);
+template <class..., hc::AnyRegister D0, hc::AnyRegister D1, hc::AnyRegister A, hc::AnyRegister B>
+void DeInterleave(D0& dst0, D1& dst1, const A& a, const B& b, HOSTCORE_SITE) {
+  hc::quickly::interleave<true>(dst0, dst1, a, b, site);
 }
 
 template <class T = DefaultType, class U = DefaultType, HighLowPart part = HighLowPart::LOWEST,
@@ -94,6 +103,11 @@ void Gather(hc::RegisterRef dst, hc::RegisterRef src, hc::RegisterRef index) {
 template <class T = DefaultType, GatherMaskMode mode = GatherMaskMode::NO_STORE_REG, class...>
 void Squeeze(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
   hc::squeeze_lanes(dst, src, mask, mode == GatherMaskMode::STORE_REG);
+}
+
+template <class...>
+void Unsqueeze(hc::RegisterRef dst, const MaskReg& mask) {
+  hc::count_active_lanes(dst, mask);
 }
 
 }  // namespace Reg

@@ -21,6 +21,8 @@ enum class SqrtAlgo {
 };
 enum class ExpAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
 enum class SatMode { UNKNOWN = -1, NO_SAT, SAT };
+using RsqrtAlgo = SqrtAlgo;
+using ReciprocalAlgo = ExpAlgo;
 using LnAlgo = ExpAlgo;
 using LogAlgo = ExpAlgo;
 using Log2Algo = ExpAlgo;
@@ -84,23 +86,23 @@ constexpr LaneRules rules_of(const Mode* mode) {
 
 namespace AscendC::Reg {
 
-#define HOSTCORE_WITH_SOURCE(Name, op)                                                       \
-  template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, class...>             \
-  HOSTCORE_INLINE void Name(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) { \
-    hc::quickly::compute(hc::RegisterOp::op, dst, src, src, mask, hc::rules_of(mode));       \
+// The types of the operands are deduced, whatever a kernel gives for them.
+#define HOSTCORE_OPERATION(Name, op, second, types, ...)                                          \
+  template <HOSTCORE_SPREAD types, auto mode = MaskMergeMode::ZEROING, class...,                  \
+            hc::AnyRegister D, hc::AnyRegister A>                                                 \
+  HOSTCORE_INLINE void Name(D& dst, const A& a, __VA_ARGS__ const MaskReg& mask, HOSTCORE_SITE) { \
+    hc::quickly::compute<hc::RegisterOp::op, hc::rules_of(mode)>(dst, a, second, mask, site);     \
   }
-#define HOSTCORE_WITH_SOURCES(Name, op)                                                \
-  template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, class...>       \
-  HOSTCORE_INLINE void Name(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterRef b, \
-                            const MaskReg& mask) {                                     \
-    hc::quickly::compute(hc::RegisterOp::op, dst, a, b, mask, hc::rules_of(mode));     \
-  }
-#define HOSTCORE_WITH_SCALAR(Name, op)                                                      \
-  template <class T = DefaultType, class = T, auto mode = MaskMergeMode::ZEROING, class...> \
-  HOSTCORE_INLINE void Name(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterScalar b,   \
-                            const MaskReg& mask) {                                          \
-    hc::quickly::compute(hc::RegisterOp::op, dst, a, b, mask, hc::rules_of(mode));          \
-  }
+#define HOSTCORE_SPREAD(...) __VA_ARGS__
+#define HOSTCORE_WITH_SOURCE(Name, op) HOSTCORE_OPERATION(Name, op, a, (class T = DefaultType))
+#define HOSTCORE_WITH_SOURCES(Name, op) \
+  HOSTCORE_OPERATION(Name, op, b, (class T = DefaultType), const hc::AnyRegister auto& b, )
+#define HOSTCORE_WITH_DISTANCES(Name)                                   \
+  HOSTCORE_OPERATION(Name, Name, b, (class T = DefaultType, class = T), \
+                     const hc::AnyRegister auto& b, )
+#define HOSTCORE_WITH_SCALAR(Name, op)                                          \
+  HOSTCORE_OPERATION(Name, op, hc::quickly::scalar_for<typename D::ActualT>(b), \
+                     (class T = DefaultType, class = T), hc::AnyScalar auto b, )
 
 HOSTCORE_WITH_SOURCE(Not, Not)
 HOSTCORE_WITH_SOURCE(Abs, Abs)
@@ -126,6 +128,7 @@ HOSTCORE_WITH_SOURCES(Prelu, LeakyRelu)
 HOSTCORE_WITH_SOURCES(AbsSub, AbsSub)
 HOSTCORE_WITH_SOURCES(FusedAbsSub, AbsSub)
 HOSTCORE_WITH_SOURCES(MulAddDst, MulAddDst)
+HOSTCORE_WITH_SOURCES(Mula, MulAddDst)
 HOSTCORE_WITH_SOURCES(MulDstAdd, MulDstAdd)
 HOSTCORE_WITH_SOURCES(FusedMulDstAdd, MulDstAdd)
 
@@ -138,38 +141,43 @@ HOSTCORE_WITH_SCALAR(ShiftRights, ShiftRight)
 HOSTCORE_WITH_SCALAR(LeakyRelu, LeakyRelu)
 HOSTCORE_WITH_SCALAR(Axpy, MulAddDst)
 
+HOSTCORE_WITH_DISTANCES(ShiftLeft)
+HOSTCORE_WITH_DISTANCES(ShiftRight)
+
+#undef HOSTCORE_OPERATION
+#undef HOSTCORE_SPREAD
 #undef HOSTCORE_WITH_SOURCE
 #undef HOSTCORE_WITH_SOURCES
+#undef HOSTCORE_WITH_DISTANCES
 #undef HOSTCORE_WITH_SCALAR
 
-template <class T = DefaultType, class = T, auto mode = MaskMergeMode::ZEROING, class...>
-void ShiftLeft(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterRef by, const MaskReg& mask) {
-  hc::compute(hc::RegisterOp::ShiftLeft, dst, a, by, mask, hc::rules_of(mode));
-}
-template <class T = DefaultType, class = T, auto mode = MaskMergeMode::ZEROING, class...>
-void ShiftRight(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterRef by, const MaskReg& mask) {
-  hc::compute(hc::RegisterOp::ShiftRight, dst, a, by, mask, hc::rules_of(mode));
-}
-
 // Unlike the rest, a masked copy keeps the other lanes unless it is told otherwise.
-template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, class...>
-void Move(hc::RegisterRef dst, hc::RegisterRef src, const hc::ByteMask& mask = hc::kEveryByte) {
-  hc::compute(hc::RegisterOp::Move, dst, src, src, mask, hc::rules_of(mode));
+template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, class...,
+          hc::AnyRegister D, hc::AnyRegister S>
+HOSTCORE_INLINE void Move(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::quickly::compute<hc::RegisterOp::Move, hc::rules_of(mode)>(dst, src, src, mask, site);
+}
+template <class..., hc::AnyRegister D, hc::AnyRegister S>
+HOSTCORE_INLINE void Move(D& dst, const S& src, HOSTCORE_SITE) {
+  Move<DefaultType, MaskMergeMode::ZEROING>(dst, src, {hc::kEveryByte}, site);
 }
 
 template <class T = DefaultType, RoundMode round = RoundMode::CAST_NONE,
-          MaskMergeMode mode = MaskMergeMode::ZEROING, class...>
-HOSTCORE_INLINE void Truncate(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
+          MaskMergeMode mode = MaskMergeMode::ZEROING, class..., hc::AnyRegister D,
+          hc::AnyRegister S>
+HOSTCORE_INLINE void Truncate(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SITE) {
   static_assert(round <= RoundMode::CAST_TRUNC, "Truncate has no such RoundMode");
   constexpr int kAfterRint = round == RoundMode::CAST_NONE ? 0 : static_cast<int>(round) - 1;
   constexpr auto kOp = hc::RegisterOp(static_cast<int>(hc::RegisterOp::Rint) + kAfterRint);
-  hc::quickly::compute(kOp, dst, src, src, mask, hc::rules_of(mode));
+  hc::quickly::compute<kOp, hc::rules_of(mode)>(dst, src, src, mask, site);
 }
 
 template <class T = DefaultType, class U = DefaultType, RegLayout layout = RegLayout::ZERO,
-          MaskMergeMode mode = MaskMergeMode::ZEROING, class...>
-void ExpSub(hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterRef b, const MaskReg& mask) {
-  hc::exp_of_difference(dst, a, b, layout == RegLayout::ONE, mask, hc::rules_of(mode));
+          MaskMergeMode mode = MaskMergeMode::ZEROING, class..., hc::AnyRegister D,
+          hc::AnyRegister A, hc::AnyRegister B>
+HOSTCORE_INLINE void ExpSub(D& dst, const A& a, const B& b, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::quickly::exp_of_difference<layout == RegLayout::ONE, hc::rules_of(mode)>(dst, a, b, mask,
+                                                                               site);
 }
 
 template <class T = DefaultType, class...>
@@ -198,13 +206,15 @@ void Mull(hc::RegisterRef low, hc::RegisterRef high, hc::RegisterRef a, hc::Regi
   hc::multiply_wide(low, high, a, b, mask);
 }
 
-template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, class...>
-void Duplicate(hc::RegisterRef dst, hc::RegisterScalar value, const MaskReg& mask) {
-  hc::fill_register(dst, value, mask, hc::rules_of(mode));
+template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, class...,
+          hc::AnyRegister D, hc::AnyScalar S>
+HOSTCORE_INLINE void Duplicate(D& dst, S value, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::quickly::fill<hc::rules_of(mode)>(dst, hc::quickly::scalar_for<typename D::ActualT>(value),
+                                        mask, site);
 }
-template <class T = DefaultType, class...>
-void Duplicate(hc::RegisterRef dst, hc::RegisterScalar value) {
-  hc::fill_register(dst, value, hc::kEveryByte, {});
+template <class..., hc::AnyRegister D, hc::AnyScalar S>
+HOSTCORE_INLINE void Duplicate(D& dst, S value, HOSTCORE_SITE) {
+  Duplicate(dst, value, {hc::kEveryByte}, site);
 }
 
 template <class T = DefaultType, IndexOrder order = IndexOrder::INCREASE_ORDER, class...>
@@ -212,22 +222,38 @@ void Arange(hc::RegisterRef dst, hc::RegisterScalar first) {
   hc::count_up(dst, first, order == IndexOrder::DECREASE_ORDER);
 }
 
-template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class...>
-void Compare(MaskReg& dst, hc::RegisterRef a, hc::RegisterRef b, const MaskReg& mask) {
-  hc::compare_registers(dst, static_cast<uint8_t>(mode), a, b, mask);
+template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class..., hc::AnyRegister A,
+          hc::AnyRegister B>
+HOSTCORE_INLINE void Compare(MaskReg& dst, const A& a, const B& b, const MaskReg& mask,
+                             HOSTCORE_SITE) {
+  hc::quickly::compare<static_cast<int>(mode)>(dst, a, b, mask, site);
 }
-template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class...>
-void Compares(MaskReg& dst, hc::RegisterRef a, hc::RegisterScalar b, const MaskReg& mask) {
-  hc::compare_registers(dst, static_cast<uint8_t>(mode), a, b, mask);
+template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class..., hc::AnyRegister A,
+          hc::AnyScalar B>
+HOSTCORE_INLINE void Compares(MaskReg& dst, const A& a, B b, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::quickly::compare<static_cast<int>(mode)>(
+      dst, a, hc::quickly::scalar_for<typename A::ActualT>(b), mask, site);
 }
 
 // It does not pack: each wide lane pairs with the narrow lane that the trait's layout picks in it.
-template <class Dst, class Src, const CastTrait& trait, class...>
-HOSTCORE_INLINE void Cast(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
+template <class Dst, class Src, const CastTrait& trait, class..., hc::AnyRegister D,
+          hc::AnyRegister S>
+HOSTCORE_INLINE void Cast(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SITE) {
   constexpr hc::RegisterCast kHow{
       static_cast<int8_t>(trait.layoutMode), static_cast<hc::RegisterCast::Overflow>(trait.satMode),
       static_cast<uint8_t>(trait.roundMode), trait.mrgMode == MaskMergeMode::MERGING};
-  hc::quickly::cast_register<kHow>(dst, src, mask);
+  hc::quickly::cast<kHow>(dst, src, mask, site);
+}
+
+template <class = DefaultType, class = DefaultType, class = DefaultType,
+          RegLayout layout = RegLayout::ZERO, class..., hc::AnyRegister D, hc::AnyRegister S>
+void MulsCast(D& dst, const S& src, float scalar, const MaskReg& mask, HOSTCORE_SITE) {
+  static constexpr CastTrait kTrait{layout, SatMode::UNKNOWN, MaskMergeMode::ZEROING,
+                                    RoundMode::CAST_ROUND};
+  hc::note_guess(site, hc::kMulsCastRule);
+  RegTensor<float> product;
+  Muls(product, src, scalar, mask, site);
+  Cast<half, float, kTrait>(dst, product, mask, site);
 }
 
 }  // namespace AscendC::Reg

@@ -37,14 +37,14 @@ constexpr MaskReg mask_where(IsSet is_set) {
 }
 
 // The first `lanes` lanes, each `step` bits after the last.
-constexpr MaskReg first_lanes_of(uint32_t lanes, uint32_t step) {
+HOSTCORE_APART constexpr ByteMask first_lanes_of(uint32_t lanes, uint32_t step) {
   const uint64_t every_lane = lane_bits(step);
   const uint64_t end = uint64_t{lanes} * step;
   const auto word = [&](uint32_t begin) -> uint64_t {
     if (end >= begin + 64) return every_lane;
     return end <= begin ? 0 : every_lane & ((1ULL << (end - begin)) - 1);
   };
-  return {{{word(0), word(64), word(128), word(192)}}};
+  return {{word(0), word(64), word(128), word(192)}};
 }
 
 constexpr MaskReg mask_of(AscendC::Reg::MaskPattern pattern, uint32_t step) {
@@ -55,7 +55,7 @@ constexpr MaskReg mask_of(AscendC::Reg::MaskPattern pattern, uint32_t step) {
   }
   const uint32_t all = kRegisterBytes / step;
   const uint32_t lanes[] = {all, 1, 2, 3, 4, 8, 16, 32, 64, 128, 0, 0, all / 2, all / 4, 0, 0};
-  return first_lanes_of(lanes[static_cast<int>(pattern)], step);
+  return {first_lanes_of(lanes[static_cast<int>(pattern)], step)};
 }
 
 template <class Combine>
@@ -79,7 +79,7 @@ void rearrange(MaskReg& dst0, MaskReg& dst1, MaskReg a, MaskReg b, uint32_t step
 namespace AscendC::Reg {
 
 template <class T, MaskPattern pattern = MaskPattern::ALL, const RegTrait& trait = RegTraitNumOne>
-MaskReg CreateMask() {
+HOSTCORE_INLINE MaskReg CreateMask() {
   constexpr MaskReg kMask = hc::mask_of(pattern, sizeof(T) / trait.REG_NUM);
   return kMask;
 }
@@ -89,9 +89,24 @@ template <class T, const RegTrait& trait = RegTraitNumOne>
 HOSTCORE_INLINE MaskReg UpdateMask(uint32_t& left) {
   constexpr uint32_t kStep = sizeof(T) / trait.REG_NUM;
   constexpr uint32_t kLanes = hc::kRegisterBytes / kStep;
-  if (left < kLanes) return hc::first_lanes_of(std::exchange(left, 0), kStep);
+  if (left < kLanes) [[unlikely]]
+    return {hc::quickly::copy_of(hc::first_lanes_of(std::exchange(left, 0), kStep))};
   left -= kLanes;
   return CreateMask<T, MaskPattern::ALL, trait>();
+}
+
+// What SetVectorMask has set.
+template <class T>
+MaskReg MoveMask(HOSTCORE_SITE) {
+  static_assert(sizeof(T) == 2 || sizeof(T) == 4, "MoveMask takes 16-bit and 32-bit types");
+  return {hc::tensor_mask(sizeof(T), site)};
+}
+
+template <class T, int16_t offset, class...>
+void MaskGenWithRegTensor(MaskReg& dst, hc::RegisterRef src) {
+  static_assert(offset >= 0 && offset < 8 * int{sizeof(T)},
+                "that part of the register does not exist");
+  dst = {hc::mask_in_register(src, sizeof(T), offset)};
 }
 
 inline void MaskAnd(MaskReg& dst, const MaskReg& a, const MaskReg& b, const MaskReg& mask) {

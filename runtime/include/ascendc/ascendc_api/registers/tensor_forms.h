@@ -16,38 +16,47 @@ void in_registers(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor
   constexpr Distribution kPlain{Distribution::Kind::Plain, 0};
   const VectorFunction scope(site);
   Reg::RegTensor<T> first, second;
-  const RegisterRef a(first, site), b(second, site);
   auto* to = reinterpret_cast<uint8_t*>(dst.GetPhyAddr(0, site));
   const auto* left = reinterpret_cast<const uint8_t*>(src0.GetPhyAddr(0, site));
   const auto* right = reinterpret_cast<const uint8_t*>(src1.GetPhyAddr(0, site));
   for (uint32_t at = 0; count != 0; at += kRegisterBytes) {
     const Reg::MaskReg mask = Reg::UpdateMask<T>(count);
-    quickly::load_register<kPlain>(a, left + at);
-    if (right != left) quickly::load_register<kPlain>(b, right + at);
-    apply(a, a, right != left ? b : a, mask);
-    quickly::store_register<kPlain>(to + at, a, mask);
+    quickly::load<kPlain>(first, left + at, site);
+    quickly::load<kPlain>(second, right + at, site);
+    apply(first, first, second, mask);
+    quickly::store<kPlain>(to + at, first, mask, site);
   }
 }
 
-template <RegisterOp kOp, class T>
+template <RegisterOp kOp, LaneRules kRules = LaneRules{}, class T>
 void on_tensors(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src0,
-                const AscendC::LocalTensor<T>& src1, uint32_t count, Site site,
-                LaneRules rules = {}) {
+                const AscendC::LocalTensor<T>& src1, uint32_t count, Site site) {
   const auto apply = [&](auto& result, auto& a, auto& b, auto& mask) {
-    quickly::compute(kOp, result, a, b, mask, rules);
+    quickly::compute<kOp, kRules>(result, a, b, mask, site);
   };
   in_registers(dst, src0, src1, count, apply, site);
 }
 
+// A value, or a tensor's first element, in every lane.
+template <class T, class Scalar>
+void repeat_in(AscendC::Reg::RegTensor<T>& lanes, const Scalar& scalar, Site site) {
+  if constexpr (std::is_same_v<Scalar, AscendC::LocalTensor<T>>) {
+    const auto* first = reinterpret_cast<const uint8_t*>(scalar.GetPhyAddr(0, site));
+    quickly::load<Distribution{Distribution::Kind::OneElement, 0}>(lanes, first, site);
+  } else {
+    quickly::fill<LaneRules{}>(lanes, scalar, kEveryByte, site);
+  }
+}
+
 // The scalar is the second operand, unless `kIsFirst`.
-template <RegisterOp kOp, bool kIsFirst = false, class T>
-void with_scalar(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, T scalar,
-                 uint32_t count, Site site) {
+template <RegisterOp kOp, bool kIsFirst = false, class T, class Scalar>
+void with_scalar(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                 const Scalar& scalar, uint32_t count, Site site) {
   AscendC::Reg::RegTensor<T> repeated;
-  const RegisterRef b(repeated, site);
-  fill_register(b, scalar, kEveryByte, {});
+  repeat_in(repeated, scalar, site);
   const auto apply = [&](auto& result, auto& a, auto&, auto& mask) {
-    quickly::compute(kOp, result, kIsFirst ? b : a, kIsFirst ? a : b, mask, {});
+    quickly::compute<kOp, LaneRules{}>(result, kIsFirst ? repeated : a, kIsFirst ? a : repeated,
+                                       mask, site);
   };
   in_registers(dst, src, src, count, apply, site);
 }
@@ -58,11 +67,17 @@ namespace AscendC {
 
 template <class T, RoundMode mode>
 void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) {
-  const auto apply = [](auto& result, auto& a, auto&, auto& mask) {
-    Reg::Truncate<T, mode>(result, a, mask);
+  const auto apply = [&](auto& result, auto& a, auto&, auto& mask) {
+    Reg::Truncate<T, mode>(result, a, mask, site);
   };
   hc::in_registers(dst, src, src, count, apply, site);
 }
+
+// Of two tensors, the one whose first element is the scalar.
+struct BinaryConfig {
+  int8_t scalarTensorIndex = 1;
+};
+inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG;
 
 #define HOSTCORE_OF_ONE(Name, Op)                                                                  \
   template <class T>                                                                               \
@@ -82,11 +97,19 @@ void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t cou
     if (!isSetMask) hc::lack(#Name " without isSetMask", site);               \
     hc::with_scalar<hc::RegisterOp::Op>(dst, src, scalar, count, site);       \
   }
-#define HOSTCORE_WITH_SCALAR_FIRST(Name, Op)                                            \
-  template <class T>                                                                    \
-  void Name(const LocalTensor<T>& dst, hc::Scalar<T> scalar, const LocalTensor<T>& src, \
-            int32_t count, HOSTCORE_SITE) {                                             \
-    hc::with_scalar<hc::RegisterOp::Op, true>(dst, src, scalar, count, site);           \
+#define HOSTCORE_WITH_SCALAR_ANYWHERE(Name, Op)                                                 \
+  template <class T>                                                                            \
+  void Name(const LocalTensor<T>& dst, hc::Scalar<T> scalar, const LocalTensor<T>& src,         \
+            int32_t count, HOSTCORE_SITE) {                                                     \
+    hc::with_scalar<hc::RegisterOp::Op, true>(dst, src, scalar, count, site);                   \
+  }                                                                                             \
+  template <class T, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG> \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,  \
+            int32_t count, HOSTCORE_SITE) {                                                     \
+    constexpr bool kIsFirst = config.scalarTensorIndex == 0;                                    \
+    if (!isSetMask) hc::lack(#Name " without isSetMask", site);                                 \
+    hc::with_scalar<hc::RegisterOp::Op, kIsFirst>(dst, kIsFirst ? src1 : src0,                  \
+                                                  kIsFirst ? src0 : src1, count, site);         \
   }
 
 HOSTCORE_OF_ONE(Neg, Neg)
@@ -104,10 +127,12 @@ HOSTCORE_WITH_SCALAR(Subs, Sub)
 HOSTCORE_WITH_SCALAR(Divs, Div)
 HOSTCORE_WITH_SCALAR(Ands, And)
 HOSTCORE_WITH_SCALAR(Ors, Or)
-HOSTCORE_WITH_SCALAR_FIRST(Adds, Add)
-HOSTCORE_WITH_SCALAR_FIRST(Subs, Sub)
-HOSTCORE_WITH_SCALAR_FIRST(Muls, Mul)
-HOSTCORE_WITH_SCALAR_FIRST(Divs, Div)
+HOSTCORE_WITH_SCALAR_ANYWHERE(Adds, Add)
+HOSTCORE_WITH_SCALAR_ANYWHERE(Subs, Sub)
+HOSTCORE_WITH_SCALAR_ANYWHERE(Muls, Mul)
+HOSTCORE_WITH_SCALAR_ANYWHERE(Divs, Div)
+HOSTCORE_WITH_SCALAR_ANYWHERE(Maxs, Max)
+HOSTCORE_WITH_SCALAR_ANYWHERE(Mins, Min)
 
 // The constraint makes these win over the calls for real numbers.
 HOSTCORE_OF_TWO(Add, Add, requires hc::ComplexNumber<T>)
@@ -120,7 +145,7 @@ HOSTCORE_WITH_SCALAR(Muls, Mul, requires hc::ComplexNumber<T>)
 #undef HOSTCORE_OF_ONE
 #undef HOSTCORE_OF_TWO
 #undef HOSTCORE_WITH_SCALAR
-#undef HOSTCORE_WITH_SCALAR_FIRST
+#undef HOSTCORE_WITH_SCALAR_ANYWHERE
 
 template <class T, bool isSetMask = true>
 requires hc::ComplexNumber<T>
@@ -134,24 +159,25 @@ void Duplicate(const LocalTensor<T>& dst, hc::Scalar<T> value, int32_t count, HO
 template <class T>
 void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, HOSTCORE_SITE) {
   Reg::RegTensor<T> repeated;
-  const hc::RegisterRef first(repeated, site);
-  hc::load_register(first, nullptr, reinterpret_cast<const uint8_t*>(src.GetPhyAddr(0, site)),
-                    {hc::Distribution::Kind::OneElement, 0});
+  hc::repeat_in(repeated, src, site);
   const hc::VectorFunction scope(site);
-  auto* to = reinterpret_cast<uint8_t*>(dst.GetPhyAddr(0, site));
-  for (uint32_t left = count; left != 0; to += hc::kRegisterBytes)
-    hc::store_register(to, first, nullptr, Reg::UpdateMask<T>(left),
-                       {hc::Distribution::Kind::Plain, 0});
+  T* to = dst.GetPhyAddr(0, site);
+  for (uint32_t left = count; left != 0; to += hc::kRegisterBytes / sizeof(T))
+    Reg::StoreAlign({to, site}, repeated, Reg::UpdateMask<T>(left));
 }
 
-template <class = float, class = float>
-void ExpSub(const LocalTensor<float>& dst, const LocalTensor<float>& src0,
-            const LocalTensor<float>& src1, uint32_t count, HOSTCORE_SITE) {
-  const auto apply = [](auto& result, auto& a, auto& b, auto& mask) {
-    Reg::ExpSub(result, a, b, mask);
-  };
-  hc::in_registers(dst, src0, src1, count, apply, site);
-}
+#define HOSTCORE_EXP_SUB(Name)                                               \
+  template <class = float, class = float>                                    \
+  void Name(const LocalTensor<float>& dst, const LocalTensor<float>& src0,   \
+            const LocalTensor<float>& src1, uint32_t count, HOSTCORE_SITE) { \
+    const auto apply = [&](auto& result, auto& a, auto& b, auto& mask) {     \
+      Reg::ExpSub(result, a, b, mask, site);                                 \
+    };                                                                       \
+    hc::in_registers(dst, src0, src1, count, apply, site);                   \
+  }
+HOSTCORE_EXP_SUB(ExpSub)
+HOSTCORE_EXP_SUB(FusedExpSub)
+#undef HOSTCORE_EXP_SUB
 
 // A config can keep the subnormals that these calls otherwise take for zero.
 struct DivConfig {
@@ -162,8 +188,8 @@ inline constexpr DivConfig DEFAULT_DIV_CONFIG;
 template <class T, const DivConfig& config>
 void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
          uint32_t count, HOSTCORE_SITE) {
-  hc::on_tensors<hc::RegisterOp::Div>(dst, src0, src1, count, site,
-                                      {.keeps_subnormals = hc::keeps_subnormals(config.algo)});
+  hc::on_tensors<hc::RegisterOp::Div, hc::LaneRules{false, hc::keeps_subnormals(config.algo)}>(
+      dst, src0, src1, count, site);
 }
 
 #define HOSTCORE_WITH_CONFIG(Name, NAME)                                                           \
@@ -173,13 +199,15 @@ void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTenso
   inline constexpr Name##Config DEFAULT_##NAME##_CONFIG;                                           \
   template <class T, const Name##Config& config>                                                   \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) { \
-    hc::on_tensors<hc::RegisterOp::Name>(dst, src, src, count, site,                               \
-                                         {.keeps_subnormals = hc::keeps_subnormals(config.algo)}); \
+    hc::on_tensors<hc::RegisterOp::Name, hc::LaneRules{false, hc::keeps_subnormals(config.algo)}>( \
+        dst, src, src, count, site);                                                               \
   }
 
 HOSTCORE_WITH_CONFIG(Exp, EXP)
 HOSTCORE_WITH_CONFIG(Ln, LN)
 HOSTCORE_WITH_CONFIG(Sqrt, SQRT)
+HOSTCORE_WITH_CONFIG(Rsqrt, RSQRT)
+HOSTCORE_WITH_CONFIG(Reciprocal, RECIPROCAL)
 
 #undef HOSTCORE_WITH_CONFIG
 

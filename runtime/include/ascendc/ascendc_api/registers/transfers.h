@@ -71,17 +71,19 @@ class UbPointer {
   // The standard traits do not take a __restrict pointer for a pointer.
   template <class Given>
   requires std::is_convertible_v<Given, const volatile void*> && requires(Given given) { *given; }
-  UbPointer(Given&& given, Site where = Site::here())
+  HOSTCORE_INLINE UbPointer(Given&& given, Site where = Site::here())
       : address((uint8_t*)given), element_bytes(sizeof(*given)), site(where) {
     if constexpr (std::is_assignable_v<Given, std::nullptr_t>) variable_ = (void*)&given;
   }
 
-  uint8_t* at(AscendC::Reg::AddrReg index) const { return address + bytes(index.offset); }
-  int64_t bytes(int64_t elements) const { return elements * element_bytes; }
+  HOSTCORE_INLINE uint8_t* at(AscendC::Reg::AddrReg index) const {
+    return address + int64_t{index.offset} * index.element_bytes;
+  }
+  HOSTCORE_INLINE int64_t bytes(int64_t elements) const { return elements * element_bytes; }
 
   // Where an access with this step goes. POST_MODE_UPDATE takes the step afterwards, and for good.
   template <auto... kOptions>
-  uint8_t* step(int64_t step_bytes) const {
+  HOSTCORE_INLINE uint8_t* step(int64_t step_bytes) const {
     using Post = AscendC::Reg::PostLiteral;
     uint8_t* next = address + step_bytes;
     if (kOption<Post::POST_MODE_NORMAL, kOptions...> == Post::POST_MODE_NORMAL) return next;
@@ -105,7 +107,7 @@ template <class T>
 AddrReg CreateAddrReg(uint16_t i0, uint32_t stride0, uint16_t i1 = 0, uint32_t stride1 = 0,
                       uint16_t i2 = 0, uint32_t stride2 = 0, uint16_t i3 = 0,
                       uint32_t stride3 = 0) {
-  return {i0 * stride0 + i1 * stride1 + i2 * stride2 + i3 * stride3};
+  return {i0 * stride0 + i1 * stride1 + i2 * stride2 + i3 * stride3, sizeof(T)};
 }
 
 // The options are a PostLiteral, a distribution and a DataCopyMode, each where the form has it.
@@ -113,28 +115,31 @@ AddrReg CreateAddrReg(uint16_t i0, uint32_t stride0, uint16_t i1 = 0, uint32_t s
   template <class T = DefaultType, auto... options> \
   HOSTCORE_INLINE
 
-HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, AddrReg index = {}) {
-  hc::quickly::load_register<hc::kLoadDistribution<options...>>(dst, from.at(index));
-}
-HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, int32_t stride) {
-  hc::quickly::load_register<hc::kLoadDistribution<options...>>(
-      dst, from.step<options...>(from.bytes(stride)));
-}
-HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst0, hc::RegisterRef dst1, hc::UbPointer from,
+HOSTCORE_TRANSFER void LoadAlign(hc::AnyRegister auto& dst, hc::UbPointer from,
                                  AddrReg index = {}) {
-  hc::load_register(dst0, &dst1, from.at(index), hc::kLoadDistribution<options...>);
+  hc::quickly::load<hc::kLoadDistribution<options...>>(dst, from.at(index), from.site);
 }
-HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst0, hc::RegisterRef dst1, hc::UbPointer from,
-                                 int32_t stride) {
-  hc::load_register(dst0, &dst1, from.step<options...>(from.bytes(stride)),
-                    hc::kLoadDistribution<options...>);
+HOSTCORE_TRANSFER void LoadAlign(hc::AnyRegister auto& dst, hc::UbPointer from, int32_t stride) {
+  hc::quickly::load<hc::kLoadDistribution<options...>>(
+      dst, from.step<options...>(from.bytes(stride)), from.site);
+}
+HOSTCORE_TRANSFER void LoadAlign(hc::AnyRegister auto& dst0, hc::AnyRegister auto& dst1,
+                                 hc::UbPointer from, AddrReg index = {}) {
+  hc::quickly::load_two<hc::kLoadDistribution<options...>>(dst0, dst1, from.at(index), from.site);
+}
+HOSTCORE_TRANSFER void LoadAlign(hc::AnyRegister auto& dst0, hc::AnyRegister auto& dst1,
+                                 hc::UbPointer from, int32_t stride) {
+  hc::quickly::load_two<hc::kLoadDistribution<options...>>(
+      dst0, dst1, from.step<options...>(from.bytes(stride)), from.site);
 }
 HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, uint32_t blockStride,
                                  const MaskReg& mask) {
+  dst.site = from.site;
   hc::load_blocks(dst, from.address, blockStride, mask);
 }
 HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, uint32_t blockStride,
                                  uint32_t repeatStride, const MaskReg& mask) {
+  dst.site = from.site;
   hc::load_blocks(dst, from.step<options...>(32LL * repeatStride), blockStride, mask);
 }
 // For a mask, an AddrReg and a stride count bytes.
@@ -146,37 +151,37 @@ HOSTCORE_TRANSFER void LoadAlign(MaskReg& dst, hc::UbPointer from, int32_t strid
 }
 
 // The older names forward their pointer, and it is what knows the kernel's line.
-HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, AddrReg index,
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src, AddrReg index,
                                   const MaskReg& mask) {
-  src.site = to.site;
-  hc::quickly::store_register<hc::kStoreDistribution<options...>>(to.at(index), src, mask);
+  hc::quickly::store<hc::kStoreDistribution<options...>>(to.at(index), src, mask, to.site);
 }
-HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, const MaskReg& mask) {
-  StoreAlign<T, options...>(to, src, AddrReg{}, mask);
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src,
+                                  const MaskReg& mask) {
+  hc::quickly::store<hc::kStoreDistribution<options...>>(to.address, src, mask, to.site);
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, uint32_t blockStride,
                                   uint32_t repeatStride, const MaskReg& mask) {
   src.site = to.site;
   hc::store_blocks(to.step<options...>(32LL * repeatStride), src, blockStride, mask);
 }
-HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, int32_t stride,
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src, int32_t stride,
                                   const MaskReg& mask) {
-  src.site = to.site;
   if constexpr ((std::is_same_v<decltype(options), DataCopyMode> || ...)) {
-    hc::store_blocks(to.address, src, stride, mask);
+    hc::store_blocks(to.address, {src, to.site}, stride, mask);
   } else {
-    hc::quickly::store_register<hc::kStoreDistribution<options...>>(
-        to.step<options...>(to.bytes(stride)), src, mask);
+    hc::quickly::store<hc::kStoreDistribution<options...>>(to.step<options...>(to.bytes(stride)),
+                                                           src, mask, to.site);
   }
 }
-HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src0, hc::RegisterRef src1,
-                                  AddrReg index, const MaskReg& mask) {
-  src0.site = to.site;
-  hc::store_register(to.at(index), src0, &src1, mask, hc::kStoreDistribution<options...>);
-}
-HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src0, hc::RegisterRef src1,
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src0,
+                                  const hc::AnyRegister auto& src1, AddrReg index,
                                   const MaskReg& mask) {
-  StoreAlign<T, options...>(to, src0, src1, AddrReg{}, mask);
+  hc::quickly::store_two<hc::kStoreDistribution<options...>>(to.at(index), src0, src1, mask,
+                                                             to.site);
+}
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src0,
+                                  const hc::AnyRegister auto& src1, const MaskReg& mask) {
+  hc::quickly::store_two<hc::kStoreDistribution<options...>>(to.address, src0, src1, mask, to.site);
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const MaskReg& src, AddrReg index = {}) {
   hc::store_mask(to.address + index.offset, src, hc::kMaskBytes<options...>, to.site);
@@ -189,22 +194,21 @@ HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const MaskReg& src, int32_t 
 #define HOSTCORE_UNALIGNED \
   template <class T = DefaultType, PostLiteral post = PostLiteral::POST_MODE_UPDATE, class...>
 
-HOSTCORE_UNALIGNED void LoadUnAlignPre(UnalignReg& carry, hc::UbPointer /*from*/,
-                                       AddrReg /*index*/ = {}) {
+HOSTCORE_UNALIGNED void LoadUnAlignPre(UnalignReg& carry, hc::UbPointer from, AddrReg index = {}) {
   // The device fetches the first block here. Each of our loads reads all that it needs.
-  carry.is_primed = true;
+  carry.primed_for = from.at(index);
 }
 HOSTCORE_UNALIGNED void LoadUnAlign(hc::RegisterRef dst, UnalignReg& carry, hc::UbPointer from) {
-  hc::load_unaligned(dst, &carry, from.address);
+  hc::load_unaligned(dst, &carry, from.address, dst.parts * hc::kRegisterBytes);
 }
 HOSTCORE_UNALIGNED void LoadUnAlign(hc::RegisterRef dst, UnalignReg& carry, hc::UbPointer from,
                                     uint32_t stride) {
   from.step<post>(from.bytes(stride));
-  hc::load_unaligned(dst, &carry, from.address);
+  hc::load_unaligned(dst, &carry, from.address, from.bytes(stride));
 }
 HOSTCORE_UNALIGNED void LoadUnAlign(hc::RegisterRef dst, UnalignReg& carry, hc::UbPointer from,
                                     AddrReg& index, uint32_t stride) {
-  hc::load_unaligned(dst, &carry, from.at(index));
+  hc::load_unaligned(dst, &carry, from.at(index), from.bytes(stride));
   index.offset += stride;
 }
 
@@ -228,26 +232,25 @@ HOSTCORE_UNALIGNED void StoreUnAlign(hc::UbPointer to, const MaskReg& src, Unali
   to.step<post>(sizeof(src) / to.element_bytes);
   hc::store_mask_unaligned(to.address, src, to.element_bytes, carry, to.site);
 }
-HOSTCORE_UNALIGNED void StoreUnAlignPost(hc::UbPointer to, UnalignReg& carry, AddrReg& /*index*/) {
-  hc::flush_unaligned(carry, to.site);
+HOSTCORE_UNALIGNED void StoreUnAlignPost(hc::UbPointer to, UnalignReg& carry, AddrReg& index) {
+  hc::flush_unaligned(carry, to.at(index), to.site);
 }
 HOSTCORE_UNALIGNED void StoreUnAlignPost(hc::UbPointer to, UnalignReg& carry, int32_t stride = 0) {
-  to.step<post>(to.bytes(stride));
-  hc::flush_unaligned(carry, to.site);
+  hc::flush_unaligned(carry, to.step<post>(to.bytes(stride)), to.site);
 }
 
 #undef HOSTCORE_UNALIGNED
 
 template <class T = DefaultType, class...>
 void Load(hc::RegisterRef dst, hc::UbPointer from) {
-  hc::load_unaligned(dst, nullptr, from.address);
+  hc::load_unaligned(dst, nullptr, from.address, 0);
 }
 template <class T = DefaultType, class...>
 void Store(hc::UbPointer to, hc::RegisterRef src, uint32_t count = UINT32_MAX) {
   const uint32_t lanes = src.parts * hc::kRegisterBytes / src.lane_bytes;
   UnalignReg carry;
   hc::store_unaligned(to.address, src, carry, count < lanes ? count : lanes);
-  hc::flush_unaligned(carry, to.site);
+  hc::flush_unaligned(carry, nullptr, to.site);
 }
 
 template <class...>

@@ -5,7 +5,40 @@
 #include "ascendc_api/cast.h"
 #include "ascendc_api/compare.h"
 #include "ascendc_api/small_types.h"
-#include "hostcore/detail/register_shortcuts.h"
+#include "hostcore/detail/register_arithmetic.h"
+#include "hostcore/detail/register_moves.h"
+
+namespace hostcore::detail {
+
+// Where a register is declared.
+struct Declaration {
+#if __has_builtin(__builtin_COLUMN)
+  explicit constexpr Declaration(int line = __builtin_LINE(), int column = __builtin_COLUMN())
+#else
+  explicit constexpr Declaration(int line = __builtin_LINE(), int column = 0)
+#endif
+      : place(line << 8 ^ column) {
+  }
+
+  std::uint32_t place;
+};
+
+// One register, as the compiler's own vector types are.
+template <class T>
+struct Register : RegisterStorage {
+  using ActualT = T;
+  static constexpr int REG_NUM = 1;
+
+  HOSTCORE_INLINE Register(Declaration where = Declaration()) {
+    HOSTCORE_EACH(i, int{sizeof(ByteMask)} / vectors::kBytes)
+    vectors::at(&header.undefined)[i] = vectors::Bits{};
+    header.name = where.place;
+    header.form = RegisterHeader::Form::Unwritten;
+    HOSTCORE_EACH(i, vectors::kCount) vectors::at(lanes)[i] = vectors::Bits{};
+  }
+};
+
+}  // namespace hostcore::detail
 
 namespace AscendC::Reg {
 
@@ -20,33 +53,26 @@ struct RegTrait {
 inline constexpr RegTrait RegTraitNumOne{1};
 inline constexpr RegTrait RegTraitNumTwo{2};
 
-// 256 bytes, or twice that with RegTraitNumTwo. Every T has one layout, since kernels reinterpret a
-// register by casting a reference to it.
+// 256 bytes, or twice that with RegTraitNumTwo.
 template <class T, const RegTrait& regTrait = RegTraitNumOne>
 struct RegTensor {
   using ActualT = T;
   static constexpr RegTrait trait = regTrait;
   static constexpr int REG_NUM = regTrait.REG_NUM;
+  using RegType =
+      hc::Register<std::conditional_t<REG_NUM == 1, T, hc::vectors::Unsigned<sizeof(T) / 2>>>;
 
-  // Loops declare registers, and the string instruction that g++ would clear them with is slow to
-  // start. Shortcuts do not keep track of undefined bytes, which only observers ask about.
-  [[gnu::always_inline]] RegTensor() {
-    using Sixteen = uint64_t __attribute__((vector_size(16), may_alias));
-    [this]<size_t... kAt>(std::index_sequence<kAt...>) {
-      ((reinterpret_cast<Sixteen*>(lanes)[kAt] = Sixteen{}), ...);
-    }
-    (std::make_index_sequence<sizeof(lanes) / 16>());
-    if (hc::register_shortcuts.loops == nullptr) header.undefined = hc::kEveryByte;
-  }
+  HOSTCORE_INLINE RegTensor(hc::Declaration where = hc::Declaration()) : reg{where} {}
+  HOSTCORE_INLINE operator RegType&() { return reg[0]; }
 
-  hc::RegisterHeader header;
-  uint8_t lanes[REG_NUM * hc::kRegisterBytes];
+  RegType reg[REG_NUM];
 };
 
 struct MaskReg : hc::ByteMask {};
 
 struct AddrReg {
   uint32_t offset = 0;
+  uint32_t element_bytes = 0;
 };
 
 struct UnalignReg : hc::UnalignedCarry {};

@@ -53,6 +53,16 @@ inline float __bfloat162float(bfloat16_t x) { return x; }
 inline bfloat16_t __float2bfloat16(float x) { return x; }
 inline float2 __half22float2(half2 v) { return {v.x, v.y}; }
 inline half2 __float22half2_rn(float2 v) { return {v.x, v.y}; }
+inline half2 __floats2half2_rn(float x, float y) { return {x, y}; }
+inline bfloat16x2_t __floats2bfloat162_rn(float x, float y) { return {x, y}; }
+template <class T>
+float __low2float(hostcore::detail::Two<T> v) {
+  return v.x;
+}
+template <class T>
+float __high2float(hostcore::detail::Two<T> v) {
+  return v.y;
+}
 inline float2 __bfloat1622float2(bfloat16x2_t v) { return {v.x, v.y}; }
 inline bfloat16x2_t __float22bfloat162_rn(float2 v) { return {v.x, v.y}; }
 inline uint32_t __float_as_uint(float x) { return hostcore::detail::same_bits<uint32_t>(x); }

@@ -5,16 +5,63 @@
 #include "ascendc_api/simt/conversions.h"
 
 // Scalar maths for SIMT functions. It is the host's C library, computed in float.
-using std::isfinite, std::isinf, std::isnan;
+using std::isfinite, std::isinf, std::isnan, std::signbit;
 
 #define ASCRT_INF_F __builtin_inff()
 #define ASCRT_NAN_F __builtin_nanf("")
+#define ASCRT_MAX_NORMAL_F __FLT_MAX__
+#define ASCRT_PI_F 3.14159265F
 
 inline float rsqrtf(float x) { return 1.0F / sqrtf(x); }
 inline int32_t __popc(uint32_t x) { return __builtin_popcount(x); }
 inline int32_t __clz(int32_t x) { return x == 0 ? 32 : __builtin_clz(x); }
 inline int32_t __ffs(int32_t x) { return __builtin_ffs(x); }
 inline uint32_t __umulhi(uint32_t a, uint32_t b) { return uint64_t{a} * b >> 32; }
+
+namespace hostcore::detail {
+
+// sin(pi (x + quarters / 2)), exact at the multiples of a half.
+inline double sine_of_turns(double x, int quarters) {
+  const double reduced = std::remainder(std::remainder(x, 2) + quarters * 0.5, 2);
+  const double folded = std::abs(reduced) > 0.5 ? std::copysign(1.0, reduced) - reduced : reduced;
+  return std::sin(M_PI * folded);
+}
+
+// Where erfc, or with `of_erf` erf, is y. It halves the range of a float's bits.
+inline float inverse_error(double y, bool of_erf) {
+  const bool is_negative = of_erf ? std::signbit(y) : y > 1;
+  const double wanted = !is_negative ? y : of_erf ? -y : 2 - y;
+  if (!(wanted >= 0 && wanted <= 1)) return NAN;
+  uint32_t bits = wanted == (of_erf ? 1 : 0) ? 0x7F800000 : 0;
+  for (uint32_t bit = bits == 0 && wanted != (of_erf ? 0 : 1) ? 1U << 30 : 0; bit != 0; bit /= 2) {
+    const double x = same_bits<float>(bits | bit);
+    if (of_erf ? std::erf(x) <= wanted : std::erfc(x) >= wanted) bits |= bit;
+  }
+  return is_negative ? -same_bits<float>(bits) : same_bits<float>(bits);
+}
+
+}  // namespace hostcore::detail
+
+// Templates, since a newer C library has some of these.
+#define HOSTCORE_C_NAME(name, result, ...) \
+  template <class = void>                  \
+  float name(__VA_ARGS__) {                \
+    using namespace hostcore::detail;      \
+    return static_cast<float>(result);     \
+  }
+HOSTCORE_C_NAME(sinpif, sine_of_turns(x, 0), double x)
+HOSTCORE_C_NAME(cospif, sine_of_turns(x, 1), double x)
+HOSTCORE_C_NAME(tanpif, sine_of_turns(x, 0) / sine_of_turns(x, 1), double x)
+HOSTCORE_C_NAME(erfinvf, inverse_error(x, true), double x)
+HOSTCORE_C_NAME(erfcinvf, inverse_error(x, false), double x)
+HOSTCORE_C_NAME(erfcxf,
+                x > 25 ? (1 - (0.5 - 0.75 / (x * x)) / (x * x)) * M_2_SQRTPI / (2 * x)
+                       : std::exp(x * x) * std::erfc(x),
+                double x)
+HOSTCORE_C_NAME(normcdff, std::erfc(-x* M_SQRT1_2) / 2, double x)
+HOSTCORE_C_NAME(rcbrtf, 1 / std::cbrt(x), double x)
+HOSTCORE_C_NAME(rhypotf, 1 / std::hypot(x, y), double x, double y)
+#undef HOSTCORE_C_NAME
 
 namespace AscendC::Simt {
 
@@ -64,10 +111,21 @@ HOSTCORE_IN_FLOAT(Lgamma, lgammaf)
 HOSTCORE_IN_FLOAT(Tgamma, tgammaf)
 HOSTCORE_IN_FLOAT(CopySign, copysignf)
 HOSTCORE_IN_FLOAT(Dim, fdimf)
+HOSTCORE_IN_FLOAT(Fdim, fdimf)
+HOSTCORE_IN_FLOAT(Scalbn, scalbnf)
 HOSTCORE_IN_FLOAT(Remainder, remainderf)
 HOSTCORE_IN_FLOAT(NextAfter, nextafterf)
 HOSTCORE_IN_FLOAT(NearByInt, nearbyintf)
 HOSTCORE_IN_FLOAT(Ldexp, ldexpf)
+HOSTCORE_IN_FLOAT(Sinpi, sinpif)
+HOSTCORE_IN_FLOAT(Cospi, cospif)
+HOSTCORE_IN_FLOAT(Tanpi, tanpif)
+HOSTCORE_IN_FLOAT(Erfinv, erfinvf)
+HOSTCORE_IN_FLOAT(Erfcinv, erfcinvf)
+HOSTCORE_IN_FLOAT(Erfcx, erfcxf)
+HOSTCORE_IN_FLOAT(Normcdf, normcdff)
+HOSTCORE_IN_FLOAT(Rcbrt, rcbrtf)
+HOSTCORE_IN_FLOAT(Rhypot, rhypotf)
 
 #undef HOSTCORE_IN_FLOAT
 
@@ -130,6 +188,18 @@ inline bool IsFinite(float x) { return std::isfinite(x); }
 
 }  // namespace AscendC::Simt
 
+namespace AscendC {
+
+// For UintDiv. The empty pack lets a kernel's own function of this name win.
+template <class T, class... None>
+void GetUintDivMagicAndShift(T& magic, T& shift, hc::Scalar<T> divisor, None...) {
+  __extension__ using Wide = unsigned __int128;
+  shift = 8 * sizeof(T) - Simt::Clz<T>(divisor - 1);
+  magic = static_cast<T>((((Wide{1} << shift) - divisor) << 8 * sizeof(T)) / divisor + 1);
+}
+
+}  // namespace AscendC
+
 inline uint32_t __brev(uint32_t x) { return AscendC::Simt::Brev(x); }
 inline int32_t __mulhi(int32_t a, int32_t b) { return AscendC::Simt::MulHi(a, b); }
 inline uint64_t __umul64hi(uint64_t a, uint64_t b) { return AscendC::Simt::MulHi(a, b); }
@@ -137,6 +207,7 @@ inline int32_t __popcll(uint64_t x) { return AscendC::Simt::Popc(x); }
 inline int32_t __clzll(int64_t x) { return AscendC::Simt::Clz(x); }
 inline int32_t __ffsll(int64_t x) { return AscendC::Simt::Ffs(x); }
 inline float __fdividef(float a, float b) { return a / b; }
+inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 inline float fdividef(float a, float b) { return a / b; }
 
 // The same names serve half and bfloat16_t.
@@ -162,3 +233,19 @@ HOSTCORE_ON_16_BITS(__hmin, Min)
 HOSTCORE_ON_16_BITS(__hisnan, IsNan)
 HOSTCORE_ON_16_BITS(__hisinf, IsInf)
 #undef HOSTCORE_ON_16_BITS
+
+// On one 16-bit float, or on two.
+#define HOSTCORE_OPERATOR(name, sign) \
+  template <class T>                  \
+  T name(T a, T b) {                  \
+    return a sign b;                  \
+  }                                   \
+  template <class T>                  \
+  T name##x2(T a, T b) {              \
+    return a sign b;                  \
+  }
+HOSTCORE_OPERATOR(__hadd, +)
+HOSTCORE_OPERATOR(__hsub, -)
+HOSTCORE_OPERATOR(__hmul, *)
+HOSTCORE_OPERATOR(__hdiv, /)
+#undef HOSTCORE_OPERATOR

@@ -10,9 +10,16 @@ struct alignas(2 * sizeof(T)) Two {
   friend Two operator-(Two a, Two b) { return {T(a.x - b.x), T(a.y - b.y)}; }
   friend Two operator*(Two a, Two b) { return {T(a.x * b.x), T(a.y * b.y)}; }
   friend Two operator/(Two a, Two b) { return {T(a.x / b.x), T(a.y / b.y)}; }
+  Two& operator+=(Two other) { return *this = *this + other; }
+  Two& operator*=(Two other) { return *this = *this * other; }
   Two operator-() const { return {T(-x), T(-y)}; }
 
   T x, y;
+};
+
+template <class T>
+struct Three {
+  T x, y, z;
 };
 
 template <class T>
@@ -52,6 +59,10 @@ HOSTCORE_ON_VOLATILE(void, +=, a = value + b)
 HOSTCORE_ON_VOLATILE(void, -=, a = value - b)
 HOSTCORE_ON_VOLATILE(void, *=, a = value * b)
 HOSTCORE_ON_VOLATILE(void, /=, a = value / b)
+HOSTCORE_ON_VOLATILE(auto, +, return value + b)
+HOSTCORE_ON_VOLATILE(auto, -, return value - b)
+HOSTCORE_ON_VOLATILE(auto, *, return value * b)
+HOSTCORE_ON_VOLATILE(auto, /, return value / b)
 HOSTCORE_ON_VOLATILE(bool, <, return value < std::remove_cv_t<Other>(b))
 HOSTCORE_ON_VOLATILE(bool, >, return value > std::remove_cv_t<Other>(b))
 HOSTCORE_ON_VOLATILE(bool, <=, return value <= std::remove_cv_t<Other>(b))
@@ -62,20 +73,31 @@ HOSTCORE_ON_VOLATILE(bool, >=, return value >= std::remove_cv_t<Other>(b))
 
 using half2 = hostcore::detail::Two<half>;
 using bfloat16x2_t = hostcore::detail::Two<bfloat16_t>;
-using float2 = hostcore::detail::Two<float>;
-using int2 = hostcore::detail::Two<int32_t>;
-using uint2 = hostcore::detail::Two<uint32_t>;
-using float4 = hostcore::detail::Four<float>;
-using int4 = hostcore::detail::Four<int32_t>;
-using uint4 = hostcore::detail::Four<uint32_t>;
 using float8_e4m3_t = fp8_e4m3fn_t;
 using float8_e5m2_t = fp8_e5m2_t;
+using float8_e8m0_t = fp8_e8m0_t;
+using float4_e2m1x2_t = fp4x2_e2m1_t;
+using float4_e1m2x2_t = fp4x2_e1m2_t;
 
-inline float2 make_float2(float x, float y) { return {x, y}; }
-inline float4 make_float4(float x, float y, float z, float w) { return {x, y, z, w}; }
-inline int2 make_int2(int32_t x, int32_t y) { return {x, y}; }
-inline uint2 make_uint2(uint32_t x, uint32_t y) { return {x, y}; }
-inline int4 make_int4(int32_t x, int32_t y, int32_t z, int32_t w) { return {x, y, z, w}; }
-inline uint4 make_uint4(uint32_t x, uint32_t y, uint32_t z, uint32_t w) { return {x, y, z, w}; }
+#define HOSTCORE_TUPLES(name, T)                                     \
+  using name##2 = hostcore::detail::Two<T>;                          \
+  using name##3 = hostcore::detail::Three<T>;                        \
+  using name##4 = hostcore::detail::Four<T>;                         \
+  inline name##2 make_##name##2(T x, T y) { return {x, y}; }         \
+  inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
+  inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+HOSTCORE_TUPLES(float, float)
+HOSTCORE_TUPLES(char, int8_t)
+HOSTCORE_TUPLES(uchar, uint8_t)
+HOSTCORE_TUPLES(short, int16_t)
+HOSTCORE_TUPLES(ushort, uint16_t)
+HOSTCORE_TUPLES(int, int32_t)
+HOSTCORE_TUPLES(uint, uint32_t)
+HOSTCORE_TUPLES(long, int64_t)
+HOSTCORE_TUPLES(ulong, uint64_t)
+HOSTCORE_TUPLES(longlong, long long)
+HOSTCORE_TUPLES(ulonglong, unsigned long long)
+#undef HOSTCORE_TUPLES
+
 inline bfloat16x2_t make_bfloat162(bfloat16_t x, bfloat16_t y) { return {x, y}; }
 inline half2 make_half2(half x, half y) { return {x, y}; }

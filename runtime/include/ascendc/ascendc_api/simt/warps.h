@@ -63,6 +63,8 @@ inline int32_t laneid() {
   return hostcore::detail::thread_number() % hostcore::detail::kWarpThreads;
 }
 
+inline uint32_t lanemask_lt() { return (1U << laneid()) - 1; }
+
 inline uint32_t asc_ballot(int32_t vote, HOSTCORE_SITE) {
   const auto& warp = hostcore::detail::meet_in_warp(vote != 0, site);
   uint32_t votes = 0;

@@ -1,0 +1,10 @@
+// Fails unless the register calls give the same bits with their shortcuts as without.
+#include "../../runtime/ops/ascend_950/every_shortcut.h"
+
+int main() {
+  using namespace hostcore;
+  const auto expected = testing::results_of_shortcuts(Mode::Check, default_isa());
+  return !expected.empty() && testing::results_of_shortcuts(Mode::Exact, default_isa()) == expected
+             ? 0
+             : 1;
+}
