@@ -15,6 +15,7 @@ using Clock = std::chrono::steady_clock;
 struct Record {
   std::shared_future<Clock::time_point> reached;
   std::weak_ptr<Stream> stream;
+  std::uint64_t launches_before = 0;
 
   bool is_pending() const {
     return reached.valid() &&
@@ -71,7 +72,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream handle) {
     const StreamPointer stream = Device::instance().stream(handle);
     stream->refuse_capture("an event");
     const auto promise = std::make_shared<std::promise<Clock::time_point>>();
-    const Record record{promise->get_future().share(), stream};
+    const Record record{promise->get_future().share(), stream, launches_so_far()};
     // Queued before anyone can wait for it, so that no two streams can wait for each other.
     stream->push([promise] {
       promise->set_value(Clock::now());
@@ -96,7 +97,7 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
     const Record record = record_of(event);
     const hostcore::WaitForStream waiting;
     if (record.reached.valid()) record.reached.wait();
-    note_awaited(nullptr);
+    note_event_reached(record.launches_before);
     Device::synchronise({});
     if (const StreamPointer stream = record.stream.lock()) throw_if_failed(stream->take_error());
   });
@@ -104,9 +105,10 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
   return guarded(__func__, [&] {
-    output(status) = record_of(event).is_pending() ? ACL_EVENT_RECORDED_STATUS_NOT_READY
-                                                   : ACL_EVENT_RECORDED_STATUS_COMPLETE;
-    if (*status == ACL_EVENT_RECORDED_STATUS_COMPLETE) note_awaited(nullptr);
+    const Record record = record_of(event);
+    output(status) = record.is_pending() ? ACL_EVENT_RECORDED_STATUS_NOT_READY
+                                         : ACL_EVENT_RECORDED_STATUS_COMPLETE;
+    if (*status == ACL_EVENT_RECORDED_STATUS_COMPLETE) note_event_reached(record.launches_before);
   });
 }
 

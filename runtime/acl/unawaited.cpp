@@ -12,11 +12,13 @@ namespace {
 struct User {
   const Stream* stream;
   std::string kernel;
+  std::uint64_t launch;  // from 1
 };
 
 struct Unawaited {
   ForkSafeMutex mutex;
   std::map<std::uintptr_t, User> by_argument;
+  std::uint64_t launches = 0;
   bool streams_are_joined = false;
 };
 
@@ -30,10 +32,10 @@ Unawaited& unawaited() {
 void note_launch(const Stream* stream, std::string_view kernel,
                  std::span<const void* const> arguments) {
   const std::lock_guard lock(unawaited().mutex);
+  const User user{stream, std::string(kernel), ++unawaited().launches};
   for (const void* argument : arguments) {
     if (argument != nullptr && gm_find(argument))
-      unawaited().by_argument[reinterpret_cast<std::uintptr_t>(argument)] = {stream,
-                                                                             std::string(kernel)};
+      unawaited().by_argument[reinterpret_cast<std::uintptr_t>(argument)] = user;
   }
 }
 
@@ -41,8 +43,19 @@ void note_awaited(const Stream* stream) {
   Unawaited& all = unawaited();
   const std::lock_guard lock(all.mutex);
   std::erase_if(all.by_argument, [&](const auto& entry) {
-    return stream == nullptr || all.streams_are_joined || entry.second.stream == stream;
+    return all.streams_are_joined || entry.second.stream == stream;
   });
+}
+
+std::uint64_t launches_so_far() {
+  const std::lock_guard lock(unawaited().mutex);
+  return unawaited().launches;
+}
+
+void note_event_reached(std::uint64_t launches_before) {
+  const std::lock_guard lock(unawaited().mutex);
+  std::erase_if(unawaited().by_argument,
+                [&](const auto& entry) { return entry.second.launch <= launches_before; });
 }
 
 void note_streams_joined() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,8 +15,11 @@ class Stream;
 
 void note_launch(const Stream* stream, std::string_view kernel,
                  std::span<const void* const> arguments);
-// The host knows that the stream is idle. Null stands for an event, which is taken to cover all.
+// The host knows that the stream is idle.
 void note_awaited(const Stream* stream);
+// An event is taken to cover the launches on every stream that came before it was recorded.
+std::uint64_t launches_so_far();
+void note_event_reached(std::uint64_t launches_before);
 // From now on, waiting for one stream may mean having waited for another.
 void note_streams_joined();
 

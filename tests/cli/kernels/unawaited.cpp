@@ -17,10 +17,11 @@ int main(int, char** argv) {
   aclrtCreateStream(&stream);
   aclrtCreateEvent(&event);
   aclrtMalloc(&data, 1, ACL_MEM_MALLOC_HUGE_FIRST);
+  if (wait == "early") aclrtRecordEvent(event, stream);
   mark<<<1, nullptr, stream>>>(static_cast<uint8_t*>(data));
-  aclrtRecordEvent(event, stream);
+  if (wait != "early") aclrtRecordEvent(event, stream);
   if (wait == "stream") aclrtSynchronizeStream(stream);
-  if (wait == "event") aclrtSynchronizeEvent(event);
+  if (wait == "event" || wait == "early") aclrtSynchronizeEvent(event);
   char copy = 0;
   std::string(argv[2]) == "free" ? aclrtFree(data)
                                  : aclrtMemcpy(&copy, 1, data, 1, ACL_MEMCPY_DEVICE_TO_HOST);
