@@ -4,6 +4,7 @@
 
 #include "compiler/toolchain.h"
 #include "compiler/vendor_flags.h"
+#include "launch/program_launch.h"
 #include "operator/kernel_launch.h"
 #include "operator/launch_buffers.h"
 #include "operator/text.h"
@@ -148,6 +149,7 @@ LaunchResult KernelFile::run(std::uint32_t block_dim, std::span<const Argument> 
                                 .options = options,
                                 .compiled_for = chip_},
                                [&] { kernel_->call(converted.data()); });
+  tell_of_missing_probes(result);
   buffers.copy_back(result, kernel_->name);
   return result;
 }

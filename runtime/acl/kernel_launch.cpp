@@ -53,6 +53,7 @@ int detail::enqueue_kernel(const KernelCall& call, void (*destroy)(const void*),
                finished = std::move(finished)](const RunOptions& options) mutable {
         launch.options = options;
         LaunchResult result = run_launch(launch, run, closure.get(), addresses);
+        tell_of_missing_probes(result);
         if (finished) finished->set_value();
         return result;
       });

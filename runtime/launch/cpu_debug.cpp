@@ -51,10 +51,20 @@ Launch describe_call(const detail::KernelCall& call) {
           .compiled_for = call.settings.chip != nullptr ? &find_chip(call.settings.chip) : nullptr};
 }
 
+void tell_of_missing_probes(const LaunchResult& result) {
+  static std::atomic<bool> has_told = false;
+  if (result.check == nullptr || !result.check->lacks_probes || has_told.exchange(true)) return;
+  std::fputs(
+      "hostcore: note: check saw only API calls, and no raw pointers, wraps or unset scalars; for "
+      "those, let hostcore build the kernel with clang++ 14 or later, and without sanitizers\n",
+      stderr);
+}
+
 void detail::run_or_exit(const KernelCall& call) {
   const LaunchResult result =
       run_launch(describe_call(call), call.run, call.closure, {call.addresses, call.arguments});
   print_findings(result);
+  tell_of_missing_probes(result);
   if (!result.ok()) std::exit(1);
 }
 

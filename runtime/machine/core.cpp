@@ -59,13 +59,10 @@ void Core::leave() {
 }
 
 void Core::issue(const Instruction& instruction) {
-  static constexpr OpInfo kControl{.pipe = Pipe::S, .always_runs = true};
   const Unit& unit = *instruction.unit;
   if (direct_ == this) return unit.shortcut(*this, instruction);
   if (!observed_ || unit.name_of == nullptr) return unit.run(*this, instruction);
-  AccessPlan plan(kControl, DType::Opaque, instruction.site);
-  plan.name = unit.name_of(instruction);
-  plan.arguments = &instruction;
+  const AccessPlan plan(instruction);
   // Two captures fit in a std::function without an allocation.
   observe(plan, [this, &instruction] { instruction.unit->run(*this, instruction); });
 }

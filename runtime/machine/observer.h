@@ -20,6 +20,13 @@ class Observer {
   virtual bool before(Core& /*core*/, const AccessPlan& /*plan*/) { return true; }
   // Not called if the instruction faulted.
   virtual void after(Core& core, const AccessPlan& plan) = 0;
+  // A call of a pipe or a queue, once it has taken effect. These are most of all calls, so an
+  // observer may spare them their plan.
+  virtual void on_buffer_event(Core& core, const Instruction& event) {
+    const AccessPlan plan(event);
+    before(core, plan);
+    after(core, plan);
+  }
   // A mistake that the device gets away with. It mostly comes ahead of its instruction's `before`.
   virtual void on_mistake(Core& /*core*/, const OperandName& /*name*/, const Fault& /*fault*/) {}
   // Not called if the core faulted or was cancelled.

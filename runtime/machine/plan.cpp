@@ -1,6 +1,17 @@
 #include "machine/plan.h"
 
 namespace hostcore {
+namespace {
+
+constexpr OpInfo kControl{.pipe = Pipe::S, .always_runs = true};
+
+}  // namespace
+
+AccessPlan::AccessPlan(const Instruction& control)
+    : AccessPlan(kControl, DType::Opaque, control.site) {
+  name = control.unit->name_of(control);
+  arguments = &control;
+}
 
 const Operand* AccessPlan::result() const {
   for (const Operand& operand : operands()) {

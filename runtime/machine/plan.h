@@ -120,6 +120,7 @@ struct AccessPlan : Traffic {
         site(at),
         type(of_type),
         source_type(of_type) {}
+  explicit AccessPlan(const Instruction& control);
 
   Operand& add(const Operand& operand) { return operands_[operand_count_++] = operand; }
   std::span<Operand> operands() { return {operands_, operand_count_}; }
@@ -147,10 +148,12 @@ struct AccessPlan : Traffic {
   bool atomic = false;
   bool is_count_form = false;    // of an element-wise call, which has to set the mask first
   bool has_zero_factor = false;  // it multiplies by a scalar 0
-  bool gives_constant = false;   // whatever its sources hold
-  bool is_arithmetic = false;    // on each lane by itself, with the sources and perhaps `scalar`
+  bool is_dense = false;  // it touches every byte of its operands, and leaves none unspecified
+  bool gives_constant = false;  // whatever its sources hold
+  bool is_arithmetic = false;   // on each lane by itself, with the sources and perhaps `scalar`
   bool rounds_ties_away = false;
   std::uint8_t unit_flag = 0;  // of a call that writes or reads L0C
+  std::uint8_t alignment = 0;  // that a scalar load or store counts on
   std::uint64_t scalar = 0;
   std::uint64_t repeats = 0;  // vector repeats, or fractal products of an Mmad
   std::uintptr_t gm_address = 0;

@@ -7,6 +7,7 @@
 
 #include "base/trap.h"
 #include "hostcore/half.h"
+#include "launch/program_launch.h"
 #include "operator/aclnn_form.h"
 #include "operator/computed_shapes.h"
 #include "operator/launch_buffers.h"
@@ -201,6 +202,7 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
                                 .system_workspace = system,
                                 .options = options},
                                [&] { kernel.call(arguments.data()); });
+  tell_of_missing_probes(result);
   const std::span user_part(system + system_bytes, user_bytes);
   if (result.check != nullptr && tiled.workspace_bytes < system_bytes &&
       std::ranges::any_of(user_part, [](std::uint8_t byte) { return byte != 0; })) {

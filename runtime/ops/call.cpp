@@ -80,6 +80,13 @@ Schedule Call::schedule(std::int64_t given, const Repeats* repeats, bool wraps,
     if (wraps) check_repeat_count(repeats->times);
     check_mask(repeats->mask, kRepeatBits / bits);
   }
+  if (is_checked() && registers.counter_mode && repeats->times > 1 &&
+      repeats->mask.form == detail::Mask::Form::Lanes && repeats->mask.low <= width) {
+    complain(FaultId::ParameterRange, Severity::Warning, "counter",
+             {message("counter mode is on, so {} computes {} elements and not {} repeats", api(),
+                      repeats->mask.low, repeats->times),
+              "call SetMaskNorm first"});
+  }
   return Schedule::of_repeats(registers, repeats->times, width, wraps);
 }
 

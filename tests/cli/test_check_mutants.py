@@ -43,7 +43,6 @@ EXCUSED = {
     r"no sync.*PipeBarrier<PIPE_ALL>": "SyncAll or the kernel's end comes next",
     r"no sync.*PipeBarrier<PIPE_V>\(\); return largest": "the next row has barriers of its own",
     r"no sync.*gelu.*PIPE_V>\(\); yQueue.EnQue": "EnQue orders all that uses the result",
-    r"earlier.*wideX\[pitch\]": "slices of one tensor have no bounds of their own",
     r"shorter.*Muls\(row, values,": "the rest of the row holds an earlier result",
     r"shorter.*Reduce": "it reduces fewer elements, all of them defined",
     r"shorter.*\(row, row,": "it works in place, and leaves the rest as it was",

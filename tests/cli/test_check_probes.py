@@ -65,6 +65,24 @@ def test_each_twin_and_each_deliberate_wrap_is_silent(twins, case):
     assert (status, report["findings"]) == (0, [])
 
 
+def test_a_load_off_its_boundary_is_a_warning_unless_its_struct_is_packed(twins):
+    status, report = twins(9, bad=True)
+    found = [(one["id"], one["severity"]) for one in report["findings"]]
+    assert (status, found) == (0, [("alignment", "warning")])
+
+
+def test_a_wrap_tells_of_the_stop_that_it_leads_to(twins):
+    assert "past the end of argument 1" in twins(18, bad=True)[1]["findings"][0]["notes"][-1]
+
+
+def test_check_says_so_when_a_kernel_has_no_probes(hostcore, tmp_path):
+    for compiler, notes in (("g++", 1), ("clang++", 0)):
+        hostcore.succeeds("cc", SOURCE, "--compiler", compiler, "-O0", "-o", tmp_path / "t")
+        env = os.environ | {"HOSTCORE_MODE": "check"}
+        run = subprocess.run([tmp_path / "t", "0", "0"], env=env, capture_output=True, check=True)
+        assert run.stderr.count(b"check saw only API calls") == notes
+
+
 def test_the_default_mode_runs_code_without_probes(twins):
     status, report = twins(0, bad=True, mode="exact")
     assert (status, report["findings"]) == (0, [])
@@ -118,7 +136,8 @@ def test_a_grid_of_blocks_runs_every_thread_and_checks_clean(hostcore, tmp_path)
 def test_the_host_must_wait_for_a_launch_before_it_frees_or_reads_its_memory(hostcore, tmp_path):
     program = tmp_path / "t"
     hostcore.succeeds("cc", "--acl", SOURCE.with_name("unawaited.cpp"), "-o", program)
-    assert printed_findings(program, "none", "free") == [("error", "host-memory")]
+    for wait in ("none", "early"):
+        assert printed_findings(program, wait, "free") == [("error", "host-memory")]
     assert printed_findings(program, "none", "read") == [("warning", "host-memory")]
     for arguments in (("stream", "free"), ("event", "free"), ("stream", "read")):
         assert printed_findings(program, *arguments) == []

@@ -91,6 +91,8 @@ std::optional<Point> probe_for_argument(const Function& callee, std::size_t para
               .flags = callee.name == "Sited" ? std::uint8_t{0} : flags_for_name(name)};
   if (uses && point.bits != 0 && holds_any(name, {"repeatTime", "repeats", "times"}))
     point.action = Action::Repeats;
+  // Only the first word is read for every type, but a mark on the second is as wrong.
+  if (callee.name == "Mask" && declared.is_pointer()) point.bytes = 2 * sizeof(std::uint64_t);
   if (declared.has(" zeroext ")) point.flags |= kUnsigned;
   if (point.bytes != 0 &&
       holds_any(callee.signature.callee, {"DataCopyParams", "DataCopyExtParams"}))

@@ -45,6 +45,12 @@ bool is_unseen_code(const Signature& call) {
          std::ranges::any_of(call.operands, [](auto& one) { return one.scalar_bytes() == 8; });
 }
 
+// That the compiler counts on: a packed struct's members have none.
+std::uint32_t alignment_of(const Instruction& access) {
+  const std::uint32_t size = Operand(access.parts[0]).scalar_bytes();
+  return std::min(size, llvm::number_after(access.code, ", align "));
+}
+
 std::size_t argument_offset(std::size_t index) {
   return offsetof(Frame, arguments) + index * sizeof(Mark);
 }
@@ -193,7 +199,8 @@ class Copier {
     }
     const bool is_scalar = loaded.scalar_bytes() != 0;
     const bool may_be_unset = is_own_ && is_scalar && !in.result.starts_with("%bf.");
-    const Point point{.bits = static_cast<std::uint8_t>(is_bool(in) ? 1 : 0),
+    const Point point{.bytes = alignment_of(in),
+                      .bits = static_cast<std::uint8_t>(is_bool(in) ? 1 : 0),
                       .flags = static_cast<std::uint8_t>(may_be_unset ? kMayBeUnset : 0)};
     const std::string mark =
         out_.ask("load", out_.add_point(point, facts_.source_name_of(pointer.value)),
@@ -228,7 +235,8 @@ class Copier {
     if (!needs_probe(in, pointer)) return keep(in);
     const Text name = facts_.source_name_of(pointer.value);
     const bool is_float = stored.integer_bits() == 0 && !stored.is_pointer();
-    const std::int32_t point = out_.add_point({.action = is_float ? Action::Float : Action::None,
+    const std::int32_t point = out_.add_point({.bytes = alignment_of(in),
+                                               .action = is_float ? Action::Float : Action::None,
                                                .flags = flags_for_member(pointer.value, name)},
                                               name);
     const std::string address = out_.as_word(pointer);
@@ -248,19 +256,22 @@ class Copier {
     return out_.ask("compute", out_.add_point(point), {first, first_mark, second, second_mark});
   }
 
-  // For an element that is loaded or stored at once. An array of one stands for a longer one, and
-  // kernels walk a whole matrix through its first row.
+  // For an element that is loaded or stored at once, or is a tensor or a queue. An array of one
+  // stands for a longer one, and kernels walk a whole matrix through its first row.
   void add_array_bound(const Instruction& address, Point& point) const {
     const Instruction* user = facts_.first_user_of(address.result);
     const std::uint32_t length = llvm::number_after(address.parts[0], "[");
     if (!address.parts[0].starts_with('[') || length < 2 || user == nullptr ||
-        Operand(address.parts[1]).value.starts_with("%arrayidx") ||
-        (user->opcode != "load" && user->opcode != "store") ||
-        Operand(user->parts[1]).value != address.result) {
+        Operand(address.parts[1]).value.starts_with("%arrayidx")) {
       return;
     }
+    const bool is_accessed = (user->opcode == "load" || user->opcode == "store") &&
+                             Operand(user->parts[1]).value == address.result;
+    const bool is_handed_over = user->opcode != "store" && user->opcode != "icmp" &&
+                                holds(address.parts[0], "class.AscendC::");
+    if (!is_accessed && !is_handed_over) return;
     point.bytes = length;
-    point.flags = user->opcode == "load" ? kData : 0;
+    point.flags = user->opcode == "store" ? 0 : kData;
   }
 
   void follow_address(const Instruction& in) {

@@ -50,6 +50,7 @@ struct CheckRecord {
   bool stores_may_be_missing = false;
   std::uint64_t shadow_bytes = 0;  // the checker's own memory at its largest
   bool findings_printed = false;   // under HOSTCORE_MODE=check, the launch itself prints them
+  bool lacks_probes = false;       // so only the kernel's API calls were checked
 
   // Null for a byte that no API call wrote.
   HOSTCORE_API const GmStore* store_at(const void* address) const;

@@ -35,12 +35,11 @@ struct Rival {
 // each kind: whatever is ordered after that one is ordered after the earlier ones too.
 class AccessLog {
  public:
-  void add(Pipe pipe, Access access, std::uint64_t begin, std::uint64_t end, Stamp stamp) {
+  [[gnu::always_inline]] void add(Pipe pipe, Access access, std::uint64_t begin, std::uint64_t end,
+                                  Stamp stamp) {
     std::uint8_t& number = track_numbers_[index_of(pipe)][static_cast<int>(access)];
-    if (number == 0) {
-      tracks_.push_back({pipe, access});
-      number = static_cast<std::uint8_t>(tracks_.size());
-    }
+    if (number == 0) [[unlikely]]
+      number = add_track(pipe, access);
     Track& track = tracks_[number - 1];
     track.newest = std::max(track.newest, stamp.epoch);
     track.stamps.assign(begin, end, stamp);
@@ -48,8 +47,8 @@ class AccessLog {
 
   // Calls visitor(Rival) for each conflicting access that is later than `known`.
   template <class Visitor>
-  void find_rivals(Access access, std::uint64_t begin, std::uint64_t end, const Epochs& known,
-                   Visitor visitor) const {
+  [[gnu::always_inline]] void find_rivals(Access access, std::uint64_t begin, std::uint64_t end,
+                                          const Epochs& known, Visitor visitor) const {
     for (const Track& track : tracks_) {
       if (!conflict(access, track.access)) continue;
       const std::uint32_t seen = known[track.pipe_index];
@@ -75,6 +74,11 @@ class AccessLog {
     std::uint32_t newest = 0;
     IntervalMap<Stamp> stamps;
   };
+
+  [[gnu::noinline]] std::uint8_t add_track(Pipe pipe, Access access) {
+    tracks_.push_back({pipe, access});
+    return static_cast<std::uint8_t>(tracks_.size());
+  }
 
   std::vector<Track> tracks_;
   std::uint8_t track_numbers_[kPipes][3] = {};  // by pipe and access; from 1, or 0 for none

@@ -20,12 +20,10 @@ class Calls {
     const std::uintptr_t hash = std::uintptr_t{site.line} << 24 ^
                                 reinterpret_cast<std::uintptr_t>(api) ^
                                 reinterpret_cast<std::uintptr_t>(path) >> 4;
-    Recent& recent = recent_[hash * 0x9E3779B97F4A7C15 >> (64 - kRecentBits)];
-    if (recent.file != site.file || recent.line != site.line || recent.api != api ||
-        recent.path != path) {
-      recent = {site.file, api, path, site.line, look_up(site, api, path)};
-    }
-    return recent.id;
+    const std::size_t place = hash * 0x9E3779B97F4A7C15 >> (64 - kRecentBits);
+    if (!recent_[place].is(site, api, path)) [[unlikely]]
+      bring_to(place, site, api, path);
+    return recent_[place].id;
   }
 
   Site site(CallId call) const { return calls_[call].site; }
@@ -49,6 +47,10 @@ class Calls {
     bool is_copy = false;
   };
   struct Recent {
+    bool is(Site at, const char* named, const probes::CallPath* by) const {
+      return file == at.file && line == at.line && api == named && path == by;
+    }
+
     const char* file = nullptr;
     const char* api = nullptr;
     const probes::CallPath* path = nullptr;
@@ -56,6 +58,7 @@ class Calls {
     CallId id = 0;
   };
 
+  void bring_to(std::size_t place, Site site, const char* api, const probes::CallPath* path);
   CallId look_up(Site site, const char* api, const probes::CallPath* path);
 
   std::array<Recent, 1 << kRecentBits> recent_;

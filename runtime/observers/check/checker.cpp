@@ -76,16 +76,19 @@ class Checker final : public Observer {
   void begin_core(Core& core) override;
   bool before(Core& core, const AccessPlan& plan) override;
   void after(Core& core, const AccessPlan& plan) override;
+  void on_buffer_event(Core& core, const Instruction& instruction) override;
   void on_mistake(Core& core, const OperandName& name, const Fault& fault) override;
   void end_core(Core& core) override;
   void finish(LaunchResult& result) override;
 
  private:
-  Step step_of(Core& core, CoreState& state, const AccessPlan& plan) {
-    context_.findings.next_instruction();
-    return {context_, core, state.clocks, plan,
-            context_.calls.id_of(plan.site, plan.name, state.probes->path)};
+  [[gnu::always_inline]] Step step_of(Core& core, CoreState& state, const AccessPlan& plan) {
+    return {moment_of(context_, core, state.clocks, plan.site, plan.name, state.probes->path),
+            plan};
   }
+  void follow_buffer_event(Core& core, CoreState& state, const BufferEvent& event);
+  void on_control(const Step& step, CoreState& state);
+  bool is_element_to_follow(const Step& step, CoreState& state);
   void on_data(const Step& step, CoreState& state);
   void before_gm_store(const Step& step, const Operand& dst);
   void on_gm_data(const Step& step, CoreState& state);
@@ -102,6 +105,7 @@ class Checker final : public Observer {
   GmContents contents_;
   Provenance provenance_;
   bool saw_raw_gm_access_ = false;
+  bool saw_probes_ = false;
   std::uint64_t most_core_bytes_ = 0;
   std::vector<CoreState*> states_ = std::vector<CoreState*>(context_.team.cores());  // by slot
   probes::CallPath paths_;
@@ -128,27 +132,28 @@ bool Checker::before(Core& core, const AccessPlan& plan) {
   CoreState& state = *states_[core.slot()];
   if (state.reference) settle_reference(core, state);
   state.is_in_instruction = true;
-  const Operand* result = plan.result();
-  if (const auto* sync = plan.as<detail::CoreSync>(detail::core_sync_unit)) {
+  if (plan.is_arithmetic) {
+    if (context_.settings.numerics) state.numerics.before(plan);
+  } else if (const auto* sync = plan.as<detail::CoreSync>(detail::core_sync_unit)) {
     core_events_.before(step_of(core, state, plan), *sync);
-  } else if (result != nullptr && result->memory == Memory::GM) {
-    before_gm_store(step_of(core, state, plan), *result);
-  } else if (plan.is_arithmetic && context_.settings.numerics) {
-    state.numerics.before(plan);
+  } else if (plan.pipe != Pipe::MTE2) {
+    const Operand* result = plan.result();
+    if (result != nullptr && result->memory == Memory::GM)
+      before_gm_store(step_of(core, state, plan), *result);
   }
   return true;
 }
 
-void Checker::before_gm_store(const Step& step, const Operand& dst) {
+[[gnu::noinline]] void Checker::before_gm_store(const Step& step, const Operand& dst) {
   const AccessPlan& plan = step.plan;
   if (const auto* scalar = plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
     handshakes_.before_store(step, dst.bytes);
     cache_.before_store(std::memcmp(dst.data, scalar->value, dst.bytes) == 0);
-    return races_.before_store(dst.address, dst.bytes, 1, 0);
+    return races_.before_store(dst, dst.bytes, 1, 0);
   }
   handshakes_.before_store(step, plan.bytes);
   if (!plan.atomic) {
-    races_.before_store(dst.address, plan.bytes / plan.bursts, plan.bursts, plan.gm_pitch);
+    races_.before_store(dst, plan.bytes / plan.bursts, plan.bursts, plan.gm_pitch);
   } else if (is_float(step.core.registers.atomic_type)) {
     handshakes_.before_float_atomic(step);
   }
@@ -157,12 +162,32 @@ void Checker::before_gm_store(const Step& step, const Operand& dst) {
 void Checker::after(Core& core, const AccessPlan& plan) {
   CoreState& state = *states_[core.slot()];
   const Step step = step_of(core, state, plan);
-  if (plan.flow != nullptr) {
-    on_data(step, state);
-  } else if (const auto* event = step.plan.as<BufferEvent>(buffer_event_unit)) {
-    state.events.on_buffer_event(step, *event);
-    state.definedness.on_buffer_event(step, *event, state.probes->sees_everything());
-  } else if (const auto* pipes = step.plan.as<detail::PipeSync>(detail::pipe_sync_unit)) {
+  plan.flow != nullptr ? on_data(step, state) : on_control(step, state);
+  state.is_in_instruction = false;
+  spin_watch_.leave_runtime(core.slot());
+}
+
+void Checker::on_buffer_event(Core& core, const Instruction& instruction) {
+  const auto& event = static_cast<const BufferEvent&>(instruction);
+  CoreState& state = *states_[core.slot()];
+  if (spin_watch_.may_lend() || state.reference || state.definedness.cares_about(event))
+    return follow_buffer_event(core, state, event);
+  state.events.on_buffer_event(context_, core, state.clocks, event, state.probes->path);
+}
+
+[[gnu::noinline]] void Checker::follow_buffer_event(Core& core, CoreState& state,
+                                                    const BufferEvent& event) {
+  spin_watch_.enter_runtime(core.slot());
+  if (state.reference) settle_reference(core, state);
+  const probes::CallPath* path = state.probes->path;
+  state.events.on_buffer_event(context_, core, state.clocks, event, path);
+  state.definedness.on_buffer_event(context_.calls.id_of(event.site, event.name(), path), event,
+                                    state.probes->sees_everything());
+  spin_watch_.leave_runtime(core.slot());
+}
+
+[[gnu::noinline]] void Checker::on_control(const Step& step, CoreState& state) {
+  if (const auto* pipes = step.plan.as<detail::PipeSync>(detail::pipe_sync_unit)) {
     state.events.on_sync(step, *pipes);
   } else if (const auto* cores = step.plan.as<detail::CoreSync>(detail::core_sync_unit)) {
     core_events_.after(step, *cores);
@@ -176,8 +201,6 @@ void Checker::after(Core& core, const AccessPlan& plan) {
     // The scalar unit goes on only when the write-back is done.
     state.clocks.order(Pipe::S, Pipe::S);
   }
-  state.is_in_instruction = false;
-  spin_watch_.leave_runtime(core.slot());
 }
 
 void Checker::on_mistake(Core& core, const OperandName& name, const Fault& fault) {
@@ -195,53 +218,66 @@ void Checker::on_mistake(Core& core, const OperandName& name, const Fault& fault
   if (!state.is_in_instruction) spin_watch_.leave_runtime(core.slot());
 }
 
-void Checker::on_data(const Step& step, CoreState& state) {
+// False for a reference or a pointer, whose later use is another matter.
+[[gnu::noinline]] bool Checker::is_element_to_follow(const Step& step, CoreState& state) {
   // Probes tell what becomes of a reference. Without them it has to be guessed.
   const bool is_probed = state.probes->sees_everything();
   if (const auto* local = step.plan.as<detail::LocalScalar>(detail::local_scalar_unit)) {
     // In a MIX launch the cube core runs the vector cores' code too, but has no UB to speak of.
-    if (step.core.identity.kind == CoreKind::Cube) return;
+    if (step.core.identity.kind == CoreKind::Cube) return false;
     if (local->op != ScalarOp::Store) state.polls.note_look();
-    if (local->op == ScalarOp::Reference && is_probed) return;
+    if (local->op == ScalarOp::Reference && is_probed) return false;
     if (local->op == ScalarOp::Reference) {
       const Extent element = Extent::of(local->place, 0, local->bytes);
       const std::uint64_t begin = key_of(element.memory, element.address);
       check_local_reference(step, {begin, begin + element.bytes, element.buffer, nullptr},
                             state.local_accesses);
     }
-    if (local->op >= ScalarOp::Reference) return state.definedness.on_raw_access(*local, is_probed);
+    if (local->op >= ScalarOp::Reference) {
+      state.definedness.on_raw_access(*local, is_probed);
+      return false;
+    }
   } else if (const auto* global = step.plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
-    if (global->op >= ScalarOp::Reference && is_probed) return;
+    if (global->op >= ScalarOp::Reference && is_probed) return false;
     if (global->op == ScalarOp::Reference && global->bytes <= sizeof(std::uint64_t)) {
       state.reference = Reference{*global, &step.plan.info, step.plan.operands().front(), 0};
       std::memcpy(&state.reference->value, global->place.address, global->bytes);
     }
-    if (global->op >= ScalarOp::Reference) return on_raw_gm_access(step, *global);
+    if (global->op >= ScalarOp::Reference) {
+      on_raw_gm_access(step, *global);
+      return false;
+    }
   }
+  if (step.plan.alignment != 0) check_element_alignment(step);
+  return true;
+}
+
+void Checker::on_data(const Step& step, CoreState& state) {
+  if (step.plan.info.element != ElementAccess::None && !is_element_to_follow(step, state)) return;
   footprint_.take(step.plan);
   if (step.plan.bursts != 0) context_.calls.note_copy(step.call);
   if (!step.plan.info.follows_wait) {
-    state.events.check_not_freed(step, footprint_);
+    if (footprint_.touches_freed) state.events.check_not_freed(step, footprint_);
     check_local_races(step, footprint_, state.local_accesses);
   }
   if (footprint_.touches_gm) on_gm_data(step, state);
-  state.views.after(step, footprint_);
+  if (footprint_.touches_plain) state.views.after(step, footprint_);
   state.reserved_top.after(step, footprint_);
   if (step.plan.pipe == Pipe::M || step.plan.pipe == Pipe::Fix)
     state.unit_flags.after(step, footprint_);
   state.definedness.after(step, footprint_, state.overruns.after(step, footprint_), contents_,
-                          races_, is_probed);
+                          races_, state.probes->sees_everything());
   if (context_.settings.dead_stores) state.dead_stores.after(step, footprint_);
   if (step.plan.is_arithmetic && context_.settings.numerics)
     state.numerics.after(step, footprint_, state.definedness);
 }
 
 void Checker::on_gm_data(const Step& step, CoreState& state) {
-  check_gm_edges(step, footprint_);
+  if (may_pass_gm_edge(step.plan)) check_gm_edges(step, footprint_);
   if (step.plan.atomic) check_atomic_type(step);
   if (state.workspace->range != nullptr) check_workspace(step, footprint_, *state.workspace->range);
   races_.after(step, footprint_);
-  cache_.after(step, footprint_, races_);
+  if (step.plan.pipe == Pipe::S || cache_.holds_lines()) cache_.after(step, footprint_, races_);
   handshakes_.after(step, footprint_, state.polls);
   if (context_.settings.record_stores) provenance_.after(step, footprint_);
 }
@@ -250,12 +286,12 @@ void Checker::on_raw_gm_access(const Step& step, const detail::GlobalScalar& acc
   saw_raw_gm_access_ = true;
   const auto begin = reinterpret_cast<std::uintptr_t>(access.place.address);
   const Piece piece{begin, begin + access.bytes, nullptr, &step.core.range_of(access.place)};
-  contents_.taints.erase(piece.begin * 8, piece.end * 8);
+  contents_.define(piece.begin, piece.end);
   if (piece.range->role != GmRole::ReadOnly) handshakes_.on_reference(step, piece);
 }
 
 // An element that has changed since operator() gave it out was stored to, as by SetValue.
-void Checker::settle_reference(Core& core, CoreState& state) {
+[[gnu::noinline]] void Checker::settle_reference(Core& core, CoreState& state) {
   std::optional<Reference> reference = std::exchange(state.reference, std::nullopt);
   // Once cores run side by side, another may have changed it.
   if (!reference || spin_watch_.has_lent()) return;
@@ -282,17 +318,14 @@ void Checker::end_core(Core& core) {
   state.events.on_exit(context_, core.slot());
   state.registers.on_exit(context_, core);
   cache_.on_exit(core.slot());
+  saw_probes_ |= state.probes->core != nullptr;
   most_core_bytes_ = std::max(most_core_bytes_, sizeof state + state.local_accesses.memory_bytes() +
                                                     state.definedness.memory_bytes());
 }
 
 void Checker::add_stack(Fault& stop) const {
   for (std::uint32_t slot = 0; slot < last_paths_.size(); ++slot) {
-    const CoreIdentity core = context_.team.identity_of(slot);
-    if (last_paths_[slot] == nullptr || static_cast<std::int32_t>(core.block_index) != stop.core ||
-        (core.kind == CoreKind::Cube) != stop.on_cube_core) {
-      continue;
-    }
+    if (last_paths_[slot] == nullptr || !is_at(stop, context_.team.identity_of(slot))) continue;
     for (std::string& line : last_paths_[slot]->describe()) stop.notes.push_back(std::move(line));
   }
 }
@@ -300,23 +333,19 @@ void Checker::add_stack(Fault& stop) const {
 void Checker::finish(LaunchResult& result) {
   for (Fault& stop : result.findings) add_stack(stop);
   cache_.finish(context_);
-  if (result.ok()) {
+  const bool ran_to_end = result.ok();
+  if (ran_to_end) {
     core_events_.finish(context_);
     contents_.finish(context_, races_);
   }
-  const auto stop = result.findings.empty() ? std::nullopt : std::optional(result.findings.front());
-  for (Fault& fault : context_.findings.sorted(context_.team, context_.settings)) {
-    // A run of accesses that leaves its buffer, and then its memory, is one mistake.
-    const bool led_to_stop =
-        stop && fault.severity != Severity::Error &&
-        std::tie(fault.id, fault.file, fault.line) == std::tie(stop->id, stop->file, stop->line);
-    if (!led_to_stop) result.findings.push_back(std::move(fault));
-  }
+  result.findings =
+      context_.findings.sorted(std::move(result.findings), context_.team, context_.settings);
   result.check = std::make_shared<CheckRecord>(
       CheckRecord{.stores = provenance_.list(context_),
                   .stores_may_be_missing = saw_raw_gm_access_ || contents_.saw_raw_stores(),
                   .shadow_bytes = most_core_bytes_ + races_.memory_bytes() + cache_.memory_bytes() +
-                                  handshakes_.memory_bytes() + contents_.taints.memory_bytes()});
+                                  handshakes_.memory_bytes() + contents_.memory_bytes(),
+                  .lacks_probes = !saw_probes_ && ran_to_end});
 }
 
 }  // namespace

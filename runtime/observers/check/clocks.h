@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -16,14 +17,20 @@ inline constexpr int kPipes = 7;
 inline constexpr int kWaits = kPipes;
 using Epochs = std::array<std::uint32_t, kPipes + 1>;
 
-constexpr int index_of(Pipe pipe) {
-  return pipe == Pipe::Fix ? kPipes - 1 : pipe < Pipe::All ? static_cast<int>(pipe) : 0;
-}
+inline constexpr std::uint8_t kIndexOfPipe[kPipeSlots] = {0, 1, 2, 3, 4, 5, 0, 0, 0, 0, 6};
+constexpr int index_of(Pipe pipe) { return kIndexOfPipe[static_cast<int>(pipe)]; }
 
 inline void join(Epochs& into, const Epochs& other) {
-  // The copy cannot alias `into`, so the loop is vectorised.
-  const Epochs from = other;
-  for (std::size_t i = 0; i < into.size(); ++i) into[i] = std::max(into[i], from[i]);
+  // By hand, since g++ vectorises the loop in some callers only.
+  using Four = std::uint32_t __attribute__((vector_size(16)));
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < into.size(); i += 4) {
+    Four mine, theirs;
+    std::memcpy(&mine, &into[i], sizeof mine);
+    std::memcpy(&theirs, &other[i], sizeof theirs);
+    mine = mine > theirs ? mine : theirs;
+    std::memcpy(&into[i], &mine, sizeof mine);
+  }
 }
 
 // What is known to be finished on each core, by slot. Empty until cores synchronise.
@@ -54,9 +61,13 @@ class Clocks {
   }
 
   Epochs signal(Pipe pipe) {
-    Epochs epochs = known_to(pipe);
-    epochs[index_of(pipe)] = now_[index_of(pipe)]++;
+    Epochs epochs;
+    signal(pipe, epochs);
     return epochs;
+  }
+  void signal(Pipe pipe, Epochs& flag) {
+    flag = known_to(pipe);
+    flag[index_of(pipe)] = now_[index_of(pipe)]++;
   }
   // The scalar unit feeds the other pipes, so what it waits for precedes their later work too.
   void wait(Pipe pipe, const Epochs& epochs) {

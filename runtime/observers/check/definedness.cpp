@@ -35,7 +35,10 @@ class Definedness::Follower final : public TaintTracer {
     const std::uint64_t bits = bits_inside(dst);
     found_.clear();
     if (flow == Flow::Unspecified) {
-      found_.push_back({0, bits, {.cause = Cause::Unspecified, .origin = step_.call}});
+      found_.push_back(
+          {0,
+           bits,
+           {.cause = is_lent(dst) ? Cause::Lent : Cause::Unspecified, .origin = step_.call}});
     }
     if (flow == Flow::Mix) {
       mix(bits, sources);
@@ -111,7 +114,7 @@ class Definedness::Follower final : public TaintTracer {
   }
 
   Taints& taints_of(const Extent& extent) const {
-    return extent.memory == Memory::GM ? gm_.taints : local_;
+    return extent.memory == Memory::GM ? gm_.taints() : local_;
   }
 
   // Calls visitor(from, to, taint), in bits from the extent's start.
@@ -137,6 +140,13 @@ class Definedness::Follower final : public TaintTracer {
     if (inside == extent.bytes * 8) return;
     visitor(inside, extent.bytes * 8,
             Taint{.cause = Cause::PastEnd, .origin = step_.call, .range = extent.range});
+  }
+
+  bool is_lent(const Extent& scratch) const {
+    const Operand* source = plan_.source(0);
+    return source != nullptr && plan_.operands().back().use == Use::Scratch &&
+           plan_.operands().back().address == scratch.address && source->buffer == scratch.buffer &&
+           scratch.address - source->address < source->bytes;
   }
 
   bool is_whole_scalar(const Extent& source, std::uint64_t from, std::uint64_t to) const {
@@ -236,7 +246,44 @@ class Definedness::Follower final : public TaintTracer {
 
 Definedness::Definedness() { local_.assign(0, (std::uint64_t{kLocalMemories} << 32) * 8, {}); }
 
-void Definedness::on_buffer_event(const Step& step, const BufferEvent& event, bool is_probed) {
+Taints& Definedness::local() {
+  for (const Fresh& fresh : fresh_)
+    local_.assign(fresh.begin, fresh.end, {.origin = fresh.allocation});
+  fresh_.clear();
+  return local_;
+}
+
+inline void Definedness::define(std::uint64_t begin, std::uint64_t end) {
+  for (auto fresh = fresh_.begin(); fresh != fresh_.end(); ++fresh) {
+    if (fresh->begin >= end || begin >= fresh->end) continue;
+    if (begin > fresh->begin || end > fresh->end) {
+      local();
+    } else if ((fresh->begin = end) == fresh->end) {
+      *fresh = fresh_.back();
+      fresh_.pop_back();
+    }
+    break;
+  }
+  local_.erase(begin, end);
+}
+
+[[gnu::always_inline]] inline void Definedness::add_fresh(const Fresh& added) {
+  const auto meets = [&](const Fresh& one) {
+    return one.begin < added.end && added.begin < one.end;
+  };
+  for (Fresh& fresh : fresh_) {
+    // What the buffer's last tile left unfilled makes way.
+    if (fresh.end == added.end && fresh.begin >= added.begin) {
+      fresh = fresh_.back();
+      fresh_.pop_back();
+      break;
+    }
+  }
+  if (!fresh_.empty() && std::ranges::any_of(fresh_, meets)) local();
+  fresh_.push_back(added);
+}
+
+void Definedness::on_buffer_event(CallId call, const BufferEvent& event, bool is_probed) {
   const bool was_scratch = !scratch_.empty() && std::erase(scratch_, event.buffer) != 0;
   if (event.op == BufferEvent::Op::Alloc ? event.queue->buffers == 1
                                          : event.op == BufferEvent::Op::Free && was_scratch) {
@@ -249,19 +296,24 @@ void Definedness::on_buffer_event(const Step& step, const BufferEvent& event, bo
   if (!is_fresh) return;
   const std::uint64_t begin = first_bit(*event.buffer);
   const std::uint64_t end = begin + event.buffer->bytes * std::uint64_t{8};
-  std::erase_if(kept_, [&](const auto& kept) { return kept.first == event.buffer; });
-  if (was_scratch && event.op == BufferEvent::Op::Alloc) {
-    mark_kept(begin, end, step.call);
-    kept_.emplace_back(event.buffer, step.call);
-  } else {
-    local_.assign(begin, end, {.origin = step.call});
+  if (!kept_.empty())
+    std::erase_if(kept_, [&](const auto& kept) { return kept.first == event.buffer; });
+  if (event.op == BufferEvent::Op::InitBuffer) {
+    local().assign(begin, end, {.origin = call});
+  } else if (was_scratch) {
+    mark_kept(*event.buffer, call);
+  } else if (begin != end) {
+    add_fresh({begin, end, call});
   }
-  if (!is_probed) forget_raw_buffers();
+  if (!is_probed && !raw_.empty()) forget_raw_buffers();
 }
 
-void Definedness::mark_kept(std::uint64_t begin, std::uint64_t end, CallId allocation) {
+[[gnu::noinline]] void Definedness::mark_kept(const Buffer& buffer, CallId allocation) {
+  const std::uint64_t begin = first_bit(buffer);
+  const std::uint64_t end = begin + buffer.bytes * std::uint64_t{8};
+  kept_.emplace_back(&buffer, allocation);
   std::vector<std::tuple<std::uint64_t, std::uint64_t, Taint>> undefined;
-  local_.visit(begin, end, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+  local().visit(begin, end, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
     if (taint.gravity() > Taint{Cause::Kept}.gravity()) undefined.emplace_back(from, to, taint);
   });
   local_.assign(begin, end, {.cause = Cause::Kept, .origin = allocation});
@@ -269,13 +321,13 @@ void Definedness::mark_kept(std::uint64_t begin, std::uint64_t end, CallId alloc
 }
 
 // A kernel that starts by writing to the buffer does not mean to keep what is left in it.
-void Definedness::drop_kept_if_refilled(const Footprint& footprint) {
+[[gnu::noinline]] void Definedness::drop_kept_if_refilled(const Footprint& footprint) {
   std::erase_if(kept_, [&](const auto& kept) {
     const Buffer* buffer = kept.first;
     if (std::ranges::count(footprint.reads, buffer, &Piece::buffer) != 0) return true;
     if (std::ranges::count(footprint.writes, buffer, &Piece::buffer) == 0) return false;
     const std::uint64_t begin = first_bit(*buffer);
-    local_.assign(begin, begin + buffer->bytes * std::uint64_t{8}, {.origin = kept.second});
+    local().assign(begin, begin + buffer->bytes * std::uint64_t{8}, {.origin = kept.second});
     return true;
   });
 }
@@ -284,16 +336,22 @@ void Definedness::on_raw_access(const detail::LocalScalar& access, bool is_probe
   const Buffer& buffer = *access.place.buffer;
   if (access.op == detail::ScalarOp::Reference) {
     const std::uint64_t begin = first_bit(buffer) + access.place.offset * std::uint64_t{8};
-    return local_.erase(begin, begin + access.bytes * std::uint64_t{8});
+    return local().erase(begin, begin + access.bytes * std::uint64_t{8});
   }
   raw_.assign(first_bit(buffer), first_bit(buffer) + buffer.bytes * std::uint64_t{8}, {});
   if (!is_probed) forget_raw_buffers();
 }
 
-void Definedness::forget_raw_buffers() {
+[[gnu::noinline]] void Definedness::forget_raw_buffers() {
   raw_.visit(0, UINT64_MAX, [&](std::uint64_t begin, std::uint64_t end, const Taint&) {
-    local_.erase(begin, end);
+    local().erase(begin, end);
   });
+}
+
+[[gnu::noinline]] void Definedness::follow(const Step& step, const Foreign& foreign, GmContents& gm,
+                                           const GmRaces& races) {
+  Follower follower(step, local(), foreign, gm, races);
+  step.plan.trace(follower);
 }
 
 void Definedness::after(const Step& step, const Footprint& footprint, const Foreign& foreign,
@@ -305,19 +363,20 @@ void Definedness::after(const Step& step, const Footprint& footprint, const Fore
   for (const Piece& piece : footprint.reads) {
     if (!piece.in_gm()) {
       follows = follows || is_undefined(piece.begin, piece.end);
-    } else if (gm.taints.overlaps(piece.begin * 8, piece.end * 8)) {
+    } else if (gm.is_undefined(piece.begin, piece.end)) {
       gm.look_for_raw_stores(*piece.range, piece.begin, piece.inside().end);
       follows = true;
     } else {
       follows = follows || piece.end > piece.range->end;
     }
   }
-  if (follows) {
-    Follower follower(step, local_, foreign, gm, races);
-    return step.plan.trace(follower);
-  }
+  if (follows) return follow(step, foreign, gm, races);
   for (const Piece& piece : footprint.writes) {
-    (piece.in_gm() ? gm.taints : local_).erase(piece.begin * 8, piece.inside().end * 8);
+    if (piece.in_gm()) {
+      gm.define(piece.begin, piece.inside().end);
+    } else {
+      define(piece.begin * 8, piece.end * 8);
+    }
   }
 }
 

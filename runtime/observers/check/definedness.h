@@ -13,7 +13,11 @@ class Definedness {
  public:
   Definedness();
 
-  void on_buffer_event(const Step& step, const BufferEvent& event, bool is_probed);
+  bool cares_about(const BufferEvent& event) const {
+    return event.op == BufferEvent::Op::Alloc || event.op == BufferEvent::Op::InitBuffer ||
+           !scratch_.empty();
+  }
+  void on_buffer_event(CallId call, const BufferEvent& event, bool is_probed);
   // operator() and GetPhyAddr: unless it is probed, the kernel may write there unseen.
   void on_raw_access(const detail::LocalScalar& access, bool is_probed);
   // `foreign` adds to what is undefined, for this instruction alone.
@@ -21,7 +25,10 @@ class Definedness {
              const GmRaces& races, bool is_probed);
 
   // By key_of.
-  bool is_undefined(std::uint64_t begin, std::uint64_t end) const {
+  [[gnu::always_inline]] bool is_undefined(std::uint64_t begin, std::uint64_t end) const {
+    for (const Fresh& fresh : fresh_) {
+      if (fresh.begin < end * 8 && begin * 8 < fresh.end) return true;
+    }
     return local_.overlaps(begin * 8, end * 8);
   }
   std::uint64_t memory_bytes() const { return local_.memory_bytes(); }
@@ -29,12 +36,26 @@ class Definedness {
  private:
   class Follower;
 
-  void mark_kept(std::uint64_t begin, std::uint64_t end, CallId allocation);
+  // Bits that AllocTensor has made undefined. Nearly always the next instruction fills them, so
+  // they go into `local_` only if something else happens first.
+  struct Fresh {
+    std::uint64_t begin;
+    std::uint64_t end;
+    CallId allocation;
+  };
+
+  // `local_`, brought up to date.
+  Taints& local();
+  void define(std::uint64_t begin, std::uint64_t end);
+  void follow(const Step& step, const Foreign& foreign, GmContents& gm, const GmRaces& races);
+  void add_fresh(const Fresh& added);
+  void mark_kept(const Buffer& buffer, CallId allocation);
   void drop_kept_if_refilled(const Footprint& footprint);
   void forget_raw_buffers();
 
   Taints local_;
-  Taints raw_;  // buffers whose addresses the kernel holds; only the runs matter
+  std::vector<Fresh> fresh_;  // disjoint
+  Taints raw_;                // buffers whose addresses the kernel holds; only the runs matter
   std::vector<const Buffer*> scratch_;  // queues' only buffers, not queued since their AllocTensor
   std::vector<std::pair<const Buffer*, CallId>> kept_;  // those given out again, and not yet used
 };

@@ -83,11 +83,21 @@ Fault Findings::fault_of(const Group& group, const Team& team) const {
 
 bool Findings::follows_from(const Mistake& effect, const Mistake& cause) const {
   using enum FaultId;
-  if (cause.severity > effect.severity || cause.call == 0) return false;
+  if (cause.call == 0 || &cause == &effect) return false;
   const auto line = [&](CallId call) { return calls_.line_of(call); };
+  // These two are harmless until their data is used.
+  if (effect.id == UndefinedData && effect.rule.empty() && effect.severity == Severity::Error) {
+    if (cause.id == GmBounds && cause.rule == "padding")
+      return line(effect.other) == line(cause.call);
+    if (cause.id == ParameterRange && cause.rule == "counter") return true;
+  }
+  if (cause.severity > effect.severity) return false;
+  if (cause.rule == "pipes")
+    return effect.rule == "released" || (effect.id == LocalBounds && effect.rule == "view");
   const bool is_missing_data = effect.id == UndefinedData || effect.id == UnwrittenOutput;
   const bool is_unset_scalar =
-      cause.id == UndefinedData && calls_.api(cause.call) == probes::kUnsetApi;
+      cause.id == UndefinedData &&
+      (calls_.api(cause.call) == probes::kUnsetApi || cause.rule == "size");
   if (cause.id == CopyLength || cause.id == ParameterRange || cause.id == IntegerWrap ||
       is_unset_scalar)
     return cause.severity == Severity::Error && is_missing_data && effect.rule.empty();
@@ -95,45 +105,89 @@ bool Findings::follows_from(const Mistake& effect, const Mistake& cause) const {
   // The read came first here, and so found nothing.
   if (effect.id == UndefinedData)
     return cause.id == CoreRace && line(effect.other) == line(cause.call);
-  const bool shares_line = cause.id == ScalarCache && cause.rule == "line" && effect.rule != "line";
-  return effect.id == ScalarCache && (cause.id == CoreRace || shares_line) &&
-         std::minmax({line(effect.call), line(effect.other)}) ==
-             std::minmax({line(cause.call), line(cause.other)});
+  const auto is_among_causes = [&](CallId call) {
+    return line(call) == line(cause.call) || line(call) == line(cause.other);
+  };
+  // Cores that update one element race in its load and in its store.
+  const bool is_same_race =
+      cause.id == CoreRace && (effect.id == CoreRace || effect.id == ScalarCache);
+  const bool shares_line = cause.id == ScalarCache && effect.id == ScalarCache &&
+                           cause.rule == "line" && effect.rule != "line";
+  return (is_same_race || shares_line) && is_among_causes(effect.call) &&
+         is_among_causes(effect.other);
 }
 
-std::vector<Fault> Findings::sorted(const Team& team, const CheckSettings& settings) const {
-  std::vector<std::pair<const Mistake*, Fault>> found;
+// Whether the launch left its memory because of a wrong number that the same core had met before.
+bool Findings::led_to(const Fault& stop, const Group& cause, const Team& team) const {
+  const Mistake& mistake = cause.shown;
+  const bool is_on_its_core = std::ranges::any_of(cause.slots, [&](std::uint32_t slot) {
+    return slot != kNoCore && is_at(stop, team.identity_of(slot));
+  });
+  if (!is_on_its_core) return false;
+  const Site site = calls_.site(mistake.call);
+  const bool is_on_its_line = site.line == stop.line && site.file == stop.file;
+  const std::string_view api = calls_.api(mistake.call);
+  const bool is_error = mistake.severity == Severity::Error;
+  const bool is_wrong_number =
+      (api == probes::kWrapApi && is_error) ||
+      (is_on_its_line &&
+       (api == probes::kIndexApi || (mistake.id == FaultId::ParameterRange && is_error)));
+  return is_wrong_number && (stop.id == FaultId::GmBounds || stop.id == FaultId::LocalBounds);
+}
+
+std::vector<Fault> Findings::sorted(std::vector<Fault> stops, const Team& team,
+                                    const CheckSettings& settings) const {
+  struct Found {
+    const Group* group;  // null once it is a note on another
+    Fault fault;
+  };
+  std::vector<Found> found;
   for (const auto& [key, group] : groups_) {
     if (polls_.contains(calls_.line_of(group.shown.unless_polling))) continue;
     Fault fault = fault_of(group, team);
-    if (!settings.suppresses(fault)) found.emplace_back(&group.shown, std::move(fault));
+    // A run of accesses that leaves its buffer, and then its memory, is one mistake.
+    const bool is_start_of_stop = !stops.empty() && fault.severity != Severity::Error &&
+                                  std::tie(fault.id, fault.file, fault.line) ==
+                                      std::tie(stops[0].id, stops[0].file, stops[0].line);
+    if (!is_start_of_stop && !settings.suppresses(fault))
+      found.push_back({&group, std::move(fault)});
   }
-  const auto rank = [](const Fault& fault) {
+  const auto rank = [](const Found& one) {
+    const Fault& fault = one.fault;
     return std::tie(fault.severity, fault.file, fault.line, fault.id, fault.message, fault.notes);
   };
-  std::ranges::sort(found, [&](auto& a, auto& b) { return rank(a.second) < rank(b.second); });
+  std::ranges::sort(found, {}, rank);
 
-  for (auto& effect : found) {
-    const auto cause = std::ranges::find_if(found, [&](const auto& one) {
-      return one.first != nullptr && follows_from(*effect.first, *one.first);
-    });
-    if (cause == found.end()) continue;
-    const Fault& fault = effect.second;
-    cause->second.notes.push_back(
-        message("likely as a result, {}{}", fault.message,
-                fault.file.empty() ? "" : message(" ({}:{})", fault.file, fault.line)));
-    effect.first = nullptr;
+  const auto give_to_cause = [&](const Fault& effect, const auto& is_cause) {
+    const auto cause = std::ranges::find_if(
+        found, [&](const Found& one) { return one.group != nullptr && is_cause(*one.group); });
+    if (cause == found.end()) return false;
+    cause->fault.severity = std::min(cause->fault.severity, effect.severity);
+    cause->fault.notes.push_back(
+        message("likely as a result, {}{}", effect.message,
+                effect.file.empty() ? "" : message(" ({}:{})", effect.file, effect.line)));
+    return true;
+  };
+  for (Found& effect : found) {
+    if (give_to_cause(effect.fault, [&](const Group& cause) {
+          return follows_from(effect.group->shown, cause.shown);
+        }))
+      effect.group = nullptr;
   }
-  std::vector<Fault> faults;
-  for (auto& [mistake, fault] : found) {
-    if (mistake == nullptr) continue;
+  std::erase_if(stops, [&](Fault stop) {
+    stop.message += ", which stops the launch";
+    return give_to_cause(stop, [&](const Group& cause) { return led_to(stop, cause, team); });
+  });
+  std::erase_if(found, [](const Found& one) { return one.group == nullptr; });
+  std::ranges::sort(found, {}, rank);
+  for (auto& [group, fault] : found) {
     if (settings.fail_on_warnings && fault.severity == Severity::Warning) {
       fault.severity = Severity::Error;
       fault.notes.emplace_back("this is a warning, and failing on warnings is on");
     }
-    faults.push_back(std::move(fault));
+    stops.push_back(std::move(fault));
   }
-  return faults;
+  return stops;
 }
 
 }  // namespace hostcore::check

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/raise.h"
+#include "machine/core.h"
 #include "machine/team.h"
 #include "observers/check/calls.h"
 #include "observers/check/options.h"
@@ -24,6 +25,11 @@ struct Mistake {
   bool lies_at_other = false;  // one edit there mends it, so all the calls that it spoils are one
 };
 
+inline bool is_at(const Fault& fault, const CoreIdentity& core) {
+  return static_cast<std::int32_t>(core.block_index) == fault.core &&
+         (core.kind == CoreKind::Cube) == fault.on_cube_core;
+}
+
 // The message, then its notes.
 using Words = std::vector<std::string>;
 
@@ -36,7 +42,8 @@ class Findings {
   // `words` is called only if this occurrence is the one to show: of the gravest, the lowest core's
   // first.
   template <class MakeWords>
-  void add(const Mistake& mistake, std::uint32_t slot, MakeWords words) {
+  [[gnu::noinline, gnu::cold]] void add(const Mistake& mistake, std::uint32_t slot,
+                                        MakeWords words) {
     if (Words* shown = count(mistake, slot)) *shown = words();
   }
   // Makes an error of the warning that `call` has with this id and rule, now that it has done the
@@ -52,7 +59,9 @@ class Findings {
   void next_instruction() { ++instruction_; }
 
   // Errors first, then by file and line. What follows from another finding is a note on that one.
-  std::vector<Fault> sorted(const Team& team, const CheckSettings& settings) const;
+  // `stops` holds the fault that stopped the launch, if one did, and comes before them all.
+  std::vector<Fault> sorted(std::vector<Fault> stops, const Team& team,
+                            const CheckSettings& settings) const;
 
  private:
   using Key = std::tuple<FaultId, CallId, CallId, std::string_view, CallId>;
@@ -72,6 +81,7 @@ class Findings {
   Fault fault_of(const Group& group, const Team& team) const;
   void add_places(const Group& group, Fault& fault) const;
   bool follows_from(const Mistake& effect, const Mistake& cause) const;
+  bool led_to(const Fault& stop, const Group& cause, const Team& team) const;
 
   const Calls& calls_;
   std::map<Key, Group> groups_;

@@ -41,7 +41,7 @@ void merge(std::vector<Piece>& pieces) {
   for (std::size_t i = 1; i < pieces.size(); ++i) {
     if (!extend(pieces[kept], pieces[i])) pieces[++kept] = pieces[i];
   }
-  pieces.resize(kept + 1);
+  pieces.erase(pieces.begin() + static_cast<std::ptrdiff_t>(kept) + 1, pieces.end());
 }
 
 }  // namespace
@@ -60,16 +60,37 @@ std::string describe(const Piece& piece, std::uint64_t begin, std::uint64_t end)
                                            : name_of(memory));
 }
 
+inline void Footprint::note_place(const Buffer* buffer, const GmRange* range) {
+  if (range != nullptr) touches_gm = true;
+  if (buffer == nullptr) return;
+  if (buffer->state == Buffer::State::Free) touches_freed = true;
+  if (buffer->queue == nullptr) touches_plain = true;
+}
+
+[[gnu::flatten]] inline void Footprint::take_operands(const AccessPlan& plan) {
+  for (const Operand& operand : plan.operands()) {
+    const std::uint64_t begin = key_of(operand.memory, operand.address);
+    const std::uint64_t end = begin + operand.bytes;
+    note_place(operand.buffer, operand.range);
+    if (operand.use == Use::Read || operand.use == Use::Update)
+      reads.emplace_back(begin, end, operand.buffer, operand.range);
+    if (operand.use == Use::Read) continue;
+    writes.emplace_back(begin, end, operand.buffer, operand.range);
+    bytes_written += operand.bytes;
+  }
+}
+
 void Footprint::take(const AccessPlan& plan) {
   reads.clear();
   writes.clear();
   bytes_written = 0;
-  accumulates = leaves_unspecified = false;
+  touches_gm = touches_freed = touches_plain = accumulates = leaves_unspecified = false;
+  if (plan.is_dense) return take_operands(plan);
   plan.trace(*this);
-  merge(reads);
-  merge(writes);
-  const auto in_gm = [](const Piece& piece) { return piece.in_gm(); };
-  touches_gm = std::ranges::any_of(reads, in_gm) || std::ranges::any_of(writes, in_gm);
+  for (std::vector<Piece>* pieces : {&reads, &writes}) {
+    merge(*pieces);
+    for (const Piece& piece : *pieces) note_place(piece.buffer, piece.range);
+  }
 }
 
 void Footprint::write(Flow flow, const Extent& dst, std::initializer_list<Extent> sources) {

@@ -15,6 +15,9 @@ constexpr std::uint64_t key_of(Memory memory, std::uint64_t address) {
 
 // Consecutive bytes of one buffer, by key_of.
 struct Piece {
+  Piece(std::uint64_t from, std::uint64_t to, const Buffer* in_buffer, const GmRange* in_range)
+      : begin(from), end(to), buffer(in_buffer), range(in_range) {}
+
   std::uint64_t begin;
   std::uint64_t end;
   const Buffer* buffer;
@@ -39,6 +42,8 @@ class Footprint final : Tracer {
   std::vector<Piece> writes;
   std::uint64_t bytes_written = 0;  // counting each time that a byte was
   bool touches_gm = false;
+  bool touches_freed = false;  // a queue's buffer that nobody holds
+  bool touches_plain = false;  // a buffer that is no queue's
   bool accumulates = false;
   bool leaves_unspecified = false;
 
@@ -46,6 +51,8 @@ class Footprint final : Tracer {
   // An instruction walks each operand in order, so a piece often continues that operand's last.
   static constexpr std::size_t kStreams = 4;
 
+  void take_operands(const AccessPlan& plan);
+  void note_place(const Buffer* buffer, const GmRange* range);
   void write(Flow flow, const Extent& dst, std::initializer_list<Extent> sources) override;
   void use(const Extent& source) override { touch(source); }
   void touch(const Extent& source) override;

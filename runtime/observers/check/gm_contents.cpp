@@ -64,6 +64,8 @@ std::string explain_cause(const Taint& taint, const Calls& calls) {
                  : message("they come from bytes that nothing has written since {}", origin);
     case Cause::Unspecified:
       return message("they come from padding or scratch in which {} leaves anything", origin);
+    case Cause::Lent:
+      return message("they come from a source that {} was also given to work in", origin);
     case Cause::PastEnd:
       return message("they come from past the end of {}, read by {}",
                      hostcore::describe(*taint.range), origin);
@@ -96,7 +98,7 @@ GmContents::GmContents(const Team& team) {
     const Runs whole{{range.begin, range.end}};
     const Runs untouched = untouched_pages(range);
     for (const auto& [begin, end] : starts_undefined(range) ? whole : untouched) {
-      taints.assign(begin * 8, end * 8, {.cause = Cause::Unwritten, .range = &range});
+      taints().assign(begin * 8, end * 8, {.cause = Cause::Unwritten, .range = &range});
     }
     if (!starts_undefined(range) || untouched == whole || all_zero(range.begin, range.end)) {
       began_as_zeros_.push_back(&range);
@@ -105,32 +107,45 @@ GmContents::GmContents(const Team& team) {
   // In an in-place call, the output is an input too.
   for (const GmRange& range : team.gm().ranges()) {
     if (range.role != GmRole::Unknown && !starts_undefined(range)) {
-      taints.erase(range.begin * 8, range.end * 8);
+      taints().erase(range.begin * 8, range.end * 8);
     }
   }
+}
+
+Taints& GmContents::taints() {
+  std::ranges::sort(defined_, {}, &Runs::value_type::first);
+  for (auto store = defined_.begin(); store != defined_.end();) {
+    auto [begin, end] = *store;
+    for (++store; store != defined_.end() && store->first <= end; ++store)
+      end = std::max(end, store->second);
+    taints_.erase(begin * 8, end * 8);
+  }
+  defined_.clear();
+  return taints_;
 }
 
 void GmContents::look_for_raw_stores(const GmRange& range, std::uint64_t begin, std::uint64_t end) {
   if (std::ranges::find(began_as_zeros_, &range) == began_as_zeros_.end()) return;
   bool changed = false;
-  taints.visit(begin * 8, end * 8, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+  taints().visit(begin * 8, end * 8, [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
     changed = changed || (taint.store == 0 && !all_zero(divide_up(from, 8), to / 8));
   });
   if (!changed) return;
   // Raw stores of zeros cannot be seen, so nothing in this buffer is known to be unwritten.
   saw_raw_stores_ = true;
   Runs unwritten;
-  taints.visit(range.begin * 8, range.end * 8,
-               [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
-                 if (taint.store == 0) unwritten.emplace_back(from, to);
-               });
-  for (const auto& [from, to] : unwritten) taints.erase(from, to);
+  taints().visit(range.begin * 8, range.end * 8,
+                 [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+                   if (taint.store == 0) unwritten.emplace_back(from, to);
+                 });
+  for (const auto& [from, to] : unwritten) taints().erase(from, to);
 }
 
 // A buffer with no role may be an input that its program left as zeros on purpose, and many an
 // operator counts on its caller to fill the output first.
 Severity GmContents::severity_of(const Taint& taint, const GmRaces& races) {
-  if (taint.cause == Cause::Kept || taint.cause == Cause::Repeated || taint.is_from_output())
+  if (taint.cause == Cause::Kept || taint.cause == Cause::Lent || taint.cause == Cause::Repeated ||
+      taint.is_from_output())
     return Severity::Warning;
   if (taint.cause != Cause::Unwritten || taint.range->role != GmRole::Unknown) {
     return Severity::Error;
@@ -147,7 +162,7 @@ std::string GmContents::explain(const Taint& taint, const Calls& calls) {
 }
 
 // The runtime keeps its counts elsewhere, so the workspace is still as the NPU would find it.
-void GmContents::check_zeroed(const Step& step, const detail::CoreSync& sync) const {
+void GmContents::check_zeroed(const Step& step, const detail::CoreSync& sync) {
   const CoreIdentity& core = step.core.identity;
   const bool is_barrier = sync.op == detail::CoreSync::Op::Barrier;
   if (core.kind == CoreKind::Cube || (is_barrier && sync.cores != 0 &&
@@ -161,7 +176,7 @@ void GmContents::check_zeroed(const Step& step, const detail::CoreSync& sync) co
   const std::uint64_t end = begin + sizeof(std::int32_t);
   const GmRange& range = step.core.range_of(sync.gm);
   const bool holds_zero = all_zero(begin, end);
-  if (holds_zero && !taints.overlaps(begin * 8, end * 8)) return;
+  if (holds_zero && !is_undefined(begin, end)) return;
   const bool may_be_intended = holds_zero && range.role == GmRole::Unknown;
   step.report(FaultId::UndefinedData, may_be_intended ? Severity::Warning : Severity::Error, 0,
               "counts", [&] {
@@ -193,11 +208,11 @@ void GmContents::finish(Context& context, const GmRaces& races) {
   }
 }
 
-void GmContents::report_stored(Context& context, const GmRaces& races, const GmRange& range) const {
+void GmContents::report_stored(Context& context, const GmRaces& races, const GmRange& range) {
   const bool has_role = range.role != GmRole::Unknown;
   // A buffer that the launch reads back may be a workspace, whose garbage matters only where used.
   const bool may_be_workspace = !has_role && races.was_read_back(range);
-  taints.visit(
+  taints().visit(
       range.begin * 8, range.end * 8,
       [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
         if (taint.store == 0) return;
@@ -235,18 +250,17 @@ void GmContents::report_stored(Context& context, const GmRaces& races, const GmR
       });
 }
 
-void GmContents::report_unwritten(Context& context, const GmRaces& races,
-                                  const GmRange& range) const {
+void GmContents::report_unwritten(Context& context, const GmRaces& races, const GmRange& range) {
   const bool is_output = range.role == GmRole::Output;
   if (!is_output && races.was_read_back(range)) return;
   Runs gaps;
   std::uint64_t missing = 0;
-  taints.visit(range.begin * 8, range.end * 8,
-               [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
-                 if (taint.store != 0) return;
-                 if (gaps.empty()) gaps.emplace_back(from / 8, to / 8);
-                 missing += (to - from) / 8;
-               });
+  taints().visit(range.begin * 8, range.end * 8,
+                 [&](std::uint64_t from, std::uint64_t to, const Taint& taint) {
+                   if (taint.store != 0) return;
+                   if (gaps.empty()) gaps.emplace_back(from / 8, to / 8);
+                   missing += (to - from) / 8;
+                 });
   if (gaps.empty()) return;
   const std::uint64_t begin = gaps.front().first;
   const std::uint64_t end = gaps.front().second;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "hostcore/blocks.h"
 #include "observers/check/pipe_races.h"
 
 namespace hostcore::check {
@@ -13,11 +14,51 @@ const std::uint8_t* bytes_at(std::uint64_t address) {
   return reinterpret_cast<const std::uint8_t*>(address);
 }
 
+// Calls visitor(word, mask) for the bits of the blocks that the piece touches.
+template <class Visitor>
+void for_blocks_of(const Piece& piece, std::uint64_t* bits, Visitor visitor) {
+  const std::uint64_t first = (piece.begin - piece.range->begin) / kBlockBytes;
+  const std::uint64_t last = (piece.end - 1 - piece.range->begin) / kBlockBytes;
+  std::uint64_t mask = UINT64_MAX << first % 64;
+  for (std::uint64_t word = first / 64; word < last / 64; ++word)
+    visitor(bits[word], std::exchange(mask, UINT64_MAX));
+  visitor(bits[last / 64], mask & UINT64_MAX >> (63 - last % 64));
+}
+
+bool any_is_set(const Piece& piece, std::uint64_t* bits) {
+  std::uint64_t found = 0;
+  for_blocks_of(piece, bits, [&](std::uint64_t word, std::uint64_t mask) { found |= word & mask; });
+  return found != 0;
+}
+
 }  // namespace
 
-void GmRaces::before_store(std::uint64_t address, std::uint64_t bytes, std::uint64_t bursts,
+inline GmRaces::Range& GmRaces::range_of(const GmRange& range) {
+  const auto found = ranges_.find(&range);
+  return found != ranges_.end() ? found->second : add_range(range);
+}
+
+[[gnu::noinline]] GmRaces::Range& GmRaces::add_range(const GmRange& range) {
+  // Stores through two ranges can then meet.
+  if (range.known && range.sharing == GmRange::Sharing::Aliased) {
+    has_aliases_ = true;
+    for (auto& [key, other] : ranges_) {
+      if (other.state == Range::State::StoredOnce) catch_up(other);
+    }
+  }
+  return ranges_[&range];
+}
+
+void GmRaces::before_store(const Operand& dst, std::uint64_t bytes, std::uint64_t bursts,
                            std::uint64_t pitch) {
+  Range& range = range_of(*dst.range);
+  std::uint64_t address = dst.address;
   for (std::uint64_t burst = 0; burst < bursts; ++burst, address += pitch) {
+    if (range.state == Range::State::StoredOnce) {
+      const Piece piece = Piece(address, address + bytes, nullptr, dst.range).inside();
+      if (piece.begin >= piece.end || !any_is_set(piece, range.stored.get())) continue;
+      catch_up(range);
+    }
     users_[kWrite].visit(address, address + bytes,
                          [&](std::uint64_t begin, std::uint64_t end, std::uint32_t) {
                            saved_at_.assign(begin, end, saved_.size() - begin);
@@ -38,28 +79,61 @@ bool GmRaces::stores_same_values(Access access, const Rival& rival) const {
   return equal == rival.end - rival.begin;
 }
 
+inline bool GmRaces::can_wait(const Step& step, Range& range, const Piece& piece, Access access) {
+  if (access == Access::Read) return range.state == Range::State::OnlyRead;
+  // The scalar cache asks about the stores near a scalar one.
+  if (access != Access::Write || step.plan.pipe == Pipe::S) return false;
+  if (range.state == Range::State::OnlyRead && range.waiting.empty() && piece.range->known &&
+      !has_aliases_) {
+    range.stored_bytes = divide_up(piece.range->end - piece.range->begin, kBlockBytes * 64) * 8;
+    range.stored.reset(static_cast<std::uint64_t*>(std::calloc(range.stored_bytes, 1)));
+    if (range.stored != nullptr) range.state = Range::State::StoredOnce;
+  }
+  if (range.state != Range::State::StoredOnce) return false;
+  std::uint64_t stored_before = 0;
+  for_blocks_of(piece, range.stored.get(), [&](std::uint64_t& word, std::uint64_t mask) {
+    stored_before |= std::exchange(word, word | mask) & mask;
+  });
+  return stored_before == 0;
+}
+
+inline void GmRaces::put_off(const Step& step, Range& range, const Piece& piece) {
+  const Stamp stamp{step.clocks.now(step.plan.pipe), step.call};
+  const auto bytes = static_cast<std::uint32_t>(piece.end - piece.begin);
+  // A loop's body may read one buffer from a few lines. Only the last series may take in a later
+  // epoch, so that they stay in order of time.
+  constexpr std::size_t kLookBack = 4;
+  std::vector<Series>& waiting = range.waiting;
+  for (std::size_t back = 1; back <= std::min(kLookBack, waiting.size()); ++back) {
+    Series& series = waiting[waiting.size() - back];
+    if (series.slot != step.core.slot() || series.stamp.call != stamp.call || series.bytes != bytes)
+      continue;
+    const std::uint32_t later = stamp.epoch - series.stamp.epoch;
+    if (later != 0 && back != 1) break;
+    if (series.count == 1) {
+      series.pitch = piece.begin - series.begin;
+      series.epoch_step = later;
+    }
+    if (piece.begin != series.begin + series.count * series.pitch ||
+        later != series.count * series.epoch_step || series.count == UINT32_MAX)
+      break;
+    if (series.pitch == 0) series.stamp = stamp;
+    if (series.pitch != 0) ++series.count;
+    return;
+  }
+  waiting.push_back({piece.begin, 0, bytes, 1, stamp, 0, step.core.slot(), step.plan.pipe});
+}
+
 void GmRaces::after(const Step& step, const Footprint& footprint) {
-  const std::uint32_t slot = step.core.slot();
-  if (logs_.size() <= slot) logs_.resize(slot + 1);
-  const Epochs known = known_to_step(step);
-  const auto handle = [&](const std::vector<Piece>& pieces, Access access) {
-    const GmRange* last = nullptr;
-    Range* range = nullptr;
+  const auto handle = [&](const std::vector<Piece>& pieces, Access access)
+      __attribute__((always_inline)) {
     for (const Piece& whole : pieces) {
+      if (!whole.in_gm() || whole.range->role == GmRole::ReadOnly) continue;
       const Piece piece = whole.inside();
-      if (!piece.in_gm() || piece.begin >= piece.end) continue;
-      if (piece.range != last) range = &ranges_[last = piece.range];
-      if (access == Access::Read && !range->written) {
-        put_off(step, *range, piece);
-        continue;
-      }
-      if (!range->written) catch_up(*range);
-      if (access == Access::Read && !range->read_back) {
-        range->read_back = users_[kWrite].overlaps(piece.begin, piece.end);
-      }
-      check(step, piece, access, known);
-      record(slot, step.plan.pipe, access, piece.begin, piece.end,
-             {step.clocks.now(step.plan.pipe), step.call});
+      if (piece.begin >= piece.end) continue;
+      Range& range = range_of(*piece.range);
+      can_wait(step, range, piece, access) ? put_off(step, range, piece)
+                                           : log(step, range, piece, access);
     }
   };
   handle(footprint.reads, Access::Read);
@@ -69,36 +143,32 @@ void GmRaces::after(const Step& step, const Footprint& footprint) {
   saved_at_ = {};
 }
 
-void GmRaces::put_off(const Step& step, Range& range, const Piece& piece) {
-  if (piece.range->role == GmRole::ReadOnly) return;
-  const Stamp stamp{step.clocks.now(step.plan.pipe), step.call};
-  const auto bytes = static_cast<std::uint32_t>(piece.end - piece.begin);
-  // A loop's body may read one buffer from a few lines.
-  constexpr std::size_t kLookBack = 4;
-  std::vector<Reads>& waiting = range.waiting;
-  for (std::size_t back = 1; back <= std::min(kLookBack, waiting.size()); ++back) {
-    Reads& reads = waiting[waiting.size() - back];
-    if (reads.slot != step.core.slot() || reads.stamp != stamp || reads.bytes != bytes) continue;
-    if (reads.count == 1) reads.pitch = piece.begin - reads.begin;
-    if (piece.begin != reads.begin + reads.count * reads.pitch || reads.count == UINT32_MAX) break;
-    if (reads.pitch != 0) ++reads.count;
-    return;
-  }
-  waiting.push_back({piece.begin, 0, bytes, 1, stamp, step.core.slot(), step.plan.pipe});
+[[gnu::noinline]] void GmRaces::log(const Step& step, Range& range, const Piece& piece,
+                                    Access access) {
+  if (range.state != Range::State::Logged) catch_up(range);
+  if (access == Access::Read && !range.read_back)
+    range.read_back = users_[kWrite].overlaps(piece.begin, piece.end);
+  check(step, piece, access, known_to_step(step));
+  record(step.core.slot(), step.plan.pipe, access, piece.begin, piece.end,
+         {step.clocks.now(step.plan.pipe), step.call});
 }
 
 void GmRaces::catch_up(Range& range) {
-  range.written = true;
-  for (const Reads& reads : std::exchange(range.waiting, {})) {
-    for (std::uint64_t i = 0; i < reads.count; ++i) {
-      const std::uint64_t begin = reads.begin + i * reads.pitch;
-      record(reads.slot, reads.pipe, Access::Read, begin, begin + reads.bytes, reads.stamp);
+  const Access access = range.state == Range::State::OnlyRead ? Access::Read : Access::Write;
+  range.state = Range::State::Logged;
+  range.stored.reset();
+  for (const Series& series : std::exchange(range.waiting, {})) {
+    for (std::uint32_t i = 0; i < series.count; ++i) {
+      const std::uint64_t begin = series.begin + i * series.pitch;
+      record(series.slot, series.pipe, access, begin, begin + series.bytes,
+             {series.stamp.epoch + i * series.epoch_step, series.stamp.call});
     }
   }
 }
 
 void GmRaces::record(std::uint32_t slot, Pipe pipe, Access access, std::uint64_t begin,
                      std::uint64_t end, Stamp stamp) {
+  if (logs_.size() <= slot) logs_.resize(slot + 1);
   logs_[slot].add(pipe, access, begin, end, stamp);
   IntervalMap<std::uint32_t>& users = users_[static_cast<int>(access)];
   std::vector<std::pair<std::uint64_t, std::uint64_t>> shared;
@@ -153,7 +223,7 @@ void GmRaces::report(const Step& step, const Piece& piece, Access access, std::u
   // Whichever ran first, the finding is at the read, or else at the later line.
   Context& context = step.context;
   const auto rank = [&](const Side& side) {
-    return std::pair(side.access == Access::Read, context.calls.site(side.call).line);
+    return std::tuple(side.access == Access::Read, context.calls.site(side.call).line, side.access);
   };
   if (rank(other) > rank(blamed)) std::swap(blamed, other);
   const bool same_values = stores_same_values(access, rival);
@@ -199,20 +269,21 @@ bool GmRaces::was_read_back(const GmRange& range) const {
 
 bool GmRaces::was_written(const GmRange& range) const {
   const auto found = ranges_.find(&range);
-  return found != ranges_.end() && found->second.written;
+  return found != ranges_.end() && found->second.state != Range::State::OnlyRead;
 }
 
 std::vector<const GmRange*> GmRaces::written_ranges() const {
   std::vector<const GmRange*> written;
   for (const auto& [key, range] : ranges_) {
-    if (range.written) written.push_back(key);
+    if (range.state != Range::State::OnlyRead) written.push_back(key);
   }
   return written;
 }
 
 std::uint64_t GmRaces::memory_bytes() const {
   std::uint64_t bytes = saved_.capacity();
-  for (const auto& [key, range] : ranges_) bytes += range.waiting.capacity() * sizeof(Reads);
+  for (const auto& [key, range] : ranges_)
+    bytes += range.waiting.capacity() * sizeof(Series) + range.stored_bytes;
   for (const AccessLog& log : logs_) bytes += log.memory_bytes();
   for (const auto& users : users_) bytes += users.memory_bytes();
   return bytes;

@@ -79,7 +79,7 @@ void Handshakes::after(const Step& step, const Footprint& footprint, Polls& poll
     if (std::exchange(is_first, false) && polls.count(step.call, piece.begin)) {
       step.context.findings.mark_polling(step.call);
     }
-    acquire(step, piece);
+    if (!flags_.empty()) acquire(step, piece);
   }
   for (const Piece& piece : footprint.writes) {
     if (!piece.in_gm()) continue;

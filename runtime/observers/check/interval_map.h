@@ -13,13 +13,24 @@ namespace hostcore::check {
 template <class Value>
 class IntervalMap {
  public:
+  IntervalMap() = default;
+  IntervalMap(IntervalMap&&) noexcept = default;
+  IntervalMap& operator=(IntervalMap&&) noexcept = default;
+
   bool empty() const { return leaves_.empty(); }
 
   // Calls visitor(begin, end, value) for each run's part of [begin, end), in order. The visitor
   // must not change the map.
   template <class Visitor>
-  void visit(std::uint64_t begin, std::uint64_t end, Visitor visitor) const {
+  [[gnu::always_inline]] void visit(std::uint64_t begin, std::uint64_t end, Visitor visitor) const {
     if (begin >= end) return;
+    for (const Run& run : few_) {
+      if (run.end <= begin) continue;
+      if (run.begin >= end) return;
+      visitor(std::max(begin, run.begin), std::min(end, run.end), run.value);
+    }
+    if (!has_many_) [[likely]]
+      return;
     for (auto [leaf, i] = first_ending_after(begin); leaf < leaves_.size(); ++leaf, i = 0) {
       for (const Leaf& runs = at(leaf); i < runs.size(); ++i) {
         if (runs[i].begin >= end) return;
@@ -28,15 +39,27 @@ class IntervalMap {
     }
   }
 
-  bool overlaps(std::uint64_t begin, std::uint64_t end) const {
+  [[gnu::always_inline]] bool overlaps(std::uint64_t begin, std::uint64_t end) const {
+    for (const Run& run : few_) {
+      if (run.end > begin) return run.begin < end && begin < end;
+    }
+    if (!has_many_) [[likely]]
+      return false;
     const auto [leaf, i] = first_ending_after(begin);
     return begin < end && leaf < leaves_.size() && at(leaf)[i].begin < end;
   }
 
-  void assign(std::uint64_t begin, std::uint64_t end, const Value& value) {
+  [[gnu::always_inline]] void assign(std::uint64_t begin, std::uint64_t end, const Value& value) {
+    for (Run& run : few_) {
+      if (run.begin != begin || run.end != end) continue;
+      run.value = value;
+      return;
+    }
     replace(begin, end, &value);
   }
-  void erase(std::uint64_t begin, std::uint64_t end) { replace(begin, end, nullptr); }
+  [[gnu::always_inline]] void erase(std::uint64_t begin, std::uint64_t end) {
+    if (has_many_ || overlaps(begin, end)) replace(begin, end, nullptr);
+  }
 
   std::uint64_t memory_bytes() const {
     std::uint64_t bytes = pool_.capacity() * sizeof(Leaf);
@@ -50,21 +73,20 @@ class IntervalMap {
     std::uint64_t end;
     Value value;
   };
+  struct Runs {
+    Run* begin() const { return first; }
+    Run* end() const { return last; }
+
+    Run* first = nullptr;
+    Run* last = nullptr;
+  };
   using Leaf = std::vector<Run>;  // never empty
   static constexpr std::size_t kLongestLeaf = 64;
+  static constexpr std::size_t kFewRuns = 16;
 
-  [[gnu::always_inline]] std::pair<std::size_t, std::size_t> first_ending_after(
+  [[gnu::noinline]] std::pair<std::size_t, std::size_t> first_ending_after(
       std::uint64_t address) const {
     if (ends_.empty() || ends_.back() <= address) return {leaves_.size(), 0};
-    // Most maps of local memory hold a run for each of a few buffers.
-    constexpr std::size_t kFewRuns = 8;
-    if (leaves_.size() != 1 || at(0).size() > kFewRuns) return search(address);
-    std::size_t i = 0;
-    while (at(0)[i].end <= address) ++i;
-    return {0, i};
-  }
-
-  std::pair<std::size_t, std::size_t> search(std::uint64_t address) const {
     const std::size_t leaf = std::ranges::upper_bound(ends_, address) - ends_.begin();
     const Leaf& runs = at(leaf);
     const auto run = std::partition_point(runs.begin(), runs.end(),
@@ -93,7 +115,7 @@ class IntervalMap {
     ends_.erase(ends_.begin() + first, ends_.begin() + last);
   }
 
-  void replace(std::uint64_t begin, std::uint64_t end, const Value* value) {
+  [[gnu::noinline]] void replace(std::uint64_t begin, std::uint64_t end, const Value* value) {
     if (begin >= end) return;
     auto [leaf, i] = first_ending_after(begin);
     if (leaf == leaves_.size()) {
@@ -110,6 +132,8 @@ class IntervalMap {
     }
     if (value != nullptr) insert(leaf, i, {begin, end, *value});
     rebalance(leaf);
+    has_many_ = leaves_.size() > 1 || (!empty() && at(0).size() > kFewRuns);
+    few_ = has_many_ || empty() ? Runs{} : Runs{at(0).data(), at(0).data() + at(0).size()};
   }
 
   // Clears [begin, end), which first meets run i. Returns where in the leaf the gap now is.
@@ -175,6 +199,9 @@ class IntervalMap {
     ends_[leaf] = runs.back().end;
   }
 
+  // Most maps of local memory hold a run for each of a few buffers, and are then just this array.
+  Runs few_;
+  bool has_many_ = false;
   // The leaves stay where they are in the pool, so that adding one moves only plain numbers.
   std::vector<Leaf> pool_;
   std::vector<std::uint32_t> spare_;

@@ -67,6 +67,21 @@ void check_gm_edges(const Step& step, const Footprint& footprint) {
   }
 }
 
+// The manual asks for it, and does not say what happens otherwise.
+void check_element_alignment(const Step& step) {
+  const Operand& element = step.plan.operands().front();
+  // The device aligns every buffer, wherever the host has put it.
+  const bool is_in_range = element.range != nullptr && element.range->known;
+  const std::uint64_t offset = element.address - (is_in_range ? element.range->begin : 0);
+  const std::uint64_t past = offset & (step.plan.alignment - 1U);
+  if (past == 0) return;
+  step.report(FaultId::Alignment, Severity::Warning, 0, "element", [&] {
+    return Words{message("{}'s element starts {} bytes past a multiple of {}", step.plan.name, past,
+                         step.plan.alignment),
+                 "the NPU may trap; align the element, or put it together from narrower ones"};
+  });
+}
+
 void check_atomic_type(const Step& step) {
   const DType set = step.core.registers.atomic_type;
   // Raw copies move any type as integers.
@@ -103,15 +118,8 @@ void check_workspace(const Step& step, const Footprint& footprint, const GmRange
       });
 }
 
-void ReservedTopWatch::after(const Step& step, const Footprint& footprint) {
+void ReservedTopWatch::report(const Step& step) const {
   const Chip& chip = step.core.chip();
-  for (const Operand& operand : step.plan.operands()) {
-    if (operand.memory == Memory::UB && operand.is_result() && !footprint.writes.empty() &&
-        operand.address + operand.bytes > chip.usable_ub_bytes()) {
-      writer_ = step.call;
-    }
-  }
-  if (writer_ == 0 || !step.plan.info.uses_reserved_ub) return;
   step.context.findings.add(
       {FaultId::Capacity, Severity::Warning, step.call,
        step.context.calls.id_of(Site::nowhere(), step.plan.info.name), "top", 0, true},

@@ -31,9 +31,31 @@ struct Race {
   Rival rival;
 };
 
+// Calls visitor(Race) for each of the instruction's races in local memory.
+template <class Visitor>
+[[gnu::always_inline]] inline void find_races(const Step& step, const Footprint& footprint,
+                                              const AccessLog& log, Visitor visitor) {
+  const Epochs known = known_to_step(step);
+  for (const Piece& piece : footprint.reads) {
+    if (piece.in_gm()) continue;
+    log.find_rivals(Access::Read, piece.begin, piece.end, known, [&](const Rival& rival) {
+      visitor(Race{&piece, Access::Read, rival});
+    });
+  }
+  for (const Piece& piece : footprint.writes) {
+    if (piece.in_gm()) continue;
+    log.find_rivals(Access::Write, piece.begin, piece.end, known, [&](const Rival& rival) {
+      visitor(Race{&piece, Access::Write, rival});
+    });
+  }
+}
+
 // The sync with one pipe also brings all that this pipe has waited for. So the races that another
 // would end go last, and are then no findings of their own.
-void settle_races(const Step& step, const std::vector<Race>& races) {
+[[gnu::noinline]] void settle_races(const Step& step, const Footprint& footprint,
+                                    const AccessLog& log) {
+  std::vector<Race> races;
+  find_races(step, footprint, log, [&](const Race& race) { races.push_back(race); });
   std::array<bool, kPipes> is_racing{};
   Epochs brought{};
   for (const Race& race : races) {
@@ -52,17 +74,6 @@ void settle_races(const Step& step, const std::vector<Race>& races) {
 }
 
 }  // namespace
-
-Epochs known_to_step(const Step& step) {
-  const Pipe pipe = step.plan.pipe;
-  Epochs known = step.clocks.known_to(pipe);
-  const bool keeps_vector_order = step.core.chip().arch == Arch::Ascend950;
-  const bool overtakes_itself =
-      pipe == Pipe::MTE2 || pipe == Pipe::MTE3 ||
-      (pipe == Pipe::V && !step.context.settings.auto_sync && !keeps_vector_order);
-  if (!overtakes_itself) known[index_of(pipe)] = UINT32_MAX;
-  return known;
-}
 
 void settle_pipe_race(const Step& step, const Piece& piece, Access access, const Rival& rival,
                       bool same_values) {
@@ -113,28 +124,18 @@ void settle_pipe_race(const Step& step, const Piece& piece, Access access, const
 }
 
 void check_local_races(const Step& step, const Footprint& footprint, AccessLog& log) {
+  bool has_races = false;
+  find_races(step, footprint, log, [&](const Race&) { has_races = true; });
+  if (has_races) settle_races(step, footprint, log);
   const Pipe pipe = step.plan.pipe;
-  const Epochs known = known_to_step(step);
-  std::vector<Race> races;
-  const auto check = [&](const std::vector<Piece>& pieces, Access access) {
-    for (const Piece& piece : pieces) {
-      if (piece.in_gm()) continue;
-      log.find_rivals(access, piece.begin, piece.end, known, [&](const Rival& rival) {
-        races.push_back({&piece, access, rival});
-      });
-    }
-  };
-  const auto record = [&](const std::vector<Piece>& pieces, Access access) {
-    for (const Piece& piece : pieces) {
-      if (piece.in_gm()) continue;
-      log.add(pipe, access, piece.begin, piece.end, {step.clocks.now(pipe), step.call});
-    }
-  };
-  check(footprint.reads, Access::Read);
-  check(footprint.writes, Access::Write);
-  if (!races.empty()) settle_races(step, races);
-  if (pipe != Pipe::S) record(footprint.reads, Access::Read);
-  record(footprint.writes, Access::Write);
+  const Stamp stamp{step.clocks.now(pipe), step.call};
+  for (const Piece& piece : footprint.reads) {
+    if (!piece.in_gm() && pipe != Pipe::S)
+      log.add(pipe, Access::Read, piece.begin, piece.end, stamp);
+  }
+  for (const Piece& piece : footprint.writes) {
+    if (!piece.in_gm()) log.add(pipe, Access::Write, piece.begin, piece.end, stamp);
+  }
 }
 
 void check_local_reference(const Step& step, const Piece& piece, const AccessLog& log) {

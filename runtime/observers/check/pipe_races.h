@@ -11,7 +11,15 @@ inline constexpr std::string_view kUseAfterFree = "use";
 
 // What the instruction's pipe is ordered after, its own earlier work included where the hardware
 // or the compiler sees to that.
-Epochs known_to_step(const Step& step);
+inline Epochs known_to_step(const Step& step) {
+  const Pipe pipe = step.plan.pipe;
+  Epochs known = step.clocks.known_to(pipe);
+  const bool overtakes_itself = pipe == Pipe::MTE2 || pipe == Pipe::MTE3 ||
+                                (pipe == Pipe::V && !step.context.settings.auto_sync &&
+                                 step.core.chip().arch != Arch::Ascend950);
+  if (!overtakes_itself) known[index_of(pipe)] = UINT32_MAX;
+  return known;
+}
 
 // Reports the race, unless the compiler would add a sync for it. Either way the sync then takes
 // effect, so that all that it would order is one finding.

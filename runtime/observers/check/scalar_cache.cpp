@@ -57,7 +57,6 @@ void report_unflushed(const Step& step, const Piece& piece, std::uint64_t line, 
 
 void ScalarCache::after(const Step& step, const Footprint& footprint, const GmRaces& races) {
   const bool scalar = step.plan.pipe == Pipe::S;
-  if (!scalar && lines_.empty()) return;
   for (const bool stores : {false, true}) {
     for (const Piece& whole : stores ? footprint.writes : footprint.reads) {
       const Piece piece = whole.inside();

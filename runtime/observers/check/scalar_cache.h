@@ -16,6 +16,7 @@ class ScalarCache {
   // Whether the coming scalar store leaves GM as it is.
   void before_store(bool changes_nothing) { store_changes_nothing_ = changes_nothing; }
   void after(const Step& step, const Footprint& footprint, const GmRaces& races);
+  bool holds_lines() const { return !lines_.empty(); }
   void on_flush(const Step& step, const detail::CacheFlush& flush);
   void on_exit(std::uint32_t slot);
   void finish(Context& context) const;

@@ -92,7 +92,11 @@ void SpinWatch::look_at(std::uint32_t slot) {
     core.seen_at = now;
     return;
   }
-  if (!has_lent_ && now - core.seen_at < kSecondsUntilFirstLoan) return;
+  if (!has_lent_ && now - core.seen_at < kSecondsUntilFirstLoan / 2) return;
+  if (!may_lend_.exchange(true)) {
+    core.seen_at = seconds_on(core.cpu_clock);
+    return;
+  }
   if (!core.state.compare_exchange_strong(state, kLent)) return;
   has_lent_ = true;
   core.is_lent = true;

@@ -24,13 +24,18 @@ class SpinWatch {
   void enter_runtime(std::uint32_t slot) {
     if (cores_.empty()) return;
     WatchedCore& core = cores_[slot];
-    if (core.depth++ == 0 && core.state.exchange(kInRuntime) == kLent) wait_for_turn(core);
+    if (core.depth++ != 0) return;
+    if (!may_lend()) [[likely]]
+      return core.state.store(kInRuntime, std::memory_order_relaxed);
+    if (core.state.exchange(kInRuntime) == kLent) wait_for_turn(core);
   }
   void leave_runtime(std::uint32_t slot) {
     if (cores_.empty()) return;
     WatchedCore& core = cores_[slot];
     if (--core.depth == 0) core.state.store(++core.calls, std::memory_order_release);
   }
+  // While this is false, a call that is short and never waits need not enter.
+  bool may_lend() const { return may_lend_.load(std::memory_order_relaxed); }
   bool has_lent() const { return has_lent_; }
 
  private:
@@ -58,6 +63,9 @@ class SpinWatch {
   Team& team_;
   std::mutex mutex_;
   std::condition_variable changed_;
+  // Set well before the first loan, in the spinning core's CPU time. Until then no call needs an
+  // exchange, which would wait for every store before it.
+  std::atomic<bool> may_lend_ = false;
   std::atomic<bool> has_lent_ = false;
   std::vector<WatchedCore> cores_;  // by slot; empty if nothing is watched
   Watcher* watcher_ = nullptr;

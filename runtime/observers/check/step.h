@@ -21,12 +21,11 @@ struct Context {
   }
 };
 
-// One instruction on one core.
-struct Step {
+// One call on one core.
+struct Moment {
   Context& context;
   Core& core;
   Clocks& clocks;
-  const AccessPlan& plan;
   CallId call;
 
   // A finding at this instruction's line.
@@ -36,6 +35,19 @@ struct Step {
     context.findings.add({id, severity, call, other, rule}, core.slot(), words);
   }
   std::string describe(CallId other) const { return context.calls.describe(other); }
+};
+
+// Numbering the call takes a look-up, so the commonest put it off until they need it.
+[[gnu::always_inline]] inline Moment moment_of(Context& context, Core& core, Clocks& clocks,
+                                               Site site, const char* api,
+                                               const probes::CallPath* path) {
+  context.findings.next_instruction();
+  return {context, core, clocks, context.calls.id_of(site, api, path)};
+}
+
+// A call that has a plan, as all have but those of pipes and queues.
+struct Step : Moment {
+  const AccessPlan& plan;
 };
 
 }  // namespace hostcore::check

@@ -10,6 +10,7 @@ struct Taint {
   enum class Cause : std::uint8_t {
     Fresh,        // local memory that nothing has written since `origin` gave it out
     Unspecified,  // `origin` leaves anything there
+    Lent,         // the same, in a source that it was also given to work in
     PastEnd,      // `origin` read beyond the end of `range`
     Unwritten,    // GM in `range` that nothing has written; `origin` read it
     Accumulated,  // the same, but `origin` added to it
@@ -38,7 +39,7 @@ struct Taint {
   int gravity() const {
     if (cause == Cause::Repeated) return 0;
     if (cause == Cause::Overrun) return 3;
-    return cause == Cause::Kept || is_from_output() ? 1 : 2;
+    return cause == Cause::Kept || cause == Cause::Lent || is_from_output() ? 1 : 2;
   }
   bool operator==(const Taint&) const = default;
 };

@@ -74,13 +74,20 @@ bool is_on_device(const Frame& frame, std::int64_t number, const RawAccess& acce
          look_closely(frame, number, access);
 }
 
+// Most accesses are of an ordinary value on the stack, while no scalar anywhere has a mark. The
+// hooks test for that first, and leave the rest to functions of their own, so as to need no frame.
+bool is_plain(const Probes& probes, Word address, Mark marks) {
+  return marks == 0 && is_on_stack(probes, address) && !probes.marks.has_stored();
+}
+
 void judge_argument(Frame& frame, const Point& point, Integer value, Mark mark) {
   Probes& probes = *running;
   const Wrap* wrap = probes.marks.harm_in(mark, value, point.flags);
   if (wrap == nullptr && !is_unset(mark)) return;
   if (point.action == Action::Carry) {
     // A gap may turn out not to matter, so it does not hide an earlier argument.
-    if (point.has(kData) || (point.has(kStep) && frame.result != 0)) return;
+    if ((point.has(kData) && !is_overshift(mark)) || (point.has(kStep) && frame.result != 0))
+      return;
     frame.result = wrap != nullptr ? probes.marks.settle(*wrap, point.flags) : mark;
     return;
   }
@@ -100,6 +107,44 @@ void judge_object(Frame& frame, const Point& point, Word address) {
     const Wrap* wrap = marks.wrap_of(stored.mark);
     if (bursts == 1 && wrap != nullptr && wrap->is_step) continue;
     judge_argument(frame, point, {stored.word, static_cast<int>(stored.bytes) * 8}, stored.mark);
+  }
+}
+
+[[gnu::noinline]] void judge(Frame& frame, const Point& point, Word value, Mark mark) {
+  if (running->root == nullptr) return;
+  if (mark != 0) judge_argument(frame, point, {value, point.bits != 0 ? point.bits : 64}, mark);
+  if (point.bytes != 0) judge_object(frame, point, value);
+}
+
+[[gnu::noinline]] Mark follow_load(Frame& frame, std::int64_t number, Word address, Mark mark,
+                                   Word bytes) {
+  const Probes& probes = *running;
+  if (is_on_device(frame, number, {address, mark, bytes}) || probes.root == nullptr ||
+      number == Frame::kAtCall) {
+    return 0;
+  }
+  const Point& point = frame.points[number];
+  if (point.has(kMayBeUnset) && probes.unset_bytes.cover(address, bytes, point.bits == 1))
+    return kUnset + reinterpret_cast<Word>(&point);
+  if (!probes.marks.has_stored()) return 0;
+  return probes.marks.load(address, std::min(bytes, sizeof(Word)));
+}
+
+[[gnu::noinline]] void follow_store(Frame& frame, std::int64_t number, Word address, Mark mark,
+                                    Word bytes, Word value, Mark value_mark) {
+  Probes& probes = *running;
+  const Point& point = point_at(frame, number);
+  if (is_on_device(frame, number,
+                   {address, mark, bytes, true, &value, point.action == Action::Float})) {
+    if (is_unset(value_mark)) report_unset(probes, value_mark, {point, "a stored value"});
+    return;
+  }
+  if (probes.root == nullptr) return;
+  if (is_on_stack(probes, address)) probes.unset_bytes.before_store(address, bytes, &value);
+  if (value_mark != 0 || probes.marks.has_stored()) {
+    const Mark kept =
+        probes.marks.for_member(value_mark, {value, static_cast<int>(bytes) * 8}, point.flags);
+    probes.marks.store(address, {kept, value, static_cast<std::uint32_t>(bytes)});
   }
 }
 
@@ -135,34 +180,14 @@ HOSTCORE_API void hostcore_probe_variable(Frame& /*frame*/, std::int64_t /*numbe
 
 HOSTCORE_API Mark hostcore_probe_load(Frame& frame, std::int64_t number, Word address, Mark mark,
                                       Word bytes) {
-  const Probes& probes = *running;
-  if (is_on_device(frame, number, {address, mark, bytes}) || probes.root == nullptr ||
-      number == Frame::kAtCall) {
-    return 0;
-  }
-  const Point& point = frame.points[number];
-  if (point.has(kMayBeUnset) && probes.unset_bytes.cover(address, bytes, point.bits == 1))
-    return kUnset + reinterpret_cast<Word>(&point);
-  if (!probes.marks.has_stored()) return 0;
-  return probes.marks.load(address, std::min(bytes, sizeof(Word)));
+  if (is_plain(*running, address, mark) && !UnsetBytes::may_cover(address, bytes)) return 0;
+  return follow_load(frame, number, address, mark, bytes);
 }
 
 HOSTCORE_API void hostcore_probe_store(Frame& frame, std::int64_t number, Word address, Mark mark,
                                        Word bytes, Word value, Mark value_mark) {
-  Probes& probes = *running;
-  const Point& point = point_at(frame, number);
-  if (is_on_device(frame, number,
-                   {address, mark, bytes, true, &value, point.action == Action::Float})) {
-    if (is_unset(value_mark)) report_unset(probes, value_mark, {point, "a stored value"});
-    return;
-  }
-  if (probes.root == nullptr) return;
-  if (is_on_stack(probes, address)) probes.unset_bytes.before_store(address, bytes, &value);
-  if (value_mark != 0 || probes.marks.has_stored()) {
-    const Mark kept =
-        probes.marks.for_member(value_mark, {value, static_cast<int>(bytes) * 8}, point.flags);
-    probes.marks.store(address, {kept, value, static_cast<std::uint32_t>(bytes)});
-  }
+  if (is_plain(*running, address, mark | value_mark) && !UnsetBytes::is_short(bytes)) return;
+  follow_store(frame, number, address, mark, bytes, value, value_mark);
 }
 
 // `from` is 0 if the bytes come from no memory.
@@ -246,9 +271,7 @@ HOSTCORE_API void hostcore_probe_argument(Frame& frame, std::int64_t number, Wor
   const Point& point = frame.points[number];
   if (point.action == Action::Repeats)
     frame.repeats_once = Integer{value, point.bits}.as_unsigned() <= 1 && mark == 0;
-  if (running->root == nullptr || (mark == 0 && !running->marks.has_stored())) return;
-  if (mark != 0) judge_argument(frame, point, {value, point.bits != 0 ? point.bits : 64}, mark);
-  if (point.bytes != 0) judge_object(frame, point, value);
+  if (mark != 0 || running->marks.has_stored()) judge(frame, point, value, mark);
 }
 
 // After an API call that fills `object`, or gives an address in it.

@@ -84,9 +84,8 @@ Mark Marks::cut(const Point& point, Integer value, Mark mark) {
   const std::int64_t exact = value.as_signed();
   if (exact > kLargestOffset || exact < -kLargestOffset) return kScrambled;
   // A value that fits either way is safe. One that fits only one way may yet be read the other.
-  const bool fits_narrow_unsigned = result.bits < 32 && exact >= 0 && result.can_mean(exact);
-  if (fits_narrow_unsigned || (result.as_signed() == exact && (exact >= 0 || result.bits == 32)))
-    return 0;
+  const bool fits_a_byte = result.bits == 8 && exact >= 0 && result.can_mean(exact);
+  if (fits_a_byte || (result.as_signed() == exact && (exact >= 0 || result.bits == 32))) return 0;
   const bool looks_signed = result.can_mean(exact) && exact >= 0;
   return add({&point, exact,
               looks_signed ? result.as_signed() : static_cast<std::int64_t>(result.as_unsigned()),
@@ -141,6 +140,9 @@ Mark Marks::compute(const Point& point, std::uint64_t first, Mark first_mark, st
                             ((first_mark == 0 && first == 0) || (second_mark == 0 && second == 0));
     return gives_zero ? 0 : is_unset(first_mark) ? first_mark : second_mark;
   }
+  // As a mask is built. A rotation by 0 shifts as far, but not a constant.
+  if (point.action == Action::ShiftLeft && point.has(kData) && right.as_unsigned() >= point.bits)
+    return kUnset + reinterpret_cast<Mark>(&point);
   const bool is_scrambled = first_mark == kScrambled || second_mark == kScrambled;
   switch (point.action) {
     case Action::Cut:

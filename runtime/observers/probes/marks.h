@@ -20,6 +20,10 @@ inline constexpr Mark kScrambled = 1;
 constexpr bool is_unset(Mark mark) { return mark >= kUnset; }
 constexpr bool has_buffer(Mark mark) { return mark >> 62 == 1; }
 inline const Point& point_of(Mark unset) { return *reinterpret_cast<const Point*>(unset - kUnset); }
+// It is undefined for another reason: a constant was shifted by its whole width, or more.
+inline bool is_overshift(Mark mark) {
+  return is_unset(mark) && point_of(mark).action == Action::ShiftLeft;
+}
 inline Buffer* buffer_of(Mark mark) { return reinterpret_cast<Buffer*>(mark - kInBuffer); }
 
 // An integer as the kernel has it: signed or not, as each operation takes it.

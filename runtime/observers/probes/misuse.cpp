@@ -27,10 +27,26 @@ Fault fault_of(const Wrap& wrap, const Dependent& use) {
        advice});
 }
 
+// Shifting 64 bits by 64 may well give the NPU the 0 that the kernel counts on.
+void report_overshift(Probes& probes, const Point& origin, const Dependent& use) {
+  if (!probes.reported_points.insert(&origin).second) return;
+  const bool is_narrow = origin.bits < 64;
+  Fault fault =
+      make_fault(FaultId::IntegerWrap, site_of(origin),
+                 message("a value of {0} bits is shifted by {0} or more, and {1} depends on it",
+                         origin.bits, describe(use)),
+                 {message("C++ leaves the result undefined, and it is used at {}",
+                          to_string(site_of(use.point))),
+                  is_narrow ? "shift a 64-bit constant, such as 1ULL" : "treat a full word apart"});
+  if (!is_narrow) fault.severity = Severity::Warning;
+  probes.core->complain({kWrapApi.data(), "shift", site_of(origin)}, fault);
+}
+
 }  // namespace
 
 void report_unset(Probes& probes, Mark mark, const Dependent& use) {
   const Point& origin = point_of(mark);
+  if (is_overshift(mark)) return report_overshift(probes, origin, use);
   const std::string_view name = origin.name();
   // However many lines read one variable, one assignment is missing.
   const bool is_new = name.empty() ? probes.reported_points.insert(&origin).second
@@ -48,7 +64,7 @@ void report_unset(Probes& probes, Mark mark, const Dependent& use) {
 
 void report_wrap(Probes& probes, const Wrap& wrap, const Dependent& use) {
   if (!probes.reported_points.insert(wrap.origin).second) return;
-  probes.core->complain({"arithmetic", "wrap", site_of(*wrap.origin)}, fault_of(wrap, use));
+  probes.core->complain({kWrapApi.data(), "wrap", site_of(*wrap.origin)}, fault_of(wrap, use));
 }
 
 void report_index(Probes& probes, const Point& point, std::int64_t index) {
@@ -61,7 +77,7 @@ void report_index(Probes& probes, const Point& point, std::int64_t index) {
   if (!point.has(kData)) throw KernelFault{std::move(fault)};
   fault.severity = Severity::Warning;
   if (probes.reported_points.insert(&point).second)
-    probes.core->complain({"array", "index", site_of(point)}, fault);
+    probes.core->complain({kIndexApi.data(), "index", site_of(point)}, fault);
 }
 
 void check_loop_test(Probes& probes, const Point& point, Integer first, Mark first_mark,

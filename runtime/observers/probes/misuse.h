@@ -5,8 +5,10 @@
 // Reports a scalar that is unset or has wrapped, where the kernel first depends on it.
 namespace hostcore::probes {
 
-// Stands in the place of an API's name in the finding for an unset scalar.
+// These stand in the place of an API's name in the findings.
 inline constexpr std::string_view kUnsetApi = "variable";
+inline constexpr std::string_view kWrapApi = "arithmetic";
+inline constexpr std::string_view kIndexApi = "array";
 
 // What depends on the scalar: {point, "an address"}, or {point, "count", "DataCopy"}.
 struct Dependent {

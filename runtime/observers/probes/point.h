@@ -54,7 +54,7 @@ struct Point {
   std::int32_t file_offset = 0;  // from this point, so that the table needs no relocation
   std::int32_t name_offset = 0;
   std::uint32_t line = 0;
-  std::uint32_t bytes = 0;  // of an access, or of the object that an argument refers to
+  std::uint32_t bytes = 0;  // an access's alignment, or the size of what an argument refers to
   Action action = Action::None;
   std::uint8_t bits = 0;  // of an integer operand
   std::uint8_t flags = 0;
@@ -69,7 +69,7 @@ struct Point {
 
 // Travels beside each scalar, and is 0 for an ordinary one. marks.h has the other meanings.
 using Mark = std::uint64_t;
-// With the address of the Point where an unset value was read.
+// With the address of the Point where an unset value was read, or where a shift left it undefined.
 inline constexpr Mark kUnset = Mark{1} << 63;
 
 struct CallPath;

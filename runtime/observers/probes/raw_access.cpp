@@ -102,6 +102,7 @@ void issue(const OpInfo& row, const Unit& unit, Place place, const Point& point,
                             "element");
   }
   call.plan().type = arguments.type;
+  call.plan().alignment = static_cast<std::uint8_t>(point.bytes);
   const auto work = [&] {
     if (access.value != nullptr) std::memmove(address, value, access.bytes);
     if (!access.stores && element->memory == Memory::GM && row.pipe == Pipe::S)

@@ -21,6 +21,12 @@ class UnsetBytes {
       byte[i] = pattern_at(address + i);
   }
 
+  // False if `cover` is, and `is_short` if before_store does nothing. Both are quicker.
+  static bool may_cover(std::uintptr_t address, std::uint64_t bytes) {
+    return is_short(bytes) || word_at(address) == kPattern;
+  }
+  static bool is_short(std::uint64_t bytes) { return bytes < 4; }
+
   bool cover(std::uintptr_t address, std::uint64_t bytes, bool is_bool) const {
     if (is_bool) return *reinterpret_cast<const std::uint8_t*>(address) == pattern_at(address);
     if (!is_part_of_word(address, bytes))
@@ -52,7 +58,7 @@ class UnsetBytes {
   }
   static std::size_t slot_of(std::uintptr_t address) { return address / 4 % kParts; }
   static bool is_part_of_word(std::uintptr_t address, std::uint64_t bytes) {
-    return bytes < 4 && address % 4 + bytes <= 4;
+    return is_short(bytes) && address % 4 + bytes <= 4;
   }
   static std::uint32_t bits_of(std::uintptr_t address, std::uint64_t bytes) {
     return ((1U << bytes) - 1) << address % 4;

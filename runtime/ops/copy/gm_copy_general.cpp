@@ -135,6 +135,7 @@ struct CopyCall : Call {
     const GmAccess access = inward ? (padded ? GmAccess::Read : GmAccess::ReadBlocks)
                                    : (padded ? GmAccess::Write : GmAccess::WriteBlocks);
     gm = &operand(access, copy.global, span.reach(), inward ? "src" : "dst");
+    plan().is_dense = reach == plan().bytes && gm->bytes == reach && !plan().atomic;
   }
 
   const Operand* local = nullptr;

@@ -68,6 +68,13 @@ void copy_locally(const LocalCopy& copy) {
                   name_of(rows.to)));
   }
   if (dst.bytes == 0) return;
+  // Moving data down works in any order of blocks that starts at the first.
+  if (call.is_checked() && rows.count == 1 && dst.meets(src) && dst.address > src.address) {
+    call.complain(FaultId::Overlap, Severity::Warning, "forward",
+                  {"DataCopy's dst starts inside its src",
+                   "the NPU is likely to read blocks that it has already overwritten; go by way of "
+                   "another tensor"});
+  }
   const auto work = [&] {
     for (std::uint64_t row = 0; row < rows.count; ++row)
       std::memmove(dst.data + row * rows.dst_pitch, src.data + row * rows.src_pitch, rows.bytes);

@@ -11,10 +11,26 @@ ScratchNeed need_of(ScratchUse use, std::uint64_t tensor_bytes) {
   return {use == ScratchUse::Likely ? kBlockBytes : 0, false, tensor_bytes};
 }
 
+// A call that keeps partial results may write any of the three before it has read all of src.
+void check_apart(Call& call, Local dst, Local src, const Local* scratch, std::uint64_t bytes) {
+  const auto holds_scratch = [&](Local operand) {
+    return scratch != nullptr && share_bytes(*scratch, kBlockBytes, operand, bytes);
+  };
+  const char* shared = address_of(dst) == address_of(src) ? "dst is its src"
+                       : holds_scratch(src)               ? "sharedTmpBuffer lies in its src"
+                       : holds_scratch(dst)               ? "sharedTmpBuffer lies in its dst"
+                                                          : nullptr;
+  if (shared == nullptr) return;
+  call.complain(
+      FaultId::Overlap, kUnconfirmed, "apart",
+      {message("{}'s {}", call.api(), shared),
+       "the manual allows no overlap unless it says so, though the NPU may get away with it"});
+}
+
 }  // namespace
 
-// An overlap rule is published only for Swish and Silu. The others follow the basic instructions'
-// rule, which allows work in place.
+// An overlap rule is published only for Swish and Silu. The others run in place, as the basic
+// instructions do.
 void detail::issue_math(LaneKey key, Local dst, Local src0, Local src1, std::uint64_t scalar,
                         const Local* scratch, std::uint32_t count, Site site) {
   const OpInfo& info = info_of(key.op());
@@ -31,6 +47,8 @@ void detail::issue_math(LaneKey key, Local dst, Local src0, Local src1, std::uin
     for (const Local& source : {src0, src1})
       call.unchecked(Use::Read, source, bytes_of(key.src(), count), "src");
   }
+  if (call.is_checked() && info.scratch == ScratchUse::Certain && count != 0)
+    check_apart(call, dst, src0, scratch, bytes);
   if (scratch != nullptr)
     LocalMemory::check(*scratch, 0, Memory::UB, {info.name, "sharedTmpBuffer", site});
   if (count != 0) take_scratch(call, scratch, need_of(info.scratch, bytes));

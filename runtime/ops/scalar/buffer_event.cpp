@@ -4,10 +4,7 @@ namespace hostcore {
 namespace {
 
 const char* name_of_call(const Instruction& instruction) {
-  constexpr const char* kNames[] = {"InitBuffer",  "PopStackBuffer", "Reset",
-                                    "AllocTensor", "EnQue",          "EnQue",
-                                    "DeQue",       "FreeTensor",     "FreeAllEvent"};
-  return kNames[static_cast<int>(static_cast<const BufferEvent&>(instruction).op)];
+  return static_cast<const BufferEvent&>(instruction).name();
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "machine/core.h"
+#include "machine/team.h"
 
 namespace hostcore {
 
@@ -17,6 +18,15 @@ struct BufferEvent : Instruction {
     Free,
     FreeAllEvents,
   };
+  static constexpr const char* kNames[] = {"InitBuffer",  "PopStackBuffer", "Reset",
+                                           "AllocTensor", "EnQue",          "EnQue",
+                                           "DeQue",       "FreeTensor",     "FreeAllEvent"};
+
+  const char* name() const { return kNames[static_cast<int>(op)]; }
+  void announce(Core& core) const {
+    for (const auto& observer : core.team().observers()) observer->on_buffer_event(core, *this);
+  }
+
   Op op;
   Queue* queue = nullptr;  // the one that was called, which need not be the buffer's own
   Buffer* buffer = nullptr;

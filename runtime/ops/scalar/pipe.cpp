@@ -23,7 +23,8 @@ std::atomic<void*> global_pipe = nullptr;
 
 void announce(Core& core, Op op, Queue* queue, Buffer* buffer, const Pool* pool, Site site) {
   if (core.observed())
-    core.issue(BufferEvent{{&buffer_event_unit, site}, op, queue, buffer, Pipe::S, Pipe::S, pool});
+    BufferEvent{{&buffer_event_unit, site}, op, queue, buffer, Pipe::S, Pipe::S, pool}.announce(
+        core);
 }
 
 [[noreturn, gnu::cold]] void refuse_position(Position position, Site site) {
@@ -122,11 +123,23 @@ void rewind_pipe(Core& core, void* object) {
   core.memory.expect_reuse();
 }
 
+[[gnu::cold]] void report_second_pipe(Core& core, Site site) {
+  Fault fault =
+      make_fault(FaultId::BufferProtocol, site, "a second TPipe begins while the first lives",
+                 {"each deals out the same memory and the same event ids",
+                  "share one by pointer, or call Destroy on the first"});
+  fault.severity = Severity::Warning;
+  core.complain({"TPipe", "pipes", site}, fault);
+}
+
 }  // namespace
 
-void detail::open_pipe(void* pipe, Site /*site*/) {
-  if (Core* core = Core::current_or_null()) return rewind_pipe(*core, pipe);
-  global_pipe = pipe;
+void detail::open_pipe(void* pipe, Site site) {
+  Core* core = Core::current_or_null();
+  if (core == nullptr) return global_pipe.store(pipe);
+  if (core->observed() && core->pipe.object != nullptr && core->pipe.object != pipe)
+    report_second_pipe(*core, site);
+  rewind_pipe(*core, pipe);
 }
 
 void detail::close_pipe(const void* pipe, Site site) noexcept {

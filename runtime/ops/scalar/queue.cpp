@@ -13,28 +13,29 @@ namespace {
 using State = Buffer::State;
 using Op = BufferEvent::Op;
 
+[[noreturn, gnu::cold]] void refuse(const char* api, const char* what, const char* advice,
+                                    Site site) {
+  raise(FaultId::BufferProtocol, site, message("{} {}", api, what), {advice});
+}
+
 void require_initialised(const Queue& queue, const char* api, Site site) {
-  if (&queue == &detail::no_queue) {
-    raise(FaultId::BufferProtocol, site, message("{} on a queue that has no buffers", api),
-          {"call InitBuffer for it first"});
-  }
+  if (&queue == &detail::no_queue)
+    refuse(api, "on a queue that has no buffers", "call InitBuffer for it first", site);
 }
 
 void require_tensor(const Buffer& buffer, const char* api, Site site) {
-  if (&buffer == &detail::no_buffer) {
-    raise(FaultId::BufferProtocol, site, message("{} of a tensor with no memory", api),
-          {"get it from AllocTensor or DeQue"});
-  }
+  if (&buffer == &detail::no_buffer)
+    refuse(api, "of a tensor with no memory", "get it from AllocTensor or DeQue", site);
 }
 
 std::string describe(const Queue& queue) {
   return message("the {} queue from {}", name_of(queue.position), to_string(queue.site));
 }
 
-void announce(Op op, Queue& queue, Buffer* buffer, Pipe from, Pipe to, Site site) {
+inline void announce(Op op, Queue& queue, Buffer* buffer, Pipe from, Pipe to, Site site) {
   if (queue.observed)
-    Core::current(site).issue(
-        BufferEvent{{&buffer_event_unit, site}, op, &queue, buffer, from, to});
+    BufferEvent{{&buffer_event_unit, site}, op, &queue, buffer, from, to}.announce(
+        Core::current(site));
 }
 
 Local take(Queue& queue, Buffer& buffer) {
@@ -150,6 +151,17 @@ bool detail::enqueue_between(Queue* queue, Buffer* buffer, Position from, Positi
 Local detail::dequeue_between(Queue* queue, Position from, Position to, Site site) {
   const PipePair pipes = pipes_between(from, to, Core::current(site).chip());
   return dequeue_general(*queue, pipes.producer, pipes.consumer, site);
+}
+
+// An empty queue is DeQue's own fault to raise.
+void detail::note_dequeue_from_copy(const Queue* queue, Site site) {
+  if (!queue->observed || queue->head == queue->tail) return;
+  Fault fault = make_fault(
+      FaultId::BufferProtocol, site, "DeQue's tensor was queued through another copy of the TQue",
+      {"on the NPU each copy is likely to keep its own count, and this one is empty",
+       "pass a TQue by reference"});
+  fault.severity = Severity::Warning;
+  Core::current(site).complain({"DeQue", "copy", site}, fault);
 }
 
 void detail::free_all_events(Queue* queue, Site site) {

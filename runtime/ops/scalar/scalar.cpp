@@ -33,6 +33,9 @@ const Op kRows[] = {Op(scalar_row("GetValue", ElementAccess::Value)),
 
 const Op& row_of(ScalarOp op) { return kRows[static_cast<int>(op)]; }
 
+// That of a struct is not known here.
+std::uint8_t natural_alignment(DType type) { return type != DType::Opaque ? bits_of(type) / 8 : 0; }
+
 // Sizes known at compile time make single moves.
 void move(void* to, const void* from, std::uint32_t bytes) {
   if (bytes == 4) {
@@ -60,6 +63,7 @@ void trace(Tracer& tracer, ScalarOp op, const Operand& element) {
   // Nothing bounds a pointer, so all of its buffer has to be there.
   if (is_pointer && buffer->declared_bytes != buffer->bytes)
     call.reads({buffer}, buffer->declared_bytes, "tensor", placement);
+  call.plan().alignment = natural_alignment(in.type);
   const auto work = [&] {
     if (in.op == ScalarOp::Load) return move(in.value, element.data, in.bytes);
     if (in.op == ScalarOp::Store) return move(element.data, in.value, in.bytes);
@@ -106,6 +110,7 @@ void run_global(const GlobalScalar& in) {
   Call call(row_of(in.op), in.type, in);
   const Operand& element = call.operand(access_of(in.op), in.place,
                                         in.op == ScalarOp::Pointer ? 0 : in.bytes, "element");
+  call.plan().alignment = natural_alignment(in.type);
   call.run(
       0,
       [&] {

@@ -141,6 +141,7 @@ void run_masked(const Lanewise& in) {
   const std::uint64_t count =
       (schedule.repeats - 1) * schedule.lanes + lane_span(schedule.last_mask);
   const bool staged = is_shifted(dst, src0) || is_shifted(dst, src1);
+  call.plan().is_dense = is_dense;
   if (loop.reads_dst) {
     dst.use = Use::Update;
   } else if (is_dense && !staged && loop.dst_bits >= 8) {

@@ -155,6 +155,23 @@ void check_work(const Call& call, const Reduction& in, const Schedule& schedule,
                  "the NPU's partial results would overwrite whatever follows it"});
 }
 
+// Each repeat leaves a partial result in the work tensor, on those chips that use one.
+void check_work_in_source(Call& call, const Reduction& in, const Operand& result,
+                          const Operand& source, std::uint64_t repeats) {
+  const std::uint64_t bytes = repeats * call.element_bytes();
+  const std::uint64_t offset = address_of(in.work) - source.address;
+  if (repeats == 1 || in.work.buffer != source.buffer || offset >= source.bytes ||
+      call.core().chip().arch == Arch::Ascend950)
+    return;
+  if (offset >= kRepeatBytes) {
+    call.complain(FaultId::Overlap, Severity::Warning, "work",
+                  {message("{}'s work tensor starts {} bytes into its src", call.api(), offset),
+                   "partial results may overwrite elements that a later repeat has yet to read"});
+  } else if (in.fold != Fold::Sum && !share_bytes(in.work, bytes, in.dst, result.bytes)) {
+    call.unchecked(Use::Scratch, in.work, std::min(bytes, source.bytes - offset), "work");
+  }
+}
+
 void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repeats, Site site) {
   if (repeats == nullptr && registers::reduces_integers(in.type, site)) {
     const detail::Matrix row{1, static_cast<std::uint32_t>(count), 0};
@@ -174,6 +191,7 @@ void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repea
   const Operand& source = call.reads(in.src, reach, "src", {walk.strides});
   if (call.is_checked()) check_work(call, in, schedule, repeats == nullptr);
   call.spoils(&in.work, schedule.repeats * size);
+  if (call.is_checked()) check_work_in_source(call, in, result, source, schedule.repeats);
   if (schedule.repeats > kMaxLocalMemoryBytes / kBlockBytes) {
     call.refuse(message("repeatTimes is {}, which is more than UB has blocks", schedule.repeats));
   }

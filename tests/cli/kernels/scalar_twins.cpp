@@ -74,6 +74,15 @@ class Twins {
         z.SetValue(end[-1] + square[0][3 * one], 1);
         break;
       }
+      case 9: {
+        struct [[gnu::packed]] Block {
+          uint16_t scale;
+          uint32_t bits;
+        };
+        auto* block = (__gm__ Block*)xRaw;
+        z.SetValue(0, bad ? *(__gm__ uint32_t*)((__gm__ uint16_t*)xRaw + 1) : block->bits);
+        break;
+      }
     }
   }
 
@@ -116,6 +125,21 @@ class Twins {
       case 16:
         for (uint8_t i = 0; i < (bad ? 300 : 200) * one; ++i) a.SetValue(0, i);  // 16: integer-wrap
         break;
+      case 17: {
+        const uint32_t lanes = 40 * one;
+        uint64_t mask[2] = {0, 0};
+        mask[0] = (bad ? 1 << lanes : 1ULL << lanes) - 1;  // 17: integer-wrap
+        Duplicate(a, 1.0F, mask, 1, 1, 8);
+        break;
+      }
+      case 18:
+        DataCopy(a, x[(bad ? 0 : 16) * one - 8], 8);  // 18: integer-wrap
+        break;
+      case 19: {
+        const int16_t at = (bad ? 65528 : 8) * one;  // 19: integer-wrap
+        z.SetValue(0, xRaw[64 + at]);
+        break;
+      }
     }
   }
 
@@ -209,6 +233,12 @@ class Twins {
         } bits;
         bits.low = 3;
         z.SetValue(bits.low, 1);
+        break;
+      }
+      case 36: {
+        uint32_t word = 77 * one;
+        for (uint32_t by = 0; by < 32; ++by) word = word >> by | word << (32 - by);
+        a.ReinterpretCast<uint32_t>().SetValue(0, word);
         break;
       }
       case 35:

@@ -45,16 +45,19 @@ class TQueBind {
 
   template <class T>
   bool EnQue(const LocalTensor<T>& tensor, HOSTCORE_SITE) {
+    has_queued_ = true;
     return hc::enqueue(queue_, tensor.place().buffer, site);
   }
   template <TPosition from, TPosition to, class T>
   bool EnQue(const LocalTensor<T>& tensor, HOSTCORE_SITE) {
+    has_queued_ = true;
     return hc::enqueue_between(queue_, tensor.place().buffer, static_cast<hc::Position>(from),
                                static_cast<hc::Position>(to), site);
   }
 
   template <class T>
   LocalTensor<T> DeQue(HOSTCORE_SITE) {
+    if (!has_queued_) hc::note_dequeue_from_copy(queue_, site);
     return LocalTensor<T>(hc::dequeue(queue_, site));
   }
   template <class T>
@@ -63,6 +66,7 @@ class TQueBind {
   }
   template <TPosition from, TPosition to, class T>
   LocalTensor<T> DeQue(HOSTCORE_SITE) {
+    if (!has_queued_) hc::note_dequeue_from_copy(queue_, site);
     return LocalTensor<T>(hc::dequeue_between(queue_, static_cast<hc::Position>(from),
                                               static_cast<hc::Position>(to), site));
   }
@@ -90,6 +94,7 @@ class TQueBind {
   }
 
   hc::Queue* queue_ = &hc::no_queue;
+  bool has_queued_ = false;  // through this handle, or one that it is a copy of
 };
 
 }  // namespace AscendC

@@ -45,6 +45,8 @@ HOSTCORE_API void free_tensor(Queue* queue, Buffer* buffer, Site site);
 HOSTCORE_API bool enqueue_between(Queue* queue, Buffer* buffer, Position from, Position to,
                                   Site site);
 HOSTCORE_API Local dequeue_between(Queue* queue, Position from, Position to, Site site);
+// Before a DeQue through a handle that has never queued anything.
+HOSTCORE_API void note_dequeue_from_copy(const Queue* queue, Site site);
 HOSTCORE_API void free_all_events(Queue* queue, Site site);
 
 struct QueueStatus {

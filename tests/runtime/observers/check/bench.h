@@ -78,4 +78,19 @@ inline std::string text_of(const LaunchResult& result) {
   return text;
 }
 
+using Verdict = std::vector<std::pair<FaultId, Severity>>;
+
+inline void expect_verdict(const Verdict& expected, const std::function<void(Bench&)>& kernel,
+                           std::uint32_t cores = 1) {
+  const LaunchResult result = run_checked(Buffers(), kernel, cores);
+  Verdict found;
+  for (const Fault& fault : result.findings) found.emplace_back(fault.id, fault.severity);
+  EXPECT_EQ(found, expected) << text_of(result);
+}
+
+inline void store(Bench& k, const AscendC::LocalTensor<float>& from, std::uint32_t count) {
+  k.drain();
+  AscendC::DataCopy(k.z, from, count);
+}
+
 }  // namespace hostcore::testing

@@ -7,20 +7,6 @@ namespace {
 using namespace AscendC;
 using enum FaultId;
 using enum Severity;
-using Verdict = std::vector<std::pair<FaultId, Severity>>;
-
-void expect_verdict(const Verdict& expected, const std::function<void(Bench&)>& kernel,
-                    std::uint32_t cores = 1) {
-  const LaunchResult result = run_checked(Buffers(), kernel, cores);
-  Verdict found;
-  for (const Fault& fault : result.findings) found.emplace_back(fault.id, fault.severity);
-  EXPECT_EQ(found, expected) << text_of(result);
-}
-
-void store(Bench& k, const LocalTensor<float>& from, std::uint32_t count) {
-  k.drain();
-  DataCopy(k.z, from, count);
-}
 
 TEST(Harm, AnOverrunIntoFreeMemoryIsAWarning) {
   expect_verdict({{LocalBounds, Warning}}, [](Bench& k) {
@@ -141,6 +127,39 @@ TEST(OneFinding, ForAShortCopyAndTheDataThatItLeavesOut) {
 TEST(OneFinding, ForCoresThatStoreToOneElement) {
   expect_verdict(
       {{CoreRace, Error}}, [](Bench& k) { k.z.SetValue(0, k.core + 1.0F); }, 4);
+}
+
+TEST(OneFinding, ForCoresThatLoadAndStoreOneElement) {
+  const auto count_up = [](Bench& k) {
+    const float old = k.z.GetValue(0);
+    k.z.SetValue(0, old + 1);
+  };
+  expect_verdict({{CoreRace, Error}}, count_up, 4);
+}
+
+TEST(OneFinding, ForAReadPastTheEndAndTheOutputThatItSpoils) {
+  expect_verdict({{GmBounds, Error}}, [](Bench& k) {
+    DataCopy(k.a, k.x[kCount - 5], 8);
+    k.drain();
+    ReduceSum(k.b, k.a, k.b, 8);
+    k.b.GetValue(0);
+  });
+}
+
+TEST(OneFinding, ForCounterModeAndTheRepeatsThatItLeavesOut) {
+  expect_verdict({{ParameterRange, Error}}, [](Bench& k) {
+    k.load();
+    SetMaskCount();
+    Abs(k.b, k.a, 64, 4, {1, 1, 8, 8});
+    SetMaskNorm();
+    store(k, k.b, 256);
+  });
+}
+
+TEST(OneFinding, ForALengthOutOfRangeAndTheStopThatItLeadsTo) {
+  expect_verdict({{ParameterRange, Error}}, [](Bench& k) {
+    DataCopyPad(k.a, k.x, DataCopyExtParams{1, 0U - 32, 0, 0, 0}, {});
+  });
 }
 
 TEST(Padding, MayFillUpAnOutputsBlockButNotStandInForData) {
