@@ -25,6 +25,7 @@ class RowKernel {
 
   // Two rows of floats: gamma and beta, or the cosines and sines.
   __aicore__ void LoadWeights(GM_ADDR weights) {
+    if (work_ < Work::RmsNorm || work_ > Work::Rotary) return;
     GlobalTensor<float> gm;
     gm.SetGlobalBuffer((__gm__ float*)weights);
     DataCopy(first_, gm, 2 * columns_);

@@ -170,7 +170,7 @@ std::vector<float> result_of(unsigned seed, RunOptions options) {
   static const std::vector<float> inputs[] = {random_input(false), random_input(true)};
   std::vector<float> memory = inputs[seed % 2];
   // An output that no cache holds is stored past the cache. Only its start is ever touched.
-  static const GmArray<float> outputs[] = {GmArray<float>(kGmFloats), GmArray<float>(1 << 28)};
+  static const GmArray<float> outputs[] = {GmArray<float>(kGmFloats), GmArray<float>(1 << 27)};
   float* output = &outputs[seed / 2 % 2][0];
   std::fill_n(output, kGmFloats, 0);
   const GmBuffer buffers[] = {{memory.data(), kGmFloats * sizeof(float)}};

@@ -218,7 +218,10 @@ TEST(Shortcuts, ATileOfManyRowsGetsEachRowsResult) {
 }
 
 TEST(Shortcuts, AViewSurvivesACoreThatIsSignalledByALargeStore) {
-  for (const std::uint32_t threads : {1U, 2U}) {
+  // The poller has to give up its views, or the core that writes their input waits for ever.
+  for (const std::uint32_t way : {0U, 1U, 2U, 3U}) {
+    const std::uint32_t threads = 1 + way % 2;
+    const bool polls_by_copy = way >= 2;
     const GmArray<float> x(ramp(1024, 1)), y(1024);
     const GmArray<float> flags(std::vector<float>(2048));
     const auto kernel = [&] {
@@ -226,8 +229,15 @@ TEST(Shortcuts, AViewSurvivesACoreThatIsSignalledByALargeStore) {
       TPipe pipe;
       const auto tile = make_local<float>(pipe, 1024), ones = make_local<float>(pipe, 1024);
       const std::int64_t core = GetBlockIdx();
+      const auto seen = make_local<float>(pipe, 32);
+      const auto flag = [&] {
+        const GlobalTensor<float> others = flags.tensor()[1024 * (1 - core) + 992];
+        if (!polls_by_copy) return others.GetValue(31);
+        DataCopy(seen, others, 32);
+        return seen.GetValue(31);
+      };
       const auto await_other = [&] {
-        while (flags.tensor().GetValue(1024 * (1 - core) + 1023) == 0) {
+        while (flag() == 0) {
         }
       };
       Duplicate(ones, 1.0F, 1024);
