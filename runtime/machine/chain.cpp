@@ -11,6 +11,8 @@ namespace {
 
 // A running total would otherwise keep every tile that went into it.
 constexpr std::uint32_t kMostDepth = 16;
+// Up to this many quick steps take no longer to run twice than their result takes to store.
+constexpr std::uint32_t kMostCheapDepth = 3;
 // After this many, the kernel has gone on to short or scalar work, which an empty chain speeds up.
 constexpr unsigned kMostAccesses = 48;
 // The oldest steps give up their places this many at a time.
@@ -82,7 +84,7 @@ inline Chain::Region& Chain::region_of(Bytes bytes, std::uint32_t lanes, Access 
 }
 
 Chain::Region& Chain::add_region(Bytes bytes, std::uint32_t lanes, Access access) {
-  clear(access, bytes);
+  resolve_conflicts(access, bytes);
   for (Region& region : regions()) {
     if (region.bytes.meets(bytes)) region = {.owner = kNoStep};
   }
@@ -98,7 +100,8 @@ void Chain::make_room() {
     store(resting_on(oldest));
     for (Region& region : regions()) region.readers &= ~oldest;
     unstored_ &= ~oldest;
-    dear_ &= ~oldest;
+    rerun_ &= ~oldest;
+    slow_ &= ~oldest;
   }
   if (region_count_ + 3 <= regions_.size()) return;
   const StepSet needed = needs_of(owed_);
@@ -146,18 +149,18 @@ void Chain::add(const LaneStep& step) {
   target->owner = static_cast<std::uint8_t>(index);
   owed_ |= step_bit(index);
   const simd::Fusion* fusion = step.loop->fusion;
-  if (fusion == nullptr || fusion->kind == simd::Fusion::Kind::Dear) dear_ |= step_bit(index);
+  if (fusion == nullptr || fusion->kind == simd::Fusion::Kind::Slow) slow_ |= step_bit(index);
   next_ = (index + 1) % kMostLaneSteps;
   accesses_since_step_ = 0;
 }
 
 void Chain::prepare(Access access, Bytes bytes) {
   if (bytes.begin == bytes.end) return;
-  ++accesses_since_step_ > kMostAccesses ? store_all() : clear(access, bytes);
+  ++accesses_since_step_ > kMostAccesses ? store_all() : resolve_conflicts(access, bytes);
 }
 
 // Stores what the access would otherwise miss or spoil.
-void Chain::clear(Access access, Bytes bytes) {
+void Chain::resolve_conflicts(Access access, Bytes bytes) {
   // Steps that stay then read what was stored, and so may come to be in the way too.
   while (true) {
     StepSet owners = 0;
@@ -171,7 +174,7 @@ void Chain::clear(Access access, Bytes bytes) {
       } else if (region.bytes.end <= bytes.end) {
         owed_ &= ~step_bit(std::exchange(region.owner, kNoStep));
       } else {
-        steps_[region.owner].spared_bytes +=
+        steps_[region.owner].overwritten_bytes +=
             static_cast<std::uint32_t>(bytes.end - region.bytes.begin);
         region.bytes.begin = bytes.end;
         region.lanes = 0;
@@ -221,7 +224,7 @@ bool Chain::send(const std::uint8_t* start, std::uint64_t bytes, Outlet outlet) 
   return true;
 }
 
-inline std::size_t Chain::kind_of(unsigned step) const {
+inline std::size_t Chain::hash_of(unsigned step) const {
   const std::uint64_t mixed =
       (reinterpret_cast<std::uintptr_t>(steps_[step].dst) + steps_[step].loop->key.index) *
       0x9E3779B97F4A7C15;
@@ -229,16 +232,18 @@ inline std::size_t Chain::kind_of(unsigned step) const {
 }
 
 inline StepSet Chain::choose_stores(StepSet needed, StepSet required) {
-  // Of the slow steps that are about to run again, storing the last spares those before it.
-  const StepSet repeated = those_of(
-      needed & unstored_, [&](unsigned step) { return (notes_[step].needs & dear_) != 0; });
+  // Of the costly steps that are about to run again, storing the last spares those before it.
+  const StepSet repeated = those_of(needed & unstored_, [&](unsigned step) {
+    return (notes_[step].needs & slow_) != 0 || notes_[step].depth > kMostCheapDepth ||
+           (rerun_ & step_bit(step)) != 0;
+  });
   StepSet earlier = 0;
   for_each(repeated, [&](unsigned step) { earlier |= notes_[step].needs & ~step_bit(step); });
-  const auto learn = [&](unsigned step) { worth_storing_[kind_of(step)] = true; };
+  const auto learn = [&](unsigned step) { worth_storing_[hash_of(step)] = true; };
   for_each(repeated & ~earlier, learn);
 
   StepSet stored = required | those_of(needed & owed_, [&](unsigned step) {
-                     return worth_storing_[kind_of(step)];
+                     return worth_storing_[hash_of(step)];
                    });
   for (StepSet unchecked = stored; unchecked != 0; stored |= unchecked) {
     StepSet readers = 0;
@@ -256,6 +261,7 @@ inline void Chain::run(StepSet needed, StepSet stored, std::uint32_t lanes, Outl
                [&](unsigned step) { order[count++] = static_cast<std::uint8_t>(step); });
   pass_.run({order.data(), count}, stored, lanes, outlet);
   owed_ &= ~stored;
+  rerun_ |= needed & owed_ & unstored_;
   unstored_ = (unstored_ | (needed & owed_)) & ~stored;
   if (stored != 0) read_from_memory(stored);
 }
@@ -268,7 +274,8 @@ void Chain::read_from_memory(StepSet stored) {
   });
   oldest_first(needs_of(resting_on(stored)), next_, [&](unsigned step) {
     for (std::uint8_t& maker : steps_[step].makers) {
-      if (maker == kNoStep || (stored & step_bit(maker)) == 0 || steps_[maker].spared_bytes != 0)
+      if (maker == kNoStep || (stored & step_bit(maker)) == 0 ||
+          steps_[maker].overwritten_bytes != 0)
         continue;
       notes_[maker].region->readers |= step_bit(step);
       maker = kNoStep;

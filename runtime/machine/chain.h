@@ -47,6 +47,7 @@ class Chain {
   }
 
   // If the bytes are the start of an owed result, sends them to the outlet. A fold's are floats.
+  // If it returns false, the caller reads them as it would any others.
   bool send(const std::uint8_t* start, std::uint64_t bytes, Outlet outlet);
   Pass& pass() { return pass_; }
 
@@ -82,23 +83,25 @@ class Chain {
   StepSet needs_of(StepSet set) const;
   StepSet resting_on(StepSet steps) const;
   void note_makers(unsigned step);
-  std::size_t kind_of(unsigned step) const;
+  // Alike for the same instruction on each tile.
+  std::size_t hash_of(unsigned step) const;
 
   void prepare(Access access, Bytes bytes);
-  void clear(Access access, Bytes bytes);
+  void resolve_conflicts(Access access, Bytes bytes);
   void store(StepSet set);
   StepSet choose_stores(StepSet needed, StepSet required);
   void run(StepSet needed, StepSet stored, std::uint32_t lanes, Outlet outlet);
   void read_from_memory(StepSet stored);
 
   StepSet owed_ = 0;
-  StepSet dear_ = 0;      // their own operations are slow
+  StepSet slow_ = 0;      // their own operations are slow
   StepSet unstored_ = 0;  // they have run while owed, and were not stored
+  StepSet rerun_ = 0;     // the same, twice
   unsigned next_ = 0;     // steps take their places in turn, so this is also the oldest
   unsigned accesses_since_step_ = 0;
   std::size_t region_count_ = 0;
   std::array<Region, 24> regions_;
-  // The kinds of step that had to run twice, and from then on are stored when they first run.
+  // By hash_of, the steps that had to run again, and from then on are stored when they first run.
   std::bitset<1024> worth_storing_;
   std::array<Notes, kMostLaneSteps> notes_;
   Pass::Steps steps_;

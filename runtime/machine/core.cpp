@@ -106,14 +106,8 @@ void Core::publish() {
   if (has_streamed_) fence_streaming_stores();
 }
 
-void Core::publish_result() {
-  if (memory.views() != Views::Gated || any_stream_is_busy()) return publish();
-  if (has_streamed_) fence_streaming_stores();
-}
-
 void Core::publish_flag() {
-  publish_result();
-  if (memory.views() != Views::Gated) return;
+  if (memory.views() != Views::Gated || any_stream_is_busy()) return publish();
   // The gate answers for this launch's cores, but a host thread may refill what was copied in. A
   // tile that has been freed no longer matters, which spares a reduction the copy of each row.
   memory.chain.store_all();
@@ -121,6 +115,7 @@ void Core::publish_flag() {
     Buffer& buffer = memory.buffers()[i];
     if (buffer.view_bytes != 0 && buffer.state != Buffer::State::Free) memory.modify({&buffer}, 1);
   }
+  if (has_streamed_) fence_streaming_stores();
 }
 
 CoreIdentity& detail::this_core() {

@@ -85,8 +85,6 @@ class Core {
   void publish();
   // The same, before a store that might be a flag.
   void publish_flag();
-  // The same, before a short copy of floats. Only another core or a stream's host looks for that.
-  void publish_result();
 
   // Call before a store that bypasses the cache. A later SetValue may be a flag, and needs a fence.
   void note_streaming() {

@@ -17,7 +17,6 @@ class Lookahead {
  public:
   // Shorter tiles are covered by the CPU's own prefetcher.
   static constexpr std::uint64_t kLeastTileBytes = 1024;
-  static constexpr std::size_t kMostInputs = 4;
 
   void reset() { streams_in_use_ = 0; }
 
@@ -63,7 +62,7 @@ class Lookahead {
   };
 
   const simd::LaneLoop* current_ = nullptr;
-  std::array<Stream, kMostInputs> streams_;
+  std::array<Stream, 4> streams_;
   std::uint32_t streams_in_use_ = 0;
   std::uint64_t work_ = 0;  // bytes since the first stream's last tile
   std::uint64_t work_per_tile_ = 0;

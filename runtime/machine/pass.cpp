@@ -57,7 +57,7 @@ inline void Pass::place_results() {
   // The mask also drops the lanes before the first cache line, so each strip starts its buffer.
   const std::size_t buffer_mask = kStripLanes - kit_->block_lanes;
   StepSet spilled = 0;
-  sparing_ = 0;
+  partial_ = 0;
   unsigned in_registers = UINT_MAX;
   for (std::size_t i = 0; i < order_.size(); ++i) {
     const unsigned index = order_[i];
@@ -78,10 +78,10 @@ inline void Pass::place_results() {
 
     results_[index] = {reinterpret_cast<std::uintptr_t>(buffers_[i].bytes), buffer_mask};
     if ((stored_ & step_bit(index)) == 0) continue;
-    if (step.spared_bytes == 0) {
+    if (step.overwritten_bytes == 0) {
       results_[index] = in_memory(step.dst);
     } else {
-      sparing_ |= step_bit(index);
+      partial_ |= step_bit(index);
     }
   }
   held_[order_.size()] = outlet_.folds() && in_registers != UINT_MAX ? 1 : 0;
@@ -144,7 +144,7 @@ inline void Pass::plan_segments() {
     const Fusion* fusion = steps_[order_[i]].loop->fusion;
     if ((held_[i] | held_[i + 1]) != 0 ||
         (i + 1 == order_.size() && outlet_.is_far && fusion != nullptr &&
-         fusion->kind == Fusion::Kind::Dear)) {
+         fusion->kind == Fusion::Kind::Slow)) {
       next = add_stages(next, order_[i], held_[i]);
       continue;
     }
@@ -169,14 +169,14 @@ void Pass::run_step(unsigned index, Place result, std::size_t first, std::size_t
   loop.run(dst, src0, src1, end - first, step.scalar, stream);
 }
 
-void Pass::store_around_spared(std::size_t first, std::size_t end) {
-  for (StepSet left = sparing_; left != 0; left &= left - 1) {
+void Pass::store_partial_results(std::size_t first, std::size_t end) {
+  for (StepSet left = partial_; left != 0; left &= left - 1) {
     const int index = std::countr_zero(left);
     const LaneStep& step = steps_[index];
     const std::size_t bits = step.loop->dst_bits;
     const std::size_t start = first * bits / 8;
     const std::size_t stop = end * bits / 8;
-    const std::size_t from = std::clamp<std::size_t>(step.spared_bytes, start, stop);
+    const std::size_t from = std::clamp<std::size_t>(step.overwritten_bytes, start, stop);
     std::memcpy(step.dst + from, results_[index].at(first, bits) + (from - start), stop - from);
   }
 }
@@ -212,13 +212,13 @@ void Pass::run_strip(std::size_t first, std::size_t end) {
       copy_to_outlet(first, end);
     }
   }
-  store_around_spared(first, end);
+  store_partial_results(first, end);
 }
 
 // Less than a block, which only the steps' own loops can take.
 void Pass::run_edge(std::size_t first, std::size_t end) {
   for (const unsigned step : order_) run_step(step, results_[step], first, end, false);
-  store_around_spared(first, end);
+  store_partial_results(first, end);
   if (outlet_.kind == Kind::None) return;
   if (!outlet_.folds()) return copy_to_outlet(first, end);
   fold_edge(results_[order_.back()].at<float>(first), first, end, outlet_);
@@ -269,7 +269,7 @@ void Pass::run(std::span<const std::uint8_t> order, StepSet stored, std::uint32_
                            last().in_gm != 0 && !last().loop->reads_dst;
   // One program hands nothing on from strip to strip.
   const std::size_t strip =
-      has_program_ && segment_count_ == 1 && sparing_ == 0 ? lanes : kStripLanes;
+      has_program_ && segment_count_ == 1 && partial_ == 0 ? lanes : kStripLanes;
   if (head != 0) run_edge(0, head);
   if (is_straight) {
     run_step(order[0], in_memory(outlet.to), head, tail, outlet_.kind == Kind::Stream);

@@ -27,7 +27,7 @@ struct LaneStep {
   std::uint8_t in_gm;  // a bit for each source that is not in UB
   // For each operand, the earlier step that gives it in place of the memory, if any.
   std::array<std::uint8_t, 3> makers{kNoStep, kNoStep, kNoStep};
-  std::uint32_t spared_bytes = 0;  // at the start of dst, which must keep what they hold
+  std::uint32_t overwritten_bytes = 0;  // at the start of dst, by something later
 };
 
 // What becomes of a result, besides being stored.
@@ -91,7 +91,7 @@ class Pass {
   void run_strip(std::size_t first, std::size_t end);
   void run_edge(std::size_t first, std::size_t end);
   void fold_edge(const std::uint8_t* values, std::size_t first, std::size_t end, Outlet outlet);
-  void store_around_spared(std::size_t first, std::size_t end);
+  void store_partial_results(std::size_t first, std::size_t end);
   void copy_to_outlet(std::size_t first, std::size_t end);
 
   const Steps& steps_;
@@ -101,7 +101,7 @@ class Pass {
 
   std::span<const std::uint8_t> order_;
   StepSet stored_;
-  StepSet sparing_;  // stored, but by way of a buffer
+  StepSet partial_;  // stored but for an overwritten start, by way of a buffer
   StepSet spilled_;  // a later step reads them from memory
   std::uint32_t lanes_;
   Outlet outlet_;

@@ -93,9 +93,9 @@ constexpr Table kTable = [] {
   table.add_hot<kOfSource<sigmoid>>(Sigmoid, kUnary);
   table.add_hot<kOfSource<silu>>(Silu, kUnary);
   table.add_hot<kOfSource<gelu>>(Gelu, kUnary);
-  table.fuse<kSrc0, Fusion::Kind::Dear, kOfSource<sigmoid>>(Sigmoid);
-  table.fuse<kSrc0, Fusion::Kind::Dear, kOfSource<silu>>(Silu);
-  table.fuse<kSrc0, Fusion::Kind::Dear, kOfSource<gelu>>(Gelu);
+  table.fuse<kSrc0, Fusion::Kind::Slow, kOfSource<sigmoid>>(Sigmoid);
+  table.fuse<kSrc0, Fusion::Kind::Slow, kOfSource<silu>>(Silu);
+  table.fuse<kSrc0, Fusion::Kind::Slow, kOfSource<gelu>>(Gelu);
   add_function<faster_gelu>(table, FasterGelu);
   add_function<faster_gelu_v2>(table, FasterGeluV2);
   table.add<kSwish, Half, float>(Swish, kUnary);

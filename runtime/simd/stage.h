@@ -39,7 +39,7 @@ struct Stage {
 struct Fusion {
   enum class Kind : std::uint8_t {
     Cheap,  // doing it again costs less than storing its result
-    Dear,
+    Slow,
     // One that would hand on a NaN's own bits, so its source must be a stage's result.
     OnBits,
     Widening,   // by_held[0] loads the block

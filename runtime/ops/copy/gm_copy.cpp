@@ -108,7 +108,7 @@ void copy_in(Core& core, const Instruction& instruction) {
 
 [[gnu::noinline]] void store_with_care(Core& core, const GmCopy& copy, std::uint64_t bytes) {
   if (gm_copy::may_be_flag(copy, bytes)) return gm_copy::copy_out_general(copy);
-  if (bytes < kLeastBytes) core.publish_result();
+  if (bytes <= kMostFlagBytes) core.publish_flag();
   LocalMemory& memory = core.memory;
   const GmRange& range = *copy.global.range;
   memory.fill_views_of(range, copy.global.address, bytes);

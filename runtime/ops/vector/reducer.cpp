@@ -11,6 +11,11 @@ namespace {
 constexpr float kLargestHalf = 65504;
 constexpr std::uint64_t kFloatLanes = kRepeatBytes / sizeof(float);
 
+Outlet::Kind outlet_for(Fold fold) {
+  using enum Outlet::Kind;
+  return fold == Fold::Sum ? Sum : fold == Fold::Max ? Max : Min;
+}
+
 float add_eight(const float* x) {
   return ((x[0] + x[1]) + (x[2] + x[3])) + ((x[4] + x[5]) + (x[6] + x[7]));
 }
@@ -127,7 +132,7 @@ std::uint32_t Reducer::total(const std::uint8_t* src, const Walk& walk, const Sc
 std::uint32_t Reducer::total(const std::uint8_t* src, std::uint64_t count, bool in_sequence) const {
   if (!is_half_ && !saturates_ && (fold_ == Fold::Sum || count >= Chain::kLeastLanes)) {
     std::uint8_t* blocks = room_for_blocks(count);
-    pass_.fold(src, static_cast<std::uint32_t>(count), {blocks, static_cast<Outlet::Kind>(fold_)});
+    pass_.fold(src, static_cast<std::uint32_t>(count), {blocks, outlet_for(fold_)});
     const std::uint32_t value = total_of_blocks(blocks, count, in_sequence);
     if (fold_ == Fold::Sum || value_of(value) != 0) return value;
   }
@@ -140,9 +145,10 @@ std::uint32_t Reducer::total(LocalMemory& memory, Local src, std::uint64_t count
   const std::uint64_t bytes = count * element_bytes();
   if (!is_half_ && !saturates_ && count >= Chain::kLeastLanes) {
     std::uint8_t* blocks = room_for_blocks(count);
-    if (memory.chain.send(storage_at(src), bytes, {blocks, static_cast<Outlet::Kind>(fold_)})) {
+    if (memory.chain.send(storage_at(src), bytes, {blocks, outlet_for(fold_)})) {
       const std::uint32_t value = total_of_blocks(blocks, count, in_sequence);
       if (fold_ == Fold::Sum || value_of(value) != 0) return value;
+      return loops_.extreme(fold_, memory.read(src, bytes), count);
     }
   }
   return total(memory.read(src, bytes), count, in_sequence);

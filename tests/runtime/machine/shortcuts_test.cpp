@@ -174,7 +174,7 @@ TEST(Shortcuts, AViewSurvivesAHostThatRefillsItsInputAfterAFlag) {
 TEST(Shortcuts, AResultThatWasNeverStoredSurvivesAChangeOfItsInput) {
   for (const Mode mode : {Mode::Exact, Mode::Fast}) {
     for (const bool by_host : {false, true}) {
-      const GmArray<float> x(ramp(8192, 1)), flag(1);
+      const GmArray<float> x(ramp(8192, 1)), flag(8);
       float seen = 0;
       const auto kernel = [&] {
         enter_confined();
@@ -186,7 +186,7 @@ TEST(Shortcuts, AResultThatWasNeverStoredSurvivesAChangeOfItsInput) {
         Add(sum, ones, tile, 4096);
         DataCopy(tile, x.tensor()[4096], 4096);
         if (by_host) {
-          flag.tensor().SetValue(0, 1);
+          DataCopy(flag.tensor(), ones, 8);
           x[5] = -1;
         } else {
           DataCopy(x.tensor(), ones, 4096);
