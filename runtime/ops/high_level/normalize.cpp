@@ -105,15 +105,16 @@ void detail::rms_norm(DType type, Local dst, Local src, Local gamma, const Local
   take_scratch(call, scratch, row_of_floats(shape.columns));
 
   const auto work = [&] {
-    float *row = call.row(0), *scale = call.row(1), *squares = call.row(2);
-    weights.load(0, scale);
+    float *row = call.row(0), *squares = call.row(2);
+    const float* scale = weights.floats(0, call.row(1));
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      from.load(i, row);
-      call.apply(LaneOp::Mul, squares, row, row);
+      const float* x = from.floats(i, row);
+      call.apply(LaneOp::Mul, squares, x, x);
       const float mean = call.total(Fold::Sum, squares) * (1 / static_cast<float>(shape.columns));
-      call.apply(LaneOp::Muls, row, row, 1 / call.apply(LaneOp::Sqrt, mean + epsilon));
-      call.apply(LaneOp::Mul, row, row, scale);
-      to.store(i, row);
+      call.apply(LaneOp::Muls, squares, x, 1 / call.apply(LaneOp::Sqrt, mean + epsilon));
+      float* result = to.in_place_or(squares, i);
+      call.apply(LaneOp::Mul, result, squares, scale);
+      to.store(i, result);
     }
   };
   call.run(repeats_over(shape, 4), work, [&](Tracer& tracer) {

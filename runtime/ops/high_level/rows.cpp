@@ -59,7 +59,14 @@ void Rows::load(std::uint32_t row, float* to) const {
   });
 }
 
+const float* Rows::floats(std::uint32_t row, float* room) const {
+  const float* found = in_place_or(room, row);
+  if (found == room) load(row, room);
+  return found;
+}
+
 void Rows::store(std::uint32_t row, const float* from) const {
+  if (from == in_place_or(nullptr, row)) return;
   for_each_piece([&](std::uint32_t column, std::uint32_t count) {
     narrow(*core_, bytes(row, column), from + column, type_, count);
   });

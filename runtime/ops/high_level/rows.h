@@ -61,7 +61,13 @@ class Rows {
   }
 
   void load(std::uint32_t row, float* to) const;
-  // Rounds to nearest even. Integers saturate.
+  // The row where it lies, if that is as consecutive floats, and else `room`.
+  float* in_place_or(float* room, std::uint32_t row) const {
+    return type_ == DType::Float32 && nz_rows_ == 0 ? reinterpret_cast<float*>(bytes(row)) : room;
+  }
+  // The same, once `room` has been loaded.
+  const float* floats(std::uint32_t row, float* room) const;
+  // Rounds to nearest even. Integers saturate. `from` may be the row itself.
   void store(std::uint32_t row, const float* from) const;
   float first(std::uint32_t row) const;
   void fill(std::uint32_t row, float value) const;

@@ -91,14 +91,16 @@ class SoftmaxRows {
   // Reads all of the row's inputs before it writes, as they may be the outputs.
   void compute(std::uint32_t i, std::uint32_t columns) const {
     float* row = call_.row(0);
-    src_.load(i, row);
+    const float* source = src_.floats(i, row);
+    float* result = dst_.in_place_or(row, i);
     const float old_sum = in_sum_ ? in_sum_.first(i) : 0;
     const float old_max = in_max_ ? in_max_.first(i) : 0;
-    float max = kind_ == Kind::Simple ? old_max : call_.total(Fold::Max, row);
+    float max = kind_ == Kind::Simple ? old_max : call_.total(Fold::Max, source);
     if (correction_ && (old_max > max || std::isnan(old_max))) max = old_max;
-    call_.apply(LaneOp::Adds, row, row, -max);
-    call_.apply(LaneOp::Exp, row, row);
-    float sum = kind_ == Kind::Simple ? old_sum : call_.total(Fold::Sum, row);
+    call_.apply(LaneOp::Adds, row, source, -max);
+    float* powers = kind_ == Kind::FlashV2 ? result : row;
+    call_.apply(LaneOp::Exp, powers, row);
+    float sum = kind_ == Kind::Simple ? old_sum : call_.total(Fold::Sum, powers);
     if (correction_) {
       const float factor = call_.apply(LaneOp::Exp, old_max - max);
       sum += factor * old_sum;
@@ -107,10 +109,10 @@ class SoftmaxRows {
     if (kind_ != Kind::FlashV2) {
       float* divisor = call_.row(1);
       std::fill_n(divisor, columns, sum);
-      call_.apply(LaneOp::Div, row, row, divisor);
+      call_.apply(LaneOp::Div, result, powers, divisor);
     }
-    if (kind_ == Kind::Log) call_.apply(LaneOp::Log10, row, row);
-    dst_.store(i, row);
+    if (kind_ == Kind::Log) call_.apply(LaneOp::Log10, result, result);
+    dst_.store(i, result);
     if (sum_) sum_.fill(i, sum);
     if (max_) max_.fill(i, max);
     if (packed_max_) packed_max_.fill(i, max);
