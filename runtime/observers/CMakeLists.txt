@@ -1,1 +1,5 @@
-hostcore_add_layer(observers *.cpp */*.cpp)
+if(HOSTCORE_DEMO_ONLY)
+  hostcore_add_layer(observers check/options.cpp ${PROJECT_SOURCE_DIR}/examples/demo/no_observers.cpp)
+else()
+  hostcore_add_layer(observers *.cpp */*.cpp)
+endif()
