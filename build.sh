@@ -27,7 +27,7 @@ case ${1:-} in
     install_dependencies build
     [[ -f $build/build.ninja ]] || configure OFF OFF OFF
     cmake --build $build --target hostcore_command
-    echo "Built. To use it: export PATH=$PWD/$build/bin:\$PATH"
+    echo "Built. To use it: export PATH=$PWD/$build/bin:${HOSTCORE_NO_ROOT:+$PWD/build/dependencies/bin:}\$PATH"
     ;;
   demo)
     install_dependencies build

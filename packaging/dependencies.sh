@@ -1,6 +1,7 @@
 # What build.sh needs of the system, and how it gets that: from apt or dnf as root or with sudo, or
 # with HOSTCORE_NO_ROOT=1 from conda-forge into build/dependencies.
 
+# conda-gcc-specs lets what conda's g++ links find conda's libraries, when it is linked and when it runs.
 declare -A dependencies=(
   [apt build]="g++ clang cmake ninja-build libtbb-dev libxsimd-dev libfmt-dev nlohmann-json3-dev libcli11-dev"
   [apt test]="libgtest-dev libgmock-dev python3-venv python3-dev make"
@@ -8,7 +9,7 @@ declare -A dependencies=(
   [dnf build]="gcc-c++ clang cmake ninja-build tbb-devel xsimd-devel fmt-devel json-devel cli11-devel"
   [dnf test]="gtest-devel gmock-devel python3-devel make"
   [dnf bench]="google-benchmark-devel openblas-devel valgrind"
-  [conda build]="gxx=12 clangxx cmake ninja tbb-devel xsimd fmt=9 nlohmann_json cli11"
+  [conda build]="gxx=12 conda-gcc-specs clangxx cmake ninja tbb-devel xsimd fmt=9 nlohmann_json cli11"
   [conda test]="gtest gmock python make"
   [conda bench]="benchmark openblas valgrind"
 )
@@ -53,9 +54,11 @@ install_system_packages() {
       ;;
     dnf) "${as_root[@]}" dnf install -y -q "${missing[@]}" ;;
     conda)
+      command -v micromamba >/dev/null || { echo "HOSTCORE_NO_ROOT=1 needs micromamba in PATH." >&2 && exit 2; }
       local verb=create
       [[ ! -d build/dependencies/conda-meta ]] || verb=install
-      micromamba $verb -q -y -p "$PWD/build/dependencies" -c conda-forge "${missing[@]}"
+      # All of them, or the solver may drop the pinned versions of those that are there.
+      micromamba $verb -q -y -p "$PWD/build/dependencies" -c conda-forge "$@"
       ;;
   esac || suggest_conda "Installing failed."
 }
