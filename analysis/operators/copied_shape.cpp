@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "operator/launch_buffers.h"
 #include "operator/text.h"
 
 namespace hostcore::tools {
@@ -47,34 +48,63 @@ bool copies_blindly(const project::HostOperator& op, project::Call call, std::si
   return call.outputs[output][0].copies_first_shape;
 }
 
-bool tiling_depends_on(const project::HostOperator& op, project::Call call, std::size_t output,
-                       const Dims& other_shape) {
+template <class Change>
+bool changes_tiling(const project::HostOperator& op, project::Call call, const Change& change) {
   call.mutes_logs = true;
   const project::Tiled before = op.tile(call);
-  call.outputs[output][0].shape = other_shape;
-  const project::Tiled after = op.tile(call);
-  return before.bytes != after.bytes || before.block_dim != after.block_dim ||
-         before.key != after.key;
+  change(call);
+  try {
+    const project::Tiled after = op.tile(call);
+    return before.bytes != after.bytes || before.block_dim != after.block_dim ||
+           before.key != after.key;
+  } catch (const InputError&) {
+    return true;
+  }
 }
 
-std::optional<ShapeDoubt> doubt_by_broadcast(const project::HostOperator& op,
-                                             const project::Call& call, std::size_t output) {
+// Attention on one query has inputs that broadcast to more than its output, and is right. Its
+// tiling goes by the sizes of those inputs, and not by the output's. A kernel that is so tiled and
+// does mean the broadcast stores past the output, which is a fault unless it all lies in the
+// padding.
+bool proves_itself(const project::HostOperator& op, const project::Call& call, std::size_t output,
+                   const Dims& broadcast) {
   const Operand& copy = call.outputs[output][0];
+  const auto given =
+      std::ranges::count_if(call.inputs, [](const auto& one) { return !one.empty(); });
+  if (given == 2 ||
+      Operand{copy.type, broadcast}.bytes() <= copy.bytes() + project::device_padding(copy.bytes()))
+    return false;
+  const auto grow_output = [&](project::Call& other) {
+    other.outputs[output][0].shape = broadcast;
+  };
+  const auto grow_first = [&](project::Call& other) {
+    other.inputs[0][0] = {
+        .type = other.inputs[0][0].type, .shape = broadcast, .format = other.inputs[0][0].format};
+  };
+  const auto shrink_others = [&](project::Call& other) {
+    for (std::vector<Operand>& declared : other.inputs) {
+      if (!declared.empty() && declared[0].elements() > copy.elements())
+        declared[0].shape = copy.shape;
+    }
+  };
+  // A tiling that goes by no input is for one fixed shape.
+  return !changes_tiling(op, call, grow_output) &&
+         (changes_tiling(op, call, shrink_others) || !changes_tiling(op, call, grow_first));
+}
+
+std::optional<std::string> doubt_by_broadcast(const project::HostOperator& op,
+                                              const project::Call& call, std::size_t output) {
   const std::optional<Dims> broadcast = broadcast_shape(call.inputs);
-  if (!broadcast || Operand{.shape = broadcast}.elements() <= copy.elements()) return std::nullopt;
+  if (!broadcast || Operand{.shape = broadcast}.elements() <= call.outputs[output][0].elements())
+    return std::nullopt;
   try {
-    if (!copies_blindly(op, call, output)) return std::nullopt;
-    // Attention on one query has three such inputs, and is right. If its tiling is the same for
-    // either shape, so is all that the kernel writes, and a store past the output is a fault.
-    const auto given =
-        std::ranges::count_if(call.inputs, [](const auto& one) { return !one.empty(); });
-    return ShapeDoubt{
-        text("the inputs broadcast to (", project::listed(*broadcast), "), but ",
-             op.definition().outputs[output].name, " only copies the first input's shape"),
-        tiling_depends_on(op, call, output, *broadcast) || given == 2};
+    if (!copies_blindly(op, call, output) || proves_itself(op, call, output, *broadcast))
+      return std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;  // the operator looks at the shapes, and insists on this one
   }
+  return text("the inputs broadcast to (", project::listed(*broadcast), "), but ",
+              op.definition().outputs[output].name, " only copies the first input's shape");
 }
 
 // The bytes before the final run of `filler`.
@@ -90,15 +120,14 @@ bool leaves_much(std::size_t used, std::size_t bytes) {
 
 }  // namespace
 
-std::vector<ShapeDoubt> doubt_shapes(const project::HostOperator& op, const project::Call& call) {
-  std::vector<ShapeDoubt> doubts;
+std::vector<std::string> doubt_shapes(const project::HostOperator& op, const project::Call& call) {
+  std::vector<std::string> doubts;
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     if (call.outputs[i].empty() || !call.outputs[i][0].copies_first_shape) continue;
     if (call.outputs[i][0].is_guess) {
       doubts.push_back(
-          {text(op.definition().type, " infers no shape for ", op.definition().outputs[i].name),
-           true});
-    } else if (std::optional<ShapeDoubt> doubt = doubt_by_broadcast(op, call, i)) {
+          text(op.definition().type, " infers no shape for ", op.definition().outputs[i].name));
+    } else if (std::optional<std::string> doubt = doubt_by_broadcast(op, call, i)) {
       doubts.push_back(std::move(*doubt));
     }
   }

@@ -8,14 +8,9 @@ namespace hostcore::tools {
 
 using Relaunch = std::function<LaunchResult(std::span<const project::Memory> outputs)>;
 
-struct ShapeDoubt {
-  std::string text;
-  bool decides_result;  // so the call must not run on this shape
-};
-
-// The outputs of a resolved call whose shape is only a guess: nothing infers it, or it is a copy of
-// the first input's where the inputs broadcast to more.
-std::vector<ShapeDoubt> doubt_shapes(const project::HostOperator& op, const project::Call& call);
+// Says which outputs of a resolved call have a shape that is only a guess: nothing infers it, or it
+// is a copy of the first input's where the inputs broadcast to more.
+std::vector<std::string> doubt_shapes(const project::HostOperator& op, const project::Call& call);
 
 // The project generator's InferShape copies the first input's shape, and aclnn never calls it, so
 // many projects keep it where it is wrong. This adds to `result` whatever suggests so. To tell

@@ -169,30 +169,31 @@ project::Tiled tile(const HostOperator& host, Call& call, const Choice& choice) 
 }
 
 void note_guessed_shapes(ProjectPlan& plan, bool are_accepted) {
-  for (const ShapeDoubt& doubt : doubt_shapes(*plan.host, plan.call)) {
-    const std::string remedy =
+  for (std::string& doubt : doubt_shapes(*plan.host, plan.call)) {
+    doubt +=
         "; give the outputs' shapes with --out-shape (out_shape in Python), or infer them in "
         "InferShape";
-    if (are_accepted || !doubt.decides_result) {
-      plan.call.warnings.push_back(doubt.text + remedy);
-    } else {
-      plan.refusal_to_run = doubt.text + remedy;
-    }
+    (are_accepted ? plan.call.warnings.emplace_back() : plan.refusal_to_run) = std::move(doubt);
   }
 }
 
 std::vector<project::Memory> memory_of(std::span<const Tensor> tensors,
-                                       const project::Operands& operands) {
+                                       const project::Operands& operands,
+                                       const std::vector<Parameter>& parameters) {
   std::vector<project::Memory> memory;
   memory.reserve(tensors.size());
   auto next = tensors.begin();
-  for (const std::vector<Operand>& declared : operands) {
-    if (declared.empty() && next != tensors.end()) ++next;
-    for (const Operand& operand : declared) {
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i].empty() && next != tensors.end()) ++next;
+    for (const Operand& operand : operands[i]) {
       if (next == tensors.end() || next->spec.bytes() != operand.bytes() ||
           (next->data == nullptr && operand.bytes() != 0)) {
         refuse("the tensors are not the ones that the plan was made for");
       }
+      if (next->was_strided && parameters[i].keeps_strides)
+        refuse(parameters[i].name,
+               " is strided and marked IgnoreContiguous, but only aclnn passes strides on; make it "
+               "contiguous");
       memory.push_back({next->data, next->padding, next->read_only});
       ++next;
     }
@@ -323,8 +324,11 @@ class ProjectOperator : public Operator, public HasConstants {
                                          details.macros, details.tiled.layout});
     }
     const project::KernelExport& kernel = **details.kernel;
-    std::vector<project::Memory> sources = memory_of(inputs, details.call.inputs);
-    std::vector<project::Memory> results = memory_of(outputs, details.call.outputs);
+    const project::Definition& definition = details.host->definition();
+    std::vector<project::Memory> sources =
+        memory_of(inputs, details.call.inputs, definition.inputs);
+    std::vector<project::Memory> results =
+        memory_of(outputs, details.call.outputs, definition.outputs);
     for (const std::size_t i : plan.computed_shapes) {
       if (!trimmed.empty()) results[i].computed_shape = &trimmed[i].spec.shape;
     }
@@ -342,7 +346,7 @@ class ProjectOperator : public Operator, public HasConstants {
            .severity = Severity::Note,
            .message = project::text(
                "this ran as ", plan.chip->name, ", but the OpDef lists only ",
-               project::listed(details.host->definition().configs,
+               project::listed(definition.configs,
                                [](const project::ChipConfig& one) { return one.chip; }),
                "; --chip picks another"),
            .kernel = kernel.name});

@@ -33,6 +33,7 @@ struct Tensor {
   std::shared_ptr<void> owner;  // null when the data is borrowed
   std::uint64_t padding = 0;    // bytes after the data that are harmless to touch
   bool read_only = false;
+  bool was_strided = false;  // it is a dense copy of the caller's
 };
 
 // Zeroed, and padded as the device pads. Throws InputError when there is no memory for it.

@@ -108,8 +108,9 @@ def _tensor_as_numpy(torch: Any, tensor: Any, writes: bool, name: str) -> Array:
     return array
 
 
-def as_dense(value: Array, writes: bool, name: str) -> tuple[Array, str]:
-    """Gives the value's bits as unsigned integers, and its dtype. Copies only if it must."""
+def as_dense(value: Array, writes: bool, name: str) -> tuple[Array, str, bool]:
+    """Gives the value's bits as unsigned integers, its dtype, and whether it was strided. Copies
+    only if it must."""
     if torch := _torch_for(value):
         value = _tensor_as_numpy(torch, value, writes, name)
     if not isinstance(value, np.ndarray | np.generic):
@@ -119,7 +120,8 @@ def as_dense(value: Array, writes: bool, name: str) -> tuple[Array, str]:
     array = np.asarray(value)
     if array.dtype.name not in _DTYPES:
         raise InputError(f"{name} is {array.dtype}, which hostcore does not take")
-    if not (array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative):
+    is_strided = not array.flags.c_contiguous
+    if is_strided or not (array.flags.aligned and array.dtype.isnative):
         if writes:
             raise InputError(
                 f"{name} is written, so it must be C-contiguous, aligned and in native byte order"
@@ -127,7 +129,7 @@ def as_dense(value: Array, writes: bool, name: str) -> tuple[Array, str]:
         array = np.array(array, array.dtype.newbyteorder("="), order="C")
         # Nothing written to a copy would reach the caller.
         array.flags.writeable = False
-    return array.view(f"u{array.itemsize}"), array.dtype.name
+    return array.view(f"u{array.itemsize}"), array.dtype.name, is_strided
 
 
 def new_array(shape: Sequence[int], dtype: str, like: object, padded: bool) -> Array:

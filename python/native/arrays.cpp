@@ -167,6 +167,7 @@ Tensor borrow(nb::handle object, Use use, const char* name) {
     const auto dense = nb::cast<nb::tuple>(helper("as_dense")(object, use == Use::Write, name));
     tensor = borrow_buffer(dense[0]).value();
     tensor->spec.type = tools::parse_dtype(nb::cast<std::string>(dense[1]));
+    tensor->was_strided = nb::cast<bool>(dense[2]);
   }
   find_padding(*tensor);
   if (use == Use::Write && tensor->read_only)

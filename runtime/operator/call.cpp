@@ -26,6 +26,7 @@ gert::Tensor to_tensor(const Operand& operand) {
     tensor.MutableStorageShape().AppendDim(length);
   for (const std::int64_t length : operand.logical_shape.value_or(operand.shape.value_or(Dims())))
     tensor.MutableOriginShape().AppendDim(length);
+  for (const std::int64_t stride : operand.strides) tensor.stride.AppendDim(stride);
   tensor.SetDataType(operand.type);
   tensor.SetOriginFormat(operand.logical_shape ? unblocked(operand.format) : operand.format);
   tensor.SetStorageFormat(operand.format);
@@ -64,7 +65,10 @@ std::uint64_t Operand::elements() const {
 }
 
 std::uint64_t Operand::bytes() const {
-  return (elements() * static_cast<std::uint64_t>(describe(type).bits) + 7) / 8;
+  std::uint64_t reach = strides.empty() ? elements() : 1;
+  for (std::size_t i = 0; i < strides.size(); ++i)
+    reach += static_cast<std::uint64_t>((shape.value()[i] - 1) * strides[i]);
+  return (reach * static_cast<std::uint64_t>(describe(type).bits) + 7) / 8;
 }
 
 std::string Combination::code() const {

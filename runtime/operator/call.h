@@ -21,8 +21,10 @@ struct Operand {
   bool copies_first_shape = false;    // an output whose inferred shape is the first input's
   bool is_guess = false;              // likewise, but because nothing gave it a shape
   std::optional<Dims> logical_shape;  // where a blocked format makes `shape` differ from it
+  Dims strides;                       // of a tensor that the kernel gets as it lies; empty if dense
 
   std::uint64_t elements() const;
+  // From the first element to the end of the last.
   std::uint64_t bytes() const;
 };
 

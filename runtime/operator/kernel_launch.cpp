@@ -84,10 +84,13 @@ std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOper
     std::pmr::vector<std::uint8_t*> addresses(buffers.arena());
     for (const Operand& operand : call.outputs[i]) {
       const std::size_t k = addresses.size();
-      addresses.push_back(buffers.place(*memory++, operand.bytes(), tensor_name(parameter, k),
-                                        input || is_preset || parameter.shape_depends_on_compute
-                                            ? GmRole::InOut
-                                            : GmRole::Output));
+      const bool has_gaps = !operand.strides.empty();
+      if (has_gaps && is_preset && !input)
+        refuse(parameter.name, " is strided, so hostcore cannot give it an initial value");
+      addresses.push_back(buffers.place(
+          *memory++, operand.bytes(), tensor_name(parameter, k),
+          input || is_preset || has_gaps || parameter.shape_depends_on_compute ? GmRole::InOut
+                                                                               : GmRole::Output));
       if (!input) {
         if (is_preset) fill(addresses[k], operand, parameter.initial_value);
       } else if (k >= call.inputs[*input].size() ||

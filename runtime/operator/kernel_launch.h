@@ -6,7 +6,7 @@
 
 namespace hostcore::project {
 
-// Where one tensor of a call lies, dense.
+// Where one tensor of a call lies.
 struct Memory {
   void* data = nullptr;
   std::size_t padding = 0;         // bytes after it that are harmless to touch

@@ -11,6 +11,7 @@ import pytest
 pytestmark = pytest.mark.slow
 
 FORMATS = Path(__file__).parent / "projects/formats"
+STRIDED = Path(__file__).parent / "projects/strided"
 POSITIVES = [Path(__file__).parent / "projects/computed_shape", "-DLEAST=0", "-DCORES=1"]
 NCHW, NHWC, NZ = 0, 1, 29
 
@@ -78,8 +79,27 @@ def test_a_copied_shape_that_a_broadcast_outgrows_is_an_error(describe):
         assert (result.returncode, z) == (2, None)
         assert "the inputs broadcast to" in result.stderr and "--out-shape" in result.stderr
     assert describe([(1, 5), (3, 5)], "--out-shape", "3,5")[1].shape == (3, 5)
-    # As attention on one query, whose tiling does not look at the output.
-    assert describe([(1, 5), (3, 5), (3, 5)], *by_x)[1].shape == (1, 5)
+
+
+def test_only_an_operator_that_proves_its_copied_shape_runs_on_larger_inputs(describe):
+    def outcome(way, width):
+        result, z = describe([(1, width), (3, width), (3, width)], "--attr", f"way={way}")
+        return result.returncode, None if z is None else z.shape, "broadcast" in result.stderr
+
+    assert outcome("attends", 64) == (0, (1, 64), False)
+    # One takes every input for as small as x. The others store the broadcast, within z's padding
+    # or past it.
+    assert outcome("by_x", 64) == outcome("by_k", 5) == (2, None, True)
+    assert outcome("by_k", 64)[:2] == (1, None)
+
+
+def test_ignore_contiguous_passes_interleaved_views_as_they_lie(hostcore, tmp_path):
+    hostcore.succeeds("build", STRIDED, "-o", "out")
+    flags = ["-Iout/include", "-Lout/lib", "-lcust_opapi", f"-Wl,-rpath,{tmp_path}/out/lib"]
+    hostcore.succeeds("cc", STRIDED / "caller.cpp", "-o", "caller", *flags)
+    expected = np.arange(24).reshape(4, 6)
+    expected[:, [0, 3]] = expected[:, [3, 0]]
+    assert subprocess.check_output("./caller", text=True).split() == list(map(str, expected.flat))
 
 
 def test_an_opdef_may_ask_for_a_launch_on_empty_outputs(describe):

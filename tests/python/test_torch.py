@@ -39,6 +39,14 @@ def registered(split):
     return torch.ops.demo.split
 
 
+def test_a_strided_input_is_not_made_dense_behind_ignore_contiguous():
+    swap = hostcore.load(HERE.parent / "cli/projects/strided")
+    whole = torch.arange(8, dtype=torch.int32).reshape(2, 4)
+    with pytest.raises(hostcore.InputError, match="a is strided and marked IgnoreContiguous"):
+        swap(whole[:, :2], whole[:, 2:])
+    assert swap(whole, -whole).a[:, 0].tolist() == [0, -4]
+
+
 def test_inputs_attributes_and_outputs_have_names(split):
     result = split(y=X, x=X, alpha=2, keep=5)
     assert_same((result.head, result.rows), expected(X, X, 2, 5))

@@ -16,6 +16,7 @@ struct Argument {
   aclTensor tensor;
   std::string name;
   bool is_scalars = false;
+  bool keeps_strides = false;
   std::vector<aclScalar> scalars;
   std::vector<std::uint8_t> bytes;
   std::shared_ptr<aclTensor> reshaped;  // the caller's handle, if the kernel decides its shape
@@ -90,6 +91,10 @@ std::vector<Operand> read_parameter(const Parameter& parameter, const void* hand
       arguments.back().reshaped = Handles<aclTensor>::find(item, name);
     operands.push_back({tensor.type, tensor.shape, tensor.format});
     operands.back().logical_shape = tensor.logical_shape;
+    if (parameter.keeps_strides && !is_dense(tensor) && operands.back().elements() != 0) {
+      arguments.back().keeps_strides = true;
+      operands.back().strides = tensor.strides;
+    }
   }
   return operands;
 }
@@ -149,8 +154,9 @@ void read_arguments(aclOpExecutor& executor, const void* const* arguments, aclnn
   for (Attribute& attribute : call.attributes) read_attribute(attribute, *next++);
   for (std::size_t i = 0; i < definition.outputs.size(); ++i) {
     const auto input = executor.host->overwritten_input(i);
-    call.outputs.push_back(
-        read(definition.outputs[i], input ? arguments[*input] : *next++, executor.outputs));
+    Parameter output = definition.outputs[i];
+    if (input) output.keeps_strides = definition.inputs[*input].keeps_strides;
+    call.outputs.push_back(read(output, input ? arguments[*input] : *next++, executor.outputs));
   }
 }
 
@@ -181,7 +187,8 @@ LaunchResult launch_executor(const aclOpExecutor& executor, RunOptions options) 
   std::vector<Memory> memory;
   for (const auto* side : {&executor.inputs, &executor.outputs}) {
     for (const Argument& argument : *side)
-      memory.push_back(views.emplace_back(argument.tensor, argument.name).memory());
+      memory.push_back(
+          views.emplace_back(argument.tensor, argument.name, argument.keeps_strides).memory());
   }
   const std::size_t inputs = executor.inputs.size();
   for (std::size_t i = 0; i < executor.outputs.size(); ++i) {

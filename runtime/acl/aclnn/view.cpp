@@ -5,20 +5,13 @@
 #include <cstring>
 
 #include "hostcore/half.h"
+#include "operator/launch_buffers.h"
 
 namespace hostcore::project {
 namespace {
 
 std::uint64_t bytes_in(const aclTensor& tensor, std::int64_t elements) {
   return Operand{tensor.type, Dims{elements}}.bytes();
-}
-
-bool is_dense(const aclTensor& tensor) {
-  const Dims dense = dense_strides(tensor.shape);
-  for (std::size_t i = 0; i < dense.size(); ++i) {
-    if (tensor.shape[i] > 1 && tensor.strides[i] != dense[i]) return false;
-  }
-  return true;
 }
 
 // The bytes after the view that are harmless to touch.
@@ -82,16 +75,28 @@ std::uint64_t bits_as(const aclScalar& scalar, ge::DataType type) {
 
 }  // namespace
 
+bool is_dense(const aclTensor& tensor) {
+  const Dims dense = dense_strides(tensor.shape);
+  for (std::size_t i = 0; i < dense.size(); ++i) {
+    if (tensor.shape[i] > 1 && tensor.strides[i] != dense[i]) return false;
+  }
+  return true;
+}
+
 void DenseView::check(const aclTensor& tensor, const std::string& name) {
   if (Operand{tensor.type, tensor.shape}.elements() != 0) room_after(tensor, name);
 }
 
-DenseView::DenseView(const aclTensor& tensor, const std::string& name) : tensor_(tensor) {
+DenseView::DenseView(const aclTensor& tensor, const std::string& name, bool keeps_strides)
+    : tensor_(tensor) {
   const std::uint64_t bytes = Operand{tensor.type, tensor.shape}.bytes();
   if (bytes == 0) return;
   const std::size_t padding = room_after(tensor, name);
-  if (is_dense(tensor)) {
-    memory_ = {tensor.storage + bytes_in(tensor, tensor.offset), padding};
+  if (keeps_strides || is_dense(tensor)) {
+    // Strided tensors interleave, so the launch must not make padded copies of them.
+    const Operand reach{.type = tensor.type, .shape = tensor.shape, .strides = tensor.strides};
+    memory_ = {tensor.storage + bytes_in(tensor, tensor.offset),
+               keeps_strides ? device_padding(reach.bytes()) : padding};
     return;
   }
   dense_.resize(bytes);

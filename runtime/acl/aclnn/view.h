@@ -5,11 +5,14 @@
 
 namespace hostcore::project {
 
-// A caller's tensor as dense memory, for the length of one launch. A strided one is copied.
+bool is_dense(const aclTensor& tensor);
+
+// A caller's tensor as dense memory, for the length of one launch. A strided one is copied, unless
+// it is to keep its strides.
 class DenseView {
  public:
   // Throws InputError if the tensor reaches outside its allocation.
-  DenseView(const aclTensor& tensor, const std::string& name);
+  DenseView(const aclTensor& tensor, const std::string& name, bool keeps_strides = false);
   static void check(const aclTensor& tensor, const std::string& name);
 
   const Memory& memory() const { return memory_; }

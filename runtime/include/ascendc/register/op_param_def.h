@@ -77,18 +77,19 @@ class OpParamDef {
   OpParamDef& To(ge::DataType type) { return DataType({type}); }
   OpParamDef& To(const char* name) { return Follow(name, FollowType::DTYPE); }
   OpParamDef& OutputShapeDependOnCompute() { return set(data.shape_depends_on_compute, true); }
+  OpParamDef& IgnoreContiguous() { return set(data.keeps_strides, true); }
   OpParamDef& InitValue(const ScalarVar& initial) {
     return set(data.initial_value, initial.value).set(data.has_initial_value, true);
   }
   OpParamDef& InitValue(std::uint64_t initial) { return InitValue({ScalarType::UINT64, initial}); }
 
-  // These concern graph compilation, documentation, or strides, and every tensor that reaches a
-  // kernel here is dense and of known shape.
+  // Every other tensor is made dense anyway.
+  OpParamDef& AutoContiguous() { return *this; }
+
+  // These concern graph compilation and documentation only.
   OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
   OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>&) { return *this; }
   OpParamDef& FormatForBinQuery(const std::vector<ge::Format>&) { return *this; }
-  OpParamDef& AutoContiguous() { return *this; }
-  OpParamDef& IgnoreContiguous() { return *this; }
   OpParamDef& NeedCompile(bool) { return *this; }
   OpParamDef& ReshapeType(const char*) { return *this; }
   OpParamDef& Version(std::uint32_t) { return *this; }

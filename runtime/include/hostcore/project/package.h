@@ -38,6 +38,7 @@ struct Parameter {
   bool is_value_dependent = false;
   enum class Scalar : std::uint8_t { No, One, List } scalar = Scalar::No;  // for aclnn
   bool shape_depends_on_compute = false;
+  bool keeps_strides = false;      // the kernel gets a strided tensor as it lies
   bool has_initial_value = false;  // of an output
   InitialValue initial_value;
 };

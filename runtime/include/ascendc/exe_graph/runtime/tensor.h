@@ -64,6 +64,12 @@ class Shape {
   std::int64_t dims_[kMaxDimNum] = {};
 };
 
+// In elements, one for each axis.
+class Stride : public Shape {
+ public:
+  std::int64_t GetStride(std::size_t index) const { return GetDim(index); }
+};
+
 class StorageShape {
  public:
   StorageShape() = default;
@@ -148,7 +154,10 @@ class Tensor : public CompileTimeTensorDesc {
   }
   TensorPlacement GetPlacement() const { return values != nullptr ? kOnHost : kOnDeviceHbm; }
 
+  const Stride& GetStride() const { return stride; }
+
   // Ours.
+  Stride stride;  // empty for a dense tensor
   const void* values = nullptr;
   mutable bool values_were_asked_for = false;
 

@@ -90,6 +90,21 @@ class TilingContext : public ExtendedKernelContext {
     return shape_of(outputs().at(index));
   }
 
+  // Only a strided tensor under IgnoreContiguous is a view. The others' strides are null.
+  bool InputIsView(std::size_t index) const { return GetInputStride(index) != nullptr; }
+  bool OutputIsView(std::size_t index) const { return GetOutputStride(index) != nullptr; }
+  const Stride* GetInputStride(std::size_t index) const { return stride_of(GetInputTensor(index)); }
+  const Stride* GetRequiredInputStride(std::size_t declaration) const {
+    return GetDynamicInputStride(declaration, 0);
+  }
+  const Stride* GetOptionalInputStride(std::size_t declaration) const {
+    return GetDynamicInputStride(declaration, 0);
+  }
+  const Stride* GetDynamicInputStride(std::size_t declaration, std::size_t instance) const {
+    return stride_of(GetDynamicInputTensor(declaration, instance));
+  }
+  const Stride* GetOutputStride(std::size_t index) const { return stride_of(outputs().at(index)); }
+
   fe::PlatFormInfos* GetPlatformInfo() const { return &state_->platform; }
   // Null unless the operator has a TilingParse function.
   template <class T = void>
@@ -153,6 +168,9 @@ class TilingContext : public ExtendedKernelContext {
   }
   static const StorageShape* shape_of(const Tensor* tensor) {
     return tensor != nullptr ? &tensor->GetShape() : nullptr;
+  }
+  static const Stride* stride_of(const Tensor* tensor) {
+    return tensor != nullptr && tensor->stride.GetDimNum() != 0 ? &tensor->stride : nullptr;
   }
 
   hostcore::project::TilingState* state_;

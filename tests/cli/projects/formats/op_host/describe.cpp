@@ -9,15 +9,20 @@ namespace optiling {
 BEGIN_TILING_DATA_DEF(DescribeTiling)
 TILING_DATA_FIELD_DEF(uint32_t, length);
 TILING_DATA_FIELD_DEF(int32_t, seen);
+TILING_DATA_FIELD_DEF(int64_t, keys);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(Describe, DescribeTiling)
 
 static ge::graphStatus Tile(gert::TilingContext* context) {
   const gert::StorageShape* x = context->GetInputShape(0);
   const char* way = context->GetAttrs()->GetStr(0);
-  const gert::StorageShape* measured = strcmp(way, "by_x") == 0 ? x : context->GetOutputShape(0);
+  const gert::StorageShape* measured = strcmp(way, "by_x") == 0 || strcmp(way, "attends") == 0 ? x
+                                       : strcmp(way, "by_k") == 0 ? context->GetInputShape(1)
+                                                                  : context->GetOutputShape(0);
   DescribeTiling tiling;
   tiling.set_length(measured->GetStorageShape().GetShapeSize());
+  if (strcmp(way, "attends") == 0)
+    tiling.set_keys(context->GetInputShape(1)->GetStorageShape().GetDim(0));
   // Two digits for each format, and one for each rank.
   tiling.set_seen(context->GetInputDesc(0)->GetStorageFormat() * 10000 +
                   context->GetOutputDesc(0)->GetStorageFormat() * 100 +
