@@ -19,6 +19,7 @@
 #define HOSTCORE_FIELDS_PadTiling(X) X(srcHeight) X(srcWidth) X(srcOriWidth) X(reserved)
 #define HOSTCORE_FIELDS_UnPadTiling(X) X(srcHeight) X(srcWidth)
 #define HOSTCORE_FIELDS_LogSoftMaxTiling(X) HOSTCORE_FIELDS_SoftMaxTiling(X)
+#define HOSTCORE_FIELDS_LayerNormSeparateTiling(X) X(aLength) X(rLength)
 #define HOSTCORE_FIELDS_DeepNormTiling(X) HOSTCORE_FIELDS_RmsNormTiling(X)
 #define HOSTCORE_FIELDS_LayerNormGradTiling(X) HOSTCORE_FIELDS_RmsNormTiling(X)
 #define HOSTCORE_FIELDS_LayerNormGradBetaTiling(X) HOSTCORE_FIELDS_RmsNormTiling(X)
@@ -34,7 +35,8 @@
 #define HOSTCORE_SHAPE_TILINGS(X)                                                                 \
   X(SoftMaxTiling) X(LogSoftMaxTiling) X(RmsNormTiling) X(LayerNormTiling) X(DeepNormTiling)      \
   X(LayerNormGradTiling) X(LayerNormGradBetaTiling) X(BatchNormTiling) X(GroupNormTiling)         \
-  X(TopkTiling) X(PadTiling) X(UnPadTiling) X(ConfusionTransposeTiling) X(CopyTransposeTiling)
+  X(TopkTiling) X(PadTiling) X(UnPadTiling) X(ConfusionTransposeTiling) X(CopyTransposeTiling)   \
+  X(LayerNormSeparateTiling)
 // clang-format on
 
 namespace hostcore {
@@ -49,6 +51,8 @@ constexpr bool is_basic_block(std::uint32_t rows, std::uint64_t columns) {
 }  // namespace hostcore
 
 namespace AscendC {
+
+enum class ReducePattern : std::uint8_t { AR, RA };
 
 enum class TopKMode : std::uint8_t { TOPK_NORMAL, TOPK_NSMALL };
 enum class TopKAlgo : std::uint8_t { RADIX_SELECT, MERGE_SORT };

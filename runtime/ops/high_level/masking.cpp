@@ -1,5 +1,6 @@
 #include "hostcore/detail/masking.h"
 
+#include "machine/guess.h"
 #include "ops/high_level/rows.h"
 #include "ops/high_level/rules.h"
 
@@ -51,10 +52,26 @@ auto select_row_for(std::uint64_t mask_bytes) {
                            : select_row<Bits, std::uint32_t>;
 }
 
+// The last mask that a call was allowed to overwrite.
+struct GivenUpMask {
+  std::uint64_t address = 0;
+  std::vector<std::uint8_t> bytes;
+};
+
+// With isReuseMask the device may close the gaps between a mask's rows in place. No source confirms
+// that, so the mask is kept, and a kernel that counts on it is told.
+void note_reuse(const Call& call, Local place, std::span<const std::uint8_t> mask, bool gives_up) {
+  auto& last = call.core().attachments.get<GivenUpMask>();
+  if (last.address == address_of(place) && std::ranges::equal(last.bytes, mask))
+    rests_on_guess(call.site(), "a mask with padded rows survives a call with isReuseMask");
+  last.address = address_of(place);
+  last.bytes.assign(mask.begin(), gives_up ? mask.end() : mask.begin());
+}
+
 }  // namespace
 
 void detail::select_by_bytes(const Masking& in, std::uint64_t scalar, bool scalar_is_first,
-                             Site site) {
+                             bool reuses_mask, Site site) {
   const Matrix shape{in.rows, in.columns, in.columns};
   RowCall call(kSelectWithBytesMask, in.type, shape, site);
   if (!call.begin()) return;
@@ -77,6 +94,8 @@ void detail::select_by_bytes(const Masking& in, std::uint64_t scalar, bool scala
   take_scratch(call, in.scratch, {kBlockBytes, true});
 
   const auto work = [&] {
+    if (in.rows > 1 && in.mask_columns != in.columns)
+      note_reuse(call, in.mask, {mask.bytes(0), mask.bytes(in.rows - 1, in.columns)}, reuses_mask);
     const auto select = bytes_of(in.type) == 2 ? select_row_for<std::uint16_t>(mask_bytes)
                                                : select_row_for<std::uint32_t>(mask_bytes);
     for (std::uint32_t i = 0; i < in.rows; ++i)

@@ -86,6 +86,12 @@ void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t, uint32_t type
   tiling.set({batch, sequence, stored, original, batch * sequence * stored, batch * sequence});
 }
 
+void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t, uint32_t typeSize, bool, bool,
+                              hostcore::detail::LayerNormSeparateTilingOut tiling) {
+  const Rows rows = rows_of("GetLayerNormNDTilingInfo", srcShape, typeSize);
+  tiling.set({rows.rows, rows.columns});
+}
+
 void GetGroupNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool,
                                uint32_t groupNum, uint32_t& maxValue, uint32_t& minValue) {
   scratch_range(planes_of("GetGroupNormMaxMinTmpSize", srcShape, typeSize, groupNum), maxValue,

@@ -16,6 +16,7 @@ const Op kBatchNorm({.name = "BatchNorm", .types = kFloats, .cost = Cost::Two});
 const Op kDeepNorm({.name = "DeepNorm",
                     .types = Types(kFloats).without(k310BAnd910A),
                     .cost = Cost::Two});
+const Op kNormalize({.name = "Normalize", .types = kFloats, .cost = Cost::Two});
 const Op kGroupNorm({.name = "GroupNorm",
                      .types = Types(kFloats).without(k310BAnd910A | arch_set(Arch::Ascend310P)),
                      .cost = Cost::Two});
@@ -50,6 +51,16 @@ float inverse_root(const RowCall& call, float value) {
   return call.apply(LaneOp::Exp, -0.5F * call.apply(LaneOp::Ln, value));
 }
 
+// Subtracts the row's mean, and returns it with the variance.
+std::pair<float, float> centre(const RowCall& call, float* row, std::uint32_t columns) {
+  const float share = 1 / static_cast<float>(columns);
+  const float mean = scaled_sum(call, row, share);
+  float* squares = call.row(RowCall::kWorkingRows - 1);
+  call.apply(LaneOp::Adds, row, row, -mean);
+  call.apply(LaneOp::Mul, squares, row, row);
+  return {mean, scaled_sum(call, squares, share)};
+}
+
 // LayerNorm, or with an addend DeepNorm.
 void normalize_rows(RowCall& call, const Norm& norm, Matrix shape, const Local* addend,
                     float alpha) {
@@ -59,7 +70,6 @@ void normalize_rows(RowCall& call, const Norm& norm, Matrix shape, const Local* 
 
   const auto work = [&] {
     float *row = call.row(0), *gamma = call.row(1), *beta = call.row(2), *other = call.row(3);
-    const float share = 1 / static_cast<float>(shape.columns);
     t.gamma.load(0, gamma);
     t.beta.load(0, beta);
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
@@ -69,10 +79,7 @@ void normalize_rows(RowCall& call, const Norm& norm, Matrix shape, const Local* 
         call.apply(LaneOp::Muls, row, row, alpha);
         call.apply(LaneOp::Add, row, row, other);
       }
-      const float mean = scaled_sum(call, row, share);
-      call.apply(LaneOp::Adds, row, row, -mean);
-      call.apply(LaneOp::Mul, other, row, row);
-      const float variance = scaled_sum(call, other, share);
+      const auto [mean, variance] = centre(call, row, shape.columns);
       call.apply(LaneOp::Muls, row, row, inverse_root(call, variance + norm.epsilon));
       call.apply(LaneOp::Mul, row, row, gamma);
       call.apply(LaneOp::Add, row, row, beta);
@@ -126,6 +133,59 @@ void detail::rms_norm(DType type, Local dst, Local src, Local gamma, const Local
 void detail::layer_norm(const Norm& norm, Matrix shape, Site site) {
   RowCall call(kLayerNorm, norm.type, shape, site);
   if (call.begin("GetLayerNormNDTilingInfo")) normalize_rows(call, norm, shape, nullptr, 1);
+}
+
+void detail::normalize(const Normalization& norm, Matrix shape, Site site) {
+  const bool is_given = norm.variance != nullptr;
+  RowCall call(is_given ? kNormalize : kLayerNorm, norm.type, shape, site);
+  if (!call.begin()) return;
+  if (norm.weight_type != DType::Float32 && norm.weight_type != norm.type)
+    call.refuse(message("gamma and beta are {}, but must be float32 or of the data's type",
+                        name_of(norm.weight_type)));
+  const Matrix column = packed_column(shape.rows);
+  const auto weights = [&](const char* role, const Local* tensor) {
+    return tensor != nullptr
+               ? call.input(role, *tensor, norm.weight_type, single_row(shape.columns))
+               : Rows();
+  };
+  const Rows dst = call.output("dst", norm.dst);
+  const Rows src = call.input("src", norm.src);
+  const Rows gamma = weights("gamma", norm.gamma), beta = weights("beta", norm.beta);
+  const Rows rstd = call.output("rstd", norm.inverse_deviation, DType::Float32, column);
+  const Rows means = is_given ? call.input("mean", norm.mean, DType::Float32, column)
+                              : call.output("mean", norm.mean, DType::Float32, column);
+  const Rows variances =
+      is_given ? call.input("variance", *norm.variance, DType::Float32, column) : means;
+  take_scratch(call, norm.scratch, kPerhapsSome);
+
+  const auto work = [&] {
+    float *row = call.row(0), *scale = call.row(1), *shift = call.row(2);
+    if (gamma) gamma.load(0, scale);
+    if (beta) beta.load(0, shift);
+    for (std::uint32_t i = 0; i < shape.rows; ++i) {
+      src.load(i, row);
+      if (is_given) call.apply(LaneOp::Adds, row, row, -means.first(i));
+      const auto [mean, variance] =
+          is_given ? std::pair(0.0F, variances.first(i)) : centre(call, row, shape.columns);
+      const float factor = 1 / call.apply(LaneOp::Sqrt, variance + norm.epsilon);
+      call.apply(LaneOp::Muls, row, row, factor);
+      if (gamma) call.apply(LaneOp::Mul, row, row, scale);
+      if (beta) call.apply(LaneOp::Add, row, row, shift);
+      if (!is_given) means.fill(i, mean);
+      rstd.fill(i, factor);
+      dst.store(i, row);
+    }
+  };
+  call.run(repeats_over(shape, is_given ? 4 : 8), work, [&](Tracer& tracer) {
+    for (std::uint32_t i = 0; i < shape.rows; ++i) {
+      const Extent row = src.extent(i);
+      if (!is_given) tracer.write(Flow::Mix, means.extent(i), {row});
+      tracer.write(Flow::Mix, rstd.extent(i), {variances.extent(i)});
+      tracer.write(Flow::Mix, dst.extent(i),
+                   {row, means.extent(i), rstd.extent(i), gamma ? gamma.extent(0) : row,
+                    beta ? beta.extent(0) : row});
+    }
+  });
 }
 
 void detail::deep_norm(const Norm& norm, Local addend, float alpha, Matrix shape, Site site) {

@@ -22,6 +22,7 @@ const Op kSoftmaxes[] = {
     Op({.name = "SoftmaxFlashV2", .types = kWithout910A, .cost = Cost::Two})};
 const Op kSoftmaxGrad({.name = "SoftmaxGrad", .types = kWithout910A, .cost = Cost::Two});
 const Op kSoftmaxGradFront({.name = "SoftmaxGradFront", .types = kWithout910A, .cost = Cost::Two});
+const Op kAdjustSoftMaxRes({.name = "AdjustSoftMaxRes", .types = kFloats, .always_runs = true});
 
 bool begin(RowCall& call, const detail::SoftmaxShape& shape) {
   if (!call.begin("SoftMaxTilingFunc, or pass a SoftMaxShapeInfo")) return false;
@@ -208,6 +209,35 @@ void detail::softmax_gradient(bool only_sums, DType type, Local dst, Local grad,
       });
     }
   });
+}
+
+bool detail::adjust_softmax(DType type, Local result, DType max_type, Local max,
+                            std::uint32_t max_step, std::uint32_t marker, float value,
+                            SoftmaxShape shape, Site site) {
+  const Matrix data{shape.data.rows, static_cast<std::uint32_t>(shape.data.pitch),
+                    shape.data.pitch};
+  RowCall call(kAdjustSoftMaxRes, type, data, site);
+  if (!begin(call, shape)) return false;
+  const Rows rows = call.output("softMaxRes", result, type, data, shape.nz_rows);
+  const Rows maxima = call.input("max", max, max_type, {data.rows, 1, max_step});
+  std::vector<std::uint32_t> marked;
+  const auto work = [&] {
+    std::fill_n(call.row(0), data.columns, value);
+    for (std::uint32_t i = 0; i < data.rows; ++i) {
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, maxima.bytes(i), bytes_of(max_type));
+      if (bits == marker) rows.store(marked.emplace_back(i), call.row(0));
+    }
+  };
+  call.run(divide_up(data.rows, 8), work, [&](Tracer& tracer) {
+    for (std::uint32_t i = 0; i < data.rows; ++i) tracer.use(maxima.extent(i));
+    for (const std::uint32_t i : marked) {
+      rows.for_each_piece([&](std::uint32_t column, std::uint32_t count) {
+        tracer.write(Flow::Lanes, rows.extent(i, column, count), {});
+      });
+    }
+  });
+  return !marked.empty();
 }
 
 }  // namespace hostcore

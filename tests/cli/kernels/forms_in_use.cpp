@@ -163,4 +163,4 @@ void intrinsics(__ubuf__ float* f, __ubuf__ half* h, __ubuf__ int16_t* s, __gm__
   copy_ubuf_to_gm(gm + get_block_num(), h, 0, 1, 1, 0, 0);
 }
 
-static_assert(sizeof(__bf16) == 2);
+static_assert(sizeof(__bf16) == 2 && sizeof(__fp16) == 2);

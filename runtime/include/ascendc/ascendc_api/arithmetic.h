@@ -22,16 +22,17 @@ namespace AscendC {
                       hc::repeats_of(mask, isSetMask, repeatTimes, params), site);                \
   }
 
-#define HOSTCORE_BINARY(Name)                                                                      \
+#define HOSTCORE_BINARY(Name) HOSTCORE_BINARY_AS(Name, Name)
+#define HOSTCORE_BINARY_AS(Name, Op)                                                               \
   template <class T>                                                                               \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,     \
             int32_t count, HOSTCORE_SITE) {                                                        \
-    hc::issue_tensors(hc::LaneOp::Name, dst, src0, src1, 0, count, site);                          \
+    hc::issue_tensors(hc::LaneOp::Op, dst, src0, src1, 0, count, site);                            \
   }                                                                                                \
   template <class T, bool isSetMask = true>                                                        \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,     \
             hc::Mask mask, int64_t repeatTimes, const BinaryRepeatParams& params, HOSTCORE_SITE) { \
-    hc::issue_tensors(hc::LaneOp::Name, dst, src0, src1, 0,                                        \
+    hc::issue_tensors(hc::LaneOp::Op, dst, src0, src1, 0,                                          \
                       hc::repeats_of(mask, isSetMask, repeatTimes, params), site);                 \
   }
 
@@ -98,6 +99,7 @@ HOSTCORE_BINARY(SubRelu)
 // dst = src0 * dst + src1.
 HOSTCORE_BINARY(FusedMulAdd)
 HOSTCORE_BINARY(FusedMulAddRelu)
+HOSTCORE_BINARY_AS(MulAddRelu, FusedMulAddRelu)
 
 // dst = src0 * src1 + dst.
 HOSTCORE_MIXED_BINARY(MulAddDst)
@@ -113,6 +115,7 @@ HOSTCORE_WITH_SCALAR(LeakyRelu)
 
 #undef HOSTCORE_UNARY
 #undef HOSTCORE_BINARY
+#undef HOSTCORE_BINARY_AS
 #undef HOSTCORE_MIXED_BINARY
 #undef HOSTCORE_WITH_SCALAR
 
@@ -191,7 +194,7 @@ void shift(LaneOp op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTe
 
 namespace AscendC {
 
-// A signed element keeps its sign bit.
+// A plain shift, so a signed element may change its sign.
 template <class T, bool isSetMask = true>
 void ShiftLeft(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t distance,
                int32_t count, HOSTCORE_SITE) {

@@ -121,6 +121,18 @@ void CastDeq(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, hc::Mask 
                          &repeats});
 }
 
+// Its newer name.
+template <class Dst, class Src, bool... options>
+void CastDequant(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, uint32_t count,
+                 HOSTCORE_SITE) {
+  CastDeq<Dst, Src, options...>(dst, src, count, site);
+}
+template <class Dst, class Src, bool... options>
+void CastDequant(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, hc::Mask mask,
+                 int64_t repeatTimes, const UnaryRepeatParams& params, HOSTCORE_SITE) {
+  CastDeq<Dst, Src, options...>(dst, src, mask, repeatTimes, params, site);
+}
+
 // The source type comes first, unlike the tensor form's.
 template <class Src, class Dst, RoundMode mode>
 Dst ScalarCast(hc::Scalar<Src> value, HOSTCORE_SITE) {
@@ -142,5 +154,8 @@ constexpr float ToFloat(const T& value) {
   return static_cast<float>(value);
 }
 constexpr bfloat16_t ToBfloat16(float value) { return value; }
+// The newer name of both.
+constexpr float Cast(bfloat16_t value) { return ToFloat(value); }
+constexpr bfloat16_t Cast(float value) { return ToBfloat16(value); }
 
 }  // namespace AscendC

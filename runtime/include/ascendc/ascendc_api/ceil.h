@@ -30,4 +30,15 @@ void Ceil(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t calCoun
   hc::ceil(dst, src, nullptr, calCount, site);
 }
 
+// Without a count, they cover the source.
+template <class T, bool isReuseSource = false>
+void Ceil(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+          const LocalTensor<uint8_t>& sharedTmpBuffer, HOSTCORE_SITE) {
+  Ceil(dst, src, sharedTmpBuffer, src.GetSize(), site);
+}
+template <class T, bool isReuseSource = false>
+void Ceil(const LocalTensor<T>& dst, const LocalTensor<T>& src, HOSTCORE_SITE) {
+  Ceil(dst, src, src.GetSize(), site);
+}
+
 }  // namespace AscendC

@@ -80,6 +80,8 @@ struct LoadData2dTransposeParams {
 template <class T>
 struct InitConstValueParams {
   constexpr InitConstValueParams() = default;
+  constexpr InitConstValueParams(uint16_t repeats, T value)
+      : InitConstValueParams(repeats, 1, 0, value) {}
   constexpr InitConstValueParams(uint16_t repeats, uint16_t length, uint16_t gap, T value)
       : repeatTimes(repeats), blockNum(length), dstGap(gap), initValue(value) {}
 
@@ -222,6 +224,12 @@ void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<T>& pa
                                  hc::scalar_bits(params.initValue),
                                  sizeof(T)},
                     dst.place());
+}
+
+// Its newer name.
+template <class T>
+void Fill(const LocalTensor<T>& dst, const InitConstValueParams<T>& params, HOSTCORE_SITE) {
+  InitConstValue(dst, params, site);
 }
 
 }  // namespace AscendC

@@ -92,11 +92,19 @@ struct QuantParams {
 };
 
 struct Nz2NdParams {
-  bool nz2ndEn = false;
-  uint16_t ndNum = 1;
-  uint16_t srcNdStride = 0;  // fractals
-  uint16_t dstNdStride = 0;  // elements
-  uint16_t originalNSize = 0;
+  constexpr Nz2NdParams(bool rowMajor = false, uint16_t matrices = 1, uint16_t sourceMatrixStep = 0,
+                        uint16_t matrixStep = 0, uint16_t columns = 0)
+      : nz2ndEn(rowMajor),
+        ndNum(matrices),
+        srcNdStride(sourceMatrixStep),
+        dstNdStride(matrixStep),
+        originalNSize(columns) {}
+
+  bool nz2ndEn;
+  uint16_t ndNum;
+  uint16_t srcNdStride;  // fractals
+  uint16_t dstNdStride;  // elements
+  uint16_t originalNSize;
 };
 
 // The older form, which counts bursts: one for each strip of 16 columns.
@@ -175,13 +183,25 @@ enum class BlockMode : uint8_t {
 enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
 
 struct DataCopyEnhancedParams {
-  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
-  DeqScale deqScale = DeqScale::DEQ_NONE;
-  uint64_t deqValue = 0;
-  uint8_t sidStoreMode = 0;
-  bool isRelu = false;
-  uint8_t padMode = PAD_NONE;
-  uint64_t deqTensorAddr = 0;
+  constexpr DataCopyEnhancedParams(BlockMode mode = BlockMode::BLOCK_MODE_NORMAL,
+                                   DeqScale scaling = DeqScale::DEQ_NONE, uint64_t scale = 0,
+                                   uint8_t storeMode = 0, bool relu = false,
+                                   uint8_t padding = PAD_NONE, uint64_t scales = 0)
+      : blockMode(mode),
+        deqScale(scaling),
+        deqValue(scale),
+        sidStoreMode(storeMode),
+        isRelu(relu),
+        padMode(padding),
+        deqTensorAddr(scales) {}
+
+  BlockMode blockMode;
+  DeqScale deqScale;
+  uint64_t deqValue;
+  uint8_t sidStoreMode;
+  bool isRelu;
+  uint8_t padMode;
+  uint64_t deqTensorAddr;
 };
 
 }  // namespace AscendC

@@ -5,7 +5,9 @@
 #include "hostcore/detail/lacking.h"
 
 // LoadData 3D (img2col): from a feature map in L1, stored as [C1, H, W, C0], to the matrix that a
-// convolution multiplies. docs/matmul.md has its layout.
+// convolution multiplies. It has a row for each place of the filter, and column
+// ((c1 x filterH + kh) x filterW + kw) x C0 + c0 for each channel and tap. Outside the map it holds
+// the padding value.
 namespace AscendC {
 
 // Left, right, top, bottom.
@@ -13,8 +15,11 @@ inline constexpr int32_t PAD_SIZE = 4;
 
 // A field that is false leaves its part to SetFmatrix, or to SetLoadDataPaddingValue.
 struct IsResetLoad3dConfig {
-  bool isSetFMatrix = true;
-  bool isSetPadding = true;
+  constexpr IsResetLoad3dConfig(bool setsMap = true, bool setsPadding = true)
+      : isSetFMatrix(setsMap), isSetPadding(setsPadding) {}
+
+  bool isSetFMatrix;
+  bool isSetPadding;
 };
 inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG;
 
@@ -134,6 +139,18 @@ struct LoadData3DParamsV2 {
 // The map and the padding value come from the Set calls, and the other fields are packed in
 // LoadData3DParamsV2's order from the lowest bit.
 struct LoadData3DParamsV2Pro {
+  constexpr LoadData3DParamsV2Pro() = default;
+  constexpr LoadData3DParamsV2Pro(uint16_t channels, bool transposes, bool smallK, bool isWide,
+                                  bool isTall, bool usesRightMap, uint64_t extents, uint64_t filter)
+      : channelSize(channels),
+        enTranspose(transposes),
+        enSmallK(smallK),
+        filterSizeW(isWide),
+        filterSizeH(isTall),
+        fMatrixCtrl(usesRightMap),
+        extConfig(extents),
+        filterConfig(filter) {}
+
   uint16_t channelSize = 0;
   bool enTranspose = false;
   bool enSmallK = false;
@@ -153,6 +170,23 @@ inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZ
 template <class T>
 void SetLoadDataPaddingValue(T padValue, HOSTCORE_SITE) {
   hc::cube_registers(site).padding = hc::scalar_bits(padValue);
+}
+
+struct LoadDataRepeatParam {
+  constexpr LoadDataRepeatParam(uint16_t step = 0, uint8_t repeats = 1, uint8_t direction = 0)
+      : repeatStride(step), repeatTime(repeats), repeatMode(direction) {}
+
+  uint16_t repeatStride;
+  uint8_t repeatTime;
+  uint8_t repeatMode;
+};
+
+// Kernels call these two to restore the defaults, which are all that hostcore has.
+inline void SetLoadDataRepeat(const LoadDataRepeatParam& params, HOSTCORE_SITE) {
+  if (params.repeatTime != 1) hc::lack("SetLoadDataRepeat with a repeatTime other than 1", site);
+}
+inline void SetLoadDataBoundary(uint32_t boundary, HOSTCORE_SITE) {
+  if (boundary != 0) hc::lack("SetLoadDataBoundary other than 0", site);
 }
 
 }  // namespace AscendC

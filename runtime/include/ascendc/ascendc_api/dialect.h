@@ -23,6 +23,9 @@ using float32_t = float;
 #if defined(HOSTCORE_CC) && defined(__x86_64__) && !defined(__BFLT16_MAX__)
 #define __bf16 bfloat16_t
 #endif
+#if defined(HOSTCORE_CC) && defined(__x86_64__)
+#define __fp16 half
+#endif
 
 #ifdef HOSTCORE_DEVICE_BUILD
 // These give what the built-in operators would. Having names, they can be refused.

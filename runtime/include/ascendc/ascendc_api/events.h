@@ -47,7 +47,7 @@ using TEventID = int8_t;
 
 // In X_Y, pipe Y waits for pipe X.
 #define HOSTCORE_NAME_EVENT(from, to) from##_##to,
-enum class HardEvent : uint8_t { HOSTCORE_HARD_EVENTS(HOSTCORE_NAME_EVENT) };
+enum class HardEvent : uint8_t { HOSTCORE_HARD_EVENTS(HOSTCORE_NAME_EVENT) MAX };
 #undef HOSTCORE_NAME_EVENT
 
 }  // namespace AscendC

@@ -2,6 +2,7 @@
 
 #include "ascendc_api/issue_lanes.h"
 #include "ascendc_api/scratch_forms.h"
+#include "hostcore/detail/gamma.h"
 #include "hostcore/detail/lacking.h"
 
 namespace hostcore::detail {
@@ -69,6 +70,12 @@ namespace AscendC {
     hc::math(hc::LaneOp::Name, dst, src, src, hc::scalar_bits(bound), scratch, count, site);     \
   }
 
+#define HOSTCORE_GAMMA(Name, derives, scratch, ...)                                                \
+  HOSTCORE_MATH_HEAD void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,               \
+                               __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {                        \
+    hc::log_gamma(derives, hostcore::dtype_of<T>, dst.place(), src.place(), scratch, count, site); \
+  }
+
 // GeGLU and ReGlu are src0 times the activation of src1.
 #define HOSTCORE_MATH(...)                        \
   HOSTCORE_UNARY_MATH(Floor, __VA_ARGS__)         \
@@ -98,6 +105,8 @@ namespace AscendC {
   HOSTCORE_GELU(Gelu, __VA_ARGS__)                \
   HOSTCORE_GELU(FasterGelu, __VA_ARGS__)          \
   HOSTCORE_GELU(FasterGeluV2, __VA_ARGS__)        \
+  HOSTCORE_GAMMA(Lgamma, false, __VA_ARGS__)      \
+  HOSTCORE_GAMMA(Digamma, true, __VA_ARGS__)      \
   HOSTCORE_CLAMP(ClampMax, __VA_ARGS__)           \
   HOSTCORE_CLAMP(ClampMin, __VA_ARGS__)           \
   HOSTCORE_BINARY_MATH(Power, Power, __VA_ARGS__) \
@@ -161,6 +170,7 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_EXP)
 #undef HOSTCORE_BINARY_MATH
 #undef HOSTCORE_GELU
 #undef HOSTCORE_CLAMP
+#undef HOSTCORE_GAMMA
 #undef HOSTCORE_MATH
 #undef HOSTCORE_WITH_SCALAR
 #undef HOSTCORE_EXP

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ascendc_api/constants.h"
+#include "ascendc_api/cube_load.h"
 #include "hostcore/detail/lacking.h"
 
 // Calls that Ascend C has and hostcore lacks. A kernel that only mentions one builds; one that
@@ -18,31 +19,47 @@ enum class AtomicDtype {
 };
 enum class AtomicOp { ATOMIC_SUM };
 
-struct LoadDataRepeatParam {
-  uint16_t repeatStride = 0;
-  uint8_t repeatTime = 1;
-  uint8_t repeatMode = 0;
+struct SliceInfo {
+  constexpr SliceInfo(uint32_t first = 0, uint32_t last = 31, uint32_t gap = 0, uint32_t blocks = 1,
+                      uint32_t length = 0)
+      : startIndex(first), endIndex(last), stride(gap), burstLen(blocks), shapeValue(length) {}
+
+  uint32_t startIndex, endIndex, stride, burstLen, shapeValue;
 };
 
-HOSTCORE_LACKED(void, SetLoadDataBoundary)
-HOSTCORE_LACKED(void, SetLoadDataRepeat)
+template <class T, template <class> class To, template <class> class From>
+void DataCopy(const To<T>&, const From<T>&, const SliceInfo*, const SliceInfo*, uint32_t = 1,
+              HOSTCORE_SITE) {
+  hc::lack("DataCopy with SliceInfo", site);
+}
+template <class T, class Params>
+void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const Params&, const Nd2NzParams&,
+                 HOSTCORE_SITE) {
+  hc::lack("DataCopyPad to TSCM", site);
+}
+
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
+template <PipeMode>
+struct GroupBarrier {
+  GroupBarrier(GM_ADDR, uint32_t, uint32_t, HOSTCORE_SITE) { hc::lack("GroupBarrier", site); }
+  HOSTCORE_LACKED(void, Arrive)
+  HOSTCORE_LACKED(void, Wait)
+};
+
 HOSTCORE_LACKED(void, LoadDataWithSparse)
 HOSTCORE_LACKED(void, MmadWithSparse)
 HOSTCORE_LACKED(void, LoadImageToLocal)
 HOSTCORE_LACKED(void, SetAippFunctions)
 HOSTCORE_LACKED(void, SetFixPipeClipRelu)
 HOSTCORE_LACKED(void, SetFixPipeAddr)
+HOSTCORE_LACKED(void, SetFixpipeLeakyReluAlpha)
+HOSTCORE_LACKED(void, CheckLocalMemoryIA)
+HOSTCORE_LACKED_ON_TENSORS(TransData)
 HOSTCORE_LACKED(void, BilinearInterpolation)
 HOSTCORE_LACKED(void, VectorPadding)
 HOSTCORE_LACKED(void, DataCopyTranspose)
-HOSTCORE_LACKED(void, Lgamma)
-HOSTCORE_LACKED(void, Digamma)
 HOSTCORE_LACKED(void, SoftmaxFlashV3)
-HOSTCORE_LACKED(bool, AdjustSoftMaxRes)
 HOSTCORE_LACKED(void, ReduceXorSum)
-HOSTCORE_LACKED(void, InitDetermineComputeWorkspace)
-HOSTCORE_LACKED(void, WaitPreBlock)
-HOSTCORE_LACKED(void, NotifyNextBlock)
 HOSTCORE_LACKED(void, SetStoreAtomicConfig)
 HOSTCORE_LACKED(void, GetStoreAtomicConfig)
 HOSTCORE_LACKED(void, LoadUnzipIndex)
@@ -50,6 +67,29 @@ HOSTCORE_LACKED(void, LoadDataUnzip)
 HOSTCORE_LACKED(int64_t, GetProgramCounter)
 
 }  // namespace AscendC
+
+// The compiler's built-ins.
+HOSTCORE_LACKED_BUILT_IN(void, vgather)
+HOSTCORE_LACKED_BUILT_IN(void, vgatherb)
+HOSTCORE_LACKED_BUILT_IN(void, vreducev2)
+HOSTCORE_LACKED_BUILT_IN(void, vmrgsort4)
+HOSTCORE_LACKED_BUILT_IN(void, set_va_reg_sb)
+HOSTCORE_LACKED_BUILT_IN(void, scatter_vnchwconv_b8)
+HOSTCORE_LACKED_BUILT_IN(void, scatter_vnchwconv_b16)
+HOSTCORE_LACKED_BUILT_IN(void, scatter_vnchwconv_b32)
+HOSTCORE_LACKED_BUILT_IN(void, copy_ubuf_to_cbuf)
+HOSTCORE_LACKED_BUILT_IN(void, copy_cbuf_to_bt)
+HOSTCORE_LACKED_BUILT_IN(void, load_gm_to_ca)
+HOSTCORE_LACKED_BUILT_IN(void, load_gm_to_cb)
+HOSTCORE_LACKED_BUILT_IN(void, load_gm_to_cbuf)
+HOSTCORE_LACKED_BUILT_IN(void, create_cbuf_matrix)
+HOSTCORE_LACKED_BUILT_IN(void, img2colv2_cbuf_to_ca)
+HOSTCORE_LACKED_BUILT_IN(void, img2colv2_cbuf_to_cb)
+HOSTCORE_LACKED_BUILT_IN(void, set_fmatrix)
+HOSTCORE_LACKED_BUILT_IN(void, set_fpc)
+HOSTCORE_LACKED_BUILT_IN(void, set_ctrl)
+HOSTCORE_LACKED_BUILT_IN(int64_t, get_ctrl)
+HOSTCORE_LACKED_BUILT_IN(int64_t, get_coreid)
 
 namespace ascendc_undocumented {
 

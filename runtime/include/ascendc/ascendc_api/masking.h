@@ -8,6 +8,10 @@
 namespace AscendC {
 
 struct SelectWithBytesMaskShapeInfo {
+  constexpr SelectWithBytesMaskShapeInfo() = default;
+  constexpr SelectWithBytesMaskShapeInfo(uint32_t rows, uint32_t columns, uint32_t maskColumns)
+      : firstAxis(rows), srcLastAxis(columns), maskLastAxis(maskColumns) {}
+
   uint32_t firstAxis = 0;
   uint32_t srcLastAxis = 0;
   uint32_t maskLastAxis = 0;
@@ -27,18 +31,22 @@ struct DropOutShapeInfo {
   }
 
 // A mask element of 0 picks the first source: the opposite of a bit in the basic Select.
-#define HOSTCORE_SELECT(Name, scratch, ...)                                                   \
-  template <class T, class U, bool isReuseMask = true>                                        \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, hc::Scalar<T> scalar,       \
-            const LocalTensor<U>& mask, __VA_ARGS__ const SelectWithBytesMaskShapeInfo& info, \
-            HOSTCORE_SITE) {                                                                  \
-    hc::select_by_bytes(HOSTCORE_MASKING(U, scratch), hc::scalar_bits(scalar), false, site);  \
-  }                                                                                           \
-  template <class T, class U, bool isReuseMask = true>                                        \
-  void Name(const LocalTensor<T>& dst, hc::Scalar<T> scalar, const LocalTensor<T>& src,       \
-            const LocalTensor<U>& mask, __VA_ARGS__ const SelectWithBytesMaskShapeInfo& info, \
-            HOSTCORE_SITE) {                                                                  \
-    hc::select_by_bytes(HOSTCORE_MASKING(U, scratch), hc::scalar_bits(scalar), true, site);   \
+// Rows are whole blocks. isReuseMask lets the call spoil a mask whose rows are longer than the
+// data's.
+#define HOSTCORE_SELECT(Name, scratch, ...)                                                        \
+  template <class T, class U, bool isReuseMask = true>                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, hc::Scalar<T> scalar,            \
+            const LocalTensor<U>& mask, __VA_ARGS__ const SelectWithBytesMaskShapeInfo& info,      \
+            HOSTCORE_SITE) {                                                                       \
+    hc::select_by_bytes(HOSTCORE_MASKING(U, scratch), hc::scalar_bits(scalar), false, isReuseMask, \
+                        site);                                                                     \
+  }                                                                                                \
+  template <class T, class U, bool isReuseMask = true>                                             \
+  void Name(const LocalTensor<T>& dst, hc::Scalar<T> scalar, const LocalTensor<T>& src,            \
+            const LocalTensor<U>& mask, __VA_ARGS__ const SelectWithBytesMaskShapeInfo& info,      \
+            HOSTCORE_SITE) {                                                                       \
+    hc::select_by_bytes(HOSTCORE_MASKING(U, scratch), hc::scalar_bits(scalar), true, isReuseMask,  \
+                        site);                                                                     \
   }
 
 // DropOut gives src / keepProb where the mask is set, and 0 elsewhere. Its modes are 1 and 2 for

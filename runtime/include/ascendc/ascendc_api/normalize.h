@@ -23,6 +23,37 @@ struct CumSumConfig {
 };
 inline constexpr CumSumConfig defaultCumSumConfig{true, false, true};
 
+// aLength rows of rLength elements, rLengthWithPadding from start to start.
+struct NormalizePara {
+  uint32_t aLength = 0;
+  uint32_t rLength = 0;
+  uint32_t rLengthWithPadding = 0;
+};
+using LayerNormPara = NormalizePara;
+
+struct LayerNormConfig {
+  bool isNoBeta = false;
+  bool isNoGamma = false;
+  bool isOnlyOutput = false;
+};
+inline constexpr LayerNormConfig LNCFG_NORM;
+
+// An aLength other than -1 repeats the call's.
+struct NormalizeConfig {
+  ReducePattern reducePattern = ReducePattern::AR;
+  int32_t aLength = -1;
+  bool isNoBeta = false;
+  bool isNoGamma = false;
+  bool isOnlyOutput = false;
+};
+constexpr NormalizeConfig GetNormalizeConfig(bool isNoBeta, bool isNoGamma) {
+  return {.isNoBeta = isNoBeta, .isNoGamma = isNoGamma};
+}
+inline constexpr NormalizeConfig NLCFG_NORM = GetNormalizeConfig(false, false);
+inline constexpr NormalizeConfig NLCFG_NOBETA = GetNormalizeConfig(true, false);
+inline constexpr NormalizeConfig NLCFG_NOGAMMA = GetNormalizeConfig(false, true);
+inline constexpr NormalizeConfig NLCFG_NOOPT = GetNormalizeConfig(true, true);
+
 struct LayerNormGradShapeInfo {
   DataFormat dataFormat = DataFormat::ND;
 };
@@ -77,8 +108,10 @@ namespace AscendC {
         gamma.place(), beta.place(), scratch, epsilon, isReuseSource                 \
   }
 
-// DeepNorm is LayerNorm of alpha x src + gx, and takes beta before gamma. In GroupNorm, gamma and
-// beta have an element for each channel; in BatchNorm, for each of the batch.
+// RmsNorm, LayerNorm and DeepNorm work over H of [B, S, H]. DeepNorm is LayerNorm of alpha x src +
+// gx, and takes H up to 2040, and beta before gamma. GroupNorm takes [N, C, H x W], each plane
+// padded to a block, with gamma and beta for each channel. BatchNorm works over B, with them for
+// each of the batch.
 #define HOSTCORE_NORMS(scratch, ...)                                                               \
   template <class T, bool isBasicBlock = false>                                                    \
   void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,  \
@@ -115,6 +148,37 @@ namespace AscendC {
   }
 HOSTCORE_SCRATCH_FORMS(HOSTCORE_NORMS)
 
+#define HOSTCORE_NORMALIZE(variance, scratch)                                                      \
+  if (config.isOnlyOutput) hc::lack("a norm with isOnlyOutput", site);                             \
+  hc::normalize({hostcore::dtype_of<T>, hostcore::dtype_of<U>, dst.place(), mean.place(),          \
+                 variance, rstd.place(), src.place(), config.isNoGamma ? nullptr : &gamma.place(), \
+                 config.isNoBeta ? nullptr : &beta.place(), scratch, epsilon},                     \
+                {para.aLength, para.rLength, para.rLengthWithPadding}, site);
+
+// rstd is 1 / sqrt(variance + epsilon). Normalize is the second half of this form of LayerNorm.
+// isReuseSource is reserved, and the tiling only repeats `para`.
+#define HOSTCORE_RSTD_NORMS(scratch, ...)                                                          \
+  template <class U, class T, bool isReuseSource = false,                                          \
+            const LayerNormConfig& config = LNCFG_NORM>                                            \
+  void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<float>& mean,                        \
+                 const LocalTensor<float>& rstd, const LocalTensor<T>& src,                        \
+                 const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon,           \
+                 __VA_ARGS__ const LayerNormPara& para, const LayerNormSeparateTiling& /*tiling*/, \
+                 HOSTCORE_SITE) {                                                                  \
+    HOSTCORE_NORMALIZE(nullptr, scratch)                                                           \
+  }                                                                                                \
+  template <class U, class T, bool isReuseSource = false,                                          \
+            const NormalizeConfig& config = NLCFG_NORM>                                            \
+  void Normalize(const LocalTensor<T>& dst, const LocalTensor<float>& rstd,                        \
+                 const LocalTensor<float>& mean, const LocalTensor<float>& variance,               \
+                 const LocalTensor<T>& src, const LocalTensor<U>& gamma,                           \
+                 const LocalTensor<U>& beta, __VA_ARGS__ float epsilon, const NormalizePara& para, \
+                 HOSTCORE_SITE) {                                                                  \
+    static_assert(config.reducePattern == ReducePattern::AR, "Normalize works along rows");        \
+    HOSTCORE_NORMALIZE(&variance.place(), scratch)                                                 \
+  }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_RSTD_NORMS)
+
 // resForGamma is the normalised x, from which LayerNormGradBeta sums the weights' gradients.
 #define HOSTCORE_GRADIENTS(scratch, ...)                                                     \
   template <class T, bool isReuseSource = false>                                             \
@@ -150,6 +214,7 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_GRADIENTS)
   }
 
 // Between updates, the "variance" is each column's sum of squared distances from its mean.
+// Both start from zeros.
 #define HOSTCORE_WELFORDS(scratch, ...)                                                           \
   template <class T, class U = float, bool isReuseSource = false,                                 \
             const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>                             \
@@ -188,6 +253,8 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_CUMSUM)
 #undef HOSTCORE_NORM_TENSORS
 #undef HOSTCORE_NORM
 #undef HOSTCORE_NORMS
+#undef HOSTCORE_NORMALIZE
+#undef HOSTCORE_RSTD_NORMS
 #undef HOSTCORE_GRADIENTS
 #undef HOSTCORE_WELFORD_TENSORS
 #undef HOSTCORE_WELFORD

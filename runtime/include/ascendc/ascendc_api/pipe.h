@@ -2,6 +2,7 @@
 
 #include "ascendc_api/events.h"
 #include "ascendc_api/queue.h"
+#include "hostcore/detail/lacking.h"
 #include "hostcore/detail/sync.h"
 
 namespace AscendC {
@@ -84,6 +85,10 @@ class TPipe {
     pool.init(nullptr, bytes, shared.pool(site), site);
     return true;
   }
+
+  HOSTCORE_LACKED(void, InitSpmBuffer)
+  HOSTCORE_LACKED(void, WriteSpmBuffer)
+  HOSTCORE_LACKED(void, ReadSpmBuffer)
 
   TEventID FetchEventID(HardEvent event, HOSTCORE_SITE) {
     return hc::fetch_event_id(hc::pipes_of(event).from, hc::pipes_of(event).to, false, site);

@@ -111,6 +111,11 @@ constexpr int __NPU_ARCH__ = HOSTCORE_NPU_ARCH;
 #endif
 #define __host_aicore__ __host__ HOSTCORE_DEVICE_MARK
 #define __inline_callee__
+// These tell the device's automatic sync which pipes a function that is not inline begins and ends
+// on.
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
 #ifndef __forceinline__
 #define __forceinline__ inline
 #endif

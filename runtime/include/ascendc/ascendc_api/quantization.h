@@ -3,15 +3,19 @@
 #include "ascendc_api/scratch_forms.h"
 #include "hostcore/detail/quantization.h"
 
-// Between floats and small integers. docs/high-level.md says where each call rounds.
+// Between floats and small integers.
 namespace AscendC {
 
 // A count that is not 0 replaces the call's own. workLocalSize only promises a size of scratch.
 struct AscendQuantConfig {
-  uint32_t calcCount = 0;
-  uint32_t offsetCount = 0;
-  uint32_t scaleCount = 0;
-  uint32_t workLocalSize = 0;
+  constexpr AscendQuantConfig(uint32_t count = 0, uint32_t offsets = 0, uint32_t scales = 0,
+                              uint32_t scratchBytes = 0)
+      : calcCount(count), offsetCount(offsets), scaleCount(scales), workLocalSize(scratchBytes) {}
+
+  uint32_t calcCount;
+  uint32_t offsetCount;
+  uint32_t scaleCount;
+  uint32_t workLocalSize;
 };
 inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG;
 
@@ -78,7 +82,8 @@ namespace AscendC {
   void AscendQuant
 #define HOSTCORE_QUANT_TENSORS const LocalTensor<int8_t>&dst, const LocalTensor<T>&src
 
-// src x scale + offset, each step in half, rounded to even. A tensor of factors repeats along src.
+// src x scale + offset, with all three and each step in half, then rounded to even and saturated. A
+// tensor of factors repeats along src.
 #define HOSTCORE_QUANT(scratch, ...)                                                              \
   HOSTCORE_QUANT_HEAD(HOSTCORE_QUANT_TENSORS, __VA_ARGS__ float scale, float offset,              \
                       uint32_t count, HOSTCORE_SITE) {                                            \
@@ -115,8 +120,9 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_QUANT)
   hc::dequantize(hc::quantization(dst, src, scratch, hc::factor_of(scale)), \
                  {rows, columns, pitch}, mode == DeQuantMode::DEQUANT_WITH_SINGLE_ROW, site);
 
-// src x scale in float. A uint64_t scale holds a float in its low half. In the older forms, which
-// take a count or nothing, a row is as long as the tensor of scales.
+// src x scale in float, rounded once to half or bfloat16_t. A uint64_t scale holds a float in its
+// low half. In the older forms, which take a count or nothing, a row is as long as the tensor of
+// scales.
 #define HOSTCORE_DEQUANT(scratch, ...)                                                             \
   HOSTCORE_DEQUANT_HEAD void AscendDequant(                                                        \
       HOSTCORE_DEQUANT_TENSORS, const LocalTensor<Scale>& scale, __VA_ARGS__ DequantParams params, \
@@ -159,6 +165,7 @@ HOSTCORE_DEQUANT_HEAD void AscendDequant(HOSTCORE_DEQUANT_TENSORS, const LocalTe
 #define HOSTCORE_NO_OFFSET(Factor)
 
 // scale x (src + offset). src is [K, N], or transposed [N, K], and a factor serves a group along K.
+// Each step is rounded to half; a bfloat16_t result is computed in float and rounded once.
 #define HOSTCORE_ANTI_QUANT(scratch, ...)                                                          \
   HOSTCORE_ANTI_QUANT_FORM(const LocalTensor<Dst>&, HOSTCORE_OFFSET, offset, scratch, __VA_ARGS__) \
   HOSTCORE_ANTI_QUANT_FORM(const LocalTensor<Dst>&, HOSTCORE_NO_OFFSET, 0.0F, scratch,             \

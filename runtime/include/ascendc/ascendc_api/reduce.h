@@ -167,6 +167,20 @@ void GetReduceMaxMinCount(T& value, T& index, HOSTCORE_SITE) {
   index = hc::from_scalar_bits<T>(hc::reduce_registers(site).index);
 }
 
+// The newer names of those two.
+template <class T>
+T GetReduceRepeatSumSpr(HOSTCORE_SITE) {
+  return GetAccVal<T>(site);
+}
+template <class T>
+void GetReduceRepeatMaxMinSpr(T& value, HOSTCORE_SITE) {
+  GetReduceMaxMinCount(value, site);
+}
+template <class T>
+void GetReduceRepeatMaxMinSpr(T& value, T& index, HOSTCORE_SITE) {
+  GetReduceMaxMinCount(value, index, site);
+}
+
 }  // namespace AscendC
 
 // The bits of the last ReduceSum's result.

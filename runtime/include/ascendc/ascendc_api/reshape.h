@@ -9,14 +9,15 @@ namespace AscendC {
 
 enum class TransposeType : uint8_t {
   TRANSPOSE_TYPE_NONE,
-  // For ConfusionTranspose, whose host functions take these seven as numbers.
-  TRANSPOSE_NZ2ND_0213,
+  // For ConfusionTranspose, whose host functions take these seven as numbers. NZ cuts the last two
+  // axes into fractals of 16 x 16, and hostcore fills their padding with zeros.
+  TRANSPOSE_NZ2ND_0213,  // [B, N, S, D] to [B, S, N, D]
   TRANSPOSE_NZ2NZ_0213,
-  TRANSPOSE_NZ2NZ_012_WITH_N,
+  TRANSPOSE_NZ2NZ_012_WITH_N,  // [B, S, N x D] to [B, N, S, D]
   TRANSPOSE_NZ2ND_012_WITH_N,
-  TRANSPOSE_NZ2ND_012_WITHOUT_N,
+  TRANSPOSE_NZ2ND_012_WITHOUT_N,  // [B, N, S, D] to [B, S, N x D]
   TRANSPOSE_NZ2NZ_012_WITHOUT_N,
-  TRANSPOSE_ND2ND_ONLY,
+  TRANSPOSE_ND2ND_ONLY,  // [H, W] to [W, H], in multiples of 16
   // For Transpose.
   TRANSPOSE_ND2ND_B16,
   TRANSPOSE_NCHW2NHWC,

@@ -9,7 +9,8 @@
 // reserved.
 namespace AscendC {
 
-// srcM rows, srcK elements from start to start, of which oriSrcM and oriSrcK hold data.
+// srcM rows, srcK elements from start to start, of which oriSrcM and oriSrcK hold data. Columns
+// past oriSrcK are neither read nor written. With isDataFormatNZ, the data is [k / 16, m, 16].
 struct SoftMaxShapeInfo {
   uint32_t srcM = 0;
   uint32_t srcK = 0;
@@ -23,10 +24,14 @@ enum class SoftmaxMode : uint8_t { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
 // A nonzero oriSrcM or oriSrcK fixes that length at compile time. With isCheckTiling, the device
 // redoes a tiling that does not match the shape.
 struct SoftmaxConfig {
-  bool isCheckTiling = true;
-  uint32_t oriSrcM = 0;
-  uint32_t oriSrcK = 0;
-  SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
+  constexpr SoftmaxConfig(bool checksTiling = true, uint32_t rows = 0, uint32_t columns = 0,
+                          SoftmaxMode layout = SoftmaxMode::SOFTMAX_NORMAL)
+      : isCheckTiling(checksTiling), oriSrcM(rows), oriSrcK(columns), mode(layout) {}
+
+  bool isCheckTiling;
+  uint32_t oriSrcM;
+  uint32_t oriSrcK;
+  SoftmaxMode mode;
 };
 inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG;
 
@@ -117,7 +122,8 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_SOFTMAX)
 
 // Softmax over a row that comes in pieces. With isUpdate, inSum and inMax are those of the pieces
 // so far, and expMax is the factor that brings their results up to date. Any output may be its
-// input. SoftmaxFlash divides by the sum; SoftmaxFlashV2 leaves that to the kernel.
+// input. SoftmaxFlashV2's factor is exp(inMax - max). SoftmaxFlash divides by the sum, so its
+// factor is that times inSum / sum.
 #define HOSTCORE_FLASH_TENSORS                                                  \
   const LocalTensor<S>&sum, const LocalTensor<S>&max, const LocalTensor<T>&src, \
       const LocalTensor<E>&expMax, const LocalTensor<S>&inSum, const LocalTensor<S>&inMax
@@ -166,6 +172,18 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_FLASH)
         hc::softmax_shape(src, tiling, shapeInfo, {}, isBasicBlock, isDataFormatNZ, site), site); \
   }
 HOSTCORE_SCRATCH_FORMS(HOSTCORE_GRADIENT)
+
+// Fills with `to` each row whose maximum has the bits `from`, as a wholly masked row's has. The
+// maxima are a block apart, or stepSizeMode elements.
+template <class T, class S, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>
+bool AdjustSoftMaxRes(const LocalTensor<T>& softMaxRes, const LocalTensor<S>& max, uint32_t from,
+                      hc::Scalar<T> to, const SoftMaxShapeInfo& shapeInfo, HOSTCORE_SITE) {
+  return hc::adjust_softmax(
+      hostcore::dtype_of<T>, softMaxRes.place(), hostcore::dtype_of<S>, max.place(),
+      stepSizeMode != 0 ? stepSizeMode : 32 / sizeof(S), from, to,
+      hc::softmax_shape(softMaxRes, SoftMaxTiling(), shapeInfo, {}, false, isDataFormatNZ, site),
+      site);
+}
 
 #undef HOSTCORE_OPTIONS
 #undef HOSTCORE_LAST_PARAMETERS

@@ -24,6 +24,7 @@ namespace AscendC {
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
 inline constexpr uint64_t MASK_PLACEHOLDER = 0;
+inline constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {};
 inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 
 inline void SetMaskNorm(HOSTCORE_SITE) {

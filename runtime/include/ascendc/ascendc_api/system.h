@@ -3,6 +3,7 @@
 #include "ascendc_api/identity.h"
 #include "ascendc_api/state.h"
 #include "ascendc_api/sync.h"
+#include "hostcore/detail/lacking.h"
 #include "hostcore/detail/system.h"
 
 // The workspace, filling GM, placing tensors by hand, and the core's clock.
@@ -21,6 +22,8 @@ inline void SetSysWorkspace(GM_ADDR workspace) {
   if (hc::this_core().system_workspace == nullptr) SetSysWorkspaceForce(workspace);
 }
 inline void SetSysWorkSpace(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+// It empties the queue of Matmul's messages, of which hostcore sends none.
+inline void clearWorkspace(GM_ADDR /*workspace*/) {}
 
 template <class T>
 void InitOutput(const GlobalTensor<T>& gm, uint64_t count, hc::Scalar<T> value = 0, HOSTCORE_SITE) {
@@ -38,6 +41,37 @@ void InitGlobalMemory(const GlobalTensor<T>& gm, uint64_t count, hc::Scalar<T> v
   PipeBarrier<PIPE_ALL>(site);
 }
 
+// These go past the scalar unit's cache.
+template <class T>
+T ReadGmByPassDCache(__gm__ T* address, HOSTCORE_SITE) {
+  GlobalTensor<T> element;
+  element.SetGlobalBuffer(address);
+  hc::flush_cache(element.place(), false, 0, site);
+  return element.GetValue(0, site);
+}
+template <class T>
+void WriteGmByPassDCache(__gm__ T* address, hc::Scalar<T> value, HOSTCORE_SITE) {
+  GlobalTensor<T> element;
+  element.SetGlobalBuffer(address);
+  element.SetValue(0, value, site);
+  hc::flush_cache(element.place(), false, 0, site);
+}
+
+// Blocks take turns in the order of their indexes, so that their atomic sums have one order.
+// As IBSet does, they keep their counts outside the workspace, which thus needs no clearing.
+inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& /*gmWorkspace*/,
+                                          const LocalTensor<int32_t>& /*ubWorkspace*/) {}
+inline void WaitPreBlock(const GlobalTensor<int32_t>& gmWorkspace,
+                         const LocalTensor<int32_t>& ubWorkspace, HOSTCORE_SITE) {
+  const auto block = static_cast<int32_t>(GetBlockIdx());
+  if (block != 0) IBWait(gmWorkspace, ubWorkspace, block - 1, 0, site);
+}
+inline void NotifyNextBlock(const GlobalTensor<int32_t>& gmWorkspace,
+                            const LocalTensor<int32_t>& ubWorkspace, HOSTCORE_SITE) {
+  const auto block = static_cast<int32_t>(GetBlockIdx());
+  if (block + 1 < GetBlockNum() * GetTaskRatio()) IBSet(gmWorkspace, ubWorkspace, block, 0, site);
+}
+
 inline void InitSocState(HOSTCORE_SITE) {
   SetAtomicNone(site);
   SetMaskNorm(site);
@@ -53,6 +87,15 @@ struct AscendCUtils {
   static void SetMask(int32_t length, HOSTCORE_SITE) {
     SetVectorMask<T>(length, site);
   }
+  template <class T>
+  static void SetMaskCount(HOSTCORE_SITE) {
+    AscendC::SetMaskCount(site);
+  }
+  template <class T>
+  static void SetMaskNorm(HOSTCORE_SITE) {
+    AscendC::SetMaskNorm(site);
+  }
+  HOSTCORE_LACKED(static void, SetOverflow)
   static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * 8; }
   static void ResetMask(HOSTCORE_SITE) { AscendC::ResetMask(site); }
 };
@@ -97,6 +140,8 @@ inline void GetArchVersion(uint32_t& version) { version = __CCE_AICORE__; }
 inline void ICachePreLoad(int64_t /*length*/) {}
 template <class T>
 void DataCachePreload(const GlobalTensor<T>& /*src*/, int64_t /*offset*/) {}
+constexpr int64_t GetICachePreloadStatus() { return 0; }
+inline void PrintTimeStamp(uint32_t /*descId*/) {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 
@@ -112,6 +157,12 @@ void OOMCheckAddrRange(const __gm__ T* /*start*/, uint64_t /*bytes*/) {}
 }  // namespace AscendC
 
 using AscendC::GetSysWorkSpacePtr;
+
+// Marks for the vendor's simulator.
+#ifndef TRACE_START
+#define TRACE_START(...)
+#define TRACE_STOP(...)
+#endif
 
 #ifndef PRELOAD
 #define PRELOAD(length) ::AscendC::ICachePreLoad(length)

@@ -279,6 +279,9 @@ class GlobalTensor {
   uintptr_t declared_end_ = 0;
 };
 
+// On the device it only makes a tensor smaller, by leaving out its ShapeInfo.
+template <class T, TPosition pos = TPosition::GM>
+using TensorTrait = T;
 template <class T>
 using PrimT = T;
 

@@ -80,6 +80,15 @@ constexpr bool tiling_key_in(uint64_t key, Keys... keys) {
   const Struct* name = reinterpret_cast<const Struct*>(tiling);
 #endif
 #define __tiling_data_ptr__
+// Both copy a part of such a struct to the stack, and give a pointer to the copy.
+#define COPY_TILING_WITH_STRUCT(Struct, source, name)               \
+  Struct hostcore_copy_of_##name;                                   \
+  ::hostcore::detail::load_tiling(hostcore_copy_of_##name, source); \
+  const Struct* name = &hostcore_copy_of_##name;
+#define COPY_TILING_WITH_ARRAY(Element, count, source, name)        \
+  Element hostcore_copy_of_##name[count];                           \
+  ::hostcore::detail::load_tiling(hostcore_copy_of_##name, source); \
+  const Element(*name)[count] = &hostcore_copy_of_##name;
 
 #define REGISTER_TILING_DEFAULT(...)                                        \
   [[maybe_unused]] constexpr ::hostcore::detail::DefaultTiling<__VA_ARGS__> \

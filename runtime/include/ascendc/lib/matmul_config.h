@@ -155,6 +155,23 @@ constexpr MatmulConfig GetBasicConfig(std::uint32_t basicM, std::uint32_t basicN
   return config;
 }
 
+constexpr MatmulConfig GetSpecialBasicConfig(std::uint32_t basicM, std::uint32_t basicN,
+                                             std::uint32_t basicK, std::uint32_t singleCoreM,
+                                             std::uint32_t singleCoreN, std::uint32_t singleCoreK,
+                                             std::uint32_t stepM, std::uint32_t stepN,
+                                             bool intrinsicsLimit = false, bool batchLoop = false,
+                                             BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1) {
+  MatmulConfig config = GetBasicConfig(basicM, basicN, basicK, intrinsicsLimit, batchLoop, bmmMode);
+  config.doBasicBlock = false;
+  config.doSpecialBasicBlock = true;
+  config.singleCoreM = singleCoreM;
+  config.singleCoreN = singleCoreN;
+  config.singleCoreK = singleCoreK;
+  config.stepM = stepM;
+  config.stepN = stepN;
+  return config;
+}
+
 constexpr MatmulConfig GetIBShareNormConfig(bool intrinsicsLimit = false, bool batchLoop = false,
                                             bool isVecND2NZ = false,
                                             BatchMode bmmMode = BatchMode::BATCH_LESS_THAN_L1,
@@ -225,6 +242,10 @@ struct MatmulFuncParams {
   ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
   bool enableReuse = true;
   bool enableUBReuse = true;
+  bool isPartialOutput = false;
+  bool isA2B2Shared = false;
+  bool isEnableChannelSplit = false;
+  bool enableKdimReorderLoad = false;
 
   constexpr void apply_to(MatmulConfig& config) const {
     config.intrinsicsCheck = intrinsicsLimit;
@@ -236,6 +257,10 @@ struct MatmulFuncParams {
     config.scheduleType = scheduleType;
     config.enableReuse = enableReuse;
     config.enableUBReuse = enableUBReuse;
+    config.isPartialOutput = isPartialOutput;
+    config.isA2B2Shared = isA2B2Shared;
+    config.isEnableChannelSplit = isEnableChannelSplit;
+    config.enableKdimReorderLoad = enableKdimReorderLoad;
   }
 };
 
@@ -264,6 +289,7 @@ using ::GetIBShareNormConfig;
 using ::GetMDLConfig;
 using ::GetMMConfig;
 using ::GetNormalConfig;
+using ::GetSpecialBasicConfig;
 using ::GetSpecialMDLConfig;
 using ::IterateMode;
 using ::IterateOrder;

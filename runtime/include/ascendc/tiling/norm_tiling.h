@@ -33,6 +33,24 @@ HOSTCORE_API bool GetDeepNormTilingInfo(const ge::Shape& srcShape, const ge::Sha
                                         bool isReuseSource, bool isBasicBlock,
                                         hostcore::detail::DeepNormTilingOut tiling);
 
+// For the form of LayerNorm that gives rstd, and for Normalize. The shape is [A, R].
+inline void GetLayerNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
+                                      bool isReuseSource, bool /*isComputeRstd*/,
+                                      bool /*isOnlyOutput*/, uint32_t& maxValue,
+                                      uint32_t& minValue) {
+  GetLayerNormMaxMinTmpSize(srcShape, typeSize, isReuseSource, maxValue, minValue);
+}
+inline void GetNormalizeMaxMinTmpSize(const ge::Shape& srcShape, uint32_t /*typeSizeU*/,
+                                      uint32_t typeSizeT, bool isReuseSource,
+                                      bool /*isComputeRstd*/, bool /*isOnlyOutput*/,
+                                      uint32_t& maxValue, uint32_t& minValue) {
+  GetLayerNormMaxMinTmpSize(srcShape, typeSizeT, isReuseSource, maxValue, minValue);
+}
+HOSTCORE_API void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize,
+                                           uint32_t typeSize, bool isReuseSource,
+                                           bool isComputeRstd,
+                                           hostcore::detail::LayerNormSeparateTilingOut tiling);
+
 // The shape is as for LayerNorm.
 HOSTCORE_API void GetLayerNormGradMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
                                                 bool isReuseSource, uint32_t& maxValue,

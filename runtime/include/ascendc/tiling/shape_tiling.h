@@ -109,8 +109,6 @@ HOSTCORE_API void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool isReus
 HOSTCORE_API void GetMeanMaxMinTmpSize(uint32_t n, uint32_t srcTypeSize, uint32_t accTypeSize,
                                        bool isReuseSource, uint32_t& maxValue, uint32_t& minValue);
 
-enum class ReducePattern : uint8_t { AR, RA };
-
 // The type is a ge::DataType. Rows are worked on as floats, whatever it is.
 #define HOSTCORE_REDUCE_SCRATCH(Name)                                                    \
   template <class DataType>                                                              \

@@ -53,3 +53,9 @@ struct Anything {
 // The same for a name that calls on registers or scalars have too.
 #define HOSTCORE_LACKED_ON_TENSORS(Name) \
   HOSTCORE_LACKED_FORMS(void, Name, ::hostcore::detail::AnyTensor first)
+// For the compiler's built-ins, which have many arguments but none in braces.
+#define HOSTCORE_LACKED_BUILT_IN(Result, name)                                       \
+  template <class... Rest>                                                           \
+  Result name(::hostcore::detail::AnyArgument first = {}, const Rest&... /*rest*/) { \
+    ::hostcore::detail::lack(#name, first.site);                                     \
+  }

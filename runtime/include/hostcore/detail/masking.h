@@ -19,7 +19,7 @@ struct Masking {
 
 // Gives `scalar` where the mask is zero if `scalar_is_first`, and else where it is not.
 HOSTCORE_API void select_by_bytes(const Masking& masking, std::uint64_t scalar,
-                                  bool scalar_is_first, Site site);
+                                  bool scalar_is_first, bool reuses_mask, Site site);
 HOSTCORE_API void drop_out(const Masking& masking, std::uint32_t mode, float keep_probability,
                            Site site);
 

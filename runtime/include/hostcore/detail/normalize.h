@@ -31,6 +31,22 @@ HOSTCORE_API void group_norm(const Norm& norm, Matrix shape, std::uint32_t chann
 // The statistics run down the columns, and gamma and beta have an element for each row.
 HOSTCORE_API void batch_norm(const Norm& norm, Matrix shape, bool is_basic_block, Site site);
 
+// The norms that give 1 / sqrt(variance + epsilon). Their statistics are floats, whatever the data.
+struct Normalization {
+  DType type;
+  DType weight_type;
+  Local dst;
+  Local mean;
+  const Local* variance;  // if so, it and the mean are given, and else the mean is a result
+  Local inverse_deviation;
+  Local src;
+  const Local* gamma;  // either may be null
+  const Local* beta;
+  const Local* scratch;
+  float epsilon;
+};
+HOSTCORE_API void normalize(const Normalization& norm, Matrix shape, Site site);
+
 struct LayerNormGradient {
   DType type;
   Local src_gradient;

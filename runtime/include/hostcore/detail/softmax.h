@@ -42,6 +42,12 @@ HOSTCORE_API void softmax(const Softmax& softmax, Site site);
 HOSTCORE_API void softmax_gradient(bool only_sums, DType type, Local dst, Local grad, Local src,
                                    const Local* scratch, SoftmaxShape shape, Site site);
 
+// Fills with `value` each row of `result` whose maximum has the bits `marker`, and returns whether
+// there was one. `max_step` is the elements from one maximum to the next.
+HOSTCORE_API bool adjust_softmax(DType type, Local result, DType max_type, Local max,
+                                 std::uint32_t max_step, std::uint32_t marker, float value,
+                                 SoftmaxShape shape, Site site);
+
 // The tiling of `m` rows of `k`, with as many rows at a time as the scratch holds as floats.
 constexpr AscendC::tiling::SoftMaxTiling softmax_tiling(std::uint32_t m, std::uint32_t k,
                                                         std::uint32_t statistic_length,

@@ -74,6 +74,72 @@ TEST(OlderSpellings, AreTheCallsThatTheyStandFor) {
   })));
 }
 
+static_assert(ONE_BYTE_BIT_SIZE == 8 && CUBE_MAX_SIZE == 16 * 16 &&
+              TOTAL_L0A_SIZE + TOTAL_L0B_SIZE == 128 * 1024);
+static_assert(HALF_DEFAULT_REPEAT_STRIDE == 4 && ONE_FOURTH_DEFAULT_REPEAT_STRIDE == 2 &&
+              DEFAULT_DATA_COPY_NBURST == 1 && DEFAULT_DATA_COPY_STRIDE == 0);
+static_assert(MAX_REPEAT_FLOAT_SIZE == 16320 && MAX_REPEAT_HALF_SIZE == 32640);
+static_assert(SoftmaxConfig(false, 8, 64).oriSrcK == 64 &&
+              AscendQuantConfig(1, 2, 3, 4).scaleCount == 3 &&
+              Nz2NdParams(true, 1, 0, 0, 16).originalNSize == 16 && Cast(Cast(1.00390625F)) == 1);
+
+TEST(NewerSpellings, AreTheCallsThatTheyStandFor) {
+  struct Part {
+    int32_t first, second;
+  };
+  const GmArray<int32_t> gm(std::vector<int32_t>{3, 4});
+  EXPECT_TRUE(succeeded(run_kernel([&]() __in_pipe__(V) __out_pipe__(V) __inout_pipe__(V) {
+    TPipe pipe;
+    TRACE_START(0);
+    clearWorkspace(nullptr);
+    SetLoadDataRepeat({0, 1, 0});
+    SetLoadDataBoundary(0);
+    const LocalTensor<TensorTrait<float>> x = make_local<float>(pipe, 64);
+    const auto y = make_local<float>(pipe, 64);
+    ArithProgression(x, -1.5F, 1.0F, 64);
+    Ceil(y, x);
+    MulAddRelu<float, false>(y, x, x, MASK_PLACEHOLDER_LIST, 1, {});
+    EXPECT_EQ(y.GetValue(1) + y.GetValue(3), 0 + (1.5 * 2 + 1.5));
+    ReduceSum(y, x, y, 5);
+    EXPECT_EQ(GetReduceRepeatSumSpr<float>(), 2.5);
+    float most = 0;
+    WholeReduceMax(y, x, 5, 1, 1, 1, 8);
+    GetReduceRepeatMaxMinSpr(most);
+    EXPECT_EQ(most, 2.5);
+
+    const auto whole = make_local<int32_t>(pipe, 64);
+    const auto halves = make_local<half>(pipe, 64);
+    Duplicate(whole, 7, 64);
+    SetDeqScale(half(0.5));
+    CastDequant(halves, whole, 64);
+    EXPECT_EQ(float(halves.GetValue(2)), 3.5F);
+
+    WriteGmByPassDCache(gm.data(), ReadGmByPassDCache(gm.data()) + 2);
+    COPY_TILING_WITH_STRUCT(Part, gm.data(), part);
+    COPY_TILING_WITH_ARRAY(int32_t, 2, gm.data(), both);
+    EXPECT_EQ(part->first * 10 + (*both)[1], 54);
+    PrintTimeStamp(GetICachePreloadStatus());
+    TRACE_STOP(0);
+  })));
+}
+
+TEST(DeterministicSums, LetEachBlockGoOnlyAfterTheOneBefore) {
+  const GmArray<int32_t> workspace(8 * 8), order(8);
+  EXPECT_TRUE(succeeded(run_kernel(
+      [&] {
+        TPipe pipe;
+        const auto ub = make_local<int32_t>(pipe, 64);
+        InitDetermineComputeWorkspace(workspace.tensor(), ub);
+        // The last to arrive leaves first.
+        SyncAll();
+        WaitPreBlock(workspace.tensor(), ub);
+        order[0] = order[0] * 8 + static_cast<int32_t>(GetBlockIdx());
+        NotifyNextBlock(workspace.tensor(), ub);
+      },
+      {}, 8)));
+  EXPECT_EQ(order[0], 01234567);
+}
+
 TEST(OlderSpellings, RawFlagsOrderTheCubeCoreWithItsVectorCores) {
   const GmArray<int32_t> word(16), seen(32);
   EXPECT_TRUE(succeeded(launch({.type = KernelType::Mix1To2}, [&] {
@@ -107,6 +173,7 @@ TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
   }
   static Hccl<HcclServerType::HCCL_SERVER_TYPE_AICPU> hccl;
   static const LocalTensor<half> x;
+  static const SliceInfo slices[1];
   static const Mc2InitTiling init{};
   static const Mc2CcTiling exchange{};
   static_assert(sizeof(HcclCombineOpParam::windowsIn) == HCCL_MAX_RANK_NUM * 8 &&
@@ -134,8 +201,8 @@ TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
   EXPECT_LACKED(hccl.GetWindowsOutAddr, (0))
   EXPECT_LACKED(hccl.GetRankId, ())
   EXPECT_LACKED(hccl.GetRankDim, ())
-  EXPECT_LACKED(SetLoadDataBoundary, (0))
-  EXPECT_LACKED(SetLoadDataRepeat, (LoadDataRepeatParam()))
+  EXPECT_LACKED(SetLoadDataBoundary, (512))
+  EXPECT_LACKED(SetLoadDataRepeat, (LoadDataRepeatParam(1, 2)))
   EXPECT_LACKED(LoadDataWithSparse, (x, x))
   EXPECT_LACKED(MmadWithSparse, (x, x))
   EXPECT_LACKED(LoadImageToLocal, (x))
@@ -145,19 +212,44 @@ TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
   EXPECT_LACKED(BilinearInterpolation, (x, x))
   EXPECT_LACKED(VectorPadding, (x, x))
   EXPECT_LACKED(DataCopyTranspose, (x, x, CopyTransposeTiling()))
-  EXPECT_LACKED(Lgamma, <half, false>(x, x, 16))
-  EXPECT_LACKED(Digamma, (x, x, 16))
   EXPECT_LACKED(SoftmaxFlashV3, <half, float, true>(x, x))
-  EXPECT_LACKED(AdjustSoftMaxRes, <half, float>(x, x))
   EXPECT_LACKED(ReduceXorSum, (x, x))
-  EXPECT_LACKED(InitDetermineComputeWorkspace, (x, x))
-  EXPECT_LACKED(WaitPreBlock, (x, x))
-  EXPECT_LACKED(NotifyNextBlock, (x, {1, 2}))
   EXPECT_LACKED(SetStoreAtomicConfig, <AtomicDtype::ATOMIC_F32, AtomicOp::ATOMIC_SUM>())
   EXPECT_LACKED(GetStoreAtomicConfig, (0, 0))
   EXPECT_LACKED(LoadUnzipIndex, (x, 1))
   EXPECT_LACKED(LoadDataUnzip, (x, x))
   EXPECT_LACKED(GetProgramCounter, ())
+  EXPECT_LACKED(SetFixpipeLeakyReluAlpha, (0.5F))
+  EXPECT_LACKED(CheckLocalMemoryIA, (0))
+  EXPECT_LACKED(TransData, (x, x, {1, 2}))
+  EXPECT_LACKED(DataCopyPad, (x, x, DataCopyExtParams(), Nd2NzParams()))
+  EXPECT_LACKED(DataCopy, (x, GlobalTensor<half>(), slices, slices))
+  EXPECT_LACKED(GroupBarrier, <PipeMode::MTE3_MODE>(nullptr, 1, 1).Arrive(0))
+  EXPECT_LACKED(TPipe().InitSpmBuffer, (32))
+  EXPECT_LACKED(TPipe().WriteSpmBuffer, (x, 32))
+  EXPECT_LACKED(TPipe().ReadSpmBuffer, (x, 32))
+  EXPECT_LACKED(AscendCUtils().SetOverflow, (1))
+  EXPECT_LACKED(vgather, (0))
+  EXPECT_LACKED(vgatherb, (0))
+  EXPECT_LACKED(vreducev2, (0))
+  EXPECT_LACKED(vmrgsort4, (0))
+  EXPECT_LACKED(set_va_reg_sb, (0))
+  EXPECT_LACKED(scatter_vnchwconv_b8, (0))
+  EXPECT_LACKED(scatter_vnchwconv_b16, (0))
+  EXPECT_LACKED(scatter_vnchwconv_b32, (0))
+  EXPECT_LACKED(copy_ubuf_to_cbuf, (0))
+  EXPECT_LACKED(copy_cbuf_to_bt, (0))
+  EXPECT_LACKED(load_gm_to_ca, (0))
+  EXPECT_LACKED(load_gm_to_cb, (0))
+  EXPECT_LACKED(load_gm_to_cbuf, (0))
+  EXPECT_LACKED(create_cbuf_matrix, (0))
+  EXPECT_LACKED(img2colv2_cbuf_to_ca, (0))
+  EXPECT_LACKED(img2colv2_cbuf_to_cb, (0))
+  EXPECT_LACKED(set_fmatrix, (0))
+  EXPECT_LACKED(set_fpc, (0))
+  EXPECT_LACKED(set_ctrl, (0))
+  EXPECT_LACKED(get_ctrl, ())
+  EXPECT_LACKED(get_coreid, ())
   EXPECT_LACKED(ParamOffset, (1, 2))
 #undef EXPECT_LACKED
   static ParamOffset unused;

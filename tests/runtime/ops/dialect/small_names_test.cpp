@@ -47,7 +47,8 @@ static_assert(QuantParams(DEQF16, 5).deqScalar == 5 &&
               FixpipeConfig{CO2Layout::NZ}.format == CFG_NZ.format);
 
 static_assert(GetMDLConfig().doMultiDataLoad && GetSpecialMDLConfig().doSpecialMDL &&
-              GetBasicConfig(16, 32, 48).basicN == 32);
+              GetBasicConfig(16, 32, 48).basicN == 32 &&
+              GetSpecialBasicConfig(16, 32, 48, 64, 64, 48, 4, 2).stepN == 2);
 static_assert(CFG_IBSHARE_NORM.doIBShareNorm && GetIBShareNormConfig(true).intrinsicsCheck &&
               CFG_NORM.iterateMode == IterateMode::ITERATE_MODE_DEFAULT);
 constexpr MatmulConfig kGrouped = GetMMConfig<MatmulConfigMode::CONFIG_MDL>(

@@ -39,6 +39,23 @@ TEST(SelectWithBytesMask, ZeroPicksTheFirstSourceAndTheMasksExcessIsSkipped) {
       Severity::Error, "maskLastAxis is 16"));
 }
 
+template <bool kReusesMask>
+LaunchResult select_twice() {
+  return on_rig([](Rig& rig) {
+    const auto x = rig.filled<half>(32);
+    const auto mask = rig.filled<uint8_t>(64, 1);
+    SelectWithBytesMask<half, uint8_t, kReusesMask>(x, x, 0, mask, {2, 16, 32});
+    SelectWithBytesMask(x, x, 0, mask, {2, 16, 32});
+  });
+}
+
+TEST(SelectWithBytesMask, ReadingAMaskThatWasGivenUpRestsOnAGuess) {
+  EXPECT_TRUE(select_twice<false>().findings.empty());
+  const LaunchResult result = select_twice<true>();
+  ASSERT_EQ(result.findings.size(), 1U);
+  EXPECT_EQ(result.findings[0].id, FaultId::Unconfirmed);
+}
+
 TEST(DropOut, ScalesWhatAByteOrABitKeeps) {
   on_every_isa([](Rig& rig) {
     const auto src = rig.tensor<half>({1, 2, 3, 4, 5, 6, 7, 8, 9, 10}),

@@ -188,5 +188,21 @@ TEST(ShapeTiling, ScratchRangesAreOrderedAndBadShapesAreRefused) {
   EXPECT_THROW(GetSumMaxMinTmpSize(64, 0, false, most, least), InputError);
 }
 
+// The expected values are PyTorch's, in double.
+TEST(GammaFunctions, MatchPyTorchOnBothSidesOfZero) {
+  on_every_isa([](Rig& rig) {
+    const auto x = rig.tensor<float>({0.5F, 1.25F, 7, 300, -2.25F, 0, -3});
+    const auto y = rig.unwritten<float>(8);
+    const double logs[] = {0.572364943, -0.0982718364, 6.57925121, 1409.20207, 0.555501545};
+    const double slopes[] = {-1.96351003, -0.227453533, 1.87278434, 5.70211488, 4.15858356};
+    Lgamma(y, x, 7);
+    for (int i = 0; i < 5; ++i) EXPECT_FLOAT_EQ(y.GetValue(i), logs[i]);
+    EXPECT_TRUE(y.GetValue(5) == INFINITY && y.GetValue(6) == INFINITY);
+    Digamma(y, x, rig.unwritten<uint8_t>(256), 7);
+    for (int i = 0; i < 5; ++i) EXPECT_FLOAT_EQ(y.GetValue(i), slopes[i]);
+    EXPECT_TRUE(y.GetValue(5) == -INFINITY && std::isnan(y.GetValue(6)));
+  });
+}
+
 }  // namespace
 }  // namespace hostcore::testing

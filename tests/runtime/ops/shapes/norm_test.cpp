@@ -92,6 +92,49 @@ TEST(Norms, OverGroupsTheBatchAndAResidualMatchDoubleMaths) {
   on_every_isa(check_forward<half>);
 }
 
+template <class T>
+void check_with_rstd(Rig& rig) {
+  const std::vector<T> x = rig.numbers<T>(kRows * kPitch);
+  const std::vector<float> gamma = rig.numbers<float>(kPitch), beta = rig.numbers<float>(kPitch);
+  const auto y = rig.unwritten<T>(x.size()), bare = rig.unwritten<T>(x.size());
+  const auto mean = rig.unwritten<float>(kRows), rstd = rig.unwritten<float>(kRows);
+  const ge::Shape shape({kRows, kColumns});
+  uint32_t most = 0, least = 0;
+  LayerNormSeparateTiling tiling;
+  GetLayerNormMaxMinTmpSize(shape, sizeof(T), false, true, false, most, least);
+  GetLayerNormNDTilingInfo(shape, least, sizeof(T), false, true, tiling);
+  LayerNorm<float, T, false, LNCFG_NORM>(y, mean, rstd, rig.tensor(x), rig.tensor(gamma),
+                                         rig.tensor(beta), kEpsilon, rig.unwritten<uint8_t>(least),
+                                         LayerNormPara{kRows, kColumns, kPitch}, tiling);
+  std::vector<float> variances;
+  for (uint32_t i = 0; i < kRows; ++i) {
+    const Moments moments({&x[i * kPitch], &x[i * kPitch + kColumns]});
+    variances.push_back(static_cast<float>(moments.variance));
+    expect_close(mean, i, moments.mean, 1);
+    expect_close(rstd, i, 1 / std::sqrt(moments.variance + kEpsilon));
+    for (uint32_t j = 0; j < kColumns; ++j)
+      expect_close(y, i * kPitch + j, moments.normalized(x[i * kPitch + j]) * gamma[j] + beta[j],
+                   5);
+  }
+  GetNormalizeMaxMinTmpSize(shape, 4, sizeof(T), false, true, false, most, least);
+  Normalize<float, T, false, NLCFG_NOOPT>(bare, rstd, mean, rig.tensor(variances), rig.tensor(x),
+                                          {}, {}, rig.unwritten<uint8_t>(least), kEpsilon,
+                                          NormalizePara{kRows, kColumns, kPitch});
+  for (uint32_t i = 0; i < kRows; ++i) {
+    const Moments moments({&x[i * kPitch], &x[i * kPitch + kColumns]});
+    expect_close(bare, i * kPitch + 3, moments.normalized(x[i * kPitch + 3]), 1);
+  }
+}
+
+TEST(Norms, ThatGiveRstdMatchDoubleMaths) {
+  static_assert(NLCFG_NOBETA.isNoBeta && NLCFG_NOGAMMA.isNoGamma && !NLCFG_NORM.isNoBeta);
+  static_assert(NormalizeConfig{ReducePattern::AR, 4, true}.isNoBeta ==
+                    GetNormalizeConfig(true, false).isNoBeta &&
+                LayerNormConfig{false, true}.isNoGamma);
+  on_every_isa(check_with_rstd<float>);
+  on_every_isa(check_with_rstd<half>);
+}
+
 TEST(LayerNormGrad, MatchesFiniteDifferencesOfTheForwardCall) {
   on_every_isa([](Rig& rig) {
     const NormCase<float> c(rig);

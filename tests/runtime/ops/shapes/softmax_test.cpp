@@ -161,5 +161,23 @@ TEST(SoftmaxRules, ShortScratchRaggedRowsAndFalseBasicBlocksAreReported) {
                       FaultId::Unsupported, "SoftmaxGradFront"));
 }
 
+TEST(AdjustSoftMaxRes, FillsTheRowsWhoseMaximumIsTheMarker) {
+  on_every_isa([](Rig& rig) {
+    std::vector<float> x(3 * 8, 1), expected(3 * 8, 0.125F);
+    std::fill_n(x.begin() + 8, 8, -0x1.fffffep127F);
+    const auto y = rig.unwritten<float>(24), sum = rig.unwritten<float>(24),
+               max = rig.unwritten<float>(24);
+    SoftMax(y, sum, max, rig.tensor(x), SoftMaxTiling(), {3, 8, 3, 8});
+    EXPECT_FALSE(AdjustSoftMaxRes(y, max, 0xFF800000, 0, {3, 8, 3, 8}));
+    EXPECT_TRUE(holds(y, expected));
+    EXPECT_TRUE(AdjustSoftMaxRes(y, max, 0xFF7FFFFF, 0, {3, 8, 3, 8}));
+    std::fill_n(expected.begin() + 8, 8, 0);
+    EXPECT_TRUE(holds(y, expected));
+    EXPECT_TRUE((AdjustSoftMaxRes<float, half, false, 1>(y, rig.tensor<half>({0, 0, 1}), 0x3C00, 5,
+                                                         {3, 8, 3, 8})));
+    EXPECT_EQ(y.GetValue(15) + y.GetValue(16), 5);
+  });
+}
+
 }  // namespace
 }  // namespace hostcore::testing

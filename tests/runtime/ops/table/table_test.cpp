@@ -149,6 +149,8 @@ void high_level_calls(std::uint8_t* /*gm*/) {
   const uint32_t column[] = {3, 1};
   Ceil(h(0), h(1), bytes(2), 700);
   Sin<float, true>(f(0), f(1), bytes(2), 100);
+  Lgamma(f(0), f(1), bytes(2), 21);
+  Digamma(h(0), h(1), bytes(2), 21);
   Broadcast<float, 2, 1>(f(0), f(1), shape, column, bytes(2));
   Pad(f(0), f(1), {2, 1, 0}, bytes(2), PadTiling{3, 21, 21});
   UnPad(f(0), f(1), {0, 3}, bytes(2), UnPadTiling{3, 24});
@@ -185,6 +187,9 @@ void softmaxes_and_norms(std::uint8_t* /*gm*/) {
                              rows);
   SoftmaxGrad(f(0), f(3), f(1), bytes(2), tiling, false, rows);
   SoftmaxGradFront(h(0), h(3), h(1), bytes(2), tiling, rows);
+  f(4).SetValue(8, 0);
+  AdjustSoftMaxRes(f(0), f(4), 0, 1, rows);
+  Normalize(h(0), f(3), f(4), f(7), h(1), f(5), f(6), bytes(2), 0.1F, {3, 21, 32});
   RmsNorm(f(0), f(1), f(3), bytes(2), 0.1F, {1, 3, 24, 21});
   LayerNorm<float, true>(f(0), f(3), f(4), f(1), f(5), f(6), bytes(2), 0.1F, {1, 3, 24, 21});
   DeepNorm(f(0), f(3), f(4), f(1), f(7), f(5), f(6), bytes(2), 2, 0.1F, {1, 3, 24, 21});

@@ -151,10 +151,4 @@ requires(format == config.format) void Fixpipe(const Tensor<Dst>& dst, const Loc
   hc::fixpipe_on_950<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(), params, site);
 }
 
-// The newer name of InitConstValue.
-template <class T>
-void Fill(const LocalTensor<T>& dst, const InitConstValueParams<T>& params, HOSTCORE_SITE) {
-  InitConstValue(dst, params, site);
-}
-
 }  // namespace AscendC

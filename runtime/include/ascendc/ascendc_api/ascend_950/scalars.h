@@ -2,29 +2,12 @@
 
 #include "ascendc_api/constants.h"
 #include "ascendc_api/scalar_math.h"
-#include "ascendc_api/sync.h"
 
 // What the 950 adds for the scalar unit.
 namespace AscendC {
 
 // What is left for the kernel once the compiler has had its share.
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_VEC_LOCAL_SIZE; }
-
-// These go past the scalar unit's cache.
-template <class T>
-T ReadGmByPassDCache(__gm__ T* address, HOSTCORE_SITE) {
-  GlobalTensor<T> element;
-  element.SetGlobalBuffer(address);
-  hc::flush_cache(element.place(), false, 0, site);
-  return element.GetValue(0, site);
-}
-template <class T>
-void WriteGmByPassDCache(__gm__ T* address, hc::Scalar<T> value, HOSTCORE_SITE) {
-  GlobalTensor<T> element;
-  element.SetGlobalBuffer(address);
-  element.SetValue(0, value, site);
-  hc::flush_cache(element.place(), false, 0, site);
-}
 
 template <class T>
 struct NumericLimits {

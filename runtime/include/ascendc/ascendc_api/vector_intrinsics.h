@@ -1,0 +1,185 @@
+#pragma once
+
+#include "ascendc_api/arithmetic.h"
+#include "ascendc_api/cast.h"
+#include "ascendc_api/compare.h"
+#include "ascendc_api/fill.h"
+#include "ascendc_api/intrinsics.h"
+#include "ascendc_api/rearrange.h"
+#include "ascendc_api/reduce.h"
+#include "ascendc_api/sort.h"
+
+// The compiler's built-ins for the vector unit, on the pointers of intrinsics.h. They obey the mask
+// register.
+
+constexpr int64_t bcnt0(uint64_t value) { return AscendC::ScalarGetCountOfValue<0>(value); }
+constexpr int64_t bcnt1(uint64_t value) { return AscendC::ScalarGetCountOfValue<1>(value); }
+inline void set_mov_pad_val(uint64_t bits, HOSTCORE_SITE) { AscendC::SetPadValue(bits, site); }
+
+#define HOSTCORE_UB(T, address) hostcore::detail::ub_tensor(static_cast<const T*>(address), site)
+#define HOSTCORE_UNARY_STRIDES \
+  uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat
+#define HOSTCORE_UNARY_WALK           \
+  AscendC::MASK_PLACEHOLDER, repeats, \
+      AscendC::UnaryRepeatParams(dstBlock, srcBlock, dstRepeat, srcRepeat), site
+
+#define HOSTCORE_BINARY_STRIDES                                                               \
+  uint8_t repeats, uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, \
+      uint8_t src0Repeat, uint8_t src1Repeat
+#define HOSTCORE_BINARY_PARAMS \
+  AscendC::BinaryRepeatParams(dstBlock, src0Block, src1Block, dstRepeat, src0Repeat, src1Repeat)
+#define HOSTCORE_BINARY_WALK AscendC::MASK_PLACEHOLDER, repeats, HOSTCORE_BINARY_PARAMS, site
+
+#define HOSTCORE_RAW_BINARY(name, Api)                                                      \
+  template <class T>                                                                        \
+  void name(T* dst, const T* src0, const T* src1, HOSTCORE_BINARY_STRIDES, HOSTCORE_SITE) { \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src0), HOSTCORE_UB(T, src1), \
+                           HOSTCORE_BINARY_WALK);                                           \
+  }
+#define HOSTCORE_RAW_SCALAR(name, Api)                                                             \
+  template <class T>                                                                               \
+  void name(T* dst, const T* src, hostcore::detail::Scalar<T> scalar, HOSTCORE_UNARY_STRIDES,      \
+            HOSTCORE_SITE) {                                                                       \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), scalar, HOSTCORE_UNARY_WALK); \
+  }
+#define HOSTCORE_RAW_CAST(name, To, From, mode)                                    \
+  template <class Dst = To, class Src = From>                                      \
+  void name(To* dst, const From* src, HOSTCORE_UNARY_STRIDES, HOSTCORE_SITE) {     \
+    AscendC::Cast<Dst, Src, false>(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src),   \
+                                   AscendC::RoundMode::mode, HOSTCORE_UNARY_WALK); \
+  }
+
+HOSTCORE_RAW_BINARY(vmaddrelu, FusedMulAddRelu)
+HOSTCORE_RAW_BINARY(vaddrelu, AddRelu)
+HOSTCORE_RAW_BINARY(vsubrelu, SubRelu)
+HOSTCORE_RAW_SCALAR(vshl, ShiftLeft)
+
+// The last letter is the rounding.
+#define HOSTCORE_RAW_ROUNDINGS(name, To, From)     \
+  HOSTCORE_RAW_CAST(name##r, To, From, CAST_RINT)  \
+  HOSTCORE_RAW_CAST(name##f, To, From, CAST_FLOOR) \
+  HOSTCORE_RAW_CAST(name##c, To, From, CAST_CEIL)  \
+  HOSTCORE_RAW_CAST(name##a, To, From, CAST_ROUND) \
+  HOSTCORE_RAW_CAST(name##z, To, From, CAST_TRUNC)
+HOSTCORE_RAW_CAST(vconv_u82f16, half, uint8_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_s162f16, half, int16_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_s162f32, float, int16_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_s322s16, int16_t, int32_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_s322s64, int64_t, int32_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_s642s32, int32_t, int64_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f162u8, uint8_t, half, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f322f16o, half, float, CAST_ODD)
+HOSTCORE_RAW_CAST(vconv_f322f16f, half, float, CAST_FLOOR)
+HOSTCORE_RAW_CAST(vconv_f322f16c, half, float, CAST_CEIL)
+HOSTCORE_RAW_CAST(vconv_f322f16a, half, float, CAST_ROUND)
+HOSTCORE_RAW_CAST(vconv_f322f16z, half, float, CAST_TRUNC)
+HOSTCORE_RAW_CAST(vconv_f322bf16f, bfloat16_t, float, CAST_FLOOR)
+HOSTCORE_RAW_CAST(vconv_f322bf16c, bfloat16_t, float, CAST_CEIL)
+HOSTCORE_RAW_CAST(vconv_f322bf16a, bfloat16_t, float, CAST_ROUND)
+HOSTCORE_RAW_CAST(vconv_f322bf16z, bfloat16_t, float, CAST_TRUNC)
+HOSTCORE_RAW_ROUNDINGS(vconv_f322f32, float, float)
+HOSTCORE_RAW_CAST(vconv_f322s32a, int32_t, float, CAST_ROUND)
+HOSTCORE_RAW_CAST(vconv_f162s8f, int8_t, half, CAST_FLOOR)
+HOSTCORE_RAW_CAST(vconv_f162s8c, int8_t, half, CAST_CEIL)
+HOSTCORE_RAW_CAST(vconv_f162s8a, int8_t, half, CAST_ROUND)
+HOSTCORE_RAW_CAST(vconv_f162s8z, int8_t, half, CAST_TRUNC)
+HOSTCORE_RAW_ROUNDINGS(vconv_f162s32, int32_t, half)
+
+template <class T>
+void vshr(T* dst, const T* src, int64_t distance, HOSTCORE_UNARY_STRIDES, bool rounds = false,
+          HOSTCORE_SITE) {
+  AscendC::ShiftRight<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), distance,
+                                AscendC::MASK_PLACEHOLDER, repeats,
+                                {dstBlock, srcBlock, dstRepeat, srcRepeat}, rounds, site);
+}
+
+template <class T, class U>
+void vaxpy(T* dst, const U* src, hostcore::detail::Scalar<U> scalar, HOSTCORE_UNARY_STRIDES,
+           HOSTCORE_SITE) {
+  AscendC::Axpy<T, U, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(U, src), scalar, HOSTCORE_UNARY_WALK);
+}
+
+template <class T, class U>
+void vmla(T* dst, const U* src0, const U* src1, HOSTCORE_BINARY_STRIDES, HOSTCORE_SITE) {
+  AscendC::MulAddDst<T, U, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(U, src0), HOSTCORE_UB(U, src1),
+                                  HOSTCORE_BINARY_WALK);
+}
+
+// vcmpv writes its bits to UB, as vcmpvs does against a scalar, and vcmp to the CMPMASK register.
+#define HOSTCORE_RAW_COMPARES(suffix, mode)                                                        \
+  template <class T>                                                                               \
+  void vcmpv_##suffix(uint8_t* dst, const T* src0, const T* src1, HOSTCORE_BINARY_STRIDES,         \
+                      HOSTCORE_SITE) {                                                             \
+    AscendC::Compare<T, uint8_t, false>(hostcore::detail::ub_tensor(dst, site),                    \
+                                        HOSTCORE_UB(T, src0), HOSTCORE_UB(T, src1),                \
+                                        AscendC::CMPMODE::mode, HOSTCORE_BINARY_WALK);             \
+  }                                                                                                \
+  template <class T>                                                                               \
+  void vcmpvs_##suffix(uint8_t* dst, const T* src, hostcore::detail::Scalar<T> scalar,             \
+                       HOSTCORE_UNARY_STRIDES, HOSTCORE_SITE) {                                    \
+    AscendC::CompareScalar<T, uint8_t, false>(hostcore::detail::ub_tensor(dst, site),              \
+                                              HOSTCORE_UB(T, src), scalar, AscendC::CMPMODE::mode, \
+                                              HOSTCORE_UNARY_WALK);                                \
+  }                                                                                                \
+  template <class T>                                                                               \
+  void vcmp_##suffix(const T* src0, const T* src1, HOSTCORE_BINARY_STRIDES, HOSTCORE_SITE) {       \
+    if (repeats != 1) hostcore::detail::lack("vcmp with other than one repeat", site);             \
+    AscendC::Compare<T, false>(HOSTCORE_UB(T, src0), HOSTCORE_UB(T, src1), AscendC::CMPMODE::mode, \
+                               AscendC::MASK_PLACEHOLDER, HOSTCORE_BINARY_PARAMS, site);           \
+  }
+HOSTCORE_RAW_COMPARES(eq, EQ)
+HOSTCORE_RAW_COMPARES(ne, NE)
+HOSTCORE_RAW_COMPARES(lt, LT)
+HOSTCORE_RAW_COMPARES(le, LE)
+HOSTCORE_RAW_COMPARES(gt, GT)
+HOSTCORE_RAW_COMPARES(ge, GE)
+
+inline void set_cmpmask(const void* src, HOSTCORE_SITE) {
+  AscendC::SetCmpMask(HOSTCORE_UB(uint8_t, src), site);
+}
+inline void get_cmpmask(void* dst, HOSTCORE_SITE) {
+  AscendC::GetCmpMask(HOSTCORE_UB(uint8_t, dst), site);
+}
+
+// `mode` is a SELMODE. In the scalar's, src1 holds the bits.
+template <class T>
+void vsel(T* dst, const T* src0, const void* src1, HOSTCORE_BINARY_STRIDES, uint8_t mode = 0,
+          HOSTCORE_SITE) {
+  const auto to = HOSTCORE_UB(T, dst), first = HOSTCORE_UB(T, src0), second = HOSTCORE_UB(T, src1);
+  const auto params = HOSTCORE_BINARY_PARAMS;
+  if (mode == 1) return AscendC::Select<T, T>(to, second, first, repeats, params, site);
+  if (mode == 2)
+    return AscendC::Select<T, AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE>(to, first, second, repeats,
+                                                                         params, site);
+  AscendC::Select<T, AscendC::SELMODE::VSEL_CMPMASK_SPR>(to, first, second, repeats, params, site);
+}
+
+template <class T>
+void vcopy(T* dst, const T* src, uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock,
+           uint16_t dstRepeat, uint16_t srcRepeat, HOSTCORE_SITE) {
+  AscendC::Copy<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), AscendC::MASK_PLACEHOLDER,
+                          repeats, {dstBlock, srcBlock, dstRepeat, srcRepeat}, site);
+}
+
+template <class T>
+void vtranspose(T* dst, const T* src, HOSTCORE_SITE) {
+  AscendC::Transpose(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), site);
+}
+
+template <class T>
+void vbitsort(T* dst, const T* scores, const uint32_t* indices, uint8_t repeats, HOSTCORE_SITE) {
+  AscendC::Sort32(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, scores),
+                  hostcore::detail::ub_tensor(indices, site), repeats, site);
+}
+
+#undef HOSTCORE_RAW_BINARY
+#undef HOSTCORE_RAW_SCALAR
+#undef HOSTCORE_RAW_CAST
+#undef HOSTCORE_RAW_ROUNDINGS
+#undef HOSTCORE_RAW_COMPARES
+#undef HOSTCORE_BINARY_STRIDES
+#undef HOSTCORE_BINARY_PARAMS
+#undef HOSTCORE_BINARY_WALK
+#undef HOSTCORE_UNARY_STRIDES
+#undef HOSTCORE_UNARY_WALK
+#undef HOSTCORE_UB
