@@ -170,6 +170,30 @@ TEST(CubeOn950, MultipliesWhatItsOwnLoadsLeaveAsNz) {
   }
 }
 
+template <const SyncAllConfig& kConfig>
+bool has_race_after_sync_all(bool passes_it_on) {
+  const GmArray<int32_t> shared(16);
+  const auto kernel = [&] {
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
+    const LocalTensor<int32_t> ub(TPosition::VECCALC, 0, 16);
+    Duplicate(ub, 1, 8);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(shared.tensor()[8 * GetBlockIdx()], ub, 8);
+    SyncAll<true, kConfig>();
+    if (passes_it_on) SetFlag<HardEvent::V_MTE2>(0), WaitFlag<HardEvent::V_MTE2>(0);
+    DataCopy(ub[8], shared.tensor()[8 - 8 * GetBlockIdx()], 8);
+  };
+  return find(run_on_950(kernel, Mode::Check, 2), FaultId::CoreRace, Severity::Error, "") !=
+         nullptr;
+}
+
+TEST(SyncAllOn950, HoldsUpOnlyItsWaitPipe) {
+  static constexpr SyncAllConfig kLoads{PIPE_MTE3, PIPE_MTE2}, kVectors{PIPE_MTE3, PIPE_V};
+  EXPECT_FALSE(has_race_after_sync_all<kLoads>(false));
+  EXPECT_TRUE(has_race_after_sync_all<kVectors>(false));
+  EXPECT_FALSE(has_race_after_sync_all<kVectors>(true));
+}
+
 TEST(MutexOn950, OrdersOnlyThePipesThatShareAnId) {
   const GmArray<int32_t> x(std::vector<int32_t>(8));
   for (const MutexID id : {3, 4}) {

@@ -30,6 +30,15 @@ inline void set_ctrl(int64_t bits, HOSTCORE_SITE) { AscendC::SetCtrlSpr<0, 63>(b
 
 namespace AscendC {
 
+// A barrier that leaves the other pipes running.
+template <bool isAIVOnly, const SyncAllConfig& config>
+requires(config.waitPipe != PIPE_ALL) void SyncAll(HOSTCORE_SITE) {
+  hc::CoreSync sync = hc::core_sync(hc::CoreSync::Op::Barrier, isAIVOnly, site);
+  sync.pipe = hc::Pipe{config.triggerPipe};
+  sync.waiter = hc::Pipe{config.waitPipe};
+  hc::wait_for_cores(sync);
+}
+
 using MutexID = uint8_t;
 
 inline MutexID AllocMutexID(HOSTCORE_SITE) { return hc::take_mutex_id(site); }
