@@ -41,6 +41,7 @@ PLAIN = [
 ]
 EXTRA_FLAGS = {
     "tests/python/small_floats.cpp": ["-D__CCE_AICORE__=310"],
+    "examples/demo/no_observers.cpp": [f"-I{ROOT}/runtime"],
     "examples/projects/direct_launch/main.cpp": ["-DASCENDC_CPU_DEBUG"],
 }
 # Input for the tests, which is not C++ until hostcore has rewritten it or generated its headers.

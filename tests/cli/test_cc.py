@@ -338,3 +338,9 @@ def test_the_vendor_compilers_flags_choose_the_chip_and_make_an_archive(hostcore
 )
 def test_an_unknown_device_flag_is_refused_by_name(hostcore, flag):
     assert flag.split("=")[-1] in hostcore.refuses("cc", *flag.split(), KERNELS / "quirks.cpp")
+
+
+def test_an_original_dtype_brings_the_codes_that_it_is_tested_against(hostcore, tmp_path):
+    test = "#if ORIG_DTYPE_X == DT_FLOAT16 || ORIG_DTYPE_X != 27\n#error\n#endif\n"
+    write(tmp_path, typed_cpp=test)
+    hostcore.succeeds("cc", "-E", "-DORIG_DTYPE_X=DT_BF16", tmp_path / "typed.cpp")

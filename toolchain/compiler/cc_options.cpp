@@ -7,6 +7,7 @@
 
 #include "compiler/process.h"
 #include "compiler/vendor_flags.h"
+#include "graph/types.h"
 
 namespace hostcore::tools {
 
@@ -62,6 +63,7 @@ class Parser {
     if (is_debug_) {
       for (const char* flag : {"-O0", "-g"}) options_.toolchain.flags.emplace_back(flag);
     }
+    define_type_codes();
     check();
     return std::move(options_);
   }
@@ -143,6 +145,15 @@ class Parser {
              "--param",  "-target",  "-Xlinker", "-Xclang",    "-Xassembler", "-Xpreprocessor"})) {
       list->push_back(next_word());
     }
+  }
+
+  // Left undefined, every DT_ name would equal every other in a kernel's #if.
+  void define_type_codes() {
+    Words& flags = options_.toolchain.flags;
+    if (std::ranges::none_of(flags, [](const auto& flag) { return holds(flag, "ORIG_DTYPE_"); }))
+      return;
+    for (const project::TypeCode& type : project::kDataTypes)
+      flags.insert(flags.begin(), fmt::format("-D{}={}", type.name, type.code));
   }
 
   void add_input(const std::string& file) {
