@@ -61,8 +61,8 @@ void tell_of_missing_probes(const LaunchResult& result) {
 }
 
 void detail::run_or_exit(const KernelCall& call) {
-  const LaunchResult result =
-      run_launch(describe_call(call), call.run, call.closure, {call.addresses, call.arguments});
+  const LaunchResult result = run_launch(describe_call(call), call.run, call.closure,
+                                         {call.addresses, call.arguments}, call.function);
   print_findings(result);
   tell_of_missing_probes(result);
   if (!result.ok()) std::exit(1);

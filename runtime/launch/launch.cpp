@@ -4,10 +4,10 @@
 
 #include "base/raise.h"
 #include "hostcore/input_error.h"
-#include "launch/late_type.h"
 #include "launch/report.h"
 #include "launch/settings.h"
 #include "machine/core.h"
+#include "machine/function_type.h"
 #include "machine/team.h"
 #include "observers/check/checker.h"
 #include "observers/timing/timeline.h"
@@ -20,33 +20,20 @@ LaunchResult refusal(const Launch& launch, Fault fault) {
   return {.findings = {std::move(fault)}};
 }
 
-LaunchResult run_with_right_cores(const Launch& launch, void (*body)(const void*),
-                                  const void* context, std::span<const void* const> arguments) {
-  if (Core::current_or_null() != nullptr) throw InputError("a kernel cannot launch a kernel");
-  const Settings settings = resolve_settings(launch);
-  GmMap gm(launch.buffers, arguments);
-  // An entry says what it needs before its own code runs. Code that a plain compiler built may
-  // first show a type and then declare one.
-  constexpr int kMostTeams = 3;
-  KernelNeeds needs{launch.type};
-  for (int teams = 0; teams < kMostTeams; ++teams) {
-    Team team(launch, settings, needs, gm);
-    if (settings.mode == Mode::Check) team.add_observer(make_checker(team));
-    if (settings.profiles) team.add_observer(make_timeline(team));
-    if (auto result = team.run(body, context)) return std::move(*result);
-    if (team.wanted().is_late) {
-      Team alike(launch, settings, needs, gm);
-      require_repeatable_start(alike, body, context);
-    }
-    needs = team.wanted();
-  }
-  throw InputError("the kernel declares more than one kernel type");
-}
-
 LaunchResult run_or_refuse(const Launch& launch, void (*body)(const void*), const void* context,
-                           std::span<const void* const> arguments) {
+                           std::span<const void* const> arguments, detail::AnyFunction function) {
   try {
-    return run_with_right_cores(launch, body, context, arguments);
+    if (Core::current_or_null() != nullptr) throw InputError("a kernel cannot launch a kernel");
+    const Settings settings = resolve_settings(launch);
+    GmMap gm(launch.buffers, arguments);
+    // An entry's image may turn the first team away, before any of the kernel's code has run.
+    for (KernelNeeds needs{type_of_function(launch, *settings.chip, function)};;) {
+      Team team(launch, settings, needs, gm);
+      if (settings.mode == Mode::Check) team.add_observer(make_checker(team));
+      if (settings.profiles) team.add_observer(make_timeline(team));
+      if (auto result = team.run(body, context)) return std::move(*result);
+      needs = team.wanted();
+    }
   } catch (const InputError& error) {
     return refusal(launch, make_fault(FaultId::ParameterRange, Site::nowhere(), error.what()));
   } catch (KernelFault& thrown) {
@@ -60,8 +47,9 @@ LaunchResult run_or_refuse(const Launch& launch, void (*body)(const void*), cons
 }  // namespace
 
 LaunchResult detail::run_launch(const Launch& launch, void (*body)(const void*),
-                                const void* context, std::span<const void* const> arguments) {
-  LaunchResult result = run_or_refuse(launch, body, context, arguments);
+                                const void* context, std::span<const void* const> arguments,
+                                AnyFunction function) {
+  LaunchResult result = run_or_refuse(launch, body, context, arguments, function);
   report_launch(launch, result);
   return result;
 }

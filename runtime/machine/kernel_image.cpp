@@ -5,6 +5,7 @@
 
 #include "base/raise.h"
 #include "machine/core.h"
+#include "machine/function_type.h"
 #include "machine/globals.h"
 #include "machine/team.h"
 
@@ -27,10 +28,9 @@ void require_cores(Core& core, const KernelImage& image, const ImageEntry& entry
   core.has_declared_type = type != KernelType::Inferred;
   if (!core.has_declared_type) type = team.type();
   if (type == KernelType::Inferred) {
-    // A MIX launch cannot have more blocks than the chip has cube cores.
-    const bool is_cube_only =
-        entry.can_be_cube_only != 0 && core.identity.block_count > core.chip().cube_cores;
-    type = is_cube_only ? KernelType::CubeOnly : static_cast<KernelType>(entry.inferred_type);
+    type = entry.can_be_cube_only != 0
+               ? type_for_matmul(true, core.identity.block_count, core.chip())
+               : static_cast<KernelType>(entry.inferred_type);
   }
   if (!core.chip().is_split() && entry.for_cube_core != entry.for_vector_core &&
       type != KernelType::Inferred && type != KernelType::VectorOnly) {

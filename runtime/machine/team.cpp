@@ -142,31 +142,29 @@ void Team::record(Fault fault, const Core& core) {
   fault_slot_ = core.slot();
 }
 
+bool Team::has_cores_of(KernelType type) const {
+  return count_cubes(type, *settings_.chip) == cubes_per_block_ &&
+         count_vectors(type, *settings_.chip) == vectors_per_block_;
+}
+
 void Team::require(KernelNeeds needs) {
   // Only the checker cares about syncs.
-  if (count_cubes(needs.type, *settings_.chip) == cubes_per_block_ &&
-      count_vectors(needs.type, *settings_.chip) == vectors_per_block_ &&
+  if (has_cores_of(needs.type) &&
       (needs.auto_sync || !started_.auto_sync || settings_.mode != Mode::Check)) {
+    has_admitted_.store(true, std::memory_order_relaxed);
     return;
+  }
+  if (started_.is_settled || has_admitted_) {
+    raise(FaultId::Unsupported, Site::nowhere(),
+          "the launch calls two entries that need other cores, or other syncs",
+          {"launch each on its own"});
   }
   {
     const std::lock_guard lock(mutex_);
-    wanted_ = {needs.type, needs.auto_sync && started_.auto_sync, needs.is_late};
+    wanted_ = {needs.type, needs.auto_sync, true};
   }
   scheduler_.cancel();
   throw Cancelled{};
-}
-
-void detail::declare_kernel_type(KernelType type) {
-  Core& core = Core::current(Site::nowhere());
-  core.team().require({.type = type, .is_late = true});
-  core.has_declared_type = true;
-}
-
-void detail::infer_kernel_type(KernelType type) {
-  Core& core = Core::current(Site::nowhere());
-  if (!core.has_declared_type && core.team().type() == KernelType::Inferred)
-    core.team().require({.type = type, .is_late = true});
 }
 
 }  // namespace hostcore

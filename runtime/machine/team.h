@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -32,8 +33,8 @@ struct Settings {
 // What a kernel asks of its launch.
 struct KernelNeeds {
   KernelType type = KernelType::Inferred;
-  bool auto_sync = true;  // whether it was built with the syncs that the device's compiler adds
-  bool is_late = false;   // it asked after some of its own code had run
+  bool auto_sync = true;    // whether it was built with the syncs that the device's compiler adds
+  bool is_settled = false;  // an entry has asked for this, and no other may differ
 
   bool operator==(const KernelNeeds&) const = default;
 };
@@ -71,8 +72,9 @@ class Team {
   // Fills in the kernel's name and the core.
   void attribute(Fault& fault, const detail::CoreIdentity& core) const;
 
-  // Called from a kernel. Unless this team meets the needs, it unwinds every core, and the launch
-  // forms one that does. An entry asks before any of its own code has run.
+  bool has_cores_of(KernelType type) const;
+  // Called at an entry's door, before any of its own code has run. Unless this team meets the
+  // needs, it unwinds every core, and the launch forms one that does.
   void require(KernelNeeds needs);
 
   // Shared by the cores: use it only inside the scheduler's wait and signal.
@@ -94,6 +96,8 @@ class Team {
   Scheduler scheduler_;
   void (*body_)(const void*) = nullptr;
   const void* context_ = nullptr;
+
+  std::atomic<bool> has_admitted_ = false;  // some core is past an entry's door
 
   std::mutex mutex_;  // for the rest
   KernelNeeds wanted_;

@@ -98,6 +98,42 @@ def test_a_side_that_no_kernel_uses_need_not_compile(hostcore, tmp_path):
     assert run(tmp_path / "a.out").returncode == 9
 
 
+def test_cores_follow_from_what_the_compiler_sees_in_each_entry(hostcore, tmp_path):
+    write(
+        tmp_path,
+        k_cpp="""#include "tikicpulib.h"
+using namespace AscendC;
+__global__ __aicore__ void paired(int* runs) {
+  TPipe pipe; TBuf<> b; pipe.InitBuffer(b, 32);
+#if IS_CUBE + 0
+  CrossCoreWaitFlag(1);
+#else
+  NotifyEvent<PIPE_MTE3>(1);
+#endif
+  ++*runs;
+}
+__global__ __aicore__ void older(int* runs) {
+  ++*runs;
+  const LocalTensor<half> a(TPosition::A2, 0, 256), b(TPosition::B2, 0, 256);
+  const LocalTensor<float> c(TPosition::CO1, 0, 256), d(TPosition::CO2, 0, 256);
+  Mmad(c, a, b, MmadParams(16, 16, 16, 0, false, true));
+  DataCopyEnhancedParams enhanced;
+  enhanced.blockMode = BlockMode::BLOCK_MODE_MATRIX;
+  DataCopy(d, c, {1, 1, 0, 0}, enhanced);
+}
+int main() {
+  int runs[2] = {};
+  ICPU_RUN_KF(paired, 1, runs);
+  SetKernelMode(KernelMode::MIX_MODE);
+  ICPU_RUN_KF(older, 1, runs + 1);
+  return 10 * runs[0] + runs[1];
+}
+""",
+    )
+    hostcore.succeeds("cc", "k.cpp", "-O0", "-DIS_CUBE=__DAV_C220_CUBE__", cwd=tmp_path)
+    assert run(tmp_path / "a.out", env=os.environ | {"HOSTCORE_THREADS": "1"}).returncode == 31
+
+
 def test_a_kernel_built_without_auto_sync_is_checked_without_it(hostcore, tmp_path):
     write(
         tmp_path,
@@ -144,11 +180,12 @@ def test_the_950_refuses_a_raw_vector_barrier(hostcore, tmp_path):
     assert re.findall(r"k\.cpp:(\d+): error: .*PIPE_V", result.stderr) == ["4"]
 
 
-def test_a_kernel_may_have_its_own_int_max_or_forget_the_header(hostcore, tmp_path):
+def test_a_kernel_may_have_its_own_names_or_forget_the_header(hostcore, tmp_path):
     write(
         tmp_path,
-        own_cpp=KERNEL + "constexpr int INT_MAX = 7; static_assert(INT_MAX == 7);\n",
-        forgetful_cpp=KERNEL + "static_assert(INT_MAX == 0x7FFFFFFF);\n",
+        own_cpp=KERNEL
+        + "constexpr int INT_MAX = 7, gamma = 1, y1 = 2; static_assert(INT_MAX == 7);\n",
+        forgetful_cpp=KERNEL + "static_assert(INT_MAX == 0x7FFFFFFF);\nauto* f = expf;\n",
     )
     hostcore.succeeds("cc", "-fsyntax-only", "own.cpp", "forgetful.cpp", cwd=tmp_path)
 

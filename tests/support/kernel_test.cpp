@@ -2,9 +2,12 @@
 
 namespace hostcore::testing {
 
-LaunchResult run_kernel(const std::function<void()>& kernel, const RunOptions& options,
+LaunchResult run_kernel(const TestKernel& kernel, const RunOptions& options,
                         std::uint32_t block_dim) {
-  return launch({.block_dim = block_dim, .options = options}, kernel);
+  return detail::run_launch(
+      {.block_dim = block_dim, .options = options},
+      [](const void* test) { static_cast<const TestKernel*>(test)->call(); }, &kernel, {},
+      kernel.code);
 }
 
 ::testing::AssertionResult succeeded(const LaunchResult& result) {

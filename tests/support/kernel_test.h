@@ -40,7 +40,16 @@ class GmArray {
   std::size_t count_;
 };
 
-LaunchResult run_kernel(const std::function<void()>& kernel, const RunOptions& options = {},
+// A std::function alone would hide the kernel's type from its launch.
+struct TestKernel {
+  template <class Kernel>
+  TestKernel(const Kernel& kernel) : call(kernel), code(detail::code_of(kernel)) {}
+
+  std::function<void()> call;
+  detail::AnyFunction code;
+};
+
+LaunchResult run_kernel(const TestKernel& kernel, const RunOptions& options = {},
                         std::uint32_t block_dim = 1);
 
 // A fresh VECCALC tensor.

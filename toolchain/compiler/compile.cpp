@@ -45,7 +45,9 @@ class Compilation {
       do {
         compile_needed_passes();
       } while (finds_thread_locals());
-      const bool lacks_side = source_.cube_error || objects_.size() != outcomes_.size();
+      const bool lacks_side =
+          source_.cube_error || !outcomes_.back().is_built ||
+          std::ranges::any_of(outcomes_, [](auto& one) { return one.error.has_value(); });
       link_image({toolchain_, objects_, hints_, lacks_side, private_names, is_for_debugger()},
                  output);
     }
@@ -178,12 +180,16 @@ class Compilation {
     const bool defers_cube =
         source_.passes.back()->side == Side::Cube &&
         (hints_.names_only_vector_types || toolchain_.default_type == KernelType::VectorOnly);
-    run_jobs(outcomes_.size() - (defers_cube ? 1 : 0), [&](std::size_t i) { attempt_pass(i); });
+    const std::size_t first = hints_.host_pass_adds_nothing ? 1 : 0;
+    run_jobs(outcomes_.size() - first - (defers_cube ? 1 : 0),
+             [&](std::size_t i) { attempt_pass(first + i); });
     read_objects();
-    if (defers_cube && !outcomes_[outcomes_.size() - 2].error && !all_types(is_vector_only)) {
-      attempt_pass(outcomes_.size() - 1);
-      read_objects();
-    }
+    std::vector<std::size_t> needed;
+    if (first != 0 && (outcomes_[first].error || objects_[0]->has_host_code())) needed.push_back(0);
+    if (defers_cube && !outcomes_[outcomes_.size() - 2].error && !all_types(is_vector_only))
+      needed.push_back(outcomes_.size() - 1);
+    run_jobs(needed.size(), [&](std::size_t i) { attempt_pass(needed[i]); });
+    if (!needed.empty()) read_objects();
 
     const auto can_lack = [&](Side side) {
       return all_types([&](const EntryType& type) {

@@ -10,8 +10,6 @@ namespace {
 namespace fs = std::filesystem;
 using Symbol = ObjectFile::Symbol;
 
-constexpr std::string_view kStubStart = "aclrtlaunch_";
-
 // The checks that object_command asks for. libhostcore handles them, in place of UBSan's library.
 constexpr std::string_view kChecks[] = {"divrem_overflow", "missing_return", "float_cast_overflow"};
 

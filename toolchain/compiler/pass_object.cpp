@@ -72,6 +72,18 @@ const PassObject::Entry* PassObject::find_entry(std::string_view symbol) const {
   return found != entries.end() ? &found->second : nullptr;
 }
 
+bool PassObject::has_host_code() const {
+  ObjectFile::Sections roots;
+  for (const Symbol& symbol : object.definitions()) {
+    if (entries.contains(symbol.name) || holds(symbol.name, kStubStart))
+      roots.insert(symbol.section);
+  }
+  const ObjectFile::Sections reached = object.reached_from(roots);
+  return std::ranges::any_of(object.definitions(), [&](const Symbol& symbol) {
+    return (symbol.is_function || is_kernels_variable(symbol)) && !reached.contains(symbol.section);
+  });
+}
+
 bool EntryType::needs_cube_cores() const {
   return has_cube_cores(declared != KernelType::Inferred ? declared : inferred) ||
          std::ranges::any_of(by_key, [](auto& keyed) { return has_cube_cores(keyed.second); });
@@ -82,19 +94,33 @@ EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, con
   EntryType type;
   bool registers_matmul = false;
   bool multiplies = false;
-  bool syncs_cores = false;
+  bool pairs_cores = false;
+  bool takes_local_memory = false;  // on the vector cores
+  bool syncs_cube_core = false;
+  bool copies_to_co2 = false;
   std::set<std::size_t> versions;  // of its code
   for (const auto& pass : objects) {
     if (pass->side != Side::Vector && pass->side != Side::Cube) continue;
     const PassObject::Entry* entry = pass->find_entry(symbol);
     versions.insert(entry != nullptr ? pass->object.hash_of_code(entry->reached) : 0);
     if (entry == nullptr) continue;
-    registers_matmul |= pass->object.imports(entry->reached, "register_matmul");
-    multiplies |= pass->object.imports(entry->reached, "cube_product_unit");
-    syncs_cores |= pass->object.imports(entry->reached, "core_sync_unit");
+    const auto calls = [&](auto... names) {
+      return (pass->object.imports(entry->reached, names) || ...);
+    };
+    multiplies |= calls("cube_product_unit");
+    copies_to_co2 |= calls("copy_to_co2");
+    if (pass->side == Side::Cube) {
+      syncs_cube_core = calls("core_sync_unit");
+    } else {
+      takes_local_memory = calls("init_queue", "init_buffer", "place_tensor", "tensor_in");
+    }
     for (const TypeMark& mark : entry->marks) {
-      type.can_be_cube_only |= mark.kind == TypeMark::CubeMatmul;
-      if (mark.kind == TypeMark::CubeMatmul) continue;
+      pairs_cores |= mark.kind == TypeMark::PairsCores;
+      if (mark.kind == TypeMark::Matmul) {
+        registers_matmul = true;
+        type.can_be_cube_only |= static_cast<KernelType>(mark.type) == KernelType::CubeOnly;
+      }
+      if (mark.kind != TypeMark::Default && mark.kind != TypeMark::Keyed) continue;
       KernelType& named = mark.kind == TypeMark::Keyed ? type.by_key[mark.key] : type.declared;
       if (named != KernelType::Inferred && named != static_cast<KernelType>(mark.type)) {
         throw InputError(
@@ -105,11 +131,15 @@ EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, con
       named = static_cast<KernelType>(mark.type);
     }
   }
-  // A kernel whose sides are alike runs on cores that have both units, unless it asks for more.
+  // The older chips' way out of L0C needs cores that have both units, whatever the launch asks for.
+  if (type.declared == KernelType::Inferred && multiplies && copies_to_co2 && !registers_matmul &&
+      !pairs_cores) {
+    type.declared = KernelType::VectorOnly;
+  }
+  // So does a kernel whose sides are alike, unless it asks for more.
   const bool has_cube_side =
-      versions.size() > 1 &&
-      (multiplies ||
-       (hints.has_cube_branch && (!hints.uses_ub || (hints.pairs_cores && syncs_cores))));
+      versions.size() > 1 && (multiplies || (pairs_cores && syncs_cube_core) ||
+                              (hints.has_cube_branch && !takes_local_memory));
   type.inferred = registers_matmul || has_cube_side ? KernelType::Mix1To2 : KernelType::Inferred;
   if (fallback != KernelType::Inferred && !registers_matmul && !(has_cube_side && multiplies))
     type.inferred = fallback;

@@ -8,6 +8,8 @@
 
 namespace hostcore::tools {
 
+inline constexpr std::string_view kStubStart = "aclrtlaunch_";
+
 // The object file of one pass, seen as entries and what each of them reaches.
 class PassObject {
  public:
@@ -25,6 +27,8 @@ class PassObject {
   PassObject(Side for_side, std::filesystem::path file);
 
   const Entry* find_entry(std::string_view symbol) const;
+  // Whether it defines anything besides its entries, their launch stubs and what those reach.
+  bool has_host_code() const;
 
   const Side side;
   const std::filesystem::path path;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/forgotten_includes.h"
+
 namespace hostcore::tools {
 namespace {
 
@@ -46,41 +48,6 @@ std::vector<KernelEntry> entries_of(const Pass& pass) {
     if (found.body_end != Tokens::kNone) entries.push_back(std::move(found.entry));
   }
   return entries;
-}
-
-// The vendor's headers bring in much of the standard library, and kernels have come to count on it.
-// Ours stay light, so a source gets only those that it uses. A macro's name that is still there
-// after preprocessing is either forgotten or, if it is given a value, the kernel's own.
-Words forgotten_includes(const Pass& pass) {
-  constexpr std::pair<std::string_view, const char*> kHeaders[] = {
-      {"cout", "iostream"},        {"cerr", "iostream"}, {"string", "string"},
-      {"vector", "vector"},        {"array", "array"},   {"function", "functional"},
-      {"min", "algorithm"},        {"max", "algorithm"}, {"sort", "algorithm"},
-      {"numeric_limits", "limits"}};
-  const Tokens& tokens = pass.tokens;
-  const auto has_file = [&](const std::string& name) {
-    return std::ranges::any_of(tokens.files(),
-                               [&](const std::string& file) { return file.ends_with("/" + name); });
-  };
-  if (!has_file("kernel_operator.h")) return {};
-  std::set<std::string> wanted;
-  std::set<std::string> clashing;
-  for (Index i = 0; i < tokens.size(); ++i) {
-    const std::string_view word = tokens[i];
-    for (const auto& [name, header] : kHeaders) {
-      if (word == name && tokens[i - 2] == "std") wanted.insert(header);
-    }
-    if (word == "memcpy" || word == "memset") wanted.insert("cstring");
-    if (tokens.is_one_of(i, {"INT_MAX", "INT_MIN", "UINT_MAX", "FLT_MAX", "FLT_MIN"})) {
-      (tokens.is_one_of(i + 1, {"=", "{"}) && tokens[i + 2] != "=" ? clashing : wanted)
-          .insert(word.starts_with("FLT") ? "cfloat" : "climits");
-    }
-  }
-  Words flags;
-  for (const std::string& header : wanted) {
-    if (!clashing.contains(header) && !has_file(header)) flags = flags + Words{"-include", header};
-  }
-  return flags;
 }
 
 bool have_same_tokens(const Tokens& first, const Tokens& second) {
@@ -128,7 +95,8 @@ class Planner {
     extra_flags_.clear();
     auto pass = run(side, compiler, dependency_flags_);
     written_ = text_of_users_files(pass->tokens);
-    extra_flags_ = forgotten_includes(*pass);
+    for (const std::string& flag : toolchain_.flags) written_ += flag + "\n";
+    extra_flags_ = forgotten_includes(pass->tokens);
     if (!extra_flags_.empty()) pass = run(side, compiler, dependency_flags_);
     // The user's `#ifndef GET_TILING_DATA` must not find ours, unless theirs then goes undefined.
     if (holds(written_, "define GET_TILING_DATA(")) {
@@ -170,9 +138,11 @@ class Planner {
 
   std::shared_ptr<const Pass> run_host_pass(const Pass& vector) {
     if (toolchain_.is_device_only) return nullptr;
-    // Any function can be given to hostcore::launch, and it then learns its side at run time.
-    if (holds(vector.text, "/hostcore/launch.h\"") && vector.tokens.has_any({"g_coreType"}))
+    // Any function can be given to hostcore::launch, and is then as if from a plain compiler.
+    if (holds(vector.text, "/hostcore/launch.h\"") &&
+        vector.tokens.has_any({"g_coreType", "mark_type", "register_matmuls"})) {
       return run(Side::Plain, vector.compiler);
+    }
     const bool tests_chip = holds(written_, "__CCE_AICORE__") || holds(written_, "__NPU_ARCH__") ||
                             holds(written_, "__DAV_");
     if (toolchain_.cpu_debug || !tests_chip) return nullptr;
@@ -231,7 +201,7 @@ class Planner {
   const Words& dependency_flags_;
   const ScratchFolder scratch_;
   PreprocessedSource source_;
-  std::string written_;  // the user's files, to see whether a macro is tested at all
+  std::string written_;  // the user's files and flags, to see whether a macro is tested at all
   Words extra_flags_;
 };
 

@@ -15,6 +15,7 @@
 //
 //   no entries                       a host pass alone
 //   host code alike in every pass    the vector pass compiles it too
+//   no host code                     the host pass is not compiled
 //   no test of the side              the vector pass serves the cube cores too
 namespace hostcore::tools {
 

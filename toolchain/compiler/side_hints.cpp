@@ -30,22 +30,31 @@ bool has_lines_of_its_own(const Tokens& cube, const Tokens& vector) {
   return false;
 }
 
+bool is_part_of(const Tokens& part, const Tokens& whole) {
+  Index next = 0;
+  for (Index i = 0; i < whole.size() && next < part.size(); ++i) {
+    if (whole[i] == part[next] && whole.at(i).line == part.at(next).line &&
+        whole.files()[whole.at(i).file] == part.files()[part.at(next).file]) {
+      ++next;
+    }
+  }
+  return next == part.size();
+}
+
 }  // namespace
 
 SideHints read_side_hints(const PreprocessedSource& source) {
   const Pass* vector = source.pass_for(Side::Vector);
   const Pass* cube = source.pass_for(Side::Cube);
-  if (vector == nullptr || cube == nullptr) return {};
-  SideHints hints{.has_cube_branch = has_lines_of_its_own(cube->tokens, vector->tokens),
-                  .uses_ub = vector->tokens.has_any({"VECIN", "VECOUT", "VECCALC", "LCM"}) ||
-                             holds(vector->text, "TBuf<>")};
+  const Pass* host = source.pass_for(Side::Host);
+  SideHints hints{.host_pass_adds_nothing =
+                      host != nullptr && is_part_of(host->tokens, vector->tokens)};
+  if (cube == nullptr) return hints;
+  hints.has_cube_branch = has_lines_of_its_own(cube->tokens, vector->tokens);
   const Tokens& tokens = cube->tokens;
   bool names_cube_type = false;
   for (Index i = 0; i < tokens.size(); ++i) {
     hints.has_cube_branch |= guards_cube_work(tokens, i);
-    hints.pairs_cores |=
-        tokens[i] == "ffts_cross_core_sync" ||
-        (tokens[i] == "CrossCoreSetFlag" && !tokens.is_one_of(i + 2, {"0", "0x0", "1", "0x1"}));
     const bool is_type = tokens[i].starts_with("KERNEL_TYPE_");
     const bool is_vector_type =
         (is_type && holds(tokens[i], "AIV")) || (tokens[i] == kMixMark && tokens[i + 2] == "0");

@@ -4,13 +4,14 @@
 
 namespace hostcore::tools {
 
-// What only the text of a source can say about its cube side. A kernel's type comes from its object
-// code; these settle the cases where that shows no cube instruction, and spare a needless pass.
+// What no object file can say about a source's sides.
 struct SideHints {
-  bool has_cube_branch = false;  // some code is for the cube cores alone, and is not just a return
-  bool uses_ub = false;
-  bool pairs_cores = false;              // a mode-2 flag joins a cube core with its vector cores
-  bool names_only_vector_types = false;  // it declares a kernel type, and none with cube cores
+  // Some code is for the cube cores alone, and is not just a return. Machine code does not tell a
+  // store to GM from one to a variable, and a pass that does not compile has none.
+  bool has_cube_branch = false;
+  // These two change no result: a pass waits for the vector pass's object to show if it is needed.
+  bool names_only_vector_types = false;
+  bool host_pass_adds_nothing = false;  // to the vector pass's text
 };
 
 SideHints read_side_hints(const PreprocessedSource& source);

@@ -56,9 +56,11 @@ inline void SetKernelMode(KernelMode mode) {
 #define ICPU_RUN_KF(kernel, ...) ::hostcore::detail::run_function(#kernel, kernel, __VA_ARGS__)
 #else
 // The kernel is called by name, since it may be an overload or a template.
-#define ICPU_RUN_KF(kernel, ...)                                                             \
-  ::hostcore::detail::run_now(                                                               \
-      #kernel, ::hostcore::detail::kBuildSettings,                                           \
-      [&](auto hostcore_tag) -> decltype(signature_of(hostcore_tag, kernel)) { return {}; }, \
+#define ICPU_RUN_KF(kernel, ...)                                               \
+  ::hostcore::detail::run_now(                                                 \
+      #kernel, ::hostcore::detail::kBuildSettings,                             \
+      [&](auto hostcore_tag) -> decltype(signature_of(hostcore_tag, kernel)) { \
+        return signature_of(hostcore_tag, kernel);                             \
+      },                                                                       \
       [&](auto... hostcore_arguments) { kernel(hostcore_arguments...); }, __VA_ARGS__)
 #endif

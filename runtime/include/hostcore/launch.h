@@ -82,8 +82,23 @@ HOSTCORE_API Mode mode_in_use(const RunOptions& options = {}, Mode fallback = Mo
 
 namespace detail {
 
+// `body` calls `function`, which may say what its type is.
 HOSTCORE_API LaunchResult run_launch(const Launch& launch, void (*body)(const void*),
-                                     const void* context, std::span<const void* const> arguments);
+                                     const void* context, std::span<const void* const> arguments,
+                                     AnyFunction function = nullptr);
+
+// Null for a kernel that is neither one function nor an object with one call operator.
+template <class Kernel>
+AnyFunction code_of([[maybe_unused]] const Kernel& kernel) {
+  AnyFunction code = nullptr;
+  if constexpr (std::is_function_v<std::remove_pointer_t<Kernel>>) {
+    code = reinterpret_cast<AnyFunction>(kernel);
+  } else if constexpr (requires { &Kernel::operator(); }) {
+    const auto member = &Kernel::operator();  // it begins with the address
+    __builtin_memcpy(&code, &member, sizeof code);
+  }
+  return code;
+}
 
 template <class T>
 const void* as_gm_address(const T& argument) {
@@ -106,7 +121,7 @@ LaunchResult launch(const Launch& description, const Kernel& kernel, Arguments..
       detail::as_gm_address(arguments)...};
   return detail::run_launch(
       description, [](const void* call) { (*static_cast<decltype(&body)>(call))(); }, &body,
-      detail::as_argument<const void* const>(addresses));
+      detail::as_argument<const void* const>(addresses), detail::code_of(kernel));
 }
 
 }  // namespace hostcore

@@ -4,7 +4,7 @@
 #include "hostcore/blocks.h"
 #include "hostcore/detail/arithmetic.h"
 #include "hostcore/detail/lacking.h"
-#include "machine/team.h"
+#include "machine/function_type.h"
 #include "ops/copy/atomic.h"
 #include "ops/cube/matmul_engine.h"
 
@@ -259,9 +259,7 @@ bool cube::acts_on(const Core& core, bool on_cube_core) {
 
 bool detail::register_matmul(bool on_cube_core, std::int32_t objects, Site site) {
   Core& core = Core::current(site);
-  // A cube-only object may still have vector code after it, if the launch is small enough for MIX.
-  const bool may_mix = core.identity.block_count <= core.chip().cube_cores;
-  infer_kernel_type(on_cube_core && !may_mix ? KernelType::CubeOnly : KernelType::Mix1To2);
+  require_cores_for_matmul(core, on_cube_core, site);
   if (!on_cube_core) cube::stand_in_for_cube(core, objects);
   return !on_cube_core && !acts_on(core, false);
 }

@@ -91,12 +91,9 @@ void detail::hand_over(Pipe from, Pipe to, Site site) {
 void detail::copy_to_co2(const StripCopy& copy) {
   Core& core = Core::current(copy.site);
   if (core.team().cubes_per_block() != 0) {
-    if (core.has_declared_type) {
-      raise(FaultId::Unsupported, copy.site,
-            message("{} has no DataCopy from CO1 to UB", core.chip().name),
-            {"use Fixpipe, or run the kernel as an Ascend310P"});
-    }
-    declare_kernel_type(KernelType::VectorOnly);
+    raise(FaultId::Unsupported, copy.site,
+          message("{} has no DataCopy from CO1 to UB", core.chip().name),
+          {"use Fixpipe, launch the kernel with no cube cores, or run it as an Ascend310P"});
   }
   // Their CO1 queues order M with FIX, where this copy needs it ordered with V.
   if (core.chip().is_split()) cube::order(core, Pipe::M, Pipe::V, copy.site);

@@ -17,11 +17,12 @@ namespace {
 using namespace AscendC;
 
 // A pointer that nobody declared keeps a launch from staying on the calling thread.
-LaunchResult spread(std::uint32_t block_dim, std::uint32_t threads,
-                    const std::function<void()>& kernel) {
-  return launch(
-      {.block_dim = block_dim, .options = {.threads = threads}}, [&](const void*) { kernel(); },
-      &block_dim);
+LaunchResult spread(std::uint32_t block_dim, std::uint32_t threads, const TestKernel& kernel) {
+  const void* const unknown[] = {&block_dim};
+  return detail::run_launch(
+      {.block_dim = block_dim, .options = {.threads = threads}},
+      [](const void* test) { static_cast<const TestKernel*>(test)->call(); }, &kernel, unknown,
+      kernel.code);
 }
 
 TEST(Launch, RunsBlocksInOrderOnOneThread) {
@@ -145,19 +146,34 @@ TEST_P(OnThreads, ACubeCoreWaitsForBothOfItsVectorCores) {
   })));
 }
 
-TEST(Launch, NeverRepeatsAnUpdateThatComesBeforeTheKernelsType) {
-  for (const bool is_in_place : {false, true}) {
-    const GmArray<float> from(8);
-    const GmArray<float> other(8);
-    const GmArray<float>& to = is_in_place ? from : other;
-    const LaunchResult result = spread(1, 1, [&] {
-      if ASCEND_IS_AIV
-        to.tensor().SetValue(0, from.tensor().GetValue(0) + 1);
-      KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
-    });
-    EXPECT_EQ(result.ok(), !is_in_place);
-    EXPECT_EQ(to.data()[0], 1);
-  }
+TEST(Launch, RunsWhatComesBeforeTheKernelsTypeOnceOnEachCore) {
+  int runs = 0;
+  const auto kernel = [&] {
+    ++runs;
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+  };
+  EXPECT_TRUE(succeeded(launch({.block_dim = 2, .options = {.threads = 1}}, kernel)));
+  EXPECT_EQ(runs, 6);
+}
+
+[[gnu::noinline]] void declare_mix_for_a_wide_key() {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);
+  KERNEL_TASK_TYPE(10000000000000000001U, KERNEL_TYPE_MIX_AIC_1_1);
+}
+
+TEST(Launch, ATypeThatItCannotForeseeIsAFaultUnlessItIsGiven) {
+  int runs = 0;
+  const auto kernel = [&] {
+    ++runs;
+    declare_mix_for_a_wide_key();
+  };
+  Launch description{.tiling_key = 10000000000000000001U, .options = {.threads = 1}};
+  EXPECT_TRUE(faulted(launch(description, kernel), FaultId::Unsupported, "give the launch"));
+  EXPECT_EQ(runs, 1);
+  EXPECT_TRUE(succeeded(launch(description, declare_mix_for_a_wide_key)));
+  description.type = KernelType::Mix1To1;
+  EXPECT_TRUE(succeeded(launch(description, kernel)));
+  EXPECT_EQ(runs, 3);
 }
 
 TEST_P(OnThreads, ADeadlockListsWhoWaitsForWhat) {

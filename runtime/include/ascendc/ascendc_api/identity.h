@@ -56,55 +56,23 @@ struct BuiltInVariable {
 
 }  // namespace hostcore::detail
 
-#ifdef HOSTCORE_CORE_TYPE
-
-// A pass of `hostcore cc` is for one kind of core, and the build reads the kernel's type from
-// marks.
-constexpr int32_t g_coreType = AscendC::HOSTCORE_CORE_TYPE;
-
 #define HOSTCORE_MARK_TYPE(kind, key, type)                                \
   ::hostcore::detail::mark_type<::hostcore::detail::TypeMark::kind, (key), \
                                 ::hostcore::detail::kernel_type_of(type)>()
+
+#ifdef HOSTCORE_CORE_TYPE
+
+// A pass of `hostcore cc` is for one kind of core, and its image has the launch obey every mark.
+constexpr int32_t g_coreType = AscendC::HOSTCORE_CORE_TYPE;
+
 #define KERNEL_TASK_TYPE_DEFAULT(type) HOSTCORE_MARK_TYPE(Default, 0, type)
 #define KERNEL_TASK_TYPE(key, type) HOSTCORE_MARK_TYPE(Keyed, key, type)
 
 #else
 
-// Code that a plain compiler builds serves every kind of core, and shows its type as it runs.
+// Code that a plain compiler builds serves every kind of core. Its launch may have missed a mark,
+// so each statement checks the cores.
 namespace hostcore::detail {
-
-// One KERNEL_TASK_TYPE statement. They enlist when the program loads, because the
-// KERNEL_TASK_TYPE_DEFAULT that they override runs before them.
-struct KeyedKernelType {
-  const char* kernel;
-  uint64_t key;
-  KernelType type;
-};
-
-namespace {  // each source file lists its own
-
-struct KeyedTypeList {
-  explicit KeyedTypeList(const KeyedKernelType* entry) : item(entry), next(first) { first = this; }
-
-  static inline const KeyedTypeList* first = nullptr;
-  const KeyedKernelType* item;
-  const KeyedTypeList* next;
-};
-
-template <const KeyedKernelType* entry>
-const KeyedTypeList kEnlisted(entry);
-
-inline void declare_default_type(const char* kernel, KernelType type) {
-  for (const KeyedTypeList* link = KeyedTypeList::first; link != nullptr; link = link->next) {
-    if (link->item->key == this_core().tiling_key &&
-        __builtin_strcmp(link->item->kernel, kernel) == 0) {
-      type = link->item->type;
-    }
-  }
-  declare_kernel_type(type);
-}
-
-}  // namespace
 
 // An unsplit core is both kinds.
 struct CoreType {
@@ -119,18 +87,15 @@ struct CoreType {
 
 inline constexpr hostcore::detail::CoreType g_coreType;
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) \
-  ::hostcore::detail::declare_default_type(__func__, ::hostcore::detail::kernel_type_of(type))
+#define KERNEL_TASK_TYPE_DEFAULT(type)   \
+  (HOSTCORE_MARK_TYPE(Default, 0, type), \
+   ::hostcore::detail::declare_kernel_type(::hostcore::detail::kernel_type_of(type)))
 
-#define KERNEL_TASK_TYPE(tiling_key_value, kernel_type)                                   \
-  do {                                                                                    \
-    namespace hc = ::hostcore::detail;                                                    \
-    static constexpr hc::KeyedKernelType hostcore_keyed{__func__, tiling_key_value,       \
-                                                        hc::kernel_type_of(kernel_type)}; \
-    if (hc::kEnlisted<&hostcore_keyed>.item->key == hc::this_core().tiling_key) {         \
-      hc::declare_kernel_type(hostcore_keyed.type);                                       \
-    }                                                                                     \
-  } while (false)
+#define KERNEL_TASK_TYPE(key, type)                                                        \
+  (HOSTCORE_MARK_TYPE(Keyed, key, type),                                                   \
+   ::hostcore::detail::this_core().tiling_key == static_cast<uint64_t>(key)                \
+       ? ::hostcore::detail::declare_kernel_type(::hostcore::detail::kernel_type_of(type)) \
+       : void())
 
 #endif  // HOSTCORE_CORE_TYPE
 

@@ -80,6 +80,7 @@ HOSTCORE_RAW_ATOMIC(set_atomic_s8, AtomicType, DType::Int8)
 // `config` has the mode in bits 4 and 5, and the flag's id from bit 8.
 inline void ffts_cross_core_sync(pipe_t pipe, uint64_t config, HOSTCORE_SITE) {
   using namespace hostcore::detail;
+  mark_pairing();
   set_core_flag(config >> 4 & 3, Pipe{pipe}, config >> 8 & 0xF, site);
 }
 inline void wait_flag_dev(int64_t id, HOSTCORE_SITE) {

@@ -1,8 +1,12 @@
 #pragma once
 
-#include <cmath>
 #include <cstdlib>
 #include <limits>
+
+// A third of a small kernel's build, so `hostcore cc` gives it only to the sources that use it.
+#ifndef HOSTCORE_CC
+#include <cmath>
+#endif
 
 #include "ascendc_api/dialect.h"
 

@@ -2,6 +2,7 @@
 
 #include "ascendc_api/events.h"
 #include "ascendc_api/tensor.h"
+#include "hostcore/detail/kernel_image.h"
 #include "hostcore/detail/sync.h"
 
 namespace hostcore::detail {
@@ -128,6 +129,7 @@ void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>
 // second, for the cube core's ids from 16 on.
 template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id, HOSTCORE_SITE) {
+  if constexpr (mode >= 2) hc::mark_pairing();
   hc::set_core_flag(mode, hc::Pipe{pipe}, id, site);
 }
 

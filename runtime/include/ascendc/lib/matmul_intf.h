@@ -355,28 +355,31 @@ inline constexpr bool kIsMatmul = requires(T& candidate) {
   candidate.End();
 };
 
-// Objects, each followed by its tiling or not. Returns whether the last is for the cube core.
-template <class Object, class... Rest>
-bool init_matmuls(Object& object, Rest&&... rest) {
-  if constexpr (sizeof...(Rest) == 0) {
-    if constexpr (Object::kIsOnCubeCore) mark_type<TypeMark::CubeMatmul, 0, KernelType::Inferred>();
-    return Object::kIsOnCubeCore;
+// Objects, each followed by its tiling or not. Its type says whether the last is for the cube core.
+template <class Object>
+auto init_matmuls(Object& /*object*/) {
+  return std::bool_constant<Object::kIsOnCubeCore>();
+}
+
+template <class Object, class Following, class... Rest>
+auto init_matmuls(Object& object, Following&& following, Rest&&... rest) {
+  if constexpr (kIsMatmul<Following>) {
+    return init_matmuls(following, rest...);
   } else {
-    return [&object](auto&& following, auto&&... others) {
-      if constexpr (kIsMatmul<decltype(following)>) {
-        return init_matmuls(following, others...);
-      } else {
-        object.Init(following);
-        return init_matmuls(object, others...);
-      }
-    }(rest...);
+    object.Init(following);
+    return init_matmuls(object, rest...);
   }
 }
 
+// Inlined, so that the mark lies in the kernel's own function.
 template <class... Arguments>
-bool register_matmuls(Site site, const AscendC::TPipe* /*pipe*/, const void* /*for_messages*/,
-                      Arguments&&... arguments) {
-  return register_matmul(init_matmuls(arguments...), (0 + ... + kIsMatmul<Arguments>), site);
+[[gnu::always_inline]] inline bool register_matmuls(Site site, const AscendC::TPipe* /*pipe*/,
+                                                    const void* /*for_messages*/,
+                                                    Arguments&&... arguments) {
+  constexpr bool kOnCubeCore = decltype(init_matmuls(arguments...))::value;
+  mark_type<TypeMark::Matmul, 0, kOnCubeCore ? KernelType::CubeOnly : KernelType::Mix1To2>();
+  init_matmuls(arguments...);
+  return register_matmul(kOnCubeCore, (0 + ... + kIsMatmul<Arguments>), site);
 }
 
 }  // namespace hostcore::detail

@@ -5,6 +5,7 @@
 
 #include <type_traits>
 
+#include "hostcore/detail/kernel_type.h"
 #include "hostcore/export.h"
 
 // A kernel with its arguments bound, as ICPU_RUN_KF, <<<>>> and ACLRT_LAUNCH_KERNEL hand it to the
@@ -40,6 +41,7 @@ struct KernelCall {
   const void* const* addresses;  // of each argument that is a pointer; null for the others
   size_t arguments;
   void* system_workspace = nullptr;
+  AnyFunction function = nullptr;  // the kernel itself, unless its name is an overload set
 };
 
 template <class T>
@@ -52,12 +54,16 @@ const void* address_in(const T& argument) {
 }
 
 template <class... Parameters>
-struct Signature {};
+struct Signature {
+  AnyFunction function = nullptr;
+};
 
 struct SignatureTag {};
 
 template <class... Parameters>
-Signature<std::decay_t<Parameters>...> signature_of(SignatureTag, void (*)(Parameters...));
+Signature<std::decay_t<Parameters>...> signature_of(SignatureTag, void (*kernel)(Parameters...)) {
+  return {reinterpret_cast<AnyFunction>(kernel)};
+}
 
 // Launches are looser than calls: any pointer, or NULL, serves as a GM address, and a pointer to a
 // struct serves for the struct.

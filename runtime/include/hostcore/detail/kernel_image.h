@@ -20,7 +20,8 @@ inline constexpr uint64_t kImageVersion = 2;
 
 // What a kernel says about its type. The build finds the marks that each entry's code refers to.
 struct TypeMark {
-  enum Kind : uint64_t { Default, Keyed, CubeMatmul };
+  // The type of a Matmul mark is CubeOnly for an object of the cube core's own.
+  enum Kind : uint64_t { Default, Keyed, Matmul, PairsCores };
   Kind kind;
   uint64_t key;
   uint64_t type;  // a KernelType
@@ -31,8 +32,6 @@ struct ImageVariable {
   const void* start;  // what each core's copy begins as
   uint64_t bytes;
 };
-
-using AnyFunction = void (*)();
 
 // What the default mode may do for speed. Each includes those before it.
 enum class Shortcuts : uint64_t {
@@ -79,13 +78,58 @@ void pass_on(Way way, std::type_identity_t<Parameters>... arguments) {
     reinterpret_cast<void (*)(Parameters...)>(way.elsewhere)(arguments...);
 }
 
+#ifdef HOSTCORE_CORE_TYPE
+
 template <TypeMark::Kind kind, uint64_t key, KernelType type>
 inline constexpr TypeMark kTypeMark{kind, key, static_cast<uint64_t>(type)};
 
 // Leaves a reference that no optimiser removes.
 template <TypeMark::Kind kind, uint64_t key, KernelType type>
-void mark_type() {
+[[gnu::always_inline]] inline void mark_type() {
   __asm__ volatile("" : : "r"(&kTypeMark<kind, key, type>));
+}
+
+#else
+
+// Code with no image leaves each mark in a section, with its address: machine/function_type.h.
+struct PlacedMark {
+  void* code;
+  TypeMark mark;
+};
+
+// Makes the marks of one program or library known while it is loaded.
+struct HOSTCORE_API PlacedMarks {
+  PlacedMarks(const PlacedMark* begin, const PlacedMark* end);
+  ~PlacedMarks();
+};
+
+[[gnu::weak, gnu::visibility("hidden")]] extern const PlacedMark kFirstMark[] __asm__(
+    "__start_hostcore_marks");
+[[gnu::weak, gnu::visibility("hidden")]] extern const PlacedMark kEndOfMarks[] __asm__(
+    "__stop_hostcore_marks");
+
+template <class = void>
+[[gnu::visibility("hidden")]] inline const PlacedMarks kPlacedMarks(kFirstMark, kEndOfMarks);
+
+// The row goes wherever the code does, into each copy of it and out with a discarded one.
+template <TypeMark::Kind kind, uint64_t key, KernelType type, class Void = void>
+[[gnu::always_inline]] inline void mark_type() {
+  static_cast<void>(&kPlacedMarks<Void>);
+  __asm__ volatile(
+      "nop\n1: .pushsection hostcore_marks, \"aw?\", %%progbits\n.balign 8\n"
+      ".quad 1b, %c0\n.long %c1, %c2\n.quad %c3\n.popsection"
+      :
+      : "n"(static_cast<int>(kind)), "n"(static_cast<int32_t>(key)),
+        "n"(static_cast<int32_t>(key >> 32)), "n"(static_cast<int>(type)));
+}
+
+#endif
+
+// A flag that may join a cube core with its vector cores. Only a build in passes infers from it.
+[[gnu::always_inline]] inline void mark_pairing() {
+#ifdef HOSTCORE_CORE_TYPE
+  mark_type<TypeMark::PairsCores, 0, KernelType::Inferred>();
+#endif
 }
 
 // __mix__(cubes, vectors), __cube__ and __vector__.

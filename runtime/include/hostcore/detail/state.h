@@ -39,10 +39,7 @@ struct CoreIdentity {
 // Outside a kernel, it describes a lone vector core.
 HOSTCORE_API CoreIdentity& this_core();
 
-// KERNEL_TASK_TYPE. If other cores were started than `type` needs, the launch starts over, so the
-// kernel must not have changed GM yet.
-HOSTCORE_API void declare_kernel_type(KernelType type);
-// The same, but only if nobody has named a type: for calls that show what kind of kernel this is.
-HOSTCORE_API void infer_kernel_type(KernelType type);
+// KERNEL_TASK_TYPE in code with no image: a fault unless the launch has the cores of `type`.
+HOSTCORE_API void declare_kernel_type(KernelType type, Site site = Site::here());
 
 }  // namespace hostcore::detail

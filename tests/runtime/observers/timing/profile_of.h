@@ -5,7 +5,7 @@
 
 namespace hostcore::testing {
 
-inline Profile profile_of(const std::function<void()>& kernel, std::uint32_t blocks = 1,
+inline Profile profile_of(const TestKernel& kernel, std::uint32_t blocks = 1,
                           ProfileOptions options = {.most_spans = 1000}) {
   const LaunchResult result = run_kernel(kernel, {.profile = &options}, blocks);
   EXPECT_TRUE(succeeded(result));

@@ -10,7 +10,7 @@
 
 namespace hostcore::testing {
 
-inline LaunchResult run_on_950(const std::function<void()>& kernel, Mode mode = Mode::Exact,
+inline LaunchResult run_on_950(const TestKernel& kernel, Mode mode = Mode::Exact,
                                std::uint32_t block_dim = 1) {
   return run_kernel(kernel, {.mode = mode, .chip = &find_chip("950")}, block_dim);
 }

@@ -12,7 +12,7 @@ GmArray<int32_t> counting(std::size_t count) {
 
 // In each mode, and with nothing for the checker to say.
 void expect_clean(
-    const std::function<void()>& kernel, const std::function<void()>& verify = [] {}) {
+    const TestKernel& kernel, const std::function<void()>& verify = [] {}) {
   for (const Mode mode : {Mode::Fast, Mode::Exact, Mode::Check}) {
     const LaunchResult result = run_on_950(kernel, mode, 2);
     for (const Fault& fault : result.findings)
@@ -100,7 +100,6 @@ float product_at(uint32_t row, uint32_t column) {
 // sends the product back. Then each vector core calls `verify`.
 void multiply_across_cores(const std::function<void(LocalTensor<float>, LocalTensor<float>)>& store,
                            const std::function<void(LocalTensor<float>)>& verify) {
-  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
   const LocalTensor<half> l1(TPosition::A1, 0, kM * kK + kK * kN);
   const LocalTensor<float> result(TPosition::VECCALC, 4096, kM * kN);
   if ASCEND_IS_AIV {
@@ -143,7 +142,10 @@ TEST(BetweenCores, FixpipeGivesEachVectorCoreHalfOfTheRowsOrColumns) {
                     split == 1 ? product_at(half * kM / 2 + i / width, i % width)
                                : product_at(i / width, half * width + i % width));
     };
-    expect_clean([&] { multiply_across_cores(store, verify); });
+    expect_clean([&] {
+      KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+      multiply_across_cores(store, verify);
+    });
   }
 }
 
@@ -159,7 +161,10 @@ TEST(BetweenCores, FixpipeTransposesAndScalesForOneVectorCore) {
     if (GetSubBlockIdx() == 0) return;
     EXPECT_TENSOR(ub, kM * kN, product_at(i % kM, i / kM) / 2);
   };
-  expect_clean([&] { multiply_across_cores(store, verify); });
+  expect_clean([&] {
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+    multiply_across_cores(store, verify);
+  });
 }
 
 TEST(BetweenCores, ACopyFromL1ArrivesOnlyWithAWait) {

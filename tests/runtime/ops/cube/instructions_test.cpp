@@ -149,9 +149,11 @@ TEST_F(CubeInstructions, TheOlderPathThroughCO2RunsOnOldAndNewChips) {
       op.co1.FreeTensor(sums);
       co2.FreeTensor(nz);
     };
-    const Launch mixed{.type = KernelType::Mix1To2, .options = {Mode::Check, &find_chip(chip)}};
-    ASSERT_TRUE(is_clean(launch(mixed, kernel))) << chip;
+    Launch description{.options = {Mode::Check, &find_chip(chip)}};
+    ASSERT_TRUE(is_clean(launch(description, kernel))) << chip;
     EXPECT_TRUE(Product(a, b).matches(c.data())) << chip;
+    description.type = KernelType::Mix1To2;
+    EXPECT_EQ(launch(description, kernel).ok(), !find_chip(chip).is_split());
   }
 }
 
