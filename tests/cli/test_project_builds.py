@@ -94,8 +94,53 @@ def test_an_operator_builds_as_it_lies_in_its_repository(mark, tmp_path):
     assert "given.h is not one of the toolkit's headers" in result.stderr
 
 
+def test_a_host_side_takes_what_it_lacks_from_its_repository(mark, tmp_path):
+    definition = PLAIN_HOST[PLAIN_HOST.index("namespace ops") :].replace("SetTiling(Tile).", "")
+    tiling = """#include "register/op_impl_registry.h"
+#if !defined(USE_CANN82) && !defined(USE_CANN83)
+#error "which toolkit?"
+#endif
+struct Pair { Pair() = default; int a, b; };
+struct Shared { static int Key(); };
+int KeyOn950();
+static ge::graphStatus Tile(gert::TilingContext* context) {
+  const std::list<Pair> pairs{{USE_CANN83, sizeof(MODULE_NAME)}};
+  context->SetBlockDim(1);
+  if (context->GetInputShape(0)->GetStorageShape().GetShapeSize() > 1) KeyOn950();
+  return context->SetTilingKey(Shared::Key() + 10 * pairs.front().a + pairs.front().b);
+}
+IMPL_OP_OPTILING(Mark).Tiling(Tile);
+"""
+    put(
+        tmp_path / "repo",
+        {
+            ".git/HEAD": "",
+            "CMakeLists.txt": 'target_compile_definitions(tiling PRIVATE MODULE_NAME="ab")',
+            "src/any.cpp": "struct Shared { static int Key(); };\nint Shared::Key() { return 200; }",
+            "ops/family/op_host/all.cpp": tiling,
+            "ops/mark/op_host/mark.cpp": '#include "register/op_def_registry.h"\n' + definition,
+            "ops/mark/op_host/fallback.cpp": '#include "graph_mode.h"\nIMPL_OP(Mark).Execute(f);',
+            "ops/mark/op_host/mark_arch35.cpp": '#include "for_950.h"\nREGISTER_TEMPLATE(Mark);',
+            "ops/mark/op_host/arch35/key.cpp": "int KeyOn950() { return registers(); }",
+            "ops/mark/op_host/CMakeLists.txt": "add_ops_compile_options(OP_NAME Mark # -DTEN=1\n"
+            '  OPTIONS "-DTEN=10")\nif(OTHER)\n  add_ops_compile_options(ALL OPTIONS -DTEN=2)\nendif()',
+            "ops/mark/op_kernel/mark.cpp": KERNEL % ("", "if (TILING_KEY_IS(213)) y[0] = TEN;"),
+        },
+    )
+    result, y = mark("repo/ops/mark")
+    assert y == 10, result.stderr
+
+    np.save(tmp_path / "x.npy", np.zeros(2, np.int32))
+    result, y = mark("repo/ops/mark")
+    assert (result.returncode, y) == (2, None)
+    assert "KeyOn950()" in result.stderr
+
+
 def test_a_header_that_only_looks_like_the_toolkits_is_missing(mark, tmp_path):
-    for name in ("lib/math/my_own.h", "kernel_operator_magic_intf.h"):
+    for name in ("register/op_def_registery.h", "base/my_own.h"):
+        put(tmp_path, {"op/op_host/mark.cpp": f'#include "{name}"\n' + PLAIN_HOST})
+        assert f"{name} is not one of the toolkit's headers" in mark("op")[0].stderr
+    for name in ("lib/math/sum_of_my_own.h", "kernel_operator_magic_intf.h", "c_api/my_own.h"):
         kernel = KERNEL % (f'#include "lib/math/acosh.h"\n#include "{name}"', "")
         put(tmp_path, {"op/op_host/mark.cpp": PLAIN_HOST, "op/op_kernel/mark.cpp": kernel})
         assert f"{name} is not one of the toolkit's headers" in mark("op")[0].stderr

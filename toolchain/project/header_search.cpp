@@ -1,6 +1,7 @@
 #include "project/header_search.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "compiler/process.h"
@@ -53,6 +54,24 @@ bool is_named(std::string path, std::string_view name) {
          path.erase(path.rfind(kCopied), kCopied.size()).ends_with(ending);
 }
 
+ChipFolder kind_of_name(std::string_view name, const Chip& chip) {
+  constexpr std::pair<std::string_view, Arch> kFolders[] = {
+      {"arch35", Arch::Ascend950},  {"arch22", Arch::A2},         {"arch32", Arch::A2},
+      {"arch20", Arch::Ascend310P}, {"arch31", Arch::Ascend310P}, {"arch30", Arch::Ascend310B}};
+  if (name.size() != 6 || !name.starts_with("arch") ||
+      name.find_first_not_of("0123456789", 4) != std::string_view::npos) {
+    return ChipFolder::None;
+  }
+  return std::ranges::count(kFolders, std::pair(name, chip.arch)) != 0 ? ChipFolder::Own
+                                                                       : ChipFolder::Another;
+}
+
+// Where two paths part, from the last slash that they share.
+std::string_view rest_after_shared(const std::string& path, const std::string& other) {
+  const auto shared = std::ranges::mismatch(path, other).in1 - path.begin();
+  return std::string_view(path).substr(path.rfind('/', shared - 1));
+}
+
 }  // namespace
 
 bool is_source(const fs::path& file) {
@@ -77,7 +96,7 @@ std::optional<Paths> list_sources(const fs::path& root) {
       }
     } else if (is_source(path)
                    ? walk->is_regular_file(ignored) && walk->file_size(ignored) <= kMostSourceBytes
-                   : is_one_of(path.extension().native(), {".h", ".hpp", ".inc"})) {
+                   : is_one_of(path.extension().native(), {".h", ".hpp", ".inc", ".inl", ".cce"})) {
       files.push_back(path);
     }
   }
@@ -86,23 +105,23 @@ std::optional<Paths> list_sources(const fs::path& root) {
 }
 
 ChipFolder chip_folder_of(const fs::path& file, const Chip& chip) {
-  constexpr std::pair<std::string_view, Arch> kFolders[] = {
-      {"arch35", Arch::Ascend950},  {"arch22", Arch::A2},         {"arch32", Arch::A2},
-      {"arch20", Arch::Ascend310P}, {"arch31", Arch::Ascend310P}, {"arch30", Arch::Ascend310B}};
   const std::string& path = file.native();
   for (const char* side : {"/op_host/", "/op_kernel/"}) {
     const std::size_t start = path.rfind(side);
     if (start == std::string::npos) continue;
     for (const std::string_view folder : split(std::string_view(path).substr(start), '/')) {
-      if (folder.size() != 6 || !folder.starts_with("arch") ||
-          folder.find_first_not_of("0123456789", 4) != std::string_view::npos) {
-        continue;
-      }
-      return std::ranges::count(kFolders, std::pair(folder, chip.arch)) != 0 ? ChipFolder::Own
-                                                                             : ChipFolder::Another;
+      if (const ChipFolder kind = kind_of_name(folder, chip); kind != ChipFolder::None) return kind;
     }
   }
   return ChipFolder::None;
+}
+
+bool is_for_another_chip(const fs::path& file, const Chip& chip) {
+  const std::string stem = file.stem();
+  return chip_folder_of(file, chip) == ChipFolder::Another ||
+         std::ranges::any_of(split(stem, '_'), [&](std::string_view part) {
+           return kind_of_name(part, chip) == ChipFolder::Another;
+         });
 }
 
 HeaderSearch::HeaderSearch(const fs::path& home, Paths files, const Chip& chip, bool is_for_kernel)
@@ -126,7 +145,7 @@ fs::path HeaderSearch::best_of(const Paths& files, const fs::path& includer,
   const auto rank = [&](const fs::path& file) {
     const std::string& path = file.native();
     const auto shared = std::ranges::mismatch(path, includer.native()).in1 - path.begin();
-    const std::string_view rest = std::string_view(path).substr(path.rfind('/', shared - 1));
+    const std::string_view rest = rest_after_shared(path, includer.native());
     const ChipFolder folder = chip_folder_of(file, *chip_);
     // A host shares its own kernel's tiling header, whatever its neighbours' hosts have.
     const bool is_own = !ancestors_.empty() && path.starts_with((ancestors_[0] / "").native());
@@ -154,7 +173,7 @@ const Paths& HeaderSearch::neighbours() {
     for (const auto& entry : fs::directory_iterator(ancestors_[level], ignored)) {
       const fs::path& folder = entry.path();
       if (folder == ancestors_[level - 1] || !entry.is_directory(ignored)) continue;
-      if (is_one_of(folder.filename().native(), {"include", "inc", "common", "utils", "util",
+      if (is_one_of(folder.filename().native(), {"include", "inc", "src", "common", "utils", "util",
                                                  "third_party", "3rdparty", "3rd"})) {
         add(folder);
       } else {
@@ -193,19 +212,40 @@ fs::path HeaderSearch::find_in_common(const std::string& name) const {
   return {};
 }
 
-fs::path HeaderSearch::find_source_of(const fs::path& header) {
-  fs::path mirrored;
-  for (const fs::path& part : header)
-    mirrored /= is_one_of(part.native(), {"include", "inc"}) ? "src" : part;
-  for (const char* extension : {".cpp", ".cc"}) {
-    for (fs::path file : {header, mirrored}) {
-      if (std::error_code ignored; is_regular_file(file.replace_extension(extension), ignored))
-        return file;
-    }
-    fs::path found = find(header, header.stem().string() + extension);
-    if (!found.empty() && !is_other_sides(found)) return found;
+Paths HeaderSearch::sources_nearby(const Paths& folders) {
+  if (ancestors_.empty()) return {};
+  std::set<fs::path> all(files_.begin(), files_.end());
+  all.insert(neighbours().begin(), neighbours().end());
+  std::error_code ignored;
+  for (const fs::path& folder : folders) {
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) all.insert(entry.path());
   }
-  return {};
+  const std::string home = ancestors_[0] / "";
+  Paths sources;
+  std::ranges::copy_if(all, std::back_inserter(sources), [&](const fs::path& file) {
+    return is_source(file) && !is_other_sides(file) && is_regular_file(file, ignored) &&
+           !holds(rest_after_shared(file.native(), home), "/test");
+  });
+  std::ranges::stable_sort(sources, std::greater(), [&](const fs::path& file) {
+    return file.native().size() - rest_after_shared(file.native(), home).size();
+  });
+  return sources;
+}
+
+Paths HeaderSearch::cmake_files() const {
+  Paths files;
+  std::error_code ignored;
+  for (const fs::path& ancestor : ancestors_) {
+    if (files.empty()) files.push_back(ancestor / side_folder() / "CMakeLists.txt");
+    files.push_back(ancestor / "CMakeLists.txt");
+    const auto first = static_cast<std::ptrdiff_t>(files.size());
+    for (const auto& entry : fs::directory_iterator(ancestor / "cmake", ignored)) {
+      if (entry.path().extension() == ".cmake") files.push_back(entry.path());
+    }
+    std::sort(files.begin() + first, files.end());
+  }
+  std::erase_if(files, [&](const fs::path& file) { return !is_regular_file(file, ignored); });
+  return files;
 }
 
 }  // namespace hostcore::tools

@@ -20,6 +20,8 @@ bool is_source(const std::filesystem::path& file);
 // A folder such as op_kernel/arch35 holds one kind of chip's version of an operator.
 enum class ChipFolder : std::uint8_t { None, Own, Another };
 ChipFolder chip_folder_of(const std::filesystem::path& file, const Chip& chip);
+// Such a folder, or a name such as x_tiling_arch35.cpp, says so.
+bool is_for_another_chip(const std::filesystem::path& file, const Chip& chip);
 
 // Finds the headers that an operator's own build would have put on its include path. hostcore does
 // not run that build, so it goes by how repositories of operators are laid out.
@@ -32,6 +34,7 @@ class HeaderSearch {
                bool is_for_kernel);
 
   bool is_for_kernel() const { return is_for_kernel_; }
+  const Chip& chip() const { return *chip_; }
   // The include/ folders from `home` up to the repository's root.
   const Paths& include_folders() const { return include_folders_; }
 
@@ -40,8 +43,10 @@ class HeaderSearch {
   std::filesystem::path find(const std::filesystem::path& includer, const std::string& name);
   // The one in a shared common/op_kernel or common/op_host, which hides the toolkit's of that name.
   std::filesystem::path find_in_common(const std::string& name) const;
-  // x.cpp for x.h: beside it, under src/ for include/ or inc/, or wherever `find` looks.
-  std::filesystem::path find_source_of(const std::filesystem::path& header);
+  // The side's sources in all those places and in `folders`, the nearest first. Tests are left out.
+  Paths sources_nearby(const Paths& folders);
+  // The CMake files of the side's folder, and of `home` and each folder above it.
+  Paths cmake_files() const;
 
  private:
   std::filesystem::path best_of(const Paths& files, const std::filesystem::path& includer,

@@ -10,7 +10,7 @@ using Macros = std::map<std::string, std::string>;
 Words macro_flags(const SourceSet& sources, const Macros& macros);
 
 // The flags that compile host C++ against hostcore's headers into a hidden-visibility library.
-Words host_compile_command();
+Words host_compile_command(const std::string& standard = "gnu++20");
 
 // Builds op_host into a library for project::HostOperator. Of `flags`, it heeds -D, -I and
 // --lenient.

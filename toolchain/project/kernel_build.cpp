@@ -45,6 +45,19 @@ std::optional<std::uint64_t> key_in(const std::string& registration, const std::
   return std::strtoull(&registration[start], nullptr, 10);
 }
 
+// A host side that serves several chips may declare the arguments of another chip's kernel.
+const project::TemplateSpace* find_template_space(const project::HostOperator& op,
+                                                  const SourceSet& sources) {
+  const auto& spaces = *op.package().templates;
+  const auto is_template = [&](const auto& file) {
+    return holds(file.second, "ASCENDC_TPL_") &&
+           !is_for_another_chip(file.first, sources.search().chip());
+  };
+  if (spaces.empty() || std::ranges::none_of(sources.texts(), is_template)) return nullptr;
+  const auto own = std::ranges::find(spaces, op.definition().type, &project::TemplateSpace::op);
+  return own != spaces.end() ? &*own : &spaces.front();
+}
+
 }  // namespace
 
 // Preprocesses the kernel to see what it declares, and then compiles it with what that calls for.
@@ -70,10 +83,10 @@ class KernelBuilder::Attempt {
     const KernelEntry& entry = choose_entry();
     TemplateInstance instance;
     if (entry.is_template) {
-      const project::TemplateSpace* space = builder_.template_space();
+      const project::TemplateSpace* space = builder_.template_space_;
       if (space == nullptr) {
-        refuse(entry.name, " is a template, but op_host includes no ASCENDC_TPL_ARGS_DECL to say ",
-               "what its arguments are");
+        refuse(entry.name, " is a template, but it and op_host do not both include an ",
+               "ASCENDC_TPL_ARGS_DECL to say what its arguments are");
       }
       instance = decode_key(*space, variant_.key);
     }
@@ -94,7 +107,7 @@ class KernelBuilder::Attempt {
   }
 
   Words editor_command(const fs::path& folder) const {
-    const project::TemplateSpace* space = builder_.template_space();
+    const project::TemplateSpace* space = builder_.template_space_;
     const fs::path prelude = folder / prelude_.filename();
     write_build_file(prelude, prelude_for(space != nullptr ? decode_key(*space, variant_.key)
                                                            : TemplateInstance()));
@@ -167,7 +180,8 @@ class KernelBuilder::Attempt {
 KernelBuilder::KernelBuilder(const project::HostOperator& op, SourceSet sources)
     : op_(op),
       sources_(std::move(sources)),
-      is_keyed_(needs_constant_key(sources_) || template_space() != nullptr),
+      template_space_(find_template_space(op, sources_)),
+      is_keyed_(needs_constant_key(sources_) || template_space_ != nullptr),
       uses_types_(sources_.mentions("DTYPE_") || sources_.mentions("FORMAT_")),
       // As macros, these would break a header that is shared with the host.
       uses_type_codes_(sources_.mentions("ORIG_DTYPE_") ||
@@ -175,12 +189,6 @@ KernelBuilder::KernelBuilder(const project::HostOperator& op, SourceSet sources)
                          sources_.mentions("graph/types.h") || sources_.mentions("tiling_api.h"))) {
   for (const auto& [name, layout] : op.package().structs->registered)
     is_keyed_ = is_keyed_ || key_in(name, op.definition().type).has_value();
-}
-
-const project::TemplateSpace* KernelBuilder::template_space() const {
-  const auto& spaces = *op_.package().templates;
-  const auto own = std::ranges::find(spaces, op_.definition().type, &project::TemplateSpace::op);
-  return own != spaces.end() ? &*own : spaces.empty() ? nullptr : &spaces.front();
 }
 
 std::string KernelBuilder::macro_definitions(const KernelVariant& variant) const {
@@ -220,7 +228,7 @@ std::vector<const detail::TilingLayout*> KernelBuilder::layouts(
 }
 
 std::set<std::uint64_t> KernelBuilder::keys(const KernelVariant& variant) const {
-  if (const project::TemplateSpace* space = template_space()) return selected_keys(*space);
+  if (const project::TemplateSpace* space = template_space_) return selected_keys(*space);
   std::set<std::uint64_t> keys = Attempt(*this, variant, false).scan.keys;
   if (keys.empty()) keys.insert(0);
   for (const auto& [name, layout] : op_.package().structs->registered) {
@@ -234,7 +242,7 @@ Words KernelBuilder::editor_command(const KernelVariant& variant, const fs::path
 }
 
 std::string KernelBuilder::recipe(const KernelVariant& variant) const {
-  const project::TemplateSpace* space = template_space();
+  const project::TemplateSpace* space = template_space_;
   const TemplateInstance instance =
       space != nullptr ? decode_key(*space, variant.key) : TemplateInstance();
   const detail::TilingLayout* layout = op_.registered_layout(variant.key);

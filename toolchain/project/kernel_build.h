@@ -44,10 +44,10 @@ class KernelBuilder {
 
   std::string macro_definitions(const KernelVariant& variant) const;
   std::vector<const detail::TilingLayout*> layouts(const KernelVariant& variant) const;
-  const project::TemplateSpace* template_space() const;
 
   const project::HostOperator& op_;
   SourceSet sources_;
+  const project::TemplateSpace* template_space_;  // null unless the entry is to be a template
   bool is_keyed_;
   bool uses_types_;
   bool uses_type_codes_;

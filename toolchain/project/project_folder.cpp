@@ -5,6 +5,7 @@
 
 #include "compiler/tokens.h"
 #include "operator/text.h"
+#include "project/cmake_macros.h"
 
 namespace hostcore::tools {
 namespace {
@@ -42,6 +43,18 @@ bool is_named_after(std::string_view name, std::string_view op) {
   return letters(name) == letters(op);
 }
 
+ProjectFolder::Source ProjectFolder::read_source(const fs::path& file) {
+  Source source{file, read_build_file(file)};
+  if (!holds(source.text, "OP_ADD") && !holds(source.text, "IMPL_OP")) return source;
+  const Tokens tokens(source.text);
+  for (Tokens::Index i = 0; i < tokens.size(); ++i) {
+    if (tokens[i + 1] != "(") continue;
+    if (tokens[i].starts_with("IMPL_OP")) source.implements.emplace_back(tokens[i + 2]);
+    if (tokens[i] == "OP_ADD") source.defines.emplace_back(tokens[i + 2]);
+  }
+  return source;
+}
+
 ProjectFolder::ProjectFolder(const std::string& name, const Words& flags)
     : given_folders_(given_include_folders(flags)) {
   std::error_code ignored;
@@ -60,15 +73,7 @@ ProjectFolder::ProjectFolder(const std::string& name, const Words& flags)
   for (const fs::path& file : files_) {
     if (!is_source(file)) continue;
     has_host_folder = has_host_folder || file.parent_path().filename() == "op_host";
-    Source& source = sources_.emplace_back(Source{file, read_build_file(file)});
-    if (!holds(source.text, "OP_ADD") && !holds(source.text, "IMPL_OP")) continue;
-    const Tokens tokens(source.text);
-    for (Tokens::Index i = 0; i < tokens.size(); ++i) {
-      if (tokens[i + 1] != "(") continue;
-      const std::string op(tokens[i + 2]);
-      if (tokens[i].starts_with("IMPL_OP")) source.implements.push_back(op);
-      if (tokens[i] != "OP_ADD") continue;
-      source.defines.push_back(op);
+    for (const std::string& op : sources_.emplace_back(read_source(file)).defines) {
       if (!lists(operators_, op)) operators_.push_back(op);
     }
   }
@@ -135,14 +140,18 @@ bool ProjectFolder::is_replaced(const Source& source, const std::string& op,
                                 const Chip& chip) const {
   const ChipFolder folder = chip_folder_of(source.path, chip);
   if (folder != ChipFolder::None) return folder == ChipFolder::Another;
+  const auto registers_tiling = [&](const Source& one) {
+    return lists(one.implements, op) && holds(one.text, "IMPL_OP_OPTILING");
+  };
   return std::ranges::any_of(sources_, [&](const Source& other) {
+    if (registers_tiling(source) && registers_tiling(other) && source.defines.empty() &&
+        is_for_another_chip(source.path, chip) && !is_for_another_chip(other.path, chip)) {
+      return true;
+    }
     if (other.path.parent_path().parent_path() != source.path.parent_path() ||
         chip_folder_of(other.path, chip) != ChipFolder::Own) {
       return false;
     }
-    const auto registers_tiling = [&](const Source& one) {
-      return lists(one.implements, op) && holds(one.text, "IMPL_OP_OPTILING");
-    };
     return lists(other.defines, op) || other.path.filename() == source.path.filename() ||
            (registers_tiling(other) && registers_tiling(source) && source.defines.empty());
   });
@@ -162,7 +171,9 @@ SourceSet ProjectFolder::host_sources(const std::string& op, const Chip& chip) c
     const bool is_own = lists(source.defines, op) || lists(source.implements, op);
     const bool is_anothers = !op.empty() && !(source.defines.empty() && source.implements.empty());
     if (is_own && is_under(source.path, source.defines.empty() ? home : folder)) {
-      if (!is_included(source)) chosen.insert(chosen.begin() + own++, source.path);
+      if (is_included(source)) continue;
+      chosen.insert(chosen.begin() + (source.defines.empty() ? own : 0), source.path);
+      ++own;
     } else if (is_under(source.path, folder) && !is_anothers &&
                !is_foreign_to_host(source.path, source.text) && !is_included(source)) {
       chosen.push_back(source.path);
@@ -173,7 +184,16 @@ SourceSet ProjectFolder::host_sources(const std::string& op, const Chip& chip) c
     if (chip_folder_of(file, chip) == ChipFolder::Own) folders.push_back(file.parent_path());
   }
   folders.push_back(folder);
-  return {chosen, folders, HeaderSearch(home, files_, chip, false)};
+  SourceSet sources(chosen, folders, HeaderSearch(home, files_, chip, false));
+  // A family of operators may register all its tiling functions in one shared file.
+  if (!sources.mentions("SetTiling(") && !sources.mentions(".Tiling(")) {
+    for (const fs::path& file : sources.sources_nearby()) {
+      if (is_under(file, home) || is_for_another_chip(file, chip)) continue;
+      const Source source = read_source(file);
+      if (lists(source.implements, op) && !lists(source.defines, op)) sources.add_source(file);
+    }
+  }
+  return sources;
 }
 
 SourceSet ProjectFolder::kernel_sources(const std::string& op, const std::string& stem,
@@ -214,7 +234,12 @@ SourceSet ProjectFolder::kernel_sources(const std::string& op, const std::string
   }
   Paths folders = given_folders_;
   folders.insert(folders.end(), {best[0].parent_path(), home / "op_kernel"});
-  return {best, folders, HeaderSearch(home, files_, chip, true)};
+  SourceSet sources(best, folders, HeaderSearch(home, files_, chip, true));
+  for (const fs::path& side : {host, home / "op_kernel"}) {
+    if (std::error_code ignored; is_regular_file(side / "CMakeLists.txt", ignored))
+      sources.add_macros(kernel_macros_in(read_build_file(side / "CMakeLists.txt"), op));
+  }
+  return sources;
 }
 
 }  // namespace hostcore::tools

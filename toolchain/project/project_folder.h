@@ -32,6 +32,7 @@ class ProjectFolder {
     std::vector<std::string> implements;  // and of its IMPL_OPs
   };
 
+  static Source read_source(const std::filesystem::path& file);
   std::filesystem::path host_folder(const std::string& op) const;
   bool is_included(const Source& source) const;
   bool is_replaced(const Source& source, const std::string& op, const Chip& chip) const;

@@ -108,19 +108,12 @@ void SourceSet::follow(const fs::path& includer, const std::string& name, bool i
   missing_.insert(name);
 }
 
-SourceSet SourceSet::with_sources_of_headers() const {
-  SourceSet all = *this;
-  std::set<fs::path> seen;
-  while (seen.size() != all.texts_.size()) {
-    // Reading adds to the map, which leaves its iterators valid.
-    for (const auto& [header, text] : all.texts_) {
-      if (!seen.insert(header).second || is_source(header)) continue;
-      const fs::path source = all.search_.find_source_of(header);
-      if (source.empty() || all.texts_.contains(canonical(source))) continue;
-      all.read(all.sources_.emplace_back(source));
-    }
-  }
-  return all;
+Paths SourceSet::sources_nearby() {
+  std::set<fs::path> folders;
+  for (const auto& [file, text] : texts_) folders.insert(file.parent_path());
+  Paths sources = search_.sources_nearby({folders.begin(), folders.end()});
+  std::erase_if(sources, [&](const fs::path& file) { return texts_.contains(canonical(file)); });
+  return sources;
 }
 
 bool SourceSet::mentions(std::string_view text) const {
@@ -139,11 +132,12 @@ Words SourceSet::include_flags(const fs::path& scratch, bool is_lenient) const {
                     project::text('"', file.string(), '"'));
   }
   for (const std::string& name : missing_) {
-    std::string ours = stand_in_for_header(name, is_for_kernel);
+    std::string ours = stand_in_for_header(name, is_for_kernel, search_.chip());
     if (ours.empty() && is_lenient) ours = header_of_whole_api(is_for_kernel);
     if (!ours.empty()) write_forwarder(scratch / "missing", name, "<" + ours + ">");
   }
-  Words flags{"-I", scratch / "found" / kDepth, "-iquote", scratch / "quoted" / kDepth};
+  Words flags =
+      macros_ + Words{"-I", scratch / "found" / kDepth, "-iquote", scratch / "quoted" / kDepth};
   // These serve a name that a macro gives.
   for (const fs::path& folder : folders_) flags = flags + Words{"-idirafter", folder};
   return flags + Words{"-idirafter", scratch / "missing" / kDepth};
@@ -158,7 +152,8 @@ std::string SourceSet::note_on_missing_headers(std::string_view output) const {
   }
   Words replaced;
   for (const std::string& name : missing_) {
-    if (!stand_in_for_header(name, search_.is_for_kernel()).empty()) replaced.push_back(name);
+    if (!stand_in_for_header(name, search_.is_for_kernel(), search_.chip()).empty())
+      replaced.push_back(name);
   }
   if (replaced.empty()) return "";
   return "\nnote: hostcore's whole API stood in for these toolkit headers: " +
@@ -168,6 +163,7 @@ std::string SourceSet::note_on_missing_headers(std::string_view output) const {
 void SourceSet::add_to(Digest& digest) const {
   for (const fs::path& source : sources_) digest.add(source.native());
   for (const fs::path& folder : folders_) digest.add(folder.native());
+  for (const std::string& macro : macros_) digest.add(macro);
   for (const auto& [name, file] : found_) digest.add(name).add(file.native());
   for (const auto& [file, text] : texts_) digest.add(file.native()).add(text);
 }

@@ -24,13 +24,17 @@ class SourceSet {
   const Paths& sources() const { return sources_; }
   const std::map<std::filesystem::path, std::string>& texts() const { return texts_; }
   bool mentions(std::string_view text) const;
+  const HeaderSearch& search() const { return search_; }
 
-  // This set with more sources after its own: those named like its headers, which may define what
-  // the headers declare.
-  SourceSet with_sources_of_headers() const;
+  // The repository's other sources of this side, the nearest first.
+  Paths sources_nearby();
+  void add_source(const std::filesystem::path& file) { read(sources_.emplace_back(file)); }
+  // -D flags that the project's own build would give.
+  const Words& macros() const { return macros_; }
+  void add_macros(const Words& flags) { macros_ = macros_ + flags; }
 
-  // The flags that find the headers. They need files that this writes under `scratch`. A lenient
-  // build gets hostcore's API in place of any header that is missing.
+  // The macros, and the flags that find the headers. Those need files that this writes under
+  // `scratch`. A lenient build gets hostcore's API in place of any header that is missing.
   Words include_flags(const std::filesystem::path& scratch, bool is_lenient = false) const;
   // A line on missing headers, for under a compiler's error; empty if there are none.
   std::string note_on_missing_headers(std::string_view output) const;
@@ -46,6 +50,7 @@ class SourceSet {
   Paths sources_;
   Paths folders_;
   HeaderSearch search_;
+  Words macros_;
   std::map<std::filesystem::path, std::string> texts_;
   std::map<std::string, std::filesystem::path> found_;  // by the name that includes it
   std::set<std::string> missing_;
