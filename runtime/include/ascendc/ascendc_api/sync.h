@@ -87,7 +87,7 @@ class TQueSync {
   void WaitFlag(int32_t id, HOSTCORE_SITE) { wait_flag(src, dst, id, site); }
 };
 
-// The 950 can leave the other pipes running. Here every pipe waits.
+// The 950 can leave the other pipes running.
 struct SyncAllConfig {
   pipe_t triggerPipe = PIPE_ALL;
   pipe_t waitPipe = PIPE_ALL;
@@ -98,6 +98,7 @@ template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_
 void SyncAll(HOSTCORE_SITE) {
   hc::CoreSync sync = hc::core_sync(hc::CoreSync::Op::Barrier, isAIVOnly, site);
   sync.pipe = hc::Pipe{config.triggerPipe};
+  sync.waiter = hc::Pipe{config.waitPipe};
   hc::wait_for_cores(sync);
 }
 

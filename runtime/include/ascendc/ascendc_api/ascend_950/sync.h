@@ -15,6 +15,7 @@ inline void rls_buf(pipe_t pipe, uint32_t id, bool mode = false, HOSTCORE_SITE) 
 }
 
 inline void set_intra_block(pipe_t pipe, uint16_t id, HOSTCORE_SITE) {
+  hostcore::detail::mark_pairing();
   hostcore::detail::set_core_flag(4, hostcore::detail::Pipe{pipe}, id, site);
 }
 // As CrossCoreWaitFlag, these hold up every pipe.
@@ -29,15 +30,6 @@ inline int64_t get_ctrl(HOSTCORE_SITE) { return AscendC::GetCtrlSpr<0, 63>(site)
 inline void set_ctrl(int64_t bits, HOSTCORE_SITE) { AscendC::SetCtrlSpr<0, 63>(bits, site); }
 
 namespace AscendC {
-
-// A barrier that leaves the other pipes running.
-template <bool isAIVOnly, const SyncAllConfig& config>
-requires(config.waitPipe != PIPE_ALL) void SyncAll(HOSTCORE_SITE) {
-  hc::CoreSync sync = hc::core_sync(hc::CoreSync::Op::Barrier, isAIVOnly, site);
-  sync.pipe = hc::Pipe{config.triggerPipe};
-  sync.waiter = hc::Pipe{config.waitPipe};
-  hc::wait_for_cores(sync);
-}
 
 using MutexID = uint8_t;
 
