@@ -1,11 +1,7 @@
 #pragma once
 
-#include "ascendc_api/arithmetic.h"
 #include "ascendc_api/data_copy.h"
 #include "ascendc_api/print.h"
-#include "ascendc_api/rearrange.h"
-#include "ascendc_api/reduce.h"
-#include "ascendc_api/repeat_params.h"
 #include "ascendc_api/scalar_math.h"
 #include "ascendc_api/system.h"
 
@@ -48,6 +44,8 @@ inline uint64_t get_imm(uint64_t offset, HOSTCORE_SITE) {
 
 constexpr int64_t sff0(uint64_t value) { return AscendC::ScalarGetSFFValue<0>(value); }
 constexpr int64_t sff1(uint64_t value) { return AscendC::ScalarGetSFFValue<1>(value); }
+constexpr int64_t bcnt0(uint64_t value) { return AscendC::ScalarGetCountOfValue<0>(value); }
+constexpr int64_t bcnt1(uint64_t value) { return AscendC::ScalarGetCountOfValue<1>(value); }
 constexpr uint64_t sbitset0(uint64_t word, int64_t bit) {
   return word & ~(uint64_t{1} << (bit & 63));
 }
@@ -59,6 +57,8 @@ inline void set_vector_mask(uint64_t high, uint64_t low, HOSTCORE_SITE) {
 }
 inline void set_mask_norm(HOSTCORE_SITE) { AscendC::SetMaskNorm(site); }
 inline void set_mask_count(HOSTCORE_SITE) { AscendC::SetMaskCount(site); }
+
+inline void set_mov_pad_val(uint64_t bits, HOSTCORE_SITE) { AscendC::SetPadValue(bits, site); }
 
 #define HOSTCORE_RAW_ATOMIC(name, which, value)                                         \
   inline void name(HOSTCORE_SITE) {                                                     \
@@ -135,156 +135,5 @@ HOSTCORE_RAW_PADDED_COPIES(16)
 HOSTCORE_RAW_PADDED_COPIES(32)
 #undef HOSTCORE_RAW_PADDED_COPIES
 
-// The vector instructions obey the mask register.
-#define HOSTCORE_UNARY_STRIDES \
-  uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat
-#define HOSTCORE_UNARY_WALK           \
-  AscendC::MASK_PLACEHOLDER, repeats, \
-      AscendC::UnaryRepeatParams(dstBlock, srcBlock, dstRepeat, srcRepeat), site
-
-#define HOSTCORE_RAW_BINARY(name, Api)                                                          \
-  template <class T>                                                                            \
-  void name(T* dst, const T* src0, const T* src1, uint8_t repeats, uint8_t dstBlock,            \
-            uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat,        \
-            uint8_t src1Repeat, HOSTCORE_SITE) {                                                \
-    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src0), HOSTCORE_UB(T, src1),     \
-                           AscendC::MASK_PLACEHOLDER, repeats,                                  \
-                           {dstBlock, src0Block, src1Block, dstRepeat, src0Repeat, src1Repeat}, \
-                           site);                                                               \
-  }
-#define HOSTCORE_RAW_UNARY(name, Api)                                                      \
-  template <class T>                                                                       \
-  void name(T* dst, const T* src, HOSTCORE_UNARY_STRIDES, HOSTCORE_SITE) {                 \
-    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), HOSTCORE_UNARY_WALK); \
-  }
-#define HOSTCORE_RAW_SCALAR(name, Api)                                                             \
-  template <class T>                                                                               \
-  void name(T* dst, const T* src, hostcore::detail::Scalar<T> scalar, HOSTCORE_UNARY_STRIDES,      \
-            HOSTCORE_SITE) {                                                                       \
-    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), scalar, HOSTCORE_UNARY_WALK); \
-  }
-#define HOSTCORE_RAW_CAST(name, To, From, mode)                                    \
-  template <class Dst = To, class Src = From>                                      \
-  void name(To* dst, const From* src, HOSTCORE_UNARY_STRIDES, HOSTCORE_SITE) {     \
-    AscendC::Cast<Dst, Src, false>(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src),   \
-                                   AscendC::RoundMode::mode, HOSTCORE_UNARY_WALK); \
-  }
-
-HOSTCORE_RAW_BINARY(vadd, Add)
-HOSTCORE_RAW_BINARY(vsub, Sub)
-HOSTCORE_RAW_BINARY(vmul, Mul)
-HOSTCORE_RAW_BINARY(vdiv, Div)
-HOSTCORE_RAW_BINARY(vmax, Max)
-HOSTCORE_RAW_BINARY(vmin, Min)
-HOSTCORE_RAW_BINARY(vand, And)
-HOSTCORE_RAW_BINARY(vor, Or)
-HOSTCORE_RAW_BINARY(vmadd, FusedMulAdd)
-HOSTCORE_RAW_UNARY(vabs, Abs)
-HOSTCORE_RAW_UNARY(vexp, Exp)
-HOSTCORE_RAW_UNARY(vln, Ln)
-HOSTCORE_RAW_UNARY(vnot, Not)
-HOSTCORE_RAW_UNARY(vrec, Reciprocal)
-HOSTCORE_RAW_UNARY(vrelu, Relu)
-HOSTCORE_RAW_UNARY(vrsqrt, Rsqrt)
-HOSTCORE_RAW_UNARY(vsqrt, Sqrt)
-HOSTCORE_RAW_SCALAR(vadds, Adds)
-HOSTCORE_RAW_SCALAR(vmuls, Muls)
-HOSTCORE_RAW_SCALAR(vmaxs, Maxs)
-HOSTCORE_RAW_SCALAR(vmins, Mins)
-HOSTCORE_RAW_SCALAR(vlrelu, LeakyRelu)
-HOSTCORE_RAW_CAST(vconv_s82f16, half, int8_t, CAST_NONE)
-HOSTCORE_RAW_CAST(vconv_f162s8, int8_t, half, CAST_NONE)
-HOSTCORE_RAW_CAST(vconv_f162s8r, int8_t, half, CAST_RINT)
-HOSTCORE_RAW_CAST(vconv_f162f32, float, half, CAST_NONE)
-HOSTCORE_RAW_CAST(vconv_f322f16, half, float, CAST_NONE)
-HOSTCORE_RAW_CAST(vconv_f322f16r, half, float, CAST_RINT)
-HOSTCORE_RAW_CAST(vconv_bf162f32, float, bfloat16_t, CAST_NONE)
-HOSTCORE_RAW_CAST(vconv_f322bf16r, bfloat16_t, float, CAST_RINT)
-HOSTCORE_RAW_CAST(vconv_s322f32, float, int32_t, CAST_NONE)
-HOSTCORE_RAW_CAST(vconv_f322s32r, int32_t, float, CAST_RINT)
-HOSTCORE_RAW_CAST(vconv_f322s32f, int32_t, float, CAST_FLOOR)
-HOSTCORE_RAW_CAST(vconv_f322s32c, int32_t, float, CAST_CEIL)
-HOSTCORE_RAW_CAST(vconv_f322s32z, int32_t, float, CAST_TRUNC)
-
-// It has no source, but takes a source's strides all the same.
-template <class T>
-void vector_dup(T* dst, hostcore::detail::Scalar<T> scalar, uint8_t repeats, uint16_t dstBlock,
-                uint16_t /*srcBlock*/, uint8_t dstRepeat, uint8_t /*srcRepeat*/, HOSTCORE_SITE) {
-  AscendC::Duplicate<T, false>(HOSTCORE_UB(T, dst), scalar, AscendC::MASK_PLACEHOLDER, repeats,
-                               dstBlock, dstRepeat, site);
-}
-
-// The reductions' strides have the units of the API calls that they lie under.
-#define HOSTCORE_REDUCE_STRIDES \
-  uint8_t repeats, uint16_t dstRepeat, uint16_t srcBlock, uint16_t srcRepeat
-
-#define HOSTCORE_RAW_REDUCE(name, Api)                                                       \
-  template <class T>                                                                         \
-  void name(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, HOSTCORE_SITE) {                  \
-    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), repeats,                \
-                           AscendC::MASK_PLACEHOLDER, dstRepeat, srcBlock, srcRepeat, site); \
-  }
-HOSTCORE_RAW_REDUCE(vcgadd, BlockReduceSum)
-HOSTCORE_RAW_REDUCE(vcgmax, BlockReduceMax)
-HOSTCORE_RAW_REDUCE(vcgmin, BlockReduceMin)
-HOSTCORE_RAW_REDUCE(vcpadd, PairReduceSum)
-
-template <class T>
-void vcadd(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, bool toAccumulator = false,
-           HOSTCORE_SITE) {
-  if (toAccumulator) {
-    hostcore::detail::fail(hostcore::FaultId::NotImplemented, site,
-                           "hostcore has no vcadd into the accumulator; ReduceSum sets it too");
-  }
-  AscendC::WholeReduceSum<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src),
-                                    AscendC::MASK_PLACEHOLDER, repeats, dstRepeat, srcBlock,
-                                    srcRepeat, site);
-}
-
-// Values as in ReduceOrder.
-enum Order_t : uint8_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
-
-#define HOSTCORE_RAW_EXTREME(name, Api)                                                         \
-  template <class T>                                                                            \
-  void name(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, Order_t order = VALUE_INDEX,         \
-            HOSTCORE_SITE) {                                                                    \
-    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), AscendC::MASK_PLACEHOLDER, \
-                           repeats, dstRepeat, srcBlock, srcRepeat,                             \
-                           static_cast<AscendC::ReduceOrder>(order), site);                     \
-  }
-HOSTCORE_RAW_EXTREME(vcmax, WholeReduceMax)
-HOSTCORE_RAW_EXTREME(vcmin, WholeReduceMin)
-#undef HOSTCORE_RAW_EXTREME
-
-namespace AscendC {
-
-// Cast on pointers, in its count form or its repeat form.
-template <class Dst, class Src>
-void CastImpl(Dst* dst, const Src* src, RoundMode mode, uint32_t count, HOSTCORE_SITE) {
-  Cast(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src), mode, count, site);
-}
-template <class Dst, class Src, bool isSetMask = true>
-void CastImpl(Dst* dst, const Src* src, RoundMode mode, hc::Mask mask, int64_t repeatTimes,
-              const UnaryRepeatParams& params, HOSTCORE_SITE) {
-  Cast<Dst, Src, isSetMask>(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src), mode, mask, repeatTimes,
-                            params, site);
-}
-
-}  // namespace AscendC
-
-template <class T>
-void vbrcb(T* dst, const T* src, uint16_t dstBlock, uint16_t dstRepeat, uint8_t repeats,
-           HOSTCORE_SITE) {
-  AscendC::Brcb(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), repeats, {dstBlock, dstRepeat}, site);
-}
-
-#undef HOSTCORE_REDUCE_STRIDES
-#undef HOSTCORE_RAW_REDUCE
-#undef HOSTCORE_RAW_BINARY
-#undef HOSTCORE_RAW_UNARY
-#undef HOSTCORE_RAW_SCALAR
-#undef HOSTCORE_RAW_CAST
-#undef HOSTCORE_UNARY_STRIDES
-#undef HOSTCORE_UNARY_WALK
 #undef HOSTCORE_UB
 #undef HOSTCORE_GM

@@ -12,10 +12,6 @@
 // The compiler's built-ins for the vector unit, on the pointers of intrinsics.h. They obey the mask
 // register.
 
-constexpr int64_t bcnt0(uint64_t value) { return AscendC::ScalarGetCountOfValue<0>(value); }
-constexpr int64_t bcnt1(uint64_t value) { return AscendC::ScalarGetCountOfValue<1>(value); }
-inline void set_mov_pad_val(uint64_t bits, HOSTCORE_SITE) { AscendC::SetPadValue(bits, site); }
-
 #define HOSTCORE_UB(T, address) hostcore::detail::ub_tensor(static_cast<const T*>(address), site)
 #define HOSTCORE_UNARY_STRIDES \
   uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat
@@ -36,6 +32,11 @@ inline void set_mov_pad_val(uint64_t bits, HOSTCORE_SITE) { AscendC::SetPadValue
     AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src0), HOSTCORE_UB(T, src1), \
                            HOSTCORE_BINARY_WALK);                                           \
   }
+#define HOSTCORE_RAW_UNARY(name, Api)                                                      \
+  template <class T>                                                                       \
+  void name(T* dst, const T* src, HOSTCORE_UNARY_STRIDES, HOSTCORE_SITE) {                 \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), HOSTCORE_UNARY_WALK); \
+  }
 #define HOSTCORE_RAW_SCALAR(name, Api)                                                             \
   template <class T>                                                                               \
   void name(T* dst, const T* src, hostcore::detail::Scalar<T> scalar, HOSTCORE_UNARY_STRIDES,      \
@@ -49,9 +50,31 @@ inline void set_mov_pad_val(uint64_t bits, HOSTCORE_SITE) { AscendC::SetPadValue
                                    AscendC::RoundMode::mode, HOSTCORE_UNARY_WALK); \
   }
 
+HOSTCORE_RAW_BINARY(vadd, Add)
+HOSTCORE_RAW_BINARY(vsub, Sub)
+HOSTCORE_RAW_BINARY(vmul, Mul)
+HOSTCORE_RAW_BINARY(vdiv, Div)
+HOSTCORE_RAW_BINARY(vmax, Max)
+HOSTCORE_RAW_BINARY(vmin, Min)
+HOSTCORE_RAW_BINARY(vand, And)
+HOSTCORE_RAW_BINARY(vor, Or)
+HOSTCORE_RAW_BINARY(vmadd, FusedMulAdd)
 HOSTCORE_RAW_BINARY(vmaddrelu, FusedMulAddRelu)
 HOSTCORE_RAW_BINARY(vaddrelu, AddRelu)
 HOSTCORE_RAW_BINARY(vsubrelu, SubRelu)
+HOSTCORE_RAW_UNARY(vabs, Abs)
+HOSTCORE_RAW_UNARY(vexp, Exp)
+HOSTCORE_RAW_UNARY(vln, Ln)
+HOSTCORE_RAW_UNARY(vnot, Not)
+HOSTCORE_RAW_UNARY(vrec, Reciprocal)
+HOSTCORE_RAW_UNARY(vrelu, Relu)
+HOSTCORE_RAW_UNARY(vrsqrt, Rsqrt)
+HOSTCORE_RAW_UNARY(vsqrt, Sqrt)
+HOSTCORE_RAW_SCALAR(vadds, Adds)
+HOSTCORE_RAW_SCALAR(vmuls, Muls)
+HOSTCORE_RAW_SCALAR(vmaxs, Maxs)
+HOSTCORE_RAW_SCALAR(vmins, Mins)
+HOSTCORE_RAW_SCALAR(vlrelu, LeakyRelu)
 HOSTCORE_RAW_SCALAR(vshl, ShiftLeft)
 
 // The last letter is the rounding.
@@ -61,28 +84,25 @@ HOSTCORE_RAW_SCALAR(vshl, ShiftLeft)
   HOSTCORE_RAW_CAST(name##c, To, From, CAST_CEIL)  \
   HOSTCORE_RAW_CAST(name##a, To, From, CAST_ROUND) \
   HOSTCORE_RAW_CAST(name##z, To, From, CAST_TRUNC)
+HOSTCORE_RAW_CAST(vconv_s82f16, half, int8_t, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_u82f16, half, uint8_t, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_s162f16, half, int16_t, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_s162f32, float, int16_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_s322f32, float, int32_t, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_s322s16, int16_t, int32_t, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_s322s64, int64_t, int32_t, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_s642s32, int32_t, int64_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f162s8, int8_t, half, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_f162u8, uint8_t, half, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f162f32, float, half, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_bf162f32, float, bfloat16_t, CAST_NONE)
+HOSTCORE_RAW_CAST(vconv_f322f16, half, float, CAST_NONE)
 HOSTCORE_RAW_CAST(vconv_f322f16o, half, float, CAST_ODD)
-HOSTCORE_RAW_CAST(vconv_f322f16f, half, float, CAST_FLOOR)
-HOSTCORE_RAW_CAST(vconv_f322f16c, half, float, CAST_CEIL)
-HOSTCORE_RAW_CAST(vconv_f322f16a, half, float, CAST_ROUND)
-HOSTCORE_RAW_CAST(vconv_f322f16z, half, float, CAST_TRUNC)
-HOSTCORE_RAW_CAST(vconv_f322bf16f, bfloat16_t, float, CAST_FLOOR)
-HOSTCORE_RAW_CAST(vconv_f322bf16c, bfloat16_t, float, CAST_CEIL)
-HOSTCORE_RAW_CAST(vconv_f322bf16a, bfloat16_t, float, CAST_ROUND)
-HOSTCORE_RAW_CAST(vconv_f322bf16z, bfloat16_t, float, CAST_TRUNC)
+HOSTCORE_RAW_ROUNDINGS(vconv_f322f16, half, float)
+HOSTCORE_RAW_ROUNDINGS(vconv_f322bf16, bfloat16_t, float)
 HOSTCORE_RAW_ROUNDINGS(vconv_f322f32, float, float)
-HOSTCORE_RAW_CAST(vconv_f322s32a, int32_t, float, CAST_ROUND)
-HOSTCORE_RAW_CAST(vconv_f162s8f, int8_t, half, CAST_FLOOR)
-HOSTCORE_RAW_CAST(vconv_f162s8c, int8_t, half, CAST_CEIL)
-HOSTCORE_RAW_CAST(vconv_f162s8a, int8_t, half, CAST_ROUND)
-HOSTCORE_RAW_CAST(vconv_f162s8z, int8_t, half, CAST_TRUNC)
+HOSTCORE_RAW_ROUNDINGS(vconv_f322s32, int32_t, float)
+HOSTCORE_RAW_ROUNDINGS(vconv_f162s8, int8_t, half)
 HOSTCORE_RAW_ROUNDINGS(vconv_f162s32, int32_t, half)
 
 template <class T>
@@ -172,7 +192,82 @@ void vbitsort(T* dst, const T* scores, const uint32_t* indices, uint8_t repeats,
                   hostcore::detail::ub_tensor(indices, site), repeats, site);
 }
 
+// It has no source, but takes a source's strides all the same.
+template <class T>
+void vector_dup(T* dst, hostcore::detail::Scalar<T> scalar, uint8_t repeats, uint16_t dstBlock,
+                uint16_t /*srcBlock*/, uint8_t dstRepeat, uint8_t /*srcRepeat*/, HOSTCORE_SITE) {
+  AscendC::Duplicate<T, false>(HOSTCORE_UB(T, dst), scalar, AscendC::MASK_PLACEHOLDER, repeats,
+                               dstBlock, dstRepeat, site);
+}
+
+// The reductions' strides have the units of the API calls that they lie under.
+#define HOSTCORE_REDUCE_STRIDES \
+  uint8_t repeats, uint16_t dstRepeat, uint16_t srcBlock, uint16_t srcRepeat
+
+#define HOSTCORE_RAW_REDUCE(name, Api)                                                       \
+  template <class T>                                                                         \
+  void name(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, HOSTCORE_SITE) {                  \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), repeats,                \
+                           AscendC::MASK_PLACEHOLDER, dstRepeat, srcBlock, srcRepeat, site); \
+  }
+HOSTCORE_RAW_REDUCE(vcgadd, BlockReduceSum)
+HOSTCORE_RAW_REDUCE(vcgmax, BlockReduceMax)
+HOSTCORE_RAW_REDUCE(vcgmin, BlockReduceMin)
+HOSTCORE_RAW_REDUCE(vcpadd, PairReduceSum)
+
+template <class T>
+void vcadd(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, bool toAccumulator = false,
+           HOSTCORE_SITE) {
+  if (toAccumulator) {
+    hostcore::detail::fail(hostcore::FaultId::NotImplemented, site,
+                           "hostcore has no vcadd into the accumulator; ReduceSum sets it too");
+  }
+  AscendC::WholeReduceSum<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src),
+                                    AscendC::MASK_PLACEHOLDER, repeats, dstRepeat, srcBlock,
+                                    srcRepeat, site);
+}
+
+// Values as in ReduceOrder.
+enum Order_t : uint8_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+
+#define HOSTCORE_RAW_EXTREME(name, Api)                                                         \
+  template <class T>                                                                            \
+  void name(T* dst, const T* src, HOSTCORE_REDUCE_STRIDES, Order_t order = VALUE_INDEX,         \
+            HOSTCORE_SITE) {                                                                    \
+    AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), AscendC::MASK_PLACEHOLDER, \
+                           repeats, dstRepeat, srcBlock, srcRepeat,                             \
+                           static_cast<AscendC::ReduceOrder>(order), site);                     \
+  }
+HOSTCORE_RAW_EXTREME(vcmax, WholeReduceMax)
+HOSTCORE_RAW_EXTREME(vcmin, WholeReduceMin)
+#undef HOSTCORE_RAW_EXTREME
+
+namespace AscendC {
+
+// Cast on pointers, in its count form or its repeat form.
+template <class Dst, class Src>
+void CastImpl(Dst* dst, const Src* src, RoundMode mode, uint32_t count, HOSTCORE_SITE) {
+  Cast(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src), mode, count, site);
+}
+template <class Dst, class Src, bool isSetMask = true>
+void CastImpl(Dst* dst, const Src* src, RoundMode mode, hc::Mask mask, int64_t repeatTimes,
+              const UnaryRepeatParams& params, HOSTCORE_SITE) {
+  Cast<Dst, Src, isSetMask>(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src), mode, mask, repeatTimes,
+                            params, site);
+}
+
+}  // namespace AscendC
+
+template <class T>
+void vbrcb(T* dst, const T* src, uint16_t dstBlock, uint16_t dstRepeat, uint8_t repeats,
+           HOSTCORE_SITE) {
+  AscendC::Brcb(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), repeats, {dstBlock, dstRepeat}, site);
+}
+
+#undef HOSTCORE_REDUCE_STRIDES
+#undef HOSTCORE_RAW_REDUCE
 #undef HOSTCORE_RAW_BINARY
+#undef HOSTCORE_RAW_UNARY
 #undef HOSTCORE_RAW_SCALAR
 #undef HOSTCORE_RAW_CAST
 #undef HOSTCORE_RAW_ROUNDINGS

@@ -191,6 +191,9 @@ class MatmulObject {
   void SetAntiQuantVector(const Arguments&...) {
     state_.lacked_option = "Matmul's SetAntiQuantVector";
   }
+  HOSTCORE_LACKED(void, SetSparseIndex)
+  HOSTCORE_LACKED(void, SetBatchNum)
+  HOSTCORE_LACKED(void, AsyncGetTensorC)
 
   template <bool sync = true>
   bool Iterate(bool enPartialSum = false, HOSTCORE_SITE) {

@@ -1,3 +1,4 @@
+#include "lib/matmul_intf.h"
 #include "support/kernel_test.h"
 
 // Tensors aimed by hand, undocumented helpers, older spellings, and calls that are only declared.
@@ -173,6 +174,8 @@ TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
   }
   static Hccl<HcclServerType::HCCL_SERVER_TYPE_AICPU> hccl;
   static const LocalTensor<half> x;
+  using Halves = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+  static Matmul<Halves, Halves, Halves> matmul;
   static const SliceInfo slices[1];
   static const Mc2InitTiling init{};
   static const Mc2CcTiling exchange{};
@@ -250,6 +253,9 @@ TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
   EXPECT_LACKED(set_ctrl, (0))
   EXPECT_LACKED(get_ctrl, ())
   EXPECT_LACKED(get_coreid, ())
+  EXPECT_LACKED(matmul.SetSparseIndex, (x))
+  EXPECT_LACKED(matmul.SetBatchNum, (x))
+  EXPECT_LACKED(matmul.AsyncGetTensorC, (x))
   EXPECT_LACKED(ParamOffset, (1, 2))
 #undef EXPECT_LACKED
   static ParamOffset unused;
