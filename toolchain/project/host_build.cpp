@@ -135,6 +135,9 @@ class HostBuild {
         throw;
       }
     }
+    for (const std::string& macro : macros_) {
+      if (progress_) progress_(text("the host side was given ", macro, ", as by its CMake files"));
+    }
     return files_read_;
   }
 
@@ -162,10 +165,7 @@ class HostBuild {
         macros = macros + macro_of_newest_toolkit(read_build_file(file));
       }
     }
-    for (const std::string& macro : macros) {
-      if (progress_ && macros_.insert(macro).second)
-        progress_(text("giving the host side ", macro, " in place of its CMake files"));
-    }
+    macros_.insert(macros.begin(), macros.end());
     return flags + macros;
   }
 
