@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <utility>
 
+#include "base/text.h"
 #include "hostcore/input_error.h"
 
 namespace hostcore::tools {
@@ -14,10 +14,8 @@ template <class Number>
 std::optional<Number> parse_number(const std::string& name, const std::optional<std::string>& text,
                                    Number least, Number most) {
   if (!text) return std::nullopt;
-  Number value{};
-  const char* last = text->data() + text->size();
-  const auto [end, error] = std::from_chars(text->data(), last, value);
-  if (error != std::errc() || end != last || !(value >= least && value <= most)) {
+  const std::optional<Number> value = to_number<Number>(*text);
+  if (!value || !(*value >= least && *value <= most)) {
     throw InputError(fmt::format("{} must be a {}number from {} to {}, not '{}'", name,
                                  std::is_integral_v<Number> ? "whole " : "", least, most, *text));
   }

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "base/environment.h"
 #include "cli/case_options.h"
 #include "compiler/process.h"
 #include "hostcore/input_error.h"
@@ -29,8 +30,7 @@ class PythonReference {
  public:
   // With no path, each call names its function.
   explicit PythonReference(std::string path) : path_(std::move(path)) {
-    const char* chosen = std::getenv("HOSTCORE_PYTHON");
-    python_ = chosen != nullptr && *chosen != '\0' ? chosen : "python3";
+    python_ = environment("HOSTCORE_PYTHON", "python3");
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
       throw InputError(fmt::format("cannot talk to {}: {}", python_, std::strerror(errno)));

@@ -2,9 +2,9 @@
 
 #include <chrono>
 #include <cstdio>
-#include <sstream>
 
 #include "base/process.h"
+#include "base/text.h"
 #include "cli/operator_options.h"
 #include "hostcore/input_error.h"
 #include "tensors/tensor_file.h"
@@ -80,11 +80,9 @@ std::vector<std::vector<std::string>> read_shape_list(const Arguments& arguments
   }
   std::vector<std::vector<std::string>> list;
   for (const std::string& given : arguments.all("--shapes")) {
-    std::istringstream items(given);
-    for (std::string item; std::getline(items, item, ';');) {
-      std::istringstream inputs(item);
+    for (const std::string_view item : split(given, ';')) {
       std::vector<std::string>& shapes = list.emplace_back();
-      for (std::string shape; std::getline(inputs, shape, '/');)
+      for (const std::string_view shape : split(item, '/'))
         shapes.push_back(to_string(parse_shape(shape)));
       if (shapes.empty()) list.pop_back();
     }

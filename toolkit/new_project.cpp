@@ -6,6 +6,7 @@
 #include <cctype>
 #include <set>
 
+#include "base/message.h"
 #include "project/identifiers.h"
 #include "toolkit/stand_in.h"
 #include "toolkit/vendor_names.h"
@@ -18,13 +19,6 @@ using project::Definition;
 using project::Parameter;
 using project::Presence;
 using Values = std::map<std::string, std::string>;
-
-template <class Items, class Spell>
-std::string joined(const Items& items, const Spell& spell) {
-  Words words;
-  for (const auto& item : items) words.push_back(spell(item));
-  return fmt::to_string(fmt::join(words, ", "));
-}
 
 // As C++ and Python both read it.
 std::string quoted(const std::string& text) {
@@ -46,7 +40,7 @@ std::string definition_of(const char* side, const Parameter& parameter) {
       "    this->{0}(\"{1}\")\n        .ParamType({2})\n        .DataType({{{3}}})\n"
       "        .Format({{{4}}})\n        .UnknownShapeFormat({{{4}}});\n",
       side, parameter.name, kPresences[static_cast<int>(parameter.presence)],
-      joined(parameter.types, constant), joined(parameter.formats, constant));
+      listed(parameter.types, constant), listed(parameter.formats, constant));
 }
 
 std::string definition_of(const Attribute& attribute) {
@@ -57,9 +51,9 @@ std::string definition_of(const Attribute& attribute) {
     return is_bool ? fmt::to_string(value != 0) : fmt::to_string(value);
   };
   std::string value =
-      joined(attribute.integers, whole) +
-      joined(attribute.reals, [](float real) { return fmt::to_string(real); }) +
-      joined(attribute.lists, [&](auto& list) { return "{" + joined(list, whole) + "}"; });
+      listed(attribute.integers, whole) +
+      listed(attribute.reals, [](float real) { return fmt::to_string(real); }) +
+      listed(attribute.lists, [&](auto& list) { return "{" + listed(list, whole) + "}"; });
   if (attribute.type == Attribute::String) value = quoted(attribute.text);
   if (attribute.type >= Attribute::ListInt) value = "{" + value + "}";
   return fmt::format("    this->Attr(\"{}\").AttrType({}).{}({});\n", attribute.name,

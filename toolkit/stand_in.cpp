@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
-#include <cctype>
 #include <cstdlib>
 
+#include "base/environment.h"
+#include "base/text.h"
 #include "compiler/toolchain.h"
 #include "platform/platform_infos_def.h"
 #include "project/build_cache.h"
@@ -217,9 +218,9 @@ fs::path prepare_stand_in() {
 
 const Chip* named_machine_chip() {
   if (const Chip* chip = chip_from_environment()) return chip;
-  const char* name = std::getenv("SOC_VERSION");
+  const std::string name = environment("SOC_VERSION");
   try {
-    return name != nullptr && *name != '\0' ? &find_chip(name) : nullptr;
+    return name.empty() ? nullptr : &find_chip(name);
   } catch (const InputError& error) {
     throw InputError(fmt::format("SOC_VERSION: {}", error.what()));
   }
@@ -241,10 +242,6 @@ std::string short_soc_version(const Chip& chip) {
   return name;
 }
 
-std::string compute_unit(const Chip& chip) {
-  std::string unit = short_soc_version(chip);
-  for (char& letter : unit) letter = static_cast<char>(std::tolower(letter));
-  return unit;
-}
+std::string compute_unit(const Chip& chip) { return lower_case(short_soc_version(chip)); }
 
 }  // namespace hostcore::tools

@@ -1,17 +1,10 @@
 #include "toolkit/vendor_names.h"
 
-#include <cctype>
 #include <map>
 
 #include "hostcore/input_error.h"
 
 namespace hostcore::tools {
-
-std::string lower_case(std::string text) {
-  for (char& letter : text)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
 
 std::string vendor_name_of(ge::DataType type) {
   if (type == ge::DT_FLOAT) return "float32";

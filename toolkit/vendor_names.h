@@ -2,12 +2,11 @@
 
 #include <string>
 
+#include "base/text.h"
 #include "graph/types.h"
 
 // Types and formats as the toolkit's JSON and ini files spell them.
 namespace hostcore::tools {
-
-std::string lower_case(std::string text);
 
 // "float32", "bfloat16", "complex64".
 std::string vendor_name_of(ge::DataType type);

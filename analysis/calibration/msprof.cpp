@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <set>
 
+#include "base/text.h"
 #include "hostcore/input_error.h"
 #include "operators/timed_run.h"
 #include "tensors/input_file.h"
@@ -87,9 +87,8 @@ class Reader {
         throw InputError(fmt::format("row {} of {} has {} cells, but its header has {}", i + 1,
                                      path, row.size(), rows[0].size()));
       }
-      double us = 0;
-      const char* end = row[duration].data() + row[duration].size();
-      if (std::from_chars(row[duration].data(), end, us).ptr != end || !(us > 0 && us < 1e9)) {
+      const double us = to_number<double>(row[duration]).value_or(0);
+      if (!(us > 0 && us < 1e9)) {
         throw InputError(fmt::format(
             "row {} of {}: the task duration '{}' is not a number of microseconds, such as 12.5",
             i + 1, path, row[duration]));

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "operator/text.h"
 #include "tensors/tensor.h"
 
@@ -14,17 +15,12 @@ namespace {
 using project::Attribute;
 using project::refuse;
 
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 // Splits at the commas that are outside inner brackets.
 std::vector<std::string> items_of(std::string_view text) {
-  text = trim(text);
+  text = trimmed(text);
   if ((text.starts_with('[') && text.ends_with(']')) ||
       (text.starts_with('(') && text.ends_with(')')))
-    text = trim(text.substr(1, text.size() - 2));
+    text = trimmed(text.substr(1, text.size() - 2));
   std::vector<std::string> items(1);
   int depth = 0;
   for (const char letter : text) {
@@ -35,12 +31,12 @@ std::vector<std::string> items_of(std::string_view text) {
       items.back() += letter;
     }
   }
-  if (trim(items.back()).empty()) items.pop_back();
+  if (trimmed(items.back()).empty()) items.pop_back();
   return items;
 }
 
 std::int64_t to_integer(const Attribute& attribute, const std::string& item) {
-  const std::string word(trim(item));
+  const std::string word(trimmed(item));
   if (attribute.type == Attribute::Bool || attribute.type == Attribute::ListBool) {
     if (word == "true" || word == "True" || word == "1") return 1;
     if (word == "false" || word == "False" || word == "0") return 0;
@@ -55,7 +51,7 @@ std::int64_t to_integer(const Attribute& attribute, const std::string& item) {
 }
 
 float to_real(const Attribute& attribute, const std::string& item) {
-  const std::string word(trim(item));
+  const std::string word(trimmed(item));
   char* end = nullptr;
   errno = 0;
   const float value = std::strtof(word.c_str(), &end);

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "base/text.h"
 #include "hostcore/input_error.h"
 
 namespace hostcore::tools {
@@ -23,10 +23,7 @@ std::optional<Range> usual_range(const std::string& name, const Problem& problem
 }  // namespace
 
 bool is_named_like(std::string name, std::initializer_list<std::string_view> parts) {
-  for (char& letter : name)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return std::ranges::any_of(
-      parts, [&](std::string_view part) { return name.find(part) != std::string::npos; });
+  return holds_any(lower_case(std::move(name)), parts);
 }
 
 void require_tensor_name(const std::string& what, const std::string& name,

@@ -2,25 +2,21 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 #include <filesystem>
 
+#include "base/text.h"
 #include "hostcore/input_error.h"
 
 namespace hostcore::tools {
 
 void Choice::set_field(const std::string& name, const std::string& number) {
-  const auto is_read_as = [&](auto& value) {
-    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
-    return error == std::errc() && end == number.data() + number.size();
-  };
   fields.erase(name);
   real_fields.erase(name);
-  if (std::int64_t whole = 0; is_read_as(whole)) {
-    fields[name] = whole;
-  } else if (double real = 0; is_read_as(real) && std::isfinite(real)) {
-    real_fields[name] = real;
+  if (const auto whole = to_number<std::int64_t>(number)) {
+    fields[name] = *whole;
+  } else if (const auto real = to_number<double>(number); real && std::isfinite(*real)) {
+    real_fields[name] = *real;
   } else {
     throw InputError(fmt::format("{} must be a number, not '{}'", name, number));
   }

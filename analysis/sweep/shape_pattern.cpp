@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
+#include "base/text.h"
 #include "hostcore/input_error.h"
 
 namespace hostcore::tools {
@@ -22,16 +22,15 @@ template <class LengthOf>
 std::int64_t evaluate(std::string_view axis, const LengthOf& length_of) {
   const std::size_t sum = axis.find_last_of("+-");
   const std::size_t split = sum != axis.npos ? sum : axis.find_last_of("*/");
-  std::int64_t result = 0;
   if (split == axis.npos) {
     if (is_name(axis)) return length_of(std::string(axis));
-    const auto [end, error] = std::from_chars(axis.data(), axis.data() + axis.size(), result);
-    if (error == std::errc() && end == axis.data() + axis.size()) return result;
+    if (const auto length = to_number<std::int64_t>(axis)) return *length;
     throw InputError("is not lengths or names such as 8,2048 or M,N or M,2*N");
   }
   const std::int64_t left = evaluate(axis.substr(0, split), length_of);
   const std::int64_t right = evaluate(axis.substr(split + 1), length_of);
   if (axis[split] == '/') return right == 0 ? -1 : left / right;
+  std::int64_t result = 0;
   const bool overflows = axis[split] == '*'   ? __builtin_mul_overflow(left, right, &result)
                          : axis[split] == '+' ? __builtin_add_overflow(left, right, &result)
                                               : __builtin_sub_overflow(left, right, &result);

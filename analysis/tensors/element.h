@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "base/convert.h"
 #include "hostcore/dtype.h"
 
 // One element at a time, for any dtype. An element's bits are the low bits of a 64-bit word.
@@ -28,8 +29,6 @@ inline std::uint64_t load_bits(DType type, const std::uint8_t* data, std::uint64
 }
 
 void store_bits(DType type, std::uint8_t* data, std::uint64_t index, std::uint64_t bits);
-
-constexpr bool is_signed_integer(DType type) { return type >= DType::Int4 && type <= DType::Int64; }
 
 constexpr std::uint64_t all_bits(DType type) { return ~std::uint64_t{0} >> (64 - bits_of(type)); }
 constexpr std::uint64_t sign_bit(DType type) { return std::uint64_t{1} << (bits_of(type) - 1); }

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/text.h"
 #include "hostcore/gm.h"
 #include "hostcore/input_error.h"
 
@@ -86,21 +87,17 @@ Shape parse_shape(std::string_view text) {
   const auto refuse = [&](std::string_view why) {
     return InputError(fmt::format("the shape '{}' {}", text, why));
   };
-  const auto trim = [](std::string_view part) {
-    part.remove_prefix(std::min(part.size(), part.find_first_not_of(" \t")));
-    return part.substr(0, part.find_last_not_of(" \t") + 1);
-  };
   const std::string plain = with_ascii_punctuation(text);
-  std::string_view rest = trim(plain);
+  std::string_view rest = trimmed(plain);
   if (rest.empty()) throw refuse("is empty; write a scalar's as ()");
   if ((rest.front() == '(' && rest.back() == ')') || (rest.front() == '[' && rest.back() == ']')) {
-    rest = trim(rest.substr(1, rest.size() - 2));
+    rest = trimmed(rest.substr(1, rest.size() - 2));
   }
   Shape shape;
   std::uint64_t nonzero_product = 1;
   while (!rest.empty()) {
     const std::size_t end = std::min(rest.size(), rest.find_first_of(",xX*"));
-    const std::string_view number = trim(rest.substr(0, end));
+    const std::string_view number = trimmed(rest.substr(0, end));
     std::uint64_t length = 0;
     const auto [stop, error] =
         std::from_chars(number.data(), number.data() + number.size(), length);
@@ -112,17 +109,14 @@ Shape parse_shape(std::string_view text) {
       throw refuse("has more than 2^40 elements");
     nonzero_product *= std::max<std::uint64_t>(length, 1);
     shape.push_back(static_cast<std::int64_t>(length));
-    rest = trim(rest.substr(std::min(rest.size(), end + 1)));
+    rest = trimmed(rest.substr(std::min(rest.size(), end + 1)));
   }
   if (shape.size() > kMostDimensions) throw refuse("has more than 64 dimensions");
   return shape;
 }
 
 std::string to_string(const Shape& shape) {
-  std::string text;
-  for (const std::int64_t length : shape)
-    text += fmt::format("{}{}", text.empty() ? "" : ", ", length);
-  return fmt::format("({}{})", text, shape.size() == 1 ? "," : "");
+  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 std::string to_string(const TensorSpec& spec) {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
+#include "base/text.h"
 #include "hostcore/blocks.h"
 #include "hostcore/input_error.h"
 #include "tensors/element.h"
@@ -15,10 +15,7 @@ namespace hostcore::tools {
 namespace {
 
 std::string extension_of(const std::string& path) {
-  std::string extension = path.substr(std::min(path.size(), path.find_last_of("./")));
-  for (char& letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
+  return lower_case(path.substr(std::min(path.size(), path.find_last_of("./"))));
 }
 
 bool is_foreign(std::string_view extension) {

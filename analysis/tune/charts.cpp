@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <cstdlib>
 #include <set>
 
+#include "base/text.h"
 #include "text/escape.h"
 
 namespace hostcore::tools {
@@ -92,8 +92,7 @@ std::string draw_layout(const Layout& layout) {
       legend += (last == nullptr ? ": " : ", ") + name;
     last = &region;
   }
-  std::string id = layout.memory + "-layout";
-  for (char& letter : id) letter = static_cast<char>(std::tolower(letter));
+  const std::string id = lower_case(layout.memory + "-layout");
   return fmt::format("<p>{}, {} of {} bytes{}.</p>{}", layout.memory, layout.bytes_used,
                      layout.bytes, escape_html(legend), draw_bar(id, pieces));
 }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/text.h"
 #include "hostcore/input_error.h"
 #include "text/escape.h"
 #include "tune/candidates.h"
@@ -24,12 +24,8 @@ constexpr Size kSizes[] = {{"cores", &TilingChoice::cores},
 
 template <class Number>
 Number parse_number(std::string_view text, std::string_view what) {
-  Number value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw InputError(fmt::format("{} must be a whole number, not '{}'", what, text));
-  }
-  return value;
+  if (const auto value = to_number<Number>(text)) return *value;
+  throw InputError(fmt::format("{} must be a whole number, not '{}'", what, text));
 }
 
 void append_range(std::string_view text, std::size_t dots, std::vector<std::string>& values) {

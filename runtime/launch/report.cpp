@@ -5,33 +5,31 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/process.h"
 #include "base/raise.h"
 #include "hostcore/profile.h"
 #include "launch/journal.h"
-#include "observers/check/options.h"
 
 namespace hostcore {
 namespace {
 
 // What the environment asks for, which is read once.
 struct ReportSettings {
-  std::string report_path = variable("HOSTCORE_REPORT");
-  bool checks = variable("HOSTCORE_MODE") == "check";
-  bool leaks = !variable("HOSTCORE_LEAKS").empty() && variable("HOSTCORE_LEAKS") != "0" &&
-               variable("HOSTCORE_LEAKS") != "off";
+  std::string report_path = environment("HOSTCORE_REPORT");
+  bool checks = environment("HOSTCORE_MODE") == "check";
+  bool leaks = is_switched_on("HOSTCORE_LEAKS");
 };
 
 // These are never destroyed: the application's static destructors may still launch and free.
-const ReportSettings& environment() {
+const ReportSettings& report_settings() {
   static const ReportSettings& instance = *new ReportSettings;
   return instance;
 }
 
 struct Process {
-  Journal journal{environment().report_path};
+  Journal journal{report_settings().report_path};
   pid_t id = getpid();
   ForkSafeMutex mutex;  // for the rest
   std::uint64_t allocations = 0;
@@ -74,14 +72,14 @@ void fail_at_exit_for(std::span<const Fault> printed) {
 
 // Whoever asks for the checker wants to hear of a crash too.
 [[gnu::constructor]] void catch_crashes_under_check() {
-  if (variable("HOSTCORE_MODE") == "check") catch_crashes();
+  if (environment("HOSTCORE_MODE") == "check") catch_crashes();
 }
 
 [[gnu::noinline]] void record(const Launch& launch, LaunchResult& result) {
   LaunchSummary summary{std::string(launch.kernel), launch.block_dim};
   if (result.profile != nullptr) summary.npu_estimate_us = result.profile->npu_estimate_us;
   const std::vector<Fault> fresh = process().journal.add(result.findings, &summary);
-  if (!environment().checks || launch.options.mode || result.findings.empty()) return;
+  if (!report_settings().checks || launch.options.mode || result.findings.empty()) return;
   print(fresh);
   if (!host_raises_faults) fail_at_exit_for(result.findings);
   auto check = result.check != nullptr ? *result.check : CheckRecord();
@@ -96,7 +94,7 @@ void report_launch(const Launch& launch, LaunchResult& result) {
     std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);
     std::fflush(stdout);
   }
-  const ReportSettings& asked = environment();
+  const ReportSettings& asked = report_settings();
   if (asked.checks || !asked.report_path.empty()) record(launch, result);
 }
 
@@ -105,9 +103,9 @@ void print_findings(const LaunchResult& result) {
 }
 
 bool report_host_fault(const Fault& fault) {
-  if (!environment().checks && environment().report_path.empty()) return false;
+  if (!report_settings().checks && report_settings().report_path.empty()) return false;
   const std::vector<Fault> fresh = process().journal.add({&fault, 1}, nullptr);
-  if (!environment().checks) return false;
+  if (!report_settings().checks) return false;
   print(fresh);
   fail_at_exit_for({&fault, 1});
   return true;
@@ -115,7 +113,7 @@ bool report_host_fault(const Fault& fault) {
 
 void note_host_allocation(const void* data, std::uint64_t bytes, const char* api, const char* file,
                           std::uint32_t line) {
-  if (!environment().leaks || data == nullptr) return;
+  if (!report_settings().leaks || data == nullptr) return;
   Fault leak = make_fault(FaultId::HostMemory, detail::Site::here(file, line),
                           message("{} bytes from {} are never freed", bytes, api));
   leak.severity = Severity::Warning;
@@ -125,7 +123,7 @@ void note_host_allocation(const void* data, std::uint64_t bytes, const char* api
 }
 
 void note_host_free(const void* data) {
-  if (!environment().leaks) return;
+  if (!report_settings().leaks) return;
   const std::lock_guard lock(process().mutex);
   process().leaks.erase(data);
 }

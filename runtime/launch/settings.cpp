@@ -1,10 +1,10 @@
 #include "launch/settings.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "hostcore/blocks.h"
 #include "hostcore/input_error.h"
 
@@ -16,21 +16,17 @@ constexpr const char* kModeNames[] = {"exact", "fast", "check"};
 // The parsed value, or a default one when the variable is unset or empty.
 template <class T, class Parse>
 T from_environment(const char* name, Parse parse) {
-  const char* text = std::getenv(name);
+  const std::string text = environment(name);
   try {
-    return text != nullptr && *text != '\0' ? T(parse(text)) : T();
+    return text.empty() ? T() : T(parse(text));
   } catch (const InputError& error) {
     throw InputError(message("{}: {}", name, error.what()));
   }
 }
 
 std::uint32_t parse_threads(std::string_view text) {
-  std::uint32_t threads = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), threads);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw InputError(message("'{}' is not a number of threads", text));
-  }
-  return threads;
+  if (const auto threads = to_number<std::uint32_t>(text)) return *threads;
+  throw InputError(message("'{}' is not a number of threads", text));
 }
 
 // Each variable is read when first needed, so a bad one does no harm where code overrides it.
@@ -46,9 +42,7 @@ std::uint32_t threads_from_environment() {
 
 bool environment_asks_for_profile() {
   static const bool asks =
-      from_environment<bool>("HOSTCORE_PROFILE",
-                             [](std::string_view text) { return text != "0"; }) ||
-      from_environment<bool>("HOSTCORE_TRACE", [](const char*) { return true; });
+      is_switched_on("HOSTCORE_PROFILE") || !environment("HOSTCORE_TRACE").empty();
   return asks;
 }
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
+#include "base/environment.h"
+#include "base/text.h"
 #include "operator/aclnn_form.h"
 #include "operator/guard.h"
 #include "operator/host_operator.h"
@@ -82,13 +83,12 @@ std::vector<fs::path> installed_packages() {
     for (const auto& vendor : fs::directory_iterator(root / "vendors", absent))
       packages.push_back(vendor.path());
   };
-  const char* custom = std::getenv("ASCEND_CUSTOM_OPP_PATH");
-  std::istringstream entries(custom != nullptr ? custom : "");
-  for (std::string entry; std::getline(entries, entry, ':');) {
+  const std::string custom = environment("ASCEND_CUSTOM_OPP_PATH");
+  for (const std::string_view entry : split(custom, ':')) {
     packages.emplace_back(entry);
     add_vendors(entry);
   }
-  if (const char* root = std::getenv("ASCEND_OPP_PATH")) add_vendors(root);
+  if (const std::string root = environment("ASCEND_OPP_PATH"); !root.empty()) add_vendors(root);
   return packages;
 }
 

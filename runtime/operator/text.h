@@ -4,6 +4,7 @@
 #include <string>
 #include <type_traits>
 
+#include "base/message.h"
 #include "hostcore/input_error.h"
 
 // Messages, without fmt: the installed libraries do not depend on it.
@@ -34,17 +35,6 @@ template <class... Parts>
   throw InputError(text(parts...));
 }
 
-// "a, b, c", from what `spell` makes of each item.
-template <class Items, class Spell>
-std::string listed(const Items& items, const Spell& spell) {
-  std::string all;
-  for (const auto& item : items) all += text(all.empty() ? "" : ", ", spell(item));
-  return all;
-}
-
-template <class Items>
-std::string listed(const Items& items) {
-  return listed(items, [](const auto& item) { return item; });
-}
+using hostcore::listed;
 
 }  // namespace hostcore::project

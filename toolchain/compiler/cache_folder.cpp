@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include <charconv>
 #include <map>
 
 #include "compiler/digest.h"
@@ -23,16 +22,11 @@ fs::path cache_folder() {
 }
 
 std::uint64_t cache_limit() {
-  constexpr std::uint64_t kDefaultMegabytes = 2048;
-  const std::string given = environment("HOSTCORE_CACHE_MB");
-  std::uint32_t megabytes = kDefaultMegabytes;
-  const char* end = given.data() + given.size();
-  if (const auto read = std::from_chars(given.data(), end, megabytes);
-      !given.empty() && (read.ec != std::errc() || read.ptr != end)) {
-    throw InputError(
-        fmt::format("HOSTCORE_CACHE_MB is a whole number of megabytes, not '{}'", given));
-  }
-  return std::uint64_t{megabytes} << 20;
+  const std::string given = environment("HOSTCORE_CACHE_MB", "2048");
+  if (const auto megabytes = to_number<std::uint32_t>(given))
+    return std::uint64_t{*megabytes} << 20;
+  throw InputError(
+      fmt::format("HOSTCORE_CACHE_MB is a whole number of megabytes, not '{}'", given));
 }
 
 void trim_cache(const fs::path& folder, std::uint64_t limit) {

@@ -101,27 +101,12 @@ void run_jobs(std::size_t count, const std::function<void(std::size_t)>& job) {
   }
 }
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::filesystem::path find_program(const std::string& name) {
   const std::string folders = environment("PATH");
   for (const std::filesystem::path folder : split(folders, ':')) {
     if (access((folder / name).c_str(), X_OK) == 0) return folder / name;
   }
   return {};
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  while (!text.empty()) {
-    const std::string_view piece = text.substr(0, text.find(separator));
-    if (!piece.empty()) pieces.push_back(piece);
-    text.remove_prefix(std::min(text.size(), piece.size() + 1));
-  }
-  return pieces;
 }
 
 std::string for_make(const std::string& path) {
@@ -150,9 +135,7 @@ Words read_depfile(const std::filesystem::path& file) {
 }
 
 ScratchFolder::ScratchFolder() {
-  const char* parent = std::getenv("TMPDIR");
-  std::string name = parent != nullptr && *parent != '\0' ? parent : "/tmp";
-  name += "/hostcore-XXXXXX";
+  std::string name = environment("TMPDIR", "/tmp") + "/hostcore-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) refuse("make the temporary folder", name);
   path_ = name;
 }

@@ -6,6 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/environment.h"
+#include "base/text.h"
+
 // Child processes and the files that pass between them. Everything here throws InputError.
 namespace hostcore::tools {
 
@@ -23,8 +26,6 @@ ProcessResult run_process(const Words& command);
 // them in order threw.
 void run_jobs(std::size_t count, const std::function<void(std::size_t)>& job);
 
-// The variable's value; empty if it is unset.
-std::string environment(const char* name);
 // The first file of that name in PATH that can be run; empty if there is none.
 std::filesystem::path find_program(const std::string& name);
 
@@ -49,13 +50,6 @@ void write_build_file(const std::filesystem::path& file, std::string_view bytes)
 // A path as a Make rule spells it, and the prerequisites of a depfile's first rule.
 std::string for_make(const std::string& path);
 Words read_depfile(const std::filesystem::path& file);
-
-// The pieces that are not empty.
-std::vector<std::string_view> split(std::string_view text, char separator);
-
-inline bool holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 inline Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());

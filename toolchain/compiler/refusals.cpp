@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/text.h"
 #include "compiler/device_code.h"
 #include "compiler/llvm_text.h"
 #include "compiler/object_file.h"
@@ -17,10 +18,6 @@ namespace {
 
 using Index = Tokens::Index;
 using Instruction = LlvmText::Instruction;
-
-bool holds_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return holds(text, part); });
-}
 
 // "expf" or "std::exp". sqrt and the functions that only round or compare are not among them.
 bool is_c_maths(std::string_view name) {

@@ -1,18 +1,14 @@
 #include "probes/api_arguments.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "base/text.h"
 #include "compiler/process.h"
 
 namespace hostcore::tools::probing {
 namespace {
 
 using namespace probes;
-
-bool holds_any(Text text, std::initializer_list<Text> parts) {
-  return std::ranges::any_of(parts, [&](Text part) { return holds(text, part); });
-}
 
 // The symbol up to its own name, which holds its class.
 Text scope_of(const Function& function) {
@@ -34,8 +30,7 @@ bool is_constructor(const Function& function) {
 }  // namespace
 
 std::uint8_t flags_for_name(Text name) {
-  std::string lower(name);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string lower = lower_case(std::string(name));
   // Kernels fill in the step between matrices even for one, where it often does not fit.
   if (holds(lower, "ndstride") || holds(lower, "matrixst")) return kData;
   if (holds_any(lower, {"gap", "stride", "step"})) return kStep;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
 #include "compiler/process.h"
 #include "probes/body_facts.h"
 
@@ -12,10 +13,6 @@ namespace {
 using llvm::Instruction;
 using llvm::Operand;
 using llvm::Signature;
-
-bool starts_with_any(Text text, std::initializer_list<Text> starts) {
-  return std::ranges::any_of(starts, [&](Text start) { return text.starts_with(start); });
-}
 
 bool is_c_maths(Text symbol) {
   constexpr Text kNames[] = {"ceil", "cos",  "erf",   "exp", "floor", "fmod", "log",  "nearbyint",

@@ -4,13 +4,10 @@
 #include <cctype>
 #include <charconv>
 
+#include "base/text.h"
+
 namespace hostcore::tools::llvm {
 namespace {
-
-template <std::size_t kCount>
-bool is_among(Text word, const Text (&words)[kCount]) {
-  return std::ranges::find(words, word) != std::end(words);
-}
 
 bool is_flag(Text word) {
   constexpr Text kFlags[] = {
@@ -46,9 +43,7 @@ std::size_t end_of_name(Text text, std::size_t at) {
 std::vector<Text> split_outside(Text text, char separator) {
   std::vector<Text> parts;
   const auto add = [&](Text part) {
-    const std::size_t first = part.find_first_not_of(" \n");
-    if (first != Text::npos)
-      parts.push_back(part.substr(first, part.find_last_not_of(" \n") + 1 - first));
+    if (!trimmed(part).empty()) parts.push_back(trimmed(part));
   };
   std::size_t start = 0;
   int depth = 0;

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "hostcore/input_error.h"
 #include "text/escape.h"
 #include "toolkit/folder_plan.h"
@@ -33,11 +33,8 @@ struct Request {
 };
 
 std::size_t parse_count(const std::string& name, const std::string& text) {
-  std::size_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc() || end != text.data() + text.size())
-    throw InputError(fmt::format("msprof: {} takes a whole number, not '{}'", name, text));
-  return count;
+  if (const auto count = to_number<std::size_t>(text)) return *count;
+  throw InputError(fmt::format("msprof: {} takes a whole number, not '{}'", name, text));
 }
 
 // Options that are not named here choose hardware counters, which have no counterpart.

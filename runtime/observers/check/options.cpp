@@ -1,10 +1,10 @@
 #include "observers/check/options.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "hostcore/input_error.h"
 
 namespace hostcore {
@@ -12,7 +12,7 @@ namespace {
 
 bool choose(std::optional<bool> in_code, const char* name, bool fallback) {
   if (in_code) return *in_code;
-  const std::string text = variable(name);
+  const std::string text = environment(name);
   if (text.empty()) return fallback;
   if (text == "1" || text == "on") return true;
   if (text == "0" || text == "off") return false;
@@ -36,20 +36,14 @@ CheckSettings::Suppression parse_suppression(std::string_view text) {
   if (!suppression.id && id != "*") {
     throw InputError(message("the suppression '{}' does not start with a fault id or *", text));
   }
-  const char* last = rest.data() + rest.size();
-  if (!rest.empty() &&
-      (std::from_chars(rest.data(), last, suppression.line).ptr != last || suppression.line == 0)) {
+  suppression.line = to_number<std::uint32_t>(rest).value_or(0);
+  if (!rest.empty() && suppression.line == 0) {
     throw InputError(message("the suppression '{}' is not ID, ID:FILE or ID:FILE:LINE", text));
   }
   return suppression;
 }
 
 }  // namespace
-
-std::string variable(const char* name) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? text : "";
-}
 
 CheckSettings::CheckSettings(const CheckOptions& options)
     : auto_sync(choose(options.auto_sync, "HOSTCORE_AUTO_SYNC", true)),
@@ -60,11 +54,9 @@ CheckSettings::CheckSettings(const CheckOptions& options)
   for (const std::string& text : options.suppressions) {
     suppressions.push_back(parse_suppression(text));
   }
-  const std::string list = variable("HOSTCORE_SUPPRESS");
-  for (std::string_view rest = list; !rest.empty();) {
-    const std::string_view text = take_field(rest, ',');
-    if (!text.empty()) suppressions.push_back(parse_suppression(text));
-  }
+  const std::string list = environment("HOSTCORE_SUPPRESS");
+  for (const std::string_view text : split(list, ','))
+    suppressions.push_back(parse_suppression(text));
 }
 
 void validate(const CheckOptions& options) {

@@ -7,9 +7,6 @@
 
 namespace hostcore {
 
-// The variable's value; empty when it is unset.
-std::string variable(const char* name);
-
 // CheckOptions with nothing left open.
 struct CheckSettings {
   struct Suppression {

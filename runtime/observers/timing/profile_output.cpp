@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <nlohmann/json.hpp>
@@ -12,6 +11,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/environment.h"
 #include "base/message.h"
 #include "base/process.h"
 #include "observers/timing/source_text.h"
@@ -111,11 +111,6 @@ std::string trace_events(const Profile& profile, double origin_us) {
   return events;
 }
 
-std::string_view variable(const char* name) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? text : "";
-}
-
 // The process's launches, end to end. The file is whole after each of them.
 class TraceFile {
  public:
@@ -161,7 +156,7 @@ class TraceFile {
 
  private:
   ForkSafeMutex mutex_;
-  std::string path_{variable("HOSTCORE_TRACE")};
+  std::string path_ = environment("HOSTCORE_TRACE");
   std::uint64_t room_ = 1'000'000;
   double end_us_ = 0;
   bool is_started_ = false;
@@ -238,8 +233,7 @@ std::string to_trace_json(const Profile& profile) {
 std::uint64_t timing::spans_wanted_by_environment() { return TraceFile::instance().room(); }
 
 void timing::publish_to_environment(const Profile& profile) {
-  static const bool prints =
-      !variable("HOSTCORE_PROFILE").empty() && variable("HOSTCORE_PROFILE") != "0";
+  static const bool prints = is_switched_on("HOSTCORE_PROFILE");
   if (prints) std::fprintf(stderr, "hostcore: %s", to_string(profile).c_str());
   TraceFile::instance().add(profile);
 }

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "base/environment.h"
 #include "base/message.h"
 #include "hostcore/input_error.h"
 #include "hostcore/tuning.h"
@@ -124,8 +124,8 @@ Calibration load_calibration(const std::string& path) {
 
 const Calibration* timing::calibration_from_environment() {
   static const Calibration* const calibration = [] {
-    const char* path = std::getenv("HOSTCORE_CALIBRATION");
-    return path != nullptr && *path != '\0' ? new Calibration(load_calibration(path)) : nullptr;
+    const std::string path = environment("HOSTCORE_CALIBRATION");
+    return path.empty() ? nullptr : new Calibration(load_calibration(path));
   }();
   return calibration;
 }

@@ -4,18 +4,9 @@
 #include <fstream>
 
 #include "base/message.h"
+#include "base/text.h"
 
 namespace hostcore::timing {
-namespace {
-
-std::string trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r";
-  const std::size_t first = text.find_first_not_of(kBlanks);
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(kBlanks) + 1 - first));
-}
-
-}  // namespace
 
 std::string SourceText::line(Site site) {
   const auto [entry, is_new] = files_.try_emplace(site.file);
@@ -25,7 +16,8 @@ std::string SourceText::line(Site site) {
     std::ifstream file(site.file);
     for (std::string text; std::getline(file, text);) lines.push_back(std::move(text));
   }
-  return site.line != 0 && site.line <= lines.size() ? trimmed(lines[site.line - 1]) : "";
+  return site.line != 0 && site.line <= lines.size() ? std::string(trimmed(lines[site.line - 1]))
+                                                     : "";
 }
 
 std::string SourceText::buffer_name(Site site) {
