@@ -5,15 +5,14 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "base/message.h"
 #include "base/text.h"
-#include "operator/text.h"
 #include "tensors/tensor.h"
 
 namespace hostcore::tools {
 namespace {
 
 using project::Attribute;
-using project::refuse;
 
 // Splits at the commas that are outside inner brackets.
 std::vector<std::string> items_of(std::string_view text) {
@@ -40,13 +39,13 @@ std::int64_t to_integer(const Attribute& attribute, const std::string& item) {
   if (attribute.type == Attribute::Bool || attribute.type == Attribute::ListBool) {
     if (word == "true" || word == "True" || word == "1") return 1;
     if (word == "false" || word == "False" || word == "0") return 0;
-    refuse("the attribute ", attribute.name, " takes true or false, not '", item, "'");
+    reject("the attribute {} takes true or false, not '{}'", attribute.name, item);
   }
   char* end = nullptr;
   errno = 0;
   const std::int64_t value = std::strtoll(word.c_str(), &end, 10);
   if (word.empty() || *end != '\0' || errno != 0)
-    refuse("the attribute ", attribute.name, " takes whole numbers of 64 bits, not '", item, "'");
+    reject("the attribute {} takes whole numbers of 64 bits, not '{}'", attribute.name, item);
   return value;
 }
 
@@ -56,7 +55,7 @@ float to_real(const Attribute& attribute, const std::string& item) {
   errno = 0;
   const float value = std::strtof(word.c_str(), &end);
   if (word.empty() || *end != '\0' || (errno != 0 && std::isinf(value)))
-    refuse("the attribute ", attribute.name, " takes float32 numbers, not '", item, "'");
+    reject("the attribute {} takes float32 numbers, not '{}'", attribute.name, item);
   return value;
 }
 
@@ -106,8 +105,8 @@ std::vector<Attribute> read_attributes(const project::Definition& definition,
   for (const auto& [name, text] : given) {
     const auto found = std::ranges::find(attributes, name, &Attribute::name);
     if (found == attributes.end()) {
-      refuse(definition.type, " has no attribute '", name, "'; it has ",
-             attributes.empty() ? "none" : project::listed(attributes, [](const Attribute& one) {
+      reject("{} has no attribute '{}'; it has {}", definition.type, name,
+             attributes.empty() ? "none" : listed(attributes, [](const Attribute& one) {
                return one.name;
              }));
     }

@@ -1,9 +1,12 @@
 #include "operators/copied_shape.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "base/message.h"
+#include "hostcore/input_error.h"
 #include "operator/launch_buffers.h"
-#include "operator/text.h"
 
 namespace hostcore::tools {
 namespace {
@@ -11,7 +14,6 @@ namespace {
 using project::Dims;
 using project::Memory;
 using project::Operand;
-using project::text;
 
 constexpr std::uint8_t kUnwritten = 0xA5;
 
@@ -103,8 +105,8 @@ std::optional<std::string> doubt_by_broadcast(const project::HostOperator& op,
   } catch (const InputError&) {
     return std::nullopt;  // the operator looks at the shapes, and insists on this one
   }
-  return text("the inputs broadcast to (", project::listed(*broadcast), "), but ",
-              op.definition().outputs[output].name, " only copies the first input's shape");
+  return fmt::format("the inputs broadcast to ({}), but {} only copies the first input's shape",
+                     listed(*broadcast), op.definition().outputs[output].name);
 }
 
 // The bytes before the final run of `filler`.
@@ -125,8 +127,8 @@ std::vector<std::string> doubt_shapes(const project::HostOperator& op, const pro
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     if (call.outputs[i].empty() || !call.outputs[i][0].copies_first_shape) continue;
     if (call.outputs[i][0].is_guess) {
-      doubts.push_back(
-          text(op.definition().type, " infers no shape for ", op.definition().outputs[i].name));
+      doubts.push_back(fmt::format("{} infers no shape for {}", op.definition().type,
+                                   op.definition().outputs[i].name));
     } else if (std::optional<std::string> doubt = doubt_by_broadcast(op, call, i)) {
       doubts.push_back(std::move(*doubt));
     }
@@ -163,12 +165,13 @@ void doubt_copied_shapes(LaunchResult& result, const project::HostOperator& op,
     if (!output->copies_first_shape) continue;
     // Made only when needed, since a small call takes less time than this text.
     const auto origin = [&, output = output, &name = name] {
-      return text(name, " was given the first input's shape (",
-                  project::listed(output->shape.value()), "); if that is wrong, give --out-shape");
+      return fmt::format(
+          "{} was given the first input's shape ({}); if that is wrong, give --out-shape", name,
+          listed(output->shape.value()));
     };
     for (Fault& fault : result.findings) {
       if ((fault.id == FaultId::GmBounds || fault.id == FaultId::UnwrittenOutput) &&
-          (fault.message + " ").find(text(" of ", name, " ")) != std::string::npos) {
+          (fault.message + " ").find(fmt::format(" of {} ", name)) != std::string::npos) {
         fault.notes.push_back(origin());
       }
     }
@@ -178,8 +181,9 @@ void doubt_copied_shapes(LaunchResult& result, const project::HostOperator& op,
         result.findings.push_back(
             {.id = FaultId::UnwrittenOutput,
              .severity = Severity::Error,
-             .message = text("only the first ", (used * output->elements() + bytes - 1) / bytes,
-                             " of the ", output->elements(), " elements of ", name, " are written"),
+             .message = fmt::format("only the first {} of the {} elements of {} are written",
+                                    (used * output->elements() + bytes - 1) / bytes,
+                                    output->elements(), name),
              .kernel = op.definition().type,
              .notes = {origin()}});
       }

@@ -1,14 +1,13 @@
 #include "operators/formats.h"
 
+#include "base/message.h"
 #include "operator/formats.h"
-#include "operator/text.h"
 #include "operators/inputs.h"
 
 namespace hostcore::tools {
 namespace {
 
 using project::is_blocked;
-using project::refuse;
 
 // The inputs' and then the outputs', as in a Combination.
 std::vector<std::string> names_of(const project::Definition& definition) {
@@ -50,15 +49,15 @@ void require_formats(const project::Definition& definition, const Problem& probl
   for (std::size_t i = 0; i < names.size(); ++i) {
     const ge::Format taken = call.combination.formats[i];
     if (i >= call.inputs.size() && is_blocked(taken) && problem.output_shapes.empty()) {
-      refuse(definition.type, " stores ", names[i], " as ", ge::GetFormatName(taken),
-             "; give the shape of its blocks with --out-shape");
+      reject("{} stores {} as {}; give the shape of its blocks with --out-shape", definition.type,
+             names[i], ge::GetFormatName(taken));
     }
     if (!problem.formats.contains(names[i])) continue;
     const ge::Format given = format_in(problem.formats.at(names[i]));
     const bool is_either_nd = given == ge::FORMAT_ND || taken == ge::FORMAT_ND;
     if (given != taken && (!is_either_nd || is_blocked(given) || is_blocked(taken))) {
-      refuse("with these dtypes and formats, ", definition.type, " takes ", names[i], " as ",
-             ge::GetFormatName(taken), ", not ", ge::GetFormatName(given));
+      reject("with these dtypes and formats, {} takes {} as {}, not {}", definition.type, names[i],
+             ge::GetFormatName(taken), ge::GetFormatName(given));
     }
   }
 }

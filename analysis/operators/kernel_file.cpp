@@ -1,13 +1,15 @@
 #include "operators/kernel_file.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "base/message.h"
 #include "compiler/toolchain.h"
 #include "compiler/vendor_flags.h"
 #include "launch/program_launch.h"
 #include "operator/kernel_launch.h"
 #include "operator/launch_buffers.h"
-#include "operator/text.h"
 #include "project/kernel_build.h"
 
 namespace hostcore::tools {
@@ -16,23 +18,21 @@ namespace {
 namespace fs = std::filesystem;
 using project::KernelArgument;
 using project::ParameterInfo;
-using project::refuse;
-using project::text;
 
 KernelEntry choose_entry(const std::vector<KernelEntry>& entries, const std::string& wanted,
                          const fs::path& file) {
   const std::string name = wanted.substr(0, wanted.find('<'));
-  if (entries.empty()) refuse(file.string(), " defines no __global__ function");
+  if (entries.empty()) reject("{} defines no __global__ function", file.string());
   for (const KernelEntry& entry : entries) {
     if (name.empty() ? entries.size() != 1 : name != entry.name && name != entry.scope + entry.name)
       continue;
     if (entry.is_template && name == wanted)
-      refuse(entry.name, " is a template; name the entry with its arguments, as ", entry.name,
-             "<half>");
+      reject("{} is a template; name the entry with its arguments, as {}<half>", entry.name,
+             entry.name);
     return entry;
   }
-  refuse("name one of the entries of ", file.string(), ": ",
-         project::listed(entries, [](const KernelEntry& entry) { return entry.name; }));
+  reject("name one of the entries of {}: {}", file.string(),
+         listed(entries, [](const KernelEntry& entry) { return entry.name; }));
 }
 
 // The compiler says what each parameter is. A template's types are deduced, since their text names
@@ -41,16 +41,20 @@ std::string wrapper_for(const KernelEntry& entry, const std::string& wanted) {
   const std::string callee =
       "::" + entry.scope + entry.name + wanted.substr(std::min(wanted.find('<'), wanted.size()));
   const std::string scope = entry.scope + "hostcore_generated";
-  std::string code = text("#include <hostcore/project/kernel_entry.h>\nnamespace ", scope, " {\n",
-                          "template <int N, class... P> auto nth(void (*)(P...)) "
-                          "-> hostcore::project::NthType<N, P...>;\n",
-                          "constexpr hostcore::project::ParameterInfo parameters[] = {\n");
+  std::string code = fmt::format(
+      "#include <hostcore/project/kernel_entry.h>\n"
+      "namespace {} {{\n"
+      "template <int N, class... P> auto nth(void (*)(P...)) -> hostcore::project::NthType<N, "
+      "P...>;\n"
+      "constexpr hostcore::project::ParameterInfo parameters[] = {{\n",
+      scope);
   for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
     const KernelParameter& parameter = entry.parameters[i];
-    code += text("hostcore::project::parameter_info<",
-                 entry.is_template ? text("decltype(nth<", i, ">(", callee, "))") : parameter.type,
-                 ">(\"", parameter.name.empty() ? text("argument ", i + 1) : parameter.name,
-                 "\", R\"(", parameter.type, ")\"),\n");
+    code += fmt::format(
+        "hostcore::project::parameter_info<{}>(\"{}\", R\"({})\"),\n",
+        entry.is_template ? fmt::format("decltype(nth<{}>({}))", i, callee) : parameter.type,
+        parameter.name.empty() ? fmt::format("argument {}", i + 1) : parameter.name,
+        parameter.type);
   }
   return code + "{}};\n}\n" +
          kernel_export(entry.name, callee, entry.parameters.size(), scope + "::parameters");
@@ -65,7 +69,7 @@ KernelArgument from_integer(const ParameterInfo& parameter, Integer value) {
   const std::int64_t least = is_signed ? -static_cast<std::int64_t>(most) - 1 : 0;
   if (parameter.kind != ParameterInfo::Real &&
       (std::cmp_less(value, least) || std::cmp_greater(value, most)))
-    refuse(value, " does not fit ", parameter.name, ", which is ", parameter.type);
+    reject("{} does not fit {}, which is {}", value, parameter.name, parameter.type);
   return {.integer = static_cast<std::uint64_t>(value), .real = static_cast<double>(value)};
 }
 
@@ -74,18 +78,18 @@ KernelArgument convert(const ParameterInfo& parameter, const KernelFile::Argumen
   const bool wants_tensor =
       parameter.kind == ParameterInfo::Pointer || parameter.kind == ParameterInfo::Struct;
   if (wants_tensor != (tensor != nullptr))
-    refuse(parameter.name, " is ", parameter.type, ", so it takes ",
+    reject("{} is {}, so it takes {}", parameter.name, parameter.type,
            wants_tensor ? "an array" : "a number");
   if (parameter.kind == ParameterInfo::Struct &&
       (tensor->data == nullptr || tensor->spec.bytes() != parameter.bytes))
-    refuse(parameter.name, " is ", parameter.type, ", so it takes an array of ", parameter.bytes,
-           " bytes");
+    reject("{} is {}, so it takes an array of {} bytes", parameter.name, parameter.type,
+           parameter.bytes);
   if (tensor != nullptr) return {.address = tensor->data};
   if (const auto* value = std::get_if<std::int64_t>(&given)) return from_integer(parameter, *value);
   if (const auto* value = std::get_if<std::uint64_t>(&given))
     return from_integer(parameter, *value);
   if (parameter.kind != ParameterInfo::Real)
-    refuse(parameter.name, " is ", parameter.type, ", so it takes a whole number");
+    reject("{} is {}, so it takes a whole number", parameter.name, parameter.type);
   return {.real = std::get<double>(given)};
 }
 
@@ -94,7 +98,7 @@ KernelArgument convert(const ParameterInfo& parameter, const KernelFile::Argumen
 KernelFile::KernelFile(const std::string& path, const Options& options)
     : chip_(options.chip != nullptr ? options.chip : &chip_in_use()) {
   std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) refuse(path, " is not a file");
+  if (!fs::is_regular_file(path, ignored)) reject("{} is not a file", path);
   const fs::path file = fs::canonical(path);
   Paths folders = given_include_folders(options.flags);
   folders.push_back(file.parent_path());
@@ -114,7 +118,7 @@ KernelFile::KernelFile(const std::string& path, const Options& options)
     return build_shared_object(toolchain, wrapper, output).files;
   };
   const std::string recipe =
-      project::listed(Words{"file", options.entry, chip_->name, text(chip_->npu_arch())} + flags);
+      listed(Words{"file", options.entry, chip_->name, std::to_string(chip_->npu_arch())} + flags);
   kernel_ =
       &project::load_kernel(cached({file.filename(), sources, recipe, build}, options.progress));
 }
@@ -122,9 +126,9 @@ KernelFile::KernelFile(const std::string& path, const Options& options)
 LaunchResult KernelFile::run(std::uint32_t block_dim, std::span<const Argument> arguments,
                              const RunOptions& options, std::uint64_t tiling_key) const {
   if (arguments.size() != kernel_->parameter_count) {
-    refuse(name(), " takes (",
-           project::listed(parameters(), [](const ParameterInfo& one) { return one.name; }),
-           "), but ", arguments.size(), " arguments are given");
+    reject("{} takes ({}), but {} arguments are given", name(),
+           listed(parameters(), [](const ParameterInfo& one) { return one.name; }),
+           arguments.size());
   }
   std::vector<KernelArgument> converted;
   project::LaunchBuffers buffers;

@@ -3,9 +3,9 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "base/message.h"
 #include "operator/aclnn_form.h"
 #include "operator/installed_package.h"
-#include "operator/text.h"
 #include "project/build_switches.h"
 #include "project/project_folder.h"
 
@@ -15,12 +15,11 @@ namespace {
 namespace fs = std::filesystem;
 using project::HostOperator;
 using project::KernelExport;
-using project::refuse;
 
 void refuse_several(const std::string& name, const std::vector<std::string>& operators) {
   if (operators.size() <= 1) return;
-  refuse(name, " has several operators; name one, as in ", name, ":", operators[0], ". It has ",
-         project::listed(operators));
+  reject("{} has several operators; name one, as in {}:{}. It has {}", name, name, operators[0],
+         listed(operators));
 }
 
 // Takes from `macros` those that the sources define as constants.
@@ -156,13 +155,13 @@ class BuiltCode : public ProjectCode {
   const Chip& chip(const Chip* wanted) const override {
     if (wanted == nullptr) wanted = chip_from_environment();
     if (wanted != nullptr && wanted->arch != chip_.arch)
-      refuse(host_.definition().type, " was built for ", chip_.name, ", not ", wanted->name);
+      reject("{} was built for {}, not {}", host_.definition().type, chip_.name, wanted->name);
     return wanted != nullptr ? *wanted : chip_;
   }
 
   const HostOperator& host(const Macros& macros, const Chip&) const override {
     if (!macros.empty())
-      refuse(host_.definition().type, " is already built; give its macros to hostcore build");
+      reject("{} is already built; give its macros to hostcore build", host_.definition().type);
     return host_;
   }
 
@@ -187,7 +186,8 @@ class BuiltCode : public ProjectCode {
     const fs::path file = folder / project::kBuildRecord;
     auto record = nlohmann::json::parse(exists(file) ? read_build_file(file) : "", nullptr, false);
     if (!record.is_object() || record["version"] != 1 || !record["chip"].is_string())
-      refuse(file.string(), " is missing, damaged or of another version; run hostcore build again");
+      reject("{} is missing, damaged or of another version; run hostcore build again",
+             file.string());
     return find_chip(record["chip"].get<std::string>());
   }
 
@@ -230,13 +230,13 @@ std::unique_ptr<ProjectCode> open_project_code(const std::string& name, const Pr
     return std::make_unique<SourceCode>(std::move(folder), progress, build);
   }
   if (!build.flags.empty())
-    refuse(root.string(), " is already built; give ", build.flags[0], " to hostcore build");
+    reject("{} is already built; give {} to hostcore build", root.string(), build.flags[0]);
   std::vector<std::string> all, named;
   for (const auto& [type, folder] : built) {
     all.push_back(type);
     if (wanted.empty() || is_named_after(wanted, type)) named.push_back(type);
   }
-  if (named.empty()) refuse(root.string(), " has no ", wanted, "; it has ", project::listed(all));
+  if (named.empty()) reject("{} has no {}; it has {}", root.string(), wanted, listed(all));
   refuse_several(name, named);
   if (built.at(named[0]).empty()) return std::make_unique<BuiltCode>(absolute(root), named[0]);
   return std::make_unique<BuiltCode>(built.at(named[0]));

@@ -1,9 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 
+#include "base/message.h"
 #include "hostcore/blocks.h"
 #include "operator/kernel_launch.h"
-#include "operator/text.h"
 #include "operators/attributes.h"
 #include "operators/copied_shape.h"
 #include "operators/formats.h"
@@ -19,7 +21,6 @@ using project::HostOperator;
 using project::Operand;
 using project::Parameter;
 using project::Presence;
-using project::refuse;
 
 // Plan::details.
 struct ProjectPlan {
@@ -46,12 +47,12 @@ std::vector<std::size_t> deal(const std::string& op, const std::vector<Parameter
   const std::size_t dynamic = count_dynamic(parameters);
   const std::size_t fixed = parameters.size() - dynamic;
   if (dynamic == 0 ? given > fixed : given < parameters.size() || (given - fixed) % dynamic != 0) {
-    refuse(op, " has the ", what, " ",
-           project::listed(parameters,
-                           [](const Parameter& one) {
-                             return one.name + (one.presence == Presence::Dynamic ? "..." : "");
-                           }),
-           ", but ", given, " are given");
+    reject("{} has the {} {}, but {} are given", op, what,
+           listed(parameters,
+                  [](const Parameter& one) {
+                    return one.name + (one.presence == Presence::Dynamic ? "..." : "");
+                  }),
+           given);
   }
   std::vector<std::size_t> counts;
   counts.reserve(parameters.size());
@@ -65,7 +66,7 @@ std::vector<std::size_t> deal_inputs(const project::Definition& definition,
   if (problem.list_lengths.empty())
     return deal(definition.type, definition.inputs, problem.inputs.size(), "inputs");
   if (problem.list_lengths.size() != count_dynamic(definition.inputs))
-    refuse(definition.type, " does not have ", problem.list_lengths.size(), " dynamic inputs");
+    reject("{} does not have {} dynamic inputs", definition.type, problem.list_lengths.size());
   std::vector<std::size_t> counts;
   counts.reserve(definition.inputs.size());
   auto length = problem.list_lengths.begin();
@@ -103,8 +104,8 @@ project::Operands read_outputs(const project::Definition& definition, const Prob
   const std::size_t total =
       shapes.size() > 1 ? shapes.size() : definition.outputs.size() + dynamic * (length - 1);
   if (total < definition.outputs.size())
-    refuse(definition.type, " has ", definition.outputs.size(), " outputs, but ", total,
-           " shapes are given");
+    reject("{} has {} outputs, but {} shapes are given", definition.type, definition.outputs.size(),
+           total);
   project::Operands outputs;
   std::size_t next = 0;
   for (const std::size_t count : deal(definition.type, definition.outputs, total, "outputs")) {
@@ -120,9 +121,9 @@ project::Operands read_outputs(const project::Definition& definition, const Prob
 // The chip as PlatformAscendC reports it.
 std::shared_ptr<const Chip> limit_chip(const Chip& real, const TilingChoice& choice) {
   if (choice.tile_elements || choice.buffers || choice.tail || choice.scratch_bytes) {
-    refuse(
-        "a project's own tiling function decides its tile, buffers, tail and scratch; "
-        "--set changes a field of the result, and --define a macro");
+    reject(
+        "a project's own tiling function decides its tile, buffers, tail and scratch; --set "
+        "changes a field of the result, and --define a macro");
   }
   auto chip = std::make_shared<Chip>(real);
   if (choice.cores) {
@@ -131,7 +132,7 @@ std::shared_ptr<const Chip> limit_chip(const Chip& real, const TilingChoice& cho
   }
   if (choice.ub_bytes) {
     if (*choice.ub_bytes > real.ub_bytes)
-      refuse("a UB budget of ", *choice.ub_bytes, " bytes is more than ", real.name, "'s ",
+      reject("a UB budget of {} bytes is more than {}'s {}", *choice.ub_bytes, real.name,
              real.ub_bytes);
     chip->ub_bytes = *choice.ub_bytes;
     chip->ub_reserved_bytes = 0;
@@ -154,7 +155,7 @@ project::Tiled tile(const HostOperator& host, Call& call, const Choice& choice) 
   for (const auto& [name, value] : choice.fields) {
     const bool is_block_dim = name == "blockDim";
     if (is_block_dim && (value < 1 || value > kMaxBlockDim))
-      refuse("blockDim must be 1 to ", kMaxBlockDim, ", not ", value);
+      reject("blockDim must be 1 to {}, not {}", kMaxBlockDim, value);
     if (is_block_dim) tiled.block_dim = static_cast<std::uint32_t>(value);
     // Many tilings carry a copy of it under that name.
     if (!is_block_dim ||
@@ -188,12 +189,13 @@ std::vector<project::Memory> memory_of(std::span<const Tensor> tensors,
     for (const Operand& operand : operands[i]) {
       if (next == tensors.end() || next->spec.bytes() != operand.bytes() ||
           (next->data == nullptr && operand.bytes() != 0)) {
-        refuse("the tensors are not the ones that the plan was made for");
+        reject("the tensors are not the ones that the plan was made for");
       }
       if (next->was_strided && parameters[i].keeps_strides)
-        refuse(parameters[i].name,
-               " is strided and marked IgnoreContiguous, but only aclnn passes strides on; make it "
-               "contiguous");
+        reject(
+            "{} is strided and marked IgnoreContiguous, but only aclnn passes strides on; make it "
+            "contiguous",
+            parameters[i].name);
       memory.push_back({next->data, next->padding, next->read_only});
       ++next;
     }
@@ -227,7 +229,7 @@ class ProjectOperator : public Operator, public HasConstants {
           std::ranges::count(own.input_types, row) == 0)
         own.input_types.push_back(row);
     }
-    if (own.input_types.empty()) refuse(name(), " takes only dtypes that hostcore does not have");
+    if (own.input_types.empty()) reject("{} takes only dtypes that hostcore does not have", name());
     return own;
   }
 
@@ -239,7 +241,7 @@ class ProjectOperator : public Operator, public HasConstants {
       return Operator::problem_for(shapes, types);
     if ((shapes.size() > 1 && shapes.size() != count) ||
         (types.size() > 1 && types.size() != count))
-      refuse(shapes.size(), " shapes and ", types.size(), " dtypes are given");
+      reject("{} shapes and {} dtypes are given", shapes.size(), types.size());
     const Problem one_each =
         Operator::problem_for(shapes.first(1), types.first(types.empty() ? 0 : 1));
     const std::vector<std::size_t> counts = deal(name(), declared, count, "inputs");
@@ -313,7 +315,7 @@ class ProjectOperator : public Operator, public HasConstants {
                       std::span<const Tensor> outputs, std::span<Tensor> trimmed,
                       const RunOptions& given) const {
     const auto& details = std::any_cast<const ProjectPlan&>(plan.details);
-    if (!details.refusal_to_run.empty()) refuse(details.refusal_to_run);
+    if (!details.refusal_to_run.empty()) reject("{}", details.refusal_to_run);
     if (details.tiled.has_no_work) return {};
     RunOptions options = given;
     options.chip = plan.chip;
@@ -344,11 +346,9 @@ class ProjectOperator : public Operator, public HasConstants {
       result.findings.push_back(
           {.id = FaultId::Unsupported,
            .severity = Severity::Note,
-           .message = project::text(
-               "this ran as ", plan.chip->name, ", but the OpDef lists only ",
-               project::listed(definition.configs,
-                               [](const project::ChipConfig& one) { return one.chip; }),
-               "; --chip picks another"),
+           .message = fmt::format(
+               "this ran as {}, but the OpDef lists only {}; --chip picks another", plan.chip->name,
+               listed(definition.configs, [](const project::ChipConfig& one) { return one.chip; })),
            .kernel = kernel.name});
     }
     return result;
@@ -361,7 +361,7 @@ class ProjectOperator : public Operator, public HasConstants {
     for (const auto& [macro, value] : choice.macros) {
       if (macro == kDebugMacro || macro == kCoverageMacro) continue;
       if (!code_->mentions(macro, host, chip))
-        refuse("no source of ", name(), " mentions the macro ", macro);
+        reject("no source of {} mentions the macro {}", name(), macro);
     }
     ProjectPlan details{.host = &host,
                         .macros = choice.macros,
@@ -384,8 +384,8 @@ class ProjectOperator : public Operator, public HasConstants {
     for (const std::vector<Operand>& declared : call.outputs) {
       for (const Operand& output : declared) {
         if (project::dtype_of(output.type) == DType::Opaque)
-          refuse(name(), " gives ", project::name_of(output.type),
-                 ", which hostcore's tensors cannot hold");
+          reject("{} gives {}, which hostcore's tensors cannot hold", name(),
+                 project::name_of(output.type));
         outputs.push_back({project::dtype_of(output.type), *output.shape});
       }
     }

@@ -2,6 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp aclnn/*.cpp)
 add_library(hostcore_acl_objects OBJECT ${sources})
 target_include_directories(hostcore_acl_objects PRIVATE ${HOSTCORE_PUBLIC_INCLUDES} ..)
+target_include_directories(hostcore_acl_objects SYSTEM PRIVATE
+  $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 
 add_library(hostcore_acl SHARED $<TARGET_OBJECTS:hostcore_acl_objects>)
 add_library(hostcore::acl ALIAS hostcore_acl)

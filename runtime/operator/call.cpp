@@ -3,8 +3,8 @@
 #include <array>
 #include <cstring>
 
+#include "base/message.h"
 #include "operator/formats.h"
-#include "operator/text.h"
 
 namespace hostcore::project {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::pair<DType, ge::DataType> kTypes[] = {
 gert::Tensor to_tensor(const Operand& operand) {
   gert::Tensor tensor;
   if (operand.shape && operand.shape->size() > gert::Shape::kMaxDimNum)
-    refuse("a tensor has ", operand.shape->size(), " dimensions; the most is 25");
+    reject("a tensor has {} dimensions; the most is 25", operand.shape->size());
   for (const std::int64_t length : operand.shape.value_or(Dims()))
     tensor.MutableStorageShape().AppendDim(length);
   for (const std::int64_t length : operand.logical_shape.value_or(operand.shape.value_or(Dims())))
@@ -74,8 +74,8 @@ std::uint64_t Operand::bytes() const {
 std::string Combination::code() const {
   std::string code;
   for (std::size_t i = 0; i < types.size(); ++i) {
-    code += text(i == 0 ? "" : ".", static_cast<int>(types[i]));
-    if (formats[i] != ge::FORMAT_ND) code += text("f", static_cast<int>(formats[i]));
+    code += message("{}{}", i == 0 ? "" : ".", static_cast<int>(types[i]));
+    if (formats[i] != ge::FORMAT_ND) code += message("f{}", static_cast<int>(formats[i]));
   }
   return code;
 }

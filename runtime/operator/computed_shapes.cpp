@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "operator/text.h"
+#include "base/message.h"
 
 namespace hostcore::project {
 namespace {
@@ -52,9 +52,9 @@ std::optional<Dims> ComputedShapes::read(std::size_t slot) const {
 void ComputedShapes::deliver(const Call& call, std::span<const Memory> outputs, const char* kernel,
                              LaunchResult& result) const {
   if (numbers_ == nullptr || !result.ok()) return;
-  const auto report = [&](FaultId id, Severity severity, std::string message) {
+  const auto report = [&](FaultId id, Severity severity, std::string text) {
     result.findings.push_back(
-        {.id = id, .severity = severity, .message = std::move(message), .kernel = kernel});
+        {.id = id, .severity = severity, .message = std::move(text), .kernel = kernel});
   };
   std::size_t slot = 0;
   std::size_t first_tensor = 0;
@@ -65,17 +65,17 @@ void ComputedShapes::deliver(const Call& call, std::span<const Memory> outputs, 
     if (call.outputs[i].empty()) continue;
     if (!shape) {
       report(FaultId::UnwrittenOutput, Severity::Error,
-             text("the kernel gives ", output.name, " no shape, or one of over 8 dimensions"));
+             message("the kernel gives {} no shape, or one of over 8 dimensions", output.name));
     } else if (!fits(*shape, call.outputs[i][0].elements())) {
       report(FaultId::ParameterRange, Severity::Error,
-             text("the kernel gives ", output.name, " the shape (", listed(*shape),
-                  "), but it holds ", call.outputs[i][0].elements(), " elements"));
+             message("the kernel gives {} the shape ({}), but it holds {} elements", output.name,
+                     listed(*shape), call.outputs[i][0].elements()));
     } else if (Dims* wanted = outputs[first_tensor].computed_shape) {
       *wanted = *shape;
     } else if (shape != call.outputs[i][0].shape) {
       report(FaultId::UnwrittenOutput, Severity::Warning,
-             text("the kernel gives ", output.name, " the shape (", listed(*shape),
-                  "); the rest of it is no result"));
+             message("the kernel gives {} the shape ({}); the rest of it is no result", output.name,
+                     listed(*shape)));
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "operator/text.h"
+#include "base/message.h"
 
 namespace hostcore::project {
 
@@ -13,7 +13,7 @@ ge::Format parse_format(const std::string& name) {
       if (strcasecmp(name.c_str(), spelling) == 0) return format;
     }
   }
-  refuse("unknown format '", name, "'");
+  reject("unknown format '{}'", name);
 }
 
 ge::Format unblocked(ge::Format format) {

@@ -9,9 +9,9 @@
 #include <mutex>
 
 #include "base/loaded_object.h"
+#include "base/message.h"
 #include "base/process.h"
 #include "base/trap.h"
-#include "operator/text.h"
 
 namespace hostcore::project {
 namespace {
@@ -52,21 +52,21 @@ class TimeLimit {
 
 std::string describe(const Trap& trap) {
   const SourceLine place = users_line_of(trap);
-  const std::string at = place.file.empty() ? "" : text(" at ", place.file, ":", place.line);
+  const std::string at = place.file.empty() ? "" : message(" at {}:{}", place.file, place.line);
   switch (trap.cause) {
     case Trap::Cause::Division:
       return "divides by zero" + at;
     case Trap::Cause::Abort:
       return "aborts" + at;
     case Trap::Cause::OutOfTime:
-      return text("does not return within ", kMostSeconds, " s of processor time", at);
+      return message("does not return within {} s of processor time{}", kMostSeconds, at);
     case Trap::Cause::StackOverflow:
       return "crashes on a stack overflow" + at;
     case Trap::Cause::BadInstruction:
-      return text("crashes", at, "; a function may lack its return statement");
+      return message("crashes{}; a function may lack its return statement", at);
     default:
-      return text("crashes on a bad address", at,
-                  "; an absent input or attribute is a null pointer");
+      return message("crashes on a bad address{}; an absent input or attribute is a null pointer",
+                     at);
   }
 }
 
@@ -80,11 +80,11 @@ void run_guarded(const std::string& what, const std::function<void()>& code) {
     trap = run_trapping(
         UserCode::Host, [](const void* call) { (*static_cast<decltype(&code)>(call))(); }, &code);
   } catch (const std::exception& error) {
-    refuse(what, " fails: ", error.what());
+    reject("{} fails: {}", what, error.what());
   } catch (...) {
-    refuse(what, " throws an exception");
+    reject("{} throws an exception", what);
   }
-  if (trap != nullptr) refuse(what, " ", describe(*trap));
+  if (trap != nullptr) reject("{} {}", what, describe(*trap));
 }
 
 }  // namespace hostcore::project

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/message.h"
 #include "base/trap.h"
+#include "hostcore/input_error.h"
 #include "operator/guard.h"
-#include "operator/text.h"
 
 namespace hostcore::project {
 namespace {
@@ -52,7 +53,7 @@ void fill_in(Function& function, Function separate) {
 void* load_symbol(const std::string& library, const char* name) {
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* address = handle != nullptr ? dlsym(handle, name) : nullptr;
-  if (address == nullptr) refuse("cannot load ", dlerror());
+  if (address == nullptr) reject("cannot load {}", dlerror());
   return address;
 }
 
@@ -67,9 +68,9 @@ HostOperator::HostOperator(const std::string& library, const std::string& type)
   const auto chosen = type.empty() && all.size() == 1
                           ? all.begin()
                           : std::ranges::find(all, type, &Definition::type);
-  if (all.empty()) refuse("the project defines no operator: no OP_ADD was compiled");
+  if (all.empty()) reject("the project defines no operator: no OP_ADD was compiled");
   if (chosen == all.end()) {
-    refuse("name one of the project's operators, as FOLDER:NAME: ",
+    reject("name one of the project's operators, as FOLDER:NAME: {}",
            listed(all, [](const Definition& one) { return one.type; }));
   }
   definition_ = *chosen;
@@ -108,8 +109,8 @@ std::vector<Combination> HostOperator::combinations(const Chip& chip) const {
   const auto cross = [&](auto member, std::size_t place, const auto& list) {
     if (list.size() < 2) return;
     if (all.size() * list.size() > kMostCombinations)
-      refuse(definition_.type, " has more than ", kMostCombinations,
-             " combinations of types and formats");
+      reject("{} has more than {} combinations of types and formats", definition_.type,
+             kMostCombinations);
     for (Combination combination : std::exchange(all, {})) {
       for (const auto item : list) {
         (combination.*member)[place] = item;
@@ -152,7 +153,7 @@ const detail::TilingLayout* HostOperator::registered_layout(
     std::optional<std::uint64_t> key) const {
   const detail::TilingLayout* general = nullptr;
   for (const auto& [op, layout] : package_->structs->registered) {
-    if (key && op == text(definition_.type, "_", *key)) return layout;
+    if (key && op == message("{}_{}", definition_.type, *key)) return layout;
     if (op == definition_.type) general = layout;
   }
   return general;

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/message.h"
+#include "hostcore/input_error.h"
 #include "operator/guard.h"
 #include "operator/host_operator.h"
-#include "operator/text.h"
 
 namespace hostcore::project {
 namespace {
@@ -45,8 +46,8 @@ std::string spell_types(const std::vector<ge::DataType>& types, std::size_t inpu
     return type == ge::DT_UNDEFINED ? "-" : name_of(type);
   };
   const auto split = types.begin() + static_cast<std::ptrdiff_t>(inputs);
-  return text("(", listed(std::span(types.begin(), split), spell), " -> ",
-              listed(std::span(split, types.end()), spell), ")");
+  return message("({} -> {})", listed(std::span(types.begin(), split), spell),
+                 listed(std::span(split, types.end()), spell));
 }
 
 [[noreturn]] void refuse_types(const std::string& op, Call& call,
@@ -55,14 +56,14 @@ std::string spell_types(const std::vector<ge::DataType>& types, std::size_t inpu
   std::vector<ge::DataType> given(call.inputs.size() + call.outputs.size(), ge::DT_UNDEFINED);
   for_each_operand(call, [&](const Operand& operand, std::size_t place) {
     if (given[place] != ge::DT_UNDEFINED && given[place] != operand.type)
-      refuse("the tensors of a dynamic list of ", op, " differ in dtype");
+      reject("the tensors of a dynamic list of {} differ in dtype", op);
     given[place] = operand.type;
   });
   std::set<std::string> shown;
   for (const Combination& one : allowed) {
     if (shown.size() < kMostShown) shown.insert(spell_types(one.types, call.inputs.size()));
   }
-  refuse(op, " does not take ", spell_types(given, call.inputs.size()), "; its OpDef allows ",
+  reject("{} does not take {}; its OpDef allows {}{}", op, spell_types(given, call.inputs.size()),
          listed(shown), shown.size() == kMostShown ? ", ..." : "");
 }
 
@@ -80,11 +81,11 @@ Dims dims_of(const gert::Shape& shape) { return {&shape[0], &shape[0] + shape.Ge
 void HostOperator::resolve(Call& call) const {
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     if (call.inputs[i].empty() && definition_.inputs[i].presence == Presence::Required)
-      refuse(definition_.type, " needs its input ", definition_.inputs[i].name);
+      reject("{} needs its input {}", definition_.type, definition_.inputs[i].name);
   }
   for (const Attribute& attribute : call.attributes) {
     if (!attribute.has_value && !attribute.is_optional)
-      refuse(definition_.type, " needs the attribute ", attribute.name, ", which has no default");
+      reject("{} needs the attribute {}, which has no default", definition_.type, attribute.name);
   }
   choose_combination(call);
   infer_shapes(call);
@@ -158,12 +159,12 @@ void HostOperator::infer_shapes(Call& call) const {
         status = infer(&context);
       });
     } catch (const InputError& error) {
-      refuse(error.what(), remedy);
+      reject("{}{}", error.what(), remedy);
     }
     // aclnn never calls InferShape, so some lack their return statement and give any other number.
     if (status == ge::GRAPH_FAILED || status == ge::GRAPH_PARAM_INVALID ||
         status == ge::PARAM_INVALID)
-      refuse(what, " refuses these inputs", remedy);
+      reject("{} refuses these inputs{}", what, remedy);
   }
 
   std::size_t index = 0;
@@ -179,9 +180,9 @@ void HostOperator::infer_shapes(Call& call) const {
       } else if ((shape = shape_of_input(0, k))) {
         call.outputs[i][k].is_guess = !is_bound;
       } else {
-        refuse(definition_.type, " infers no shape for ", name, remedy);
+        reject("{} infers no shape for {}{}", definition_.type, name, remedy);
       }
-      if (!is_concrete(*shape)) refuse(what, " gives ", name, " (", listed(*shape), ")", remedy);
+      if (!is_concrete(*shape)) reject("{} gives {} ({}){}", what, name, listed(*shape), remedy);
       call.outputs[i][k].copies_first_shape = !is_bound && shape == shape_of_input(0, k);
     }
   }

@@ -5,11 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "base/environment.h"
+#include "base/message.h"
 #include "base/text.h"
+#include "hostcore/input_error.h"
 #include "operator/aclnn_form.h"
 #include "operator/guard.h"
 #include "operator/host_operator.h"
-#include "operator/text.h"
 
 namespace hostcore::project {
 namespace {
@@ -71,9 +72,10 @@ const fs::path& PackagedKernels::library_for(const Combination& combination,
     const auto found = libraries.find(kernel_file_name(combination, variant));
     if (found != libraries.end()) return found->second;
   }
-  refuse("the package has no kernel for ",
-         listed(combination.types, [](ge::DataType type) { return name_of(type); }),
-         " with tiling key ", key, "; the option --tiling_key of opc adds a key");
+  reject(
+      "the package has no kernel for {} with tiling key {}; the option --tiling_key of opc adds a "
+      "key",
+      listed(combination.types, [](ge::DataType type) { return name_of(type); }), key);
 }
 
 std::vector<fs::path> installed_packages() {
@@ -120,7 +122,7 @@ std::optional<fs::path> find_tiling_library(const fs::path& folder, const std::s
 
 fs::path tiling_library_of(const fs::path& package, const std::string& type) {
   const auto library = find_tiling_library(package / "op_impl", type);
-  if (!library) refuse(package.string(), " has no tiling library with the OpDef of ", type);
+  if (!library) reject("{} has no tiling library with the OpDef of {}", package.string(), type);
   return *library;
 }
 
@@ -135,7 +137,7 @@ PackagedKernels find_kernels(const fs::path& package, const std::string& type) {
   for (const auto& [file, own] : kernel_records(package)) {
     if (own.value("type", "") != type) continue;
     if (own.value("version", 0) != kVersion)
-      refuse(file.string(), " is from another release of hostcore; build the package again");
+      reject("{} is from another release of hostcore; build the package again", file.string());
     const Chip* chip = &find_chip(own.at("chip").get<std::string>());
     const std::string sources = own.at("sources");
     // Other sources than the newest are an earlier package's, or else another chip's own.

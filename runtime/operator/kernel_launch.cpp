@@ -5,13 +5,13 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/message.h"
 #include "base/trap.h"
 #include "hostcore/half.h"
 #include "launch/program_launch.h"
 #include "operator/aclnn_form.h"
 #include "operator/computed_shapes.h"
 #include "operator/launch_buffers.h"
-#include "operator/text.h"
 
 namespace hostcore::project {
 namespace {
@@ -57,7 +57,7 @@ void* argument_for(LaunchBuffers& buffers, const Parameter& parameter,
 }
 
 std::string tensor_name(const Parameter& parameter, std::size_t instance) {
-  return parameter.presence == Presence::Dynamic ? text(parameter.name, "[", instance, "]")
+  return parameter.presence == Presence::Dynamic ? message("{}[{}]", parameter.name, instance)
                                                  : parameter.name;
 }
 
@@ -86,7 +86,7 @@ std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOper
       const std::size_t k = addresses.size();
       const bool has_gaps = !operand.strides.empty();
       if (has_gaps && is_preset && !input)
-        refuse(parameter.name, " is strided, so hostcore cannot give it an initial value");
+        reject("{} is strided, so hostcore cannot give it an initial value", parameter.name);
       addresses.push_back(buffers.place(
           *memory++, operand.bytes(), tensor_name(parameter, k),
           input || is_preset || has_gaps || parameter.shape_depends_on_compute ? GmRole::InOut
@@ -95,7 +95,7 @@ std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOper
         if (is_preset) fill(addresses[k], operand, parameter.initial_value);
       } else if (k >= call.inputs[*input].size() ||
                  call.inputs[*input][k].bytes() != operand.bytes()) {
-        refuse(parameter.name, " is updated in place, but its input and output differ in size");
+        reject("{} is updated in place, but its input and output differ in size", parameter.name);
       } else if (operand.bytes() != 0) {
         std::memmove(addresses[k], inputs[first_memory[*input] + k].data, operand.bytes());
       }
@@ -129,9 +129,10 @@ void fit_to_entry(std::vector<KernelArgument>& arguments, const HostOperator& op
     if (op.overwritten_input(i)) arguments.erase(arguments.begin() + definition.inputs.size() + i);
   }
   if (kernel.parameter_count == arguments.size()) return;
-  refuse(kernel.name, " has ", kernel.parameter_count, " parameters, but its OpDef makes ",
-         expected, ": ", definition.inputs.size(), " inputs, ", definition.outputs.size(),
-         " outputs, workspace and tiling");
+  reject(
+      "{} has {} parameters, but its OpDef makes {}: {} inputs, {} outputs, workspace and tiling",
+      kernel.name, kernel.parameter_count, expected, definition.inputs.size(),
+      definition.outputs.size());
 }
 
 Fault finding(Severity severity, const KernelExport& kernel, std::string message) {
@@ -155,9 +156,8 @@ const KernelExport& load_built_kernel(const std::string& folder, const Combinati
     const std::string file = folder + "/" + kernel_file_name(combination, variant);
     if (std::filesystem::exists(file)) return load_kernel(file);
   }
-  refuse(folder, " has no kernel for ",
-         listed(combination.types, [](ge::DataType type) { return name_of(type); }),
-         " with tiling key ", key, "; hostcore build --tiling-key adds a key");
+  reject("{} has no kernel for {} with tiling key {}; hostcore build --tiling-key adds a key",
+         folder, listed(combination.types, [](ge::DataType type) { return name_of(type); }), key);
 }
 
 LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, const Call& call,
@@ -191,10 +191,11 @@ LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, c
   // The device has code only for the keys that a kernel names, so not even an `else` runs.
   if (!keys.empty() && std::ranges::find(keys, tiled.key) == keys.end()) {
     Fault fault = finding(Severity::Error, kernel,
-                          text("the tiling key is ", tiled.key,
-                               ", but the kernel has branches only for ", listed(keys)));
-    fault.notes = {text("add a branch for TILING_KEY_IS(", tiled.key,
-                        "), or have the tiling function set one of those keys")};
+                          message("the tiling key is {}, but the kernel has branches only for {}",
+                                  tiled.key, listed(keys)));
+    fault.notes = {message(
+        "add a branch for TILING_KEY_IS({}), or have the tiling function set one of those keys",
+        tiled.key)};
     return {.findings = {std::move(fault)}};
   }
   LaunchResult result = launch({.kernel = kernel.name,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "operator/text.h"
+#include "base/message.h"
 
 namespace hostcore::project {
 namespace {
@@ -46,7 +46,7 @@ std::uint8_t* LaunchBuffers::take(std::size_t bytes, std::size_t extra_padding, 
     idle.erase(found);
   } else {
     void* data = gm_allocate(std::max<std::size_t>(bytes, 1), extra_padding);
-    if (data == nullptr) refuse("there is no memory for a buffer of ", bytes, " bytes");
+    if (data == nullptr) reject("there is no memory for a buffer of {} bytes", bytes);
     owned_.push_back({GmPointer(static_cast<std::uint8_t*>(data)), bytes, extra_padding, is_kept});
   }
   return owned_.back().data.get();
@@ -110,7 +110,7 @@ void LaunchBuffers::copy_back(LaunchResult& result, const char* kernel) {
       const char* name = std::ranges::find(declared_, input.in_use, &GmBuffer::data)->name;
       result.findings.push_back(
           {.id = FaultId::GmBounds,
-           .message = text("the kernel stores to ", name, ", which is read-only"),
+           .message = message("the kernel stores to {}, which is read-only", name),
            .kernel = kernel});
     }
   }

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <fstream>
 
+#include "base/message.h"
 #include "hostcore/blocks.h"
 #include "hostcore/detail/matmul_tiler.h"
+#include "hostcore/input_error.h"
 #include "operator/guard.h"
 #include "operator/host_operator.h"
-#include "operator/text.h"
 
 namespace hostcore::project {
 namespace {
@@ -37,8 +38,8 @@ void require_values(const Definition& definition, Side& inputs, bool has_failed)
     const gert::Tensor* tensor = inputs.at(i, 0);
     if (tensor != nullptr && tensor->values_were_asked_for && tensor->values == nullptr &&
         tensor->GetShapeSize() != 0 && (has_failed || definition.inputs[i].is_value_dependent)) {
-      refuse(definition.type, "'s tiling function reads the values of ", definition.inputs[i].name,
-             ", but only its shape is given");
+      reject("{}'s tiling function reads the values of {}, but only its shape is given",
+             definition.type, definition.inputs[i].name);
     }
   }
 }
@@ -47,8 +48,8 @@ std::string describe_inputs(const Definition& definition, const Call& call) {
   std::vector<std::string> inputs;
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     for (const Operand& input : call.inputs[i])
-      inputs.push_back(text(definition.inputs[i].name, " ", name_of(input.type), " (",
-                            listed(input.shape.value()), ")"));
+      inputs.push_back(message("{} {} ({})", definition.inputs[i].name, name_of(input.type),
+                               listed(input.shape.value())));
   }
   return inputs.empty() ? "the call" : listed(inputs);
 }
@@ -68,13 +69,13 @@ std::string describe(const FailureSites& sites) {
   constexpr std::size_t kMostShown = 3;
   std::vector<std::string> places;
   for (auto site = sites.rbegin(); site != sites.rend() && places.size() < kMostShown; ++site) {
-    const std::string place = text(site->first, ":", site->second);
+    const std::string place = message("{}:{}", site->first, site->second);
     if (std::ranges::count(places, place) == 0 &&
         (places.empty() || !is_comparison(site->first, site->second)))
       places.push_back(place);
   }
   if (places.size() < 2) return places.empty() ? "" : " at " + places[0];
-  return text(" at ", places[0], ", after ", listed(std::span(places).subspan(1)));
+  return message(" at {}, after {}", places[0], listed(std::span(places).subspan(1)));
 }
 
 }  // namespace
@@ -84,7 +85,7 @@ Tiled HostOperator::tile(Call& call) const {
   const Functions& functions = definition_.functions;
   const std::string what = definition_.type + "'s tiling function";
   if (functions.tiling == nullptr)
-    refuse(definition_.type, " has no tiling function: no SetTiling and no IMPL_OP_OPTILING");
+    reject("{} has no tiling function: no SetTiling and no IMPL_OP_OPTILING", definition_.type);
 
   std::vector<std::uint8_t> buffer(kCapacity + kFenceBytes);
   const auto fence = buffer.begin() + kCapacity;
@@ -111,14 +112,15 @@ Tiled HostOperator::tile(Call& call) const {
       if (functions.parse != nullptr) {
         compile_info = functions.make_compile_info();
         state.compile_info = compile_info.get();
-        if (functions.parse(&parse_context) != ge::GRAPH_SUCCESS) refuse("TilingParse failed");
+        if (functions.parse(&parse_context) != ge::GRAPH_SUCCESS) reject("TilingParse failed");
       }
       status = functions.tiling(&context);
       failure_sites = package_->failure_sites;
     });
     if (status != ge::GRAPH_SUCCESS) {
-      refuse(what, " refuses ", describe_inputs(definition_, call), ": it returns ",
-             status == ge::GRAPH_FAILED ? "GRAPH_FAILED" + describe(failure_sites) : text(status),
+      reject("{} refuses {}: it returns {}{}{}", what, describe_inputs(definition_, call),
+             status == ge::GRAPH_FAILED ? "GRAPH_FAILED" + describe(failure_sites)
+                                        : std::to_string(status),
              no_matmul.empty() ? "" : ", after GetTiling gave -1: ", no_matmul);
     }
   } catch (const InputError&) {
@@ -128,13 +130,13 @@ Tiled HostOperator::tile(Call& call) const {
   require_values(definition_, view.node.inputs, false);
 
   if (!no_matmul.empty())
-    call.warnings.push_back(text(what, " goes on after GetTiling gave -1: ", no_matmul));
+    call.warnings.push_back(message("{} goes on after GetTiling gave -1: {}", what, no_matmul));
 
   std::size_t size = state.raw.GetDataSize();
   if (size > kCapacity || std::count(fence, buffer.end(), kFenceByte) != kFenceBytes)
-    refuse(what, " overruns the tiling buffer of ", kCapacity, " bytes");
+    reject("{} overruns the tiling buffer of {} bytes", what, kCapacity);
   if (state.block_dim == 0 || state.block_dim > kMaxBlockDim)
-    refuse(what, " leaves blockDim at ", state.block_dim, "; SetBlockDim takes 1 to ",
+    reject("{} leaves blockDim at {}; SetBlockDim takes 1 to {}", what, state.block_dim,
            kMaxBlockDim);
 
   Tiled tiled{.block_dim = state.block_dim,
@@ -148,15 +150,17 @@ Tiled HostOperator::tile(Call& call) const {
     // The device copies only so many bytes. Padding and fields that are zero may do without.
     if (std::any_of(buffer.data() + size, buffer.data() + std::min(tiled.layout->bytes, kCapacity),
                     [](std::uint8_t byte) { return byte != 0; })) {
-      refuse(what, " saves ", tiled.layout->bytes, " bytes, but SetDataSize gives ", size,
-             ", so an NPU's kernel would not get them all; pass it GetDataSize()");
+      reject(
+          "{} saves {} bytes, but SetDataSize gives {}, so an NPU's kernel would not get them all; "
+          "pass it GetDataSize()",
+          what, tiled.layout->bytes, size);
     }
     size = tiled.layout->bytes;
   }
   if (tiled.layout == nullptr) tiled.layout = registered_layout(tiled.key);
   tiled.bytes.assign(buffer.data(), buffer.data() + size);
   for (const std::size_t bytes : std::span(state.workspaces, state.workspace_count)) {
-    if (bytes > kMostWorkspaceBytes) refuse(what, " asks for a workspace of ", bytes, " bytes");
+    if (bytes > kMostWorkspaceBytes) reject("{} asks for a workspace of {} bytes", what, bytes);
     tiled.workspace_bytes += bytes;
   }
   return tiled;

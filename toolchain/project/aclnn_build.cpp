@@ -1,12 +1,15 @@
 #include "project/aclnn_build.h"
 
+#include <fmt/format.h>
+
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "base/message.h"
 #include "compiler/toolchain.h"
+#include "hostcore/input_error.h"
 #include "operator/aclnn_form.h"
-#include "operator/text.h"
 #include "project/aclnn_source.h"
 #include "project/kernel_build.h"
 #include "project/project_folder.h"
@@ -15,8 +18,6 @@ namespace hostcore::tools {
 namespace {
 
 namespace fs = std::filesystem;
-using project::refuse;
-using project::text;
 
 constexpr std::size_t kMostVariants = 4096;
 
@@ -45,10 +46,10 @@ std::vector<KernelVariant> list_variants(const project::HostOperator& op,
       variants.push_back(variant);
     }
     if (variants.size() > kMostVariants)
-      refuse(op.definition().type, " has over ", kMostVariants,
-             " kernel variants; narrow them with --dtype");
+      reject("{} has over {} kernel variants; narrow them with --dtype", op.definition().type,
+             kMostVariants);
   }
-  if (variants.empty()) refuse(op.definition().type, " allows none of the dtypes given");
+  if (variants.empty()) reject("{} allows none of the dtypes given", op.definition().type);
   return variants;
 }
 
@@ -98,7 +99,7 @@ namespace {
 void replace_file(const fs::path& file, const std::string& bytes) {
   create_directories(file.parent_path());
   if (file.extension() == ".h" && exists(file) && read_build_file(file) == bytes) return;
-  const fs::path partial = text(file.string(), ".", getpid(), ".partial");
+  const fs::path partial = fmt::format("{}.{}.partial", file.string(), getpid());
   write_build_file(partial, bytes);
   if (file.extension() == ".so") permissions(partial, fs::perms(0111), fs::perm_options::add);
   rename(partial, file);
@@ -125,7 +126,7 @@ std::string build_entry_points(const std::string& name, const std::string& defin
                              "-o", scratch / name} +
                        link_flags());
   } catch (const CompileError& error) {
-    refuse(error.what(), ":\n", error.output);
+    reject("{}:\n{}", error.what(), error.output);
   }
   return read_build_file(scratch / name);
 }
@@ -138,7 +139,7 @@ Paths build_aclnn(const AclnnBuild& request, const Progress& progress) {
         return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
       });
   if (!is_plain_name)
-    refuse("a library's name has letters, digits, _ and -, unlike '", request.name, "'");
+    reject("a library's name has letters, digits, _ and -, unlike '{}'", request.name);
 
   const ProjectFolder folder(request.project, request.flags);
   std::map<std::string, Libraries> operators;
@@ -149,7 +150,8 @@ Paths build_aclnn(const AclnnBuild& request, const Progress& progress) {
     // A repository may have operators for other chips only.
     if (folder.operators().size() > 1 && &folder.chip_with(name, *request.chip) != request.chip) {
       if (progress)
-        progress(text("warning: ", name, " is left out: it is not for ", request.chip->name));
+        progress(
+            fmt::format("warning: {} is left out: it is not for {}", name, request.chip->name));
       continue;
     }
     const SourceSet host_sources = folder.host_sources(name, *request.chip);
@@ -175,11 +177,12 @@ Paths build_aclnn(const AclnnBuild& request, const Progress& progress) {
   replace_file(request.output / "include" / api, notice + aclnn_header(declarations));
   for (const auto& [type, libraries] : operators) {
     for (const std::string& header : aclnn_header_names(type))
-      replace_file(request.output / "include" / header, text(notice, "#include \"", api, "\"\n"));
+      replace_file(request.output / "include" / header,
+                   fmt::format("{}#include \"{}\"\n", notice, api));
     const fs::path kernels = request.output / "lib" / (request.name + ".kernels") / type;
     replace_kernels(kernels, libraries);
     replace_file(kernels / project::kBuildRecord,
-                 text(R"({"version": 1, "chip": ")", request.chip->name, "\"}\n"));
+                 fmt::format("{}{}\"}}\n", R"({"version": 1, "chip": ")", request.chip->name));
   }
   replace_file(request.output / "lib" / library, entry_points);
   return {read.begin(), read.end()};

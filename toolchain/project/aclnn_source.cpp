@@ -1,17 +1,17 @@
 #include "project/aclnn_source.h"
 
+#include <fmt/format.h>
+
 #include <cctype>
 #include <set>
 
 #include "operator/aclnn_form.h"
-#include "operator/text.h"
 #include "project/identifiers.h"
 
 namespace hostcore::tools {
 namespace {
 
 using project::Parameter;
-using project::text;
 
 struct Declared {
   std::string type;
@@ -27,7 +27,7 @@ void make_identifiers(std::vector<Declared>& parameters) {
     for (char& letter : name) {
       if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
     }
-    if (std::islower(static_cast<unsigned char>(name[0])) == 0) name = text("the", name);
+    if (std::islower(static_cast<unsigned char>(name[0])) == 0) name = "the" + name;
     while (is_keyword(name) || !taken.insert(name).second) name += '_';
   }
 }
@@ -45,9 +45,10 @@ std::vector<Declared> parameters_of(const project::HostOperator& op) {
                                          "const aclBoolArray*",
                                          "const void*"};
   const auto handle = [&](const Parameter& parameter, const char* suffix) {
-    return Declared{text("const ", kHandles[static_cast<int>(handle_of(parameter))], "*"),
-                    text(parameter.name, suffix,
-                         parameter.presence == project::Presence::Optional ? "Optional" : "")};
+    return Declared{
+        fmt::format("const {}*", kHandles[static_cast<int>(handle_of(parameter))]),
+        fmt::format("{}{}{}", parameter.name, suffix,
+                    parameter.presence == project::Presence::Optional ? "Optional" : "")};
   };
   const project::Definition& definition = op.definition();
   std::vector<Declared> all;
@@ -63,16 +64,17 @@ std::vector<Declared> parameters_of(const project::HostOperator& op) {
 
 std::string first_step(const project::HostOperator& op, const std::string& prefix) {
   std::string code =
-      text("HOSTCORE_API aclnnStatus ", prefix, op.definition().type, "GetWorkspaceSize(\n");
+      fmt::format("HOSTCORE_API aclnnStatus {}{}GetWorkspaceSize(\n", prefix, op.definition().type);
   for (const Declared& parameter : parameters_of(op))
-    code += text("    ", parameter.type, " ", parameter.name, ",\n");
+    code += fmt::format("    {} {},\n", parameter.type, parameter.name);
   return code + "    uint64_t* workspaceSize, aclOpExecutor** executor)";
 }
 
 std::string second_step(const project::HostOperator& op, const std::string& prefix) {
-  return text("HOSTCORE_API aclnnStatus ", prefix, op.definition().type,
-              "(\n    void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, "
-              "aclrtStream stream)");
+  return fmt::format(
+      "HOSTCORE_API aclnnStatus {}{}(\n"
+      "    void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)",
+      prefix, op.definition().type);
 }
 
 }  // namespace
@@ -85,27 +87,42 @@ std::vector<std::string> aclnn_header_names(const std::string& type, const std::
 }
 
 std::string aclnn_header(const std::string& declarations) {
-  return text(
-      "#pragma once\n\n#include \"aclnn/acl_meta.h\"\n\n#ifdef __cplusplus\nextern \"C\" "
-      "{\n#endif\n\n",
-      declarations, "#ifdef __cplusplus\n}\n#endif\n");
+  return fmt::format(
+      "#pragma once\n"
+      "\n"
+      "#include \"aclnn/acl_meta.h\"\n"
+      "\n"
+      "#ifdef __cplusplus\n"
+      "extern \"C\" {{\n"
+      "#endif\n"
+      "\n"
+      "{}#ifdef __cplusplus\n"
+      "}}\n"
+      "#endif\n",
+      declarations);
 }
 
 std::string aclnn_declarations(const project::HostOperator& op, const std::string& prefix) {
-  return text(first_step(op, prefix), ";\n", second_step(op, prefix), ";\n\n");
+  return fmt::format("{};\n{};\n\n", first_step(op, prefix), second_step(op, prefix));
 }
 
 std::string aclnn_definitions(const project::HostOperator& op, const std::string& folder,
                               const Chip& chip, const std::string& prefix) {
   const std::string built = "kBuilt" + op.definition().type;
   std::string addresses;
-  for (const Declared& parameter : parameters_of(op)) addresses += text("&", parameter.name, ", ");
-  return text(
-      "static const hostcore::project::BuiltOperator ", built, "{\"", op.definition().type,
-      "\", \"", folder, "\", \"", chip.name, "\"};\nextern \"C\" ", first_step(op, prefix),
-      " {\n  const void* const Arguments[] = {", addresses, "nullptr};\n  return prepare_executor(",
-      built, ", Arguments, workspaceSize, executor);\n}\nextern \"C\" ", second_step(op, prefix),
-      " {\n  return run_executor(", built, ", workspace, workspaceSize, executor, stream);\n}\n");
+  for (const Declared& parameter : parameters_of(op))
+    addresses += fmt::format("&{}, ", parameter.name);
+  return fmt::format(
+      "static const hostcore::project::BuiltOperator {}{{\"{}\", \"{}\", \"{}\"}};\n"
+      "extern \"C\" {} {{\n"
+      "  const void* const Arguments[] = {{{}nullptr}};\n"
+      "  return prepare_executor({}, Arguments, workspaceSize, executor);\n"
+      "}}\n"
+      "extern \"C\" {} {{\n"
+      "  return run_executor({}, workspace, workspaceSize, executor, stream);\n"
+      "}}\n",
+      built, op.definition().type, folder, chip.name, first_step(op, prefix), addresses, built,
+      second_step(op, prefix), built);
 }
 
 }  // namespace hostcore::tools

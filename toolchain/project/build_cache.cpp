@@ -1,5 +1,7 @@
 #include "project/build_cache.h"
 
+#include <fmt/format.h>
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -8,17 +10,15 @@
 #include <cstring>
 #include <sstream>
 
+#include "base/message.h"
 #include "compiler/toolchain.h"
 #include "hostcore/isa.h"
-#include "operator/text.h"
 #include "project/cache_entry.h"
 
 namespace hostcore::tools {
 namespace {
 
 namespace fs = std::filesystem;
-using project::refuse;
-using project::text;
 
 // Changes with the compilers, with what steers them, and with the program that drives the build.
 std::string identify_tools() {
@@ -44,8 +44,8 @@ class FileLock {
   FileLock(const fs::path& file, const std::function<void()>& on_wait)
       : descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
     if (descriptor_ < 0) {
-      refuse("cannot write to the build cache ", file.parent_path().string(), ": ",
-             std::strerror(errno), "; set HOSTCORE_CACHE to another folder");
+      reject("cannot write to the build cache {}: {}; set HOSTCORE_CACHE to another folder",
+             file.parent_path().string(), std::strerror(errno));
     }
     if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return;
     on_wait();
@@ -93,7 +93,7 @@ fs::path cached(const CachedBuild& request, const Progress& progress) {
   if (const auto library = entry.verified_library()) return *library;
 
   const auto tell = [&](const char* step) {
-    if (progress) progress(text(step, request.title));
+    if (progress) progress(fmt::format("{}{}", step, request.title));
   };
   std::error_code ignored;
   create_directories(cache_folder(), ignored);
@@ -102,7 +102,7 @@ fs::path cached(const CachedBuild& request, const Progress& progress) {
 
   tell("building ");
   // Named for the process too, for file systems without locks.
-  const fs::path partial = text(stem, ".", getpid(), ".partial");
+  const fs::path partial = fmt::format("{}.{}.partial", stem, getpid());
   const std::uint64_t limit = cache_limit();
   fs::path result;
   try {
@@ -114,9 +114,9 @@ fs::path cached(const CachedBuild& request, const Progress& progress) {
     remove(partial, ignored);
     const std::string details =
         first_lines(error.output) + request.sources.note_on_missing_headers(error.output);
-    if (!progress) throw BuildError(text("cannot build ", request.title, ":", details));
+    if (!progress) throw BuildError(fmt::format("cannot build {}:{}", request.title, details));
     progress(details.substr(details.empty() ? 0 : 1));
-    throw BuildError(text("cannot build ", request.title, ": ", first_error(error.output)));
+    throw BuildError(fmt::format("cannot build {}: {}", request.title, first_error(error.output)));
   } catch (...) {
     remove(partial, ignored);
     throw;

@@ -1,12 +1,10 @@
 #include "project/identifiers.h"
 
+#include <fmt/format.h>
+
 #include <cctype>
 
-#include "operator/text.h"
-
 namespace hostcore::tools {
-
-using project::text;
 
 bool is_keyword(std::string_view word) {
   constexpr std::string_view kKeywords =
@@ -18,7 +16,8 @@ bool is_keyword(std::string_view word) {
       " return short signed sizeof static static_assert static_cast struct switch template this"
       " thread_local throw true try typedef typeid typename typeof union unsigned using virtual"
       " void volatile wchar_t while xor xor_eq ";
-  return word.starts_with("__") || kKeywords.find(text(" ", word, " ")) != std::string_view::npos;
+  return word.starts_with("__") ||
+         kKeywords.find(fmt::format(" {} ", word)) != std::string_view::npos;
 }
 
 std::string snake_case(const std::string& type, bool by_capitals) {

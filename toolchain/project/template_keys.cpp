@@ -1,17 +1,17 @@
 #include "project/template_keys.h"
 
+#include <fmt/format.h>
+
 #include "ascendc/host_api/tiling/template_argument.h"
+#include "base/message.h"
 #include "operator/call.h"
-#include "operator/text.h"
 
 namespace hostcore::tools {
 namespace {
 
-using project::refuse;
 using project::TemplateArgument;
 using project::TemplateSelection;
 using project::TemplateSpace;
-using project::text;
 using Values = std::vector<std::uint64_t>;
 
 constexpr std::size_t kMostKeys = 4096;
@@ -49,17 +49,17 @@ TemplateInstance decode_key(const TemplateSpace& space, std::uint64_t key) {
     rest = argument.bits < 64 ? rest >> argument.bits : 0;
     if (argument.kind == TemplateArgument::Number) {
       if (value >= argument.values.size())
-        refuse("the tiling key ", key, " gives ", argument.name, " no declared value");
+        reject("the tiling key {} gives {} no declared value", key, argument.name);
       value = argument.values[value];
     }
     if (argument.kind == TemplateArgument::KernelType) declared_type = kernel_type_of(value);
     values.push_back(value);
     spelled.push_back(argument.kind == TemplateArgument::Type
                           ? kernel_type_name(static_cast<int>(value))
-                          : text(value));
+                          : std::to_string(value));
   }
 
-  TemplateInstance instance{"<" + project::listed(spelled) + ">"};
+  TemplateInstance instance{"<" + listed(spelled) + ">"};
   for (const TemplateSelection& selection : selections_of(space)) {
     bool matches = rest == 0;
     for (std::size_t i = 0; i < values.size(); ++i)
@@ -74,8 +74,8 @@ TemplateInstance decode_key(const TemplateSpace& space, std::uint64_t key) {
     instance.type = declared_type.value_or(instance.type);
     return instance;
   }
-  refuse("the tiling key ", key, " stands for ", instance.arguments,
-         ", which no ASCENDC_TPL_ARGS_SEL selects");
+  reject("the tiling key {} stands for {}, which no ASCENDC_TPL_ARGS_SEL selects", key,
+         instance.arguments);
 }
 
 std::set<std::uint64_t> selected_keys(const TemplateSpace& space) {
@@ -85,7 +85,7 @@ std::set<std::uint64_t> selected_keys(const TemplateSpace& space) {
     for (const TemplateArgument& argument : space.arguments) {
       const Values& values = allowed(selection, argument);
       if (rows.size() * values.size() + keys.size() > kMostKeys)
-        refuse(space.op, " selects more than ", kMostKeys, " template instances");
+        reject("{} selects more than {} template instances", space.op, kMostKeys);
       for (const Values& row : std::exchange(rows, {})) {
         for (const std::uint64_t value : values) {
           if (value < ASCENDC_TPL_INPUT(0) || argument.kind != TemplateArgument::Type)
@@ -114,7 +114,7 @@ std::string kernel_type_name(int data_type) {
     case DType::Opaque:
       return "";
     default:
-      return text(name_of(type), "_t");
+      return fmt::format("{}_t", name_of(type));
   }
 }
 

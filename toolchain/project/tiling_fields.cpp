@@ -1,5 +1,7 @@
 #include "project/tiling_fields.h"
 
+#include <fmt/format.h>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,20 +9,19 @@
 #include <cstring>
 #include <set>
 
+#include "base/message.h"
 #include "compiler/toolchain.h"
-#include "operator/text.h"
 
 namespace hostcore::tools {
 namespace {
 
 using detail::TilingMember;
-using project::refuse;
-using project::text;
 
 std::string type_name(const TilingMember& member) {
   if (member.kind == TilingMember::Bool) return "bool";
   if (member.kind == TilingMember::Float) return member.element_bytes == 4 ? "float" : "double";
-  return text(member.kind == TilingMember::Signed ? "int" : "uint", member.element_bytes * 8, "_t");
+  return fmt::format("{}{}_t", member.kind == TilingMember::Signed ? "int" : "uint",
+                     member.element_bytes * 8);
 }
 
 std::vector<TilingMember> in_order(const TilingLayout& layout) {
@@ -46,7 +47,8 @@ void flatten(std::vector<TilingMember>& leaves, const TilingLayout& layout,
       leaves.push_back(as_words(member.name, member.offset, member.count * member.element_bytes));
     } else {
       for (std::size_t i = 0; i < member.count; ++i) {
-        flatten(leaves, *member.nested, member.name + (member.is_array ? text("[", i, "].") : "."),
+        flatten(leaves, *member.nested,
+                member.name + (member.is_array ? fmt::format("[{}].", i) : "."),
                 member.offset + i * member.element_bytes);
       }
     }
@@ -60,7 +62,7 @@ std::vector<TilingMember> leaves_of(const TilingLayout* layout, std::size_t byte
     return {as_words("data", 0, bytes)};
   for (const TilingMember& leaf : leaves) {
     if (leaf.offset + leaf.count * leaf.element_bytes > bytes)
-      refuse("the tiling data has ", bytes, " bytes, but ", layout->name, " has ", layout->bytes);
+      reject("the tiling data has {} bytes, but {} has {}", bytes, layout->name, layout->bytes);
   }
   return leaves;
 }
@@ -89,17 +91,17 @@ void store(const TilingMember& leaf, std::uint8_t* bytes,
   if (leaf.kind == TilingMember::Float) {
     const auto narrow = static_cast<float>(wide);
     if (leaf.element_bytes == 4 && std::isinf(narrow))
-      refuse(wide, " does not fit ", leaf.name, ", which is float");
+      reject("{:g} does not fit {}, which is float", wide, leaf.name);
     std::memcpy(bytes, leaf.element_bytes == 4 ? static_cast<const void*>(&narrow) : &wide,
                 std::min<std::size_t>(leaf.element_bytes, 8));
     return;
   }
   if (std::holds_alternative<double>(number))
-    refuse(leaf.name, " is ", type_name(leaf), ", so it takes a whole number, not ", wide);
+    reject("{} is {}, so it takes a whole number, not {:g}", leaf.name, type_name(leaf), wide);
   const std::int64_t value = std::get<std::int64_t>(number);
   std::memcpy(bytes, &value, std::min<std::size_t>(leaf.element_bytes, 8));
   if (spell(leaf, bytes) != std::to_string(value) || (leaf.kind == TilingMember::Bool && value > 1))
-    refuse(value, " does not fit ", leaf.name, ", which is ", type_name(leaf));
+    reject("{} does not fit {}, which is {}", value, leaf.name, type_name(leaf));
 }
 
 // Ours have a plain twin in kernel_tiling.h.
@@ -131,15 +133,16 @@ struct KernelStructs {
           member.nested != nullptr && (by_macros || !member.nested->file.empty());
       const bool is_aligned = is_struct || follows_struct;
       follows_struct = is_struct && !member.nested->file.empty();
-      body += text("  ", is_aligned ? "alignas(8) " : "",
-                   member.nested != nullptr ? declare(*member.nested) : type_name(member), " ",
-                   member.name, member.is_array ? text("[", member.count, "]") : "", "{};\n");
-      checks += text("static_assert(__builtin_offsetof(", layout.name, ", ", member.name,
-                     ") == ", member.offset, ");\n");
+      body += fmt::format("  {}{} {}{}{{}};\n", is_aligned ? "alignas(8) " : "",
+                          member.nested != nullptr ? declare(*member.nested) : type_name(member),
+                          member.name, member.is_array ? fmt::format("[{}]", member.count) : "");
+      checks += fmt::format("static_assert(__builtin_offsetof({}, {}) == {});\n", layout.name,
+                            member.name, member.offset);
     }
-    if (!by_macros && layout.members.empty()) body = text("  uint8_t bytes[", layout.bytes, "];\n");
-    code +=
-        text("struct ", by_macros ? "alignas(8) " : "", layout.name, " {\n", body, "};\n", checks);
+    if (!by_macros && layout.members.empty())
+      body = fmt::format("  uint8_t bytes[{}];\n", layout.bytes);
+    code += fmt::format("struct {}{} {{\n{}}};\n{}", by_macros ? "alignas(8) " : "", layout.name,
+                        body, checks);
     return layout.name;
   }
 };
@@ -163,13 +166,13 @@ void write_field(const TilingLayout* layout, std::span<std::uint8_t> bytes, cons
   const std::vector<TilingMember> leaves = leaves_of(layout, bytes.size());
   for (const TilingMember& leaf : leaves) {
     for (std::size_t i = 0; i < leaf.count && name.starts_with(leaf.name); ++i) {
-      if (name == (leaf.is_array ? text(leaf.name, "[", i, "]") : leaf.name))
+      if (name == (leaf.is_array ? fmt::format("{}[{}]", leaf.name, i) : leaf.name))
         return store(leaf, &bytes[leaf.offset + i * leaf.element_bytes], value);
     }
   }
-  refuse("the tiling has no field '", name, "'; it has blockDim, ",
-         project::listed(leaves, [](const TilingMember& leaf) {
-           return leaf.is_array ? text(leaf.name, "[0..", leaf.count - 1, "]") : leaf.name;
+  reject("the tiling has no field '{}'; it has blockDim, {}", name,
+         listed(leaves, [](const TilingMember& leaf) {
+           return leaf.is_array ? fmt::format("{}[0..{}]", leaf.name, leaf.count - 1) : leaf.name;
          }));
 }
 
@@ -180,8 +183,8 @@ std::string declare_for_kernel(const std::vector<const TilingLayout*>& layouts,
   std::string code = "namespace hostcore_tiling {\n" + structs.code + "}\n";
   for (const std::string& name : structs.names) {
     if (already_defined.contains(name)) continue;
-    code +=
-        text("using hostcore_tiling::", name, ";\nnamespace optiling { using ::", name, "; }\n");
+    code += fmt::format("using hostcore_tiling::{};\nnamespace optiling {{ using ::{}; }}\n", name,
+                        name);
   }
   return code;
 }

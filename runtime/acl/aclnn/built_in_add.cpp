@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "acl/aclnn/view.h"
+#include "base/message.h"
 #include "hostcore/half.h"
 #include "operator/formats.h"
 
@@ -66,14 +67,14 @@ decltype(Addition::compute) addition_of(ge::DataType type) {
     case ge::DT_INT64:
       return add_as<std::uint64_t, std::uint64_t, ge::DT_INT64>;
     default:
-      refuse("hostcore's aclnnAdd does not take ", name_of(type));
+      reject("hostcore's aclnnAdd does not take {}", name_of(type));
   }
 }
 
 aclTensor broadcast(const aclTensor* handle, const char* name, const aclTensor& out) {
   aclTensor tensor = *Handles<aclTensor>::find(handle, name);
   if (tensor.type != out.type || is_blocked(tensor.format))
-    refuse("hostcore's aclnnAdd takes tensors of one type in a plain format, unlike ", name);
+    reject("hostcore's aclnnAdd takes tensors of one type in a plain format, unlike {}", name);
   DenseView::check(tensor, name);
   bool fits = tensor.shape.size() <= out.shape.size();
   if (fits) {
@@ -84,7 +85,7 @@ aclTensor broadcast(const aclTensor* handle, const char* name, const aclTensor& 
     if (tensor.shape[i] == 1) tensor.strides[i] = 0;
     fits = tensor.shape[i] == 1 || tensor.shape[i] == out.shape[i];
   }
-  if (!fits) refuse("aclnnAdd's ", name, " does not broadcast to (", listed(out.shape), ")");
+  if (!fits) reject("aclnnAdd's {} does not broadcast to ({})", name, listed(out.shape));
   tensor.shape = out.shape;
   return tensor;
 }
@@ -95,7 +96,7 @@ aclnnStatus prepare_add(const aclTensor* self, const aclTensor* other, const acl
                         const aclTensor* out, uint64_t* workspace_bytes, aclOpExecutor** executor) {
   return status_of(ACLNN_ERR_PARAM_INVALID, [&] {
     if (workspace_bytes == nullptr || executor == nullptr)
-      refuse("workspaceSize or executor is null");
+      reject("workspaceSize or executor is null");
     const aclTensor result = *Handles<aclTensor>::find(out, "out");
     const Addition call{broadcast(self, "self", result), broadcast(other, "other", result),
                         broadcast(out, "out", result), *Handles<aclScalar>::find(alpha, "alpha"),

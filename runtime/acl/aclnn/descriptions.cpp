@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "acl/aclnn/handles.h"
+#include "base/message.h"
 
 struct aclTensorDesc {
   aclDataType type;
@@ -18,6 +19,8 @@ struct aclDataBuffer {
 };
 
 using namespace hostcore::project;
+using hostcore::listed;
+using hostcore::reject;
 
 namespace {
 
@@ -41,7 +44,7 @@ std::size_t count_elements(const Dims& shape) {
   std::size_t count = 1;
   for (const std::int64_t length : shape) {
     if (__builtin_mul_overflow(count, length, &count) || count > kMostElements)
-      refuse("the shape (", listed(shape), ") is too large");
+      reject("the shape ({}) is too large", listed(shape));
   }
   return count;
 }
@@ -52,8 +55,8 @@ aclTensorDesc* aclCreateTensorDesc(aclDataType type, int numDims, const int64_t*
                                    aclFormat format) {
   aclTensorDesc* handle = nullptr;
   status_of(ACL_ERROR_INVALID_PARAM, [&] {
-    if (numDims < 0 || numDims > kMostDims) refuse("a tensor cannot have ", numDims, " dimensions");
-    if (dims == nullptr && numDims != 0) refuse("dims is null");
+    if (numDims < 0 || numDims > kMostDims) reject("a tensor cannot have {} dimensions", numDims);
+    if (dims == nullptr && numDims != 0) reject("dims is null");
     const Dims shape(dims, dims + numDims);
     handle = Handles<aclTensorDesc>::add(std::make_shared<aclTensorDesc>(
         aclTensorDesc{type, format, shape, count_elements(shape), ""}));
@@ -93,8 +96,8 @@ int64_t aclGetTensorDescDim(const aclTensorDesc* desc, size_t index) {
 
 aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t* length) {
   return with(desc, [&](const aclTensorDesc& own) {
-    if (length == nullptr) refuse("the pointer for the result is null");
-    if (index >= own.shape.size()) refuse("(", listed(own.shape), ") has no dimension ", index);
+    if (length == nullptr) reject("the pointer for the result is null");
+    if (index >= own.shape.size()) reject("({}) has no dimension {}", listed(own.shape), index);
     *length = own.shape[index];
   });
 }

@@ -7,6 +7,8 @@
 
 #include "acl/aclnn/loaded_operator.h"
 #include "acl/aclnn/view.h"
+#include "base/message.h"
+#include "hostcore/input_error.h"
 #include "operator/aclnn_form.h"
 
 namespace hostcore::project {
@@ -130,8 +132,8 @@ void read_attribute(Attribute& attribute, const void* address) {
       break;
     }
     case Attribute::ListListInt:
-      refuse("aclnn has no form for the list of lists ", attribute.name,
-             "; pass null for its default");
+      reject("aclnn has no form for the list of lists {}; pass null for its default",
+             attribute.name);
   }
 }
 
@@ -143,7 +145,7 @@ void read_arguments(aclOpExecutor& executor, const void* const* arguments, aclnn
     const auto* handle = argument_as<const void*>(address);
     if (handle == nullptr && parameter.presence != Presence::Optional) {
       status = ACLNN_ERR_PARAM_NULLPTR;
-      refuse(definition.type, "'s ", parameter.name, " is null");
+      reject("{}'s {} is null", definition.type, parameter.name);
     }
     return read_parameter(parameter, handle, into);
   };
@@ -217,7 +219,7 @@ aclnnStatus prepare_executor(const BuiltOperator& op, const void* const* argumen
   aclnnStatus status = ACLNN_ERR_PARAM_NULLPTR;
   return status_of(status, [&] {
     if (workspace_bytes == nullptr || executor == nullptr)
-      refuse("workspaceSize or executor is null");
+      reject("workspaceSize or executor is null");
     status = ACLNN_ERR_INNER;
     const LoadedOperator& loaded = LoadedOperator::of(op);
     const auto made = std::make_shared<aclOpExecutor>();
@@ -226,7 +228,7 @@ aclnnStatus prepare_executor(const BuiltOperator& op, const void* const* argumen
     const Chip& built_for = loaded.built_for();
     made->call.chip = chip_from_environment() != nullptr ? chip_from_environment() : &built_for;
     if (made->call.chip->arch != built_for.arch)
-      refuse(op.type, " was built for ", built_for.name, ", but HOSTCORE_CHIP is ",
+      reject("{} was built for {}, but HOSTCORE_CHIP is {}", op.type, built_for.name,
              made->call.chip->name);
 
     status = ACLNN_ERR_PARAM_INVALID;
@@ -250,10 +252,10 @@ aclnnStatus run_executor(const BuiltOperator& op, void* workspace, uint64_t work
   const aclnnStatus status = status_of(ACLNN_ERR_PARAM_INVALID, [&] {
     const auto found = Handles<aclOpExecutor>::find(executor, "the executor");
     if (found->built != &op)
-      refuse("the executor was made for ", found->built->type, ", not ", op.type);
+      reject("the executor was made for {}, not {}", found->built->type, op.type);
     const std::uint64_t given = workspace != nullptr ? workspace_bytes : 0;
     if (given < found->tiled.workspace_bytes)
-      refuse(op.type, " needs a workspace of ", found->tiled.workspace_bytes, " bytes, not ",
+      reject("{} needs a workspace of {} bytes, not {}", op.type, found->tiled.workspace_bytes,
              given);
     if (!found->is_repeatable) Handles<aclOpExecutor>::remove(executor);
     if (found->tiled.has_no_work) return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/message.h"
 #include "operator/formats.h"
 
 namespace hostcore::project {
@@ -28,7 +29,7 @@ T* create(const Make& make) {
 template <class T, class Item>
 T* create_array(const Item* items, std::uint64_t count) {
   return create<T>([&] {
-    if (items == nullptr && count != 0) refuse("an array of ", count, " items is null");
+    if (items == nullptr && count != 0) reject("an array of {} items is null", count);
     return T{{items, items + count}};
   });
 }
@@ -52,13 +53,13 @@ aclnnStatus destroy_list(const T* list) {
 template <class Result, class Get>
 aclnnStatus get(const aclTensor* tensor, Result* result, const Get& get_from) {
   return status_of(ACLNN_ERR_PARAM_NULLPTR, [&] {
-    if (result == nullptr) refuse("the place for the result is null");
+    if (result == nullptr) reject("the place for the result is null");
     *result = get_from(*Handles<aclTensor>::find(tensor, "the tensor"));
   });
 }
 
 std::int64_t* copy_of(const Dims& dims, std::uint64_t* count) {
-  if (count == nullptr) refuse("the place for the count is null");
+  if (count == nullptr) reject("the place for the count is null");
   *count = dims.size();
   auto* copy = new std::int64_t[dims.size()];
   std::ranges::copy(dims, copy);
@@ -67,13 +68,13 @@ std::int64_t* copy_of(const Dims& dims, std::uint64_t* count) {
 
 Dims checked_shape(const std::int64_t* dims, std::uint64_t rank) {
   if (rank > gert::Shape::kMaxDimNum || (dims == nullptr && rank != 0))
-    refuse("aclCreateTensor takes up to 25 dimensions, and a pointer to them");
+    reject("aclCreateTensor takes up to 25 dimensions, and a pointer to them");
   Dims shape(dims, dims + rank);
   std::int64_t count = 1;
   for (const std::int64_t length : shape) {
     if (length < 0 || __builtin_mul_overflow(count, std::max<std::int64_t>(length, 1), &count) ||
         count > kMostElements) {
-      refuse("aclCreateTensor cannot make the shape (", listed(shape), ")");
+      reject("aclCreateTensor cannot make the shape ({})", listed(shape));
     }
   }
   return shape;
@@ -83,6 +84,7 @@ Dims checked_shape(const std::int64_t* dims, std::uint64_t rank) {
 }  // namespace hostcore::project
 
 using namespace hostcore::project;
+using hostcore::reject;
 
 aclnnStatus aclnnInit(const char* /*configPath*/) { return OK; }
 aclnnStatus aclnnFinalize() { return OK; }
@@ -97,10 +99,10 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
         stride != nullptr ? Dims(stride, stride + viewDimsNum) : dense_strides(shape);
     const auto is_bad = [](std::int64_t value) { return value < 0 || value > kMostElements; };
     if (is_bad(offset) || std::ranges::any_of(strides, is_bad))
-      refuse("aclCreateTensor takes strides and an offset from 0 to 2^40");
+      reject("aclCreateTensor takes strides and an offset from 0 to 2^40");
     const auto type = static_cast<ge::DataType>(dataType);
     if (describe(type).bits == 0)
-      refuse("aclCreateTensor cannot make the data type ", static_cast<int>(type));
+      reject("aclCreateTensor cannot make the data type {}", static_cast<int>(type));
     // A blocked format has more axes than its view, and the kernel gets all of its padded blocks.
     if (is_blocked(static_cast<ge::Format>(format)) && storageDims != nullptr &&
         storageDimsNum >= 4) {
@@ -125,7 +127,7 @@ aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
     aclScalar scalar{static_cast<ge::DataType>(dataType), 0};
     const int bits = describe(scalar.type).bits;
     if (value == nullptr || bits < 8 || bits > 64)
-      refuse("aclCreateScalar takes a value of 1 to 8 bytes");
+      reject("aclCreateScalar takes a value of 1 to 8 bytes");
     std::memcpy(&scalar.bits, value, static_cast<std::size_t>(bits / 8));
     return scalar;
   });

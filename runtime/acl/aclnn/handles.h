@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "aclnn/acl_meta.h"
+#include "base/message.h"
 #include "base/process.h"
 #include "hostcore/acl_launch.h"
+#include "hostcore/input_error.h"
 #include "operator/call.h"
-#include "operator/text.h"
 
 struct aclTensor {
   ge::DataType type;
@@ -58,7 +59,7 @@ class Handles {
     const std::lock_guard lock(all().mutex_);
     const auto found = all().live_.find(handle);
     if (found == all().live_.end())
-      refuse(what, handle == nullptr ? " is null" : " is not a live handle of the right type");
+      reject("{} is {}", what, handle == nullptr ? "null" : "not a live handle of the right type");
     return found->second;
   }
 

@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "operator/text.h"
+#include "base/message.h"
 
 namespace hostcore::project {
 
@@ -24,7 +24,7 @@ LoadedOperator::LoadedOperator(const BuiltOperator& built)
 
 LoadedOperator::Files LoadedOperator::find_files(const BuiltOperator& built) {
   Dl_info library{};
-  if (dladdr(&built, &library) == 0) refuse("cannot locate the library of ", built.type);
+  if (dladdr(&built, &library) == 0) reject("cannot locate the library of {}", built.type);
   const fs::path home = fs::canonical(library.dli_fname).parent_path();
   if (*built.folder != '\0')
     return {home / built.folder, home / built.folder / "host.so", {&find_chip(built.chip)}};
@@ -37,8 +37,10 @@ LoadedOperator::Files LoadedOperator::find_files(const BuiltOperator& built) {
     if (kernels.chip == nullptr) continue;
     return {package, tiling_library_of(package, built.type), std::move(kernels)};
   }
-  refuse("no installed package has a kernel of ", built.type,
-         "; build the project's target `binary`, and install the package again");
+  reject(
+      "no installed package has a kernel of {}; build the project's target `binary`, and install "
+      "the package again",
+      built.type);
 }
 
 const KernelExport& LoadedOperator::kernel(const Combination& combination,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/message.h"
 #include "hostcore/half.h"
 #include "operator/launch_buffers.h"
 
@@ -16,14 +17,14 @@ std::uint64_t bytes_in(const aclTensor& tensor, std::int64_t elements) {
 
 // The bytes after the view that are harmless to touch.
 std::size_t room_after(const aclTensor& tensor, const std::string& name) {
-  if (tensor.storage == nullptr) refuse(name, " has no data");
+  if (tensor.storage == nullptr) reject("{} has no data", name);
   if (describe(tensor.type).bits < 8 && (!is_dense(tensor) || tensor.offset % 8 != 0))
-    refuse(name, " has elements under one byte, so it must be dense");
+    reject("{} has elements under one byte, so it must be dense", name);
   std::int64_t end = tensor.offset + 1;
   for (std::size_t i = 0; i < tensor.shape.size(); ++i) {
     std::int64_t reach = 0;
     if (__builtin_mul_overflow(tensor.shape[i] - 1, tensor.strides[i], &reach) || reach >> 48 != 0)
-      refuse(name, " has strides that no memory can hold");
+      reject("{} has strides that no memory can hold", name);
     end += reach;
   }
   const std::optional<GmBuffer> allocation = gm_find(tensor.storage);
@@ -31,7 +32,7 @@ std::size_t room_after(const aclTensor& tensor, const std::string& name) {
   const auto start =
       static_cast<std::size_t>(tensor.storage - static_cast<const std::uint8_t*>(allocation->data));
   if (start > allocation->bytes || bytes_in(tensor, end) > allocation->bytes - start) {
-    refuse(name, " takes ", bytes_in(tensor, end), " bytes, but its allocation has ",
+    reject("{} takes {} bytes, but its allocation has {}", name, bytes_in(tensor, end),
            start > allocation->bytes ? 0 : allocation->bytes - start);
   }
   // What follows a view inside a larger allocation is somebody's data.
@@ -69,7 +70,7 @@ std::uint64_t bits_as(const aclScalar& scalar, ge::DataType type) {
   if (type == ge::DT_FLOAT) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
   if (type == ge::DT_DOUBLE) return std::bit_cast<std::uint64_t>(static_cast<double>(value));
   if (type == ge::DT_BOOL) return value != 0 ? 1 : 0;
-  if (!(std::fabs(value) < 0x1p63L)) refuse("the scalar ", value, " is no ", name_of(type));
+  if (!(std::fabs(value) < 0x1p63L)) reject("the scalar {:g} is no {}", value, name_of(type));
   return static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
 }
 
