@@ -16,7 +16,7 @@
 namespace hostcore::tools {
 namespace {
 
-using calibration::Case;
+using calibration::MeasuredCase;
 
 // The errors of the fitted points, or of those held out.
 struct Errors {
@@ -37,16 +37,16 @@ struct Report {
   std::string summary;
 };
 
-Report report_on(const std::vector<Case>& cases, const Calibration& constants) {
+Report report_on(const std::vector<MeasuredCase>& cases, const Calibration& constants) {
   Report report{fmt::format("{:<38}{:>12}{:>12}{:>8}\n", "", "measured", "estimated", "error")};
   Errors fitted;
   Errors held_out;
   std::optional<double> worst_loss;
-  for (const Case& each : cases) {
+  for (const MeasuredCase& each : cases) {
     const calibration::Score score = calibration::score_of(each, constants);
     report.table += fmt::format("{}: {}, on {}\n", each.name, each.problem, each.chip);
     for (std::size_t i = 0; i < each.points.size(); ++i) {
-      const calibration::Point& point = each.points[i];
+      const calibration::MeasuredPoint& point = each.points[i];
       const calibration::Estimate& estimate = score.estimates[i];
       const int decimals = point.measured_us < 0.5 || point.shorter ? 4 : 2;
       report.table +=
@@ -102,7 +102,7 @@ int calibrate(const Arguments& arguments) {
   if (const auto path = arguments.text("--save")) saved.emplace(*path);
   std::optional<StandardOutputDiversion> diversion(std::in_place);
   std::unique_ptr<Operator> op;
-  std::vector<Case> cases;
+  std::vector<MeasuredCase> cases;
   if (arguments.has("OP")) {
     op = read_operator(arguments);
     Problem extras;

@@ -92,14 +92,14 @@ std::vector<std::vector<std::string>> read_shape_list(const Arguments& arguments
 }
 
 // What every search of one command shares.
-struct Request {
+struct TuneRequest {
   EvaluatorOptions options;
   Axes axes;
   Choice fixed;
   double budget_seconds = 0;
 };
 
-SearchResult search_one(const Operator& op, const Arguments& arguments, Request request) {
+SearchResult search_one(const Operator& op, const Arguments& arguments, TuneRequest request) {
   const Problem problem = read_problem(op, arguments);
   const std::vector<Candidate> candidates =
       list_candidates(op, problem, request.fixed, request.axes);
@@ -116,7 +116,8 @@ SearchResult search_one(const Operator& op, const Arguments& arguments, Request 
 }
 
 // The shapes that are left share what is left of the budget.
-std::vector<SearchResult> search_each(const Operator& op, Arguments arguments, Request request) {
+std::vector<SearchResult> search_each(const Operator& op, Arguments arguments,
+                                      TuneRequest request) {
   using Clock = std::chrono::steady_clock;
   const std::vector<std::vector<std::string>> list = read_shape_list(arguments);
   const Clock::time_point start = Clock::now();
@@ -147,7 +148,7 @@ int tune(const Arguments& arguments) {
   for (const char* option : {"--csv", "--html", "--save", "--trace"}) {
     if (const auto path = arguments.text(option)) wanted.emplace_back(option, OutputFile(*path));
   }
-  const Request request{
+  const TuneRequest request{
       {.target = parse_target(arguments.text("--for").value_or("npu")),
        .run = read_run_options(arguments),
        .cold_l2 = arguments.has("--cold-l2")},

@@ -20,7 +20,7 @@ Launch on_vector_cores(std::uint32_t blocks, const RunOptions& options) {
   return {.block_dim = blocks, .type = KernelType::VectorOnly, .options = options};
 }
 
-Point add(std::uint32_t elements, std::uint32_t cores, std::uint32_t tile, double us) {
+MeasuredPoint add(std::uint32_t elements, std::uint32_t cores, std::uint32_t tile, double us) {
   return {fmt::format("{} x tile {}", cores, tile), us, [=](const RunOptions& options) {
             const Tensor x = matrix(DType::Float16, 1, elements);
             const Tensor y = matrix(DType::Float16, 1, elements);
@@ -30,7 +30,7 @@ Point add(std::uint32_t elements, std::uint32_t cores, std::uint32_t tile, doubl
           }};
 }
 
-struct Tiled {
+struct TileGrid {
   std::uint32_t blocks;
   std::uint32_t tile_rows;
   std::uint32_t tile_columns;
@@ -39,10 +39,12 @@ struct Tiled {
 
 using TiledKernel = void (*)(std::uint8_t* x, std::uint8_t* y, std::uint8_t* z, Tiles tiles);
 
-Case sweep(const char* name, const char* what, DType type, std::uint32_t rows,
-           std::uint32_t columns, TiledKernel kernel, std::initializer_list<Tiled> points) {
-  Case result{name, fmt::format("{}, {} {}x{}", what, name_of(type), rows, columns), "Ascend910B4"};
-  for (const Tiled& point : points) {
+MeasuredCase sweep(const char* name, const char* what, DType type, std::uint32_t rows,
+                   std::uint32_t columns, TiledKernel kernel,
+                   std::initializer_list<TileGrid> points) {
+  MeasuredCase result{name, fmt::format("{}, {} {}x{}", what, name_of(type), rows, columns),
+                      "Ascend910B4"};
+  for (const TileGrid& point : points) {
     result.points.push_back(
         {fmt::format("{} x tile {}x{}", point.blocks, point.tile_rows, point.tile_columns),
          point.us, [=](const RunOptions& options) {
@@ -56,12 +58,12 @@ Case sweep(const char* name, const char* what, DType type, std::uint32_t rows,
   return result;
 }
 
-template <Fold kFold>
+template <RowFold kFold>
 void by_column(std::uint8_t* x, std::uint8_t* y, std::uint8_t* /*z*/, Tiles tiles) {
   fold_columns(x, y, tiles, kFold);
 }
 
-template <Fold kFold, bool kReducesEachTile>
+template <RowFold kFold, bool kReducesEachTile>
 void by_row(std::uint8_t* x, std::uint8_t* y, std::uint8_t* /*z*/, Tiles tiles) {
   fold_rows(x, y, tiles, kFold, kReducesEachTile);
 }
@@ -72,8 +74,8 @@ struct Sizes {
   std::int32_t k;
 };
 
-Case by_matmul_api(const char* name, Sizes whole, std::uint32_t blocks, Sizes single, Sizes base,
-                   std::int32_t step, MatmulForm form, double us) {
+MeasuredCase by_matmul_api(const char* name, Sizes whole, std::uint32_t blocks, Sizes single,
+                           Sizes base, std::int32_t step, MatmulForm form, double us) {
   const TCubeTiling tiling{.M = whole.m,
                            .N = whole.n,
                            .Ka = whole.k,
@@ -107,7 +109,7 @@ Case by_matmul_api(const char* name, Sizes whole, std::uint32_t blocks, Sizes si
           {{fmt::format("{} x base {}/{}/{}", blocks, base.m, base.n, base.k), us, run}}};
 }
 
-Point by_built_in_matmul(Sizes l1, std::int32_t l0_k, double us) {
+MeasuredPoint by_built_in_matmul(Sizes l1, std::int32_t l0_k, double us) {
   constexpr MatmulProblem kProblem{DType::Float16, 256, 512, 1024, DType::Float16};
   const MatmulChoice choice{.cores = 20,
                             .l1_m = l1.m,
@@ -127,10 +129,10 @@ Point by_built_in_matmul(Sizes l1, std::int32_t l0_k, double us) {
 
 }  // namespace
 
-std::vector<Case> published_cases() {
+std::vector<MeasuredCase> published_cases() {
   constexpr std::uint32_t kLong = 80 << 20;
   constexpr DType kFloat = DType::Float32;
-  std::vector<Case> cases = {
+  std::vector<MeasuredCase> cases = {
       {"C1",
        "Add, float16 83886080",
        "Ascend910B4",
@@ -140,25 +142,25 @@ std::vector<Case> published_cases() {
        "Ascend910B4",
        {add(5120, 1, 512, 5.90)}},
       {"C2b", "Add, float16 5120, TPipe outside it", "Ascend910B4", {add(5120, 1, 512, 5.18)}},
-      sweep("C3", "Max of each row", kFloat, 16, 16, by_row<Fold::Max, false>,
+      sweep("C3", "Max of each row", kFloat, 16, 16, by_row<RowFold::Max, false>,
             {{1, 16, 16, 2.16}, {16, 1, 16, 3.51}}),
-      sweep("C4", "Product of each column", kFloat, 16, 2048, by_column<Fold::Product>,
+      sweep("C4", "Product of each column", kFloat, 16, 2048, by_column<RowFold::Product>,
             {{1, 8, 2048, 3.25},
              {2, 16, 1024, 2.63},
              {16, 16, 128, 2.15},
              {32, 16, 64, 2.61},
              {40, 16, 52, 3.28},
              {64, 16, 32, 4.21}}),
-      sweep("C5", "Mean of each column", kFloat, 1024, 4096, by_column<Fold::Mean>,
+      sweep("C5", "Mean of each column", kFloat, 1024, 4096, by_column<RowFold::Mean>,
             {{16, 64, 256, 13.32},
              {32, 128, 128, 9.98},
              {40, 128, 103, 35.12},
              {64, 256, 64, 13.33},
              {128, 512, 32, 22.22}}),
       sweep(
-          "C6", "Mean of each row", kFloat, 1000, 8192, by_row<Fold::Mean, true>,
+          "C6", "Mean of each row", kFloat, 1000, 8192, by_row<RowFold::Mean, true>,
           {{20, 25, 512, 28.64}, {40, 4, 4096, 16.54}, {40, 25, 512, 16.00}, {50, 20, 512, 25.86}}),
-      sweep("C7", "Sum of each row", kFloat, 65536, 2048, by_row<Fold::Sum, false>,
+      sweep("C7", "Sum of each row", kFloat, 65536, 2048, by_row<RowFold::Sum, false>,
             {{1024, 64, 256, 700.42},
              {2048, 32, 512, 695.08},
              {4096, 16, 1024, 685.65},
@@ -183,7 +185,7 @@ std::vector<Case> published_cases() {
         by_built_in_matmul({64, 64, 128}, 128, 19.592)}},
   };
   std::ranges::move(micro_cases(), std::back_inserter(cases));
-  for (Case& each : cases) {
+  for (MeasuredCase& each : cases) {
     for (std::size_t i = 1; i < each.points.size(); i += 2) each.points[i].is_held_out = true;
   }
   return cases;

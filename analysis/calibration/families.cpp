@@ -9,7 +9,8 @@ namespace {
 Family family_of(const char* name, std::string_view prefix,
                  std::initializer_list<std::pair<const char*, double>> starts) {
   Family family{name, published_cases(), {.likely_change = 0.5, .rounds = 3}};
-  std::erase_if(family.cases, [&](const Case& each) { return !each.chip.starts_with(prefix); });
+  std::erase_if(family.cases,
+                [&](const MeasuredCase& each) { return !each.chip.starts_with(prefix); });
   const Chip& chip = find_chip(family.cases.front().chip);
   for (const auto& [constant, start] : starts) {
     family.built_in[constant] = timing::constant_of(chip, constant);

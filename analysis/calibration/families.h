@@ -8,7 +8,7 @@ namespace hostcore::tools::calibration {
 
 struct Family {
   std::string name;
-  std::vector<Case> cases;
+  std::vector<MeasuredCase> cases;
   FitPlan plan;
   std::map<std::string, double> built_in;  // the values that the plan's factors multiply
 };

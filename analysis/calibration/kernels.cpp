@@ -64,21 +64,21 @@ void store(OutQueue& queue, const LocalTensor<T>& tile, const GlobalTensor<T>& t
   queue.FreeTensor(ready);
 }
 
-float identity_of(Fold fold) {
-  return fold == Fold::Max ? -__builtin_inff() : fold == Fold::Product ? 1.0F : 0.0F;
+float identity_of(RowFold fold) {
+  return fold == RowFold::Max ? -__builtin_inff() : fold == RowFold::Product ? 1.0F : 0.0F;
 }
 
-void combine(Fold fold, const LocalTensor<float>& into, const LocalTensor<float>& more,
+void combine(RowFold fold, const LocalTensor<float>& into, const LocalTensor<float>& more,
              uint32_t count) {
   PipeBarrier<PIPE_V>();
   const auto lanes = static_cast<int32_t>(count);
-  if (fold == Fold::Max) return Max(into, into, more, lanes);
-  if (fold == Fold::Product) return Mul(into, into, more, lanes);
+  if (fold == RowFold::Max) return Max(into, into, more, lanes);
+  if (fold == RowFold::Product) return Mul(into, into, more, lanes);
   Add(into, into, more, lanes);
 }
 
 // One value for each row. Rows longer than a repeat are sums of whole repeats, and get overwritten.
-void reduce_rows(Fold fold, const LocalTensor<float>& values, const LocalTensor<float>& tile,
+void reduce_rows(RowFold fold, const LocalTensor<float>& values, const LocalTensor<float>& tile,
                  uint32_t rows, uint32_t columns) {
   PipeBarrier<PIPE_V>();
   if (columns > kFloatsPerRepeat) {
@@ -93,15 +93,15 @@ void reduce_rows(Fold fold, const LocalTensor<float>& values, const LocalTensor<
     return reduce_rows(fold, values, tile, rows, columns / kFloatsPerBlock);
   }
   const uint32_t stride = columns / kFloatsPerBlock;
-  if (fold != Fold::Max) return WholeReduceSum(values, tile, columns, rows, 1, 1, stride);
+  if (fold != RowFold::Max) return WholeReduceSum(values, tile, columns, rows, 1, 1, stride);
   WholeReduceMax(values, tile, columns, rows, 1, 1, stride, ReduceOrder::ORDER_ONLY_VALUE);
 }
 
-void finish(Fold fold, OutQueue& queue, const LocalTensor<float>& totals, uint32_t count,
+void finish(RowFold fold, OutQueue& queue, const LocalTensor<float>& totals, uint32_t count,
             uint32_t folded, const GlobalTensor<float>& to) {
   const LocalTensor<float> result = queue.AllocTensor<float>();
   PipeBarrier<PIPE_V>();
-  Muls(result, totals, fold == Fold::Mean ? 1 / static_cast<float>(folded) : 1.0F,
+  Muls(result, totals, fold == RowFold::Mean ? 1 / static_cast<float>(folded) : 1.0F,
        static_cast<int32_t>(count));
   store(queue, result, to, 1, count, count);
 }
@@ -165,7 +165,7 @@ void add_halves(GM_ADDR x, GM_ADDR y, GM_ADDR z, uint32_t elements, uint32_t til
   }
 }
 
-void fold_columns(GM_ADDR x, GM_ADDR y, Tiles tiles, Fold fold) {
+void fold_columns(GM_ADDR x, GM_ADDR y, Tiles tiles, RowFold fold) {
   const uint32_t first = static_cast<uint32_t>(GetBlockIdx()) * tiles.tile_columns;
   const uint32_t columns = least(tiles.tile_columns, tiles.columns - first);
   const uint32_t width = whole_blocks(columns);
@@ -188,7 +188,7 @@ void fold_columns(GM_ADDR x, GM_ADDR y, Tiles tiles, Fold fold) {
   finish(fold, out, totals, columns, tiles.rows, global<float>(y)[first]);
 }
 
-void fold_rows(GM_ADDR x, GM_ADDR y, Tiles tiles, Fold fold, bool reduces_each_tile) {
+void fold_rows(GM_ADDR x, GM_ADDR y, Tiles tiles, RowFold fold, bool reduces_each_tile) {
   const uint32_t count = tiles.tile_rows * tiles.tile_columns;
   const bool accumulates = !reduces_each_tile && tiles.tile_columns < tiles.columns;
   TPipe pipe;

@@ -15,18 +15,18 @@ struct Tiles {
   std::uint32_t tile_columns;
 };
 
-enum class Fold : std::uint8_t { Sum, Mean, Product, Max };
+enum class RowFold : std::uint8_t { Sum, Mean, Product, Max };
 
 // z = x + y in half, split evenly, with one buffer for each queue.
 void add_halves(std::uint8_t* x, std::uint8_t* y, std::uint8_t* z, std::uint32_t elements,
                 std::uint32_t tile);
 
 // Folds each column of floats. A block owns one tile's columns.
-void fold_columns(std::uint8_t* x, std::uint8_t* y, Tiles tiles, Fold fold);
+void fold_columns(std::uint8_t* x, std::uint8_t* y, Tiles tiles, RowFold fold);
 
 // Folds each row of floats, by Sum, Mean or Max. The rows are split evenly. Tiles are combined
 // element by element and reduced at the end, unless `reduces_each_tile`.
-void fold_rows(std::uint8_t* x, std::uint8_t* y, Tiles tiles, Fold fold, bool reduces_each_tile);
+void fold_rows(std::uint8_t* x, std::uint8_t* y, Tiles tiles, RowFold fold, bool reduces_each_tile);
 
 // z = x - y in half, where y is a column. The rows are split evenly.
 void subtract_column(std::uint8_t* x, std::uint8_t* y, std::uint8_t* z, Tiles tiles);

@@ -31,7 +31,8 @@ void wait_for() {
   WaitFlag<kEvent>(0);
 }
 
-Point looped(std::string setup, double ns, Loop loop, const std::function<void(Bench&)>& body) {
+MeasuredPoint looped(std::string setup, double ns, Loop loop,
+                     const std::function<void(Bench&)>& body) {
   const auto with_turns = [=](uint32_t turns) {
     return [=](const RunOptions& options) {
       const Tensor gm = allocate_tensor({DType::UInt8, {loop.cores, loop.piece_bytes}});
@@ -52,7 +53,8 @@ Point looped(std::string setup, double ns, Loop loop, const std::function<void(B
 }
 
 // One copy, and a wait for it.
-Point copy(bool loads, uint16_t rows, uint32_t row_bytes, uint32_t gap, uint32_t cores, double ns) {
+MeasuredPoint copy(bool loads, uint16_t rows, uint32_t row_bytes, uint32_t gap, uint32_t cores,
+                   double ns) {
   return looped(fmt::format("{} x {} {} x {} B, gap {}", cores, loads ? "load" : "store", rows,
                             row_bytes, gap),
                 ns, {.cores = cores}, [=](Bench& bench) {
@@ -67,7 +69,7 @@ Point copy(bool loads, uint16_t rows, uint32_t row_bytes, uint32_t gap, uint32_t
 }
 
 // Each core goes round its piece in copies of 32 KiB, with several under way.
-Point stream(bool loads, uint32_t cores, uint32_t mib, double gb_per_s) {
+MeasuredPoint stream(bool loads, uint32_t cores, uint32_t mib, double gb_per_s) {
   constexpr uint32_t kCopy = 32 * kKiB;
   const auto piece = static_cast<uint32_t>(uint64_t{mib} * kMiB / cores / kCopy * kCopy);
   return looped(fmt::format("{} x {}, {} MiB in all", cores, loads ? "loads" : "stores", mib),
@@ -79,7 +81,7 @@ Point stream(bool loads, uint32_t cores, uint32_t mib, double gb_per_s) {
                 });
 }
 
-Point adds(uint32_t count, int32_t floats, bool waits, double ns) {
+MeasuredPoint adds(uint32_t count, int32_t floats, bool waits, double ns) {
   return looped(fmt::format("{} Add{} of {} floats", count, count == 1 ? "" : "s", floats), ns, {},
                 [=](Bench& bench) {
                   const LocalTensor<float> all = bench.ub.ReinterpretCast<float>();
@@ -90,21 +92,21 @@ Point adds(uint32_t count, int32_t floats, bool waits, double ns) {
                 });
 }
 
-Point scalar_loop(double ns) {
+MeasuredPoint scalar_loop(double ns) {
   return looped("GetValue and SetValue in UB", ns, {}, [](Bench& bench) {
     const LocalTensor<float> values = bench.ub.ReinterpretCast<float>();
     values.SetValue(bench.turn, values.GetValue(bench.turn) * 2);
   });
 }
 
-Point empty_launch(uint32_t blocks, double us) {
+MeasuredPoint empty_launch(uint32_t blocks, double us) {
   return {fmt::format("{} blocks", blocks), us, [=](const RunOptions& options) {
             return launch({.block_dim = blocks, .type = KernelType::VectorOnly, .options = options},
                           [] {});
           }};
 }
 
-std::vector<Point> strided_copies() {
+std::vector<MeasuredPoint> strided_copies() {
   struct Row {
     uint16_t rows;
     uint32_t bytes;
@@ -118,7 +120,7 @@ std::vector<Point> strided_copies() {
                            {16, 1024, 0, {{204, 202, 221}, {192, 217, 246}}},
                            {64, 512, 0, {{0, 0, 364}, {0, 0, 347}}}};
   constexpr uint32_t kCores[] = {1, 8, 48};
-  std::vector<Point> points;
+  std::vector<MeasuredPoint> points;
   for (const Row& row : kRows) {
     for (const bool loads : {true, false}) {
       for (std::size_t i = 0; i < std::size(kCores); ++i) {
@@ -132,9 +134,9 @@ std::vector<Point> strided_copies() {
 
 }  // namespace
 
-std::vector<Case> micro_cases() {
+std::vector<MeasuredCase> micro_cases() {
   constexpr double kCycle = 1000.0 / 1650;
-  std::vector<Case> cases = {
+  std::vector<MeasuredCase> cases = {
       {"M1",
        "One turn of a loop",
        "Ascend910_9362",
@@ -167,7 +169,7 @@ std::vector<Case> micro_cases() {
        "Ascend910B4",
        {empty_launch(1, 0.73), empty_launch(4, 0.68), empty_launch(8, 0.85), empty_launch(16, 1.20),
         empty_launch(32, 1.90), empty_launch(40, 2.25)}}};
-  for (Case& each : cases) each.is_sweep = false;
+  for (MeasuredCase& each : cases) each.is_sweep = false;
   return cases;
 }
 

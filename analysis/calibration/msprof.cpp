@@ -99,13 +99,13 @@ class Reader {
     }
   }
 
-  Case finish(const Problem& extras, const Choice& choice) const {
+  MeasuredCase finish(const Problem& extras, const Choice& choice) const {
     if (found_.empty()) {
       throw InputError(
           fmt::format("no row's OP Type is {}; there are {}", op_.name(),
                       seen_.empty() ? "no rows" : fmt::format("{}", fmt::join(seen_, ", "))));
     }
-    Case result{.name = "msprof", .problem = op_.name(), .is_sweep = false};
+    MeasuredCase result{.name = "msprof", .problem = op_.name(), .is_sweep = false};
     for (const auto& [inputs, launches] : found_) {
       const Problem problem = problem_of(inputs.first, inputs.second, extras);
       const Plan plan = op_.plan(problem, choice);
@@ -122,7 +122,7 @@ class Reader {
       };
       result.points.push_back({setup, spread_of(launches.us).median, run});
     }
-    std::ranges::stable_sort(result.points, {}, &Point::measured_us);
+    std::ranges::stable_sort(result.points, {}, &MeasuredPoint::measured_us);
     for (std::size_t i = 2; i + 1 < result.points.size(); i += 4)
       result.points[i].is_held_out = true;
     return result;
@@ -155,8 +155,8 @@ class Reader {
 
 }  // namespace
 
-Case read_msprof(std::span<const std::string> paths, const Operator& op, const Problem& extras,
-                 const Choice& choice) {
+MeasuredCase read_msprof(std::span<const std::string> paths, const Operator& op,
+                         const Problem& extras, const Choice& choice) {
   Reader reader(op);
   for (const std::string& path : paths) reader.read(path);
   return reader.finish(extras, choice);

@@ -12,7 +12,7 @@ namespace hostcore::tools::calibration {
 // types, with the median of its task durations. With four or more, every fourth by duration is held
 // out. `extras` has the attributes and output shapes. `op` must outlive the case. Throws
 // InputError.
-Case read_msprof(std::span<const std::string> paths, const Operator& op, const Problem& extras,
-                 const Choice& choice);
+MeasuredCase read_msprof(std::span<const std::string> paths, const Operator& op,
+                         const Problem& extras, const Choice& choice);
 
 }  // namespace hostcore::tools::calibration

@@ -14,10 +14,10 @@ constexpr int kSteps = 4;
 constexpr double kNudge = 0.15;
 constexpr double kLikelyError = 0.06;  // of a point, as a logarithm
 
-Column errors_of(std::span<const Case> cases, const Calibration& calibration) {
+Column errors_of(std::span<const MeasuredCase> cases, const Calibration& calibration) {
   Column errors;
-  for (const Case& each : cases) {
-    for (const Point& point : each.points) {
+  for (const MeasuredCase& each : cases) {
+    for (const MeasuredPoint& point : each.points) {
       if (!point.is_held_out)
         errors.push_back(std::log1p(estimate_of(each, point, calibration).error));
     }
@@ -66,7 +66,7 @@ FitPlan plan_for_launches() {
   return plan;
 }
 
-Calibration refit(std::span<const Case> cases, const FitPlan& plan,
+Calibration refit(std::span<const MeasuredCase> cases, const FitPlan& plan,
                   const std::function<void()>& advance) {
   const auto calibration_at = [&](const Column& logs) {
     Calibration calibration{.factors = plan.starts};

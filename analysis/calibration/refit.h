@@ -22,7 +22,7 @@ FitPlan plan_for_launches();
 // The factors on the model's constants that best fit the points which are not held out. A constant
 // moves only as far as the points give reason to, and a point that nothing explains counts for
 // little. It calls `advance` after each pass.
-Calibration refit(std::span<const Case> cases, const FitPlan& plan = plan_for_launches(),
+Calibration refit(std::span<const MeasuredCase> cases, const FitPlan& plan = plan_for_launches(),
                   const std::function<void()>& advance = {});
 
 }  // namespace hostcore::tools::calibration

@@ -33,7 +33,8 @@ double rank_correlation(std::span<const double> a, std::span<const double> b) {
   return products == 0 ? 0 : products / std::sqrt(a_squares * b_squares);
 }
 
-Estimate estimate_of(const Case& owner, const Point& point, const Calibration& calibration) {
+Estimate estimate_of(const MeasuredCase& owner, const MeasuredPoint& point,
+                     const Calibration& calibration) {
   const ProfileOptions timing{
       .skip_arithmetic = true, .calibration = &calibration, .advises = false};
   const RunOptions options{.mode = Mode::Exact, .chip = &find_chip(owner.chip), .profile = &timing};
@@ -55,11 +56,11 @@ Estimate estimate_of(const Case& owner, const Point& point, const Calibration& c
           measured >= profile.npu_low_us && measured <= profile.npu_high_us};
 }
 
-Score score_of(const Case& measured, const Calibration& calibration) {
+Score score_of(const MeasuredCase& measured, const Calibration& calibration) {
   Score score;
   std::vector<double> times;
   std::vector<double> estimates;
-  for (const Point& point : measured.points) {
+  for (const MeasuredPoint& point : measured.points) {
     times.push_back(point.measured_us);
     estimates.push_back(score.estimates.emplace_back(estimate_of(measured, point, calibration)).us);
   }

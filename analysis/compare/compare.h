@@ -30,12 +30,13 @@ struct Standing {
   double most_absolute = 0;
 };
 
+// Which side a reference or a rerun disagrees with.
 struct ThirdOpinion {
   enum class Off : std::uint8_t { Neither, Actual, Expected, Both };
   Standing actual;
   Standing expected;
-  Off off =
-      Off::Neither;  // when both fail, a side with only noise is not blamed beside a worse one
+  // When both fail, a side with only noise is not blamed beside a worse one.
+  Off off = Off::Neither;
 };
 
 struct Comparison {

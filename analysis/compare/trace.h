@@ -42,6 +42,8 @@ struct Tile {
 // "core 3", or "cube core 3".
 std::string core_name(const Tile& tile);
 
+// Divides an output among the stores that wrote it in a rerun, and counts the wrong elements that
+// each of them holds.
 class Trace {
  public:
   explicit Trace(const Rerun& rerun);

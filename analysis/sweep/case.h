@@ -24,10 +24,12 @@ struct Case {
   std::map<std::string, std::string> attributes;
   Choice choice;
   InputValues values;
-  std::map<std::size_t, Tensor> fixed_inputs;  // by position; a case list may give them
-  std::optional<Criterion> criterion;          // likewise, for the outputs that have no other
-  std::string expect_function;                 // likewise, "FILE.py:NAME" of an msOpST reference
-  bool is_expected_to_fail = false;            // likewise
+  // Only a file of cases sets these four.
+  std::map<std::size_t, Tensor> fixed_inputs;  // by position
+  std::optional<Criterion> criterion;          // for the outputs that have no other
+  std::string expect_function;                 // "FILE.py:NAME" of an msOpST reference
+  bool is_expected_to_fail = false;
+
   std::map<std::string, std::string> formats;  // as in Problem
 };
 

@@ -11,7 +11,7 @@ struct SweepRequest {
   AllowedLengths allowed;
   std::string case_file;  // if set, its cases run, and nothing is varied
   std::string case_name;  // if set, only the case of that name among them
-  bool only = false;      // likewise, with just the case given
+  bool only = false;      // if set, just `given` runs, and nothing is varied
   Judging judging;
   std::uint32_t threads = 0;  // 0 for every core
   bool measures_lines = true;

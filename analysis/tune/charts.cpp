@@ -22,7 +22,7 @@ AxisValue axis_value(const Candidate& candidate, const std::string& setting) {
   return {std::strtoll(text.c_str(), nullptr, 10), text};
 }
 
-struct Axis {
+struct ChartAxis {
   std::string setting;
   std::set<AxisValue> values;
 };
@@ -47,7 +47,7 @@ std::string heat_cell(const Evaluation* best, const SearchResult& result) {
       escape_html(settings), ratio, *time, *time < 100 ? 2 : 0);
 }
 
-struct Piece {
+struct BarPiece {
   std::string kind;  // its class in the style sheet
   double start;      // as shares of the whole
   double length;
@@ -56,13 +56,13 @@ struct Piece {
   std::string title;
 };
 
-std::string draw_bar(const std::string& id, const std::vector<Piece>& pieces) {
+std::string draw_bar(const std::string& id, const std::vector<BarPiece>& pieces) {
   constexpr double kWidth = 970;
   constexpr double kLetterWidth = 7;
   std::string svg = fmt::format(R"(<svg id="{0}" viewBox="0 0 970 44" role="img" aria-label="{0}">)"
                                 R"(<rect class="free" width="970" height="44"/>)",
                                 id);
-  for (const Piece& piece : pieces) {
+  for (const BarPiece& piece : pieces) {
     const double x = piece.start * kWidth;
     const double width = std::max(piece.length * kWidth - 1, 0.6);
     svg += fmt::format(
@@ -78,7 +78,7 @@ std::string draw_bar(const std::string& id, const std::vector<Piece>& pieces) {
 }
 
 std::string draw_layout(const Layout& layout) {
-  std::vector<Piece> pieces;
+  std::vector<BarPiece> pieces;
   std::string legend;
   const Region* last = nullptr;
   for (const Region& region : layout.regions) {
@@ -100,20 +100,20 @@ std::string draw_layout(const Layout& layout) {
 }  // namespace
 
 std::string draw_heat_map(const SearchResult& result) {
-  std::vector<Axis> axes;
+  std::vector<ChartAxis> axes;
   for (const std::string& setting : settings_of(result)) {
-    Axis& axis = axes.emplace_back(Axis{setting});
+    ChartAxis& axis = axes.emplace_back(ChartAxis{setting});
     for (const Evaluation& each : result.ranked) {
       if (!each.candidate.empty()) axis.values.insert(axis_value(each.candidate, setting));
     }
   }
   if (axes.empty()) return {};
   std::ranges::stable_sort(axes, std::greater(),
-                           [](const Axis& axis) { return axis.values.size(); });
+                           [](const ChartAxis& axis) { return axis.values.size(); });
   const bool hides_axes = axes.size() > 2;
   axes.resize(2, {"", {axis_value({}, "")}});
-  const Axis& down = axes[0];
-  const Axis& across = axes[1];
+  const ChartAxis& down = axes[0];
+  const ChartAxis& across = axes[1];
   std::map<std::pair<AxisValue, AxisValue>, const Evaluation*> cells;
   for (const Evaluation& each : result.ranked) {
     cells.try_emplace(
@@ -140,7 +140,7 @@ std::string draw_time(const Profile& profile) {
   constexpr std::size_t kMostLines = 20;
   const double total = profile.npu_estimate_us.value_or(0);
   if (total <= 0) return {};
-  std::vector<Piece> pieces;
+  std::vector<BarPiece> pieces;
   double start = 0;
   for (const TimePart& part : profile.parts) {
     pieces.push_back({part.cause, start, part.us / total, part.cause,

@@ -18,16 +18,16 @@ constexpr std::size_t kMostSpansPerRow = 400;
 constexpr int kRowHeight = 20;
 constexpr int kZooms[] = {1, 4, 16, 64};
 
-struct Rows {
+struct ChartRows {
   std::map<std::tuple<bool, std::uint32_t, std::size_t>, std::vector<const Span*>> spans;
   double end_us = 0;  // from which some shown core's instructions would be missing
 };
 
-Rows rows_of(const Profile& profile) {
+ChartRows rows_of(const Profile& profile) {
   constexpr std::string_view kPipeOrder = "S MTE2 MTE1 M V FIX MTE3 ";
   // The first cores of each kind, so that a cube is seen beside its vector cores.
   std::array<std::set<std::uint32_t>, 2> cores;
-  Rows rows;
+  ChartRows rows;
   double cut = HUGE_VAL;
   for (const Span& span : profile.spans) {
     std::set<std::uint32_t>& kin = cores[span.on_cube_core ? 0 : 1];
@@ -81,7 +81,7 @@ std::string draw_row(const std::vector<const Span*>& spans, int y, double end_us
 }
 
 // The gaps of the rows, added up by what they wait for.
-std::string draw_waits(const Rows& rows) {
+std::string draw_waits(const ChartRows& rows) {
   constexpr std::size_t kMostRows = 8;
   std::map<std::pair<std::string, std::string>, double> sums;
   std::map<std::string, int> cores;
@@ -106,7 +106,7 @@ std::string draw_waits(const Rows& rows) {
 }  // namespace
 
 std::string draw_timeline(const Profile& profile) {
-  const Rows rows = rows_of(profile);
+  const ChartRows rows = rows_of(profile);
   if (rows.end_us <= 0) return {};
   const int bottom = static_cast<int>(rows.spans.size()) * kRowHeight;
   std::string controls;

@@ -104,7 +104,7 @@ std::optional<DType> type_of(nb::dlpack::dtype given) {
 }
 
 // A tensor that we have just made needs no questions asked.
-bool borrow_torch(Tensor& tensor, nb::handle object, Use use, bool is_fresh = false) {
+bool borrow_torch(Tensor& tensor, nb::handle object, ArrayUse use, bool is_fresh = false) {
   static const nb::handle is_neg = intern("is_neg"), requires_grad = intern("requires_grad");
   const ExchangeApi* api = exchange_api_of(object);
   nb::dlpack::dltensor given;
@@ -120,7 +120,7 @@ bool borrow_torch(Tensor& tensor, nb::handle object, Use use, bool is_fresh = fa
     if (given.shape[axis] != 1 && given.strides[axis] != dense_stride) return false;
   }
   if (!is_fresh && (object.attr(is_neg)().ptr() == Py_True ||
-                    (use == Use::Write && object.attr(requires_grad).ptr() == Py_True))) {
+                    (use == ArrayUse::Write && object.attr(requires_grad).ptr() == Py_True))) {
     return false;
   }
   tensor.spec.type = *type;
@@ -129,7 +129,7 @@ bool borrow_torch(Tensor& tensor, nb::handle object, Use use, bool is_fresh = fa
   return true;
 }
 
-std::optional<Tensor> borrow_torch(nb::handle object, Use use, bool is_fresh = false) {
+std::optional<Tensor> borrow_torch(nb::handle object, ArrayUse use, bool is_fresh = false) {
   std::optional<Tensor> tensor(std::in_place);
   if (!borrow_torch(*tensor, object, use, is_fresh)) tensor.reset();
   return tensor;
@@ -145,32 +145,33 @@ void find_padding(Tensor& tensor) {
 
 std::optional<Tensor> new_tensor_like(nb::object& out, nb::handle model) {
   static const nb::handle empty_like = nb::module_::import_("torch").attr("empty_like").inc_ref();
-  return borrow_torch(out = empty_like(model), Use::Write, true);
+  return borrow_torch(out = empty_like(model), ArrayUse::Write, true);
 }
 
 }  // namespace
 
 bool borrow_plain_tensor(Tensor& tensor, nb::handle object) {
-  if (!borrow_torch(tensor, object, Use::Read)) return false;
+  if (!borrow_torch(tensor, object, ArrayUse::Read)) return false;
   tensor.padding = 0;
   find_padding(tensor);
   return true;
 }
 
-Tensor borrow(nb::handle object, Use use, const char* name) {
+Tensor borrow(nb::handle object, ArrayUse use, const char* name) {
   // Its buffer is the data alone, with whatever lies under the mask.
   if (std::string_view(Py_TYPE(object.ptr())->tp_name) == "MaskedArray")
     throw InputError(fmt::format("{} is a masked array; pass its filled() or its data", name));
   std::optional<Tensor> tensor =
       PyObject_CheckBuffer(object.ptr()) != 0 ? borrow_buffer(object) : borrow_torch(object, use);
   if (!tensor) {
-    const auto dense = nb::cast<nb::tuple>(helper("as_dense")(object, use == Use::Write, name));
+    const auto dense =
+        nb::cast<nb::tuple>(helper("as_dense")(object, use == ArrayUse::Write, name));
     tensor = borrow_buffer(dense[0]).value();
     tensor->spec.type = tools::parse_dtype(nb::cast<std::string>(dense[1]));
     tensor->was_strided = nb::cast<bool>(dense[2]);
   }
   find_padding(*tensor);
-  if (use == Use::Write && tensor->read_only)
+  if (use == ArrayUse::Write && tensor->read_only)
     throw InputError(fmt::format("{} is read-only", name));
   return std::move(*tensor);
 }
@@ -191,7 +192,7 @@ Tensor output_like(nb::object& out, nb::handle input, const tools::TensorSpec& s
 
 Tensor output_for(nb::object& out, const tools::TensorSpec& spec, nb::handle like, bool padded) {
   if (out.is_none()) out = helper("new_array")(spec.shape, name_of(spec.type), like, padded);
-  Tensor tensor = borrow(out, Use::Write, "out");
+  Tensor tensor = borrow(out, ArrayUse::Write, "out");
   if (tensor.spec != spec) {
     throw InputError(
         fmt::format("out is {}, but the result is {}", to_string(tensor.spec), to_string(spec)));
@@ -217,7 +218,7 @@ Tensor TorchOutput::make(nb::object& out) const {
   } else {
     out = helper("new_tensor")(spec_.shape, name_of(spec_.type));
   }
-  if (!tensor) tensor = borrow(out, Use::Write, "out");
+  if (!tensor) tensor = borrow(out, ArrayUse::Write, "out");
   if (spec_.bytes() != 0) std::memset(tensor->data, 0, spec_.bytes());
   return std::move(*tensor);
 }

@@ -10,13 +10,13 @@ namespace hostcore::python {
 
 namespace nb = nanobind;
 
-enum class Use {
+enum class ArrayUse {
   Read,   // one that is not dense is copied
   Write,  // one that is not dense and writable is refused
 };
 
 // The object must outlive the result. `name` is for the error.
-tools::Tensor borrow(nb::handle object, Use use, const char* name);
+tools::Tensor borrow(nb::handle object, ArrayUse use, const char* name);
 
 // The same, for reading, into a tensor that an earlier call may have used. False unless the object
 // is a dense CPU tensor or parameter that needs no copy.

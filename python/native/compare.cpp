@@ -12,11 +12,11 @@ namespace {
 // Gives whether it passed, and the report as text, JSON and HTML.
 nb::tuple compare(nb::handle actual, nb::handle expected, nb::handle reference,
                   const nb::dict& criterion, nb::handle rerun) {
-  const tools::TensorReader first = borrow(actual, Use::Read, "actual");
-  const tools::TensorReader second = borrow(expected, Use::Read, "expected");
+  const tools::TensorReader first = borrow(actual, ArrayUse::Read, "actual");
+  const tools::TensorReader second = borrow(expected, ArrayUse::Read, "expected");
   tools::CompareOptions options{.criterion = criterion_of(criterion),
                                 .allows_vacuous = nb::cast<bool>(criterion["allow_vacuous"])};
-  if (!reference.is_none()) options.reference = borrow(reference, Use::Read, "reference");
+  if (!reference.is_none()) options.reference = borrow(reference, ArrayUse::Read, "reference");
   tools::Problem problem;
   if (!rerun.is_none()) {
     const auto& op = nb::cast<const tools::Operator&>(rerun["op"]);

@@ -17,7 +17,7 @@ KernelFile::Argument argument_of(nb::handle value, std::size_t index) {
   if (value.is_none()) return tools::Tensor();
   if (PyFloat_Check(value.ptr())) return nb::cast<double>(value);
   const std::string name = fmt::format("argument {}", index + 1);
-  if (!PyLong_Check(value.ptr())) return borrow(value, Use::Read, name.c_str());
+  if (!PyLong_Check(value.ptr())) return borrow(value, ArrayUse::Read, name.c_str());
   if (std::int64_t number = 0; nb::try_cast(value, number)) return number;
   if (std::uint64_t number = 0; nb::try_cast(value, number)) return number;
   throw InputError(name + " does not fit 64 bits");

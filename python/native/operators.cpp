@@ -31,8 +31,8 @@ void refuse_unknown_settings(const char* name, const tools::Choice& choice) {
 nb::object call_add(nb::handle x, nb::handle y, nb::object out, const nb::dict& given) {
   const Options options = read_options(given);
   refuse_unknown_settings("add", options.choice);
-  const Tensor first = borrow(x, Use::Read, "x");
-  const Tensor second = borrow(y, Use::Read, "y");
+  const Tensor first = borrow(x, ArrayUse::Read, "x");
+  const Tensor second = borrow(y, ArrayUse::Read, "y");
   if (first.spec != second.spec) {
     throw InputError(fmt::format("add's inputs differ: {} and {}", to_string(first.spec),
                                  to_string(second.spec)));
@@ -48,7 +48,7 @@ nb::object call_add(nb::handle x, nb::handle y, nb::object out, const nb::dict& 
 nb::object call_ceil(nb::handle x, nb::object out, const nb::dict& given) {
   const Options options = read_options(given);
   refuse_unknown_settings("ceil", options.choice);
-  const Tensor input = borrow(x, Use::Read, "x");
+  const Tensor input = borrow(x, ArrayUse::Read, "x");
   const Tensor output = output_like(out, x, input.spec);
   report(released([&] {
     return ceil(input.spec.type, input.data, output.data, input.spec.elements(),
@@ -61,13 +61,13 @@ nb::object call_ceil(nb::handle x, nb::object out, const nb::dict& given) {
 nb::object call_matmul(nb::handle a, nb::handle b, nb::object out,
                        const std::optional<std::string>& out_dtype, const nb::dict& given) {
   const Options options = read_options(given);
-  const Tensor left = borrow(a, Use::Read, "a");
-  const Tensor right = borrow(b, Use::Read, "b");
+  const Tensor left = borrow(a, ArrayUse::Read, "a");
+  const Tensor right = borrow(b, ArrayUse::Read, "b");
   tools::Problem problem{.inputs = {left.spec, right.spec}};
   if (out_dtype) {
     problem.output_type = tools::parse_dtype(*out_dtype);
   } else if (!out.is_none()) {
-    problem.output_type = borrow(out, Use::Write, "out").spec.type;
+    problem.output_type = borrow(out, ArrayUse::Write, "out").spec.type;
   }
   const auto op = tools::make_matmul_operator();
   const tools::Plan plan = op->plan(problem, options.choice);

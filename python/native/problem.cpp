@@ -41,7 +41,7 @@ tools::Problem problem_of(const nb::sequence& inputs, const nb::dict& given) {
   for (const nb::handle input : inputs) {
     const std::string name = "input " + std::to_string(problem.inputs.size() + 1);
     const tools::Tensor& tensor = problem.values.emplace_back(
-        input.is_none() ? tools::Tensor() : borrow(input, Use::Read, name.c_str()));
+        input.is_none() ? tools::Tensor() : borrow(input, ArrayUse::Read, name.c_str()));
     problem.inputs.push_back(input.is_none() ? std::nullopt : std::optional(tensor.spec));
   }
   return with_extras(std::move(problem), given);

@@ -67,7 +67,7 @@ Reference reference_of(nb::handle call) {
     for (const nb::handle array : result) {
       outputs.emplace_back();
       if (!array.is_none())
-        outputs.back() = copies_of({borrow(array, Use::Read, "the reference's output")})[0];
+        outputs.back() = copies_of({borrow(array, ArrayUse::Read, "the reference's output")})[0];
     }
     return outputs;
   };

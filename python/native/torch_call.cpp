@@ -36,7 +36,7 @@ class TorchCall {
   nb::tuple operator()(const nb::tuple& given) {
     std::vector<Tensor> inputs(given.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (!given[i].is_none()) inputs[i] = borrow(given[i], Use::Read, "an input");
+      if (!given[i].is_none()) inputs[i] = borrow(given[i], ArrayUse::Read, "an input");
     }
     return run(given, inputs);
   }

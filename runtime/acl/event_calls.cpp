@@ -23,13 +23,13 @@ struct Record {
   }
 };
 
-struct Events {
+struct RecordedEvents {
   hostcore::ForkSafeMutex mutex;
   std::map<aclrtEvent, Record> records;
 };
 
-Events& events() {
-  static Events& instance = *new Events;
+RecordedEvents& events() {
+  static RecordedEvents& instance = *new RecordedEvents;
   return instance;
 }
 

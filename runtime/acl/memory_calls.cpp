@@ -15,11 +15,11 @@ namespace {
 
 using std::to_string;
 
-enum class Side { Host, Device, Either };
+enum class Where { Host, Device, Either };
 
 struct Allocations {
   hostcore::ForkSafeMutex mutex;
-  std::map<const void*, Side> live;
+  std::map<const void*, Where> live;
 };
 
 Allocations& allocations() {
@@ -37,10 +37,10 @@ Allocations& allocations() {
   refuse(std::move(text));
 }
 
-void allocate(void** pointer, size_t size, Side side, size_t extra_padding) {
+void allocate(void** pointer, size_t size, Where side, size_t extra_padding) {
   void*& result = output(pointer);
   if (size == 0) refuse("the size is 0");
-  if (side == Side::Device) Device::instance().current_context();
+  if (side == Where::Device) Device::instance().current_context();
   void* data = hostcore::gm_allocate(size, extra_padding);
   if (data == nullptr)
     throw Error{ACL_ERROR_RT_MEMORY_ALLOCATION, "no memory for " + to_string(size) + " bytes"};
@@ -48,7 +48,7 @@ void allocate(void** pointer, size_t size, Side side, size_t extra_padding) {
   allocations().live[data] = side;
   result = data;
   hostcore::note_host_allocation(data, size,
-                                 side == Side::Host ? "aclrtMallocHost" : "aclrtMalloc");
+                                 side == Where::Host ? "aclrtMallocHost" : "aclrtMalloc");
 }
 
 // `deed` is done to the bytes at once, whatever the streams hold.
@@ -63,15 +63,15 @@ void check_awaited(const void* pointer, size_t bytes, const char* deed,
        .notes = {"the call does not wait for streams; call aclrtSynchronizeStream first"}});
 }
 
-void release(void* pointer, Side side) {
+void release(void* pointer, Where side) {
   {
     const std::lock_guard lock(allocations().mutex);
     const auto found = allocations().live.find(pointer);
     if (found == allocations().live.end())
       refuse_access("the pointer to free was already freed, or is not the start of an allocation");
     if (found->second != side)
-      refuse_access(side == Side::Host ? "the pointer is from aclrtMalloc"
-                                       : "the pointer is from aclrtMallocHost");
+      refuse_access(side == Where::Host ? "the pointer is from aclrtMalloc"
+                                        : "the pointer is from aclrtMallocHost");
     allocations().live.erase(found);
   }
   hostcore::note_host_free(pointer);
@@ -85,11 +85,11 @@ void release(void* pointer, Side side) {
 }
 
 // Host memory that we did not allocate has to be taken on trust.
-void check_access(const void* pointer, size_t bytes, Side side, const std::string& role) {
+void check_access(const void* pointer, size_t bytes, Where side, const std::string& role) {
   if (pointer == nullptr) refuse(role + " is null");
   const auto allocation = hostcore::gm_find(pointer);
   if (!allocation) {
-    if (side == Side::Device) refuse(role + " is not device memory");
+    if (side == Where::Device) refuse(role + " is not device memory");
     return;
   }
   if (allocation->bytes + allocation->padding == 0) refuse_access(role + " has been freed");
@@ -113,16 +113,16 @@ void check_access(const void* pointer, size_t bytes, Side side, const std::strin
 // Both kinds of work check their arguments at once, and give a task to run now or on a stream.
 Stream::Task copy_rows(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
                        size_t height, aclrtMemcpyKind kind) {
-  constexpr Side kHost = Side::Host;
-  constexpr Side kDevice = Side::Device;
-  constexpr std::pair<Side, Side> kFromTo[] = {{kHost, kHost},
-                                               {kHost, kDevice},
-                                               {kDevice, kHost},
-                                               {kDevice, kDevice},
-                                               {Side::Either, Side::Either},
-                                               {kHost, kDevice},
-                                               {kDevice, kDevice},
-                                               {kDevice, kDevice}};
+  constexpr Where kHost = Where::Host;
+  constexpr Where kDevice = Where::Device;
+  constexpr std::pair<Where, Where> kFromTo[] = {{kHost, kHost},
+                                                 {kHost, kDevice},
+                                                 {kDevice, kHost},
+                                                 {kDevice, kDevice},
+                                                 {Where::Either, Where::Either},
+                                                 {kHost, kDevice},
+                                                 {kDevice, kDevice},
+                                                 {kDevice, kDevice}};
   if (static_cast<unsigned>(kind) >= std::size(kFromTo)) refuse("unknown aclrtMemcpyKind");
   if (width > dst_pitch || width > src_pitch) {
     refuse_access(to_string(width) + " bytes do not fit the " +
@@ -157,7 +157,7 @@ Stream::Task fill(void* pointer, size_t most, int32_t value, size_t count) {
   if (count > most)
     refuse_access(to_string(count) + " bytes do not fit the " + to_string(most) +
                   " that are allowed");
-  check_access(pointer, count, Side::Either, "the destination");
+  check_access(pointer, count, Where::Either, "the destination");
   return [=] {
     std::memset(pointer, value, count);
     return Error{};
@@ -167,23 +167,23 @@ Stream::Task fill(void* pointer, size_t most, int32_t value, size_t count) {
 }  // namespace
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*/) {
-  return guarded(__func__, [&] { allocate(pointer, size, Side::Device, 32); });
+  return guarded(__func__, [&] { allocate(pointer, size, Where::Device, 32); });
 }
 
 aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*/) {
-  return guarded(__func__, [&] { allocate(pointer, size, Side::Device, 0); });
+  return guarded(__func__, [&] { allocate(pointer, size, Where::Device, 0); });
 }
 
 aclError aclrtMallocHost(void** pointer, size_t size) {
-  return guarded(__func__, [&] { allocate(pointer, size, Side::Host, 32); });
+  return guarded(__func__, [&] { allocate(pointer, size, Where::Host, 32); });
 }
 
 aclError aclrtFree(void* pointer) {
-  return guarded(__func__, [&] { release(pointer, Side::Device); });
+  return guarded(__func__, [&] { release(pointer, Where::Device); });
 }
 
 aclError aclrtFreeHost(void* pointer) {
-  return guarded(__func__, [&] { release(pointer, Side::Host); });
+  return guarded(__func__, [&] { release(pointer, Where::Host); });
 }
 
 aclError aclrtGetMemInfo(aclrtMemAttr /*attribute*/, size_t* freeBytes, size_t* totalBytes) {

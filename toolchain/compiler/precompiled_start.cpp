@@ -13,17 +13,17 @@ namespace {
 namespace fs = std::filesystem;
 
 // # 12 "file" 1 3, where 1 enters the file, 2 returns to it, and 3 makes it a system header.
-struct LineMarker {
+struct MarkerText {
   std::string_view place;  // up to the closing quote
   bool enters = false;
   bool returns = false;
   bool is_system = false;
 
-  static std::optional<LineMarker> parse(std::string_view line) {
+  static std::optional<MarkerText> parse(std::string_view line) {
     if (!line.starts_with("# ") || !holds(line, "\"")) return std::nullopt;
     const std::size_t end = line.rfind('"') + 1;
     const std::string_view flags = line.substr(end);
-    return LineMarker{line.substr(0, end), holds(flags, "1"), holds(flags, "2"), holds(flags, "3")};
+    return MarkerText{line.substr(0, end), holds(flags, "1"), holds(flags, "2"), holds(flags, "3")};
   }
 
   std::string spell(bool as_entry) const {
@@ -39,12 +39,12 @@ struct Parts {
 
 std::optional<Parts> split_after_api(std::string_view text) {
   Parts parts;
-  std::vector<LineMarker> open(1);
+  std::vector<MarkerText> open(1);
   std::string unwritten;  // a marker and blank lines, which matter only if text follows
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
-    const auto marker = LineMarker::parse(line);
+    const auto marker = MarkerText::parse(line);
     if (!marker) {
       unwritten.append(line).push_back('\n');
       if (line.find_first_not_of(' ') == std::string_view::npos) continue;
@@ -62,7 +62,7 @@ std::optional<Parts> split_after_api(std::string_view text) {
     (marker->enters ? open.emplace_back() : open.back()) = *marker;
     unwritten = marker->spell(false);
     if (!ends_api) continue;
-    for (const LineMarker& file : open) parts.rest += file.spell(&file != open.data());
+    for (const MarkerText& file : open) parts.rest += file.spell(&file != open.data());
     parts.rest += text;
     return parts;
   }

@@ -32,9 +32,9 @@ bool is_c_maths(std::string_view name) {
          (name.ends_with('f') && is_listed(name.substr(0, name.size() - 1)));
 }
 
-class Judge {
+class RefusalFinder {
  public:
-  Judge(std::string_view marked, const Chip& chip) : tokens_(marked), chip_(chip) {
+  RefusalFinder(std::string_view marked, const Chip& chip) : tokens_(marked), chip_(chip) {
     for (const std::string& file : tokens_.files())
       paths_.push_back(file.empty() ? "" : std::filesystem::absolute(file).lexically_normal());
     for (const DeviceFunction& function : find_device_functions(tokens_)) note(function);
@@ -288,7 +288,7 @@ class Judge {
 
 Refusals find_refusals(std::string_view marked, std::string_view code, std::string_view diagnostics,
                        const Chip& chip) {
-  Judge judge(marked, chip);
+  RefusalFinder judge(marked, chip);
   judge.read_diagnostics(diagnostics);
   judge.read_code(LlvmText(code));
   return judge.verdict(code);

@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Request {
+struct ProfileRequest {
   bool is_for_operator = false;  // `msprof op`
   bool only_exports = false;
   fs::path output = ".";
@@ -38,8 +38,8 @@ std::size_t parse_count(const std::string& name, const std::string& text) {
 }
 
 // Options that are not named here choose hardware counters, which have no counterpart.
-Request parse(const Words& words) {
-  Request request;
+ProfileRequest parse(const Words& words) {
+  ProfileRequest request;
   auto word = words.begin();
   request.is_for_operator = word != words.end() && *word == "op";
   while (word != words.end() && (*word == "op" || *word == "simulator")) ++word;
@@ -90,7 +90,7 @@ int run_in_foreground(Words command) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-std::string table_of(const fs::path& report, const Request& request) {
+std::string table_of(const fs::path& report, const ProfileRequest& request) {
   std::string table = "Op Name,OP Type,Task ID,Task Duration(us),Block Dim,Source\n";
   if (!is_regular_file(report)) return table;
   const Words prefixes = split_at(request.kernel_prefixes, "|*");
@@ -115,7 +115,7 @@ std::string table_of(const fs::path& report, const Request& request) {
 }  // namespace
 
 int run_msprof(const Words& words) {
-  const Request request = parse(words);
+  const ProfileRequest request = parse(words);
   if (request.command.empty()) {
     if (!request.only_exports) throw InputError("msprof needs a program: --application=PROGRAM");
     fmt::print(stderr, "hostcore msprof: the tables were written when the program ran\n");

@@ -50,7 +50,7 @@ struct CoreState {
   AccessLog local_accesses;
   Definedness definedness;
   Overruns overruns;
-  Views views;
+  ViewWatch views;
   UnitFlags unit_flags;
   ReservedTopWatch reserved_top;
   RegisterWatch registers;

@@ -10,7 +10,7 @@ void join(Knowledge& into, const Knowledge& other) {
 
 }  // namespace
 
-void Message::add_to(Knowledge& knowledge) const {
+void ClockMessage::add_to(Knowledge& knowledge) const {
   if (others != nullptr) join(knowledge, *others);
   if (knowledge.size() <= slot) knowledge.resize(slot + 1);
   join(knowledge[slot], own);
@@ -21,16 +21,16 @@ void Clocks::drain() {
   for (int pipe = 0; pipe < kPipes; ++pipe) ++now_[pipe];
 }
 
-Message Clocks::send(std::uint32_t slot, Pipe pipe) {
+ClockMessage Clocks::send(std::uint32_t slot, Pipe pipe) {
   if (pipe == Pipe::All) drain();
-  Message message{others_, slot, signal(pipe)};
+  ClockMessage message{others_, slot, signal(pipe)};
   join(message.own, signal(Pipe::S));
   message.own[kWaits] = now_[kWaits];
   return message;
 }
 
-Message Clocks::send_by_scalar(std::uint32_t slot) const {
-  Message message{others_, slot, known_to(Pipe::S)};
+ClockMessage Clocks::send_by_scalar(std::uint32_t slot) const {
+  ClockMessage message{others_, slot, known_to(Pipe::S)};
   message.own[index_of(Pipe::S)] = now(Pipe::S);
   message.own[kWaits] = now_[kWaits];
   return message;

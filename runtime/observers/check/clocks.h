@@ -37,12 +37,12 @@ inline void join(Epochs& into, const Epochs& other) {
 using Knowledge = std::vector<Epochs>;
 
 // What one core tells others.
-struct Message {
+struct ClockMessage {
   std::shared_ptr<const Knowledge> others;
   std::uint32_t slot = 0;
   Epochs own{};
 
-  bool operator==(const Message&) const = default;
+  bool operator==(const ClockMessage&) const = default;
   void add_to(Knowledge& knowledge) const;
 };
 
@@ -79,9 +79,9 @@ class Clocks {
   void drain();
 
   // Covers `pipe`'s work so far, and the scalar unit's.
-  Message send(std::uint32_t slot, Pipe pipe);
+  ClockMessage send(std::uint32_t slot, Pipe pipe);
   // The same for a scalar store. It ends no epoch, so that a loop of stores stays one record.
-  Message send_by_scalar(std::uint32_t slot) const;
+  ClockMessage send_by_scalar(std::uint32_t slot) const;
   void receive(std::uint32_t slot, const Knowledge& knowledge, Pipe waiter = Pipe::All);
   // Returns the wait's number, from 1.
   std::uint32_t count_wait() { return ++now_[kWaits]; }

@@ -52,7 +52,7 @@ void check_flag(const Step& step, const CoreSync& sync) {
   }
 }
 
-void receive(const Step& step, std::deque<Message>& messages) {
+void receive(const Step& step, std::deque<ClockMessage>& messages) {
   if (messages.empty()) return;
   Knowledge knowledge;
   messages.front().add_to(knowledge);
@@ -151,7 +151,7 @@ void CoreEvents::set_flag(const Step& step, const CoreSync& sync) {
   Set all{{}, step.call, own};
   for (const std::uint32_t slot : route.senders) {
     std::deque<Set>& sent = flags_[{slot, sync.id}].sent[sync.mode];
-    Message{std::make_shared<const Knowledge>(std::move(sent.front().knowledge))}.add_to(
+    ClockMessage{std::make_shared<const Knowledge>(std::move(sent.front().knowledge))}.add_to(
         all.knowledge);
     sent.pop_front();
   }

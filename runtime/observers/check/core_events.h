@@ -34,8 +34,8 @@ class CoreEvents {
   };
   // IBSet fills it and IBWait empties it.
   struct Slot {
-    std::deque<Message> filled;
-    std::deque<Message> emptied;
+    std::deque<ClockMessage> filled;
+    std::deque<ClockMessage> emptied;
     bool has_been_set = false;
   };
 

@@ -101,10 +101,11 @@ void Handshakes::on_reference(const Step& step, const Piece& piece) {
 
 void Handshakes::acquire(const Step& step, const Piece& piece) {
   Knowledge knowledge;
-  flags_.visit(piece.begin, piece.end, [&](std::uint64_t, std::uint64_t, const Message& message) {
-    if (message.slot == step.core.slot() && message.others == nullptr) return;
-    message.add_to(knowledge);
-  });
+  flags_.visit(piece.begin, piece.end,
+               [&](std::uint64_t, std::uint64_t, const ClockMessage& message) {
+                 if (message.slot == step.core.slot() && message.others == nullptr) return;
+                 message.add_to(knowledge);
+               });
   if (knowledge.empty()) return;
   // A core learns nothing about its own pipes from a flag of its own.
   if (step.core.slot() < knowledge.size()) knowledge[step.core.slot()] = {};
@@ -117,14 +118,14 @@ void Handshakes::release(const Step& step, const Piece& piece, bool keeps_earlie
     ++counts_of(step.call).flags;
   }
   const std::uint32_t slot = step.core.slot();
-  Message message = step.plan.pipe == Pipe::S ? step.clocks.send_by_scalar(slot)
-                                              : step.clocks.send(slot, step.plan.pipe);
+  ClockMessage message = step.plan.pipe == Pipe::S ? step.clocks.send_by_scalar(slot)
+                                                   : step.clocks.send(slot, step.plan.pipe);
   if (keeps_earlier) {
     Knowledge all;
     message.add_to(all);
-    flags_.visit(piece.begin, piece.end, [&](std::uint64_t, std::uint64_t, const Message& earlier) {
-      earlier.add_to(all);
-    });
+    flags_.visit(
+        piece.begin, piece.end,
+        [&](std::uint64_t, std::uint64_t, const ClockMessage& earlier) { earlier.add_to(all); });
     message.others = std::make_shared<const Knowledge>(std::move(all));
   }
   flags_.assign(piece.begin, piece.end, message);

@@ -55,7 +55,7 @@ class Handshakes {
   void acquire(const Step& step, const Piece& piece);
   void release(const Step& step, const Piece& piece, bool keeps_earlier);
 
-  IntervalMap<Message> flags_;
+  IntervalMap<ClockMessage> flags_;
   std::set<std::uint32_t> held_back_;  // slots that would have run on, but for the checker
   bool has_given_way_ = false;
   std::vector<Counts> counts_;  // by CallId

@@ -28,13 +28,13 @@ bool may_be_view(const Operand& operand) {
 }  // namespace
 
 // Its end is 0 if it has no length left, as a scalar's place or a slice from past the end.
-Views::View Views::view_of(const Operand& operand) {
+ViewWatch::View ViewWatch::view_of(const Operand& operand) {
   const bool has_length = operand.use != Use::Scratch && operand.declared_end > operand.address;
   return {operand.buffer, key_of(operand.memory, operand.address),
           has_length ? key_of(operand.memory, round_up(operand.declared_end, kBlockBytes)) : 0};
 }
 
-void Views::after(const Step& step, const Footprint& footprint) {
+void ViewWatch::after(const Step& step, const Footprint& footprint) {
   for (const Operand& operand : step.plan.operands()) {
     if (!may_be_view(operand) || (operand.use != Use::Read && operand.use != Use::Update)) continue;
     for_parts_of(operand, footprint.reads,
@@ -48,7 +48,7 @@ void Views::after(const Step& step, const Footprint& footprint) {
   }
 }
 
-void Views::read(const Step& step, const Piece& piece, const View& view) {
+void ViewWatch::read(const Step& step, const Piece& piece, const View& view) {
   lost_.visit(piece.begin, piece.end, [&](std::uint64_t from, std::uint64_t to, const Lost& lost) {
     const View& owner = lost.data.view;
     bool is_missed = owner.end == view.end;
@@ -66,7 +66,7 @@ void Views::read(const Step& step, const Piece& piece, const View& view) {
   unread_.erase(piece.begin, piece.end);
 }
 
-void Views::report(const Step& step, const Piece& part, const Lost& lost) {
+void ViewWatch::report(const Step& step, const Piece& part, const Lost& lost) {
   const CallId blamed = lost.how == Loss::Strayed ? lost.data.call : lost.overwritten_by;
   // A constant may have been only a clearing, and only views have lengths of their own.
   const bool is_certain = !lost.data.is_constant && lost.how != Loss::OtherBuffer &&
@@ -86,7 +86,7 @@ void Views::report(const Step& step, const Piece& part, const Lost& lost) {
   });
 }
 
-void Views::write(const Step& step, const Piece& piece, const Unread& data) {
+void ViewWatch::write(const Step& step, const Piece& piece, const Unread& data) {
   lost_.erase(piece.begin, piece.end);
   const std::uint64_t own_end = data.view.end;
   if (own_end == 0) return unread_.erase(piece.begin, piece.end);

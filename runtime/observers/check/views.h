@@ -12,7 +12,7 @@ namespace hostcore::check {
 // when that overwrites what another view has written and not yet read, and that view then reads it.
 // Slices all end alike, so one is known by where it starts; and a tensor from before a Reset, by
 // its buffer.
-class Views {
+class ViewWatch {
  public:
   void after(const Step& step, const Footprint& footprint);
 

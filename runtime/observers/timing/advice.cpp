@@ -21,11 +21,11 @@ constexpr std::uint64_t kLoop = 4;  // calls from one line, from which it counts
 
 class Advisor {
  public:
-  Advisor(const Evidence& evidence, const Profile& profile)
-      : evidence_(evidence), outcome_(evidence.outcome), profile_(profile) {}
+  Advisor(const TimedLaunch& timed, const Profile& profile)
+      : timed_(timed), outcome_(timed.outcome), profile_(profile) {}
 
   std::vector<Advice> advise() && {
-    for (core_ = 0; core_ < evidence_.replays.size(); ++core_) {
+    for (core_ = 0; core_ < timed_.replays.size(); ++core_) {
       if (replay().ns <= 0) continue;
       for (const Loss loss :
            {Loss::OffLine, Loss::ShortRows, Loss::RaggedRows, Loss::BankConflicts, Loss::Scalars}) {
@@ -45,8 +45,8 @@ class Advisor {
   }
 
  private:
-  const Program& program() const { return evidence_.launch.slowest[core_].program; }
-  const Replay& replay() const { return evidence_.replays[core_]; }
+  const Program& program() const { return timed_.launch.slowest[core_].program; }
+  const Replay& replay() const { return timed_.replays[core_]; }
   const CallSite& call_of(const TimedStep& step) const { return program().calls[step.call]; }
 
   // No change to the kernel gets round the time that GM needs for its bytes.
@@ -59,10 +59,10 @@ class Advisor {
   double gain_of(const std::function<void(TimedStep&)>& change) const {
     Program changed = program();
     std::ranges::for_each(changed.steps, change);
-    const double price = outcome_.run_of(evidence_.launch.slowest[core_].slot).price;
-    const double share = 1 - replay_ns(evidence_.chip, changed, price) / replay().ns;
+    const double price = outcome_.run_of(timed_.launch.slowest[core_].slot).price;
+    const double share = 1 - replay_ns(timed_.chip, changed, price) / replay().ns;
     // The other kind of core may end sooner as it is.
-    return share * outcome_.steps_ns * std::min(replay().ns / evidence_.replays[0].ns, 1.0);
+    return share * outcome_.steps_ns * std::min(replay().ns / timed_.replays[0].ns, 1.0);
   }
 
   // A step of the call that weighs most along the critical path, or null if none has any weight.
@@ -183,7 +183,7 @@ class Advisor {
     });
     if (worst == nullptr) return;
     const Site queue = program().signals[worst->signal].queue;
-    const std::string name = evidence_.source.buffer_name(queue);
+    const std::string name = timed_.source.buffer_name(queue);
     two_buffers_gain_ = gain_of(with_two_buffers());
     offer(two_buffers_gain_, queue,
           message("{} has one buffer, so {} waits for {} to free it; give each queue two{}",
@@ -280,19 +280,18 @@ class Advisor {
     for (TimedStep& step : once.steps) {
       if (step.loss != Loss::Scalars) step.busy = {step.fixed_ns};
     }
-    const double price = outcome_.run_of(evidence_.launch.slowest[0].slot).price;
-    return replay_ns(evidence_.chip, once, price) / replay().ns * profile_.explained_share;
+    const double price = outcome_.run_of(timed_.launch.slowest[0].slot).price;
+    return replay_ns(timed_.chip, once, price) / replay().ns * profile_.explained_share;
   }
 
   void try_other_block_counts() {
-    if (evidence_.replays.empty() || evidence_.replays[0].ns <= 0) return;
-    const ChipTiming& chip = evidence_.chip;
+    if (timed_.replays.empty() || timed_.replays[0].ns <= 0) return;
+    const ChipTiming& chip = timed_.chip;
     const Conditions& conditions = outcome_.conditions;
     const std::uint32_t blocks = profile_.block_dim;
-    const std::uint32_t slowest = evidence_.launch.slowest[0].slot;
+    const std::uint32_t slowest = timed_.launch.slowest[0].slot;
     const double fixed_ns =
-        fixed_share() *
-        Price(outcome_.run_of(slowest).price).of(evidence_.launch.cores[slowest].end);
+        fixed_share() * Price(outcome_.run_of(slowest).price).of(timed_.launch.cores[slowest].end);
     double work_ns = 0;
     for (const BlockRun& run : outcome_.runs) {
       work_ns += std::max(run.end_ns - run.start_ns - chip.block_start_ns - fixed_ns, 0.0);
@@ -322,8 +321,8 @@ class Advisor {
   }
 
   void try_own_lines() {
-    if (evidence_.launch.slowest.empty()) return;
-    const std::vector<CallSite>& calls = evidence_.launch.slowest[0].program.calls;
+    if (timed_.launch.slowest.empty()) return;
+    const std::vector<CallSite>& calls = timed_.launch.slowest[0].program.calls;
     const auto writer = std::ranges::max_element(calls, {}, &CallSite::small_writes);
     if (writer == calls.end()) return;
     offer(outcome_.shared_lines_ns, writer->site,
@@ -331,7 +330,7 @@ class Advisor {
           "lines of its own");
   }
 
-  const Evidence& evidence_;
+  const TimedLaunch& timed_;
   const Outcome& outcome_;
   const Profile& profile_;
   std::size_t core_ = 0;  // of launch.slowest
@@ -341,8 +340,8 @@ class Advisor {
 
 }  // namespace
 
-std::vector<Advice> advise(const Evidence& evidence, const Profile& profile) {
-  return Advisor(evidence, profile).advise();
+std::vector<Advice> advise(const TimedLaunch& timed, const Profile& profile) {
+  return Advisor(timed, profile).advise();
 }
 
 }  // namespace hostcore::timing

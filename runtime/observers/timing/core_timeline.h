@@ -62,6 +62,7 @@ class CoreTimeline {
     std::uint64_t end = 0;
     bool holds(std::uint64_t address) const { return address >= begin && address < end; }
   };
+  // Bytes that the vector pipe writes or waits for, and the scalar unit has not yet waited for.
   struct Unseen {
     Stretch bytes;
     Signal::Kind kind;
@@ -105,7 +106,7 @@ class CoreTimeline {
   bool vector_barrier_ = false;
   bool is_in_function_ = false;
   Stretch last_result_;
-  std::vector<Unseen> unseen_;  // what a scalar read would have to wait for the vector pipe for
+  std::vector<Unseen> unseen_;
   std::array<std::uint64_t, 256> scalar_lines_{};  // the scalar unit's cache, direct-mapped
   bool has_reached_cube_ = false;
   bool reads_ub_scalars_ = false;

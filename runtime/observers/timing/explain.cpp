@@ -17,10 +17,10 @@ constexpr double kSaturated = 0.8;
 
 class Explainer {
  public:
-  explicit Explainer(const Evidence& evidence) : evidence_(evidence), outcome_(evidence.outcome) {}
+  explicit Explainer(const TimedLaunch& timed) : timed_(timed), outcome_(timed.outcome) {}
 
   void fill(Profile& profile) && {
-    if (!evidence_.replays.empty()) add_steps();
+    if (!timed_.replays.empty()) add_steps();
     add_part("launch", outcome_.launch_ns(), kFittedDoubt);
     add_part("MTE2", outcome_.cold_cube_ns, kGuessedDoubt);
     add_part("other cores", outcome_.shared_cube_ns, kFittedDoubt);
@@ -37,7 +37,7 @@ class Explainer {
     std::ranges::stable_sort(profile.lines, std::greater(), &LineTime::us);
 
     // What the model leaves out only adds time, so the range reaches further up than down.
-    const double doubt = 1 + doubt_ns_ / outcome_.total_ns + evidence_.chip.doubt;
+    const double doubt = 1 + doubt_ns_ / outcome_.total_ns + timed_.chip.doubt;
     profile.npu_low_us = outcome_.total_ns / 1000 / (1 + 0.75 * (doubt - 1));
     profile.npu_high_us = outcome_.total_ns / 1000 * (1 + 1.25 * (doubt - 1));
     profile.explained_share = explained_share_;
@@ -67,10 +67,10 @@ class Explainer {
   // The slowest core's steps stand for all of the steps' time. While a vector core waits for a
   // cube core, or the reverse, the time is the other one's work.
   void add_steps() {
-    const std::vector<Replay>& replays = evidence_.replays;
+    const std::vector<Replay>& replays = timed_.replays;
     if (replays[0].ns <= 0) return add_part("launch", outcome_.steps_ns, kFittedDoubt);
-    const std::uint32_t slot = evidence_.launch.slowest[0].slot;
-    const double whole = Price(outcome_.run_of(slot).price).of(evidence_.launch.cores[slot].end);
+    const std::uint32_t slot = timed_.launch.slowest[0].slot;
+    const double whole = Price(outcome_.run_of(slot).price).of(timed_.launch.cores[slot].end);
     if (replays[0].ns < 0.95 * whole) explained_share_ = replays[0].ns / whole;
     const double scale = outcome_.steps_ns / replays[0].ns;
     const double waiting = waiting_ns(replays[0]);
@@ -87,10 +87,10 @@ class Explainer {
   // Puts time that is in no core's steps down to the lines that cause it.
   void spread(double ns, std::uint64_t (*weight_of)(const CallSite&)) {
     double total = 0;
-    for (const KeptCore& kept : evidence_.launch.slowest) {
+    for (const KeptCore& kept : timed_.launch.slowest) {
       for (const CallSite& call : kept.program.calls) total += static_cast<double>(weight_of(call));
     }
-    for (const KeptCore& kept : evidence_.launch.slowest) {
+    for (const KeptCore& kept : timed_.launch.slowest) {
       for (const CallSite& call : kept.program.calls) {
         const auto line = lines_.find({call.site.file, call.site.line});
         if (line == lines_.end() || weight_of(call) == 0) continue;
@@ -103,8 +103,8 @@ class Explainer {
 
   // The scales are for its busy time, its work on the critical path, and its waits for other cores.
   void add_core(std::size_t index, double busy_scale, double work_scale, double wait_scale) {
-    const Program& program = evidence_.launch.slowest[index].program;
-    const Replay& replay = evidence_.replays[index];
+    const Program& program = timed_.launch.slowest[index].program;
+    const Replay& replay = timed_.replays[index];
     std::vector<LineTime*> lines;
     for (const CallSite& call : program.calls) lines.push_back(&line_of(call));
     for (const TimedStep& step : program.steps) {
@@ -143,12 +143,12 @@ class Explainer {
     line.file = call.site.file;
     line.line = call.site.line;
     line.calls += call.calls;
-    if (line.source.empty()) line.source = evidence_.source.line(call.site);
+    if (line.source.empty()) line.source = timed_.source.line(call.site);
     if (line.source.empty()) line.source = *call.name == '\0' ? "the kernel's own C++" : call.name;
     return line;
   }
 
-  const Evidence& evidence_;
+  const TimedLaunch& timed_;
   const Outcome& outcome_;
   std::map<std::string, double> parts_;
   std::map<std::pair<std::string, std::uint32_t>, LineTime> lines_;
@@ -158,6 +158,6 @@ class Explainer {
 
 }  // namespace
 
-void explain(const Evidence& evidence, Profile& profile) { Explainer(evidence).fill(profile); }
+void explain(const TimedLaunch& timed, Profile& profile) { Explainer(timed).fill(profile); }
 
 }  // namespace hostcore::timing

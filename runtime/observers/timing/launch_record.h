@@ -60,7 +60,7 @@ Outcome estimate(const Team& team, const ChipTiming& chip, const LaunchRecord& l
                  Profile& profile);
 
 // What the stages after the estimate work from.
-struct Evidence {
+struct TimedLaunch {
   const ChipTiming& chip;
   const LaunchRecord& launch;
   const Outcome& outcome;
@@ -69,8 +69,8 @@ struct Evidence {
 };
 
 // Fills in the parts, the lines, the bottleneck and the range.
-void explain(const Evidence& evidence, Profile& profile);
-std::vector<Advice> advise(const Evidence& evidence, const Profile& profile);
-void place_spans(const Team& team, const Evidence& evidence, Profile& profile);
+void explain(const TimedLaunch& timed, Profile& profile);
+std::vector<Advice> advise(const TimedLaunch& timed, const Profile& profile);
+void place_spans(const Team& team, const TimedLaunch& timed, Profile& profile);
 
 }  // namespace hostcore::timing

@@ -28,6 +28,7 @@ struct TimedInstruction {
   bool waited_for_issue = false;
 };
 
+// One core's time, what made it that long, and when each instruction ran.
 struct Replay {
   double ns = 0;
   std::vector<Leg> critical_path;  // adds up to `ns`, from the end backwards

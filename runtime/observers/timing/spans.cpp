@@ -39,10 +39,10 @@ std::string describe_wait(const TimedInstruction& run, const Program& program, S
 
 }  // namespace
 
-void place_spans(const Team& team, const Evidence& evidence, Profile& profile) {
-  const Outcome& outcome = evidence.outcome;
-  for (std::uint32_t slot = 0; slot < evidence.launch.cores.size(); ++slot) {
-    const CoreRecord& core = evidence.launch.cores[slot];
+void place_spans(const Team& team, const TimedLaunch& timed, Profile& profile) {
+  const Outcome& outcome = timed.outcome;
+  for (std::uint32_t slot = 0; slot < timed.launch.cores.size(); ++slot) {
+    const CoreRecord& core = timed.launch.cores[slot];
     if (core.traced == nullptr) continue;
     const Program& program = *core.traced;
     const std::uint32_t block = slot / outcome.cores_per_block;
@@ -51,13 +51,13 @@ void place_spans(const Team& team, const Evidence& evidence, Profile& profile) {
     const double us_per_ns =
         (run.end_ns - run.start_ns) / Price(run.price).of(outcome.blocks[block].duration) / 1000;
     double origin_us =
-        (outcome.lead_ns + run.start_ns) / 1000 + evidence.chip.block_start_ns * us_per_ns;
+        (outcome.lead_ns + run.start_ns) / 1000 + timed.chip.block_start_ns * us_per_ns;
     const CoreIdentity identity = team.identity_of(slot);
     const Span common{.core = run.core * identity.sub_count + identity.sub_index,
                       .on_cube_core = identity.kind == CoreKind::Cube,
                       .block = block};
     const std::vector<TimedInstruction> instructions =
-        replay(evidence.chip, program, run.price).instructions;
+        replay(timed.chip, program, run.price).instructions;
     // What the block's cold loads add is drawn in one piece, before its instructions.
     const double cold_us = outcome.extras[block].cold_cube_ns * us_per_ns;
     if (cold_us > 0 && core.l1_bytes != 0) {
@@ -68,19 +68,19 @@ void place_spans(const Team& team, const Evidence& evidence, Profile& profile) {
       span.duration_us = cold_us;
     }
     origin_us += cold_us;
-    for (const TimedInstruction& timed : instructions) {
-      const TimedStep& step = program.steps[timed.step];
+    for (const TimedInstruction& instruction : instructions) {
+      const TimedStep& step = program.steps[instruction.step];
       const CallSite& call = program.calls[step.call];
       Span& span = profile.spans.emplace_back(common);
       span.pipe = name_of(step.pipe);
       span.name = call.name;
-      span.start_us = origin_us + timed.start_ns * us_per_ns;
-      span.duration_us = (timed.end_ns - timed.start_ns) * us_per_ns;
+      span.start_us = origin_us + instruction.start_ns * us_per_ns;
+      span.duration_us = (instruction.end_ns - instruction.start_ns) * us_per_ns;
       span.bytes = step.bytes;
       span.file = call.site.file;
       span.line = call.site.line;
-      span.wait_us = timed.wait_ns * us_per_ns;
-      span.waited_for = describe_wait(timed, program, evidence.source);
+      span.wait_us = instruction.wait_ns * us_per_ns;
+      span.waited_for = describe_wait(instruction, program, timed.source);
     }
     profile.spans_dropped += core.all_instructions() - instructions.size();
   }

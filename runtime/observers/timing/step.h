@@ -32,6 +32,7 @@ struct Duration {
 // The ways in which an instruction takes longer than its work needs.
 enum class Loss : std::uint8_t { None, OffLine, ShortRows, RaggedRows, BankConflicts, Scalars };
 
+// What one call, or one part of a call, asks of the scalar unit and of a pipe.
 struct TimedStep {
   enum class Kind : std::uint8_t {
     Issue,  // nothing but the scalar unit's work
@@ -44,7 +45,7 @@ struct TimedStep {
   };
   Kind kind = Kind::Issue;
   Pipe pipe = Pipe::S;
-  Loss loss = Loss::None;  // the largest
+  Loss loss = Loss::None;  // the largest, if it has several
   bool is_early = false;   // it needs no issuing: what a load that is fetched ahead amounts to
   std::uint32_t call = 0;  // indexes Program::calls
   std::uint32_t signal = 0;
@@ -61,7 +62,7 @@ struct CallSite {
   Site site = Site::nowhere();
   const char* name = "";
   Pipe pipe = Pipe::S;
-  bool is_guess = false;  // its cost is
+  bool is_guess = false;  // whether its cost rests on no measurement
   bool loads_ub = false;
   std::uint64_t calls = 0;
   std::uint64_t bytes = 0;
@@ -78,7 +79,7 @@ struct Signal {
     Filled,   // a queue's EnQue
     Freed,    // its FreeTensor
     Result,   // the compiler's, before a scalar read of what the vector pipe wrote
-    Loaded,   // likewise, of a dequeued tile
+    Loaded,   // the compiler's, before a scalar read of a dequeued tile
   };
   Kind kind = Kind::Flag;
   Pipe from = Pipe::S;
@@ -89,6 +90,7 @@ struct Signal {
   Site queue = Site::nowhere();  // its InitBuffer
 };
 
+// One core's steps in the order of their issue, and the tables that they index.
 struct Program {
   std::vector<TimedStep> steps;  // the first ones, if there were too many
   std::vector<CallSite> calls;

@@ -146,13 +146,13 @@ class Timeline final : public Observer {
       return is_slower(a.slot, b.slot);
     });
     const Outcome outcome = estimate(team_, chip, record_, options_.cold_l2, profile_);
-    Evidence evidence{chip, record_, outcome, {}, source};
+    TimedLaunch timed{chip, record_, outcome, {}, source};
     for (const KeptCore& kept : record_.slowest) {
-      evidence.replays.push_back(replay(chip, kept.program, outcome.run_of(kept.slot).price));
+      timed.replays.push_back(replay(chip, kept.program, outcome.run_of(kept.slot).price));
     }
-    explain(evidence, profile_);
-    if (options_.advises) profile_.advice = advise(evidence, profile_);
-    place_spans(team_, evidence, profile_);
+    explain(timed, profile_);
+    if (options_.advises) profile_.advice = advise(timed, profile_);
+    place_spans(team_, timed, profile_);
   }
 
   void count() {

@@ -141,8 +141,8 @@ using detail::FractalLoad;
 
 const Op kRow({.name = "LoadData", .pipe = Pipe::MTE1});
 
-struct Layout {
-  explicit Layout(const FractalLoad& load)
+struct FractalLayout {
+  explicit FractalLayout(const FractalLoad& load)
       : src_parts(load.transposes ? square_side(load.type) * square_side(load.type) *
                                         bits_of(load.type) / 8 / kFractalBytes
                                   : 1),
@@ -158,7 +158,7 @@ struct Layout {
   Place lowest;
 };
 
-bool is_partly_undefined(const FractalLoad& load, const Layout& layout, Local square,
+bool is_partly_undefined(const FractalLoad& load, const FractalLayout& layout, Local square,
                          const TaintTracer& tracer) {
   std::uint64_t bits = 0;
   for (std::uint32_t part = 0; part < layout.src_parts; ++part)
@@ -166,7 +166,7 @@ bool is_partly_undefined(const FractalLoad& load, const Layout& layout, Local sq
   return bits != 0 && bits != std::uint64_t{layout.src_parts} * kFractalBytes * 8;
 }
 
-void trace_elements(const FractalLoad& load, const Layout& layout, Local dst, Local square,
+void trace_elements(const FractalLoad& load, const FractalLayout& layout, Local dst, Local square,
                     Tracer& tracer) {
   const std::uint64_t size = bytes_of(load.type);
   const std::uint64_t c0 = c0_of(load.type);
@@ -185,7 +185,8 @@ void trace_elements(const FractalLoad& load, const Layout& layout, Local dst, Lo
 
 // Following each element through a transpose would cost more than the product, so that is done only
 // for a square that is partly undefined. Otherwise, and for int4, one corner stands for each part.
-void trace(Tracer& tracer, const FractalLoad& load, const Layout& layout, const Operand& from) {
+void trace(Tracer& tracer, const FractalLoad& load, const FractalLayout& layout,
+           const Operand& from) {
   const auto* taints =
       load.transposes && load.type != DType::Int4 ? dynamic_cast<TaintTracer*>(&tracer) : nullptr;
   for (std::uint32_t repeat = 0; repeat < load.repeats; ++repeat) {
@@ -226,7 +227,7 @@ void check_950_path(const Call& call, const FractalLoad& load, Memory to) {
 }
 
 void run(const FractalLoad& load) {
-  const Layout layout(load);
+  const FractalLayout layout(load);
   const Memory given = load.dst.buffer->memory;
   const Memory memory =
       given == Memory::L0B || (given == Memory::L1 && load.src.in_gm) ? given : Memory::L0A;

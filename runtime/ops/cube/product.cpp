@@ -25,8 +25,8 @@ const Op kMmad({.name = "Mmad",
                              .on(arch_set(Arch::Ascend950), ~type_set(DType::Int4))});
 
 // The operands' sizes, in fractals unless they say otherwise.
-struct Shape {
-  Shape(const CubeProduct& product, bool is_nz)
+struct ProductShape {
+  ProductShape(const CubeProduct& product, bool is_nz)
       : bands(divide_up(product.m, kFractalRows)),
         strips(divide_up(product.n, kFractalRows)),
         depth(divide_up(product.k, c0_of(product.a_type))),
@@ -85,7 +85,7 @@ std::uint8_t* bytes_in(std::vector<T>& values) {
 }
 
 // Sums in float, and rounds once at the end.
-void multiply_into_halves(const Core& core, const Shape& shape, simd::CubeWork work) {
+void multiply_into_halves(const Core& core, const ProductShape& shape, simd::CubeWork work) {
   auto* halves = reinterpret_cast<Half*>(work.c);
   std::vector<float> sums = widened(work.c, shape.c_bytes());
   std::vector<float> start;
@@ -117,7 +117,7 @@ std::vector<BFloat16> turn_into_bfloats(simd::Factor& factor, std::uint32_t k) {
   return wide;
 }
 
-void multiply(const Core& core, const CubeProduct& product, const Shape& shape,
+void multiply(const Core& core, const CubeProduct& product, const ProductShape& shape,
               simd::CubeWork work) {
   if (product.has_half_sums) return multiply_into_halves(core, shape, work);
   if (is_small_float(product.a_type)) {
@@ -179,7 +179,7 @@ std::uint64_t depth_that_counts(Core& core, const CubeProduct& product, const Li
 
 // Kernels multiply undefined padding rows and columns, and then drop them. So an element of C
 // depends only on its own start, its row of A and its column of B.
-void trace_undefined(Core& core, const CubeProduct& product, const Shape& shape,
+void trace_undefined(Core& core, const CubeProduct& product, const ProductShape& shape,
                      TaintTracer& tracer) {
   const auto sums = [&](std::uint64_t row, std::uint64_t column, std::uint64_t count) {
     const std::uint64_t strip = column / kFractalRows * shape.c_bytes() / shape.strips;
@@ -228,7 +228,7 @@ Memory memory_of_start(const Core& core, const CubeProduct& product) {
 }
 
 void run(const CubeProduct& product) {
-  const Shape shape(product, holds_nz(Core::current(product.site), product.a));
+  const ProductShape shape(product, holds_nz(Core::current(product.site), product.a));
   if (shape.products() == 0) return;
   Call call(kMmad, product.a_type, product);
   call.plan().type = accumulator_of(product.a_type);

@@ -134,8 +134,8 @@ class Converter {
 };
 
 // Where the elements are. Offsets are bytes.
-struct Layout {
-  explicit Layout(const StripCopy& given)
+struct StripLayout {
+  explicit StripLayout(const StripCopy& given)
       : copy(given),
         src_size(bytes_of(given.conversion.from)),
         dst_size(bytes_of(given.conversion.to)),
@@ -199,7 +199,7 @@ void check_conversion(const StripCopy& copy) {
                 name_of(conversion.to)));
 }
 
-void convert(Core& core, const Layout& layout, const Operand& dst, const Operand& src,
+void convert(Core& core, const StripLayout& layout, const Operand& dst, const Operand& src,
              const std::uint8_t* scales) {
   const StripCopy& copy = layout.copy;
   Converter converter(core, copy.conversion, src.memory == Memory::L0C, scales);
@@ -224,7 +224,7 @@ void convert(Core& core, const Layout& layout, const Operand& dst, const Operand
   }
 }
 
-void trace(Tracer& tracer, const Layout& layout, Flow flow, const Operand& dst,
+void trace(Tracer& tracer, const StripLayout& layout, Flow flow, const Operand& dst,
            const Operand& src) {
   const StripCopy& copy = layout.copy;
   const std::uint32_t run =
@@ -244,7 +244,7 @@ void trace(Tracer& tracer, const Layout& layout, Flow flow, const Operand& dst,
 }
 
 void copy_strips(const StripCopy& copy) {
-  const Layout layout(copy);
+  const StripLayout layout(copy);
   const Conversion& conversion = copy.conversion;
   Call call(kFixpipe, conversion.to, copy, copy.api);
   call.plan().source_type = conversion.from;

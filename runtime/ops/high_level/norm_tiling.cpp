@@ -19,7 +19,7 @@ struct Lengths {
 std::optional<Lengths> lengths_of(const ge::Shape& stored, const ge::Shape& original,
                                   uint32_t type_size) {
   if (!is_countable(stored) || !is_countable(original) || !is_float_size(type_size)) return {};
-  const Rows rows = rows_of("", stored);
+  const RowShape rows = rows_of("", stored);
   const uint32_t columns = rows_of("", original).columns;
   if (columns > rows.columns) return {};
   const auto batch = static_cast<uint32_t>(stored.GetDimNum() > 2 ? stored.GetDim(0) : 1);
@@ -34,7 +34,7 @@ ge::Shape as_stored(const ge::Shape& shape) {
 
 // Of LayerNorm's shape, whose fourth length, if any, is H without its padding.
 Lengths lengths_of(const char* api, const ge::Shape& shape, uint32_t type_size) {
-  const Rows stored = rows_of(api, as_stored(shape), type_size);
+  const RowShape stored = rows_of(api, as_stored(shape), type_size);
   const std::int64_t original = shape.GetDim(shape.GetDimNum() - 1);
   const auto lengths = lengths_of(as_stored(shape), ge::Shape({original}), 4);
   if (!lengths)
@@ -50,7 +50,7 @@ bool set_lengths(const Out& tiling, const std::optional<Lengths>& lengths) {
 }
 
 // A row for each sample and channel.
-Rows planes_of(const char* api, const ge::Shape& shape, uint32_t type_size, uint32_t groups) {
+RowShape planes_of(const char* api, const ge::Shape& shape, uint32_t type_size, uint32_t groups) {
   rows_of(api, shape, type_size);
   if (shape.GetDimNum() < 3 || groups == 0 || shape.GetDim(1) % groups != 0)
     throw InputError(message("{} needs a shape [N, C, H, W] whose C is a multiple of groupNum, {}",
@@ -88,7 +88,7 @@ void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t, uint32_t type
 
 void GetLayerNormNDTilingInfo(const ge::Shape& srcShape, uint32_t, uint32_t typeSize, bool, bool,
                               hostcore::detail::LayerNormSeparateTilingOut tiling) {
-  const Rows rows = rows_of("GetLayerNormNDTilingInfo", srcShape, typeSize);
+  const RowShape rows = rows_of("GetLayerNormNDTilingInfo", srcShape, typeSize);
   tiling.set({rows.rows, rows.columns});
 }
 
@@ -100,7 +100,7 @@ void GetGroupNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, boo
 
 void GetGroupNormNDTilingInfo(const ge::Shape& srcShape, uint32_t, uint32_t typeSize, bool,
                               uint32_t groupNum, hostcore::detail::GroupNormTilingOut tiling) {
-  const Rows planes = planes_of("GetGroupNormNDTilingInfo", srcShape, typeSize, groupNum);
+  const RowShape planes = planes_of("GetGroupNormNDTilingInfo", srcShape, typeSize, groupNum);
   const auto channels = static_cast<uint32_t>(srcShape.GetDim(1));
   const uint32_t samples = planes.rows / channels;
   const uint32_t members = channels / groupNum;

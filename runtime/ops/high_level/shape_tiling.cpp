@@ -34,7 +34,7 @@ void hostcore::detail::staging_scratch_range(const char* api, const ge::Shape& s
 namespace AscendC {
 
 uint32_t GetSoftMaxMaxTmpSize(const ge::Shape& srcShape, uint32_t dataTypeSize, bool) {
-  const Rows shape = rows_of("GetSoftMaxMaxTmpSize", srcShape, dataTypeSize);
+  const RowShape shape = rows_of("GetSoftMaxMaxTmpSize", srcShape, dataTypeSize);
   return whole_blocks(std::uint64_t{row_scratch(shape)} * shape.rows);
 }
 
@@ -70,7 +70,7 @@ void LogSoftMaxTilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize,
 void GetTransposeTilingInfo(const ge::Shape& srcShape, uint32_t, uint32_t typeSize,
                             uint32_t transposeType,
                             hostcore::detail::ConfusionTransposeTilingOut tiling) {
-  const Rows plain = rows_of("GetConfusionTransposeTilingInfo", srcShape, typeSize);
+  const RowShape plain = rows_of("GetConfusionTransposeTilingInfo", srcShape, typeSize);
   const auto length = [&](std::size_t axis) {
     return static_cast<uint32_t>(srcShape.GetDim(axis));
   };
@@ -96,7 +96,7 @@ void GetPadMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t&
 
 void PadTilingFunc(const ge::Shape& srcShape, const ge::Shape& oriSrcShape, uint32_t,
                    uint32_t typeSize, hostcore::detail::PadTilingOut tiling) {
-  const Rows stored = rows_of("PadTilingFunc", srcShape, typeSize);
+  const RowShape stored = rows_of("PadTilingFunc", srcShape, typeSize);
   tiling.set({stored.rows, stored.columns, rows_of("PadTilingFunc", oriSrcShape).columns});
 }
 
@@ -107,7 +107,7 @@ void GetUnPadMaxMinTmpSize(const PlatformAscendC&, const ge::Shape& srcShape, ui
 
 void UnPadTilingFunc(const ge::Shape& srcShape, uint32_t, uint32_t typeSize,
                      hostcore::detail::UnPadTilingOut tiling) {
-  const Rows shape = rows_of("UnPadTilingFunc", srcShape, typeSize);
+  const RowShape shape = rows_of("UnPadTilingFunc", srcShape, typeSize);
   tiling.set({shape.rows, shape.columns});
 }
 
@@ -119,7 +119,7 @@ void GetCumSumMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, bool, 
 // One partial sum for each repeat.
 void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool, uint32_t& maxValue,
                          uint32_t& minValue) {
-  const Rows row = rows_of("GetSumMaxMinTmpSize", ge::Shape({n}), typeSize);
+  const RowShape row = rows_of("GetSumMaxMinTmpSize", ge::Shape({n}), typeSize);
   maxValue = minValue =
       whole_blocks(hostcore::divide_up(row.columns, hostcore::kRepeatBytes / typeSize) * typeSize);
 }

@@ -12,7 +12,7 @@
 namespace hostcore::host_tiling {
 
 // All dimensions but the last count as rows.
-struct Rows {
+struct RowShape {
   std::uint32_t rows;
   std::uint32_t columns;
 };
@@ -23,7 +23,7 @@ inline bool is_countable(const ge::Shape& shape) {
 
 inline bool is_float_size(std::uint32_t bytes) { return bytes == 2 || bytes == 4; }
 
-inline Rows rows_of(const char* api, const ge::Shape& shape, std::uint32_t type_size = 4) {
+inline RowShape rows_of(const char* api, const ge::Shape& shape, std::uint32_t type_size = 4) {
   if (!is_countable(shape)) {
     throw InputError(message("{} needs a shape of 1 to {} elements", api, UINT32_MAX));
   }
@@ -41,18 +41,18 @@ inline std::uint32_t whole_blocks(std::uint64_t bytes) {
                round_down(UINT32_MAX, kBlockBytes)));
 }
 
-inline std::uint32_t row_scratch(Rows shape) {
+inline std::uint32_t row_scratch(RowShape shape) {
   return whole_blocks(std::uint64_t{shape.columns} * sizeof(float));
 }
 
 // From one row of floats to all of them.
-inline void scratch_range(Rows shape, std::uint32_t& most, std::uint32_t& least) {
+inline void scratch_range(RowShape shape, std::uint32_t& most, std::uint32_t& least) {
   least = row_scratch(shape);
   most = whole_blocks(std::uint64_t{least} * shape.rows);
 }
 
 // For calls that only move data: a repeat for each of sixteen rows at most.
-inline void staging_range(Rows shape, std::uint32_t& most, std::uint32_t& least) {
+inline void staging_range(RowShape shape, std::uint32_t& most, std::uint32_t& least) {
   least = kRepeatBytes;
   most = least * std::min(shape.rows, 16U);
 }

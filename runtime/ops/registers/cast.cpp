@@ -14,7 +14,7 @@ using detail::RegisterCast;
 
 // Where the values that take part lie in one of the two registers: lanes `first`, `first + ratio`
 // and so on. A lane of a 4-bit type is a byte that holds two values.
-struct Placement {
+struct CastLanes {
   const RegisterRef& ref;
   std::uint32_t ratio;
   std::uint32_t first;
@@ -87,7 +87,7 @@ void detail::cast_register(const RegisterRef& dst, const RegisterRef& src, const
   const Rounding rounding = rounding_of(how.rounding, dst);
   const RegisterRef& wide = count_of(dst) <= count_of(src) ? dst : src;
   const std::uint32_t values = count_of(wide);
-  const auto place = [&](const RegisterRef& ref) -> Placement {
+  const auto place = [&](const RegisterRef& ref) -> CastLanes {
     const bool is_packed = bits_of(ref.type) == 4;
     if (is_packed && values != kRegisterBytes / 2) refuse_unlike("Cast", dst, src);
     const std::uint32_t ratio = is_packed ? 4 : count_of(ref) / values;
@@ -98,8 +98,8 @@ void detail::cast_register(const RegisterRef& dst, const RegisterRef& src, const
     }
     return {ref, ratio, first};
   };
-  const Placement from = place(src);
-  const Placement to = place(dst);
+  const CastLanes from = place(src);
+  const CastLanes to = place(dst);
   if (to.ratio > 1 && !how.merges) {
     rests_on_guess(dst.site, "a narrowing register Cast zeroes the lanes between its results");
     register_shortcuts.casts[1] = register_shortcuts.casts[0];

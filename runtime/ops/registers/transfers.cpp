@@ -15,8 +15,8 @@ using detail::UnalignedCarry;
 using Kind = Distribution::Kind;
 
 // A distribution as it applies to one register.
-struct Layout {
-  Layout(Distribution how, const RegisterRef& ref, const RegisterRef* second, const char* api)
+struct LaneLayout {
+  LaneLayout(Distribution how, const RegisterRef& ref, const RegisterRef* second, const char* api)
       : kind(how.kind),
         element(how.element_bytes != 0 ? how.element_bytes : ref.lane_bytes),
         ratio(how.ratio),
@@ -91,7 +91,7 @@ struct Layout {
 };
 
 void load(const char* api, const RegisterRef& dst, const RegisterRef* second,
-          const std::uint8_t* from, const Layout& layout, std::uint32_t alignment) {
+          const std::uint8_t* from, const LaneLayout& layout, std::uint32_t alignment) {
   UbAccess ub(api, dst);
   const std::uint8_t* bytes = ub.read(from, layout.ub_bytes(), alignment);
   const std::uint8_t* marks = ub.finish_load();
@@ -158,13 +158,13 @@ void require_indices(const char* api, const RegisterRef& data, const RegisterRef
 
 void detail::load_register(const RegisterRef& dst, const RegisterRef* second,
                            const std::uint8_t* from, Distribution how) {
-  const Layout layout(how, dst, second, "LoadAlign");
+  const LaneLayout layout(how, dst, second, "LoadAlign");
   load("LoadAlign", dst, second, from, layout, layout.alignment());
 }
 
 void detail::store_register(std::uint8_t* to, const RegisterRef& src, const RegisterRef* second,
                             const ByteMask& mask, Distribution how) {
-  const Layout layout(how, src, second, "StoreAlign");
+  const LaneLayout layout(how, src, second, "StoreAlign");
   UbAccess ub("StoreAlign", src);
   ub.require_aligned(to, layout.alignment());
   const std::uint32_t step = layout.element * layout.ratio / src.parts;

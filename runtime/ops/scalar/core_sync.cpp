@@ -24,15 +24,15 @@ struct Barrier {
 };
 
 // Sets that have been made, or have arrived, and are not yet consumed.
-struct Flag {
+struct CoreFlag {
   std::uint32_t sent[kFlagModes] = {};  // by mode
   std::uint32_t received = 0;
 };
 
 struct Shared {
-  std::map<std::pair<bool, std::uint32_t>, Barrier> barriers;    // by who takes part
-  std::map<std::pair<std::uint32_t, std::int32_t>, Flag> flags;  // by slot and id
-  std::map<const std::uint8_t*, bool> slots;                     // by GM address
+  std::map<std::pair<bool, std::uint32_t>, Barrier> barriers;        // by who takes part
+  std::map<std::pair<std::uint32_t, std::int32_t>, CoreFlag> flags;  // by slot and id
+  std::map<const std::uint8_t*, bool> slots;                         // by GM address
 };
 
 const char* name_of(CoreSync::Op op) {
@@ -97,7 +97,7 @@ void set_flag(Core& core, const CoreSync& in) {
 
 void wait_flag(Core& core, const CoreSync& in) {
   Team& team = core.team();
-  Flag* flag = nullptr;
+  CoreFlag* flag = nullptr;
   team.scheduler().signal([&] {
     flag = &team.attachments.get<Shared>().flags[{core.slot(), in.id}];
   });

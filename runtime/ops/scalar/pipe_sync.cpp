@@ -10,7 +10,7 @@ using detail::PipeSync;
 
 constexpr int kMostEventIds = 8;
 
-struct Events {
+struct EventCounts {
   // Counts, though the device has one bit: a second set is the checker's to report.
   std::uint32_t pending[kPipeSlots][kPipeSlots][kMostEventIds] = {};
   std::uint8_t reserved[kPipeSlots][kPipeSlots] = {};
@@ -30,7 +30,7 @@ const char* name_of(PipeSync::Op op) {
 
 [[gnu::noinline]] void set_or_wait(Core& core, const PipeSync& in) {
   check_id(core, in.id, name_of(in.op), in.site);
-  std::uint32_t& pending = core.attachments.get<Events>()
+  std::uint32_t& pending = core.attachments.get<EventCounts>()
                                .pending[static_cast<int>(in.from)][static_cast<int>(in.to)][in.id];
   if (in.op == PipeSync::Op::Set) {
     ++pending;
@@ -56,7 +56,7 @@ const char* name_of_call(const Instruction& instruction) {
 }
 
 std::uint8_t& reserved_ids(Core& core, Pipe from, Pipe to) {
-  return core.attachments.get<Events>().reserved[static_cast<int>(from)][static_cast<int>(to)];
+  return core.attachments.get<EventCounts>().reserved[static_cast<int>(from)][static_cast<int>(to)];
 }
 
 }  // namespace

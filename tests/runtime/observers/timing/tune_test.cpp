@@ -111,7 +111,7 @@ TEST(Calibration, RankCorrelationMatchesTextbookValues) {
 
 TEST(Calibration, TheModelMeetsItsTargetsOnThePointsHeldOut) {
   std::vector<double> errors;
-  for (const calibration::Case& published : calibration::published_cases()) {
+  for (const calibration::MeasuredCase& published : calibration::published_cases()) {
     const calibration::Score score = calibration::score_of(published);
     EXPECT_LE(score.pick_loss, 0.05) << published.name;
     for (std::size_t i = 0; i < published.points.size(); ++i) {
@@ -124,7 +124,7 @@ TEST(Calibration, TheModelMeetsItsTargetsOnThePointsHeldOut) {
 
 TEST(Calibration, ARefitFindsTheConstantThatDiffersAndIgnoresAWildPoint) {
   // An imagined chip that takes 0.5 us to launch, and 88 ns for each block.
-  calibration::Case imagined{.chip = "Ascend910B1"};
+  calibration::MeasuredCase imagined{.chip = "Ascend910B1"};
   for (const std::uint32_t blocks : {8, 12, 16, 24, 32, 40, 48}) {
     const auto run = [=](const RunOptions& options) {
       return testing::run_kernel([] {}, options, blocks);
