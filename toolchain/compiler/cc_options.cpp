@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "base/text.h"
 #include "compiler/process.h"
 #include "compiler/vendor_flags.h"
 #include "graph/types.h"
@@ -32,16 +33,6 @@ The flags of ccec and bisheng are understood too: --cce-aicore-arch and --npu-ar
 namespace {
 
 namespace fs = std::filesystem;
-using Choices = std::initializer_list<std::string_view>;
-
-bool is_among(std::string_view word, Choices choices) {
-  return std::ranges::count(choices, word) != 0;
-}
-
-bool starts_with_any(std::string_view word, Choices prefixes) {
-  return std::ranges::any_of(prefixes,
-                             [&](std::string_view start) { return word.starts_with(start); });
-}
 
 class Parser {
  public:

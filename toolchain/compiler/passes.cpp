@@ -57,9 +57,9 @@ bool have_same_tokens(const Tokens& first, const Tokens& second) {
   return true;
 }
 
-class Planner {
+class PassPlanner {
  public:
-  Planner(const Toolchain& toolchain, const fs::path& source, const Words& dependency_flags)
+  PassPlanner(const Toolchain& toolchain, const fs::path& source, const Words& dependency_flags)
       : toolchain_(toolchain), dependency_flags_(dependency_flags), source_{.path = source} {}
 
   PreprocessedSource plan() {
@@ -217,7 +217,7 @@ const Pass* PreprocessedSource::pass_for(Side side) const {
 
 PreprocessedSource preprocess(const Toolchain& toolchain, const fs::path& source,
                               const Words& dependency_flags) {
-  return Planner(toolchain, source, dependency_flags).plan();
+  return PassPlanner(toolchain, source, dependency_flags).plan();
 }
 
 }  // namespace hostcore::tools

@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "base/text.h"
 #include "compiler/process.h"
 
 namespace hostcore::tools {
 namespace {
-
-bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [&](std::string_view one) { return name.starts_with(one); });
-}
 
 bool is_listed(std::string_view word, std::string_view list) {
   return std::ranges::count(split(list, ' '), word) != 0;

@@ -1,5 +1,7 @@
 #include "project/constants.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -7,7 +9,6 @@
 
 #include "base/process.h"
 #include "compiler/tokens.h"
-#include "operator/text.h"
 #include "project/build_cache.h"
 
 namespace hostcore::tools {
@@ -18,7 +19,7 @@ using Index = Tokens::Index;
 using Names = std::set<std::string, std::less<>>;
 
 // Tokens [begin, end) give the name at `name` its value.
-struct Definition {
+struct GivenValue {
   Index name;
   Index begin;
   Index end;
@@ -45,14 +46,14 @@ bool is_setter_of(std::string_view word, const std::string& name) {
   return word == "set_" + name || (name == "blockDim" && word == "SetBlockDim");
 }
 
-std::vector<Definition> definitions_in(const Tokens& tokens, CodeSide side, const Names& names) {
-  std::vector<Definition> found;
+std::vector<GivenValue> definitions_in(const Tokens& tokens, CodeSide side, const Names& names) {
+  std::vector<GivenValue> found;
   for (Index at = 0; at < tokens.size(); ++at) {
     const bool is_setter =
         side == CodeSide::Host && tokens[at + 1] == "(" && tokens.is_one_of(at - 1, {".", ">"}) &&
         std::ranges::any_of(names,
                             [&](const auto& name) { return is_setter_of(tokens[at], name); });
-    Definition definition{at, at + 2, tokens.partner(at + 1)};
+    GivenValue definition{at, at + 2, tokens.partner(at + 1)};
     if (!is_setter) {
       if (!names.contains(tokens[at])) continue;
       if (tokens[at + 1] == "=" && tokens[at + 2] != "=") {
@@ -73,7 +74,7 @@ std::vector<Definition> definitions_in(const Tokens& tokens, CodeSide side, cons
   return found;
 }
 
-bool stores_field(const Tokens& tokens, const Definition& definition) {
+bool stores_field(const Tokens& tokens, const GivenValue& definition) {
   return tokens.is_one_of(definition.name - 1, {".", ">"});
 }
 
@@ -83,7 +84,7 @@ Names names_for(const SourceSet& sources, CodeSide side, const std::string& name
   if (side == CodeSide::Kernel) return names;
   for (const auto& file : sources.texts()) {
     const Tokens tokens(file.second);
-    for (const Definition& definition : definitions_in(tokens, side, {name})) {
+    for (const GivenValue& definition : definitions_in(tokens, side, {name})) {
       const bool is_cast = tokens[definition.begin] == "static_cast" &&
                            tokens.partner(definition.end - 1) == definition.end - 3;
       const Index value = is_cast ? definition.end - 2 : definition.begin;
@@ -119,7 +120,7 @@ std::optional<std::string_view> bare_define(std::string_view text, const std::st
 std::string edited(std::string text, CodeSide side, const Names& names, const std::string& value) {
   const std::string original = text;
   const Tokens tokens(original);
-  const std::vector<Definition> definitions = definitions_in(tokens, side, names);
+  const std::vector<GivenValue> definitions = definitions_in(tokens, side, names);
   for (auto each = definitions.rbegin(); each != definitions.rend(); ++each) {
     const std::string_view last = tokens[each->end - 1];
     const std::string_view old(tokens[each->begin].data(), last.data() + last.size());
@@ -151,15 +152,15 @@ void write_copies(const fs::path& root, const std::map<fs::path, std::string>& t
   if (exists(root, ignored))
     return last_write_time(root, fs::file_time_type::clock::now(), ignored);
   remove_old_copies(root.parent_path());
-  const fs::path partial = project::text(root.string(), ".", thread_id());
+  const fs::path partial = fmt::format("{}.{}", root.string(), thread_id());
   for (const auto& [file, text] : texts) {
     const fs::path copy = partial / file.relative_path();
     create_directories(copy.parent_path(), ignored);
     // A path prints itself in quotes. A byte order mark may stand only at the very start.
     std::ostringstream quoted;
     quoted << file;
-    write_build_file(copy, project::text("#line 1 ", quoted.str(), "\n",
-                                         text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
+    write_build_file(copy, fmt::format("#line 1 {}\n{}", quoted.str(),
+                                       text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
   }
   rename(partial, root, ignored);
   remove_all(partial, ignored);  // another thread or process was first
@@ -173,7 +174,7 @@ ConstantUse find_constant(const SourceSet& sources, CodeSide side, const std::st
   for (const auto& [file, text] : sources.texts()) {
     const Tokens tokens(text);
     std::vector<bool> is_own(tokens.size());
-    for (const Definition& definition : definitions_in(tokens, side, names)) {
+    for (const GivenValue& definition : definitions_in(tokens, side, names)) {
       use.is_defined = true;
       std::fill(is_own.begin() + definition.name, is_own.begin() + definition.end, true);
     }

@@ -4,6 +4,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/text.h"
 #include "compiler/process.h"
 
 namespace hostcore::tools {
@@ -12,10 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kMostSourceBytes = 16 << 20;
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 bool is_folder(const fs::path& path) {
   std::error_code ignored;
@@ -26,7 +23,7 @@ bool is_folder(const fs::path& path) {
 bool is_skipped(const fs::path& folder) {
   const std::string name = folder.filename();
   std::error_code ignored;
-  return name.starts_with('.') || is_one_of(name, {"build", "build_out", "node_modules"}) ||
+  return name.starts_with('.') || is_among(name, {"build", "build_out", "node_modules"}) ||
          exists(folder / "CMakeCache.txt", ignored);
 }
 
@@ -75,7 +72,7 @@ std::string_view rest_after_shared(const std::string& path, const std::string& o
 }  // namespace
 
 bool is_source(const fs::path& file) {
-  return is_one_of(file.extension().native(), {".cpp", ".cc", ".cxx", ".asc"});
+  return is_among(file.extension().native(), {".cpp", ".cc", ".cxx", ".asc"});
 }
 
 std::optional<Paths> list_sources(const fs::path& root) {
@@ -96,7 +93,7 @@ std::optional<Paths> list_sources(const fs::path& root) {
       }
     } else if (is_source(path)
                    ? walk->is_regular_file(ignored) && walk->file_size(ignored) <= kMostSourceBytes
-                   : is_one_of(path.extension().native(), {".h", ".hpp", ".inc", ".inl", ".cce"})) {
+                   : is_among(path.extension().native(), {".h", ".hpp", ".inc", ".inl", ".cce"})) {
       files.push_back(path);
     }
   }
@@ -173,8 +170,8 @@ const Paths& HeaderSearch::neighbours() {
     for (const auto& entry : fs::directory_iterator(ancestors_[level], ignored)) {
       const fs::path& folder = entry.path();
       if (folder == ancestors_[level - 1] || !entry.is_directory(ignored)) continue;
-      if (is_one_of(folder.filename().native(), {"include", "inc", "src", "common", "utils", "util",
-                                                 "third_party", "3rdparty", "3rd"})) {
+      if (is_among(folder.filename().native(), {"include", "inc", "src", "common", "utils", "util",
+                                                "third_party", "3rdparty", "3rd"})) {
         add(folder);
       } else {
         add(folder / side_folder());

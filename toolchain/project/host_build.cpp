@@ -1,15 +1,17 @@
 #include "project/host_build.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <mutex>
 #include <optional>
 
+#include "base/message.h"
 #include "compiler/object_file.h"
 #include "compiler/tokens.h"
 #include "compiler/toolchain.h"
 #include "compiler/toolkit_headers.h"
-#include "operator/text.h"
 #include "project/build_switches.h"
 #include "project/cmake_macros.h"
 #include "project/identifiers.h"
@@ -19,7 +21,6 @@ namespace hostcore::tools {
 namespace {
 
 namespace fs = std::filesystem;
-using project::text;
 
 // The words that could be data members: directly inside a class's braces, and ending a declarator.
 void add_member_names(std::set<std::string>& names, const std::string& source) {
@@ -68,9 +69,13 @@ std::string plain_member_lister(const SourceSet& sources) {
       "add_member(layout, name, &object, *in(object)); };\n";
   for (const std::string& name : names) {
     if (is_keyword(name)) continue;
-    code += text("#ifndef ", name, "\nadd_if_there(\"", name,
-                 "\", [](auto& one) -> decltype(void(sizeof(one.", name, ")), &one.", name,
-                 ") { return &one.", name, "; });\n#endif\n");
+    code += fmt::format(
+        "#ifndef {0}\n"
+        "add_if_there(\"{0}\", [](auto& one) -> decltype(void(sizeof(one.{0})), &one.{0}) {{\n"
+        "  return &one.{0};\n"
+        "}});\n"
+        "#endif\n",
+        name);
   }
   return code + "}};\n";
 }
@@ -97,7 +102,7 @@ Words suggested_includes(const std::string& output) {
   for (std::string_view line : split(output, '\n')) {
     if (!holds(line, " is defined in header ")) continue;
     line.remove_prefix(line.rfind('<') + 1);
-    flags.push_back(text("-include", line.substr(0, line.find('>'))));
+    flags.push_back(fmt::format("-include{}", line.substr(0, line.find('>'))));
   }
   return flags;
 }
@@ -136,7 +141,8 @@ class HostBuild {
       }
     }
     for (const std::string& macro : macros_) {
-      if (progress_) progress_(text("the host side was given ", macro, ", as by its CMake files"));
+      if (progress_)
+        progress_(fmt::format("the host side was given {}, as by its CMake files", macro));
     }
     return files_read_;
   }
@@ -194,7 +200,7 @@ class HostBuild {
 
   // Compiles the sources from number `first` on, and returns the objects of those that build.
   Words compile_from(std::size_t first) {
-    const fs::path folder = scratch_ / text(first);
+    const fs::path folder = scratch_ / std::to_string(first);
     create_directory(folder);
     write_build_file(folder / "prelude.h", "#include <hostcore/project/host_entry.h>\n" +
                                                plain_member_lister(sources_) +
@@ -210,7 +216,7 @@ class HostBuild {
     std::vector<std::optional<CompileError>> failures(objects.size());
     run_jobs(objects.size(), [&](std::size_t i) {
       const fs::path& file = sources_.sources()[first + i];
-      const fs::path object = folder / text(first + i, ".o");  // ar tells members by name
+      const fs::path object = folder / fmt::format("{}.o", first + i);  // ar tells members by name
       try {
         compile_file(command + Words{file, "-o", object});
         objects[i] = object;
@@ -267,9 +273,11 @@ class HostBuild {
       const Paths files = other_chips.sources_of(symbol);
       const std::string name = demangle(symbol);
       if (files.empty() || !(holds(name, "(") || symbol.starts_with("_ZT"))) continue;
-      stubs += text("void hostcore", symbol, "() __asm__(\"", symbol, "\");\nvoid hostcore", symbol,
-                    "() { throw std::runtime_error(R\"stub(it calls ", name, ", of ",
-                    files[0].string(), ", which is for another chip)stub\"); }\n");
+      stubs += fmt::format(
+          "void hostcore{}() __asm__(\"{}\");\n"
+          "void hostcore{}() {{ throw std::runtime_error(R\"stub(it calls {}, of {}, which is for "
+          "another chip)stub\"); }}\n",
+          symbol, symbol, symbol, name, files[0].string());
     }
     if (stubs.empty()) return objects;
     write_build_file(scratch_ / "stubs.cpp", "#include <stdexcept>\n" + stubs);
@@ -301,7 +309,7 @@ class HostBuild {
 Words macro_flags(const SourceSet& sources, const Macros& macros) {
   Words flags;
   for (const auto& [name, value] : macros) {
-    if (sources.mentions(name)) flags.push_back(text("-D", name, "=", value));
+    if (sources.mentions(name)) flags.push_back(fmt::format("-D{}={}", name, value));
   }
   if (macros.contains(kCoverageMacro))
     flags = flags + Words{"-O0", "-g1", "-fsanitize-coverage=trace-pc"};
@@ -326,7 +334,7 @@ fs::path build_host(const std::string& op, const SourceSet& sources, const Macro
   own = own + macro_flags(sources, macros);
   const bool is_lenient = is_lenient_by_default() || std::ranges::count(flags, "--lenient") != 0;
   return cached({op.empty() ? "op_host" : "the host side of " + op, sources,
-                 text("host ", is_lenient, project::listed(own)),
+                 fmt::format("host {}{}", is_lenient, listed(own)),
                  [&](const fs::path& output) {
                    return HostBuild(sources, own, is_lenient, progress).run(output);
                  }},

@@ -1,10 +1,12 @@
 #include "project/kernel_build.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
+#include "base/message.h"
 #include "compiler/vendor_flags.h"
-#include "operator/text.h"
 #include "project/kernel_scan.h"
 #include "project/project_folder.h"
 #include "project/template_keys.h"
@@ -14,9 +16,6 @@ namespace hostcore::tools {
 namespace {
 
 namespace fs = std::filesystem;
-using project::listed;
-using project::refuse;
-using project::text;
 
 std::string upper_case(std::string name) {
   for (char& letter : name)
@@ -26,7 +25,7 @@ std::string upper_case(std::string name) {
 
 // A macro given with --define stays.
 std::string define(const std::string& name, const std::string& value) {
-  return text("#ifndef ", name, "\n#define ", name, " ", value, "\n#endif\n");
+  return fmt::format("#ifndef {}\n#define {} {}\n#endif\n", name, name, value);
 }
 
 Toolchain toolchain_for(const KernelVariant& variant) {
@@ -85,8 +84,10 @@ class KernelBuilder::Attempt {
     if (entry.is_template) {
       const project::TemplateSpace* space = builder_.template_space_;
       if (space == nullptr) {
-        refuse(entry.name, " is a template, but it and op_host do not both include an ",
-               "ASCENDC_TPL_ARGS_DECL to say what its arguments are");
+        reject(
+            "{} is a template, but it and op_host do not both include an ASCENDC_TPL_ARGS_DECL to "
+            "say what its arguments are",
+            entry.name);
       }
       instance = decode_key(*space, variant_.key);
     }
@@ -96,12 +97,13 @@ class KernelBuilder::Attempt {
         scan.has_unknown_keys || entry.is_template ? std::set<std::uint64_t>() : scan.keys;
     write_build_file(
         wrapper_,
-        text("static constexpr unsigned long hostcore_keys[] = {0, ",
-             listed(keys, [](std::uint64_t key) { return text(key, "UL"); }), "};\n",
-             kernel_export(entry.name, "::" + entry.scope + entry.name + instance.arguments,
-                           entry.parameters.size(),
-                           text("nullptr, hostcore::KernelType(", static_cast<int>(instance.type),
-                                "), hostcore_keys + 1, ", keys.size()))));
+        fmt::format(
+            "static constexpr unsigned long hostcore_keys[] = {{0, {}}};\n{}",
+            listed(keys, [](std::uint64_t key) { return fmt::format("{}UL", key); }),
+            kernel_export(entry.name, "::" + entry.scope + entry.name + instance.arguments,
+                          entry.parameters.size(),
+                          fmt::format("nullptr, hostcore::KernelType({}), hostcore_keys + 1, {}",
+                                      static_cast<int>(instance.type), keys.size()))));
     if (instance.type != KernelType::Inferred) toolchain_.default_type = instance.type;
     return build_shared_object(toolchain_, wrapper_, output).files;
   }
@@ -126,9 +128,9 @@ class KernelBuilder::Attempt {
   std::string prelude_for(const TemplateInstance& instance) const {
     const std::string tiling =
         instance.tiling_struct.empty() ? choose_struct() : instance.tiling_struct;
-    return text("#include <kernel_tiling/kernel_tiling.h>\n",
-                declare_for_kernel(builder_.layouts(variant_), scan.structs), definitions_,
-                tiling.empty() ? "" : define("HOSTCORE_TILING_STRUCT", tiling));
+    return fmt::format("#include <kernel_tiling/kernel_tiling.h>\n{}{}{}",
+                       declare_for_kernel(builder_.layouts(variant_), scan.structs), definitions_,
+                       tiling.empty() ? "" : define("HOSTCORE_TILING_STRUCT", tiling));
   }
 
   const KernelEntry& choose_entry() const {
@@ -140,8 +142,8 @@ class KernelBuilder::Attempt {
       }
     }
     if (scan.entries.size() == 1) return scan.entries[0];
-    if (scan.entries.empty()) refuse(file.string(), " defines no __global__ function");
-    refuse("no entry of ", file.string(), " is named after ", op_, "; it has ",
+    if (scan.entries.empty()) reject("{} defines no __global__ function", file.string());
+    reject("no entry of {} is named after {}; it has {}", file.string(), op_,
            listed(scan.entries, [](const KernelEntry& entry) { return entry.name; }));
   }
 
@@ -161,8 +163,8 @@ class KernelBuilder::Attempt {
       }
     }
     for (const auto& [condition, keyed] : scan.keyed_structs) {
-      type = text("::std::conditional_t<(", condition, "), ", keyed, ", ",
-                  type.empty() ? keyed : type, ">");
+      type = fmt::format("::std::conditional_t<({}), {}, {}>", condition, keyed,
+                         type.empty() ? keyed : type);
     }
     return type;
   }
@@ -193,10 +195,10 @@ KernelBuilder::KernelBuilder(const project::HostOperator& op, SourceSet sources)
 
 std::string KernelBuilder::macro_definitions(const KernelVariant& variant) const {
   std::string code = "#define HOSTCORE_PROJECT_KERNEL\n";
-  if (is_keyed_) code += define("TILING_KEY_VAR", text(variant.key, "UL"));
+  if (is_keyed_) code += define("TILING_KEY_VAR", fmt::format("{}UL", variant.key));
   if (uses_type_codes_) {
-    for (const auto& row : project::kDataTypes) code += define(row.name, text(row.code));
-    for (const auto& row : project::kFormats) code += define(row.name, text(row.code));
+    for (const auto& row : project::kDataTypes) code += define(row.name, std::to_string(row.code));
+    for (const auto& row : project::kFormats) code += define(row.name, std::to_string(row.code));
   }
   if (!uses_types_) return code;
 
@@ -210,8 +212,9 @@ std::string KernelBuilder::macro_definitions(const KernelVariant& variant) const
     const int type = variant.combination.types[i];
     if (const std::string spelled = kernel_type_name(type); !spelled.empty())
       code += define("DTYPE_" + name, spelled);
-    code += define("ORIG_DTYPE_" + name, text(type)) +
-            define("FORMAT_" + name, text(static_cast<int>(variant.combination.formats[i])));
+    code +=
+        define("ORIG_DTYPE_" + name, std::to_string(type)) +
+        define("FORMAT_" + name, std::to_string(static_cast<int>(variant.combination.formats[i])));
   }
   return code;
 }
@@ -248,11 +251,11 @@ std::string KernelBuilder::recipe(const KernelVariant& variant) const {
   const detail::TilingLayout* layout = op_.registered_layout(variant.key);
   if (layout == nullptr) layout = variant.saved_layout;
   return listed(Words{
-      "kernel", op_.definition().type, variant.chip->name, text(variant.chip->npu_arch()),
+      "kernel", op_.definition().type, variant.chip->name, std::to_string(variant.chip->npu_arch()),
       macro_definitions(variant), listed(variant.flags + macro_flags(sources_, variant.macros)),
       declare_for_kernel(layouts(variant), {}), layout != nullptr ? layout->name : "",
       op_.setting(*variant.chip, "opInterface.value"), instance.arguments, instance.tiling_struct,
-      text(static_cast<int>(instance.type))});
+      std::to_string(static_cast<int>(instance.type))});
 }
 
 fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& progress) const {
@@ -277,7 +280,7 @@ fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& prog
     title += " for " + listed(variant.combination.types,
                               [](ge::DataType type) { return project::name_of(type); });
   }
-  if (is_keyed_) title += text(" with tiling key ", variant.key);
+  if (is_keyed_) title += fmt::format(" with tiling key {}", variant.key);
   return cached({title, sources_, recipe(variant), attempt}, progress);
 }
 
@@ -285,14 +288,15 @@ std::string kernel_export(const std::string& name, const std::string& callee,
                           std::size_t parameter_count, const std::string& other_members) {
   Words arguments;
   for (std::size_t i = 0; i < parameter_count; ++i)
-    arguments.push_back(text("hostcore_arguments[", i, "]"));
-  return text("#include <hostcore/project/kernel_entry.h>\n",
-              "static void hostcore_call(const hostcore::project::KernelArgument* "
-              "hostcore_arguments) {\n  ",
-              callee, "(", listed(arguments), ");\n}\n",
-              "extern \"C\" __attribute__((visibility(\"default\"))) const "
-              "hostcore::project::KernelExport hostcore_kernel{\"",
-              name, "\", hostcore_call, ", parameter_count, ", ", other_members, "};\n");
+    arguments.push_back(fmt::format("hostcore_arguments[{}]", i));
+  return fmt::format(
+      "#include <hostcore/project/kernel_entry.h>\n"
+      "static void hostcore_call(const hostcore::project::KernelArgument* hostcore_arguments) {{\n"
+      "  {}({});\n"
+      "}}\n"
+      "extern \"C\" __attribute__((visibility(\"default\"))) const hostcore::project::KernelExport "
+      "hostcore_kernel{{\"{}\", hostcore_call, {}, {}}};\n",
+      callee, listed(arguments), name, parameter_count, other_members);
 }
 
 }  // namespace hostcore::tools

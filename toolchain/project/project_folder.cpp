@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/message.h"
 #include "compiler/tokens.h"
-#include "operator/text.h"
 #include "project/cmake_macros.h"
 
 namespace hostcore::tools {
 namespace {
 
 namespace fs = std::filesystem;
-using project::listed;
-using project::refuse;
 
 bool is_under(const fs::path& file, const fs::path& folder) {
   return file.native().starts_with(folder.native() + "/");
@@ -60,14 +58,14 @@ ProjectFolder::ProjectFolder(const std::string& name, const Words& flags)
   std::error_code ignored;
   const std::size_t colon = fs::is_directory(name, ignored) ? std::string::npos : name.rfind(':');
   const std::string folder = name.substr(0, colon);
-  if (!fs::is_directory(folder, ignored)) refuse(folder, " is not a folder");
+  if (!fs::is_directory(folder, ignored)) reject("{} is not a folder", folder);
   root_ = fs::canonical(folder);
   if (root_.filename() == "op_host" || root_.filename() == "op_kernel") root_ = root_.parent_path();
 
   const std::optional<Paths> files = list_sources(root_);
   if (!files)
-    refuse(root_.string(), " has over ", kMostProjectFiles,
-           " files; name the operator's own folder");
+    reject("{} has over {} files; name the operator's own folder", root_.string(),
+           kMostProjectFiles);
   files_ = *files;
   bool has_host_folder = false;
   for (const fs::path& file : files_) {
@@ -79,14 +77,14 @@ ProjectFolder::ProjectFolder(const std::string& name, const Words& flags)
   }
 
   if (operators_.empty() && !has_host_folder)
-    refuse(folder, " is not an operator project: it has no op_host sources and no OP_ADD");
+    reject("{} is not an operator project: it has no op_host sources and no OP_ADD", folder);
   const std::string wanted = colon == std::string::npos ? "" : name.substr(colon + 1);
   if (operators_.empty()) operators_ = {wanted};
   if (wanted.empty()) return;
   const auto found = std::ranges::find_if(
       operators_, [&](const std::string& op) { return is_named_after(wanted, op); });
   if (found == operators_.end())
-    refuse(folder, " has no operator ", wanted, "; it has ", listed(operators_));
+    reject("{} has no operator {}; it has {}", folder, wanted, listed(operators_));
   operators_ = {lists(operators_, wanted) ? wanted : *found};
 }
 
@@ -107,8 +105,8 @@ fs::path ProjectFolder::host_folder(const std::string& op) const {
       found.push_back(folder);
   }
   if (found.size() > 1) {
-    refuse("the operator is defined in both ", found[0].string(), " and ", found[1].string(),
-           "; name the folder of one project");
+    reject("the operator is defined in both {} and {}; name the folder of one project",
+           found[0].string(), found[1].string());
   }
   for (fs::path folder = found.at(0); is_under(folder, root_); folder = folder.parent_path()) {
     if (folder.filename() == "op_host") return folder;
@@ -159,7 +157,7 @@ bool ProjectFolder::is_replaced(const Source& source, const std::string& op,
 
 SourceSet ProjectFolder::host_sources(const std::string& op, const Chip& chip) const {
   if (const Chip& other = chip_with(op, chip); &other != &chip)
-    refuse(op, " is defined only in another chip's folder, not for ", chip.name, "; give --chip ",
+    reject("{} is defined only in another chip's folder, not for {}; give --chip {}", op, chip.name,
            other.name);
   const fs::path folder = host_folder(op);
   const fs::path home = folder == root_ ? root_ : folder.parent_path();
@@ -226,11 +224,10 @@ SourceSet ProjectFolder::kernel_sources(const std::string& op, const std::string
     best_rank = std::max(best_rank, own);
   }
   if (best.empty())
-    refuse(op, " has no kernel: ", home.string(), " has no op_kernel source for ", chip.name);
+    reject("{} has no kernel: {} has no op_kernel source for {}", op, home.string(), chip.name);
   if (best.size() > 1) {
-    refuse("cannot tell which file is the kernel of ", op, ": ",
-           listed(best, [](const fs::path& path) { return path.string(); }),
-           "; name it after the operator");
+    reject("cannot tell which file is the kernel of {}: {}; name it after the operator", op,
+           listed(best, [](const fs::path& path) { return path.string(); }));
   }
   Paths folders = given_folders_;
   folders.insert(folders.end(), {best[0].parent_path(), home / "op_kernel"});

@@ -1,10 +1,12 @@
 #include "project/source_set.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "base/message.h"
 #include "compiler/toolchain.h"
 #include "compiler/toolkit_headers.h"
-#include "operator/text.h"
 
 namespace hostcore::tools {
 namespace {
@@ -129,7 +131,7 @@ Words SourceSet::include_flags(const fs::path& scratch, bool is_lenient) const {
     create_directories(scratch / kind / kDepth);
   for (const auto& [name, file] : found_) {
     write_forwarder(scratch / (may_be_systems(name) ? "quoted" : "found"), name,
-                    project::text('"', file.string(), '"'));
+                    fmt::format("\"{}\"", file.string()));
   }
   for (const std::string& name : missing_) {
     std::string ours = stand_in_for_header(name, is_for_kernel, search_.chip());
@@ -145,10 +147,10 @@ Words SourceSet::include_flags(const fs::path& scratch, bool is_lenient) const {
 
 std::string SourceSet::note_on_missing_headers(std::string_view output) const {
   if (const std::string name = missing_header(output); !name.empty()) {
-    return project::text("\nnote: ", name,
-                         " is not one of the toolkit's headers, and is nowhere in ",
-                         "the project or near it; -I names a folder that holds it, and --lenient ",
-                         "puts the whole API in its place");
+    return fmt::format(
+        "\nnote: {} is not one of the toolkit's headers, and is nowhere in the project or near it; "
+        "-I names a folder that holds it, and --lenient puts the whole API in its place",
+        name);
   }
   Words replaced;
   for (const std::string& name : missing_) {
@@ -156,8 +158,7 @@ std::string SourceSet::note_on_missing_headers(std::string_view output) const {
       replaced.push_back(name);
   }
   if (replaced.empty()) return "";
-  return "\nnote: hostcore's whole API stood in for these toolkit headers: " +
-         project::listed(replaced);
+  return "\nnote: hostcore's whole API stood in for these toolkit headers: " + listed(replaced);
 }
 
 void SourceSet::add_to(Digest& digest) const {
@@ -171,7 +172,7 @@ void SourceSet::add_to(Digest& digest) const {
 void SourceSet::require_unchanged() const {
   for (const auto& [file, text] : texts_) {
     if (read_build_file(file) != text)
-      project::refuse(file.string(), " changed while it was in use; try again");
+      reject("{} changed while it was in use; try again", file.string());
   }
 }
 

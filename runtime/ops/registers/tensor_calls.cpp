@@ -13,7 +13,7 @@
 namespace hostcore {
 namespace {
 
-constexpr Types kOn950 = Types(0).on(arch_set(Arch::Ascend950), kAnyType);
+constexpr Types kOn950 = on_950_only();
 
 const Op kElementwise({.name = "register calls element by element", .types = kOn950});
 const Op kSort({.name = "Sort with a SortConfig", .types = kOn950, .overlap = Overlap::Forbidden});
@@ -21,8 +21,7 @@ const Op kBroadcast({.name = "Broadcast with a BroadcastTiling",
                      .types = kOn950,
                      .overlap = Overlap::Forbidden});
 const Op kPhilox({.name = "register calls for random words",
-                  .types = Types(0).on(arch_set(Arch::Ascend950),
-                                       type_set(DType::Float32, DType::Int32, DType::UInt32))});
+                  .types = on_950_only(type_set(DType::Float32, DType::Int32, DType::UInt32))});
 
 std::uint64_t repeats_for(const Operand& operand) { return divide_up(operand.bytes, kRepeatBytes); }
 

@@ -154,11 +154,11 @@ TEST(Calibration, TheKernelsComputeWhatTheyClaim) {
   const auto run = [](std::uint32_t blocks, const std::function<void()>& kernel) {
     EXPECT_TRUE(testing::succeeded(testing::run_kernel(kernel, {}, blocks)));
   };
-  run(5, [&] { fold_columns(x.address(), y.address(), {kRows, kColumns, 4, 103}, Fold::Sum); });
+  run(5, [&] { fold_columns(x.address(), y.address(), {kRows, kColumns, 4, 103}, RowFold::Sum); });
   EXPECT_EQ(y.values(), column_sums);
   for (const bool each : {false, true}) {
     run(2, [&] {
-      fold_rows(x.address(), y.address(), {kRows, kColumns, 3, 256}, Fold::Sum, each);
+      fold_rows(x.address(), y.address(), {kRows, kColumns, 3, 256}, RowFold::Sum, each);
     });
     EXPECT_EQ(std::vector(y.data(), y.data() + kRows), row_sums);
   }
