@@ -176,7 +176,7 @@ def test_the_cache_follows_what_the_compiler_read_and_mends_and_trims_itself(mar
     cache = tmp_path / "cache"
     env = {
         "HOSTCORE_CACHE": cache,
-        "CPLUS_INCLUDE_PATH": tmp_path / ".hidden",
+        "CPLUS_INCLUDE_PATH": f"{tmp_path}/.first:{tmp_path}/.hidden",
         "HOSTCORE_CACHE_MB": 1,
     }
     stale = cache / ("0" * 32 + ".so")
@@ -197,6 +197,9 @@ def test_the_cache_follows_what_the_compiler_read_and_mends_and_trims_itself(mar
     library.write_bytes(library.read_bytes()[:4096].ljust(library.stat().st_size, b"\0"))
     result, y = mark("op", **env)
     assert (y, result.stderr.count("building")) == (2, 1)
+
+    put(tmp_path, {".first/unseen.h": "#define VALUE 3\n"})
+    assert mark("op", **env)[1] == 3
 
 
 @pytest.mark.parametrize(

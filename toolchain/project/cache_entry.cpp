@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -13,9 +14,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Then the library's digest, a line of "STAMP DIGEST PATH" for each input, and kLastLine.
+// Then the library's digest, a line of "STAMP DIGEST PATH" for each input, one of
+// "absent PATH" for each file that would hide an input, and kLastLine.
 constexpr std::string_view kFirstLine = "hostcore build cache, version 1";
 constexpr std::string_view kLastLine = "end";
+constexpr std::string_view kAbsent = "absent ";
 
 // Empty if it cannot be read.
 std::string digest_of(const fs::path& file) {
@@ -33,7 +36,25 @@ std::string path_in(const std::string& line) {
 // A file that was only touched, or checked out again, keeps its digest.
 bool is_unchanged(const std::string& line) {
   const std::string file = path_in(line);
+  if (line.starts_with(kAbsent)) return access(file.c_str(), F_OK) != 0;
   return line.starts_with(stamp_of(file) + " ") || holds(line, " " + digest_of(file) + " ");
+}
+
+// Where the environment has the compiler look for an input before the place that had it.
+std::set<fs::path> places_tried_first(const Words& inputs) {
+  const std::string folders = environment("CPATH") + ":" + environment("CPLUS_INCLUDE_PATH");
+  std::set<fs::path> places;
+  Paths earlier;
+  for (const std::string_view folder : split(folders, ':')) {
+    const std::string start = (fs::absolute(folder) / "").lexically_normal();
+    for (const std::string& input : inputs) {
+      const std::string file = fs::absolute(input).lexically_normal();
+      if (!file.starts_with(start)) continue;
+      for (const fs::path& other : earlier) places.insert(other / file.substr(start.size()));
+    }
+    earlier.emplace_back(start);
+  }
+  return places;
 }
 
 bool has_changed_since(const fs::path& file, std::chrono::system_clock::time_point time) {
@@ -72,7 +93,7 @@ std::optional<fs::path> CacheEntry::verified_library() const {
 Paths CacheEntry::inputs() const {
   Paths files;
   for (const std::string& line : read_lines()) {
-    if (holds(line, "/")) files.emplace_back(path_in(line));
+    if (holds(line, "/") && !line.starts_with(kAbsent)) files.emplace_back(path_in(line));
   }
   return files;
 }
@@ -88,6 +109,9 @@ fs::path CacheEntry::store(const fs::path& built, const Words& inputs,
     const std::string known = stamp_of(file) + " " + digest_of(file);
     text +=
         fmt::format("{} {}\n", has_changed_since(file, started) ? "unknown" : known, file.string());
+  }
+  for (const fs::path& place : places_tried_first(inputs)) {
+    if (access(place.c_str(), F_OK) != 0) text += fmt::format("{}{}\n", kAbsent, place.string());
   }
   if (const Words old = read_lines(); !old.empty() && old[0].size() == Digest::kDigits) {
     std::error_code ignored;
