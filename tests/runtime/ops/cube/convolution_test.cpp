@@ -89,7 +89,8 @@ void expect_right_product(Use use, std::mt19937& random) {
     if (use == Use::ByRegisters) {
       SetFmatrix(p.l1H, p.l1W, p.padList, FmatrixMode::FMATRIX_LEFT);
       SetLoadDataPaddingValue(p.padValue);
-      LoadData3DParamsV2Pro packed{p.channelSize};
+      LoadData3DParamsV2Pro packed;
+      packed.channelSize = p.channelSize;
       packed.extConfig = p.kExtension | p.mExtension << 16;
       std::memcpy(&packed.filterConfig, &p.strideW, 6);
       LoadData(left, in_l1(map_gm, 0), packed);
