@@ -36,7 +36,9 @@ class Lookahead {
             std::uint64_t bytes);
 
   // Call before work on this many bytes.
-  void prefetch(std::uint64_t work) { hand_out(work, prefetch_lines); }
+  void prefetch(std::uint64_t work) {
+    hand_out(work, [](std::uintptr_t begin, std::uintptr_t end) { prefetch_lines(begin, end); });
+  }
   // The same for a caller that does the prefetching: calls fetch(begin, end) for each input.
   template <class Fetch>
   void hand_out(std::uint64_t work, Fetch fetch) {
