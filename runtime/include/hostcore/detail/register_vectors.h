@@ -146,7 +146,9 @@ HOSTCORE_INLINE Bits without_subnormals(Bits floats) {
 #if defined(__AVX2__) && defined(__FMA__)
 inline constexpr bool kFuses = true;
 HOSTCORE_INLINE Floats fused(Floats a, Floats b, Floats c) {
-  return __builtin_ia32_vfmaddps256(a, b, c);
+  // Newer versions of clang have no built-in for this, or for widening halves.
+  asm("vfmadd231ps %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+  return c;
 }
 #else
 inline constexpr bool kFuses = false;
@@ -161,8 +163,10 @@ HOSTCORE_INLINE Bits widened(Bits dense) {
     return Shuffle<2, kWhich>::in_turns(Bits{}, dense);
   } else {
 #if defined(__AVX2__) && defined(__F16C__)
-    return (Bits)__builtin_ia32_vcvtph2ps256(
-        (Of<short, 16>)__builtin_ia32_vextractf128_si256((Of<int>)dense, kWhich));
+    const Of<int, 16> halves = __builtin_ia32_vextractf128_si256((Of<int>)dense, kWhich);
+    Bits floats;
+    asm("vcvtph2ps %1, %0" : "=x"(floats) : "x"(halves));
+    return floats;
 #elif defined(__SSE2__) && !defined(__AVX2__)
     Bits floats = Shuffle<8, kWhich>::in_turns(dense, dense);
     asm volatile("vcvtph2ps %0, %0" : "+x"(floats));
