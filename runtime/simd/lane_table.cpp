@@ -140,7 +140,6 @@ constexpr auto kMax = [](auto in) { return larger(in.src0, in.src1); };
 constexpr auto kMin = [](auto in) { return smaller(in.src0, in.src1); };
 constexpr auto kAnd = [](auto in) { return in.src0 & in.src1; };
 constexpr auto kOr = [](auto in) { return in.src0 | in.src1; };
-constexpr auto kXor = [](auto in) { return in.src0 ^ in.src1; };
 constexpr auto kAddRelu = [](auto in) { return relu(in.src0 + in.src1); };
 constexpr auto kSubRelu = [](auto in) { return relu(in.src0 - in.src1); };
 
@@ -198,12 +197,6 @@ constexpr void add_wrapping(Table& table, LaneOp op, RowTraits traits) {
 }
 
 template <auto kLaneFunction>
-constexpr void add_bitwise(Table& table, LaneOp op, RowTraits traits) {
-  table.add_on_bits<kLaneFunction>(op, {DType::Int16, DType::UInt16}, traits);
-  table.add_on_bits<kLaneFunction>(op, {DType::Int32, DType::UInt32}, traits.only_on(kOnly950));
-}
-
-template <auto kLaneFunction>
 constexpr void add_moving(Table& table, LaneOp op, RowTraits traits) {
   using enum DType;
   table.add_on_bits<kLaneFunction>(op, {Float16, Float32, Int16, UInt16, Int32, UInt32}, traits);
@@ -253,8 +246,8 @@ constexpr Table kTable = [] {
   add_integer_division<int16_t, uint16_t, int32_t, uint32_t, std::int64_t, std::uint64_t>(table);
   add_for_numbers<kMax>(table, Max, kExactBinary);
   add_for_numbers<kMin>(table, Min, kExactBinary);
-  add_bitwise<kAnd>(table, And, kExactBinary);
-  add_bitwise<kOr>(table, Or, kExactBinary);
+  table.add_bitwise<kAnd>(And, kExactBinary);
+  table.add_bitwise<kOr>(Or, kExactBinary);
   table.add<kAddRelu, Half, float, int16_t>(AddRelu, kBinary);
   table.add<kSubRelu, Half, float, int16_t>(SubRelu, kBinary);
 
@@ -278,7 +271,7 @@ constexpr Table kTable = [] {
   table.add<kAbs, int16_t>(Abs, kExactUnary.only_on(kEveryArch & ~arch_set(Arch::A2)));
   table.add_on_bits<kReluOfBits>(Relu, {DType::Float16, DType::Float32}, kExactUnary);
   table.add<kRelu, int32_t>(Relu, kExactUnary);
-  add_bitwise<kNot>(table, Not, kExactUnary);
+  table.add_bitwise<kNot>(Not, kExactUnary);
 
   constexpr RowTraits kThreeInputs{.sources = 2, .reads_dst = true, .can_overflow = true};
   constexpr RowTraits kAccumulating{.reads_dst = true, .can_overflow = true};
@@ -295,10 +288,8 @@ constexpr Table kTable = [] {
   table.add<kSaturate, Half, float>(Saturate, kExactUnary);
 
   // High-level calls that are one of the loops above.
-  table.add<kLn, Half, float>(Log, kUnary);
   table.add<kMins, Half, float>(ClampMax, kExactUnary);
   table.add<kMaxs, Half, float>(ClampMin, kExactUnary);
-  add_bitwise<kXor>(table, Xor, kExactBinary);
   add_fusions(table);
   return table;
 }();

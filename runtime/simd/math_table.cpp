@@ -5,9 +5,6 @@
 namespace hostcore::simd::HOSTCORE_ISA {
 namespace {
 
-template <Floats (*kFunction)(Floats)>
-constexpr auto kOfSource = [](auto in) { return kFunction(detached(in.src0)); };
-
 Floats fraction_of(Floats x) { return x - round_toward_zero(x); }
 Floats signum(Floats x) {
   return choose(magnitude_of(x) > Floats(0.0F), Floats(1.0F) | sign_of(x), Floats(0.0F));
@@ -15,15 +12,15 @@ Floats signum(Floats x) {
 Floats sigmoid(Floats x) { return times_sigmoid(Floats(1.0F), x); }
 Floats silu(Floats x) { return times_sigmoid(x, x); }
 Floats faster_gelu(Floats x) { return times_sigmoid(x, x * Floats(1.702F)); }
+Floats times_gelu(Floats x, Floats gate) { return x * gelu(gate); }
+Floats times_relu(Floats x, Floats gate) { return x * maximum(gate, Floats(0.0F)); }
 
 constexpr auto kSwish = [](auto in) { return times_sigmoid(in.src0, in.src0 * in.scalar); };
 constexpr auto kSwiGlu = [](auto in) {
   const Floats beta = floats_of_bits(static_cast<std::int32_t>(in.scalar_bits));
   return in.src0 * times_sigmoid(in.src1, in.src1 * beta);
 };
-constexpr auto kGeGlu = [](auto in) { return in.src0 * gelu(in.src1); };
-constexpr auto kReGlu = [](auto in) { return in.src0 * maximum(in.src1, Floats(0.0F)); };
-constexpr auto kFmod = [](auto in) { return fmod(detached(in.src0), detached(in.src1)); };
+constexpr auto kXor = [](auto in) { return in.src0 ^ in.src1; };
 
 // Wraps. A negative exponent gives the quotient's integer part.
 [[gnu::noinline, gnu::flatten]] Ints power(Ints base, Ints exponent) {
@@ -61,48 +58,44 @@ constexpr auto kAxpyInTwoSteps = [](auto in) {
 };
 
 template <Floats (*kFunction)(Floats)>
-constexpr void add_function(Table& table, LaneOp op, RowTraits traits = kUnary) {
-  table.add<kOfSource<kFunction>, Half, float>(op, traits);
+constexpr auto kOfSource = [](auto in) { return kFunction(detached(in.src0)); };
+template <Floats (*kFunction)(Floats, Floats)>
+constexpr auto kOfSources = [](auto in) { return kFunction(detached(in.src0), detached(in.src1)); };
+
+// The ways in which a row of HOSTCORE_MATH_CALLS makes its loops from a lane function.
+template <Floats (*kFunction)(Floats)>
+constexpr void on_floats(Table& table, LaneOp op) {
+  table.add<kOfSource<kFunction>, Half, float>(op, kUnary);
+}
+template <Floats (*kFunction)(Floats, Floats)>
+constexpr void on_floats(Table& table, LaneOp op) {
+  table.add<kOfSources<kFunction>, Half, float>(op, kBinary);
+}
+// For a result that cannot overflow.
+template <Floats (*kFunction)(Floats)>
+constexpr void exact(Table& table, LaneOp op) {
+  table.add<kOfSource<kFunction>, Half, float>(op, kExactUnary);
+}
+// For what models spend their time in: a longer loop, and fusion with its neighbours.
+template <Floats (*kFunction)(Floats)>
+constexpr void hot(Table& table, LaneOp op) {
+  table.add_hot<kOfSource<kFunction>>(op, kUnary);
+  table.fuse<kSrc0, Fusion::Kind::Slow, kOfSource<kFunction>>(op);
+}
+template <auto kLaneFunction>
+constexpr void bitwise(Table& table, LaneOp op) {
+  table.add_bitwise<kLaneFunction>(op, kExactBinary);
 }
 
 constexpr Table kTable = [] {
   using enum LaneOp;
   Table table;
-  add_function<round_up_to_integer>(table, Ceil, kExactUnary);
-  add_function<round_down_to_integer>(table, Floor, kExactUnary);
-  add_function<round_ties_to_even>(table, Round, kExactUnary);
-  add_function<round_toward_zero>(table, Trunc, kExactUnary);
-  add_function<fraction_of>(table, Frac);
-  add_function<signum>(table, Sign, kExactUnary);
-  add_function<sin>(table, Sin);
-  add_function<cos>(table, Cos);
-  add_function<tan>(table, Tan);
-  add_function<asin>(table, Asin);
-  add_function<acos>(table, Acos);
-  add_function<atan>(table, Atan);
-  add_function<sinh>(table, Sinh);
-  add_function<cosh>(table, Cosh);
-  add_function<tanh>(table, Tanh);
-  add_function<asinh>(table, Asinh);
-  add_function<acosh>(table, Acosh);
-  add_function<atanh>(table, Atanh);
-  add_function<erf>(table, Erf);
-  add_function<erfc>(table, Erfc);
-  add_function<log2>(table, Log2);
-  add_function<log10>(table, Log10);
-  table.add_hot<kOfSource<sigmoid>>(Sigmoid, kUnary);
-  table.add_hot<kOfSource<silu>>(Silu, kUnary);
-  table.add_hot<kOfSource<gelu>>(Gelu, kUnary);
-  table.fuse<kSrc0, Fusion::Kind::Slow, kOfSource<sigmoid>>(Sigmoid);
-  table.fuse<kSrc0, Fusion::Kind::Slow, kOfSource<silu>>(Silu);
-  table.fuse<kSrc0, Fusion::Kind::Slow, kOfSource<gelu>>(Gelu);
-  add_function<faster_gelu>(table, FasterGelu);
-  add_function<faster_gelu_v2>(table, FasterGeluV2);
+#define HOSTCORE_ADD(Name, form, loops, ...) loops(table, Name);
+  HOSTCORE_MATH_CALLS(HOSTCORE_ADD)
+#undef HOSTCORE_ADD
+  exact<round_up_to_integer>(table, Ceil);
   table.add<kSwish, Half, float>(Swish, kUnary);
   table.add<kSwiGlu, Half, float>(SwiGlu, kBinary);
-  table.add<kGeGlu, Half, float>(GeGlu, kBinary);
-  table.add<kReGlu, Half, float>(ReGlu, kBinary);
-  table.add<kFmod, Half, float>(Fmod, kBinary);
   table.add<kPower, Half, float, std::int32_t>(Power, kBinary);
   table.add<kPowerOfScalar, Half, float, std::int32_t>(PowerOfScalar, kUnary);
   table.add<kPowerToScalar, Half, float, std::int32_t>(PowerToScalar, kUnary);

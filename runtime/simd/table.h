@@ -85,6 +85,12 @@ class Table {
     }
   }
 
+  template <auto kLaneFunction>
+  constexpr void add_bitwise(LaneOp op, RowTraits traits) {
+    add_on_bits<kLaneFunction>(op, {DType::Int16, DType::UInt16}, traits);
+    add_on_bits<kLaneFunction>(op, {DType::Int32, DType::UInt32}, traits.only_on(kOnly950));
+  }
+
   // Lets a row that has been added run in registers, together with its neighbours.
   constexpr void fuse(LaneKey key, const Fusion& fusion) {
     for (LaneLoop& row : rows_) {

@@ -43,20 +43,20 @@ namespace AscendC {
     hc::unary_math<isReuseSource>(hc::LaneOp::Name, dst, src, scratch, src.GetSize(), site); \
   }
 
-#define HOSTCORE_BINARY_MATH(Name, Op, scratch, ...)                                    \
+#define HOSTCORE_BINARY_MATH(Name, scratch, ...)                                        \
   HOSTCORE_MATH_HEAD void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,   \
                                const LocalTensor<T>& src1, __VA_ARGS__ uint32_t count,  \
                                HOSTCORE_SITE) {                                         \
-    hc::math(hc::LaneOp::Op, dst, src0, src1, 0, scratch, count, site);                 \
+    hc::math(hc::LaneOp::Name, dst, src0, src1, 0, scratch, count, site);               \
   }                                                                                     \
   HOSTCORE_MATH_HEAD void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,   \
                                const LocalTensor<T>& src1, __VA_ARGS__ HOSTCORE_SITE) { \
-    hc::math(hc::LaneOp::Op, dst, src0, src1, 0, scratch, src0.GetSize(), site);        \
+    hc::math(hc::LaneOp::Name, dst, src0, src1, 0, scratch, src0.GetSize(), site);      \
   }
 
 // Half is computed in float, as highPrecision asks. The formula of highPerformance, which gives up
 // accuracy on every chip but the 950, is not published.
-#define HOSTCORE_GELU(Name, scratch, ...)                                                        \
+#define HOSTCORE_GELU_MATH(Name, scratch, ...)                                                   \
   template <class T, bool highPrecision = false, bool highPerformance = false>                   \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ uint32_t count,    \
             HOSTCORE_SITE) {                                                                     \
@@ -76,45 +76,14 @@ namespace AscendC {
     hc::log_gamma(derives, hostcore::dtype_of<T>, dst.place(), src.place(), scratch, count, site); \
   }
 
-// GeGLU and ReGlu are src0 times the activation of src1.
-#define HOSTCORE_MATH(...)                        \
-  HOSTCORE_UNARY_MATH(Floor, __VA_ARGS__)         \
-  HOSTCORE_UNARY_MATH(Round, __VA_ARGS__)         \
-  HOSTCORE_UNARY_MATH(Trunc, __VA_ARGS__)         \
-  HOSTCORE_UNARY_MATH(Frac, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Sign, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Sin, __VA_ARGS__)           \
-  HOSTCORE_UNARY_MATH(Cos, __VA_ARGS__)           \
-  HOSTCORE_UNARY_MATH(Tan, __VA_ARGS__)           \
-  HOSTCORE_UNARY_MATH(Asin, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Acos, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Atan, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Sinh, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Cosh, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Tanh, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Asinh, __VA_ARGS__)         \
-  HOSTCORE_UNARY_MATH(Acosh, __VA_ARGS__)         \
-  HOSTCORE_UNARY_MATH(Atanh, __VA_ARGS__)         \
-  HOSTCORE_UNARY_MATH(Erf, __VA_ARGS__)           \
-  HOSTCORE_UNARY_MATH(Erfc, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Log, __VA_ARGS__)           \
-  HOSTCORE_UNARY_MATH(Log2, __VA_ARGS__)          \
-  HOSTCORE_UNARY_MATH(Log10, __VA_ARGS__)         \
-  HOSTCORE_UNARY_MATH(Sigmoid, __VA_ARGS__)       \
-  HOSTCORE_UNARY_MATH(Silu, __VA_ARGS__)          \
-  HOSTCORE_GELU(Gelu, __VA_ARGS__)                \
-  HOSTCORE_GELU(FasterGelu, __VA_ARGS__)          \
-  HOSTCORE_GELU(FasterGeluV2, __VA_ARGS__)        \
-  HOSTCORE_GAMMA(Lgamma, false, __VA_ARGS__)      \
-  HOSTCORE_GAMMA(Digamma, true, __VA_ARGS__)      \
-  HOSTCORE_CLAMP(ClampMax, __VA_ARGS__)           \
-  HOSTCORE_CLAMP(ClampMin, __VA_ARGS__)           \
-  HOSTCORE_BINARY_MATH(Power, Power, __VA_ARGS__) \
-  HOSTCORE_BINARY_MATH(Fmod, Fmod, __VA_ARGS__)   \
-  HOSTCORE_BINARY_MATH(Xor, Xor, __VA_ARGS__)     \
-  HOSTCORE_BINARY_MATH(GeGLU, GeGlu, __VA_ARGS__) \
-  HOSTCORE_BINARY_MATH(ReGlu, ReGlu, __VA_ARGS__)
-HOSTCORE_SCRATCH_FORMS(HOSTCORE_MATH)
+// hostcore/detail/math_calls.h lists these. GeGLU and ReGlu are src0 times the activation of src1.
+#define HOSTCORE_MATH(Name, form, ...) HOSTCORE_SCRATCH_FORMS(HOSTCORE_##form##_MATH, Name, )
+HOSTCORE_MATH_CALLS(HOSTCORE_MATH)
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_GAMMA, Lgamma, false, )
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_GAMMA, Digamma, true, )
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_CLAMP, ClampMax, )
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_CLAMP, ClampMin, )
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_BINARY_MATH, Power, )
 
 // The calls with a scalar. Power takes one as its exponent or as its base.
 #define HOSTCORE_WITH_SCALAR(scratch, ...)                                                        \
@@ -168,7 +137,7 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_EXP)
 #undef HOSTCORE_MATH_HEAD
 #undef HOSTCORE_UNARY_MATH
 #undef HOSTCORE_BINARY_MATH
-#undef HOSTCORE_GELU
+#undef HOSTCORE_GELU_MATH
 #undef HOSTCORE_CLAMP
 #undef HOSTCORE_GAMMA
 #undef HOSTCORE_MATH

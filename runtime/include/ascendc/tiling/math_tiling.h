@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "hostcore/ceil_tiling.h"
+#include "hostcore/detail/math_calls.h"
 #include "hostcore/tensor_shape.h"
 
 namespace hostcore {
@@ -37,58 +38,34 @@ namespace AscendC {
     hostcore::detail::math_scratch_range(#Name, copies, srcShape, typeSize, maxValue, minValue); \
   }
 
-#define HOSTCORE_GELU_SCRATCH_SIZES(Name)                                                  \
-  HOSTCORE_SCRATCH_SIZES(Name, 1)                                                          \
+#define HOSTCORE_WITHOUT_REUSE_FLAG(Name)                                                  \
   inline void Get##Name##MaxMinTmpSize(const ge::Shape& srcShape, std::uint32_t typeSize,  \
                                        std::uint32_t& maxValue, std::uint32_t& minValue) { \
     Get##Name##MaxMinTmpSize(srcShape, typeSize, false, maxValue, minValue);               \
   }
 
-HOSTCORE_SCRATCH_SIZES(Floor, 1)
-HOSTCORE_SCRATCH_SIZES(Round, 1)
-HOSTCORE_SCRATCH_SIZES(Trunc, 1)
-HOSTCORE_SCRATCH_SIZES(Frac, 1)
-HOSTCORE_SCRATCH_SIZES(Sign, 1)
-HOSTCORE_SCRATCH_SIZES(Sin, 1)
-HOSTCORE_SCRATCH_SIZES(Cos, 1)
-HOSTCORE_SCRATCH_SIZES(Tan, 1)
-HOSTCORE_SCRATCH_SIZES(Asin, 1)
-HOSTCORE_SCRATCH_SIZES(Acos, 1)
-HOSTCORE_SCRATCH_SIZES(Atan, 1)
-HOSTCORE_SCRATCH_SIZES(Sinh, 1)
-HOSTCORE_SCRATCH_SIZES(Cosh, 1)
-HOSTCORE_SCRATCH_SIZES(Tanh, 1)
-HOSTCORE_SCRATCH_SIZES(Asinh, 1)
-HOSTCORE_SCRATCH_SIZES(Acosh, 1)
-HOSTCORE_SCRATCH_SIZES(Atanh, 1)
-HOSTCORE_SCRATCH_SIZES(Erf, 1)
-HOSTCORE_SCRATCH_SIZES(Erfc, 1)
+#define HOSTCORE_SIZES_OF_ROW(Name, form, loops, tensors, ...) HOSTCORE_SCRATCH_SIZES(Name, tensors)
+
+HOSTCORE_MATH_CALLS(HOSTCORE_SIZES_OF_ROW)
 HOSTCORE_SCRATCH_SIZES(Lgamma, 1)
 HOSTCORE_SCRATCH_SIZES(Digamma, 1)
-HOSTCORE_SCRATCH_SIZES(Log, 0)
-HOSTCORE_SCRATCH_SIZES(Log2, 1)
-HOSTCORE_SCRATCH_SIZES(Log10, 0)
-HOSTCORE_SCRATCH_SIZES(Sigmoid, 1)
-HOSTCORE_SCRATCH_SIZES(Silu, 0)
 HOSTCORE_SCRATCH_SIZES(Swish, 0)
-HOSTCORE_SCRATCH_SIZES(Fmod, 1)
-HOSTCORE_SCRATCH_SIZES(Xor, 1)
 HOSTCORE_SCRATCH_SIZES(Clamp, 1)
 HOSTCORE_SCRATCH_SIZES(ClampMax, 1)
 HOSTCORE_SCRATCH_SIZES(ClampMin, 1)
 HOSTCORE_SCRATCH_SIZES(Axpy, 1)
-HOSTCORE_SCRATCH_SIZES(GeGLU, 1)
-HOSTCORE_SCRATCH_SIZES(ReGlu, 1)
 HOSTCORE_SCRATCH_SIZES(Exp, 1)
-HOSTCORE_GELU_SCRATCH_SIZES(Gelu)
-HOSTCORE_GELU_SCRATCH_SIZES(FasterGelu)
-HOSTCORE_GELU_SCRATCH_SIZES(FasterGeluV2)
-HOSTCORE_GELU_SCRATCH_SIZES(SwiGLU)
+HOSTCORE_SCRATCH_SIZES(SwiGLU, 1)
+HOSTCORE_WITHOUT_REUSE_FLAG(Gelu)
+HOSTCORE_WITHOUT_REUSE_FLAG(FasterGelu)
+HOSTCORE_WITHOUT_REUSE_FLAG(FasterGeluV2)
+HOSTCORE_WITHOUT_REUSE_FLAG(SwiGLU)
 HOSTCORE_SCRATCH_FACTOR(Power, 1)
 
 #undef HOSTCORE_SCRATCH_FACTOR
 #undef HOSTCORE_SCRATCH_SIZES
-#undef HOSTCORE_GELU_SCRATCH_SIZES
+#undef HOSTCORE_SIZES_OF_ROW
+#undef HOSTCORE_WITHOUT_REUSE_FLAG
 
 inline std::uint32_t GetGeluMaxTmpSize(const ge::Shape& srcShape, std::uint32_t typeSize) {
   std::uint32_t most = 0;

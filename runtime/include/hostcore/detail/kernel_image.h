@@ -16,7 +16,7 @@
 // The toolchain writes these tables as rows of 64-bit words.
 namespace hostcore::detail {
 
-inline constexpr uint64_t kImageVersion = 2;
+inline constexpr uint64_t kImageVersion = 3;
 
 // What a kernel says about its type. The build finds the marks that each entry's code refers to.
 struct TypeMark {

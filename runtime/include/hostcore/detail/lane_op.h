@@ -2,9 +2,12 @@
 
 #include <cstdint>
 
+#include "hostcore/detail/math_calls.h"
+
 namespace hostcore::detail {
 
-// Compiled kernels hold these numbers, so new ones go at the end.
+// Compiled kernels hold these numbers, so moving one needs a new kImageVersion.
+#define HOSTCORE_NAME(Name, ...) Name,
 enum class LaneOp : std::uint8_t {
   // In the order of Ascend C's RoundMode.
   CastNone,
@@ -50,52 +53,22 @@ enum class LaneOp : std::uint8_t {
   AddDeqRelu,
   Duplicate,
   Copy,
+  // Copy's count form, which fewer chips have.
+  CopyCount,
   // Ours: no API has it.
   Saturate,
-  // The high-level calls, each one fused loop.
+  // The high-level calls, each one fused loop: first those with signatures of their own.
   Ceil,
-  Floor,
-  Round,
-  Trunc,
-  Frac,
-  Sign,
-  Sin,
-  Cos,
-  Tan,
-  Asin,
-  Acos,
-  Atan,
-  Sinh,
-  Cosh,
-  Tanh,
-  Asinh,
-  Acosh,
-  Atanh,
-  Erf,
-  Erfc,
-  Log,
-  Log2,
-  Log10,
-  Sigmoid,
-  Silu,
   Swish,
-  Gelu,
-  FasterGelu,
-  FasterGeluV2,
   SwiGlu,
-  GeGlu,
-  ReGlu,
   Power,
   PowerOfScalar,
   PowerToScalar,
-  Fmod,
-  Xor,
   ClampMax,
   ClampMin,
   AxpyInTwoSteps,
-  // Copy's count form, which fewer chips have.
-  CopyCount,
-  Count
+  HOSTCORE_MATH_CALLS(HOSTCORE_NAME) Count
 };
+#undef HOSTCORE_NAME
 
 }  // namespace hostcore::detail
