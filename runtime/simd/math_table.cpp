@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "simd/elementary.h"
 #include "simd/table.h"
 
@@ -14,6 +16,34 @@ Floats silu(Floats x) { return times_sigmoid(x, x); }
 Floats faster_gelu(Floats x) { return times_sigmoid(x, x * Floats(1.702F)); }
 Floats times_gelu(Floats x, Floats gate) { return x * gelu(gate); }
 Floats times_relu(Floats x, Floats gate) { return x * maximum(gate, Floats(0.0F)); }
+
+// The gamma functions are rare, so each lane is computed by itself, in double.
+[[gnu::noinline]] Floats lane_by_lane(Floats x, double (*function)(double)) {
+  Native<float> lanes = native<float>(x);
+  for (std::size_t i = 0; i < Floats::size; ++i) lanes[i] = static_cast<float>(function(lanes[i]));
+  return from_native<float>(lanes);
+}
+
+Floats log_gamma(Floats x) {
+  return lane_by_lane(x, [](double lane) {
+    int sign = 0;
+    return ::lgamma_r(lane, &sign);
+  });
+}
+
+double digamma_of(double x) {
+  using std::numbers::pi;
+  if (x == 0) return -1 / x;
+  if (x < 0) {
+    const double fraction = x - ::floor(x);
+    return fraction > 0 ? digamma_of(1 - x) - pi / ::tan(pi * fraction) : kNan;
+  }
+  double sum = 0;
+  for (; x < 16; ++x) sum -= 1 / x;
+  const double z = 1 / (x * x);
+  return sum + ::log(x) - 0.5 / x - z * (1.0 / 12 - z * (1.0 / 120 - z * (1.0 / 252 - z / 240)));
+}
+Floats digamma(Floats x) { return lane_by_lane(x, digamma_of); }
 
 constexpr auto kSwish = [](auto in) { return times_sigmoid(in.src0, in.src0 * in.scalar); };
 constexpr auto kSwiGlu = [](auto in) {

@@ -2,7 +2,6 @@
 
 #include "ascendc_api/issue_lanes.h"
 #include "ascendc_api/scratch_forms.h"
-#include "hostcore/detail/gamma.h"
 #include "hostcore/detail/lacking.h"
 
 namespace hostcore::detail {
@@ -70,17 +69,9 @@ namespace AscendC {
     hc::math(hc::LaneOp::Name, dst, src, src, hc::scalar_bits(bound), scratch, count, site);     \
   }
 
-#define HOSTCORE_GAMMA(Name, derives, scratch, ...)                                                \
-  HOSTCORE_MATH_HEAD void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,               \
-                               __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {                        \
-    hc::log_gamma(derives, hostcore::dtype_of<T>, dst.place(), src.place(), scratch, count, site); \
-  }
-
 // hostcore/detail/math_calls.h lists these. GeGLU and ReGlu are src0 times the activation of src1.
 #define HOSTCORE_MATH(Name, form, ...) HOSTCORE_SCRATCH_FORMS(HOSTCORE_##form##_MATH, Name, )
 HOSTCORE_MATH_CALLS(HOSTCORE_MATH)
-HOSTCORE_SCRATCH_FORMS(HOSTCORE_GAMMA, Lgamma, false, )
-HOSTCORE_SCRATCH_FORMS(HOSTCORE_GAMMA, Digamma, true, )
 HOSTCORE_SCRATCH_FORMS(HOSTCORE_CLAMP, ClampMax, )
 HOSTCORE_SCRATCH_FORMS(HOSTCORE_CLAMP, ClampMin, )
 HOSTCORE_SCRATCH_FORMS(HOSTCORE_BINARY_MATH, Power, )
@@ -139,7 +130,6 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_EXP)
 #undef HOSTCORE_BINARY_MATH
 #undef HOSTCORE_GELU_MATH
 #undef HOSTCORE_CLAMP
-#undef HOSTCORE_GAMMA
 #undef HOSTCORE_MATH
 #undef HOSTCORE_WITH_SCALAR
 #undef HOSTCORE_EXP

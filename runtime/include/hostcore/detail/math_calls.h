@@ -43,5 +43,7 @@
   ROW(Xor, BINARY, bitwise<kXor>, 1, .passes = {1, 3, 0, 0}, .scratch = Likely)                    \
   ROW(GeGLU, BINARY, on_floats<times_gelu>, 1, .passes = {3, 4, 1, 1}, .scratch = Certain)         \
   ROW(ReGlu, BINARY, on_floats<times_relu>, 1, .passes = {1, 1, 0, 0})                             \
+  ROW(Lgamma, UNARY, on_floats<log_gamma>, 1, .passes = {16, 14, 2, 1}, .scratch = Likely)         \
+  ROW(Digamma, UNARY, on_floats<digamma>, 1, .passes = {16, 14, 1, 2}, .scratch = Likely)          \
   /* the end */
 // clang-format on

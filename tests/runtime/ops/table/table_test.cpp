@@ -149,8 +149,6 @@ void high_level_calls(std::uint8_t* /*gm*/) {
   const uint32_t column[] = {3, 1};
   Ceil(h(0), h(1), bytes(2), 700);
   Sin<float, true>(f(0), f(1), bytes(2), 100);
-  Lgamma(f(0), f(1), bytes(2), 21);
-  Digamma(h(0), h(1), bytes(2), 21);
   Broadcast<float, 2, 1>(f(0), f(1), shape, column, bytes(2));
   Pad(f(0), f(1), {2, 1, 0}, bytes(2), PadTiling{3, 21, 21});
   UnPad(f(0), f(1), {0, 3}, bytes(2), UnPadTiling{3, 24});
