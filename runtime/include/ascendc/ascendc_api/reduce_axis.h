@@ -85,4 +85,15 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_REDUCTIONS)
 #undef HOSTCORE_PATTERN_REDUCE
 #undef HOSTCORE_REDUCTIONS
 
+// dst[0] is the sum of src0 ^ src1, which is added up in float and saturates.
+#define HOSTCORE_XOR_SUM(scratch, ...)                                                          \
+  template <class T, bool isReuseSource = false>                                                \
+  void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                      \
+                    const LocalTensor<T>& src1, __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {    \
+    hc::reduce_xor_sum(hostcore::dtype_of<T>, dst.place(), src0.place(), src1.place(), scratch, \
+                       count, site);                                                            \
+  }
+HOSTCORE_SCRATCH_FORMS(HOSTCORE_XOR_SUM)
+#undef HOSTCORE_XOR_SUM
+
 }  // namespace AscendC

@@ -60,6 +60,9 @@ struct AxisReducing {
 };
 HOSTCORE_API void reduce_axis(const AxisReducing& reducing, Site site);
 
+HOSTCORE_API void reduce_xor_sum(DType type, Local dst, Local src0, Local src1,
+                                 const Local* scratch, std::uint32_t count, Site site);
+
 template <class T>
 T from_scalar_bits(std::uint64_t bits) {
   T value;

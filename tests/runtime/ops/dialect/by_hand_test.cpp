@@ -216,7 +216,6 @@ TEST(LackedCalls, StopAKernelThatReachesThemAtItsOwnLine) {
   EXPECT_LACKED(VectorPadding, (x, x))
   EXPECT_LACKED(DataCopyTranspose, (x, x, CopyTransposeTiling()))
   EXPECT_LACKED(SoftmaxFlashV3, <half, float, true>(x, x))
-  EXPECT_LACKED(ReduceXorSum, (x, x))
   EXPECT_LACKED(SetStoreAtomicConfig, <AtomicDtype::ATOMIC_F32, AtomicOp::ATOMIC_SUM>())
   EXPECT_LACKED(GetStoreAtomicConfig, (0, 0))
   EXPECT_LACKED(LoadUnzipIndex, (x, 1))

@@ -188,6 +188,18 @@ TEST(ShapeTiling, ScratchRangesAreOrderedAndBadShapesAreRefused) {
   EXPECT_THROW(GetSumMaxMinTmpSize(64, 0, false, most, least), InputError);
 }
 
+TEST(ReduceXorSum, SumsTheExclusiveOrsAndSaturates) {
+  on_every_isa([](Rig& rig) {
+    const auto a = rig.tensor<int16_t>({12, -1, 5, 30000, 30000});
+    const auto b = rig.tensor<int16_t>({10, 1, 5, 0, 0});
+    const auto sum = rig.filled<int16_t>(2);
+    ReduceXorSum(sum, a, b, 3);
+    EXPECT_TRUE(holds<int16_t>(sum, {6 - 2 + 0, -7}));
+    ReduceXorSum(sum, a, b, rig.unwritten<uint8_t>(256), 5);
+    EXPECT_TRUE(holds<int16_t>(sum, {32767, -7}));
+  });
+}
+
 // The expected values are PyTorch's, in double.
 TEST(GammaFunctions, MatchPyTorchOnBothSidesOfZero) {
   on_every_isa([](Rig& rig) {

@@ -158,6 +158,7 @@ void high_level_calls(std::uint8_t* /*gm*/) {
   CumSum(f(0), f(3), f(1), bytes(2), {3, 24});
   Sum(f(0), f(1), bytes(2), {3, 24, 21});
   Mean(f(0), f(1), bytes(2), {3, 24, 21});
+  ReduceXorSum(slot<int16_t>(0), slot<int16_t>(1), slot<int16_t>(3), bytes(2), 21);
   using namespace Pattern::Reduce;
   ReduceSum<float, AR>(f(0), f(1), bytes(2), shape, true);
   ReduceMax<float, RA>(f(0), f(1), bytes(2), shape, true);
