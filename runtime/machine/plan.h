@@ -157,6 +157,7 @@ struct AccessPlan : Traffic {
   std::uint64_t scalar = 0;
   std::uint64_t repeats = 0;  // vector repeats, or fractal products of an Mmad
   std::uintptr_t gm_address = 0;
+  const void* stored = nullptr;  // the bytes that a scalar store to GM is about to write
   const Instruction* arguments = nullptr;
   const std::function<void(Tracer&)>* flow = nullptr;  // null for a control instruction
 

@@ -22,12 +22,11 @@
 namespace hostcore::check {
 namespace {
 
-using detail::ScalarOp;
-
 // An element of GM that operator() has handed out, and what it held then.
 struct Reference {
-  detail::GlobalScalar access;
   const OpInfo* info;
+  DType type;
+  Site site;
   Operand element;
   std::uint64_t value;
 };
@@ -92,7 +91,7 @@ class Checker final : public Observer {
   void on_data(const Step& step, CoreState& state);
   void before_gm_store(const Step& step, const Operand& dst);
   void on_gm_data(const Step& step, CoreState& state);
-  void on_raw_gm_access(const Step& step, const detail::GlobalScalar& access);
+  void on_raw_gm_access(const Step& step, CoreState& state, const Operand& element);
   void settle_reference(Core& core, CoreState& state);
   void add_stack(Fault& stop) const;
 
@@ -146,9 +145,9 @@ bool Checker::before(Core& core, const AccessPlan& plan) {
 
 [[gnu::noinline]] void Checker::before_gm_store(const Step& step, const Operand& dst) {
   const AccessPlan& plan = step.plan;
-  if (const auto* scalar = plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
+  if (plan.stored != nullptr) {
     handshakes_.before_store(step, dst.bytes);
-    cache_.before_store(std::memcmp(dst.data, scalar->value, dst.bytes) == 0);
+    cache_.before_store(std::memcmp(dst.data, plan.stored, dst.bytes) == 0);
     return races_.before_store(dst, dst.bytes, 1, 0);
   }
   handshakes_.before_store(step, plan.bytes);
@@ -220,36 +219,29 @@ void Checker::on_mistake(Core& core, const OperandName& name, const Fault& fault
 
 // False for a reference or a pointer, whose later use is another matter.
 [[gnu::noinline]] bool Checker::is_element_to_follow(const Step& step, CoreState& state) {
+  const AccessPlan& plan = step.plan;
+  const Operand& element = plan.operands().front();
+  const bool is_local = element.memory != Memory::GM;
+  // In a MIX launch the cube core runs the vector cores' code too, but has no UB to speak of.
+  if (is_local && step.core.identity.kind == CoreKind::Cube) return false;
+  if (is_local && element.use == Use::Read) state.polls.note_look();
+  if (plan.info.element == ElementAccess::Value || element.use == Use::Write) {
+    if (plan.alignment != 0) check_element_alignment(step);
+    return true;
+  }
   // Probes tell what becomes of a reference. Without them it has to be guessed.
   const bool is_probed = state.probes->sees_everything();
-  if (const auto* local = step.plan.as<detail::LocalScalar>(detail::local_scalar_unit)) {
-    // In a MIX launch the cube core runs the vector cores' code too, but has no UB to speak of.
-    if (step.core.identity.kind == CoreKind::Cube) return false;
-    if (local->op != ScalarOp::Store) state.polls.note_look();
-    if (local->op == ScalarOp::Reference && is_probed) return false;
-    if (local->op == ScalarOp::Reference) {
-      const Extent element = Extent::of(local->place, 0, local->bytes);
-      const std::uint64_t begin = key_of(element.memory, element.address);
-      check_local_reference(step, {begin, begin + element.bytes, element.buffer, nullptr},
-                            state.local_accesses);
-    }
-    if (local->op >= ScalarOp::Reference) {
-      state.definedness.on_raw_access(*local, is_probed);
-      return false;
-    }
-  } else if (const auto* global = step.plan.as<detail::GlobalScalar>(detail::global_scalar_unit)) {
-    if (global->op >= ScalarOp::Reference && is_probed) return false;
-    if (global->op == ScalarOp::Reference && global->bytes <= sizeof(std::uint64_t)) {
-      state.reference = Reference{*global, &step.plan.info, step.plan.operands().front(), 0};
-      std::memcpy(&state.reference->value, global->place.address, global->bytes);
-    }
-    if (global->op >= ScalarOp::Reference) {
-      on_raw_gm_access(step, *global);
-      return false;
-    }
+  if (!is_local) {
+    if (!is_probed) on_raw_gm_access(step, state, element);
+  } else if (plan.info.element == ElementAccess::Pointer) {
+    state.definedness.on_pointer(*element.buffer, is_probed);
+  } else if (!is_probed) {
+    const std::uint64_t begin = key_of(element.memory, element.address);
+    check_local_reference(step, {begin, begin + element.bytes, element.buffer, nullptr},
+                          state.local_accesses);
+    state.definedness.on_reference(element);
   }
-  if (step.plan.alignment != 0) check_element_alignment(step);
-  return true;
+  return false;
 }
 
 void Checker::on_data(const Step& step, CoreState& state) {
@@ -282,10 +274,16 @@ void Checker::on_gm_data(const Step& step, CoreState& state) {
   if (context_.settings.record_stores) provenance_.after(step, footprint_);
 }
 
-void Checker::on_raw_gm_access(const Step& step, const detail::GlobalScalar& access) {
+void Checker::on_raw_gm_access(const Step& step, CoreState& state, const Operand& element) {
   saw_raw_gm_access_ = true;
-  const auto begin = reinterpret_cast<std::uintptr_t>(access.place.address);
-  const Piece piece{begin, begin + access.bytes, nullptr, &step.core.range_of(access.place)};
+  const AccessPlan& plan = step.plan;
+  if (plan.info.element == ElementAccess::Reference && element.bytes <= sizeof(std::uint64_t)) {
+    state.reference = Reference{&plan.info, plan.type, plan.site, element, 0};
+    std::memcpy(&state.reference->value, element.data, element.bytes);
+  }
+  // A pointer's operand has no bytes, so its first element stands for it.
+  const std::uint64_t bytes = std::max(element.bytes, bytes_of(plan.type));
+  const Piece piece{element.address, element.address + bytes, nullptr, element.range};
   contents_.define(piece.begin, piece.end);
   if (piece.range->role != GmRole::ReadOnly) handshakes_.on_reference(step, piece);
 }
@@ -295,16 +293,14 @@ void Checker::on_raw_gm_access(const Step& step, const detail::GlobalScalar& acc
   std::optional<Reference> reference = std::exchange(state.reference, std::nullopt);
   // Once cores run side by side, another may have changed it.
   if (!reference || spin_watch_.has_lent()) return;
-  detail::GlobalScalar& store = reference->access;
-  if (std::memcmp(&reference->value, store.place.address, store.bytes) == 0) return;
-  store.op = ScalarOp::Store;
-  reference->element.use = Use::Write;
+  Operand& element = reference->element;
+  if (std::memcmp(&reference->value, element.data, element.bytes) == 0) return;
+  element.use = Use::Write;
   const std::function<void(Tracer&)> flow = [&](Tracer& tracer) {
-    tracer.write(Flow::Lanes, reference->element.all(), {});
+    tracer.write(Flow::Lanes, element.all(), {});
   };
-  AccessPlan plan(*reference->info, store.type, store.site);
-  plan.add(reference->element);
-  plan.arguments = &store;
+  AccessPlan plan(*reference->info, reference->type, reference->site);
+  plan.add(element);
   plan.flow = &flow;
   cache_.before_store(false);
   on_data(step_of(core, state, plan), state);

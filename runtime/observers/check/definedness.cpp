@@ -332,12 +332,13 @@ void Definedness::on_buffer_event(CallId call, const BufferEvent& event, bool is
   });
 }
 
-void Definedness::on_raw_access(const detail::LocalScalar& access, bool is_probed) {
-  const Buffer& buffer = *access.place.buffer;
-  if (access.op == detail::ScalarOp::Reference) {
-    const std::uint64_t begin = first_bit(buffer) + access.place.offset * std::uint64_t{8};
-    return local().erase(begin, begin + access.bytes * std::uint64_t{8});
-  }
+void Definedness::on_reference(const Operand& element) {
+  const std::uint64_t begin =
+      first_bit(*element.buffer) + element.place().offset * std::uint64_t{8};
+  local().erase(begin, begin + element.bytes * 8);
+}
+
+void Definedness::on_pointer(const Buffer& buffer, bool is_probed) {
   raw_.assign(first_bit(buffer), first_bit(buffer) + buffer.bytes * std::uint64_t{8}, {});
   if (!is_probed) forget_raw_buffers();
 }

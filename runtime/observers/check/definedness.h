@@ -1,6 +1,5 @@
 #pragma once
 
-#include "hostcore/detail/scalar.h"
 #include "observers/check/gm_contents.h"
 #include "observers/check/overruns.h"
 #include "ops/scalar/buffer_event.h"
@@ -19,7 +18,8 @@ class Definedness {
   }
   void on_buffer_event(CallId call, const BufferEvent& event, bool is_probed);
   // operator() and GetPhyAddr: unless it is probed, the kernel may write there unseen.
-  void on_raw_access(const detail::LocalScalar& access, bool is_probed);
+  void on_reference(const Operand& element);
+  void on_pointer(const Buffer& buffer, bool is_probed);
   // `foreign` adds to what is undefined, for this instruction alone.
   void after(const Step& step, const Footprint& footprint, const Foreign& foreign, GmContents& gm,
              const GmRaces& races, bool is_probed);

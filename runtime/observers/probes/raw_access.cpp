@@ -4,15 +4,12 @@
 #include <cstring>
 
 #include "hostcore/detail/buffers.h"
-#include "hostcore/detail/scalar.h"
 #include "machine/team.h"
 #include "observers/probes/misuse.h"
 #include "ops/call.h"
 
 namespace hostcore::probes {
 namespace {
-
-using detail::ScalarOp;
 
 constexpr OpInfo row_on(Pipe pipe, const char* name) {
   return {.name = name,
@@ -78,21 +75,14 @@ bool is_inside(const GmRange& range, const RawAccess& access) {
          access.address + access.bytes <= (access.stores ? range.write_end : range.read_end);
 }
 
-// Observers see the arguments of a GetValue or a SetValue.
-template <class Scalar, class Place>
-void issue(const OpInfo& row, const Unit& unit, Place place, const Point& point,
-           const RawAccess& access) {
+// Observers see the plan of a GetValue or a SetValue.
+template <class Place>
+void issue(const OpInfo& row, Place place, const Point& point, const RawAccess& access) {
   // The instruction does the store too, so that races can compare values. One of unknown bytes
   // leaves what is there.
   auto* address = reinterpret_cast<void*>(access.address);
-  void* value = access.value != nullptr ? const_cast<void*>(access.value) : address;
-  const Scalar arguments{{&unit, site_of(point)},
-                         place,
-                         access.stores ? ScalarOp::Store : ScalarOp::Load,
-                         access.is_float ? DType::Float32 : DType::Opaque,
-                         static_cast<std::uint32_t>(access.bytes),
-                         value};
-  Call call(row, DType::Opaque, arguments);
+  const void* value = access.value != nullptr ? access.value : address;
+  Call call(row, access.is_float ? DType::Float32 : DType::Opaque, site_of(point));
   const Operand* element = nullptr;
   if constexpr (std::is_same_v<Place, Local>) {
     element = &call.operand(access.stores ? Use::Write : Use::Read, place, access.bytes, "element",
@@ -101,12 +91,12 @@ void issue(const OpInfo& row, const Unit& unit, Place place, const Point& point,
     element = &call.operand(access.stores ? GmAccess::Write : GmAccess::Read, place, access.bytes,
                             "element");
   }
-  call.plan().type = arguments.type;
+  if (access.stores) call.plan().stored = value;
   call.plan().alignment = static_cast<std::uint8_t>(point.bytes);
   const auto work = [&] {
     if (access.value != nullptr) std::memmove(address, value, access.bytes);
     if (!access.stores && element->memory == Memory::GM && row.pipe == Pipe::S)
-      call.core().polls.note_small_read(call.core(), address, access.bytes, arguments.site);
+      call.core().polls.note_small_read(call.core(), address, access.bytes, call.site());
   };
   call.run(0, work, [&](Tracer& tracer) {
     if (access.stores) return tracer.write(Flow::Lanes, element->all(), {});
@@ -133,10 +123,10 @@ bool announce(Probes& probes, const Point& point, RawAccess access) {
   const OpInfo& row = probes.block->is_running ? (access.stores ? kThreadStore : kThreadLoad)
                                                : (access.stores ? kRawStore : kRawLoad);
   if (local) {
-    issue<detail::LocalScalar>(row, detail::local_scalar_unit, *local, point, access);
+    issue(row, *local, point, access);
   } else {
     const Global place{reinterpret_cast<std::uint8_t*>(access.address), range};
-    issue<detail::GlobalScalar>(row, detail::global_scalar_unit, place, point, access);
+    issue(row, place, point, access);
   }
   return true;
 }

@@ -111,6 +111,7 @@ void run_global(const GlobalScalar& in) {
   const Operand& element = call.operand(access_of(in.op), in.place,
                                         in.op == ScalarOp::Pointer ? 0 : in.bytes, "element");
   call.plan().alignment = natural_alignment(in.type);
+  if (in.op == ScalarOp::Store) call.plan().stored = in.value;
   call.run(
       0,
       [&] {
