@@ -1,11 +1,10 @@
 #include "acl/device.h"
 
-#include <pthread.h>
-
 #include <atomic>
 #include <utility>
 
 #include "acl/unawaited.h"
+#include "base/process.h"
 
 namespace hostcore::acl {
 namespace {
@@ -22,10 +21,11 @@ void* new_handle() {
 
 Device& Device::instance() {
   // Never destroyed: the application's static destructors may still call ACL.
-  static Device* device = new Device;
-  // A forked child has no stream's thread, so it starts afresh, and its parent's handles are stale.
-  [[maybe_unused]] static const int kRegistered =
-      pthread_atfork(nullptr, nullptr, [] { device = new Device; });
+  static Device* device = [] {
+    // A forked child has no stream's thread, so it starts afresh. Its parent's handles are stale.
+    reset_in_forked_child([] { device = new Device; });
+    return new Device;
+  }();
   return *device;
 }
 

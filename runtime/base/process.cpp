@@ -83,11 +83,13 @@ void point_standard_output_at(int descriptor) {
 
 std::atomic<int> failure_status = 0;
 std::atomic<const char*> failure_reason = nullptr;
+std::atomic<void (*)()> finisher = nullptr;
 bool exits_with_zero = false;
 bool is_child = false;
 
 // The priority makes this run after the library's other destructors, which may still fail.
-[[gnu::destructor(101)]] void apply_exit_status() {
+[[gnu::destructor(101)]] void end_process() {
+  if (const auto finish = finisher.load()) finish();
   if (!exits_with_zero || failure_reason == nullptr) return;
   std::cout.flush();
   std::fprintf(stderr, "hostcore: %s, so the exit status is %d\n", failure_reason.load(),
@@ -120,6 +122,7 @@ void lock_all() {
         unlock_up_to(nullptr);
         is_child = true;
         failure_reason = nullptr;
+        finisher = nullptr;
         for (auto& draft : drafts) draft = nullptr;
       });
 }
@@ -228,6 +231,13 @@ void fail_at_exit(int status, const char* reason) {
   if (const char* none = nullptr; failure_reason.compare_exchange_strong(none, reason))
     failure_status = status;
 }
+
+void finish_at_exit(void (*finish)()) {
+  watch_exit_status();
+  finisher = finish;
+}
+
+void reset_in_forked_child(void (*reset)()) { pthread_atfork(nullptr, nullptr, reset); }
 
 bool is_forked_child() { return is_child; }
 

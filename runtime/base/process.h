@@ -5,8 +5,9 @@
 
 #include "hostcore/process.h"
 
-// Everything that changes the process as a whole: signal handlers, descriptors and the exit status.
-// None of it happens until the host program, or a variable in its environment, asks for it.
+// Everything that changes the process as a whole: signal handlers, descriptors, and the hooks for
+// exit and fork. Those for fork only mend hostcore's own state in the child. None of the rest
+// happens until the host program, or a variable in its environment, asks for it.
 namespace hostcore {
 
 bool catches_crashes();
@@ -70,6 +71,14 @@ class HOSTCORE_API StandardOutputDiversion {
 // The first call counts. Call watch_exit_status before the process has begun to exit.
 void watch_exit_status();
 void fail_at_exit(int status, const char* reason);
+
+// Has `finish` called after the application's static destructors, but not in a forked child. It may
+// still call fail_at_exit. There is room for one.
+void finish_at_exit(void (*finish)());
+
+// Has `reset` called in the child of every later fork, to replace state that the parent's other
+// threads may have been using.
+HOSTCORE_API void reset_in_forked_child(void (*reset)());
 
 // True in the child of a fork, which has none of its parent's threads.
 bool is_forked_child();

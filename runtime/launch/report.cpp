@@ -1,7 +1,5 @@
 #include "launch/report.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
@@ -28,20 +26,22 @@ const ReportSettings& report_settings() {
   return instance;
 }
 
-struct Process {
+struct ProcessReport {
   Journal journal{report_settings().report_path};
-  pid_t id = getpid();
   ForkSafeMutex mutex;  // for the rest
   std::uint64_t allocations = 0;
   std::map<const void*, std::pair<std::uint64_t, Fault>> leaks;  // if they stay; by order made
 };
 
-Process* started = nullptr;
 std::atomic<bool> host_raises_faults = false;
 
-Process& process() {
-  static Process& instance = *(started = new Process);
-  watch_exit_status();
+void finish_report();
+
+ProcessReport& process() {
+  static ProcessReport& instance = []() -> ProcessReport& {
+    finish_at_exit(finish_report);
+    return *new ProcessReport;
+  }();
   return instance;
 }
 
@@ -57,17 +57,16 @@ void fail_at_exit_for(std::span<const Fault> printed) {
     fail_at_exit(1, "the checker found errors");
 }
 
-// Runs after the application's static destructors. A forked child leaves its parent's report alone.
-[[gnu::destructor]] void finish_process() {
-  if (started == nullptr || started->id != getpid()) return;
-  const std::lock_guard lock(started->mutex);
+void finish_report() {
+  ProcessReport& state = process();
+  const std::lock_guard lock(state.mutex);
   std::map<std::uint64_t, Fault> in_order;
-  for (const auto& [data, leak] : started->leaks) in_order.insert(leak);
+  for (const auto& [data, leak] : state.leaks) in_order.insert(leak);
   std::vector<Fault> leaks;
   leaks.reserve(in_order.size());
   for (auto& [order, fault] : in_order) leaks.push_back(std::move(fault));
-  if (!leaks.empty()) print(started->journal.add(leaks, nullptr));
-  if (!started->journal.flush()) fail_at_exit(2, "HOSTCORE_REPORT could not be written");
+  if (!leaks.empty()) print(state.journal.add(leaks, nullptr));
+  if (!state.journal.flush()) fail_at_exit(2, "HOSTCORE_REPORT could not be written");
 }
 
 // Whoever asks for the checker wants to hear of a crash too.
@@ -117,7 +116,7 @@ void note_host_allocation(const void* data, std::uint64_t bytes, const char* api
   Fault leak = make_fault(FaultId::HostMemory, detail::Site::here(file, line),
                           message("{} bytes from {} are never freed", bytes, api));
   leak.severity = Severity::Warning;
-  Process& state = process();
+  ProcessReport& state = process();
   const std::lock_guard lock(state.mutex);
   state.leaks[data] = {state.allocations++, std::move(leak)};
 }

@@ -1,6 +1,5 @@
 #include "operator/guard.h"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <ctime>
@@ -20,9 +19,10 @@ constexpr int kMostSeconds = 10;
 
 // The code under it may fork, so the child gets a new mutex and fork does not wait for this one.
 std::mutex& host_code_mutex() {
-  static std::mutex mutex;
-  [[maybe_unused]] static const int kRegistered =
-      pthread_atfork(nullptr, nullptr, [] { std::construct_at(&mutex); });
+  static std::mutex mutex = [] {
+    reset_in_forked_child([] { std::construct_at(&mutex); });
+    return std::mutex();
+  }();
   return mutex;
 }
 
