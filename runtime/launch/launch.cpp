@@ -10,6 +10,7 @@
 #include "machine/function_type.h"
 #include "machine/team.h"
 #include "observers/check/checker.h"
+#include "observers/check/options.h"
 #include "observers/timing/timeline.h"
 
 namespace hostcore {
@@ -31,7 +32,10 @@ LaunchResult run_or_refuse(const Launch& launch, void (*body)(const void*), cons
       Team team(launch, settings, needs, gm);
       if (settings.mode == Mode::Check) team.add_observer(make_checker(team));
       if (settings.profiles) team.add_observer(make_timeline(team));
-      if (auto result = team.run(body, context)) return std::move(*result);
+      if (auto result = team.run(body, context)) {
+        drop_suppressed_guesses(launch.options.check, result->findings);
+        return std::move(*result);
+      }
       needs = team.wanted();
     }
   } catch (const InputError& error) {

@@ -30,7 +30,7 @@ CheckSettings::Suppression parse_suppression(std::string_view text) {
   std::string_view rest = text;
   const std::string_view id = take_field(rest, ':');
   CheckSettings::Suppression suppression{.file = std::string(take_field(rest, ':'))};
-  for (int i = 0; i <= static_cast<int>(FaultId::Assertion); ++i) {
+  for (int i = 0; i <= static_cast<int>(FaultId::Unconfirmed); ++i) {
     if (id == name_of(static_cast<FaultId>(i))) suppression.id = static_cast<FaultId>(i);
   }
   if (!suppression.id && id != "*") {
@@ -61,6 +61,13 @@ CheckSettings::CheckSettings(const CheckOptions& options)
 
 void validate(const CheckOptions& options) {
   [[maybe_unused]] const CheckSettings settings(options);
+}
+
+void drop_suppressed_guesses(const CheckOptions* options, std::vector<Fault>& findings) {
+  std::erase_if(findings, [&](const Fault& fault) {
+    return fault.id == FaultId::Unconfirmed &&
+           CheckSettings(options != nullptr ? *options : CheckOptions()).suppresses(fault);
+  });
 }
 
 bool CheckSettings::suppresses(const Fault& fault) const {

@@ -28,4 +28,7 @@ struct CheckSettings {
   std::vector<Suppression> suppressions;
 };
 
+// `unconfirmed` notes come from the runtime, in every mode, so the checker never sees them.
+void drop_suppressed_guesses(const CheckOptions* options, std::vector<Fault>& findings);
+
 }  // namespace hostcore

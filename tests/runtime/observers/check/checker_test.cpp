@@ -2,6 +2,7 @@
 #include <map>
 #include <random>
 
+#include "hostcore/detail/registers.h"
 #include "hostcore/elementwise.h"
 #include "observers/check/interval_map.h"
 #include "runtime/observers/check/bench.h"
@@ -52,6 +53,17 @@ TEST(Findings, OneMistakeOnManyCoresAndTilesIsOneFindingThatNamesBothLinesAndThe
   EXPECT_EQ(fault.cores_affected, 48U);
   EXPECT_TRUE(faulted(result, FaultId::PipeRace, "checker_test.cpp:" + std::to_string(kLoadLine)));
   EXPECT_TRUE(faulted(result, FaultId::PipeRace, "HardEvent::MTE2_V"));
+}
+
+TEST(Findings, AnUnconfirmedNoteCanBeSuppressedInEveryMode) {
+  const auto guesses = [] { detail::note_guess(detail::Site::here(), "a rule"); };
+  for (const Mode mode : {Mode::Exact, Mode::Check}) {
+    for (const std::string id : {"unconfirmed", "overlap"}) {
+      const CheckOptions check{.suppressions = {id}};
+      EXPECT_EQ(run_kernel(guesses, {.mode = mode, .check = &check}).findings.size(),
+                id == "unconfirmed" ? 0U : 1U);
+    }
+  }
 }
 
 TEST(Findings, ASuppressionDropsOnlyWhatItNames) {
