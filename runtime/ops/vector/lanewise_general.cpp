@@ -1,5 +1,6 @@
 #include "ops/vector/lanewise_general.h"
 
+#include "machine/guess.h"
 #include "ops/registers/tensor_loops.h"
 #include "ops/vector/lane_call.h"
 #include "simd/dispatch/lane_index.h"
@@ -179,10 +180,13 @@ void run_in_parts(const Lanewise& in) {
   if (call.is_ignored()) return;
   Registers& registers = call.core().registers;
   const Repeats& given = *in.repeats;
-  if (!registers.counter_mode && given.mask.form != detail::Mask::Form::Lanes) {
-    call.refuse_type(message("{} for {} under a mask of bits or the register; give it a count",
+  // The register has 128 bits, and no source says how they would govern more lanes.
+  if (!registers.counter_mode && given.mask.form == detail::Mask::Form::Register) {
+    call.refuse_type(message("{} for {} under the mask register; give it a mask of its own",
                              call.api(), name_of(key.src())));
   }
+  const bool has_bits = !registers.counter_mode && given.mask.form == detail::Mask::Form::Bits;
+  if (has_bits) rests_on_guess(in.site, "a mask of bits has a bit for each lane of a long repeat");
   const std::uint32_t lanes = kRepeatBits / widest_bits_of(key);
   leave_mask(registers, &given.mask, kMaskLanes);
   const LaneMask left_in_register = registers.mask;
@@ -198,10 +202,15 @@ void run_in_parts(const Lanewise& in) {
     const std::uint64_t in_part =
         full * kMaskLanes +
         std::min<std::uint64_t>(rest - std::min<std::uint64_t>(rest, first), kMaskLanes);
-    if (first != 0 && in_part == 0) break;
     Repeats repeats = given;
-    // The first part gets the kernel's own mask, so that a mistake in it is reported.
-    repeats.mask = first == 0 && !registers.counter_mode ? count : in_part;
+    if (has_bits) {
+      repeats.mask = given.mask.words + first / 64;
+      if (repeats.mask.low == 0 && repeats.mask.high() == 0) continue;
+    } else {
+      if (first != 0 && in_part == 0) break;
+      // The first part gets the kernel's own mask, so that a mistake in it is reported.
+      repeats.mask = first == 0 && !registers.counter_mode ? count : in_part;
+    }
     Lanewise part = in;
     part.dst = moved(in.dst, given.dst, key.dst());
     part.src0 = moved(in.src0, given.src0, key.src());

@@ -45,6 +45,24 @@ KERNEL_TEST(TensorsOn950, ARepeatOfBytesHas256Lanes) {
   }
 }
 
+TEST(TensorsOn950, AMaskOfBitsForBytesIsTakenToHaveFourWords) {
+  const auto kernel = [] {
+    TPipe pipe;
+    const auto a = tensor_of<uint8_t>(pipe, 512, [](int i) { return i % 101; });
+    for (const uint64_t low : {0, 5}) {
+      const auto b = tensor_of<uint8_t>(pipe, 512, [](int) { return 255; });
+      const uint64_t bits[] = {low, 0, 0xF0, uint64_t{1} << 63};
+      Add(b, a, a, bits, 2, {});
+      EXPECT_TENSOR(b, 512, (bits[i % 256 / 64] >> i % 64 & 1) != 0 ? i % 101 * 2 : 255);
+    }
+  };
+  for (const Mode mode : {Mode::Exact, Mode::Check}) {
+    const LaunchResult result = run_on_950(kernel, mode);
+    EXPECT_TRUE(succeeded(result));
+    EXPECT_NE(find(result, FaultId::Unconfirmed, Severity::Note, "mask of bits"), nullptr);
+  }
+}
+
 TEST(TensorsOn950, AMaskThatCannotCoverARepeatOfBytesIsRefused) {
   const auto run = [](void (*call)(const LocalTensor<uint8_t>&), Mode mode = Mode::Exact) {
     const auto kernel = [&] {
@@ -53,9 +71,8 @@ TEST(TensorsOn950, AMaskThatCannotCoverARepeatOfBytesIsRefused) {
     };
     return run_on_950(kernel, mode);
   };
-  static constexpr uint64_t kBits[] = {1, 1};
-  EXPECT_TRUE(faulted(run([](auto& a) { Add(a, a, a, kBits, 1, {}); }), FaultId::NotImplemented,
-                      "under a mask of bits"));
+  EXPECT_TRUE(faulted(run([](auto& a) { Add<uint8_t, false>(a, a, a, MASK_PLACEHOLDER, 1, {}); }),
+                      FaultId::NotImplemented, "under the mask register"));
   const auto gather = [](auto& a) {
     Gather(a, a, a.template ReinterpretCast<uint32_t>(), 0, 256, 1, 8);
   };
