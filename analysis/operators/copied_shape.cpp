@@ -11,16 +11,16 @@
 namespace hostcore::tools {
 namespace {
 
+using project::CallTensor;
 using project::Dims;
-using project::Memory;
-using project::Operand;
+using project::TensorMemory;
 
 constexpr std::uint8_t kUnwritten = 0xA5;
 
 // Nothing if the inputs do not broadcast.
-std::optional<Dims> broadcast_shape(const project::Operands& inputs) {
+std::optional<Dims> broadcast_shape(const project::CallTensors& inputs) {
   Dims all;
-  for (const std::vector<Operand>& declared : inputs) {
+  for (const std::vector<CallTensor>& declared : inputs) {
     if (declared.size() > 1) return std::nullopt;
     if (declared.empty()) continue;
     const Dims& shape = declared[0].shape.value();
@@ -37,10 +37,11 @@ std::optional<Dims> broadcast_shape(const project::Operands& inputs) {
 
 // A copy of the first input's shape may be right by chance, as for (1, K) times (K, K). It is blind
 // if InferShape gives it whatever the other inputs are.
-bool copies_blindly(const project::HostOperator& op, project::Call call, std::size_t output) {
+bool copies_blindly(const project::HostOperator& op, project::OperatorCall call,
+                    std::size_t output) {
   call.mutes_logs = true;
   for (std::size_t i = 1; i < call.inputs.size(); ++i) {
-    for (Operand& input : call.inputs[i]) {
+    for (CallTensor& input : call.inputs[i]) {
       for (std::int64_t& length : input.shape.value()) length = 2 * length + 1;
       input.values = nullptr;
     }
@@ -51,7 +52,8 @@ bool copies_blindly(const project::HostOperator& op, project::Call call, std::si
 }
 
 template <class Change>
-bool changes_tiling(const project::HostOperator& op, project::Call call, const Change& change) {
+bool changes_tiling(const project::HostOperator& op, project::OperatorCall call,
+                    const Change& change) {
   call.mutes_logs = true;
   const project::Tiled before = op.tile(call);
   change(call);
@@ -68,23 +70,23 @@ bool changes_tiling(const project::HostOperator& op, project::Call call, const C
 // tiling goes by the sizes of those inputs, and not by the output's. A kernel that is so tiled and
 // does mean the broadcast stores past the output, which is a fault unless it all lies in the
 // padding.
-bool proves_itself(const project::HostOperator& op, const project::Call& call, std::size_t output,
-                   const Dims& broadcast) {
-  const Operand& copy = call.outputs[output][0];
+bool proves_itself(const project::HostOperator& op, const project::OperatorCall& call,
+                   std::size_t output, const Dims& broadcast) {
+  const CallTensor& copy = call.outputs[output][0];
   const auto given =
       std::ranges::count_if(call.inputs, [](const auto& one) { return !one.empty(); });
-  if (given == 2 ||
-      Operand{copy.type, broadcast}.bytes() <= copy.bytes() + project::device_padding(copy.bytes()))
+  if (given == 2 || CallTensor{copy.type, broadcast}.bytes() <=
+                        copy.bytes() + project::device_padding(copy.bytes()))
     return false;
-  const auto grow_output = [&](project::Call& other) {
+  const auto grow_output = [&](project::OperatorCall& other) {
     other.outputs[output][0].shape = broadcast;
   };
-  const auto grow_first = [&](project::Call& other) {
+  const auto grow_first = [&](project::OperatorCall& other) {
     other.inputs[0][0] = {
         .type = other.inputs[0][0].type, .shape = broadcast, .format = other.inputs[0][0].format};
   };
-  const auto shrink_others = [&](project::Call& other) {
-    for (std::vector<Operand>& declared : other.inputs) {
+  const auto shrink_others = [&](project::OperatorCall& other) {
+    for (std::vector<CallTensor>& declared : other.inputs) {
       if (!declared.empty() && declared[0].elements() > copy.elements())
         declared[0].shape = copy.shape;
     }
@@ -95,9 +97,10 @@ bool proves_itself(const project::HostOperator& op, const project::Call& call, s
 }
 
 std::optional<std::string> doubt_by_broadcast(const project::HostOperator& op,
-                                              const project::Call& call, std::size_t output) {
+                                              const project::OperatorCall& call,
+                                              std::size_t output) {
   const std::optional<Dims> broadcast = broadcast_shape(call.inputs);
-  if (!broadcast || Operand{.shape = broadcast}.elements() <= call.outputs[output][0].elements())
+  if (!broadcast || CallTensor{.shape = broadcast}.elements() <= call.outputs[output][0].elements())
     return std::nullopt;
   try {
     if (!copies_blindly(op, call, output) || proves_itself(op, call, output, *broadcast))
@@ -122,7 +125,8 @@ bool leaves_much(std::size_t used, std::size_t bytes) {
 
 }  // namespace
 
-std::vector<std::string> doubt_shapes(const project::HostOperator& op, const project::Call& call) {
+std::vector<std::string> doubt_shapes(const project::HostOperator& op,
+                                      const project::OperatorCall& call) {
   std::vector<std::string> doubts;
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     if (call.outputs[i].empty() || !call.outputs[i][0].copies_first_shape) continue;
@@ -137,19 +141,19 @@ std::vector<std::string> doubt_shapes(const project::HostOperator& op, const pro
 }
 
 void doubt_copied_shapes(LaunchResult& result, const project::HostOperator& op,
-                         const project::Call& call, std::span<const Memory> outputs,
+                         const project::OperatorCall& call, std::span<const TensorMemory> outputs,
                          const Relaunch& relaunch) {
-  std::vector<std::pair<const Operand*, std::string>> flat;
+  std::vector<std::pair<const CallTensor*, std::string>> flat;
   bool overwrites = false;
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     overwrites = overwrites || op.overwritten_input(i);
-    for (const Operand& output : call.outputs[i])
+    for (const CallTensor& output : call.outputs[i])
       flat.emplace_back(&output, op.definition().outputs[i].name);
   }
   std::vector<std::vector<std::uint8_t>> marked;
   const auto written_bytes = [&](std::size_t index) {
     if (marked.empty()) {
-      std::vector<Memory> memory;
+      std::vector<TensorMemory> memory;
       for (const auto& [output, name] : flat)
         memory.push_back({marked.emplace_back(output->bytes(), kUnwritten).data()});
       if (!relaunch(memory).ok()) marked.assign(flat.size(), {});

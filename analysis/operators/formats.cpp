@@ -25,7 +25,7 @@ ge::Format format_in(const std::string& text) {
 }  // namespace
 
 void ask_for_formats(const project::Definition& definition, const Problem& problem,
-                     project::Call& call) {
+                     project::OperatorCall& call) {
   if (problem.formats.empty()) return;
   const std::vector<std::string> names = names_of(definition);
   for (const auto& [name, text] : problem.formats)
@@ -34,7 +34,7 @@ void ask_for_formats(const project::Definition& definition, const Problem& probl
     if (!problem.formats.contains(names[i])) continue;
     const std::string& text = problem.formats.at(names[i]);
     const std::size_t inputs = call.inputs.size();
-    for (project::Operand& operand : i < inputs ? call.inputs[i] : call.outputs[i - inputs]) {
+    for (project::CallTensor& operand : i < inputs ? call.inputs[i] : call.outputs[i - inputs]) {
       operand.format = format_in(text);
       if (const std::size_t colon = text.find(':'); colon != std::string::npos)
         operand.logical_shape = parse_shape(text.substr(colon + 1));
@@ -43,7 +43,7 @@ void ask_for_formats(const project::Definition& definition, const Problem& probl
 }
 
 void require_formats(const project::Definition& definition, const Problem& problem,
-                     const project::Call& call) {
+                     const project::OperatorCall& call) {
   if (problem.formats.empty()) return;
   const std::vector<std::string> names = names_of(definition);
   for (std::size_t i = 0; i < names.size(); ++i) {

@@ -8,10 +8,10 @@ namespace hostcore::tools {
 
 // Before HostOperator::resolve, which picks the combination by them.
 void ask_for_formats(const project::Definition& definition, const Problem& problem,
-                     project::Call& call);
+                     project::OperatorCall& call);
 
 // After it. ND stands for any format that is not blocked, on either side.
 void require_formats(const project::Definition& definition, const Problem& problem,
-                     const project::Call& call);
+                     const project::OperatorCall& call);
 
 }  // namespace hostcore::tools

@@ -16,16 +16,16 @@
 namespace hostcore::tools {
 namespace {
 
-using project::Call;
+using project::CallTensor;
 using project::HostOperator;
-using project::Operand;
+using project::OperatorCall;
 using project::Parameter;
 using project::Presence;
 
 // Plan::details.
 struct ProjectPlan {
   const HostOperator* host;
-  Call call;
+  OperatorCall call;
   project::Tiled tiled;
   Macros macros;
   std::shared_ptr<const Chip> tiling_chip;
@@ -75,11 +75,11 @@ std::vector<std::size_t> deal_inputs(const project::Definition& definition,
   return counts;
 }
 
-project::Operands read_inputs(const project::Definition& definition, const Problem& problem) {
-  project::Operands inputs;
+project::CallTensors read_inputs(const project::Definition& definition, const Problem& problem) {
+  project::CallTensors inputs;
   std::size_t next = 0;
   for (const std::size_t count : deal_inputs(definition, problem)) {
-    std::vector<Operand>& declared = inputs.emplace_back();
+    std::vector<CallTensor>& declared = inputs.emplace_back();
     for (const std::size_t end = next + count; next < end; ++next) {
       if (next >= problem.inputs.size() || !problem.inputs[next]) continue;
       declared.push_back(
@@ -92,8 +92,8 @@ project::Operands read_inputs(const project::Definition& definition, const Probl
 }
 
 // A dynamic output is as long as the first dynamic input, unless the shapes given say otherwise.
-project::Operands read_outputs(const project::Definition& definition, const Problem& problem,
-                               const project::Operands& inputs) {
+project::CallTensors read_outputs(const project::Definition& definition, const Problem& problem,
+                                  const project::CallTensors& inputs) {
   const std::vector<Shape>& shapes = problem.output_shapes;
   const std::size_t dynamic = count_dynamic(definition.outputs);
   const std::size_t list =
@@ -106,10 +106,10 @@ project::Operands read_outputs(const project::Definition& definition, const Prob
   if (total < definition.outputs.size())
     reject("{} has {} outputs, but {} shapes are given", definition.type, definition.outputs.size(),
            total);
-  project::Operands outputs;
+  project::CallTensors outputs;
   std::size_t next = 0;
   for (const std::size_t count : deal(definition.type, definition.outputs, total, "outputs")) {
-    for (Operand& output : outputs.emplace_back(count)) {
+    for (CallTensor& output : outputs.emplace_back(count)) {
       if (!shapes.empty()) output.shape = shapes[std::min(next++, shapes.size() - 1)];
       if (problem.output_type && outputs.size() == 1)
         output.type = project::data_type_of(*problem.output_type);
@@ -141,7 +141,7 @@ std::shared_ptr<const Chip> limit_chip(const Chip& real, const TilingChoice& cho
 }
 
 // The tiling function still gives blockDim, the key and the workspace, which a capture lacks.
-project::Tiled tile(const HostOperator& host, Call& call, const Choice& choice) {
+project::Tiled tile(const HostOperator& host, OperatorCall& call, const Choice& choice) {
   const bool is_all_given = choice.tiling_bytes && host.definition().functions.tiling == nullptr;
   project::Tiled tiled =
       is_all_given ? project::Tiled{.block_dim = choice.common.cores.value_or(1)} : host.tile(call);
@@ -178,15 +178,15 @@ void note_guessed_shapes(ProjectPlan& plan, bool are_accepted) {
   }
 }
 
-std::vector<project::Memory> memory_of(std::span<const Tensor> tensors,
-                                       const project::Operands& operands,
-                                       const std::vector<Parameter>& parameters) {
-  std::vector<project::Memory> memory;
+std::vector<project::TensorMemory> memory_of(std::span<const Tensor> tensors,
+                                             const project::CallTensors& operands,
+                                             const std::vector<Parameter>& parameters) {
+  std::vector<project::TensorMemory> memory;
   memory.reserve(tensors.size());
   auto next = tensors.begin();
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (operands[i].empty() && next != tensors.end()) ++next;
-    for (const Operand& operand : operands[i]) {
+    for (const CallTensor& operand : operands[i]) {
       if (next == tensors.end() || next->spec.bytes() != operand.bytes() ||
           (next->data == nullptr && operand.bytes() != 0)) {
         reject("the tensors are not the ones that the plan was made for");
@@ -278,7 +278,7 @@ class ProjectOperator : public Operator, public HasConstants {
     for (std::size_t i = 0; i < details.call.outputs.size(); ++i) {
       if (details.host->definition().outputs[i].shape_depends_on_compute)
         plan.computed_shapes.push_back(plan.is_shape_assumed.size());
-      for (const Operand& output : details.call.outputs[i])
+      for (const CallTensor& output : details.call.outputs[i])
         plan.is_shape_assumed.push_back(output.copies_first_shape);
     }
     plan.details = std::move(details);
@@ -327,20 +327,20 @@ class ProjectOperator : public Operator, public HasConstants {
     }
     const project::KernelExport& kernel = **details.kernel;
     const project::Definition& definition = details.host->definition();
-    std::vector<project::Memory> sources =
+    std::vector<project::TensorMemory> sources =
         memory_of(inputs, details.call.inputs, definition.inputs);
-    std::vector<project::Memory> results =
+    std::vector<project::TensorMemory> results =
         memory_of(outputs, details.call.outputs, definition.outputs);
     for (const std::size_t i : plan.computed_shapes) {
       if (!trimmed.empty()) results[i].computed_shape = &trimmed[i].spec.shape;
     }
-    const auto launch_into = [&](std::span<const project::Memory> memory) {
+    const auto launch_into = [&](std::span<const project::TensorMemory> memory) {
       return project::launch_kernel(*details.host, kernel, details.call, details.tiled, sources,
                                     memory, options);
     };
     LaunchResult result = launch_into(results);
     // A second run must not change the caller's inputs again.
-    for (project::Memory& source : sources) source.drops_stores = true;
+    for (project::TensorMemory& source : sources) source.drops_stores = true;
     doubt_copied_shapes(result, *details.host, details.call, results, launch_into);
     if (!details.is_meant_for_chip) {
       result.findings.push_back(
@@ -367,7 +367,7 @@ class ProjectOperator : public Operator, public HasConstants {
                         .macros = choice.macros,
                         .tiling_chip = limit_chip(chip, choice.common),
                         .is_meant_for_chip = host.is_meant_for(chip)};
-    Call& call = details.call;
+    OperatorCall& call = details.call;
     call.chip = details.tiling_chip.get();
     call.inputs = read_inputs(host.definition(), problem);
     call.outputs = read_outputs(host.definition(), problem, call.inputs);
@@ -379,10 +379,10 @@ class ProjectOperator : public Operator, public HasConstants {
     return details;
   }
 
-  std::vector<TensorSpec> outputs_of(const Call& call) const {
+  std::vector<TensorSpec> outputs_of(const OperatorCall& call) const {
     std::vector<TensorSpec> outputs;
-    for (const std::vector<Operand>& declared : call.outputs) {
-      for (const Operand& output : declared) {
+    for (const std::vector<CallTensor>& declared : call.outputs) {
+      for (const CallTensor& output : declared) {
         if (project::dtype_of(output.type) == DType::Opaque)
           reject("{} gives {}, which hostcore's tensors cannot hold", name(),
                  project::name_of(output.type));

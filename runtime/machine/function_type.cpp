@@ -15,29 +15,29 @@ namespace {
 using detail::PlacedMark;
 using detail::TypeMark;
 
-struct Row {
+struct MarkedFunction {
   const detail::PlacedMarks* owner;
   const void* function;
   TypeMark mark;
 };
 
-struct Rows {
+struct MarkedFunctions {
   ForkSafeMutex mutex;
-  std::vector<Row> list;
+  std::vector<MarkedFunction> list;
 };
 
 // Most programs have none, and their launches then take no lock.
 std::atomic<bool> has_rows = false;
 
-Rows& rows() {
-  static Rows& all = *new Rows;
+MarkedFunctions& rows() {
+  static MarkedFunctions& all = *new MarkedFunctions;
   return all;
 }
 
 // A KERNEL_TASK_TYPE_DEFAULT runs before the KERNEL_TASK_TYPE that overrides it.
 bool key_asks_for_these_cores(const Team& team) {
   const std::lock_guard lock(rows().mutex);
-  return std::ranges::any_of(rows().list, [&](const Row& row) {
+  return std::ranges::any_of(rows().list, [&](const MarkedFunction& row) {
     return row.mark.kind == TypeMark::Keyed && row.mark.key == team.launch().tiling_key &&
            team.has_cores_of(static_cast<KernelType>(row.mark.type));
   });
@@ -55,7 +55,7 @@ bool key_asks_for_these_cores(const Team& team) {
 }  // namespace
 
 detail::PlacedMarks::PlacedMarks(const PlacedMark* begin, const PlacedMark* end) {
-  std::vector<Row> own;
+  std::vector<MarkedFunction> own;
   for (const PlacedMark& placed : std::span(begin, end))
     own.push_back({this, _Unwind_FindEnclosingFunction(placed.code), placed.mark});
   const std::lock_guard lock(rows().mutex);
@@ -65,7 +65,7 @@ detail::PlacedMarks::PlacedMarks(const PlacedMark* begin, const PlacedMark* end)
 
 detail::PlacedMarks::~PlacedMarks() {
   const std::lock_guard lock(rows().mutex);
-  std::erase_if(rows().list, [&](const Row& row) { return row.owner == this; });
+  std::erase_if(rows().list, [&](const MarkedFunction& row) { return row.owner == this; });
 }
 
 KernelType type_of_function(const Launch& launch, const Chip& chip, detail::AnyFunction function) {

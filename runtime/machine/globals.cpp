@@ -9,7 +9,7 @@
 namespace hostcore {
 namespace {
 
-struct Copy {
+struct CoreCopy {
   std::byte* address;
   std::vector<std::byte> other;  // the host's bytes during the core's turn, and else the core's
 };
@@ -18,23 +18,23 @@ struct Copy {
 std::mutex turn;
 
 // Null unless this thread's core has globals.
-[[gnu::tls_model("initial-exec")]] thread_local std::vector<Copy>* copies = nullptr;
+[[gnu::tls_model("initial-exec")]] thread_local std::vector<CoreCopy>* copies = nullptr;
 
-void swap_bytes(std::span<Copy> some) {
-  for (Copy& copy : some) std::swap_ranges(copy.other.begin(), copy.other.end(), copy.address);
+void swap_bytes(std::span<CoreCopy> some) {
+  for (CoreCopy& copy : some) std::swap_ranges(copy.other.begin(), copy.other.end(), copy.address);
 }
 
 }  // namespace
 
 void take_globals(std::span<const detail::ImageVariable> variables) {
   if (copies == nullptr) {
-    copies = new std::vector<Copy>;
+    copies = new std::vector<CoreCopy>;
     turn.lock();
   }
-  std::vector<Copy> added;
+  std::vector<CoreCopy> added;
   for (const detail::ImageVariable& variable : variables) {
     auto* address = static_cast<std::byte*>(variable.address);
-    if (std::ranges::count(*copies, address, &Copy::address) != 0) continue;
+    if (std::ranges::count(*copies, address, &CoreCopy::address) != 0) continue;
     const auto* start = static_cast<const std::byte*>(variable.start);
     added.push_back({address, {start, start + variable.bytes}});
   }

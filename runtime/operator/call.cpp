@@ -18,7 +18,7 @@ constexpr std::pair<DType, ge::DataType> kTypes[] = {
     {DType::UInt16, ge::DT_UINT16},   {DType::UInt32, ge::DT_UINT32},
     {DType::UInt64, ge::DT_UINT64},   {DType::Bool, ge::DT_BOOL}};
 
-gert::Tensor to_tensor(const Operand& operand) {
+gert::Tensor to_tensor(const CallTensor& operand) {
   gert::Tensor tensor;
   if (operand.shape && operand.shape->size() > gert::Shape::kMaxDimNum)
     reject("a tensor has {} dimensions; the most is 25", operand.shape->size());
@@ -34,11 +34,11 @@ gert::Tensor to_tensor(const Operand& operand) {
   return tensor;
 }
 
-Side to_side(const Operands& operands) {
+Side to_side(const CallTensors& operands) {
   Side side;
-  for (const std::vector<Operand>& declared : operands) {
+  for (const std::vector<CallTensor>& declared : operands) {
     side.declared.push_back({side.tensors.size(), declared.size()});
-    for (const Operand& operand : declared) side.tensors.push_back(to_tensor(operand));
+    for (const CallTensor& operand : declared) side.tensors.push_back(to_tensor(operand));
   }
   return side;
 }
@@ -58,13 +58,13 @@ gert::ContinuousVector view_of(const std::vector<T>& values) {
 
 }  // namespace
 
-std::uint64_t Operand::elements() const {
+std::uint64_t CallTensor::elements() const {
   std::uint64_t count = 1;
   for (const std::int64_t length : shape.value()) count *= static_cast<std::uint64_t>(length);
   return count;
 }
 
-std::uint64_t Operand::bytes() const {
+std::uint64_t CallTensor::bytes() const {
   std::uint64_t reach = strides.empty() ? elements() : 1;
   for (std::size_t i = 0; i < strides.size(); ++i)
     reach += static_cast<std::uint64_t>((shape.value()[i] - 1) * strides[i]);
@@ -80,7 +80,7 @@ std::string Combination::code() const {
   return code;
 }
 
-CallNode::CallNode(const std::string& type, const Call& call)
+CallNode::CallNode(const std::string& type, const OperatorCall& call)
     : node{type, to_side(call.inputs), to_side(call.outputs), {}} {
   for (const Attribute& attribute : call.attributes)
     node.attributes.slots.push_back(store(attribute));

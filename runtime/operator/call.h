@@ -13,7 +13,7 @@ namespace hostcore::project {
 using Dims = std::vector<std::int64_t>;
 
 // One tensor of a call. An output's type and shape may be left for HostOperator::resolve.
-struct Operand {
+struct CallTensor {
   ge::DataType type = ge::DT_UNDEFINED;
   std::optional<Dims> shape;
   ge::Format format = ge::FORMAT_ND;
@@ -29,7 +29,7 @@ struct Operand {
 };
 
 // For each declared input or output, its tensors: one, none if absent, or several if dynamic.
-using Operands = std::vector<std::vector<Operand>>;
+using CallTensors = std::vector<std::vector<CallTensor>>;
 
 // An allowed type and format for every declared input, and then for every output.
 struct Combination {
@@ -41,10 +41,10 @@ struct Combination {
   std::string code() const;
 };
 
-struct Call {
+struct OperatorCall {
   const Chip* chip = nullptr;  // as the tiling function sees it
-  Operands inputs;
-  Operands outputs;
+  CallTensors inputs;
+  CallTensors outputs;
   std::vector<Attribute> attributes;  // all that are declared, in order
   Combination combination;            // set by HostOperator::resolve
   std::vector<std::string> warnings;  // about what works here but may not on an NPU
@@ -54,7 +54,7 @@ struct Call {
 // The context's view of a call, which it borrows.
 class CallNode {
  public:
-  CallNode(const std::string& type, const Call& call);
+  CallNode(const std::string& type, const OperatorCall& call);
   CallNode(const CallNode&) = delete;
   CallNode& operator=(const CallNode&) = delete;
 

@@ -49,8 +49,8 @@ std::optional<Dims> ComputedShapes::read(std::size_t slot) const {
   return shape;
 }
 
-void ComputedShapes::deliver(const Call& call, std::span<const Memory> outputs, const char* kernel,
-                             LaunchResult& result) const {
+void ComputedShapes::deliver(const OperatorCall& call, std::span<const TensorMemory> outputs,
+                             const char* kernel, LaunchResult& result) const {
   if (numbers_ == nullptr || !result.ok()) return;
   const auto report = [&](FaultId id, Severity severity, std::string text) {
     result.findings.push_back(

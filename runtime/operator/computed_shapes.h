@@ -13,8 +13,9 @@ class ComputedShapes {
   ComputedShapes(const Definition& definition, LaunchBuffers& buffers,
                  std::vector<KernelArgument>& arguments);
 
-  // After the launch. Gives each shape to its output's Memory, or else to `result` as a warning.
-  void deliver(const Call& call, std::span<const Memory> outputs, const char* kernel,
+  // After the launch. Gives each shape to its output's TensorMemory, or else to `result` as a
+  // warning.
+  void deliver(const OperatorCall& call, std::span<const TensorMemory> outputs, const char* kernel,
                LaunchResult& result) const;
 
  private:

@@ -39,16 +39,16 @@ class HostOperator {
   std::optional<std::size_t> overwritten_input(std::size_t index) const;
 
   // Picks the combination, and fills in the outputs' types and shapes that the call left open.
-  void resolve(Call& call) const;
+  void resolve(OperatorCall& call) const;
   // May add to the call's warnings.
-  Tiled tile(Call& call) const;
+  Tiled tile(OperatorCall& call) const;
 
   // The struct that REGISTER_TILING_DATA_CLASS gives for the key, or null.
   const detail::TilingLayout* registered_layout(std::optional<std::uint64_t> key) const;
 
  private:
-  void choose_combination(Call& call) const;
-  void infer_shapes(Call& call) const;
+  void choose_combination(OperatorCall& call) const;
+  void infer_shapes(OperatorCall& call) const;
 
   const Package* package_;
   Definition definition_;

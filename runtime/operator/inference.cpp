@@ -15,11 +15,11 @@ constexpr std::int64_t kMostElements = std::int64_t{1} << 40;
 
 // Every tensor of the call, with the place of its declaration in a Combination.
 template <class Visit>
-void for_each_operand(Call& call, const Visit& visit) {
+void for_each_operand(OperatorCall& call, const Visit& visit) {
   std::size_t place = 0;
-  for (Operands* side : {&call.inputs, &call.outputs}) {
-    for (std::vector<Operand>& declared : *side) {
-      for (Operand& operand : declared) visit(operand, place);
+  for (CallTensors* side : {&call.inputs, &call.outputs}) {
+    for (std::vector<CallTensor>& declared : *side) {
+      for (CallTensor& operand : declared) visit(operand, place);
       ++place;
     }
   }
@@ -27,11 +27,11 @@ void for_each_operand(Call& call, const Visit& visit) {
 
 // Keeps the combinations for which `suits` holds of every tensor, unless that leaves none.
 template <class Suits>
-bool narrow(std::vector<Combination>& combinations, Call& call, const Suits& suits) {
+bool narrow(std::vector<Combination>& combinations, OperatorCall& call, const Suits& suits) {
   std::vector<Combination> kept;
   for (const Combination& combination : combinations) {
     bool all = true;
-    for_each_operand(call, [&](const Operand& operand, std::size_t place) {
+    for_each_operand(call, [&](const CallTensor& operand, std::size_t place) {
       all = all && suits(operand, combination, place);
     });
     if (all) kept.push_back(combination);
@@ -50,11 +50,11 @@ std::string spell_types(const std::vector<ge::DataType>& types, std::size_t inpu
                  listed(std::span(split, types.end()), spell));
 }
 
-[[noreturn]] void refuse_types(const std::string& op, Call& call,
+[[noreturn]] void refuse_types(const std::string& op, OperatorCall& call,
                                const std::vector<Combination>& allowed) {
   constexpr std::size_t kMostShown = 16;
   std::vector<ge::DataType> given(call.inputs.size() + call.outputs.size(), ge::DT_UNDEFINED);
-  for_each_operand(call, [&](const Operand& operand, std::size_t place) {
+  for_each_operand(call, [&](const CallTensor& operand, std::size_t place) {
     if (given[place] != ge::DT_UNDEFINED && given[place] != operand.type)
       reject("the tensors of a dynamic list of {} differ in dtype", op);
     given[place] = operand.type;
@@ -78,7 +78,7 @@ Dims dims_of(const gert::Shape& shape) { return {&shape[0], &shape[0] + shape.Ge
 
 }  // namespace
 
-void HostOperator::resolve(Call& call) const {
+void HostOperator::resolve(OperatorCall& call) const {
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     if (call.inputs[i].empty() && definition_.inputs[i].presence == Presence::Required)
       reject("{} needs its input {}", definition_.type, definition_.inputs[i].name);
@@ -91,15 +91,15 @@ void HostOperator::resolve(Call& call) const {
   infer_shapes(call);
 }
 
-void HostOperator::choose_combination(Call& call) const {
+void HostOperator::choose_combination(OperatorCall& call) const {
   std::vector<Combination> left = combinations(*call.chip);
-  const auto has_type = [](const Operand& operand, const Combination& one, std::size_t place) {
+  const auto has_type = [](const CallTensor& operand, const Combination& one, std::size_t place) {
     return operand.type == ge::DT_UNDEFINED || operand.type == one.types[place];
   };
   if (!narrow(left, call, has_type)) refuse_types(definition_.type, call, left);
   // ND is also what a tensor has when nobody said, so the others choose first.
   for (const bool is_nd : {false, true}) {
-    for_each_operand(call, [&](const Operand& operand, std::size_t place) {
+    for_each_operand(call, [&](const CallTensor& operand, std::size_t place) {
       const auto differs = [&](const Combination& one) {
         return one.formats[place] != operand.format;
       };
@@ -114,7 +114,7 @@ void HostOperator::choose_combination(Call& call) const {
     gert::InferDataTypeContext context(view.node);
     run_guarded(definition_.type + "'s InferDataType",
                 [&] { definition_.functions.infer_type(&context); });
-    narrow(left, call, [&](const Operand&, const Combination& one, std::size_t place) {
+    narrow(left, call, [&](const CallTensor&, const Combination& one, std::size_t place) {
       if (place < call.inputs.size()) return true;
       const ge::DataType inferred =
           view.node.outputs.at(place - call.inputs.size(), 0)->GetDataType();
@@ -122,13 +122,13 @@ void HostOperator::choose_combination(Call& call) const {
     });
   }
   call.combination = left.front();
-  for_each_operand(call, [&](Operand& operand, std::size_t place) {
+  for_each_operand(call, [&](CallTensor& operand, std::size_t place) {
     operand.type = call.combination.types[place];
     operand.format = call.combination.formats[place];
   });
 }
 
-void HostOperator::infer_shapes(Call& call) const {
+void HostOperator::infer_shapes(OperatorCall& call) const {
   const auto shape_of_input = [&](std::size_t declared, std::size_t instance) {
     const bool exists = declared < call.inputs.size() && instance < call.inputs[declared].size();
     return exists ? call.inputs[declared][instance].shape : std::nullopt;

@@ -24,7 +24,7 @@ void fill_as(std::uint8_t* data, std::uint64_t elements, double value) {
   std::fill_n(reinterpret_cast<T*>(data), elements, static_cast<T>(value));
 }
 
-void fill(std::uint8_t* data, const Operand& operand, const InitialValue& initial) {
+void fill(std::uint8_t* data, const CallTensor& operand, const InitialValue& initial) {
   const double value = initial.real;
   const std::uint64_t elements = operand.elements();
   if (initial.integer == 0 && value == 0 && !std::signbit(value))
@@ -40,7 +40,8 @@ void fill(std::uint8_t* data, const Operand& operand, const InitialValue& initia
 
 // What the kernel receives for one declared input or output.
 void* argument_for(LaunchBuffers& buffers, const Parameter& parameter,
-                   const std::vector<Operand>& operands, std::span<std::uint8_t* const> addresses) {
+                   const std::vector<CallTensor>& operands,
+                   std::span<std::uint8_t* const> addresses) {
   if (parameter.presence != Presence::Dynamic) return addresses.empty() ? nullptr : addresses[0];
   std::vector<std::uint64_t> words{0};
   for (std::uint64_t i = 0; i < operands.size(); ++i) {
@@ -64,9 +65,9 @@ std::string tensor_name(const Parameter& parameter, std::size_t instance) {
 // The arguments for the inputs and the outputs. An output that overwrites an input starts as its
 // copy and stands in for it, so the caller's input changes only if it is that output.
 std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOperator& op,
-                                          const Call& call, const Tiled& tiled,
-                                          std::span<const Memory> inputs,
-                                          std::span<const Memory> outputs) {
+                                          const OperatorCall& call, const Tiled& tiled,
+                                          std::span<const TensorMemory> inputs,
+                                          std::span<const TensorMemory> outputs) {
   const Definition& definition = op.definition();
   std::pmr::vector<std::size_t> first_memory(1, 0, buffers.arena());
   for (const auto& declared : call.inputs)
@@ -76,13 +77,13 @@ std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOper
   std::vector<KernelArgument> arguments;
   arguments.reserve(call.inputs.size() + call.outputs.size() + kMostOtherArguments);
   arguments.resize(call.inputs.size() + call.outputs.size());
-  const Memory* memory = outputs.data();
+  const TensorMemory* memory = outputs.data();
   for (std::size_t i = 0; i < call.outputs.size(); ++i) {
     const Parameter& parameter = definition.outputs[i];
     const std::optional<std::size_t> input = op.overwritten_input(i);
     const bool is_preset = parameter.has_initial_value || tiled.zeroes_outputs;
     std::pmr::vector<std::uint8_t*> addresses(buffers.arena());
-    for (const Operand& operand : call.outputs[i]) {
+    for (const CallTensor& operand : call.outputs[i]) {
       const std::size_t k = addresses.size();
       const bool has_gaps = !operand.strides.empty();
       if (has_gaps && is_preset && !input)
@@ -108,8 +109,8 @@ std::vector<KernelArgument> place_tensors(LaunchBuffers& buffers, const HostOper
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     if (arguments[i].address != nullptr) continue;
     std::pmr::vector<std::uint8_t*> addresses(buffers.arena());
-    for (const Operand& operand : call.inputs[i]) {
-      const Memory& input = inputs[first_memory[i] + addresses.size()];
+    for (const CallTensor& operand : call.inputs[i]) {
+      const TensorMemory& input = inputs[first_memory[i] + addresses.size()];
       addresses.push_back(buffers.place(input, operand.bytes(),
                                         tensor_name(definition.inputs[i], addresses.size()),
                                         input.read_only ? GmRole::ReadOnly : GmRole::Input));
@@ -160,9 +161,10 @@ const KernelExport& load_built_kernel(const std::string& folder, const Combinati
          folder, listed(combination.types, [](ge::DataType type) { return name_of(type); }), key);
 }
 
-LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, const Call& call,
-                           const Tiled& tiled, std::span<const Memory> inputs,
-                           std::span<const Memory> outputs, const RunOptions& options) {
+LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel,
+                           const OperatorCall& call, const Tiled& tiled,
+                           std::span<const TensorMemory> inputs,
+                           std::span<const TensorMemory> outputs, const RunOptions& options) {
   LaunchBuffers buffers;
   std::vector<KernelArgument> arguments = place_tensors(buffers, op, call, tiled, inputs, outputs);
   const ComputedShapes shapes(op.definition(), buffers, arguments);

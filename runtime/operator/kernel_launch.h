@@ -7,7 +7,7 @@
 namespace hostcore::project {
 
 // Where one tensor of a call lies.
-struct Memory {
+struct TensorMemory {
   void* data = nullptr;
   std::size_t padding = 0;         // bytes after it that are harmless to touch
   bool read_only = false;          // a store to this input is a fault
@@ -24,8 +24,9 @@ const KernelExport& load_built_kernel(const std::string& folder, const Combinati
 // for each tensor that the call has. One that is padded less than the device would pad it goes
 // through a copy, since project kernels count on that padding; what the kernel stores there is
 // copied back. The options must name the chip.
-LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel, const Call& call,
-                           const Tiled& tiled, std::span<const Memory> inputs,
-                           std::span<const Memory> outputs, const RunOptions& options);
+LaunchResult launch_kernel(const HostOperator& op, const KernelExport& kernel,
+                           const OperatorCall& call, const Tiled& tiled,
+                           std::span<const TensorMemory> inputs,
+                           std::span<const TensorMemory> outputs, const RunOptions& options);
 
 }  // namespace hostcore::project

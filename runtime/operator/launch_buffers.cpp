@@ -76,8 +76,8 @@ void LaunchBuffers::declare(const void* data, std::size_t bytes, std::string_vie
 }
 
 // A read-only tensor is always copied, since nothing stops a store through a raw pointer.
-std::uint8_t* LaunchBuffers::place(const Memory& memory, std::size_t bytes, std::string_view name,
-                                   GmRole role) {
+std::uint8_t* LaunchBuffers::place(const TensorMemory& memory, std::size_t bytes,
+                                   std::string_view name, GmRole role) {
   const bool is_output = role == GmRole::Output || role == GmRole::InOut;
   for (const Placed& input : inputs_) {
     if (input.home == memory.data && input.bytes == bytes && input.role == role)

@@ -32,7 +32,8 @@ class LaunchBuffers {
   void declare(const void* data, std::size_t bytes, std::string_view name, GmRole role,
                std::size_t padding);
   // Declares a tensor, and gives its address for the kernel: its own, or that of a padded copy.
-  std::uint8_t* place(const Memory& memory, std::size_t bytes, std::string_view name, GmRole role);
+  std::uint8_t* place(const TensorMemory& memory, std::size_t bytes, std::string_view name,
+                      GmRole role);
 
   std::span<const GmBuffer> declared() const { return declared_; }
 

@@ -19,10 +19,10 @@ constexpr std::size_t kFenceBytes = 128 << 10;
 constexpr std::uint8_t kFenceByte = 0xA5;
 constexpr std::uint64_t kMostWorkspaceBytes = std::uint64_t{1} << 40;
 
-bool has_no_work(const Call& call) {
+bool has_no_work(const OperatorCall& call) {
   bool any = false;
-  for (const std::vector<Operand>& declared : call.outputs) {
-    for (const Operand& output : declared) {
+  for (const std::vector<CallTensor>& declared : call.outputs) {
+    for (const CallTensor& output : declared) {
       if (output.elements() != 0) return false;
       any = true;
     }
@@ -44,10 +44,10 @@ void require_values(const Definition& definition, Side& inputs, bool has_failed)
   }
 }
 
-std::string describe_inputs(const Definition& definition, const Call& call) {
+std::string describe_inputs(const Definition& definition, const OperatorCall& call) {
   std::vector<std::string> inputs;
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
-    for (const Operand& input : call.inputs[i])
+    for (const CallTensor& input : call.inputs[i])
       inputs.push_back(message("{} {} ({})", definition.inputs[i].name, name_of(input.type),
                                listed(input.shape.value())));
   }
@@ -80,7 +80,7 @@ std::string describe(const FailureSites& sites) {
 
 }  // namespace
 
-Tiled HostOperator::tile(Call& call) const {
+Tiled HostOperator::tile(OperatorCall& call) const {
   if (!definition_.runs_for_empty_outputs && has_no_work(call)) return {.has_no_work = true};
   const Functions& functions = definition_.functions;
   const std::string what = definition_.type + "'s tiling function";

@@ -40,7 +40,7 @@ void add_as(const Addition& call, bool saturates) {
   const DenseView self(call.self, "self"), other(call.other, "other");
   DenseView out(call.out, "out");
   const auto values = [](const DenseView& view) { return static_cast<T*>(view.memory().data); };
-  const std::uint64_t count = Operand{call.out.type, call.out.shape}.elements();
+  const std::uint64_t count = CallTensor{call.out.type, call.out.shape}.elements();
   for (std::uint64_t i = 0; i < count; ++i) {
     const Wide sum =
         static_cast<Wide>(values(self)[i]) + alpha * static_cast<Wide>(values(other)[i]);

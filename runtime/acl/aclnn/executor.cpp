@@ -31,7 +31,7 @@ struct aclOpExecutor {
   const hostcore::project::BuiltOperator* built = nullptr;
   const hostcore::project::HostOperator* host = nullptr;
   const hostcore::project::KernelExport* kernel = nullptr;
-  hostcore::project::Call call;
+  hostcore::project::OperatorCall call;
   hostcore::project::Tiled tiled;
   std::deque<hostcore::project::Argument> inputs;
   std::deque<hostcore::project::Argument> outputs;
@@ -71,8 +71,8 @@ std::vector<aclScalar> read_scalars(Handle form, const void* handle, const std::
 }
 
 // Scalars take whichever type the chosen combination has, so theirs is left open.
-std::vector<Operand> read_parameter(const Parameter& parameter, const void* handle,
-                                    std::deque<Argument>& arguments) {
+std::vector<CallTensor> read_parameter(const Parameter& parameter, const void* handle,
+                                       std::deque<Argument>& arguments) {
   const std::string& name = parameter.name;
   if (handle == nullptr) return {};
   const Handle form = handle_of(parameter);
@@ -82,7 +82,7 @@ std::vector<Operand> read_parameter(const Parameter& parameter, const void* hand
     const auto count = static_cast<std::int64_t>(argument.scalars.size());
     return {{.shape = form == Handle::Scalar ? Dims() : Dims{count}}};
   }
-  std::vector<Operand> operands;
+  std::vector<CallTensor> operands;
   for (const aclTensor* item : form == Handle::Tensor
                                    ? std::vector{static_cast<const aclTensor*>(handle)}
                                    : object_behind<aclTensorList>(handle, name).items) {
@@ -139,7 +139,7 @@ void read_attribute(Attribute& attribute, const void* address) {
 
 void read_arguments(aclOpExecutor& executor, const void* const* arguments, aclnnStatus& status) {
   const Definition& definition = executor.host->definition();
-  Call& call = executor.call;
+  OperatorCall& call = executor.call;
   const auto read = [&](const Parameter& parameter, const void* address,
                         std::deque<Argument>& into) {
     const auto* handle = argument_as<const void*>(address);
@@ -169,7 +169,7 @@ void tile(aclOpExecutor& executor) {
   std::deque<DenseView> views;
   auto argument = executor.inputs.begin();
   for (std::size_t i = 0; i < executor.call.inputs.size(); ++i) {
-    for (Operand& operand : executor.call.inputs[i]) {
+    for (CallTensor& operand : executor.call.inputs[i]) {
       if (argument->is_scalars) {
         argument->bytes = convert_scalars(argument->scalars, operand.type);
         argument->tensor = {operand.type,           operand.format,
@@ -186,7 +186,7 @@ void tile(aclOpExecutor& executor) {
 
 LaunchResult launch_executor(const aclOpExecutor& executor, RunOptions options) try {
   std::deque<DenseView> views;
-  std::vector<Memory> memory;
+  std::vector<TensorMemory> memory;
   for (const auto* side : {&executor.inputs, &executor.outputs}) {
     for (const Argument& argument : *side)
       memory.push_back(

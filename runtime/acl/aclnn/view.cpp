@@ -12,7 +12,7 @@ namespace hostcore::project {
 namespace {
 
 std::uint64_t bytes_in(const aclTensor& tensor, std::int64_t elements) {
-  return Operand{tensor.type, Dims{elements}}.bytes();
+  return CallTensor{tensor.type, Dims{elements}}.bytes();
 }
 
 // The bytes after the view that are harmless to touch.
@@ -85,17 +85,17 @@ bool is_dense(const aclTensor& tensor) {
 }
 
 void DenseView::check(const aclTensor& tensor, const std::string& name) {
-  if (Operand{tensor.type, tensor.shape}.elements() != 0) room_after(tensor, name);
+  if (CallTensor{tensor.type, tensor.shape}.elements() != 0) room_after(tensor, name);
 }
 
 DenseView::DenseView(const aclTensor& tensor, const std::string& name, bool keeps_strides)
     : tensor_(tensor) {
-  const std::uint64_t bytes = Operand{tensor.type, tensor.shape}.bytes();
+  const std::uint64_t bytes = CallTensor{tensor.type, tensor.shape}.bytes();
   if (bytes == 0) return;
   const std::size_t padding = room_after(tensor, name);
   if (keeps_strides || is_dense(tensor)) {
     // Strided tensors interleave, so the launch must not make padded copies of them.
-    const Operand reach{.type = tensor.type, .shape = tensor.shape, .strides = tensor.strides};
+    const CallTensor reach{.type = tensor.type, .shape = tensor.shape, .strides = tensor.strides};
     memory_ = {tensor.storage + bytes_in(tensor, tensor.offset),
                keeps_strides ? device_padding(reach.bytes()) : padding};
     return;

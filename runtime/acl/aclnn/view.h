@@ -15,7 +15,7 @@ class DenseView {
   DenseView(const aclTensor& tensor, const std::string& name, bool keeps_strides = false);
   static void check(const aclTensor& tensor, const std::string& name);
 
-  const Memory& memory() const { return memory_; }
+  const TensorMemory& memory() const { return memory_; }
   // For an output.
   void write_back();
 
@@ -24,7 +24,7 @@ class DenseView {
 
   const aclTensor& tensor_;
   std::vector<std::uint8_t> dense_;
-  Memory memory_;
+  TensorMemory memory_;
 };
 
 // The scalars as elements of `type`.

@@ -39,7 +39,7 @@ class Calls {
  private:
   static constexpr int kRecentBits = 9;
 
-  struct Call {
+  struct CallSite {
     Site site;
     const char* api;
     const probes::CallPath* path;
@@ -63,7 +63,7 @@ class Calls {
 
   std::array<Recent, 1 << kRecentBits> recent_;
   std::map<std::tuple<std::uint32_t, const void*, std::string_view, std::string_view>, CallId> ids_;
-  std::vector<Call> calls_{{Site::nowhere(), "", nullptr, 0}};
+  std::vector<CallSite> calls_{{Site::nowhere(), "", nullptr, 0}};
 };
 
 }  // namespace hostcore::check
