@@ -12,6 +12,7 @@ from torch.nn import functional
 import hostcore
 
 ROWS, COLUMNS, CORES = 1024, 4096, 48
+SHORT_ROWS, SHORT_COLUMNS, HEAD = 8192, 512, 128
 TYPE_NAMES = {torch.float32: "float", torch.float16: "half", torch.bfloat16: "bfloat16_t"}
 
 
@@ -35,22 +36,33 @@ def random(dtype: torch.dtype, *shape: int) -> Tensor:
     return (torch.randn(shape) * (20 if dtype == torch.int8 else 1)).to(dtype)
 
 
-def rotary(x: Tensor, weights: Tensor) -> Tensor:
-    low, high = x.chunk(2, dim=1)
-    return x * weights[0] + torch.cat([-high, low], dim=1) * weights[1]
+def rotary(x: Tensor, weights: Tensor, head: int = COLUMNS) -> Tensor:
+    low, high = x.unflatten(1, (-1, head)).chunk(2, dim=2)
+    return x * weights[0] + torch.cat([-high, low], dim=2).flatten(1) * weights[1]
 
 
-# In the order of the kernel file's Work.
+# In the order of row_kernel.cpp's Work.
 BY_ROWS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "Row sum": lambda x, _: x.sum(1),
     "Row maximum": lambda x, _: x.amax(1),
     "Softmax": lambda x, _: x.softmax(1),
     "SiLU": lambda x, _: functional.silu(x),
     "GELU": lambda x, _: functional.gelu(x, approximate="tanh"),
-    "RMS norm": lambda x, weights: functional.rms_norm(x, (COLUMNS,), weights[0], 1e-5),
-    "Layer norm": lambda x, weights: functional.layer_norm(x, (COLUMNS,), weights[0], weights[1]),
+    "RMS norm": lambda x, weights: functional.rms_norm(x, x.shape[1:], weights[0], 1e-5),
+    "Layer norm": lambda x, weights: functional.layer_norm(x, x.shape[1:], weights[0], weights[1]),
     "Rotary embedding": rotary,
     "Running maximum, by `GetValue`": lambda x, _: x.cummax(1).values,
+}
+# In the order of tile_kernel.cpp's Work.
+BY_TILES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "Short rows: sum": BY_ROWS["Row sum"],
+    "Short rows: maximum": BY_ROWS["Row maximum"],
+    "Short rows: softmax": BY_ROWS["Softmax"],
+    "Short rows: RMS norm": BY_ROWS["RMS norm"],
+    "Short rows: rotary": partial(rotary, head=HEAD),
+    "Short rows: `SoftMax`": BY_ROWS["Softmax"],
+    "Short rows: `RmsNorm`": BY_ROWS["RMS norm"],
+    "Short rows: `LayerNorm`": BY_ROWS["Layer norm"],
 }
 
 
@@ -67,6 +79,16 @@ def by_rows(name: str, dtype: torch.dtype) -> Contest:
         compiles="GetValue" not in name,
         traffic=(x, x, y if y.shape == x.shape else None),
     )
+
+
+def by_tiles(name: str, dtype: torch.dtype) -> Contest:
+    x, weights = random(dtype, SHORT_ROWS, SHORT_COLUMNS), random(dtype, 2, SHORT_COLUMNS)
+    y = torch.zeros_like(BY_TILES[name](x, weights))
+    ours = kernel("tile_kernel", TYPE_NAMES[dtype])
+    work = list(BY_TILES).index(name)
+    call = partial(ours, x, weights.float(), y, SHORT_ROWS, work, block_dim=CORES)
+    traffic = (x, x, y if y.shape == x.shape else None)
+    return Contest(call, y, BY_TILES[name], (x, weights), traffic=traffic)
 
 
 def transpose(dtype: torch.dtype) -> Contest:
@@ -108,6 +130,7 @@ MATMUL_TYPES = (*FLOATS, torch.int8)
 
 CONTESTS: dict[str, tuple[Callable[[torch.dtype], Contest], tuple[torch.dtype, ...]]] = {
     **{name: (partial(by_rows, name), FLOATS) for name in BY_ROWS},
+    **{name: (partial(by_tiles, name), FLOATS) for name in BY_TILES},
     "Transpose": (transpose, FLOATS),
     "Flash attention": (attention, FLOATS),
     "MatMul, 1 x 4096 x 4096": (partial(matmul, 1, 4096), MATMUL_TYPES),

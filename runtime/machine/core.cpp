@@ -106,8 +106,10 @@ void Core::publish() {
   if (has_streamed_) fence_streaming_stores();
 }
 
-void Core::publish_flag() {
+void Core::publish_flag(const GmRange& range) {
   if (memory.views() != Views::Gated || any_stream_is_busy()) return publish();
+  if (has_streamed_) fence_streaming_stores();
+  if (range.is_private) return;
   // The gate answers for this launch's cores, but a host thread may refill what was copied in. A
   // tile that has been freed no longer matters, which spares a reduction the copy of each row.
   memory.chain.store_all();
@@ -115,7 +117,6 @@ void Core::publish_flag() {
     Buffer& buffer = memory.buffers()[i];
     if (buffer.view_bytes != 0 && buffer.state != Buffer::State::Free) memory.modify({&buffer}, 1);
   }
-  if (has_streamed_) fence_streaming_stores();
 }
 
 CoreIdentity& detail::this_core() {

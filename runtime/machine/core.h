@@ -83,8 +83,8 @@ class Core {
 
   // Call before anything that lets another core see this one's progress, or change GM under it.
   void publish();
-  // The same, before a store that might be a flag.
-  void publish_flag();
+  // The same, before a store to the range that might be a flag.
+  void publish_flag(const GmRange& range);
 
   // Call before a store that bypasses the cache. A later SetValue may be a flag, and needs a fence.
   void note_streaming() {

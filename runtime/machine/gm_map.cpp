@@ -34,6 +34,7 @@ GmRange::GmRange(const GmBuffer& buffer)
       sharing(Sharing::Untouched),
       role(buffer.role),
       known(true),
+      is_private(buffer.is_private),
       is_large(buffer.bytes >= kLargeBytes),
       name(buffer.name) {
   read_end = end + buffer.padding;

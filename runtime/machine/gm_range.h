@@ -25,6 +25,7 @@ struct GmRange : GmBounds {
   mutable Sharing sharing = Sharing::Aliased;
   GmRole role = GmRole::Unknown;
   bool known = false;
+  bool is_private = false;
   bool streams = false;   // stores should bypass the cache
   bool is_large = false;  // too large for a core's own caches, so worth prefetching
   const char* name = nullptr;

@@ -38,7 +38,8 @@ void Lookahead::copy(CopyFunction copy_bytes, std::uint8_t* dst, const std::uint
                      std::uint64_t bytes) {
   // For more than a piece glibc uses the string instruction, which on Zen 3 takes twice as long to
   // write memory that is not in the cache.
-  if (streams_in_use_ == 0 && bytes <= kPieceBytes) return copy_bytes(dst, src, bytes);
+  if (bytes <= (streams_in_use_ == 0 ? kPieceBytes : kCacheLineBytes))
+    return copy_bytes(dst, src, bytes);
   // Pieces end on cache lines, which streaming stores have to fill.
   std::uint64_t end = -reinterpret_cast<std::uintptr_t>(dst) % kCacheLineBytes;
   for (std::uint64_t done = 0; done < bytes; done = end) {

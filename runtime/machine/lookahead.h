@@ -17,6 +17,7 @@ class Lookahead {
  public:
   // Shorter tiles are covered by the CPU's own prefetcher.
   static constexpr std::uint64_t kLeastTileBytes = 1024;
+  static constexpr std::size_t kMostStreams = 4;
 
   void reset() { streams_in_use_ = 0; }
 
@@ -25,7 +26,8 @@ class Lookahead {
   // loop.run, with prefetches in between.
   void run(const simd::LaneLoop& loop, std::uint8_t* dst, const std::uint8_t* src0,
            const std::uint8_t* src1, std::uint64_t count, std::uint64_t scalar) {
-    if (streams_in_use_ == 0) return loop.run(dst, src0, src1, count, scalar, false);
+    if (streams_in_use_ == 0 || count < kLeastTileBytes / sizeof(float))
+      return loop.run(dst, src0, src1, count, scalar, false);
     current_ = &loop;
     run_in_pieces(dst, src0, src1, count, scalar);
   }
@@ -50,6 +52,15 @@ class Lookahead {
       ahead.next = stop;
     }
   }
+  // The same for a loop of so many rounds, which takes one input's. With none it gets `idle`.
+  simd::Prefetching spread(std::uint64_t work, std::uint32_t rounds, const void* idle) {
+    simd::Prefetching first{reinterpret_cast<std::uintptr_t>(idle), 0};
+    hand_out(work, [&](std::uintptr_t begin, std::uintptr_t end) {
+      if (first.pace != 0) return prefetch_lines(begin, end);
+      first = {begin, static_cast<std::uint32_t>(end - begin) / rounds};
+    });
+    return first;
+  }
 
  private:
   // Takes its loop from current_: with a seventh argument, `run` could not end in a jump.
@@ -64,7 +75,7 @@ class Lookahead {
   };
 
   const simd::LaneLoop* current_ = nullptr;
-  std::array<Stream, 4> streams_;
+  std::array<Stream, kMostStreams> streams_;
   std::uint32_t streams_in_use_ = 0;
   std::uint64_t work_ = 0;  // bytes since the first stream's last tile
   std::uint64_t work_per_tile_ = 0;

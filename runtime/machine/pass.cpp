@@ -7,27 +7,20 @@
 #include <limits>
 #include <utility>
 
+#include "hostcore/blocks.h"
+
 namespace hostcore {
 namespace {
 
+using simd::add_stage;
 using simd::Fusion;
+using simd::in_memory;
 using simd::Place;
 using simd::Stage;
 using Kind = Outlet::Kind;
 
 // The bytes by which prefetches run ahead of a store to memory that is not in the cache.
 constexpr std::size_t kStoreLead = 2048;
-
-Place in_memory(const std::uint8_t* start) {
-  return {reinterpret_cast<std::uintptr_t>(start), SIZE_MAX};
-}
-
-Stage* add_stage(Stage* next, simd::StageCode code, Place place, std::uint64_t scalar = 0) {
-  next->code = code;
-  next->scalar = scalar;
-  next->operands[0] = place;
-  return next + 1;
-}
 
 // Whether a stage can compute the step and leave its result in registers.
 bool can_hand_on(const Fusion* fusion, unsigned held) {
@@ -113,24 +106,25 @@ inline Stage* Pass::add_stages(Stage* next, unsigned index, unsigned held) {
   return add_stage(next, stores[way], in_memory(outlet_.to), outlet_.is_far ? kStoreLead : 0);
 }
 
-// The next tiles are fetched a few lines for each block, over this many steps' worth of work.
-inline Stage* Pass::add_prefetches(Stage* next, std::uint32_t lanes, std::size_t steps) {
+Stage* Pass::close_program(Stage* next, std::uint32_t lanes, std::size_t steps) {
+  simd::StageCode again = kit_->again;
   const auto add = [&](std::uintptr_t begin, std::uintptr_t end) {
     const std::uint32_t each = static_cast<std::uint32_t>(end - begin) * kit_->block_lanes / lanes;
     const auto lines = static_cast<std::uint32_t>((std::max(each, 1U) - 1) / kCacheLineBytes);
-    next = add_stage(next, kit_->prefetches[std::min<std::size_t>(std::bit_width(lines), 3)],
-                     {begin, 0}, each);
+    const std::size_t size = std::min<std::size_t>(std::bit_width(lines), 3);
+    next = add_stage(next, kit_->prefetches[0][size], {begin, 0}, each);
+    again = kit_->prefetches[1][size];
   };
-  lookahead_.hand_out(std::uint64_t{lanes} * sizeof(float) * steps, add);
+  if (steps != 0) lookahead_.hand_out(std::uint64_t{lanes} * sizeof(float) * steps, add);
+  if (again == kit_->again) ++next;
+  next[-1].code = again;
   return next;
 }
 
 inline Stage* Pass::end_program(const Stage* first, Stage* next) {
   if (first == next) return next;
-  if (!std::exchange(has_program_, true)) next = add_prefetches(next, lanes_, order_.size());
-  next->code = kit_->again;
   segments_[segment_count_++] = {first};
-  return next + 1;
+  return close_program(next, lanes_, std::exchange(has_program_, true) ? 0 : order_.size());
 }
 
 inline void Pass::plan_segments() {
@@ -232,18 +226,22 @@ void Pass::fold_edge(const std::uint8_t* values, std::size_t first, std::size_t 
   std::array<float, simd::StageKit::kLongestBlock> padded;
   padded.fill(kIdentities[fold]);
   std::memcpy(padded.data(), values, (end - first) * sizeof(float));
-  const Place block{reinterpret_cast<std::uintptr_t>(padded.data()), 0};
-  const Stage program[] = {
-      {kit_->load, 0, {block}}, {kit_->folds[fold], 0, {in_memory(outlet.to)}}, {kit_->again}};
-  kit_->run(program, first, first + kit_->block_lanes);
+  kit_->fold_loops[fold](outlet.to + first / kBlocksPerRepeat * sizeof(float),
+                         reinterpret_cast<std::uint8_t*>(padded.data()), kit_->block_lanes,
+                         {reinterpret_cast<std::uintptr_t>(padded.data()), 0});
+}
+
+inline void Pass::fold_blocks(const simd::FoldLoop* loops, const std::uint8_t* src,
+                              std::uint32_t lanes, Outlet outlet) {
+  if (lanes == 0) return;
+  loops[static_cast<int>(outlet.kind)](
+      outlet.to, src, lanes,
+      lookahead_.spread(lanes * sizeof(float), lanes / kit_->block_lanes, src));
 }
 
 void Pass::fold(const std::uint8_t* floats, std::uint32_t lanes, Outlet outlet) {
-  Stage* next = add_stage(stages_.data(), kit_->load, in_memory(floats));
-  next = add_stage(next, kit_->folds[static_cast<int>(outlet.kind)], in_memory(outlet.to));
-  add_prefetches(next, lanes, 1)->code = kit_->again;
-  const std::size_t tail = lanes & ~(kit_->block_lanes - 1);
-  if (tail != 0) kit_->run(stages_.data(), 0, tail);
+  const std::uint32_t tail = lanes & ~(kit_->block_lanes - 1);
+  fold_blocks(kit_->fold_loops, floats, tail, outlet);
   if (tail != lanes) fold_edge(floats + tail * sizeof(float), tail, lanes, outlet);
 }
 
@@ -255,6 +253,11 @@ void Pass::run(std::span<const std::uint8_t> order, StepSet stored, std::uint32_
   stored_ = stored;
   lanes_ = lanes;
   outlet_ = outlet;
+  const Fusion* fusion = last().loop->fusion;
+  if (outlet.folds() && order.size() == 1 && stored == 0 && lanes % kit_->block_lanes == 0 &&
+      fusion != nullptr && fusion->fold_loops != nullptr) {
+    return fold_blocks(fusion->fold_loops, last().reads[0], lanes, outlet);
+  }
   std::size_t head = outlet.kind == Kind::Stream ? lanes_before_a_cache_line() : 0;
   if (head > lanes) {
     head = 0;

@@ -52,16 +52,21 @@ struct Outlet {
 class Pass {
  public:
   using Steps = std::array<LaneStep, kMostLaneSteps>;
+  static constexpr std::size_t kClosingStages = Lookahead::kMostStreams;
 
   Pass(const Steps& steps, Lookahead& lookahead) : steps_(steps), lookahead_(lookahead) {}
 
   void reset(Isa isa) { kit_ = &HOSTCORE_FOR_ISA(isa, stage_kit)(); }
+  const simd::StageKit& kit() const { return *kit_; }
   std::uint32_t block_lanes() const { return kit_->block_lanes; }
 
   // `order` has every maker of its steps. The outlet takes the result of the last.
   void run(std::span<const std::uint8_t> order, StepSet stored, std::uint32_t lanes, Outlet outlet);
   // The same with no steps, for floats that are in memory.
   void fold(const std::uint8_t* floats, std::uint32_t lanes, Outlet outlet);
+  // Ends a program at `next` with up to kClosingStages. They fetch the next tiles, a few lines for
+  // each block, over this many steps' worth of work.
+  simd::Stage* close_program(simd::Stage* next, std::uint32_t lanes, std::size_t steps);
 
  private:
   using Place = simd::Place;
@@ -84,9 +89,10 @@ class Pass {
   void place_results();
   void plan_segments();
   simd::Stage* add_stages(simd::Stage* next, unsigned step, unsigned held);
-  simd::Stage* add_prefetches(simd::Stage* next, std::uint32_t lanes, std::size_t steps);
   simd::Stage* end_program(const simd::Stage* first, simd::Stage* next);
 
+  void fold_blocks(const simd::FoldLoop* loops, const std::uint8_t* src, std::uint32_t lanes,
+                   Outlet outlet);
   void run_step(unsigned step, Place result, std::size_t first, std::size_t end, bool stream);
   void run_strip(std::size_t first, std::size_t end);
   void run_edge(std::size_t first, std::size_t end);

@@ -61,8 +61,7 @@ inline NanWatch nans_among(const Block& block) {
 }
 
 template <class T>
-void load_block(Block& block, const Stage& stage, std::size_t lane) {
-  const std::uint8_t* from = stage.operands[0].at<T>(lane);
+void read_block(Block& block, const std::uint8_t* from) {
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < kBlockVectors; i += 2) {
     StepOfLanes<float> step = Lanes<T>::read(from + i * Floats::size * sizeof(T));
@@ -71,10 +70,9 @@ void load_block(Block& block, const Stage& stage, std::size_t lane) {
   }
 }
 
-template <std::size_t kLines>
-void prefetch_some(std::uintptr_t start) {
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < kLines; ++i) prefetch_line(start + i * kCacheLineBytes);
+template <class T>
+void load_block(Block& block, const Stage& stage, std::size_t lane) {
+  read_block<T>(block, stage.operands[0].at<T>(lane));
 }
 
 inline bool has_nan(const Block& block) { return nans_among(block).saw_any(); }
@@ -157,8 +155,6 @@ inline constexpr Fusion kFusion = []<unsigned... kHeld>(std::integer_sequence<un
 }
 (std::make_integer_sequence<unsigned, 8>());
 
-template <class Src>
-inline constexpr Fusion kWidening{Fusion::Kind::Widening, {&kStage<load_block<Src>>}};
 template <class Dst>
 inline constexpr Fusion kNarrowing{
     Fusion::Kind::Narrowing, {kStore<Dst, 0>, kStore<Dst, 1>, kStore<Dst, 2>, kStore<Dst, 3>}};

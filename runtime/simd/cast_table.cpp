@@ -1,3 +1,4 @@
+#include "simd/block_folds.h"
 #include "simd/table.h"
 #include "simd/widened.h"
 

@@ -146,11 +146,62 @@ T element(const std::uint8_t* from, std::size_t index) {
 template <class T>
 [[gnu::flatten]] float running_sum(const std::uint8_t* src, std::size_t count) {
   float sum = element<T>(src, 0);
+#pragma GCC unroll 8
   for (std::size_t i = 1; i < count; ++i) {
     sum += element<T>(src, i);
     if constexpr (sizeof(T) == 2) sum = rounded(Eight{Part{sum}}, T{}).part[0][0];
   }
   return sum;
+}
+
+// Replaces the values by the sums of each eight, and returns how many those are.
+[[gnu::always_inline]] inline std::size_t add_eights(std::uint8_t* values, std::size_t count) {
+  constexpr std::size_t kEightBytes = 8 * sizeof(float);
+  const std::size_t eights = (count + 7) / 8;
+  if (count % 8 != 0) store_eight(values + count * sizeof(float), Eight{}, 0.0F);
+  if (eights == 1) {
+    const auto pair = [&](int i) {
+      return element<float>(values, i) + element<float>(values, i + 1);
+    };
+    const float sum = (pair(0) + pair(2)) + (pair(4) + pair(6));
+    std::memcpy(values, &sum, sizeof(sum));
+    return 1;
+  }
+  const SumTree<float> tree;
+  const auto add_from = [&](std::size_t first, auto is_there) {
+    const Eight sums = reduce_each(tree, [&](int i) {
+      return is_there(first + i) ? tree.leaf(values + (first + i) * kEightBytes) : Eight{};
+    });
+    store_eight(values + first * sizeof(float), sums, 0.0F);
+  };
+  std::size_t done = 0;
+  for (; done + 8 <= eights; done += 8) add_from(done, [](std::size_t) { return true; });
+  if (done != eights) add_from(done, [&](std::size_t i) { return i < eights; });
+  return eights;
+}
+
+[[gnu::flatten]] float finish_sum(std::uint8_t* values, std::size_t count, bool in_sequence) {
+  count = add_eights(values, count);
+  if (in_sequence) return running_sum<float>(values, count);
+  // A level of the device's tree takes 64 values, and zeros for those that are missing.
+  bool is_full = true;
+  for (; count > 1; is_full = !is_full) count = add_eights(values, count);
+  return is_full ? element<float>(values, 0) : element<float>(values, 0) + 0.0F;
+}
+
+// Combines a vector's lanes by halving it.
+template <class T, std::size_t kBytes, class Pick>
+[[gnu::always_inline]] inline T across_lanes(const void* lanes, Pick pick) {
+  if constexpr (kBytes == 2 * sizeof(T)) {
+    const auto* bytes = static_cast<const std::uint8_t*>(lanes);
+    return pick(element<T>(bytes, 0), element<T>(bytes, 1));
+  } else {
+    typedef T Halved __attribute__((vector_size(kBytes / 2)));
+    Halved halves[2];
+    std::memcpy(halves, lanes, kBytes);
+    const Halved picked = pick(halves[0], halves[1]);
+    return across_lanes<T, kBytes / 2>(&picked, pick);
+  }
 }
 
 // A float's bits grow with its magnitude. So as signed integers the largest is the top positive
@@ -167,14 +218,13 @@ std::uint32_t extreme(Fold op, const std::uint8_t* src, std::size_t count) {
   Signed most = element<Signed>(src, 0);
   Signed least = most;
   auto most_unsigned = static_cast<Unsigned>(most);
-  const auto take = [&](Signed high, Signed low, Unsigned high_unsigned) {
-    most = high > most ? high : most;
-    least = low < least ? low : least;
-    most_unsigned = high_unsigned > most_unsigned ? high_unsigned : most_unsigned;
-  };
   if (count < 2 * kLanes) {
     for (std::size_t i = 1; i < count; ++i) {
-      take(element<Signed>(src, i), element<Signed>(src, i), element<Unsigned>(src, i));
+      const auto next = element<Signed>(src, i);
+      const auto next_unsigned = element<Unsigned>(src, i);
+      most = next > most ? next : most;
+      least = next < least ? next : least;
+      most_unsigned = next_unsigned > most_unsigned ? next_unsigned : most_unsigned;
     }
   } else {
     Vector<Signed> high(most);
@@ -193,13 +243,11 @@ std::uint32_t extreme(Fold op, const std::uint8_t* src, std::size_t count) {
     // The last step may look at some elements again, which does no harm.
     for (std::size_t at = 0; at + 2 * kLanes < count; at += 2 * kLanes) take_two(at);
     take_two(count - 2 * kLanes);
-    Signed highs[kLanes];
-    Signed lows[kLanes];
-    Unsigned highs_unsigned[kLanes];
-    high.store_unaligned(highs);
-    low.store_unaligned(lows);
-    high_unsigned.store_unaligned(highs_unsigned);
-    for (std::size_t i = 0; i < kLanes; ++i) take(highs[i], lows[i], highs_unsigned[i]);
+    const auto larger = [](auto a, auto b) { return a > b ? a : b; };
+    const auto smaller = [](auto a, auto b) { return a < b ? a : b; };
+    most = across_lanes<Signed, kVectorBytes>(&high, larger);
+    least = across_lanes<Signed, kVectorBytes>(&low, smaller);
+    most_unsigned = across_lanes<Unsigned, kVectorBytes>(&high_unsigned, larger);
   }
   if (most > static_cast<Signed>(kInfinity) || most_unsigned > (kSign | kInfinity)) return kNan;
   if (op == Fold::Max) return static_cast<Unsigned>(most >= 0 ? most : least);
@@ -231,10 +279,10 @@ std::size_t find_first(BitRange range, const std::uint8_t* src, std::size_t coun
 }  // namespace
 
 const ReduceLoops& reduce_loops(DType type) {
-  static constexpr ReduceLoops kHalf{fold<Half>, running_sum<Half>, extreme<std::int16_t>,
+  static constexpr ReduceLoops kHalf{fold<Half>, running_sum<Half>, nullptr, extreme<std::int16_t>,
                                      find_first<std::uint16_t>};
-  static constexpr ReduceLoops kFloat{fold<float>, running_sum<float>, extreme<std::int32_t>,
-                                      find_first<std::uint32_t>};
+  static constexpr ReduceLoops kFloat{fold<float>, running_sum<float>, finish_sum,
+                                      extreme<std::int32_t>, find_first<std::uint32_t>};
   return type == DType::Float16 ? kHalf : kFloat;
 }
 

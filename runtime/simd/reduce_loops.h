@@ -28,6 +28,9 @@ struct ReduceLoops {
                std::size_t pitch, std::size_t repeats);
   // Adds left to right. This and the next take at least one element.
   float (*running_sum)(const std::uint8_t* src, std::size_t count);
+  // For floats: the total of `count` sums of eight lanes, by the tree of adjacent pairs, or above
+  // a repeat from left to right. It works in their place, and in 8 floats after it.
+  float (*finish_sum)(std::uint8_t* eights, std::size_t count, bool in_sequence);
   // The bits of the largest or smallest element.
   std::uint32_t (*extreme)(Fold fold, const std::uint8_t* src, std::size_t count);
   // `count` when there is none.

@@ -3,6 +3,7 @@
 #include <initializer_list>
 
 #include "simd/block.h"
+#include "simd/strided_loop.h"
 
 // The table of element-wise operations is built at compile time, in three parts.
 namespace hostcore::simd::HOSTCORE_ISA {
@@ -97,10 +98,22 @@ class Table {
       if (row.key.index == key.index) row.fusion = &fusion;
     }
   }
-  // The same for the row on floats. kOperands is as for kFusion.
-  template <unsigned kOperands, Fusion::Kind kKind, auto... kFunctions>
+  // The same for the row on floats. kOperands is as for kFusion. An operation that takes less time
+  // than a call for each repeat would gets strided loops too.
+  template <unsigned kOperands, Fusion::Kind kKind, auto kLaneFunction, auto... kShortcut>
   constexpr void fuse(LaneOp op) {
-    fuse({op, DType::Float32, DType::Float32}, kFusion<kOperands, kKind, kFunctions...>);
+    const LaneKey floats(op, DType::Float32, DType::Float32);
+    const LaneKey halves(op, DType::Float16, DType::Float16);
+    fuse(floats, kFusion<kOperands, kKind, kLaneFunction, kShortcut...>);
+    constexpr bool kHasSrc1 = (kOperands & kSrc1) != 0;
+    if constexpr (kKind == Fusion::Kind::Cheap || kHasSrc1) {
+      for (LaneLoop& row : rows_) {
+        if (row.key.index == floats.index)
+          row.strided = &kStridedLoops<float, kHasSrc1, kLaneFunction>;
+        if (row.key.index == halves.index)
+          row.strided = &kStridedLoops<Half, kHasSrc1, kLaneFunction>;
+      }
+    }
   }
 
   void for_each(VisitLoop visit, void* context) const {

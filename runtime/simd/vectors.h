@@ -93,7 +93,11 @@ class NanWatch {
   void see(Floats a, Floats b) { seen_ = _mm_or_ps(seen_, _mm_cmpunord_ps(a, b)); }
 #endif
   bool saw_any() const { return xsimd::any(xsimd::isnan(seen_)); }
+#if defined(__aarch64__)
   Floats mark(Floats value) const { return choose(xsimd::isnan(seen_), seen_, value); }
+#else
+  Floats mark(Floats value) const { return value | seen_; }
+#endif
 
  private:
   Floats seen_ = Floats(0.0F);  // a lane turns into NaN, and stays so

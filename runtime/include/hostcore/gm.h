@@ -29,6 +29,8 @@ struct GmBuffer {
   const char* name = nullptr;  // for reports
   GmRole role = GmRole::Unknown;
   std::size_t padding = 0;  // bytes after the end that are harmless to touch
+  // No other thread watches it during the launch, so a short store to it is no signal to the host.
+  bool is_private = false;
 };
 
 // Zeroed memory on a 4096-byte boundary, padded as the device pads: to a whole block, and then by

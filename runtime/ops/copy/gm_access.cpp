@@ -89,7 +89,8 @@ void load_from_gm(std::uint8_t* dst, const GmRange& range, const std::uint8_t* s
 void prepare_gm_write(Core& core, const GmRange& range, const GmSpan& span) {
   core.polls.note_store(span.address, span.reach());
   // A flag may tell another core to reuse our inputs.
-  if (span.reach() <= kMostFlagBytes || core.registers.atomic != Atomic::None) core.publish_flag();
+  if (span.reach() <= kMostFlagBytes || core.registers.atomic != Atomic::None)
+    core.publish_flag(range);
   core.memory.fill_views_of(range, span.address, span.reach());
 }
 

@@ -108,18 +108,18 @@ void copy_in(Core& core, const Instruction& instruction) {
 
 [[gnu::noinline]] void store_with_care(Core& core, const GmCopy& copy, std::uint64_t bytes) {
   if (gm_copy::may_be_flag(copy, bytes)) return gm_copy::copy_out_general(copy);
-  if (bytes <= kMostFlagBytes) core.publish_flag();
   LocalMemory& memory = core.memory;
   const GmRange& range = *copy.global.range;
+  if (bytes <= kMostFlagBytes) core.publish_flag(range);
   memory.fill_views_of(range, copy.global.address, bytes);
   const std::uint8_t* source = copy.local.buffer->read_base + copy.local.offset;
-  const Lookahead::CopyFunction copier = copier_to(core, range, bytes);
+  const bool streams = is_streamed(range, bytes);
+  if (streams) core.note_streaming();
   using Kind = Outlet::Kind;
-  const Outlet outlet{copy.global.address, is_streamed(range, bytes) ? Kind::Stream : Kind::Copy,
-                      range.is_large};
+  const Outlet outlet{copy.global.address, streams ? Kind::Stream : Kind::Copy, range.is_large};
   if (memory.chain.send(source, bytes, outlet)) return;
   memory.chain.before_read(source, bytes);
-  memory.lookahead.copy(copier, outlet.to, source, bytes);
+  memory.lookahead.copy(copier_to(core, range, bytes), outlet.to, source, bytes);
 }
 
 template <bool kIsRagged = false>

@@ -249,7 +249,7 @@ void copy_out_general(const GmCopy& copy) {
   if (call.gm == nullptr) return;
   Core& core = call.core();
   const GmSpan& gm = transfer.gm;
-  if (may_be_flag(copy, gm.count * gm.bytes)) core.publish_flag();
+  if (may_be_flag(copy, gm.count * gm.bytes)) core.publish_flag(*call.gm->range);
   const auto work = [&] {
     const GmRange& range = *call.gm->range;
     const std::uint8_t* row = call.local->data;

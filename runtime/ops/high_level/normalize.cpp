@@ -1,7 +1,9 @@
 #include "hostcore/detail/normalize.h"
 
+#include <utility>
+
 #include "hostcore/shape_tilings.h"
-#include "ops/high_level/rows.h"
+#include "ops/high_level/row_steps.h"
 #include "ops/high_level/rules.h"
 
 // The norms' forward calls.
@@ -41,24 +43,47 @@ struct NormRows {
 };
 
 // The device scales each term before it sums, and takes the root by way of a logarithm.
-float scaled_sum(const RowCall& call, const float* values, float scale) {
-  float* terms = call.row(RowCall::kWorkingRows - 1);
-  call.apply(LaneOp::Muls, terms, values, scale);
-  return call.total(Fold::Sum, terms);
+PerRow scaled_sums(const RowCall& call, const BatchData& x, float scale) {
+  return RowSteps(call, x).then(LaneOp::Muls, scale).sums();
 }
 
-float inverse_root(const RowCall& call, float value) {
-  return call.apply(LaneOp::Exp, -0.5F * call.apply(LaneOp::Ln, value));
+PerRow scaled_squares(const RowCall& call, const BatchData& x, const PerRow& means, float scale) {
+  return RowSteps(call, x)
+      .then(LaneOp::Adds, map_rows(means, std::negate()))
+      .squared()
+      .then(LaneOp::Muls, scale)
+      .sums();
 }
 
-// Subtracts the row's mean, and returns it with the variance.
-std::pair<float, float> centre(const RowCall& call, float* row, std::uint32_t columns) {
-  const float share = 1 / static_cast<float>(columns);
-  const float mean = scaled_sum(call, row, share);
-  float* squares = call.row(RowCall::kWorkingRows - 1);
-  call.apply(LaneOp::Adds, row, row, -mean);
-  call.apply(LaneOp::Mul, squares, row, row);
-  return {mean, scaled_sum(call, squares, share)};
+PerRow inverse_roots(const RowCall& call, const PerRow& variances, float epsilon) {
+  const PerRow logarithms =
+      call.apply(LaneOp::Ln, map_rows(variances, [&](float value) { return value + epsilon; }));
+  return call.apply(LaneOp::Exp, map_rows(logarithms, [](float value) { return -0.5F * value; }));
+}
+
+float inverse_root(const RowCall& call, float variance, float epsilon) {
+  return inverse_roots(call, {variance}, epsilon)[0];
+}
+
+// The newer calls take a plain root.
+PerRow reciprocals_of_roots(const RowCall& call, const PerRow& variances, float epsilon) {
+  const PerRow roots =
+      call.apply(LaneOp::Sqrt, map_rows(variances, [&](float value) { return value + epsilon; }));
+  return map_rows(roots, [](float root) { return 1 / root; });
+}
+
+// (x - mean) x factor x gamma + beta. Either of the last two may be null.
+void store_normalized(const RowCall& call, const Rows& dst, RowBatch batch, const BatchData& x,
+                      const PerRow& means, const PerRow& factors, const float* gamma,
+                      const float* beta) {
+  const PerRow shifts = map_rows(means, std::negate());
+  RowSteps steps(call, x);
+  steps.then(LaneOp::Adds, shifts).then(LaneOp::Muls, factors);
+  if (gamma != nullptr) steps.then(LaneOp::Mul, gamma);
+  if (beta != nullptr) steps.then(LaneOp::Add, beta);
+  const BatchData result = dst.in_place_or(call.room_for(batch), batch);
+  steps.store(result);
+  dst.store(batch, result);
 }
 
 // LayerNorm, or with an addend DeepNorm.
@@ -69,24 +94,27 @@ void normalize_rows(RowCall& call, const Norm& norm, Matrix shape, const Local* 
   take_scratch(call, norm.scratch, row_of_floats(shape.columns));
 
   const auto work = [&] {
-    float *row = call.row(0), *gamma = call.row(1), *beta = call.row(2), *other = call.row(3);
+    float *gamma = call.row(0), *beta = call.row(1);
     t.gamma.load(0, gamma);
     t.beta.load(0, beta);
-    for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      t.src.load(i, row);
+    const float share = 1 / static_cast<float>(shape.columns);
+    call.for_each_batch([&](RowBatch batch) {
+      const BatchData room = call.room_for(batch);
+      BatchData x = t.src.data(batch, room);
       if (added) {
-        added.load(i, other);
-        call.apply(LaneOp::Muls, row, row, alpha);
-        call.apply(LaneOp::Add, row, row, other);
+        RowSteps(call, std::exchange(x, room)).then(LaneOp::Muls, alpha).store(room);
+        for (std::uint32_t i = 0; i < batch.rows; ++i) {
+          call.apply(LaneOp::Add, room.floats(i), room.floats(i),
+                     added.floats(batch.first + i, call.row(2)));
+        }
       }
-      const auto [mean, variance] = centre(call, row, shape.columns);
-      call.apply(LaneOp::Muls, row, row, inverse_root(call, variance + norm.epsilon));
-      call.apply(LaneOp::Mul, row, row, gamma);
-      call.apply(LaneOp::Add, row, row, beta);
-      t.mean.fill(i, mean);
-      t.variance.fill(i, variance);
-      t.dst.store(i, row);
-    }
+      const PerRow means = scaled_sums(call, x, share);
+      const PerRow variances = scaled_squares(call, x, means, share);
+      const PerRow factors = inverse_roots(call, variances, norm.epsilon);
+      store_normalized(call, t.dst, batch, x, means, factors, gamma, beta);
+      t.mean.fill(batch, means);
+      t.variance.fill(batch, variances);
+    });
   };
   call.run(repeats_over(shape, added ? 10 : 8), work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
@@ -112,17 +140,20 @@ void detail::rms_norm(DType type, Local dst, Local src, Local gamma, const Local
   take_scratch(call, scratch, row_of_floats(shape.columns));
 
   const auto work = [&] {
-    float *row = call.row(0), *squares = call.row(2);
-    const float* scale = weights.floats(0, call.row(1));
-    for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      const float* x = from.floats(i, row);
-      call.apply(LaneOp::Mul, squares, x, x);
-      const float mean = call.total(Fold::Sum, squares) * (1 / static_cast<float>(shape.columns));
-      call.apply(LaneOp::Muls, squares, x, 1 / call.apply(LaneOp::Sqrt, mean + epsilon));
-      float* result = to.in_place_or(squares, i);
-      call.apply(LaneOp::Mul, result, squares, scale);
-      to.store(i, result);
-    }
+    const float* scale = weights.floats(0, call.row(0));
+    const float share = 1 / static_cast<float>(shape.columns);
+    call.for_each_batch([&](RowBatch batch) {
+      const BatchData room = call.room_for(batch);
+      const BatchData x = from.data(batch, room);
+      const BatchData result = to.in_place_or(room, batch);
+      const PerRow means =
+          map_rows(RowSteps(call, x).squared().sums(), [&](float sum) { return sum * share; });
+      RowSteps(call, x)
+          .then(LaneOp::Muls, reciprocals_of_roots(call, means, epsilon))
+          .then(LaneOp::Mul, scale)
+          .store(result);
+      to.store(batch, result);
+    });
   };
   call.run(repeats_over(shape, 4), work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < shape.rows; ++i)
@@ -159,22 +190,21 @@ void detail::normalize(const Normalization& norm, Matrix shape, Site site) {
   take_scratch(call, norm.scratch, kPerhapsSome);
 
   const auto work = [&] {
-    float *row = call.row(0), *scale = call.row(1), *shift = call.row(2);
+    float* scale = gamma ? call.row(0) : nullptr;
+    float* shift = beta ? call.row(1) : nullptr;
     if (gamma) gamma.load(0, scale);
     if (beta) beta.load(0, shift);
-    for (std::uint32_t i = 0; i < shape.rows; ++i) {
-      src.load(i, row);
-      if (is_given) call.apply(LaneOp::Adds, row, row, -means.first(i));
-      const auto [mean, variance] =
-          is_given ? std::pair(0.0F, variances.first(i)) : centre(call, row, shape.columns);
-      const float factor = 1 / call.apply(LaneOp::Sqrt, variance + norm.epsilon);
-      call.apply(LaneOp::Muls, row, row, factor);
-      if (gamma) call.apply(LaneOp::Mul, row, row, scale);
-      if (beta) call.apply(LaneOp::Add, row, row, shift);
-      if (!is_given) means.fill(i, mean);
-      rstd.fill(i, factor);
-      dst.store(i, row);
-    }
+    const float share = 1 / static_cast<float>(shape.columns);
+    call.for_each_batch([&](RowBatch batch) {
+      const BatchData x = src.data(batch, call.room_for(batch));
+      const PerRow centres = is_given ? means.firsts(batch) : scaled_sums(call, x, share);
+      const PerRow factors = reciprocals_of_roots(
+          call, is_given ? variances.firsts(batch) : scaled_squares(call, x, centres, share),
+          norm.epsilon);
+      store_normalized(call, dst, batch, x, centres, factors, scale, shift);
+      if (!is_given) means.fill(batch, centres);
+      rstd.fill(batch, factors);
+    });
   };
   call.run(repeats_over(shape, is_given ? 4 : 8), work, [&](Tracer& tracer) {
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
@@ -210,30 +240,25 @@ void detail::group_norm(const Norm& norm, Matrix shape, std::uint32_t channels,
   take_scratch(call, norm.scratch, row_of_floats(shape.columns));
 
   const auto normalize_group = [&](std::uint32_t group) {
-    float* row = call.row(0);
+    const BatchData room = call.room_for({0, 1});
     const std::uint32_t first = group * members;
     const float share = 1 / (static_cast<float>(members) * static_cast<float>(shape.columns));
     float mean = 0;
     float variance = 0;
-    const auto load_centred = [&](std::uint32_t i, float centre) {
-      t.src.load(i, row);
-      call.apply(LaneOp::Adds, row, row, -centre);
-    };
+    for (std::uint32_t i = first; i < first + members; ++i)
+      mean += scaled_sums(call, t.src.data({i, 1}, room), share)[0];
+    for (std::uint32_t i = first; i < first + members; ++i)
+      variance += scaled_squares(call, t.src.data({i, 1}, room), {mean}, share)[0];
+    const float factor = inverse_root(call, variance, norm.epsilon);
     for (std::uint32_t i = first; i < first + members; ++i) {
-      t.src.load(i, row);
-      mean += scaled_sum(call, row, share);
-    }
-    for (std::uint32_t i = first; i < first + members; ++i) {
-      load_centred(i, mean);
-      call.apply(LaneOp::Mul, row, row, row);
-      variance += scaled_sum(call, row, share);
-    }
-    for (std::uint32_t i = first; i < first + members; ++i) {
-      load_centred(i, mean);
-      call.apply(LaneOp::Muls, row, row, inverse_root(call, variance + norm.epsilon));
-      call.apply(LaneOp::Muls, row, row, t.gamma.first(i % channels));
-      call.apply(LaneOp::Adds, row, row, t.beta.first(i % channels));
-      t.dst.store(i, row);
+      const BatchData result = t.dst.in_place_or(room, {i, 1});
+      RowSteps(call, t.src.data({i, 1}, room))
+          .then(LaneOp::Adds, -mean)
+          .then(LaneOp::Muls, factor)
+          .then(LaneOp::Muls, t.gamma.first(i % channels))
+          .then(LaneOp::Adds, t.beta.first(i % channels))
+          .store(result);
+      t.dst.store({i, 1}, result);
     }
     t.mean.fill(group, mean);
     t.variance.fill(group, variance);
@@ -293,7 +318,7 @@ void detail::batch_norm(const Norm& norm, Matrix shape, bool is_basic_block, Sit
       call.apply(LaneOp::Mul, row, row, row);
     });
     for (std::uint32_t j = 0; j < shape.columns; ++j)
-      scale[j] = inverse_root(call, variance[j] + norm.epsilon);
+      scale[j] = inverse_root(call, variance[j], norm.epsilon);
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       load_centred(i);
       call.apply(LaneOp::Mul, row, row, scale);

@@ -5,7 +5,6 @@
 #include "simd/dispatch/lane_index.h"
 
 namespace hostcore {
-namespace {
 
 void widen(Core& core, float* to, const std::uint8_t* from, DType type, std::uint32_t count) {
   if (type == DType::Float32) {
@@ -32,8 +31,6 @@ void narrow(Core& core, std::uint8_t* to, const float* from, DType type, std::ui
   }
 }
 
-}  // namespace
-
 std::uint64_t reach_of(Matrix shape, DType type) {
   if (shape.rows == 0 || shape.columns == 0) return 0;
   constexpr std::uint64_t kBeyondAnyMemory = std::uint64_t{1} << 40;
@@ -44,7 +41,8 @@ std::uint64_t reach_of(Matrix shape, DType type) {
 void run_lanes(Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
                std::uint32_t count, std::uint64_t scalar) {
   auto* to = static_cast<std::uint8_t*>(dst);
-  const simd::LaneLoop& loop = *find_lane_loop(core.isa(), key);
+  const simd::LaneLoop* direct = core.direct_loops[key.index];
+  const simd::LaneLoop& loop = direct != nullptr ? *direct : *find_lane_loop(core.isa(), key);
   core.memory.lookahead.run(loop, to, static_cast<const std::uint8_t*>(src0),
                             static_cast<const std::uint8_t*>(src1), count, scalar);
   if (core.saturates() && loop.can_overflow) {
@@ -94,6 +92,51 @@ void Rows::fill(std::uint32_t row, float value) const {
     std::memcpy(start + size * column, start, size);
 }
 
+BatchData Rows::in_place_or(const BatchData& room, RowBatch batch) const {
+  if (nz_rows_ != 0 || (kFloats & type_set(type_)) == 0) return room;
+  return {bytes(batch.first), bytes_of(type_, shape_.pitch), batch.rows, type_};
+}
+
+BatchData Rows::data(RowBatch batch, const BatchData& room) const {
+  const BatchData found = in_place_or(room, batch);
+  for (std::uint32_t i = 0; found.bytes == room.bytes && i < batch.rows; ++i)
+    load(batch.first + i, room.floats(i));
+  return found;
+}
+
+void Rows::store(RowBatch batch, const BatchData& from) const {
+  for (std::uint32_t i = 0; from.bytes != bytes(batch.first) && i < batch.rows; ++i)
+    store(batch.first + i, from.floats(i));
+}
+
+PerRow Rows::firsts(RowBatch batch) const {
+  PerRow values{};
+  for (std::uint32_t i = 0; i < batch.rows; ++i) values[i] = first(batch.first + i);
+  return values;
+}
+
+void Rows::fill(RowBatch batch, const PerRow& values) const {
+  const auto spread = [&](const auto* elements) {
+    constexpr std::uint32_t kSize = sizeof(*elements);
+    const std::uint64_t pitch = shape_.pitch * kSize;
+    const std::uint32_t columns = shape_.columns;
+    std::uint8_t* row = bytes(batch.first);
+    for (const auto element : std::span(elements, batch.rows)) {
+      const auto repeat = [&](std::uint32_t count) {
+        for (std::uint32_t i = 0; i < count; ++i) std::memcpy(row + i * kSize, &element, kSize);
+      };
+      // A constant count becomes whole vectors.
+      columns == kBlockBytes / kSize ? repeat(kBlockBytes / kSize) : repeat(columns);
+      row += pitch;
+    }
+  };
+  if (type_ == DType::Float32) return spread(values.data());
+  std::uint16_t halves[RowBatch::kMostRows];
+  narrow(*core_, reinterpret_cast<std::uint8_t*>(halves), values.data(), type_,
+         RowBatch::kMostRows);
+  spread(halves);
+}
+
 void Rows::trace_spoilt(Tracer& tracer, std::initializer_list<const Rows*> kept) const {
   const std::uint64_t reach = reach_of(shape_, type_);
   for (const Rows* other : kept) {
@@ -135,6 +178,11 @@ float* RowCall::row(std::uint32_t index) const {
   return working_memory<RowCall, float>(kWorkingRows * length) + index * length;
 }
 
+BatchData RowCall::room_for(RowBatch batch) const {
+  float* room = working_memory<RowBatch, float>(std::size_t{batch.rows} * shape_.columns);
+  return BatchData::of_floats(room, batch.rows, shape_.columns);
+}
+
 void RowCall::round_to_half(float* values) const {
   auto* halves = working_memory<RowCall>(shape_.columns * sizeof(Half));
   narrow(core(), halves, values, DType::Float16, shape_.columns);
@@ -145,6 +193,14 @@ float RowCall::total(Fold fold, const float* values) const {
   const Reducer reducer(core(), DType::Float32, fold);
   return reducer.value_of(
       reducer.total(reinterpret_cast<const std::uint8_t*>(values), shape_.columns));
+}
+
+PerRow RowCall::maxima(const BatchData& values) const {
+  const Reducer reducer(core(), values.type, Fold::Max);
+  PerRow found{};
+  for (std::uint32_t i = 0; i < values.rows; ++i)
+    found[i] = reducer.value_of(reducer.total(values.at(i), shape_.columns));
+  return found;
 }
 
 }  // namespace hostcore

@@ -6,9 +6,10 @@
 #include "ops/call.h"
 #include "ops/vector/reducer.h"
 
-// What the high-level calls on matrices share. They compute a row at a time, as floats in the
-// host's memory, because the size and the layout of their scratch on the device are not published.
-// The loops are those of the basic instructions, so each step has that instruction's bits.
+// What the high-level calls on matrices share. They compute a row or a batch of rows at a time,
+// as floats in the host's memory, because the size and the layout of their scratch on the device
+// are not published. The loops are those of the basic instructions, so each step has that
+// instruction's bits.
 namespace hostcore {
 
 using detail::LaneKey;
@@ -42,6 +43,41 @@ inline Matrix single_row(std::uint32_t columns) { return {1, columns, columns}; 
 void run_lanes(Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
                std::uint32_t count, std::uint64_t scalar = 0);
 
+// To and from floats. Narrowing rounds to nearest even, and integers saturate.
+void widen(Core& core, float* to, const std::uint8_t* from, DType type, std::uint32_t count);
+void narrow(Core& core, std::uint8_t* to, const float* from, DType type, std::uint32_t count);
+
+// Rows that are computed together, and are few enough to stay in the host's cache.
+struct RowBatch {
+  static constexpr std::uint32_t kMostRows = simd::kLongestStep;
+
+  std::uint32_t first;
+  std::uint32_t rows;
+};
+using PerRow = std::array<float, RowBatch::kMostRows>;
+
+template <class Function>
+PerRow map_rows(PerRow values, Function function) {
+  for (float& value : values) value = function(value);
+  return values;
+}
+
+// Where a batch's rows lie as consecutive floats or halves.
+struct BatchData {
+  static BatchData of_floats(float* floats, std::uint32_t rows, std::uint32_t columns) {
+    return {reinterpret_cast<std::uint8_t*>(floats), columns * sizeof(float), rows};
+  }
+  std::uint8_t* at(std::uint32_t row, std::uint32_t column = 0) const {
+    return bytes + row * pitch + column * (type == DType::Float32 ? sizeof(float) : sizeof(Half));
+  }
+  float* floats(std::uint32_t row) const { return reinterpret_cast<float*>(at(row)); }
+
+  std::uint8_t* bytes = nullptr;
+  std::uint64_t pitch = 0;
+  std::uint32_t rows = 0;
+  DType type = DType::Float32;
+};
+
 // One operand of a RowCall. Its elements can be reached only while the call's work runs.
 class Rows {
  public:
@@ -67,10 +103,17 @@ class Rows {
   }
   // The same, once `room` has been loaded.
   const float* floats(std::uint32_t row, float* room) const;
-  // Rounds to nearest even. Integers saturate. `from` may be the row itself.
+  // `from` may be the row itself.
   void store(std::uint32_t row, const float* from) const;
   float first(std::uint32_t row) const;
   void fill(std::uint32_t row, float value) const;
+
+  // The same for a batch, which can be used where it lies as halves too.
+  BatchData in_place_or(const BatchData& room, RowBatch batch) const;
+  BatchData data(RowBatch batch, const BatchData& room) const;
+  void store(RowBatch batch, const BatchData& from) const;
+  PerRow firsts(RowBatch batch) const;
+  void fill(RowBatch batch, const PerRow& values) const;
 
   // Consecutive elements of a row: all of it, or in NZ its first strip's.
   Extent extent(std::uint32_t row) const { return extent(row, 0, piece_length()); }
@@ -128,8 +171,18 @@ class RowCall : public Call {
     return declare(false, role, tensor, type, shape, nz_rows);
   }
 
+  std::uint32_t columns() const { return shape_.columns; }
+  template <class Visit>
+  void for_each_batch(const Visit& visit) const {
+    const std::uint32_t most = std::clamp(kBatchLanes / shape_.columns, 1U, RowBatch::kMostRows);
+    for (std::uint32_t first = 0; first < shape_.rows; first += most)
+      visit(RowBatch{first, std::min(most, shape_.rows - first)});
+  }
+
   // A working row. Take none before the operands have passed their bounds checks.
   float* row(std::uint32_t index) const;
+  // Likewise, working rows for a batch. Each call gives the same ones.
+  BatchData room_for(RowBatch batch) const;
   void apply(LaneOp op, float* dst, const float* src0, const float* src1) const {
     run_lanes(core(), {op, DType::Float32, DType::Float32}, dst, src0, src1, shape_.columns);
   }
@@ -137,18 +190,20 @@ class RowCall : public Call {
     run_lanes(core(), {op, DType::Float32, DType::Float32}, dst, src, src, shape_.columns,
               detail::scalar_bits(scalar));
   }
-  float apply(LaneOp op, float value) const {
-    // A loop takes a whole step sooner than one lane.
-    float lanes[simd::kLongestStep];
-    std::ranges::fill(lanes, value);
-    run_lanes(core(), {op, DType::Float32, DType::Float32}, lanes, lanes, lanes, std::size(lanes));
-    return lanes[0];
+  PerRow apply(LaneOp op, PerRow values) const {
+    run_lanes(core(), {op, DType::Float32, DType::Float32}, values.data(), values.data(),
+              values.data(), RowBatch::kMostRows);
+    return values;
   }
+  float apply(LaneOp op, float value) const { return apply(op, PerRow{value})[0]; }
   // Rounding after each step gives the bits of the same steps done in half.
   void round_to_half(float* values) const;
   float total(Fold fold, const float* values) const;
+  PerRow maxima(const BatchData& values) const;
 
  private:
+  static constexpr std::uint32_t kBatchLanes = 4096;
+
   Rows declare(bool is_output, const char* role, Local tensor, DType type, Matrix shape,
                std::uint32_t nz_rows);
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ops/high_level/rows.h"
+#include "ops/high_level/row_steps.h"
 #include "ops/high_level/rules.h"
 
 namespace hostcore {
@@ -89,34 +89,39 @@ class SoftmaxRows {
     in_max_ = read("inMax", in.update->max);
   }
 
-  // Reads all of the row's inputs before it writes, as they may be the outputs.
-  void compute(std::uint32_t i, std::uint32_t columns) const {
-    float* row = call_.row(0);
-    const float* source = src_.floats(i, row);
-    float* result = dst_.in_place_or(row, i);
-    const float old_sum = in_sum_ ? in_sum_.first(i) : 0;
-    const float old_max = in_max_ ? in_max_.first(i) : 0;
-    float max = kind_ == Kind::Simple ? old_max : call_.total(Fold::Max, source);
-    if (correction_ && (old_max > max || std::isnan(old_max))) max = old_max;
-    call_.apply(LaneOp::Adds, row, source, -max);
-    float* powers = kind_ == Kind::FlashV2 ? result : row;
-    call_.apply(LaneOp::Exp, powers, row);
-    float sum = kind_ == Kind::Simple ? old_sum : call_.total(Fold::Sum, powers);
+  // Reads all of the batch's inputs before it writes, as they may be the outputs.
+  void compute(RowBatch batch) const {
+    const BatchData room = call_.room_for(batch);
+    const BatchData source = src_.data(batch, room);
+    const BatchData result = kind_ == Kind::Log ? room : dst_.in_place_or(room, batch);
+    const PerRow old_sums = in_sum_ ? in_sum_.firsts(batch) : PerRow{};
+    const PerRow old_maxima = in_max_ ? in_max_.firsts(batch) : PerRow{};
+    PerRow maxima = kind_ == Kind::Simple ? old_maxima : call_.maxima(source);
+    for (std::uint32_t i = 0; correction_ && i < batch.rows; ++i) {
+      if (old_maxima[i] > maxima[i] || std::isnan(old_maxima[i])) maxima[i] = old_maxima[i];
+    }
+    PerRow sums = RowSteps(call_, source)
+                      .then(LaneOp::Adds, map_rows(maxima, std::negate()))
+                      .then(LaneOp::Exp)
+                      .store_and_sum(kind_ == Kind::FlashV2 ? result : room);
+    if (kind_ == Kind::Simple) sums = old_sums;
     if (correction_) {
-      const float factor = call_.apply(LaneOp::Exp, old_max - max);
-      sum += factor * old_sum;
-      correction_.fill(i, kind_ == Kind::Flash ? factor * old_sum / sum : factor);
+      PerRow factors{};
+      std::ranges::transform(old_maxima, maxima, factors.begin(), std::minus());
+      factors = call_.apply(LaneOp::Exp, factors);
+      for (std::uint32_t i = 0; i < batch.rows; ++i) {
+        sums[i] += factors[i] * old_sums[i];
+        if (kind_ == Kind::Flash) factors[i] = factors[i] * old_sums[i] / sums[i];
+      }
+      correction_.fill(batch, factors);
     }
-    if (kind_ != Kind::FlashV2) {
-      float* divisor = call_.row(1);
-      std::fill_n(divisor, columns, sum);
-      call_.apply(LaneOp::Div, result, powers, divisor);
-    }
-    if (kind_ == Kind::Log) call_.apply(LaneOp::Log10, result, result);
-    dst_.store(i, result);
-    if (sum_) sum_.fill(i, sum);
-    if (max_) max_.fill(i, max);
-    if (packed_max_) packed_max_.fill(i, max);
+    if (kind_ != Kind::FlashV2) RowSteps(call_, room).then(LaneOp::Div, sums).store(result);
+    for (std::uint32_t i = 0; kind_ == Kind::Log && i < batch.rows; ++i)
+      call_.apply(LaneOp::Log10, room.floats(i), room.floats(i));
+    dst_.store(batch, result);
+    if (sum_) sum_.fill(batch, sums);
+    if (max_) max_.fill(batch, maxima);
+    if (packed_max_) packed_max_.fill(batch, maxima);
   }
 
   void trace(std::uint32_t i, Tracer& tracer) const {
@@ -163,9 +168,7 @@ void detail::softmax(const Softmax& in, Site site) {
   }
   call.run(
       repeats_over(shape, in.kind == Kind::Simple ? 4 : 8),
-      [&] {
-        for (std::uint32_t i = 0; i < shape.rows; ++i) rows.compute(i, shape.columns);
-      },
+      [&] { call.for_each_batch([&](RowBatch batch) { rows.compute(batch); }); },
       [&](Tracer& tracer) {
         for (std::uint32_t i = 0; i < shape.rows; ++i) rows.trace(i, tracer);
       });

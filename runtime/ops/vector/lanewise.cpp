@@ -5,6 +5,7 @@
 #include "hostcore/blocks.h"
 #include "ops/call.h"
 #include "ops/vector/lanewise_general.h"
+#include "ops/vector/lanewise_strided.h"
 
 // The shortcuts for element-wise instructions on consecutive lanes, which most are.
 namespace hostcore {
@@ -105,12 +106,35 @@ bool clashes(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_
   const bool is_set = repeats.mask.form != detail::Mask::Form::Register;
   Lanewise counted = in;
   counted.count = static_cast<std::uint32_t>(is_set ? repeats.mask.low : core.registers.mask);
-  if (!core.registers.counter_mode || !repeats.has_no_gaps() || !repeats.runs_on() ||
+  if (!repeats.has_no_gaps() || !repeats.runs_on() ||
       (loop.lane_bytes != 2 && loop.lane_bytes != 4)) {
     return run_lanewise(in);
   }
   if (is_set) core.registers.mask = repeats.mask.low;
   execute_consecutive(core, counted, loop);
+}
+
+// Outside counter mode, a repeat form whose count was not plain to see from its arguments.
+[[gnu::noinline]] void execute_masked(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
+  const Repeats& repeats = *in.repeats;
+  const std::uint32_t widest_bits = std::max(loop.dst_bits, loop.src_bits);
+  if (widest_bits < 16 || std::min(loop.dst_bits, loop.src_bits) < 8) return run_lanewise(in);
+  const std::uint32_t width = lanes_per_repeat(widest_bits);
+  leave_mask(core.registers, &repeats.mask, width);
+  const LaneMask active = core.registers.mask & first_lanes(width);
+  if (active == 0 || !is_prefix(active)) return run_lanewise(in);
+  const std::uint32_t lanes = lane_span(active);
+  const auto runs_on = [&](Strides strides, std::uint32_t bits) {
+    return strides.block == 1 && strides.repeat * kBlockBits == lanes * bits;
+  };
+  if (lanes == width && runs_on(repeats.dst, loop.dst_bits) &&
+      (loop.sources < 1 || runs_on(repeats.src0, loop.src_bits)) &&
+      (loop.sources < 2 || runs_on(repeats.src1, loop.src_bits))) {
+    Lanewise counted = in;
+    counted.count = static_cast<std::uint8_t>(repeats.times) * lanes;
+    return execute_dense(core, counted, loop);
+  }
+  if (!run_strided_shortcut(core, in, loop, lanes)) run_lanewise(in);
 }
 
 constexpr auto kFirstLanes = [] {
@@ -127,10 +151,12 @@ void execute(Core& core, const Instruction& instruction) {
   if (in.repeats == nullptr) [[likely]] {
     core.registers.mask = ~LaneMask{0};
     core.registers.counter_mode = false;
-  } else if (in.count != 0 && !core.registers.counter_mode) {
-    core.registers.mask = kFirstLanes[in.repeats->mask.low];
-  } else {
+  } else if (core.registers.counter_mode) {
     return execute_counted(core, in, *loop);
+  } else if (in.count == 0) {
+    return execute_masked(core, in, *loop);
+  } else {
+    core.registers.mask = kFirstLanes[in.repeats->mask.low];
   }
   execute_consecutive(core, in, *loop);
 }

@@ -172,6 +172,32 @@ void check_work_in_source(Call& call, const Reduction& in, const Operand& result
   }
 }
 
+// For consecutive elements that nobody observes, and that have passed their checks.
+void store_total(Core& core, const Reduction& in, std::uint64_t count, bool in_sequence) {
+  const Reducer reducer(core, in.type, in.fold);
+  auto& registers = core.attachments.get<ReduceRegisters>();
+  std::uint32_t& kept = in.fold == Fold::Sum ? registers.sum : registers.extreme;
+  kept = reducer.total(core.memory, in.src, count, in_sequence);
+  reducer.store(core.memory.overwrite(in.dst, reducer.element_bytes()), kept);
+}
+
+// Kernels that reduce short rows one by one would spend more on each call's plan than on its sum.
+bool take_shortcut(Core& core, const Reduction& in, std::int64_t count) {
+  const std::uint64_t size = bytes_of(in.type);
+  const Buffer& source = *in.src.buffer;
+  if (in.with_index || core.observed() || core.identity.kind == CoreKind::Cube || count <= 0 ||
+      count > INT32_MAX || in.src.offset % kBlockBytes != 0 || in.dst.offset % size != 0 ||
+      in.src.offset + count * size > source.readable ||
+      in.dst.offset + size > in.dst.buffer->writable ||
+      (kReduce[static_cast<int>(in.fold)].types.of(core.chip().arch) & kFloats &
+       type_set(in.type)) == 0) {
+    return false;
+  }
+  leave_mask(core.registers, nullptr, 0);
+  store_total(core, in, count, core.chip().is_split());
+  return true;
+}
+
 void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repeats, Site site) {
   if (repeats == nullptr && registers::reduces_integers(in.type, site)) {
     const detail::Matrix row{1, static_cast<std::uint32_t>(count), 0};
@@ -200,15 +226,13 @@ void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repea
                         is_prefix(schedule.last_mask);
 
   Core& core = call.core();
-  const Reducer reducer(core, in.type, in.fold);
   const bool in_sequence = repeats == nullptr && core.chip().is_split();
+  if (is_dense && !in.with_index && !core.observed())
+    return store_total(core, in, reach / size, in_sequence);
+
+  const Reducer reducer(core, in.type, in.fold);
   auto& registers = core.attachments.get<ReduceRegisters>();
   std::uint32_t& kept = in.fold == Fold::Sum ? registers.sum : registers.extreme;
-  if (is_dense && !in.with_index && !core.observed()) {
-    kept = reducer.total(core.memory, in.src, reach / size, in_sequence);
-    return reducer.store(core.memory.overwrite(in.dst, size), kept);
-  }
-
   const auto work = [&] {
     const std::uint8_t* src = source.data;
     const std::uint32_t value = kept = is_dense ? reducer.total(src, reach / size, in_sequence)
@@ -297,13 +321,17 @@ void detail::reduce_groups(const char* api, DType type, Fold fold, FoldGroup gro
 
 void detail::reduce_count(const Reduction& reduction, std::int64_t count, bool is_set_mask,
                           Site site) {
-  const Registers& registers = Core::current(site).registers;
-  if (is_set_mask || !registers.counter_mode) return reduce_to_one(reduction, count, nullptr, site);
+  Core& core = Core::current(site);
+  const Registers& registers = core.registers;
+  if (is_set_mask || !registers.counter_mode) {
+    if (!take_shortcut(core, reduction, count)) reduce_to_one(reduction, count, nullptr, site);
+    return;
+  }
   // The caller set the count, and is the one to restore the mode.
   const LaneMask kept = registers.mask;
   reduce_to_one(reduction, static_cast<std::uint32_t>(kept), nullptr, site);
-  Core::current(site).registers.mask = kept;
-  Core::current(site).registers.counter_mode = true;
+  core.registers.mask = kept;
+  core.registers.counter_mode = true;
 }
 
 void detail::reduce_repeats(const Reduction& reduction, const Repeats& repeats, Site site) {

@@ -10,20 +10,12 @@ namespace {
 
 constexpr float kLargestHalf = 65504;
 constexpr std::uint64_t kFloatLanes = kRepeatBytes / sizeof(float);
+// Below this, an extreme is found sooner in one loop.
+constexpr std::uint64_t kLeastFoldedLanes = 512;
 
 Outlet::Kind outlet_for(Fold fold) {
   using enum Outlet::Kind;
   return fold == Fold::Sum ? Sum : fold == Fold::Max ? Max : Min;
-}
-
-float add_eight(const float* x) {
-  return ((x[0] + x[1]) + (x[2] + x[3])) + ((x[4] + x[5]) + (x[6] + x[7]));
-}
-
-// For a Pass's fold of this many floats, and then for a sum of each repeat.
-std::uint8_t* room_for_blocks(std::uint64_t count) {
-  const std::uint64_t repeats = round_up(divide_up(count, kFloatLanes), kBlocksPerRepeat);
-  return working_memory<Pass>(repeats * (kBlockBytes + sizeof(float)));
 }
 
 }  // namespace
@@ -130,11 +122,11 @@ std::uint32_t Reducer::total(const std::uint8_t* src, const Walk& walk, const Sc
 }
 
 std::uint32_t Reducer::total(const std::uint8_t* src, std::uint64_t count, bool in_sequence) const {
-  if (!is_half_ && !saturates_ && (fold_ == Fold::Sum || count >= Chain::kLeastLanes)) {
-    std::uint8_t* blocks = room_for_blocks(count);
-    pass_.fold(src, static_cast<std::uint32_t>(count), {blocks, outlet_for(fold_)});
-    const std::uint32_t value = total_of_blocks(blocks, count, in_sequence);
-    if (fold_ == Fold::Sum || value_of(value) != 0) return value;
+  if (folds_in_registers() && (fold_ == Fold::Sum || count >= kLeastFoldedLanes)) {
+    std::uint8_t* folded = working_memory<Pass>(folded_bytes(count));
+    pass_.fold(src, static_cast<std::uint32_t>(count), {folded, outlet_for(fold_)});
+    const std::uint32_t value = total_of_folded(folded, count, in_sequence);
+    if (is_final(value)) return value;
   }
   if (fold_ != Fold::Sum) return loops_.extreme(fold_, src, count);
   return total(src, {{}, element_bytes() * 8}, Schedule::of_count(count, lanes()), in_sequence);
@@ -143,35 +135,23 @@ std::uint32_t Reducer::total(const std::uint8_t* src, std::uint64_t count, bool 
 std::uint32_t Reducer::total(LocalMemory& memory, Local src, std::uint64_t count,
                              bool in_sequence) const {
   const std::uint64_t bytes = count * element_bytes();
-  if (!is_half_ && !saturates_ && count >= Chain::kLeastLanes) {
-    std::uint8_t* blocks = room_for_blocks(count);
-    if (memory.chain.send(storage_at(src), bytes, {blocks, outlet_for(fold_)})) {
-      const std::uint32_t value = total_of_blocks(blocks, count, in_sequence);
-      if (fold_ == Fold::Sum || value_of(value) != 0) return value;
-      return loops_.extreme(fold_, memory.read(src, bytes), count);
+  if (folds_in_registers() && count >= Chain::kLeastLanes) {
+    std::uint8_t* folded = working_memory<Pass>(folded_bytes(count));
+    if (memory.chain.send(storage_at(src), bytes, {folded, outlet_for(fold_)})) {
+      const std::uint32_t value = total_of_folded(folded, count, in_sequence);
+      return is_final(value) ? value : loops_.extreme(fold_, memory.read(src, bytes), count);
     }
   }
   return total(memory.read(src, bytes), count, in_sequence);
 }
 
-std::uint32_t Reducer::total_of_blocks(std::uint8_t* blocks, std::uint64_t count,
+std::uint32_t Reducer::total_of_folded(std::uint8_t* folded, std::uint64_t count,
                                        bool in_sequence) const {
-  const std::uint64_t filled = round_up(count, pass_.block_lanes()) / kBlocksPerRepeat;
-  if (fold_ != Fold::Sum) return loops_.extreme(fold_, blocks, filled);
-  const std::uint64_t repeats = divide_up(count, kFloatLanes);
-  std::uint8_t* sums = blocks + round_up(repeats, kBlocksPerRepeat) * kBlockBytes;
-  std::fill(blocks + filled * sizeof(float), sums, 0);
-  if (repeats <= kBlocksPerRepeat) {
-    auto* few = reinterpret_cast<float*>(blocks);
-    for (std::uint64_t i = 0; i < repeats; ++i) few[i] = add_eight(few + i * kBlocksPerRepeat);
-    if (repeats == 1 || in_sequence) return add_in_sequence(blocks, repeats);
-    std::fill(few + repeats, few + kBlocksPerRepeat, 0.0F);
-    return bits_of(add_eight(few) + 0.0F);  // the rest of the tree has only zeros
-  }
-  loops_.fold(Fold::Sum, FoldGroup::Block, sums, blocks, kRepeatBytes,
-              divide_up(repeats, kBlocksPerRepeat));
-  if (in_sequence) return add_in_sequence(sums, repeats);
-  return total(sums, {{}, 32}, Schedule::of_count(repeats, lanes()));
+  const std::uint64_t filled = (((count - 1) | (pass_.block_lanes() - 1)) + 1) / kBlocksPerRepeat;
+  if (fold_ != Fold::Sum) return loops_.extreme(fold_, folded, filled);
+  // A block may be two repeats, and one that has no lane does not count.
+  const std::uint64_t eights = std::min(filled, round_up(count, kFloatLanes) / kBlocksPerRepeat);
+  return bits_of(loops_.finish_sum(folded, eights, in_sequence));
 }
 
 std::uint64_t Reducer::find(std::uint32_t extreme, const std::uint8_t* src,

@@ -69,6 +69,11 @@ class Reducer {
   std::uint32_t total(const std::uint8_t* src, std::uint64_t count, bool in_sequence = false) const;
   // The same for a tensor, whose elements the chain may still owe, and need then never store.
   std::uint32_t total(LocalMemory& memory, Local src, std::uint64_t count, bool in_sequence) const;
+  // The same from what a Pass's fold of `count` floats has left, in room of so many bytes.
+  static std::uint64_t folded_bytes(std::uint64_t count) {
+    return (count / simd::StageKit::kLongestBlock + 2) * kCacheLineBytes;
+  }
+  std::uint32_t total_of_folded(std::uint8_t* folded, std::uint64_t count, bool in_sequence) const;
 
   // The first of the elements that equals `extreme`, or is NaN if that is; `count` if none.
   std::uint64_t find(std::uint32_t extreme, const std::uint8_t* src, std::uint64_t count) const;
@@ -78,8 +83,10 @@ class Reducer {
  private:
   Batch batch_at(std::uint64_t first, const std::uint8_t* src, const Walk& walk,
                  const Schedule& schedule, std::uint8_t* staged) const;
-  // From what a Pass's fold left. An extreme that is zero may have the wrong sign.
-  std::uint32_t total_of_blocks(std::uint8_t* blocks, std::uint64_t count, bool in_sequence) const;
+  // Whether a Pass can do the first levels.
+  bool folds_in_registers() const { return !is_half_ && !saturates_; }
+  // An extreme from a Pass's fold that is zero may have the wrong sign.
+  bool is_final(std::uint32_t value) const { return fold_ == Fold::Sum || value_of(value) != 0; }
   std::uint32_t identity() const;
   float add_with_care(float a, float b) const;
   std::uint32_t add_in_sequence(const std::uint8_t* sums, std::uint64_t count) const;

@@ -68,7 +68,7 @@ class RandomProgram {
   }
 
   void compute(const Floats& dst, const Floats& a, const Floats& b) {
-    switch (pick(20)) {
+    switch (pick(21)) {
       case 0:
         return Add(dst, a, b, count_);
       case 1:
@@ -102,6 +102,8 @@ class RandomProgram {
                    b.ReinterpretCast<int32_t>(), count_);
       case 15:
         return Axpy(dst.ReinterpretCast<half>(), a.ReinterpretCast<half>(), half(2), count_);
+      case 20:
+        return Sub(dst, a, b, 64, 32, {1, 1, &b == &dst, 16, 16, 16});
       case 16:
       case 17:
         return cast<half>(dst, a, pick(2) == 0);

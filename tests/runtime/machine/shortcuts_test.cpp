@@ -171,6 +171,40 @@ TEST(Shortcuts, AViewSurvivesAHostThatRefillsItsInputAfterAFlag) {
   EXPECT_EQ(seen, 6);
 }
 
+TEST(Shortcuts, AResultSurvivesAnotherCoreThatRefillsItsInputAfterAPrivateFlag) {
+  std::vector<float> x = ramp(4096, 1);
+  float flags[16] = {};
+  const GmBuffer buffers[] = {{.data = x.data(), .bytes = 16384, .is_private = true},
+                              {.data = flags, .bytes = sizeof(flags), .is_private = true}};
+  float seen = 0;
+  const auto kernel = [&] {
+    enter_confined();
+    TPipe pipe;
+    const auto tile = make_local<float>(pipe, 4096), twice = make_local<float>(pipe, 4096);
+    GlobalTensor<float> input, flag;
+    input.SetGlobalBuffer(x.data());
+    flag.SetGlobalBuffer(flags);
+    const auto wait_for = [&](std::uint32_t index) {
+      while (flag.GetValue(index) == 0) continue;
+    };
+    if (GetBlockIdx() == 0) {
+      DataCopy(tile, input, 4096);
+      Add(twice, tile, tile, 4096);
+      flag.SetValue(0, 1);
+      wait_for(8);
+      seen = twice.GetValue(5);
+    } else {
+      wait_for(0);
+      DataCopy(input, tile, 4096);
+      flag.SetValue(8, 1);
+    }
+  };
+  ASSERT_TRUE(succeeded(
+      launch({.block_dim = 2, .type = KernelType::VectorOnly, .buffers = buffers}, kernel)));
+  EXPECT_EQ(seen, 12);
+  EXPECT_EQ(x[5], 0);
+}
+
 TEST(Shortcuts, AResultThatWasNeverStoredSurvivesAChangeOfItsInput) {
   for (const Mode mode : {Mode::Exact, Mode::Fast}) {
     for (const bool by_host : {false, true}) {
