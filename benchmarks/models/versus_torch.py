@@ -65,10 +65,16 @@ def median_seconds(calls: list[Call]) -> list[float]:
 def plain_loops(library: ctypes.CDLL, contest: Contest, threads: int) -> list[Call]:
     if contest.traffic is None:
         return []
-    pointers = [ctypes.c_void_p(None if t is None else t.data_ptr()) for t in contest.traffic]
-    size = ctypes.c_size_t(contest.traffic[0].nbytes)
-    streams = (False,) if contest.traffic[2] is None else (False, True)
-    return [partial(library.move_bytes, *pointers, size, threads, stream) for stream in streams]
+    x, y, result = contest.traffic
+
+    def move(z: torch.Tensor | None, stream: bool) -> None:
+        pointers = (ctypes.c_void_p(None if t is None else t.data_ptr()) for t in (x, y, z))
+        library.move_bytes(*pointers, ctypes.c_size_t(x.nbytes), threads, stream)
+
+    if result is None:
+        return [partial(move, None, False)]
+    # Streaming into hostcore's own result would take that out of the cache before each of its turns.
+    return [partial(move, result, False), partial(move, torch.zeros_like(result), True)]
 
 
 def check(contest: Contest) -> None:
@@ -91,9 +97,12 @@ def measure(library: ctypes.CDLL, contest: Contest, threads: int, compiles: bool
     if compiles and contest.compiles:
         forms.append(torch.compile(contest.theirs))
     peers: list[Call] = [partial(form, *contest.inputs) for form in forms]
-    own, *others = median_seconds([ours, *peers, *plain_loops(library, contest, threads)])
-    limits = others[len(peers) :]
-    return Speeds(min(others[: len(peers)]) / own, min(limits) / own if limits else None)
+    own, *others = median_seconds([ours, *peers])
+    loops = plain_loops(library, contest, threads)
+    if not loops:
+        return Speeds(min(others) / own, None)
+    own_again, *limits = median_seconds([ours, *loops])
+    return Speeds(min(others) / own, min(limits) / own_again)
 
 
 def plot(results: dict[str, dict[torch.dtype, list[Speeds]]], path: Path) -> None:

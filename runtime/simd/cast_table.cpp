@@ -30,12 +30,16 @@ using Int16s = Widened<std::int16_t>;
   }
 }
 
+// A last bit moves a tie outwards, and takes nothing else past one.
+constexpr auto kBreakTies = [](auto in) {
+  return choose(magnitude_of(in.src0) < Floats(kInfinity), in.src0 | floats_of_bits(1), in.src0);
+};
+
 // Gives a float that narrows to half exactly.
 [[gnu::noinline, gnu::flatten]] Floats round_to_half(Floats x, LaneOp mode) {
   const Floats last_place =
       clamp(x & floats_of_bits(0x7F800000), 0x1p-14F, 0x1p16F) * Floats(0x1p-10F);
   const Floats rounded = round_to_integer(x / last_place, mode) * last_place;
-  if (mode == CastRound) return rounded;
   // A finite value overflows only in a direction that the mode rounds in.
   const Floats held = clamp(rounded, mode == CastFloor ? -kInfinity : -65504.0F,
                             mode == CastCeil ? kInfinity : 65504.0F);
@@ -220,9 +224,11 @@ constexpr Table kTable = [] {
   using std::int32_t;
   using std::int64_t;
   Table table;
-  add_six_modes<Half, float>(table, kUnary);
-  add_modes<&run_lanes<Half, float, kByMode>, CastOdd>(table, DType::Float16, DType::Float32,
-                                                       kUnary);
+  add_mode_none<Half, float>(table, kUnary);
+  add_to_nearest<Half, float>(table, CastRint, kUnary);
+  table.add_mixed<kBreakTies, Half, float>(CastRound, kUnary);
+  add_modes<&run_lanes<Half, float, kByMode>, CastFloor, CastCeil, CastTrunc, CastOdd>(
+      table, DType::Float16, DType::Float32, kUnary);
   add_five_modes<BFloat16, float>(table, kUnary.only_on(kWithBFloat16));
   add_five_modes<float, float>(table, kExactUnary.only_on(kWithBFloat16));
   add_five_modes<int32_t, float>(table);

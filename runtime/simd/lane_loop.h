@@ -48,7 +48,7 @@ struct StridedWork {
 using StridedFunction = void (*)(const StridedWork& work);
 
 struct StridedLoops {
-  std::uint32_t step;  // divides the lanes
+  std::uint32_t step;  // a power of two, which divides the lanes
   StridedFunction plain;
   StridedFunction by_one_block;  // where a repeat has one block of src1 for all of its own
 };

@@ -1,6 +1,7 @@
 #include "simd/move_loops.h"
 
 #include <cstring>
+#include <type_traits>
 
 #include "simd/transpose_block.h"
 
@@ -48,15 +49,21 @@ void fill_blocks(std::uint8_t* dst, std::size_t pitch, const std::uint8_t* src, 
   }
 }
 
+// Each kStep elements are read as one wide integer, which is then cut down to the first of them.
 template <class T, std::size_t kStep>
 void pick_every(std::uint8_t* dst, const std::uint8_t* src, std::size_t count) {
-  constexpr std::size_t kChunk = 32 / sizeof(T);
   std::size_t done = 0;
-  for (; done + kChunk < count; done += kChunk) {
-    T picked[kChunk];
-    const std::uint8_t* from = src + done * kStep * sizeof(T);
-    for (std::size_t i = 0; i < kChunk; ++i) picked[i] = element<T>(from, i * kStep);
-    std::memcpy(dst + done * sizeof(T), picked, sizeof(picked));
+  if constexpr (sizeof(T) * kStep == 4 || sizeof(T) * kStep == 8) {
+    constexpr std::size_t kChunk = kPieceBytes / sizeof(T);
+    using Group = std::conditional_t<sizeof(T) * kStep == 4, std::uint32_t, std::uint64_t>;
+    typedef Group Groups __attribute__((vector_size(kPieceBytes * kStep)));
+    typedef T Picked __attribute__((vector_size(kPieceBytes)));
+    typedef Groups Unaligned __attribute__((aligned(1)));
+    for (; done + kChunk < count; done += kChunk) {
+      const Picked picked = __builtin_convertvector(
+          *reinterpret_cast<const Unaligned*>(src + done * kStep * sizeof(T)), Picked);
+      std::memcpy(dst + done * sizeof(T), &picked, sizeof(picked));
+    }
   }
   for (; done < count; ++done) put(dst, done, element<T>(src, done * kStep));
 }

@@ -103,9 +103,11 @@ std::uint64_t compact(Call& call, const Compaction& in) {
   const Walk walk{in.src_strides, size * 8};
   std::uint64_t kept = 0;
   std::uint64_t reach = 0;
-  for (std::uint32_t repeat = 0; repeat < in.times; ++repeat) {
+  // With a fixed pattern the last repeat, which reaches furthest, stands for them all.
+  const std::uint32_t alike = keep.step() != 0 ? in.times : 1;
+  for (std::uint32_t repeat = alike - 1; repeat < in.times; ++repeat) {
     const Keep::Tally tally = keep.tally(repeat);
-    kept += tally.kept;
+    kept += tally.kept * alike;
     if (tally.kept == 0) continue;
     reach = std::max(reach, walk.strides.block == 0 ? walk.block_offset(repeat, 0) + kBlockBytes
                                                     : walk.lane_offset(repeat, tally.last) + size);

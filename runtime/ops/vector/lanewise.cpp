@@ -1,6 +1,7 @@
 #include "hostcore/detail/lanewise.h"
 
 #include <array>
+#include <bit>
 
 #include "hostcore/blocks.h"
 #include "ops/call.h"
@@ -21,6 +22,14 @@ bool clashes(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_
          (apart != 0 || dst_bytes != src_bytes);
 }
 
+// Whether a cast in place only ever writes over what it has already read.
+bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t* src,
+            std::uint64_t src_bytes, const simd::LaneLoop& loop) {
+  return loop.sources == 1 && !loop.reads_dst && loop.dst_bits != loop.src_bits &&
+         std::min(loop.dst_bits, loop.src_bits) >= 8 && dst <= src &&
+         dst + dst_bytes <= src + src_bytes;
+}
+
 // Consecutive lanes of any widths and any number, wherever the sources need no preparing.
 [[gnu::noinline]] void execute_dense(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
   const std::uint64_t dst_bytes = (std::uint64_t{in.count} * loop.dst_bits + 7) / 8;
@@ -28,10 +37,13 @@ bool clashes(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_
   const Buffer& target = *in.dst.buffer;
   std::uint8_t* dst = target.storage + in.dst.offset;
   // An instruction that has no source names dst in its place.
+  bool is_in_place_cast = false;
   const auto is_ready = [&](const Local& source) {
-    return loop.sources == 0 ||
-           (source.offset + src_bytes <= source.buffer->readable &&
-            !clashes(dst, dst_bytes, source.buffer->storage + source.offset, src_bytes));
+    if (loop.sources == 0) return true;
+    if (source.offset + src_bytes > source.buffer->readable) return false;
+    const std::uint8_t* src = source.buffer->storage + source.offset;
+    return !clashes(dst, dst_bytes, src, src_bytes) ||
+           (is_in_place_cast = trails(dst, dst_bytes, src, src_bytes, loop));
   };
   if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0 || !is_ready(in.src0) ||
       !is_ready(in.src1)) {
@@ -53,7 +65,7 @@ bool clashes(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_
   }
   LocalMemory& memory = core.memory;
   if (in.count >= Chain::kLeastLanes && loop.dst_bits >= 8 && memory.defers() &&
-      !clashes(src0, src_bytes, src1, src_bytes)) {
+      !is_in_place_cast && !clashes(src0, src_bytes, src1, src_bytes)) {
     const std::array<const std::uint8_t*, 3> reads{loop.sources > 0 ? src0 : nullptr,
                                                    loop.sources > 1 ? src1 : nullptr,
                                                    loop.reads_dst ? dst : nullptr};
@@ -100,41 +112,43 @@ bool clashes(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_
                             in.src1.buffer->read_base, in.count, in.scalar);
 }
 
-// In counter mode the mask is the count, whatever the number of repeats.
-[[gnu::noinline]] void execute_counted(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
-  const Repeats& repeats = *in.repeats;
-  const bool is_set = repeats.mask.form != detail::Mask::Form::Register;
-  Lanewise counted = in;
-  counted.count = static_cast<std::uint32_t>(is_set ? repeats.mask.low : core.registers.mask);
-  if (!repeats.has_no_gaps() || !repeats.runs_on() ||
-      (loop.lane_bytes != 2 && loop.lane_bytes != 4)) {
-    return run_lanewise(in);
-  }
-  if (is_set) core.registers.mask = repeats.mask.low;
-  execute_consecutive(core, counted, loop);
-}
-
-// Outside counter mode, a repeat form whose count was not plain to see from its arguments.
+// A repeat form whose lanes may not be consecutive.
 [[gnu::noinline]] void execute_masked(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
   const Repeats& repeats = *in.repeats;
   const std::uint32_t widest_bits = std::max(loop.dst_bits, loop.src_bits);
   if (widest_bits < 16 || std::min(loop.dst_bits, loop.src_bits) < 8) return run_lanewise(in);
-  const std::uint32_t width = lanes_per_repeat(widest_bits);
+  const std::uint32_t width = kRepeatBits >> std::countr_zero(widest_bits);
   leave_mask(core.registers, &repeats.mask, width);
-  const LaneMask active = core.registers.mask & first_lanes(width);
-  if (active == 0 || !is_prefix(active)) return run_lanewise(in);
-  const std::uint32_t lanes = lane_span(active);
+  const Schedule schedule = Schedule::of_repeats(core.registers, repeats.times, width);
+  if (schedule.repeats == 0 || !is_prefix(schedule.last_mask)) return run_lanewise(in);
+  const auto times = static_cast<std::uint32_t>(schedule.repeats);
+  const std::uint32_t last_lanes = lane_span(schedule.last_mask);
   const auto runs_on = [&](Strides strides, std::uint32_t bits) {
-    return strides.block == 1 && strides.repeat * kBlockBits == lanes * bits;
+    return strides.block == 1 && strides.repeat * kBlockBits == width * bits;
   };
-  if (lanes == width && runs_on(repeats.dst, loop.dst_bits) &&
+  if (schedule.mask == first_lanes(width) && runs_on(repeats.dst, loop.dst_bits) &&
       (loop.sources < 1 || runs_on(repeats.src0, loop.src_bits)) &&
       (loop.sources < 2 || runs_on(repeats.src1, loop.src_bits))) {
     Lanewise counted = in;
-    counted.count = static_cast<std::uint8_t>(repeats.times) * lanes;
+    counted.count = (times - 1) * width + last_lanes;
     return execute_dense(core, counted, loop);
   }
-  if (!run_strided_shortcut(core, in, loop, lanes)) run_lanewise(in);
+  if ((times > 1 && schedule.mask != schedule.last_mask) ||
+      !run_strided_shortcut(core, in, loop, times, last_lanes))
+    run_lanewise(in);
+}
+
+// In counter mode the mask is the count, whatever the number of repeats.
+[[gnu::noinline]] void execute_counted(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
+  const Repeats& repeats = *in.repeats;
+  if (!repeats.has_no_gaps() || !repeats.runs_on() ||
+      (loop.lane_bytes != 2 && loop.lane_bytes != 4)) {
+    return execute_masked(core, in, loop);
+  }
+  if (repeats.mask.form != detail::Mask::Form::Register) core.registers.mask = repeats.mask.low;
+  Lanewise counted = in;
+  counted.count = static_cast<std::uint32_t>(core.registers.mask);
+  execute_consecutive(core, counted, loop);
 }
 
 constexpr auto kFirstLanes = [] {

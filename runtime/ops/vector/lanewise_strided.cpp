@@ -37,15 +37,14 @@ inline bool are_compatible(const Runs& dst, const Runs& src) {
 }  // namespace
 
 bool run_strided_shortcut(Core& core, const detail::Lanewise& in, const simd::LaneLoop& loop,
-                          std::uint32_t lanes) {
+                          std::uint32_t repeats, std::uint32_t lanes) {
   const detail::Repeats& form = *in.repeats;
-  const std::uint32_t repeats = static_cast<std::uint8_t>(form.times);
   const simd::StridedLoops* loops =
-      loop.strided != nullptr && lanes % loop.strided->step == 0 ? loop.strided : nullptr;
+      loop.strided != nullptr && (lanes & (loop.strided->step - 1)) == 0 ? loop.strided : nullptr;
   const std::uint64_t src_bytes = lanes * loop.src_bits / 8;
   const bool has_src1 = loop.sources > 1;
   const bool is_one_block = has_src1 && form.src1.block == 0;
-  if (repeats == 0 || form.dst.block != 1 || (loop.sources > 0 && form.src0.block != 1) ||
+  if (form.dst.block != 1 || (loop.sources > 0 && form.src0.block != 1) ||
       (is_one_block ? loops == nullptr || src_bytes <= kBlockBytes
                     : has_src1 && form.src1.block != 1)) {
     return false;

@@ -181,20 +181,31 @@ void store_total(Core& core, const Reduction& in, std::uint64_t count, bool in_s
   reducer.store(core.memory.overwrite(in.dst, reducer.element_bytes()), kept);
 }
 
-// Kernels that reduce short rows one by one would spend more on each call's plan than on its sum.
-bool take_shortcut(Core& core, const Reduction& in, std::int64_t count) {
-  const std::uint64_t size = bytes_of(in.type);
-  const Buffer& source = *in.src.buffer;
-  if (in.with_index || core.observed() || core.identity.kind == CoreKind::Cube || count <= 0 ||
-      count > INT32_MAX || in.src.offset % kBlockBytes != 0 || in.dst.offset % size != 0 ||
-      in.src.offset + count * size > source.readable ||
-      in.dst.offset + size > in.dst.buffer->writable ||
-      (kReduce[static_cast<int>(in.fold)].types.of(core.chip().arch) & kFloats &
-       type_set(in.type)) == 0) {
+// Whether consecutive elements can be reduced to one with no plan. A kernel that reduces short rows
+// one by one would spend more on the plans than on the sums.
+bool needs_no_plan(const Core& core, const OpInfo& info, DType type, Local dst, Local src,
+                   std::int64_t count) {
+  const std::uint64_t size = type == DType::Float32 ? sizeof(float) : sizeof(Half);
+  return !core.observed() && core.identity.kind != CoreKind::Cube &&
+         (info.types.of(core.chip().arch) & kFloats & type_set(type)) != 0 && count > 0 &&
+         count <= INT32_MAX && src.offset % kBlockBytes == 0 && (dst.offset & (size - 1)) == 0 &&
+         src.offset + count * size <= src.buffer->readable &&
+         dst.offset + size <= dst.buffer->writable;
+}
+
+// For a WholeReduceSum of one repeat's first lanes.
+bool sum_with_no_plan(DType type, Local dst, Local src, const Repeats& repeats, Site site) {
+  Core& core = Core::current(site);
+  const std::uint64_t count = repeats.mask.low;
+  const Reducer reducer(core, type, Fold::Sum);
+  if (repeats.times != 1 || repeats.src0.block != 1 || core.registers.counter_mode ||
+      repeats.mask.form != detail::Mask::Form::Lanes || count > reducer.lanes() ||
+      !needs_no_plan(core, kWholeReduce[0], type, dst, src, static_cast<std::int64_t>(count))) {
     return false;
   }
-  leave_mask(core.registers, nullptr, 0);
-  store_total(core, in, count, core.chip().is_split());
+  core.registers.mask = first_lanes(count);
+  const std::uint32_t sum = reducer.total(core.memory, src, count, false);
+  reducer.store(core.memory.overwrite(dst, reducer.element_bytes()), sum);
   return true;
 }
 
@@ -258,6 +269,9 @@ void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repea
 void detail::reduce_groups(const char* api, DType type, Fold fold, FoldGroup group,
                            FoldOutput output, Local dst, Local src, const Repeats& repeats,
                            Site site) {
+  if (fold == Fold::Sum && group == FoldGroup::Repeat && output == FoldOutput::Value &&
+      sum_with_no_plan(type, dst, src, repeats, site))
+    return;
   const Op* rows = group == FoldGroup::Block ? kBlockReduce : kWholeReduce;
   Call call(group == FoldGroup::Pair ? kPairReduceSum : rows[static_cast<int>(fold)], type, site,
             api);
@@ -324,8 +338,12 @@ void detail::reduce_count(const Reduction& reduction, std::int64_t count, bool i
   Core& core = Core::current(site);
   const Registers& registers = core.registers;
   if (is_set_mask || !registers.counter_mode) {
-    if (!take_shortcut(core, reduction, count)) reduce_to_one(reduction, count, nullptr, site);
-    return;
+    const Op& op = kReduce[static_cast<int>(reduction.fold)];
+    if (reduction.with_index ||
+        !needs_no_plan(core, op, reduction.type, reduction.dst, reduction.src, count))
+      return reduce_to_one(reduction, count, nullptr, site);
+    leave_mask(core.registers, nullptr, 0);
+    return store_total(core, reduction, count, core.chip().is_split());
   }
   // The caller set the count, and is the one to restore the mode.
   const LaneMask kept = registers.mask;

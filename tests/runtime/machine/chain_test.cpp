@@ -52,7 +52,7 @@ class RandomProgram {
 
   template <class T>
   void cast(const Floats& dst, const Floats& src, bool widens) {
-    if (&dst == &src) return;
+    if (&dst == &src && widens) return;
     if (widens) return Cast(dst, src.ReinterpretCast<T>(), RoundMode::CAST_NONE, count_);
     const RoundMode mode = pick(4) == 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_RINT;
     Cast(dst.ReinterpretCast<T>(), src, mode, count_);

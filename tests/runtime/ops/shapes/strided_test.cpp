@@ -58,7 +58,12 @@ void check_layouts(Rig& rig) {
     const Tensor<T> a = all[src0.start * kBlock], b = all[src1.start * kBlock];
     const BinaryRepeatParams binary(1, 1, src1.block, dst.repeat, src0.repeat, src1.repeat);
     const UnaryRepeatParams unary(1, 1, dst.repeat, src0.repeat);
-    SetVectorMask<T>(lanes);
+    if (lanes == 8 * kBlock && op == 2 && rig.below(2) == 0) {
+      SetMaskCount();
+      SetVectorMask<T, MaskMode::COUNTER>(repeats * lanes);
+    } else {
+      SetVectorMask<T>(lanes);
+    }
     if (op == 0) Add(y, a, b, lanes, repeats, binary);
     if (op == 1) Sub(y, a, b, lanes, repeats, binary);
     if (op == 2) Mul<T, false>(y, a, b, MASK_PLACEHOLDER, repeats, binary);
@@ -66,6 +71,7 @@ void check_layouts(Rig& rig) {
     if (op == 4) Max(y, a, b, lanes, repeats, binary);
     if (op == 5) Muls(y, a, T(3), lanes, repeats, unary);
     if (op == 6) Sqrt(y, a, lanes, repeats, unary);
+    SetMaskNorm();
     ASSERT_TRUE(holds(all, memory)) << "round " << round;
   }
 }
@@ -75,6 +81,22 @@ TEST(StridedRepeats, MatchScalarMathsApartInPlaceInterleavedAndBroadcast) {
     EXPECT_TRUE(succeeded(on_rig(check_layouts<float>, {.isa = isa})));
     EXPECT_TRUE(succeeded(on_rig(check_layouts<half>, {.isa = isa})));
   }
+}
+
+TEST(CastInPlace, ThatStaysBehindItsSourceConvertsEveryElement) {
+  on_every_isa([](Rig& rig) {
+    for (const uint32_t count : {16, 208, 4112}) {
+      const std::vector<float> x = rig.numbers<float>(count);
+      const Tensor<float> wide = rig.tensor(x);
+      const Tensor<half> narrow = wide.ReinterpretCast<half>();
+      Cast(narrow, wide, RoundMode::CAST_RINT, count);
+      const std::vector<half> rounded(x.begin(), x.end());
+      EXPECT_TRUE(holds(narrow, rounded));
+      Adds(narrow[count], narrow, half(0), count);
+      Cast(wide, narrow[count], RoundMode::CAST_NONE, count);
+      EXPECT_TRUE(holds(wide, std::vector<float>(rounded.begin(), rounded.end())));
+    }
+  });
 }
 
 TEST(StridedRepeats, ThatReadWhatAnEarlierRepeatWroteAreStillRefused) {
