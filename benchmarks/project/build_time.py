@@ -1,14 +1,14 @@
-"""Times `hostcore cc -c` on a vector kernel and on a split one: with an empty cache, and at best.
+"""Times `hostcore cc -c` on a vector kernel and on a split one: with an empty cache and a warm one.
 
 Usage: python benchmarks/project/build_time.py HOSTCORE [ANOTHER_HOSTCORE...]
 """
 
 import os
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -17,7 +17,7 @@ CASES: dict[str, list[str | Path]] = {
     "vector, device": ["--acl", EXAMPLES / "cpu_debug/add_custom.cpp"],
     "split, device": ["--acl", EXAMPLES / "flash_attention/op_kernel/flash_attention.cpp"],
 }
-ROUNDS = 4  # the second precompiles the headers
+SAMPLES = 5
 
 
 def processor_seconds() -> float:
@@ -25,24 +25,25 @@ def processor_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(command: list[str | Path], cache: str) -> tuple[float, float]:
-    processor, wall = processor_seconds(), time.perf_counter()
+def measure(hostcore: str, arguments: list[str | Path], cache: str) -> float:
+    command = [hostcore, "cc", "-c", *arguments, "-o", Path(cache) / "kernel.o"]
+    before = processor_seconds()
     env = os.environ | {"HOSTCORE_CACHE": cache}
     subprocess.run(command, check=True, env=env, stderr=subprocess.DEVNULL)
-    return processor_seconds() - processor, time.perf_counter() - wall
+    return processor_seconds() - before
 
 
 def main() -> None:
+    print(f"CPU seconds, the median of {SAMPLES}")
     for name, arguments in CASES.items():
         for hostcore in sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
-                command = [hostcore, "cc", "-c", *arguments, "-o", Path(folder) / "kernel.o"]
-                rounds = [measure(command, folder) for _ in range(ROUNDS)]
-            processor, wall = min(rounds)
-            print(
-                f"{name:18} first {rounds[0][0]:5.2f} s CPU, "
-                f"best {processor:5.2f} s CPU {wall:5.2f} s wall  {hostcore}"
-            )
+                caches = [tempfile.mkdtemp(dir=folder) for _ in range(SAMPLES)]
+                empty = statistics.median(measure(hostcore, arguments, one) for one in caches)
+                # The second build in a cache may precompile the headers.
+                again = [measure(hostcore, arguments, caches[0]) for _ in range(SAMPLES + 1)]
+            warm = statistics.median(again[1:])
+            print(f"{name:18} empty cache {empty:5.2f}  warm cache {warm:5.2f}  {hostcore}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 #include "base/process.h"
 #include "compiler/cache_folder.h"
 #include "compiler/digest.h"
-#include "hostcore/input_error.h"
+#include "compiler/toolchain.h"
 
 namespace hostcore::tools {
 namespace {
@@ -85,7 +85,10 @@ bool precompile(const Words& command, const fs::path& input, const fs::path& out
 std::optional<fs::path> find_or_make(const Words& command, Parts& parts, const fs::path& input) {
   for (const std::string& word : command) parts.digest.add(word);
   parts.digest.add(stamp_of_program(command.front()));
-  const fs::path header = cache_folder() / (parts.digest.hex() + ".pch");
+  const std::string name = parts.digest.hex() + ".pch";
+  const fs::path supplied = find_installation().library_folder / "hostcore-precompiled" / name;
+  if (exists(supplied)) return supplied;
+  const fs::path header = cache_folder() / name;
   const fs::path seen = fs::path(header).replace_extension(".seen");
   if (exists(header)) {
     fs::last_write_time(header, fs::file_time_type::clock::now());
