@@ -28,7 +28,8 @@ function(hostcore_operator_project target folder)
   set(library ${output}/lib/lib${target}.so)
   file(MAKE_DIRECTORY ${output}/include)
   # The depfile has the files that were read; this notices new ones.
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/op_host/*.cpp ${folder}/op_kernel/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/op_host/*.cpp ${folder}/op_kernel/*.cpp
+       ${folder}/CMakeLists.txt)
   add_custom_command(
     OUTPUT ${library}
     BYPRODUCTS ${output}/include/${target}_api.h

@@ -8,7 +8,6 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "compiler/toolchain.h"
-#include "platform/platform_infos_def.h"
 #include "project/build_cache.h"
 #include "text/escape.h"
 #include "toolkit/folder_plan.h"
@@ -235,13 +234,5 @@ std::string soc_version(const Chip& chip) {
   if (known.arch == Arch::Ascend310P) return "Ascend310P3";
   return known.arch == Arch::Ascend310B ? "Ascend310B1" : known.name;
 }
-
-std::string short_soc_version(const Chip& chip) {
-  std::string name;
-  fe::PlatFormInfos(chip).GetPlatformRes("version", "Short_SoC_version", name);
-  return name;
-}
-
-std::string compute_unit(const Chip& chip) { return lower_case(short_soc_version(chip)); }
 
 }  // namespace hostcore::tools

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "hostcore/chip.h"
+#include "project/compile_options.h"
 
 // The directory that stands in for the vendor's toolkit. Each user has one for each installation
 // of hostcore, in the cache, since operator packages install themselves into it.
@@ -19,10 +19,7 @@ std::filesystem::path templates_folder();
 const Chip* named_machine_chip();
 const Chip& machine_chip();
 
-// The chip as scripts spell it, "Ascend310P3", and its family, "Ascend310P".
+// The chip as scripts spell it: "Ascend310P3".
 std::string soc_version(const Chip& chip);
-std::string short_soc_version(const Chip& chip);
-// The family as ASCEND_COMPUTE_UNIT spells it: "ascend310p".
-std::string compute_unit(const Chip& chip);
 
 }  // namespace hostcore::tools

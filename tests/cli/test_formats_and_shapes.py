@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 
 FORMATS = Path(__file__).parent / "projects/formats"
 STRIDED = Path(__file__).parent / "projects/strided"
-POSITIVES = [Path(__file__).parent / "projects/computed_shape", "-DLEAST=0", "-DCORES=1"]
+POSITIVES = [Path(__file__).parent / "projects/computed_shape"]
 NCHW, NHWC, NZ = 0, 1, 29
 
 

@@ -134,6 +134,104 @@ int main() {
     assert run(tmp_path / "a.out", env=os.environ | {"HOSTCORE_THREADS": "1"}).returncode == 31
 
 
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_a_kernel_of_scalars_gets_cube_cores_only_for_work_of_their_own(
+    hostcore, tmp_path, compiler
+):
+    needs(compiler)
+    bodies = {
+        "if (GetBlockIdx() == 0 && kOnCube) p[1] = 1;": 3,
+        "if constexpr (kOnCube) { Marker m(p); }": 3,
+        "if ASCEND_IS_AIC p[1] = 1; else p[2] = 1;": 3,
+        "TPipe pipe; if ASCEND_IS_AIC { return; } p[1] = 1;": 1,
+        "if ASCEND_IS_AIC { int unused = 1; (void)unused; } else { p[1] = 1; }": 1,
+        "p[1] = g_coreType;": 1,
+    }
+    write(
+        tmp_path,
+        k_cpp='#include "tikicpulib.h"\nusing namespace AscendC;\n'
+        "constexpr bool kOnCube = AIC == g_coreType;\n"
+        "struct Marker { Marker(int* p) { p[1] = 1; } };\n"
+        + "".join(
+            f"__global__ void k{i}(int* p) {{\n++*p;\n{b}\n}}\n" for i, b in enumerate(bodies)
+        )
+        + "int main() {\n"
+        + "".join(
+            f'{{ int p[3] = {{}}; ICPU_RUN_KF(k{i}, 1, p); printf("%d ", *p); }}\n'
+            for i in range(len(bodies))
+        )
+        + "}\n",
+    )
+    hostcore.succeeds(
+        "cc",
+        "--host-compiler=g++",
+        *(["--compiler=g++"] * (compiler == "g++")),
+        "k.cpp",
+        cwd=tmp_path,
+    )
+    cores = run(tmp_path / "a.out", env=os.environ | {"HOSTCORE_THREADS": "1"}).stdout.split()
+    assert dict(zip(bodies, map(int, cores), strict=True)) == bodies
+
+
+def test_a_cube_side_that_does_not_compile_is_an_error_if_it_has_work(hostcore, tmp_path):
+    write(
+        tmp_path,
+        k_cpp=KERNEL + "#ifdef __DAV_C220_VEC__\nconstexpr int kNine = 9;\n#endif\n"
+        "__global__ __aicore__ void k(int* p) {\n  static_assert(ASCEND_IS_AIV);\n"
+        "  if (WORKS && AscendC::AIC == g_coreType) p[1] = 1;\n  *p = kNine;\n}\n",
+    )
+    hostcore.succeeds("cc", "-c", "-O0", "-DWORKS=false", "k.cpp", cwd=tmp_path)
+    assert "kNine" in hostcore("cc", "-c", "-O0", "-DWORKS=true", "k.cpp", cwd=tmp_path).stderr
+
+
+def test_a_test_of_the_side_is_found_however_it_is_hidden(hostcore, tmp_path):
+    (tmp_path / "library").mkdir()
+    write(
+        tmp_path / "library",
+        side_h="#define ON(side) __DA##V_C220_##side##__\n"
+        "#if ON(CUBE)\nconstexpr int kSide = 10;\n#else\nconstexpr int kSide = 1;\n#endif\n",
+    )
+    write(
+        tmp_path,
+        entry_h='#include <side.h>\nextern "C" __global__ __mix__(1, 1) void k(int* p) { *p += kSide; }\n',
+        k_cpp='#ifdef __CCE_AICORE__\n#include "entry.h"\n#endif\n',
+        main_cpp='#include "aclrtlaunch_k.h"\n'
+        "int main() { int n = 0; ACLRT_LAUNCH_KERNEL(k)(1, nullptr, &n); return n; }\n",
+    )
+    hostcore.succeeds("cc", "--acl", "-isystem", "library", "k.cpp", "main.cpp", cwd=tmp_path)
+    assert run(tmp_path / "a.out", env=os.environ | {"HOSTCORE_THREADS": "1"}).returncode == 11
+
+
+def test_one_launch_cannot_call_entries_that_need_other_cores(hostcore, tmp_path):
+    write(
+        tmp_path,
+        k_cpp="__global__ __vector__ void first(int*) {}\n__global__ __cube__ void second(int*) {}\n"
+        "void both(int* p) { first(p); second(p); }\n"
+        "int main() { int n; both<<<1, nullptr, nullptr>>>(&n); }\n",
+    )
+    hostcore.succeeds("cc", "k.cpp", cwd=tmp_path)
+    result = run(tmp_path / "a.out")
+    assert result.returncode == 1
+    assert "two entries that need other cores" in result.stderr
+
+
+def test_the_keywords_of_cpp20_are_names_unless_they_are_used_as_keywords(hostcore, tmp_path):
+    write(
+        tmp_path,
+        older_cpp="struct char8_t { int requires; };\n"
+        "__aicore__ int consteval(int co_await) { return co_await; }\n"
+        "__global__ __aicore__ void k(int* concept) {\n"
+        "  char8_t co_yield{4}; int co_return = 2, constinit = 1, module, import;\n"
+        "  module = 8;\n  import = 16;\n"
+        "  *concept = consteval(co_yield.requires) + co_return + constinit + module + import;\n}\n"
+        "int launch() { int n; k<<<1, nullptr, nullptr>>>(&n); return n; }\n",
+        newer_cpp="template <class T> concept Small = requires { T(); };\n"
+        "int launch();\nint main() { return Small<int> ? launch() : 0; }\n",
+    )
+    hostcore.succeeds("cc", "--acl", "older.cpp", "newer.cpp", cwd=tmp_path)
+    assert run(tmp_path / "a.out").returncode == 31
+
+
 def test_a_kernel_built_without_auto_sync_is_checked_without_it(hostcore, tmp_path):
     write(
         tmp_path,

@@ -63,7 +63,10 @@ def test_an_operator_builds_as_it_lies_in_its_repository(mark, tmp_path):
             "repo/ops/common/op_host/half.h": "int Half(int);",
             "repo/ops/common/op_host/half.cpp": "int Half(int n) { return n / 2; }",
             "repo/ops/common/op_kernel/kernel_utils.h": "constexpr int kOwn = 50000;",
-            "repo/family/far/op_kernel/far.h": '#include "kernel_utils.h"',
+            "repo/family/far/op_kernel/far.h": '#include "device/farther.h"',
+            "repo/shared/device/farther.h": '#include "kernel_utils.h"',
+            "repo/tests/stubs/device/farther.h": "#error a stub",
+            "repo/ops/mark/op_host/op_api/launch.cpp": "#include <opdev/op_log.h>\nREGISTER_L0(Mark);",
             "repo/ops/common/op_host/common.h": "#error for the host",
             "repo/ops/common/op_kernel/common.h": "constexpr int kCommon = 1;",
             "repo/ops/other/op_kernel/other.h": "constexpr int kOther = 20;",
@@ -136,8 +139,108 @@ IMPL_OP_OPTILING(Mark).Tiling(Tile);
     assert "KeyOn950()" in result.stderr
 
 
+def test_the_flags_of_the_cmake_files_are_obeyed(hostcore, mark, tmp_path):
+    body = """AscendC::TPipe pipe; AscendC::TBuf<> b; pipe.InitBuffer(b, 256);
+  auto x = b.Get<float>(); Duplicate(x, 1.0F, 64); Adds(x, x, 1.0F, 64);
+  if (TILING_KEY_IS(7)) y[0] = ONES + TENS + HUNDREDS + kDeep;"""
+    put(
+        tmp_path / "repo",
+        {
+            ".git/HEAD": "",
+            "CMakeLists.txt": """option(FAST "No syncs (but our own)" ON)
+                include(${CMAKE_CURRENT_LIST_DIR}/cmake/ops.cmake)
+                set(SHARED -DONES=1 "-I${CMAKE_SOURCE_DIR}/vendored/v2") #[[ set(SHARED -DONES=2)
+                ]]
+                IF(FAST AND NOT (CMAKE_BUILD_TYPE STREQUAL "Debug"))
+                  list(APPEND SHARED --cce-auto-sync=off -mllvm -cce-aicore-hoist-movemask=false)
+                ENDIF()""",
+            "cmake/ops.cmake": """function(declare op)
+                  add_ops_compile_options(OP_NAME ${op} OPTIONS ${SHARED} ${UNSET} ${ARGN} -Werror)
+                endfunction()""",
+            "vendored/v1/deep.h": "constexpr int kDeep = 1000;",
+            "vendored/v2/deep.h": "constexpr int kDeep = 2000;",
+            "mark/op_host/CMakeLists.txt": """declare(Mark -DTENS=10)
+                declare(Other -DTENS=20)
+                target_compile_definitions(optiling PRIVATE KEY=7)
+                target_compile_definitions(unit_tests PRIVATE KEY=8)""",
+            "mark/op_kernel/CMakeLists.txt": """foreach(unit ${ASCEND_COMPUTE_UNIT})
+                  if(unit MATCHES "^ascend310")
+                    set(hundreds 300)
+                  elseif("${unit}" STREQUAL ascend910b)
+                    set(hundreds 900)
+                  endif()
+                endforeach()
+                npu_op_kernel_options(kernels ALL COMPUTE_UNIT Ascend910B OPTIONS -DHUNDREDS=${hundreds})
+                npu_op_kernel_options(kernels ALL COMPUTE_UNIT ascend910_93 OPTIONS -DHUNDREDS=0)
+                if(TRACE)
+                  npu_op_kernel_options(kernels ALL OPTIONS -DTENS=0)
+                endif()""",
+            "mark/op_host/mark.cpp": HOST % "#ifndef KEY\n#define KEY 0\n#endif\n#define kKey KEY",
+            "mark/op_kernel/mark.cpp": KERNEL % ('#include "deep.h"', body),
+        },
+    )
+    result, y = mark("repo/mark")
+    assert y == 2911, result.stderr
+    assert "-DTENS=0 is left out" in result.stderr
+    result = hostcore("check", tmp_path / "repo/mark", "--only", "--shape", 1)
+    assert "pipe-race" in result.stdout + result.stderr
+    assert "[pipe-race]" not in mark("repo/mark", "--mode=check", "--cce-auto-sync=on")[0].stderr
+
+    put(tmp_path, {"repo/mark/CMakeLists.txt": "list(APPEND SHARED --cce-fast-maths)"})
+    result, y = mark("repo/mark")
+    assert (result.returncode, y) == (2, None)
+    assert "--cce-fast-maths" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "constexpr bool kFirst = IS(1);\ny[0] = kFirst ? 1 : IS(2) ? 2 : 0;",
+        "if (IS(1)) { TYPE(AIV_ONLY); RATIO; } else if (IS(2)) { TYPE(MIX_AIC_1_2); RATIO; }",
+        "if (IS(1)) { RATIO; } else if (IS(2)) { if ASCEND_IS_AIC y[0] = 2; }",
+    ],
+)
+def test_a_kernel_is_built_for_each_key_if_the_compiler_shows_the_need(mark, tmp_path, body):
+    macros = """#define IS TILING_KEY_IS
+#define TYPE(name) KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_##name)
+#define RATIO if ASCEND_IS_AIV y[0] = AscendC::GetTaskRatio()"""
+    put(
+        tmp_path,
+        {"op/op_host/mark.cpp": PLAIN_HOST, "op/op_kernel/mark.cpp": KERNEL % (macros, body)},
+    )
+    for key in (1, 2):
+        result, y = mark("op", "--tiling-key", key)
+        assert y == key, result.stderr
+    assert "building" not in mark("op")[0].stderr
+
+
+def test_a_build_has_each_key_that_turns_out_to_need_a_library(hostcore, mark, tmp_path):
+    body = "\n#if TILING_KEY_IS(1)\ny[0] = 1;\n#elif TILING_KEY_IS(2)\ny[0] = 2;\n#endif"
+    put(tmp_path, {"op/op_host/mark.cpp": PLAIN_HOST, "op/op_kernel/mark.cpp": KERNEL % ("", body)})
+    hostcore.succeeds("build", "op", "-o", "out", cwd=tmp_path)
+    assert [mark("out", "--tiling-key", key)[1] for key in (1, 2)] == [1, 2]
+
+
+def test_the_template_arguments_of_another_chips_kernel_are_ignored(mark, tmp_path):
+    declaration = """#include "ascendc/host_api/tiling/template_argument.h"
+ASCENDC_TPL_ARGS_DECL(Mark, ASCENDC_TPL_BOOL_DECL(kWide, 0, 1));
+ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(kWide, 0, 1)));"""
+    include = '#if __CCE_AICORE__ == 310\n#include "arch35/key.h"\n#endif'
+    put(
+        tmp_path / "op",
+        {
+            "op_kernel/arch35/key.h": declaration,
+            "op_host/mark.cpp": HOST
+            % '#include "../op_kernel/arch35/key.h"\nconst int kKey = 100;',
+            "op_kernel/mark.cpp": KERNEL % (include, "if (TILING_KEY_IS(100)) y[0] = 5;"),
+        },
+    )
+    result, y = mark("op")
+    assert y == 5, result.stderr
+
+
 def test_a_header_that_only_looks_like_the_toolkits_is_missing(mark, tmp_path):
-    for name in ("register/op_def_registery.h", "base/my_own.h"):
+    for name in ("register/op_def_registery.h", "base/my_own.h", "log/ops_log.h"):
         put(tmp_path, {"op/op_host/mark.cpp": f'#include "{name}"\n' + PLAIN_HOST})
         assert f"{name} is not one of the toolkit's headers" in mark("op")[0].stderr
     for name in ("lib/math/sum_of_my_own.h", "kernel_operator_magic_intf.h", "c_api/my_own.h"):

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "compiler/cube_work.h"
 #include "compiler/image_link.h"
 #include "compiler/precompiled_start.h"
 #include "compiler/refusals.h"
 #include "compiler/rewrite.h"
+#include "compiler/side_text.h"
 #include "probes/probed_variant.h"
 
 namespace hostcore::tools {
@@ -31,10 +33,7 @@ bool allows_probes(const Words& command) {
 class Compilation {
  public:
   Compilation(const Toolchain& toolchain, const PreprocessedSource& source)
-      : toolchain_(toolchain),
-        source_(source),
-        hints_(read_side_hints(source)),
-        outcomes_(source.passes.size()) {}
+      : toolchain_(toolchain), source_(source), outcomes_(source.passes.size()) {}
 
   BuildResult run(const fs::path& output, const std::string& stage, const Words& private_names) {
     if (source_.entries.empty() || stage == "-S") {
@@ -48,10 +47,13 @@ class Compilation {
       const bool lacks_side =
           source_.cube_error || !outcomes_.back().is_built ||
           std::ranges::any_of(outcomes_, [](auto& one) { return one.error.has_value(); });
-      link_image({toolchain_, objects_, hints_, lacks_side, private_names, is_for_debugger()},
+      link_image({toolchain_, objects_, types_, lacks_side, private_names, is_for_debugger()},
                  output);
     }
-    BuildResult result{source_.files, source_.warnings};
+    const auto is_given = [&](const EntryType& type) {
+      return type.declared != KernelType::Inferred || type.inferred == toolchain_.default_type;
+    };
+    BuildResult result{source_.files, source_.warnings, !types_.empty() && !all_types(is_given)};
     for (const Outcome& outcome : outcomes_) {
       if (!holds(result.warnings, outcome.warnings)) result.warnings += outcome.warnings;
     }
@@ -63,20 +65,41 @@ class Compilation {
     std::string warnings;
     std::optional<CompileError> error;
     bool is_built = false;
+    bool frees_new_keywords = false;
   };
 
   bool is_for_debugger() const { return std::ranges::count(toolchain_.flags, "-O0") != 0; }
   fs::path object_of(std::size_t index) const { return scratch_ / fmt::format("{}.o", index); }
 
+  RewrittenSource rewrite(const Pass& pass, bool frees_new_keywords) const {
+    return rewrite_source(pass.tokens,
+                          {.launch_stubs = toolchain_.launch_stubs,
+                           .knows_side = pass.side != Side::Plain,
+                           .is_host_pass = !source_.entries.empty() && !is_for_device(pass.side),
+                           .has_other_passes = source_.passes.size() > 1,
+                           .frees_new_keywords = frees_new_keywords,
+                           .made_static = thread_locals_});
+  }
+
+  // The device's compiler takes C++17, in which `concept` and its kin are names like any other.
   void compile_pass(std::size_t index, const std::string& stage, const fs::path& output) {
+    try {
+      compile_as_set(index, stage, output);
+    } catch (const CompileError& error) {
+      if (!has_new_keywords(source_.passes[index]->tokens)) throw;
+      try {
+        outcomes_[index].frees_new_keywords = true;
+        compile_as_set(index, stage, output);
+      } catch (const CompileError& as_older) {
+        throw as_older.output.size() < error.output.size() ? as_older : error;
+      }
+    }
+  }
+
+  void compile_as_set(std::size_t index, const std::string& stage, const fs::path& output) {
     const Pass& pass = *source_.passes[index];
     const bool has_entries = !source_.entries.empty();
-    const RewrittenSource rewritten =
-        rewrite_source(pass.tokens, {.launch_stubs = toolchain_.launch_stubs,
-                                     .knows_side = pass.side != Side::Plain,
-                                     .is_host_pass = has_entries && !is_for_device(pass.side),
-                                     .has_other_passes = source_.passes.size() > 1,
-                                     .made_static = thread_locals_});
+    const RewrittenSource rewritten = rewrite(pass, outcomes_[index].frees_new_keywords);
     const fs::path stem = scratch_ / fmt::format("{}.{}", source_.path.stem().string(), index);
     fs::path input = stem.string() + ".ii";
 
@@ -146,25 +169,63 @@ class Compilation {
     }
   }
 
+  // If the cube pass does not compile, the vector pass's text stands for it, as on a cube core.
+  WorkPlaces find_work(Side side) const {
+    const bool stands_in = side == Side::Cube && outcomes_.back().error;
+    const Pass& pass = *source_.pass_for(stands_in ? Side::Vector : side);
+    std::string text =
+        rewrite(pass, std::ranges::any_of(outcomes_, &Outcome::frees_new_keywords)).text;
+    // A kernel may assert that it is on a vector core.
+    replace_all(text, "static_assert(", "static_assert(true ||");
+    const std::size_t core_type = text.find("AIV", text.find("int32_t g_coreType ="));
+    if (stands_in && core_type != std::string::npos) text.replace(core_type, 3, "AIC");
+    const fs::path stem = scratch_ / (side == Side::Cube ? "cube" : "vector");
+    write_build_file(stem.string() + ".ii", text);
+    run_build_step("compiling " + source_.path.string(),
+                   object_command(toolchain_, pass.compiler,
+                                  {.is_clang = pass.is_by_clang(), .has_entries = true}) +
+                       WorkPlaces::flags() + Words{stem.string() + ".ii", "-o", stem});
+    return WorkPlaces(read_build_file(stem));
+  }
+
+  bool has_cube_work(std::string_view entry) {
+    if (!work_[0]) {
+      run_jobs(2, [&](std::size_t i) { work_[i] = find_work(i == 0 ? Side::Cube : Side::Vector); });
+    }
+    return work_[0]->has_more_than(*work_[1], entry);
+  }
+
+  // Whether a cube pass that does not compile had nothing of its own to do.
+  bool is_cube_pass_idle() {
+    if (source_.cube_error || !is_part_of(*source_.passes.back(), *source_.pass_for(Side::Vector)))
+      return false;
+    try {
+      return std::ranges::none_of(types_, [&](auto& one) { return has_cube_work(one.first); });
+    } catch (const CompileError&) {
+      return false;
+    }
+  }
+
   void read_objects() {
+    types_.clear();
     objects_.clear();
     for (std::size_t i = 0; i < outcomes_.size(); ++i) {
       if (outcomes_[i].is_built)
         objects_.push_back(std::make_unique<PassObject>(source_.passes[i]->side, object_of(i)));
+    }
+    for (const auto& pass : objects_) {
+      for (const auto& entry : pass->entries) {
+        types_[entry.first] = type_of_entry(entry.first, objects_, toolchain_.default_type,
+                                            [&] { return has_cube_work(entry.first); });
+      }
     }
   }
 
   // Whether `wanted` holds for the type of every entry that has been built, and there is one.
   template <class Predicate>
   bool all_types(const Predicate& wanted) const {
-    bool has_entries = false;
-    for (const auto& pass : objects_) {
-      for (const auto& [symbol, entry] : pass->entries) {
-        if (!wanted(type_of_entry(symbol, objects_, hints_, toolchain_.default_type))) return false;
-        has_entries = true;
-      }
-    }
-    return has_entries;
+    return !types_.empty() &&
+           std::ranges::all_of(types_, [&](const auto& entry) { return wanted(entry.second); });
   }
 
   // The device's compiler leaves out a side that the kernels do not use, so code that compiles for
@@ -177,10 +238,13 @@ class Compilation {
       return named(type) == KernelType::VectorOnly && !type.needs_cube_cores();
     };
     outcomes_.assign(outcomes_.size(), {});
+    // Two passes may wait for the vector pass's object, which shows whether they are needed.
+    const auto& passes = source_.passes;
     const bool defers_cube =
-        source_.passes.back()->side == Side::Cube &&
-        (hints_.names_only_vector_types || toolchain_.default_type == KernelType::VectorOnly);
-    const std::size_t first = hints_.host_pass_adds_nothing ? 1 : 0;
+        passes.back()->side == Side::Cube && (names_only_vector_types(*passes.back()) ||
+                                              toolchain_.default_type == KernelType::VectorOnly);
+    const std::size_t first =
+        passes[0]->side == Side::Host && is_part_of(*passes[0], *passes[1]) ? 1 : 0;
     run_jobs(outcomes_.size() - first - (defers_cube ? 1 : 0),
              [&](std::size_t i) { attempt_pass(first + i); });
     read_objects();
@@ -192,12 +256,14 @@ class Compilation {
     if (!needed.empty()) read_objects();
 
     const auto can_lack = [&](Side side) {
-      return all_types([&](const EntryType& type) {
-        if (side == Side::Vector) return named(type) == KernelType::CubeOnly && type.by_key.empty();
-        return side == Side::Cube &&
-               (is_vector_only(type) ||
-                (!type.needs_cube_cores() && !hints_.has_cube_branch && !source_.cube_error));
-      });
+      if (side == Side::Vector) {
+        return all_types([&](const EntryType& type) {
+          return named(type) == KernelType::CubeOnly && type.by_key.empty();
+        });
+      }
+      return side == Side::Cube &&
+             (all_types(is_vector_only) ||
+              (all_types(std::not_fn(&EntryType::needs_cube_cores)) && is_cube_pass_idle()));
     };
     for (std::size_t i = 0; i < outcomes_.size(); ++i) {
       if (outcomes_[i].error && !can_lack(source_.passes[i]->side))
@@ -227,10 +293,11 @@ class Compilation {
 
   const Toolchain& toolchain_;
   const PreprocessedSource& source_;
-  const SideHints hints_;
   const ScratchFolder scratch_;
   std::vector<Outcome> outcomes_;  // for each pass
   PassObjects objects_;            // of those that were built
+  EntryTypes types_;
+  std::optional<WorkPlaces> work_[2];  // of the cube and vector passes, once it is asked for
   std::set<std::string, std::less<>> thread_locals_;
 };
 

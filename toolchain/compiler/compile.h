@@ -9,6 +9,7 @@ namespace hostcore::tools {
 struct BuildResult {
   Words files;  // every source and header that was read
   std::string warnings;
+  bool has_inferred_type = false;  // an entry gets cube cores only for what its code does
 };
 
 // `stage` is -c, -S or -fsyntax-only; -S shows the first pass. The entries in `private_names` are

@@ -170,8 +170,7 @@ class Linker {
 
   // The members of a detail::ImageEntry after its first three, which are the same in every pass.
   std::string describe_entry(std::string_view symbol) {
-    const EntryType type =
-        type_of_entry(symbol, objects_, request_.hints, request_.toolchain.default_type);
+    const EntryType& type = request_.types.at(symbol);
     Words keyed;
     for (const auto& [key, one] : type.by_key)
       keyed.push_back(

@@ -16,7 +16,7 @@ namespace hostcore::tools {
 struct ImageRequest {
   const Toolchain& toolchain;
   const PassObjects& objects;
-  SideHints hints;
+  const EntryTypes& types;
   bool lacks_side = false;
   Words private_names;
   bool is_for_debugger = false;

@@ -89,8 +89,8 @@ bool EntryType::needs_cube_cores() const {
          std::ranges::any_of(by_key, [](auto& keyed) { return has_cube_cores(keyed.second); });
 }
 
-EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, const SideHints& hints,
-                        KernelType fallback) {
+EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, KernelType fallback,
+                        const std::function<bool()>& has_cube_work) {
   EntryType type;
   bool registers_matmul = false;
   bool multiplies = false;
@@ -123,7 +123,7 @@ EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, con
       if (mark.kind != TypeMark::Default && mark.kind != TypeMark::Keyed) continue;
       KernelType& named = mark.kind == TypeMark::Keyed ? type.by_key[mark.key] : type.declared;
       if (named != KernelType::Inferred && named != static_cast<KernelType>(mark.type)) {
-        throw InputError(
+        throw TwoKernelTypes(
             fmt::format("{} declares two kernel types for the same launches; name one "
                         "KERNEL_TASK_TYPE_DEFAULT, and the others with KERNEL_TASK_TYPE(key, type)",
                         demangle(symbol)));
@@ -136,10 +136,12 @@ EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, con
       !pairs_cores) {
     type.declared = KernelType::VectorOnly;
   }
+  const bool is_open = type.declared == KernelType::Inferred && fallback == KernelType::Inferred &&
+                       !registers_matmul && !takes_local_memory;
   // So does a kernel whose sides are alike, unless it asks for more.
   const bool has_cube_side =
-      versions.size() > 1 && (multiplies || (pairs_cores && syncs_cube_core) ||
-                              (hints.has_cube_branch && !takes_local_memory));
+      versions.size() > 1 &&
+      (multiplies || (pairs_cores && syncs_cube_core) || (is_open && has_cube_work()));
   type.inferred = registers_matmul || has_cube_side ? KernelType::Mix1To2 : KernelType::Inferred;
   if (fallback != KernelType::Inferred && !registers_matmul && !(has_cube_side && multiplies))
     type.inferred = fallback;

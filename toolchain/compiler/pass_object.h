@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <memory>
 
 #include "compiler/object_file.h"
-#include "compiler/side_hints.h"
+#include "compiler/toolchain.h"
 #include "hostcore/detail/kernel_image.h"
 
 namespace hostcore::tools {
@@ -48,8 +50,17 @@ struct EntryType {
   bool needs_cube_cores() const;
 };
 
-// Throws InputError if the entry declares two types for the same launches.
-EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, const SideHints& hints,
-                        KernelType fallback);
+using EntryTypes = std::map<std::string_view, EntryType>;  // by symbol
+
+// The entry declares two types for the same launches.
+struct TwoKernelTypes : InputError {
+  using InputError::InputError;
+};
+
+// `has_cube_work` says whether the cube side does anything that the vector side does not. That
+// takes builds of its own, so it is asked only if the objects leave the type open. Throws
+// TwoKernelTypes.
+EntryType type_of_entry(std::string_view symbol, const PassObjects& objects, KernelType fallback,
+                        const std::function<bool()>& has_cube_work);
 
 }  // namespace hostcore::tools

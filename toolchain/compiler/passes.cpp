@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compiler/forgotten_includes.h"
+#include "compiler/side_text.h"
 
 namespace hostcore::tools {
 namespace {
@@ -13,31 +14,13 @@ namespace {
 namespace fs = std::filesystem;
 using Index = Tokens::Index;
 
-std::string text_of_users_files(const Tokens& tokens) {
-  std::string text;
+bool defines_tiling_getter(const Tokens& tokens) {
   for (std::size_t i = 0; i < tokens.files().size(); ++i) {
     const std::string& file = tokens.files()[i];
-    if (!tokens.is_system_file(i) && fs::is_regular_file(file)) text += read_build_file(file);
-  }
-  return text;
-}
-
-// A library of device code may be given with -isystem, which hides its tokens.
-bool a_library_tests_side(const Tokens& tokens) {
-  const auto is_ours = [](const std::string& file) {
-    return std::ranges::any_of(find_installation().include_folders, [&](const fs::path& folder) {
-      return file.starts_with(folder.native());
-    });
-  };
-  for (std::size_t i = 0; i < tokens.files().size(); ++i) {
-    const std::string& file = tokens.files()[i];
-    if (!tokens.is_system_file(i) || file.starts_with("/usr/include/") ||
-        holds(file, "/lib/gcc/") || is_ours(file) || !fs::is_regular_file(file)) {
-      continue;
-    }
-    const std::string text = read_build_file(file);
-    if (holds(text, "__DAV_") || holds(text, "ASCEND_IS_") || holds(text, "g_coreType"))
+    if (!tokens.is_system_file(i) && fs::is_regular_file(file) &&
+        holds(read_build_file(file), "define GET_TILING_DATA(")) {
       return true;
+    }
   }
   return false;
 }
@@ -50,13 +33,6 @@ std::vector<KernelEntry> entries_of(const Pass& pass) {
   return entries;
 }
 
-bool have_same_tokens(const Tokens& first, const Tokens& second) {
-  for (Index i = 0; i < std::max(first.size(), second.size()); ++i) {
-    if (first[i] != second[i]) return false;
-  }
-  return true;
-}
-
 class PassPlanner {
  public:
   PassPlanner(const Toolchain& toolchain, const fs::path& source, const Words& dependency_flags)
@@ -67,7 +43,9 @@ class PassPlanner {
     // Most files show at a glance whether they hold kernels, which spares a run.
     if (!toolchain_.is_device_only && !holds(read_build_file(source_.path), "__global__")) {
       plain = run_first(Side::Plain, toolchain_.compiler);
-      if (!holds(written_, "__global__") && entries_of(*plain).empty()) return finish({plain});
+      // Only a test of the chip could hide entries from the host.
+      if (entries_of(*plain).empty() && !names_chip(*plain, toolchain_.flags))
+        return finish({plain});
     }
     const auto vector = run_vector_pass();
     const auto cube = run_cube_pass(*vector);
@@ -94,12 +72,10 @@ class PassPlanner {
     source_.warnings.clear();
     extra_flags_.clear();
     auto pass = run(side, compiler, dependency_flags_);
-    written_ = text_of_users_files(pass->tokens);
-    for (const std::string& flag : toolchain_.flags) written_ += flag + "\n";
     extra_flags_ = forgotten_includes(pass->tokens);
     if (!extra_flags_.empty()) pass = run(side, compiler, dependency_flags_);
     // The user's `#ifndef GET_TILING_DATA` must not find ours, unless theirs then goes undefined.
-    if (holds(written_, "define GET_TILING_DATA(")) {
+    if (defines_tiling_getter(pass->tokens)) {
       const auto own = run(side, compiler, {"-DHOSTCORE_OWN_GET_TILING_DATA"});
       if (holds(own->text, "GET_TILING_DATA(")) return pass;
       extra_flags_.emplace_back("-DHOSTCORE_OWN_GET_TILING_DATA");
@@ -124,12 +100,14 @@ class PassPlanner {
   }
 
   std::shared_ptr<const Pass> run_cube_pass(const Pass& vector) {
-    const bool tests_side =
-        vector.tokens.has_any({"g_coreType"}) || a_library_tests_side(vector.tokens);
-    if (!toolchain_.chip->is_split() || (!tests_side && !holds(written_, "__DAV_"))) return nullptr;
+    if (!toolchain_.chip->is_split()) return nullptr;
+    const bool reads_side = reads_core_type(vector);
+    if (!reads_side && !could_test_side(vector, toolchain_.flags)) return nullptr;
     try {
       auto cube = run(Side::Cube, vector.compiler);
-      return tests_side || !have_same_tokens(cube->tokens, vector.tokens) ? cube : nullptr;
+      const bool is_alike =
+          cube->tokens.size() == vector.tokens.size() && is_part_of(*cube, vector);
+      return reads_side || !is_alike ? cube : nullptr;
     } catch (const CompileError& error) {
       source_.cube_error = error;
       return nullptr;
@@ -143,11 +121,13 @@ class PassPlanner {
         vector.tokens.has_any({"g_coreType", "mark_type", "register_matmuls"})) {
       return run(Side::Plain, vector.compiler);
     }
-    const bool tests_chip = holds(written_, "__CCE_AICORE__") || holds(written_, "__NPU_ARCH__") ||
-                            holds(written_, "__DAV_");
-    if (toolchain_.cpu_debug || !tests_chip) return nullptr;
+    const Words& flags = toolchain_.flags;
+    if (toolchain_.cpu_debug || !(names_chip(vector, flags) || could_test_side(vector, flags)))
+      return nullptr;
     auto host = run(Side::Host, vector.compiler);
-    return differ_in_host_code(host->tokens, vector.tokens) ? host : nullptr;
+    return differ_in_host_code(host->tokens, vector.tokens) || !have_same_libraries(*host, vector)
+               ? host
+               : nullptr;
   }
 
   PreprocessedSource finish(std::vector<std::shared_ptr<const Pass>> passes) {
@@ -201,7 +181,6 @@ class PassPlanner {
   const Words& dependency_flags_;
   const ScratchFolder scratch_;
   PreprocessedSource source_;
-  std::string written_;  // the user's files and flags, to see whether a macro is tested at all
   Words extra_flags_;
 };
 

@@ -109,6 +109,11 @@ std::filesystem::path find_program(const std::string& name) {
   return {};
 }
 
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+}
+
 std::string for_make(const std::string& path) {
   std::string text;
   for (const char letter : path) {

@@ -51,6 +51,8 @@ void write_build_file(const std::filesystem::path& file, std::string_view bytes)
 std::string for_make(const std::string& path);
 Words read_depfile(const std::filesystem::path& file);
 
+void replace_all(std::string& text, std::string_view from, std::string_view to);
+
 inline Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

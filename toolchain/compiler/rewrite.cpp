@@ -17,10 +17,22 @@ namespace {
 using Index = Tokens::Index;
 constexpr Index kNone = Tokens::kNone;
 
+constexpr std::string_view kNewKeywords[] = {"char8_t", "co_await",  "co_return", "co_yield",
+                                             "concept", "consteval", "constinit", "requires"};
+
 bool c_library_defines(const std::string& name) {
   // A search of libm goes on into libc.
   static void* const library = dlopen("libm.so.6", RTLD_LAZY);
   return dlsym(library, name.c_str()) != nullptr;
+}
+
+// Last of all, since edits repeat the names of parameters. Each keeps its length, and so its
+// column.
+void free_new_keywords(std::string& text) {
+  const Tokens tokens(text);
+  for (Index i = 0; i < tokens.size(); ++i) {
+    if (is_among(tokens[i], kNewKeywords)) text[&tokens[i].back() - text.data()] = '$';
+  }
 }
 
 class Rewriter {
@@ -59,13 +71,11 @@ class Rewriter {
       if (is_kernel_file && is_printf_statement(i)) edits_[i].text = " ::AscendC::printf";
     }
     RewrittenSource result{.marked = apply_edits()};
+    if (options_.frees_new_keywords) free_new_keywords(result.marked);
     // As text, since the marks reach headers that are included as system headers too.
     result.text = result.marked;
-    for (const std::string_view mark : {kEntryMark, kDeviceMark, kHostMark, kUbMark}) {
-      for (auto at = result.text.find(mark); at != std::string::npos;
-           at = result.text.find(mark, at))
-        result.text.replace(at, mark.size(), mark.size(), ' ');
-    }
+    for (const std::string_view mark : {kEntryMark, kDeviceMark, kHostMark, kUbMark})
+      replace_all(result.text, mark, std::string(mark.size(), ' '));
     return result;
   }
 
@@ -368,8 +378,9 @@ class Rewriter {
     edits_[close].after += ")";
   }
 
-  // In the device's C++17 a struct whose one constructor is `S() = default;` takes `S{1, 2}`. In
-  // C++20 it does so only without that line. A base keeps it, since its layout would change.
+  // In the device's C++17 a struct whose one constructor is `S() = default;` or deleted takes `S{1,
+  // 2}`. In C++20 it does so only without that line. A base keeps it, since its layout would
+  // change.
   void keep_aggregate(Index name) {
     if (!tokens_.is_word(name) || tokens_[name + 1] != "{") return;
     Index constructor = kNone;
@@ -380,8 +391,8 @@ class Rewriter {
           !tokens_.is_one_of(i + 1, {"(", "<"})) {
         continue;
       }
-      if (constructor != kNone || tokens_[i + 2] != ")" || tokens_[i + 4] != "default" ||
-          tokens_[i + 5] != ";")
+      if (constructor != kNone || tokens_[i + 2] != ")" ||
+          !tokens_.is_one_of(i + 4, {"default", "delete"}) || tokens_[i + 5] != ";")
         return;
       constructor = i;
     }
@@ -440,6 +451,13 @@ class Rewriter {
 };
 
 }  // namespace
+
+bool has_new_keywords(const Tokens& tokens) {
+  for (Index i = 0; i < tokens.size(); ++i) {
+    if (is_among(tokens[i], kNewKeywords)) return true;
+  }
+  return false;
+}
 
 RewrittenSource rewrite_source(const Tokens& tokens, const RewriteOptions& options) {
   return Rewriter(tokens, options).run();

@@ -8,10 +8,11 @@
 namespace hostcore::tools {
 
 struct RewriteOptions {
-  bool launch_stubs = false;      // each entry is followed by its aclrtlaunch_ function
-  bool knows_side = false;        // g_coreType is a constant
-  bool is_host_pass = false;      // other passes compile the device's code
-  bool has_other_passes = false;  // an entry may have to call its twin in one of them
+  bool launch_stubs = false;        // each entry is followed by its aclrtlaunch_ function
+  bool knows_side = false;          // g_coreType is a constant
+  bool is_host_pass = false;        // other passes compile the device's code
+  bool has_other_passes = false;    // an entry may have to call its twin in one of them
+  bool frees_new_keywords = false;  // those that C++20 added are renamed, as the names they were
   std::set<std::string, std::less<>> made_static;  // thread_local variables that lose the keyword
 };
 
@@ -19,6 +20,8 @@ struct RewrittenSource {
   std::string text;
   std::string marked;  // the same, column for column, with the marks of device_code.h left in
 };
+
+bool has_new_keywords(const Tokens& tokens);
 
 // Turns the preprocessor's output for an Ascend C source into plain C++. Working after the
 // preprocessor reaches headers and macros too. No line moves, and strings, comments and system

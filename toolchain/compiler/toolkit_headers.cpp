@@ -103,12 +103,10 @@ bool is_host_header(std::string_view name) {
       "rt_ffts runtime_attrs shape shape_util slog soc_spec storage_format storage_shape stream "
       "template_argument tensor tensor_data tensor_utils tiling_api tiling_context tiling_data "
       "tiling_parse_context tilingdata_base type_utils types const_util fp16 bfloat16 log "
-      "infershape_broadcast_util infershape_elewise_util infershape_reduce_util "
-      "error_log error_util op_log ops_err ops_error ops_log";
+      "infershape_broadcast_util infershape_elewise_util infershape_reduce_util";
   constexpr std::string_view kWithoutFolder =
-      "error_log error_util infershape_broadcast_util infershape_elewise_util "
-      "infershape_reduce_util op_log ops_log platform_ascendc platform_info platform_infos_def "
-      "tiling_api";
+      "infershape_broadcast_util infershape_elewise_util infershape_reduce_util platform_ascendc "
+      "platform_info platform_infos_def tiling_api";
   const std::string_view stem = stem_of(name);
   if (!holds(name, "/")) return is_listed(stem, kWithoutFolder);
   if ((is_in_high_level_folder(name) || name.starts_with("tiling/")) && is_high_level_header(stem))

@@ -37,9 +37,11 @@ constexpr std::string_view kOnlyForClang[] = {"-Qunused-arguments",      "-fcolo
                                               "-fno-color-diagnostics",  "-ferror-limit",
                                               "-fmacro-backtrace-limit", "--gcc-toolchain"};
 
-[[noreturn]] void refuse_unknown(const std::string& flag) {
+void refuse_unknown(const Toolchain& toolchain, const std::string& flag) {
+  if (toolchain.is_lenient) return;
   throw InputError(fmt::format(
-      "hostcore does not know the device compiler's {}, which could change results; leave it out",
+      "hostcore does not know the device compiler's {}, which could change results; leave it out, "
+      "or have it ignored by giving --lenient first",
       flag));
 }
 
@@ -62,10 +64,10 @@ void choose_architecture(Toolchain& toolchain, const std::string& value) {
 
 // Options for the device's code generator set stack sizes, scheduling and the like. Only those
 // about floating point could change a result.
-void check_code_generator_option(const std::string& option) {
+void check_code_generator_option(const Toolchain& toolchain, const std::string& option) {
   if (option.find("cce-aicore-fp-ceiling") != std::string::npos) return;
   for (const char* word : {"-fp", "math", "fma", "ftz", "denorm", "satur", "round"}) {
-    if (option.find(word) != std::string::npos) refuse_unknown("-mllvm " + option);
+    if (option.find(word) != std::string::npos) refuse_unknown(toolchain, "-mllvm " + option);
   }
 }
 
@@ -88,12 +90,12 @@ bool take_vendor_flag(Toolchain& toolchain, const std::string& flag) {
   } else if (name == "--run-mode") {
     toolchain.cpu_debug = value == "cpu";
   } else if (name == "-mllvm") {
-    check_code_generator_option(value);
+    check_code_generator_option(toolchain, value);
   } else if (!name.starts_with("--cce-") && !name.starts_with("--npu-") &&
              !name.starts_with("--asc-")) {
     return std::ranges::count(kOnlyForClang, name) != 0;
   } else if (std::ranges::count(kWithoutEffect, name) == 0) {
-    refuse_unknown(flag);
+    refuse_unknown(toolchain, flag);
   }
   return true;
 }

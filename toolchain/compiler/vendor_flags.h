@@ -8,7 +8,8 @@
 namespace hostcore::tools {
 
 // Applies `flag` and returns true if it is one of them; `-mllvm X` is given as "-mllvm=X". Throws
-// InputError for one that hostcore does not know, since it might change a result.
+// InputError for one that hostcore does not know, since it might change a result, unless the build
+// is lenient.
 bool take_vendor_flag(Toolchain& toolchain, const std::string& flag);
 
 // Sorts a kernel's flags as `hostcore cc` does: the vendor's, --lenient, and the host compiler's.

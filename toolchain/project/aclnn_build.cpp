@@ -70,11 +70,16 @@ Libraries build_kernels(const project::HostOperator& op, const KernelBuilder& bu
   Words failures(variants.size());
   run_jobs(variants.size(), [&](std::size_t i) {
     try {
-      if (twin[i] == i) built[i] = builder.build(variants[i], progress);
+      if (twin[i] == i) built[i] = builder.build_as_planned(variants[i], progress);
     } catch (const InputError& error) {
       failures[i] = error.what();
     }
   });
+
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    if (twin[i] == i && built[i].empty() && failures[i].empty())
+      return build_kernels(op, builder.keyed(), request, progress);
+  }
 
   Libraries libraries;
   std::set<std::string> served;

@@ -101,6 +101,9 @@ fs::path cached(const CachedBuild& request, const Progress& progress) {
   if (const auto library = entry.verified_library()) return *library;
 
   tell("building ");
+  for (const std::string& note : request.sources.cmake().notes) {
+    if (progress) progress(note);
+  }
   // Named for the process too, for file systems without locks.
   const fs::path partial = fmt::format("{}.{}.partial", stem, getpid());
   const std::uint64_t limit = cache_limit();

@@ -207,10 +207,13 @@ SourceSet with_constants(const SourceSet& sources, CodeSide side, const Chip& ch
     roots.push_back(root / canonical(source).relative_path());
   for (const auto& file : texts) files.push_back(root / file.first.relative_path());
   const fs::path folder = roots.front().parent_path();
-  SourceSet copies(roots, {folder},
-                   HeaderSearch(folder.parent_path(), files, chip, side == CodeSide::Kernel));
-  copies.add_macros(sources.macros());
-  return copies;
+  CmakeFlags cmake = sources.cmake();
+  for (fs::path& headers : cmake.folders)
+    headers = root / weakly_canonical(headers).relative_path();
+  return {roots,
+          {folder},
+          HeaderSearch(folder.parent_path(), files, chip, side == CodeSide::Kernel),
+          cmake};
 }
 
 }  // namespace hostcore::tools

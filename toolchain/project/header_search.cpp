@@ -201,6 +201,29 @@ fs::path HeaderSearch::find(const fs::path& includer, const std::string& name) {
   return other.empty() || (!own.empty() && is_other_sides(other)) ? own : other;
 }
 
+fs::path HeaderSearch::find_anywhere(const std::string& name) {
+  const auto is_root = [](const fs::path& folder) {
+    return std::ranges::any_of(Choices{".git", "LICENSE", "CMakeLists.txt", "setup.py", "build.sh"},
+                               [&](std::string_view sign) {
+                                 std::error_code ignored;
+                                 return exists(folder / sign, ignored);
+                               });
+  };
+  const auto root = std::find_if(ancestors_.rbegin(), ancestors_.rend(), is_root);
+  if (root == ancestors_.rend()) return {};
+  if (!repository_) repository_ = list_sources(*root).value_or(Paths());
+  fs::path found;
+  for (const fs::path& file : *repository_) {
+    if (!is_named(file, name) || is_other_sides(file) || is_for_another_chip(file, *chip_) ||
+        holds(rest_after_shared(file.native(), ancestors_[0] / ""), "/test")) {
+      continue;
+    }
+    if (!found.empty() && read_build_file(file) != read_build_file(found)) return {};
+    found = file;
+  }
+  return found;
+}
+
 fs::path HeaderSearch::find_in_common(const std::string& name) const {
   for (const fs::path& ancestor : ancestors_) {
     fs::path file = ancestor / "common" / side_folder() / name;
@@ -227,6 +250,24 @@ Paths HeaderSearch::sources_nearby(const Paths& folders) {
     return file.native().size() - rest_after_shared(file.native(), home).size();
   });
   return sources;
+}
+
+Paths HeaderSearch::cmake_lists(const fs::path& folder) const {
+  Paths folders(ancestors_.rbegin(), ancestors_.rend());
+  if (folders.empty()) return {};
+  for (const fs::path& side : {ancestors_[0] / "op_host", ancestors_[0] / "op_kernel", folder}) {
+    if (std::ranges::count(folders, side) == 0) folders.push_back(side);
+  }
+  Paths files;
+  for (const fs::path& one : folders) {
+    if (std::error_code ignored; is_regular_file(one / "CMakeLists.txt", ignored))
+      files.push_back(one / "CMakeLists.txt");
+  }
+  return files;
+}
+
+bool HeaderSearch::is_in_repository(const fs::path& path) const {
+  return !ancestors_.empty() && (path / "").native().starts_with((ancestors_.back() / "").native());
 }
 
 Paths HeaderSearch::cmake_files() const {

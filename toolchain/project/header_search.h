@@ -41,12 +41,17 @@ class HeaderSearch {
   // For a header that is in none of those: the likeliest file of that name in the project, in the
   // operators beside it, or in the repository's shared folders. Empty if there is none.
   std::filesystem::path find(const std::filesystem::path& includer, const std::string& name);
+  // A last resort: the header of that name anywhere in the repository, if all such are alike.
+  std::filesystem::path find_anywhere(const std::string& name);
   // The one in a shared common/op_kernel or common/op_host, which hides the toolkit's of that name.
   std::filesystem::path find_in_common(const std::string& name) const;
   // The side's sources in all those places and in `folders`, the nearest first. Tests are left out.
   Paths sources_nearby(const Paths& folders);
   // The CMake files of the side's folder, and of `home` and each folder above it.
   Paths cmake_files() const;
+  // The CMakeLists.txt that a build goes through, from the root down to both sides and `folder`.
+  Paths cmake_lists(const std::filesystem::path& folder) const;
+  bool is_in_repository(const std::filesystem::path& path) const;
 
  private:
   std::filesystem::path best_of(const Paths& files, const std::filesystem::path& includer,
@@ -59,6 +64,7 @@ class HeaderSearch {
   Paths include_folders_;
   Paths files_;
   std::optional<Paths> neighbours_;  // listed only if they are needed
+  std::optional<Paths> repository_;  // likewise
   const Chip* chip_ = &default_chip();
   bool is_for_kernel_ = true;
 };

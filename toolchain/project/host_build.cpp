@@ -13,7 +13,7 @@
 #include "compiler/toolchain.h"
 #include "compiler/toolkit_headers.h"
 #include "project/build_switches.h"
-#include "project/cmake_macros.h"
+#include "project/cmake_flags.h"
 #include "project/identifiers.h"
 #include "project/shared_code.h"
 

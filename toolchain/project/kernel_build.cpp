@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/message.h"
+#include "compiler/pass_object.h"
 #include "compiler/vendor_flags.h"
 #include "project/kernel_scan.h"
 #include "project/project_folder.h"
@@ -28,11 +29,32 @@ std::string define(const std::string& name, const std::string& value) {
   return fmt::format("#ifndef {}\n#define {} {}\n#endif\n", name, name, value);
 }
 
-Toolchain toolchain_for(const KernelVariant& variant) {
-  Toolchain toolchain{.chip = variant.chip, .is_device_only = true};
-  add_kernel_flags(toolchain, variant.flags);
+bool is_lenient(const KernelVariant& variant) {
+  return is_lenient_by_default() || is_among("--lenient", variant.flags);
+}
+
+// The user's flags come after those of the project's CMake files, and so win.
+Toolchain toolchain_for(const SourceSet& sources, const KernelVariant& variant,
+                        const fs::path& scratch) {
+  Toolchain toolchain{
+      .chip = variant.chip, .is_lenient = is_lenient(variant), .is_device_only = true};
+  add_kernel_flags(toolchain, sources.include_flags(scratch, toolchain.is_lenient) + variant.flags +
+                                  macro_flags(sources, variant.macros));
   return toolchain;
 }
+
+// A guess that only saves a wasted build: a library for each key is always right, and one for all
+// keys is kept only if the compiler agrees.
+bool seems_to_need_key(const SourceSet& sources) {
+  return sources.mentions("TILING_KEY_VAR") ||
+         (sources.mentions("TILING_KEY_IS") && !sources.mentions("KERNEL_TASK_TYPE_DEFAULT") &&
+          (sources.mentions("REGIST_MATMUL_OBJ") || sources.mentions("Mmad")));
+}
+
+// One library cannot serve every key. The cache remembers that as an empty file.
+struct NeedsKey {
+  Words files;
+};
 
 // The key of a registration as Op_<key>.
 std::optional<std::uint64_t> key_in(const std::string& registration, const std::string& op) {
@@ -67,15 +89,16 @@ class KernelBuilder::Attempt {
         variant_(variant),
         op_(builder.op_.definition().type),
         definitions_(builder.macro_definitions(variant)),
-        toolchain_(toolchain_for(variant)) {
+        toolchain_(toolchain_for(builder.sources_, variant, scratch_.path())) {
     const SourceSet& sources = builder.sources_;
     toolchain_.cpu_debug = cpu_debug;
-    toolchain_.flags = sources.include_flags(scratch_.path(), toolchain_.is_lenient) +
-                       toolchain_.flags + macro_flags(sources, variant.macros) +
-                       Words{"-include", prelude_, "-include", sources.sources()[0]};
+    toolchain_.flags =
+        toolchain_.flags + Words{"-include", prelude_, "-include", sources.sources()[0]};
     write_build_file(prelude_, definitions_);
     write_build_file(wrapper_, "");
-    scan = scan_kernel(sources, preprocess(toolchain_, wrapper_));
+    const PreprocessedSource preprocessed = preprocess(toolchain_, wrapper_);
+    files_ = preprocessed.files;
+    scan = scan_kernel(sources, preprocessed);
   }
 
   Words build(const fs::path& output) {
@@ -105,7 +128,15 @@ class KernelBuilder::Attempt {
                           fmt::format("nullptr, hostcore::KernelType({}), hostcore_keys + 1, {}",
                                       static_cast<int>(instance.type), keys.size()))));
     if (instance.type != KernelType::Inferred) toolchain_.default_type = instance.type;
-    return build_shared_object(toolchain_, wrapper_, output).files;
+    // The device compiles each key apart, and gives each its own type.
+    const bool shares_keys = !builder_.is_keyed_ && (scan.has_unknown_keys || !scan.keys.empty());
+    try {
+      const BuildResult result = build_shared_object(toolchain_, wrapper_, output);
+      if (!shares_keys || !result.has_inferred_type) return result.files;
+    } catch (const TwoKernelTypes&) {
+      if (!shares_keys) throw;
+    }
+    throw NeedsKey{files_};
   }
 
   Words editor_command(const fs::path& folder) const {
@@ -113,12 +144,10 @@ class KernelBuilder::Attempt {
     const fs::path prelude = folder / prelude_.filename();
     write_build_file(prelude, prelude_for(space != nullptr ? decode_key(*space, variant_.key)
                                                            : TemplateInstance()));
-    Toolchain toolchain = toolchain_for(variant_);
+    Toolchain toolchain = toolchain_for(builder_.sources_, variant_, folder);
     toolchain.cpu_debug = false;
     // Without HOSTCORE_CC the headers leave out the marks that only our rewriter understands.
-    toolchain.flags = builder_.sources_.include_flags(folder, toolchain.is_lenient) +
-                      toolchain.flags + macro_flags(builder_.sources_, variant_.macros) +
-                      Words{"-UHOSTCORE_CC", "-include", prelude};
+    toolchain.flags = toolchain.flags + Words{"-UHOSTCORE_CC", "-include", prelude};
     return preprocess_command(toolchain, Side::Vector, kernel_compiler(toolchain));
   }
 
@@ -177,13 +206,14 @@ class KernelBuilder::Attempt {
   const fs::path prelude_ = scratch_ / "generated_tiling.h";
   const fs::path wrapper_ = scratch_ / "generated_entry.cpp";
   Toolchain toolchain_;
+  Words files_;
 };
 
 KernelBuilder::KernelBuilder(const project::HostOperator& op, SourceSet sources)
     : op_(op),
       sources_(std::move(sources)),
       template_space_(find_template_space(op, sources_)),
-      is_keyed_(needs_constant_key(sources_) || template_space_ != nullptr),
+      is_keyed_(seems_to_need_key(sources_) || template_space_ != nullptr),
       uses_types_(sources_.mentions("DTYPE_") || sources_.mentions("FORMAT_")),
       // As macros, these would break a header that is shared with the host.
       uses_type_codes_(sources_.mentions("ORIG_DTYPE_") ||
@@ -193,9 +223,17 @@ KernelBuilder::KernelBuilder(const project::HostOperator& op, SourceSet sources)
     is_keyed_ = is_keyed_ || key_in(name, op.definition().type).has_value();
 }
 
+KernelBuilder KernelBuilder::keyed() const {
+  KernelBuilder copy = *this;
+  copy.is_keyed_ = true;
+  return copy;
+}
+
 std::string KernelBuilder::macro_definitions(const KernelVariant& variant) const {
   std::string code = "#define HOSTCORE_PROJECT_KERNEL\n";
-  if (is_keyed_) code += define("TILING_KEY_VAR", fmt::format("{}UL", variant.key));
+  // The second is an error in an #if, and wherever else a constant is needed.
+  code += define("TILING_KEY_VAR", is_keyed_ ? fmt::format("{}UL", variant.key)
+                                             : "(::hostcore::detail::this_core().tiling_key)");
   if (uses_type_codes_) {
     for (const auto& row : project::kDataTypes) code += define(row.name, std::to_string(row.code));
     for (const auto& row : project::kFormats) code += define(row.name, std::to_string(row.code));
@@ -232,7 +270,7 @@ std::vector<const detail::TilingLayout*> KernelBuilder::layouts(
 
 std::set<std::uint64_t> KernelBuilder::keys(const KernelVariant& variant) const {
   if (const project::TemplateSpace* space = template_space_) return selected_keys(*space);
-  std::set<std::uint64_t> keys = Attempt(*this, variant, false).scan.keys;
+  std::set<std::uint64_t> keys = Attempt(keyed(), variant, false).scan.keys;
   if (keys.empty()) keys.insert(0);
   for (const auto& [name, layout] : op_.package().structs->registered) {
     if (const auto key = key_in(name, op_.definition().type)) keys.insert(*key);
@@ -241,7 +279,7 @@ std::set<std::uint64_t> KernelBuilder::keys(const KernelVariant& variant) const 
 }
 
 Words KernelBuilder::editor_command(const KernelVariant& variant, const fs::path& folder) const {
-  return Attempt(*this, variant, false).editor_command(folder);
+  return Attempt(keyed(), variant, false).editor_command(folder);
 }
 
 std::string KernelBuilder::recipe(const KernelVariant& variant) const {
@@ -259,12 +297,20 @@ std::string KernelBuilder::recipe(const KernelVariant& variant) const {
 }
 
 fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& progress) const {
+  const fs::path library = build_as_planned(variant, progress);
+  return library.empty() ? keyed().build_as_planned(variant, progress) : library;
+}
+
+fs::path KernelBuilder::build_as_planned(const KernelVariant& variant,
+                                         const Progress& progress) const {
   const auto attempt = [&](const fs::path& output) {
     // A project is built for the NPU. To a lenient build, its CPU-debug branches are a last resort.
     try {
       return Attempt(*this, variant, false).build(output);
     } catch (const CompileError& error) {
-      if (!toolchain_for(variant).is_lenient ||
+      if (!is_keyed_ && holds_any(error.output, {"TILING_KEY", "this_core", "::\" is not valid"}))
+        throw NeedsKey{};
+      if (!is_lenient(variant) ||
           (!sources_.mentions("ASCENDC_CPU_DEBUG") && !sources_.mentions("__CCE_KT_TEST__"))) {
         throw;
       }
@@ -281,7 +327,16 @@ fs::path KernelBuilder::build(const KernelVariant& variant, const Progress& prog
                               [](ge::DataType type) { return project::name_of(type); });
   }
   if (is_keyed_) title += fmt::format(" with tiling key {}", variant.key);
-  return cached({title, sources_, recipe(variant), attempt}, progress);
+  const auto build_or_mark = [&](const fs::path& output) {
+    try {
+      return attempt(output);
+    } catch (const NeedsKey& found) {
+      write_build_file(output, "");
+      return found.files;
+    }
+  };
+  const fs::path library = cached({title, sources_, recipe(variant), build_or_mark}, progress);
+  return fs::is_empty(library) ? fs::path() : library;
 }
 
 std::string kernel_export(const std::string& name, const std::string& callee,

@@ -26,8 +26,9 @@ class KernelBuilder {
   KernelBuilder(const project::HostOperator& op, SourceSet sources);
 
   const SourceSet& sources() const { return sources_; }
-  // Whether each tiling key has a library of its own.
+  // Whether each tiling key has a library of its own, as on the device.
   bool is_keyed() const { return is_keyed_; }
+  KernelBuilder keyed() const;
   // The keys that the kernel is written for, as far as they can be known.
   std::set<std::uint64_t> keys(const KernelVariant& variant) const;
 
@@ -35,6 +36,10 @@ class KernelBuilder {
   std::string recipe(const KernelVariant& variant) const;
   // A library for project::load_kernel.
   std::filesystem::path build(const KernelVariant& variant, const Progress& progress) const;
+  // The same, but empty if one library was to serve every key and the compiler shows that it
+  // cannot.
+  std::filesystem::path build_as_planned(const KernelVariant& variant,
+                                         const Progress& progress) const;
   // Writes the generated headers into `folder`, and gives a compiler command, without its input,
   // under which an editor sees the kernel as a vector core does.
   Words editor_command(const KernelVariant& variant, const std::filesystem::path& folder) const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <sstream>
 
 namespace hostcore::tools {
 namespace {
@@ -127,27 +126,6 @@ KernelScan scan_kernel(const SourceSet& sources, const PreprocessedSource& prepr
     add_tiling_macros(scan, pass->tokens);
   }
   return scan;
-}
-
-bool needs_constant_key(const SourceSet& sources) {
-  if (sources.mentions("TILING_KEY_VAR") || sources.mentions("ASCENDC_TPL_")) return true;
-  std::size_t default_types = 0;
-  for (const auto& [path, source] : sources.texts()) {
-    std::istringstream lines(source);
-    for (std::string line; std::getline(lines, line);) {
-      if (holds(line, "KERNEL_TASK_TYPE_DEFAULT")) ++default_types;
-      const std::size_t test = line.find("TILING_KEY_");
-      if (test != std::string::npos &&
-          (line.find("constexpr (") < test || line.find("constexpr(") < test ||
-           line.find("#if") < test || line.find("#elif") < test)) {
-        return true;
-      }
-    }
-  }
-  // The device compiles each key apart, and infers the type of each.
-  return sources.mentions("TILING_KEY_IS") &&
-         (default_types > 1 || (default_types == 0 && (sources.mentions("REGIST_MATMUL_OBJ") ||
-                                                       sources.mentions("Mmad"))));
 }
 
 }  // namespace hostcore::tools

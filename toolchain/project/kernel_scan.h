@@ -23,7 +23,4 @@ struct KernelScan {
 
 KernelScan scan_kernel(const SourceSet& sources, const PreprocessedSource& preprocessed);
 
-// Whether the sources need the tiling key at compile time, or the kernel's type may depend on it.
-bool needs_constant_key(const SourceSet& sources);
-
 }  // namespace hostcore::tools

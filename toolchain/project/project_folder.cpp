@@ -5,7 +5,6 @@
 
 #include "base/message.h"
 #include "compiler/tokens.h"
-#include "project/cmake_macros.h"
 
 namespace hostcore::tools {
 namespace {
@@ -23,9 +22,9 @@ bool lists(const Items& items, const std::string& item) {
 
 // Kernels, callers, tests and hand-written aclnn layers lie among host sources in some projects.
 bool is_foreign_to_host(const fs::path& path, const std::string& text) {
-  return path.filename().native().starts_with("aclnn") || holds(text, "__global__") ||
-         holds(text, "\"opdev/") || holds(text, "int main(") || holds(text, "gtest/") ||
-         holds(text, "torch/") || holds(text, "REGISTER_CUSTOM_OP");
+  return path.filename().native().starts_with("aclnn") ||
+         holds_any(text, {"__global__", "\"opdev/", "<opdev/", "int main(", "gtest/", "torch/",
+                          "REGISTER_CUSTOM_OP"});
 }
 
 }  // namespace
@@ -182,7 +181,8 @@ SourceSet ProjectFolder::host_sources(const std::string& op, const Chip& chip) c
     if (chip_folder_of(file, chip) == ChipFolder::Own) folders.push_back(file.parent_path());
   }
   folders.push_back(folder);
-  SourceSet sources(chosen, folders, HeaderSearch(home, files_, chip, false));
+  const HeaderSearch search(home, files_, chip, false);
+  SourceSet sources(chosen, folders, search, read_cmake_flags(search, folder, op));
   // A family of operators may register all its tiling functions in one shared file.
   if (!sources.mentions("SetTiling(") && !sources.mentions(".Tiling(")) {
     for (const fs::path& file : sources.sources_nearby()) {
@@ -231,12 +231,8 @@ SourceSet ProjectFolder::kernel_sources(const std::string& op, const std::string
   }
   Paths folders = given_folders_;
   folders.insert(folders.end(), {best[0].parent_path(), home / "op_kernel"});
-  SourceSet sources(best, folders, HeaderSearch(home, files_, chip, true));
-  for (const fs::path& side : {host, home / "op_kernel"}) {
-    if (std::error_code ignored; is_regular_file(side / "CMakeLists.txt", ignored))
-      sources.add_macros(kernel_macros_in(read_build_file(side / "CMakeLists.txt"), op));
-  }
-  return sources;
+  const HeaderSearch search(home, files_, chip, true);
+  return {best, folders, search, read_cmake_flags(search, best[0].parent_path(), op)};
 }
 
 }  // namespace hostcore::tools

@@ -67,8 +67,12 @@ Paths given_include_folders(const Words& flags) {
   return folders;
 }
 
-SourceSet::SourceSet(Paths sources, Paths folders, HeaderSearch search)
-    : sources_(std::move(sources)), folders_(std::move(folders)), search_(std::move(search)) {
+SourceSet::SourceSet(Paths sources, Paths folders, HeaderSearch search, CmakeFlags cmake)
+    : sources_(std::move(sources)),
+      folders_(std::move(folders)),
+      search_(std::move(search)),
+      cmake_(std::move(cmake)) {
+  folders_.insert(folders_.end(), cmake_.folders.begin(), cmake_.folders.end());
   folders_.insert(folders_.end(), search_.include_folders().begin(),
                   search_.include_folders().end());
   for (const fs::path& source : sources_) read(source);
@@ -107,6 +111,9 @@ void SourceSet::follow(const fs::path& includer, const std::string& name, bool i
   }
   if (is_file("/usr/include/" + name) || may_be_systems(name)) return;
   if (const fs::path file = search_.find(includer, name); is_file(file)) return take(file);
+  if (stand_in_for_header(name, search_.is_for_kernel(), search_.chip()).empty()) {
+    if (const fs::path file = search_.find_anywhere(name); is_file(file)) return take(file);
+  }
   missing_.insert(name);
 }
 
@@ -119,8 +126,8 @@ Paths SourceSet::sources_nearby() {
 }
 
 bool SourceSet::mentions(std::string_view text) const {
-  return std::ranges::any_of(
-      texts_, [&](const auto& file) { return file.second.find(text) != std::string::npos; });
+  return std::ranges::any_of(texts_, [&](auto& file) { return holds(file.second, text); }) ||
+         std::ranges::any_of(cmake_.flags, [&](auto& flag) { return holds(flag, text); });
 }
 
 // Each header that was found gets a file of its name that includes it. Giving the compiler their
@@ -138,8 +145,8 @@ Words SourceSet::include_flags(const fs::path& scratch, bool is_lenient) const {
     if (ours.empty() && is_lenient) ours = header_of_whole_api(is_for_kernel);
     if (!ours.empty()) write_forwarder(scratch / "missing", name, "<" + ours + ">");
   }
-  Words flags =
-      macros_ + Words{"-I", scratch / "found" / kDepth, "-iquote", scratch / "quoted" / kDepth};
+  Words flags = cmake_.flags +
+                Words{"-I", scratch / "found" / kDepth, "-iquote", scratch / "quoted" / kDepth};
   // These serve a name that a macro gives.
   for (const fs::path& folder : folders_) flags = flags + Words{"-idirafter", folder};
   return flags + Words{"-idirafter", scratch / "missing" / kDepth};
@@ -148,8 +155,8 @@ Words SourceSet::include_flags(const fs::path& scratch, bool is_lenient) const {
 std::string SourceSet::note_on_missing_headers(std::string_view output) const {
   if (const std::string name = missing_header(output); !name.empty()) {
     return fmt::format(
-        "\nnote: {} is not one of the toolkit's headers, and is nowhere in the project or near it; "
-        "-I names a folder that holds it, and --lenient puts the whole API in its place",
+        "\nnote: {} is not one of the toolkit's headers, and the repository has none or several; "
+        "-I names the folder that holds it, and --lenient puts the whole API in its place",
         name);
   }
   Words replaced;
@@ -164,7 +171,7 @@ std::string SourceSet::note_on_missing_headers(std::string_view output) const {
 void SourceSet::add_to(Digest& digest) const {
   for (const fs::path& source : sources_) digest.add(source.native());
   for (const fs::path& folder : folders_) digest.add(folder.native());
-  for (const std::string& macro : macros_) digest.add(macro);
+  for (const std::string& flag : cmake_.flags) digest.add(flag);
   for (const auto& [name, file] : found_) digest.add(name).add(file.native());
   for (const auto& [file, text] : texts_) digest.add(file.native()).add(text);
 }

@@ -5,7 +5,7 @@
 
 #include "compiler/digest.h"
 #include "compiler/process.h"
-#include "project/header_search.h"
+#include "project/cmake_flags.h"
 
 namespace hostcore::tools {
 
@@ -17,9 +17,9 @@ Paths given_include_folders(const Words& flags);
 // compiler, and does not obey #if.
 class SourceSet {
  public:
-  // A header is looked for beside its includer, in `folders`, in the repository's include folders,
-  // among hostcore's and the system's, and last by `search`.
-  SourceSet(Paths sources, Paths folders, HeaderSearch search = {});
+  // A header is looked for beside its includer, in `folders`, in those of the CMake files, in the
+  // repository's include folders, among hostcore's and the system's, and last by `search`.
+  SourceSet(Paths sources, Paths folders, HeaderSearch search = {}, CmakeFlags cmake = {});
 
   const Paths& sources() const { return sources_; }
   const std::map<std::filesystem::path, std::string>& texts() const { return texts_; }
@@ -29,12 +29,10 @@ class SourceSet {
   // The repository's other sources of this side, the nearest first.
   Paths sources_nearby();
   void add_source(const std::filesystem::path& file) { read(sources_.emplace_back(file)); }
-  // -D flags that the project's own build would give.
-  const Words& macros() const { return macros_; }
-  void add_macros(const Words& flags) { macros_ = macros_ + flags; }
+  const CmakeFlags& cmake() const { return cmake_; }
 
-  // The macros, and the flags that find the headers. Those need files that this writes under
-  // `scratch`. A lenient build gets hostcore's API in place of any header that is missing.
+  // The CMake files' flags, and those that find the headers, which need files that this writes
+  // under `scratch`. A lenient build gets hostcore's API in place of any header that is missing.
   Words include_flags(const std::filesystem::path& scratch, bool is_lenient = false) const;
   // A line on missing headers, for under a compiler's error; empty if there are none.
   std::string note_on_missing_headers(std::string_view output) const;
@@ -50,7 +48,7 @@ class SourceSet {
   Paths sources_;
   Paths folders_;
   HeaderSearch search_;
-  Words macros_;
+  CmakeFlags cmake_;
   std::map<std::filesystem::path, std::string> texts_;
   std::map<std::string, std::filesystem::path> found_;  // by the name that includes it
   std::set<std::string> missing_;

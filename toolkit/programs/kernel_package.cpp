@@ -2,28 +2,11 @@
 
 #include <algorithm>
 
-#include "project/project_folder.h"
 #include "toolkit/programs/program_options.h"
 #include "toolkit/stand_in.h"
 #include "toolkit/vendor_names.h"
 
 namespace hostcore::tools {
-namespace {
-
-const Chip* chip_or_null(const std::string& name) {
-  try {
-    return &find_chip(name);
-  } catch (const InputError&) {
-    return nullptr;
-  }
-}
-
-bool is_unit_of(const std::string& unit, const Chip& chip) {
-  const Chip* named = chip_or_null(unit);
-  return named != nullptr && compute_unit(*named) == compute_unit(chip);
-}
-
-}  // namespace
 
 bool is_built_for(const project::HostOperator& op, const std::string& unit) {
   const auto& configs = op.definition().configs;
@@ -53,26 +36,11 @@ Words read_kernel_flags(const std::filesystem::path& file, const std::string& ty
     const std::size_t first = row.find(',');
     const std::size_t second = row.find(',', first + 1);
     if (second == std::string::npos) continue;
-    const std::string op = row.substr(0, first);
-    const Words units = split_at(row.substr(first + 1, second - first - 1), "; ");
-    const bool is_for_chip = units.empty() || std::ranges::any_of(units, [&](const auto& unit) {
-                               return is_unit_of(unit, chip);
-                             });
-    if (!is_for_chip || (op != "ALL" && !is_named_after(op, type))) continue;
-    for (const std::string& item : split_at(row.substr(second + 1), ";")) {
-      // An item may hold several flags, but a blank elsewhere is part of a path or a value.
-      for (std::size_t start = 0, end = 0; start < item.size(); start = end + 1) {
-        end = std::min(item.size(), item.find(" -", start));
-        if (end > start) flags.push_back(item.substr(start, end - start));
-      }
-    }
+    const CompileOptions options{row.substr(0, first),
+                                 split_at(row.substr(first + 1, second - first - 1), "; "),
+                                 split_at(row.substr(second + 1), ";")};
+    flags = flags + options.flags_for(type, chip);
   }
-  // These ask the device's build for debugging aids and dumps, or concern its compiler's warnings.
-  std::erase_if(flags, [](const std::string& flag) {
-    return flag == "-Werror" || flag == "-sanitizer" || flag == "--oom" ||
-           flag == "--save-temp-files" || flag.starts_with("--op_debug_config") ||
-           flag.starts_with("--tiling_key");
-  });
   return flags;
 }
 

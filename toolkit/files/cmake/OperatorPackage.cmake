@@ -118,7 +118,7 @@ function(npu_op_code_gen)
   file(MAKE_DIRECTORY "${arg_OUT_DIR}")
   set(library "${arg_OUT_DIR}/libascend_all_ops.so")
   execute_process(
-    COMMAND "${CMAKE_CXX_COMPILER}" -std=gnu++17 -w -Wno-narrowing -fPIC -shared ${sources} ${flags}
+    COMMAND "${CMAKE_CXX_COMPILER}" -std=gnu++17 -Wno-narrowing -fPIC -shared ${sources} ${flags}
             ${arg_COMPILE_OPTIONS}
             "-I${HOSTCORE_TOOLKIT}/include" "-L${HOSTCORE_TOOLKIT}/lib64" -lregister -o "${library}"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" RESULT_VARIABLE status)

@@ -1,5 +1,5 @@
 #include "../op_kernel/pick_tiling_key.h"
-#include "log/ops_log.h"
+#include "log/log.h"
 #include "pick_tiling_data.h"
 #include "register/op_impl_registry.h"
 #include "util/math_util.h"
