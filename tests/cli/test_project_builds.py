@@ -157,10 +157,12 @@ def test_the_flags_of_the_cmake_files_are_obeyed(hostcore, mark, tmp_path):
             "cmake/ops.cmake": """function(declare op)
                   add_ops_compile_options(OP_NAME ${op} OPTIONS ${SHARED} ${UNSET} ${ARGN} -Werror)
                 endfunction()""",
+            "copied/register/op_def_registry.h": "#error the vendor's",
             "vendored/v1/deep.h": "constexpr int kDeep = 1000;",
             "vendored/v2/deep.h": "constexpr int kDeep = 2000;",
             "mark/op_host/CMakeLists.txt": """declare(Mark -DTENS=10)
                 declare(Other -DTENS=20)
+                include_directories(../../copied)
                 target_compile_definitions(optiling PRIVATE KEY=7)
                 target_compile_definitions(unit_tests PRIVATE KEY=8)""",
             "mark/op_kernel/CMakeLists.txt": """foreach(unit ${ASCEND_COMPUTE_UNIT})

@@ -52,8 +52,10 @@ Words host_flags_of(const CmakeCall& call) {
       flags.push_back("-I" + *argument);
     }
   }
-  // The standard library's settings must stay those of hostcore's own build.
-  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-D_GLIBCXX"); });
+  // The standard library's settings must stay hostcore's, and one library here holds every part.
+  std::erase_if(flags, [](const std::string& flag) {
+    return starts_with_any(flag, {"-D_GLIBCXX", "-DOP_TILING_LIB", "-DOP_PROTO_LIB"});
+  });
   return flags;
 }
 

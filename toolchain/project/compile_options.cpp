@@ -46,7 +46,7 @@ Words CompileOptions::flags_for(const std::string& type, const Chip& chip) const
   // compiler's warnings.
   std::erase_if(flags, [](const std::string& flag) {
     return is_among(flag, {"-sanitizer", "--oom", "--save-temp-files"}) ||
-           starts_with_any(flag, {"-Werror", "--op_debug_", "--op_relocatable_", "--tiling_key"});
+           starts_with_any(flag, {"-Werror", "--op_", "--tiling_key"});
   });
   return flags;
 }

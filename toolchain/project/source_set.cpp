@@ -103,7 +103,10 @@ void SourceSet::follow(const fs::path& includer, const std::string& name, bool i
     return;
   const auto take = [&](const fs::path& file) { read(found_[name] = absolute(file)); };
   for (const fs::path& folder : folders_) {
-    if (is_file(folder / name)) return take(folder / name);
+    // A CMake file may name a copy of the toolkit's own headers, which our libraries do not match.
+    const bool is_toolkits = !search_.is_for_kernel() && !name.starts_with("log/") &&
+                             std::ranges::count(cmake_.folders, folder) != 0 && is_ours(name);
+    if (!is_toolkits && is_file(folder / name)) return take(folder / name);
   }
   if (is_ours(name)) {
     if (const fs::path file = search_.find_in_common(name); !file.empty()) take(file);
