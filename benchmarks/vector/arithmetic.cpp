@@ -22,6 +22,8 @@ struct Tile {
       pipe.InitBuffer(buffer, kCount * sizeof(T));
       *tensor = buffer.Get<T>();
       AscendC::ArithProgression(*tensor, 0.25, 0.001, kCount);
+      // Results that nothing could read would never be computed.
+      benchmark::DoNotOptimize(tensor->GetPhyAddr());
     }
   }
   LocalTensor<T> y, a, b;
