@@ -15,6 +15,8 @@ const char* name_of(FaultId id) {
       "buffer-protocol", "pipe-race",      "core-race",       "scalar-cache",   "events",
       "deadlock",        "leftover-state", "integer-wrap",    "host-memory",    "unsupported",
       "numerics",        "dead-store",     "not-implemented", "assertion",      "unconfirmed"};
+  static_assert(std::size(kNames) == static_cast<std::size_t>(FaultId::Unconfirmed) + 1,
+                "suppressions take Unconfirmed for the last id");
   return kNames[static_cast<int>(id)];
 }
 
