@@ -124,7 +124,9 @@ __global__ __aicore__ void api_kernel(const MatmulArguments& arguments) {
   using Input = MatmulType<TPosition::GM, CubeFormat::ND, T>;
   const TCubeTiling& tiling = arguments.tiling;
   TPipe pipe;
-  MatmulImpl<Input, Input, MatmulType<TPosition::GM, CubeFormat::ND, Out>> product;
+  using Output = MatmulType<TPosition::GM, CubeFormat::ND, Out>;
+  static constexpr MatmulConfig kTakesLongRows = GetNormalConfig(true);
+  MatmulImpl<Input, Input, Output, Output, kTakesLongRows> product;
   product.Init(&tiling, &pipe);
 
   const CoreShare share(tiling);

@@ -5,6 +5,7 @@
 #include "hostcore/detail/arithmetic.h"
 #include "hostcore/detail/lacking.h"
 #include "machine/function_type.h"
+#include "machine/guess.h"
 #include "ops/copy/atomic.h"
 #include "ops/cube/matmul_engine.h"
 
@@ -65,7 +66,9 @@ class MatmulCall {
 
   void begin(bool adds) {
     if (state_.lacked_option != nullptr) detail::lack(state_.lacked_option, site_);
+    if (state_.guessed_rule != nullptr) rests_on_guess(site_, state_.guessed_rule);
     cube::check_job(state_.next, site_);
+    if (core_.observed()) check_row_pitches();
     check_callbacks();
     if (adds) check_partial_sum();
     state_.running = state_.next;
@@ -164,7 +167,8 @@ class MatmulCall {
 
   bool has_local_input() const {
     const detail::MatmulJob& job = state_.running;
-    return !job.a.place.in_gm || !job.b.place.in_gm || (job.bias.is_set && !job.bias.place.in_gm);
+    return !job.a.place.in_gm || !job.b.place.in_gm || (job.bias.is_set && !job.bias.place.in_gm) ||
+           (state_.scale == Conversion::Scale::PerColumn && !state_.scale_words.in_gm);
   }
 
  private:
@@ -183,6 +187,25 @@ class MatmulCall {
         (given.copy_b != nullptr && !state_.next.b.place.in_gm)) {
       raise(FaultId::Unsupported, site_, "CopyA1 and CopyB1 take only a matrix that is in GM");
     }
+  }
+
+  // A copy's stride has 16 bits before the 950.
+  void check_row_pitches() const {
+    const detail::MatmulJob& job = state_.next;
+    if (job.takes_long_rows || core_.chip().arch != Arch::A2) return;
+    const TCubeTiling& t = job.tiling;
+    const auto check = [&](const char* name, const detail::MatmulMatrix& matrix, std::int32_t rows,
+                           std::int32_t pitch) {
+      if (matrix.is_nz || !matrix.place.in_gm || rows <= 1 || pitch <= UINT16_MAX) return;
+      core_.complain({"Matmul", name, site_},
+                     make_fault(FaultId::ParameterRange, site_,
+                                message("the rows of Matmul's {} have {} elements", name, pitch),
+                                {"more than 65535 need a MatmulConfig with intrinsicsCheck"}));
+    };
+    check("A", job.a, job.a.transposed ? t.singleCoreK : t.singleCoreM,
+          job.a.transposed ? t.M : t.Ka);
+    check("B", job.b, job.b.transposed ? t.singleCoreN : t.singleCoreK,
+          job.b.transposed ? t.Kb : t.N);
   }
 
   void check_partial_sum() const {

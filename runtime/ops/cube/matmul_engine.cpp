@@ -322,14 +322,18 @@ void MatmulEngine::compute(Core& core, const Block& block, bool adds, Site site)
 void MatmulEngine::deliver(Core& core, const Block& block, detail::StripCopy copy,
                            const Place& scales, Site site) {
   const bool has_scales = copy.conversion.scale == detail::Conversion::Scale::PerColumn;
-  if (has_scales) {
+  const Pipe loader = scales.in_gm ? Pipe::MTE2 : Pipe::MTE3;
+  if (has_scales && memory_of(scales) == Memory::L1) {
+    order(core, Pipe::MTE1, Pipe::Fix, site);
+    copy.conversion.columns = (scales + bytes_of(DType::UInt64, block.column)).local;
+  } else if (has_scales) {
     const std::uint64_t before = spare_l1_.offset;
     require_room(core, {spare_l1_.buffer, 0, spare_l1_.buffer->bytes},
                  before + round_up(bytes_of(DType::UInt64, block.columns), kBlockBytes),
                  job_.tiling, "8 bytes for each column's scale, after A, B and the bias", site);
     copy_row(core, spare_l1_, scales + bytes_of(DType::UInt64, block.column), DType::UInt64,
              block.columns, site);
-    order(core, Pipe::MTE2, Pipe::Fix, site);
+    order(core, loader, Pipe::Fix, site);
     copy.conversion.columns = spare_l1_;
   }
   copy.src = sums();
@@ -343,7 +347,7 @@ void MatmulEngine::deliver(Core& core, const Block& block, detail::StripCopy cop
   } else {
     core.issue(copy);
   }
-  if (has_scales) order(core, Pipe::Fix, Pipe::MTE2, site);
+  if (has_scales) order(core, Pipe::Fix, loader, site);
   sums_free_[c_bank_].release(core, Pipe::Fix, Pipe::M, site);
   has_undelivered_sums_ = false;
 }

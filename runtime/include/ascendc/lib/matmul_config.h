@@ -6,7 +6,8 @@
 
 // The Matmul API's compile-time options. doMultiDataLoad, iterateOrder, the batch options and, in a
 // constant tiling, the sizes change what hostcore does. MatmulObject names those that it refuses,
-// and the calls that an enable flag rules out. The others tune the NPU's own code and its messages
+// and the calls that an enable flag, iterateMode or scheduleType rules out. The checker asks for
+// intrinsicsCheck where rows are long. The others tune the NPU's own code and its messages
 // between cores.
 
 enum class BatchMode : std::uint8_t {

@@ -5,59 +5,20 @@
 #include "hostcore/detail/matmul.h"
 #include "kernel_operator.h"
 #include "lib/matmul_callbacks.h"
-#include "lib/matmul_config.h"
+#include "lib/matmul_types.h"
 
 // The Matmul API: C = A x B + bias. The order of calls is REGIST_MATMUL_OBJ, the Set calls, either
 // IterateAll or Iterate and GetTensorC for each block, and End.
 //
 // On the NPU a vector core sends each call to its cube core as a message. Here the call runs on the
 // core that makes it, through the same instructions as a hand-written cube kernel.
-namespace AscendC {
-
-template <TPosition POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false,
-          LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false>
-struct MatmulType {
-  static constexpr TPosition pos = POSITION;
-  static constexpr CubeFormat format = FORMAT;
-  using T = TYPE;
-  static constexpr bool isTrans = ISTRANS;
-  static constexpr LayoutMode layout = LAYOUT;
-  static constexpr bool ibShare = IBSHARE;
-};
-
-// The configuration gives the base block, and may give the single-core shape. L1 holds two base
-// blocks of each matrix if `l1Size` has room for them.
-template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE>
-constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
-                                                   int32_t l1Size = 512 * 1024) {
-  constexpr uint64_t kL0Bytes = 64 * 1024;
-  const uint64_t a = hc::tensor_bytes<typename A_TYPE::T>(uint64_t{config.basicM} * config.basicK);
-  const uint64_t b = hc::tensor_bytes<typename B_TYPE::T>(uint64_t{config.basicN} * config.basicK);
-  MatmulApiStaticTiling tiling{{}, config};
-  tiling.M = tiling.singleCoreM = static_cast<int32_t>(config.singleCoreM);
-  tiling.N = tiling.singleCoreN = static_cast<int32_t>(config.singleCoreN);
-  tiling.Ka = tiling.Kb = tiling.singleCoreK = static_cast<int32_t>(config.singleCoreK);
-  tiling.baseM = static_cast<int32_t>(config.basicM);
-  tiling.baseN = static_cast<int32_t>(config.basicN);
-  tiling.baseK = static_cast<int32_t>(config.basicK);
-  tiling.usedCoreNum = tiling.stepM = tiling.stepN = tiling.stepKa = tiling.stepKb = 1;
-  tiling.depthA1 = tiling.depthB1 = 2 * (a + b) < static_cast<uint64_t>(l1Size) ? 2 : 1;
-  tiling.dbL0A = 2 * a <= kL0Bytes ? 2 : 1;
-  tiling.dbL0B = 2 * b <= kL0Bytes ? 2 : 1;
-  tiling.dbL0C = 1;
-  tiling.isBias = config.enableSetBias ? 1 : 0;
-  return tiling;
-}
-
-}  // namespace AscendC
-
 namespace hostcore::detail {
 
 constexpr const MatmulConfig& options_of(const MatmulConfig& config) { return config; }
 constexpr const MatmulConfig& options_of(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
 
 template <class A, class B, class C, class Bias, const auto& kConfig, class Callbacks,
-          bool kOnCubeCore>
+          template <HOSTCORE_POLICY_PARAMETERS> class Policy, bool kOnCubeCore>
 class MatmulObject {
   template <class T>
   using InGm = AscendC::GlobalTensor<T>;
@@ -71,6 +32,9 @@ class MatmulObject {
     return format == CubeFormat::ND || format == CubeFormat::NZ || format == CubeFormat::VECTOR;
   }
   static constexpr const char* lacked_option() {
+    if (!std::is_same_v<Policy<kConfig, void, A, B, C, Bias>,
+                        AscendC::Impl::Detail::MatmulPolicy<kConfig, void, A, B, C, Bias>>)
+      return "Matmul with a policy other than MatmulPolicy";
     if (kOptions.intraBlockPartSum) return "Matmul with intraBlockPartSum";
     if (kOptions.isPartialOutput) return "Matmul with isPartialOutput";
     if (kOptions.enableMixDualMaster) return "Matmul with enableMixDualMaster";
@@ -92,6 +56,9 @@ class MatmulObject {
     state_.lacked_option = lacked_option();
     state_.callbacks = callbacks_of(Callbacks());
     job().loads_whole_tiles = kOptions.doMultiDataLoad;
+    job().takes_long_rows = kOptions.intrinsicsCheck;
+    if (A::ibShare && B::ibShare)
+      state_.guessed_rule = "each vector core gets its own product when A and B are both IBSHARE";
     if constexpr (kHasConstantTiling) Init(&kConfig);
   }
 
@@ -106,6 +73,10 @@ class MatmulObject {
     if constexpr (kHasConstantTiling) impose_constants(job().tiling);
     if (kOptions.iterateOrder != IterateOrder::UNDEF)
       job().tiling.iterateOrder = static_cast<std::int32_t>(kOptions.iterateOrder);
+    if (kOptions.basicM != 0 &&
+        (kOptions.basicM != static_cast<std::uint32_t>(job().tiling.baseM) ||
+         kOptions.basicN != static_cast<std::uint32_t>(job().tiling.baseN)))
+      state_.guessed_rule = "the tiling's base block counts where the MatmulConfig gives another";
   }
 
   void SetTensorA(const InGm<typename A::T>& tensor, bool isTransposeA = false) {
@@ -120,6 +91,8 @@ class MatmulObject {
   void SetTensorB(const InLocal<typename B::T>& tensor, bool isTransposeB = false) {
     set<B>(job().b, tensor.place(), isTransposeB);
   }
+  void SetTensorA(typename A::T /*scalar*/, HOSTCORE_SITE) { lack("SetTensorA of a scalar", site); }
+  void SetTensorB(typename B::T /*scalar*/, HOSTCORE_SITE) { lack("SetTensorB of a scalar", site); }
   void SetBias(const InGm<typename Bias::T>& tensor) { set_bias(tensor.place()); }
   void SetBias(const InLocal<typename Bias::T>& tensor) { set_bias(tensor.place()); }
   void DisableBias() { job().bias.is_set = false; }
@@ -151,10 +124,9 @@ class MatmulObject {
     state_.scale = Conversion::Scale::Scalar;
     state_.scale_word = quantScalar;
   }
-  void SetQuantVector(const InGm<std::uint64_t>& quantTensor) {
-    require(kOptions.enableQuantVector, "Matmul's SetQuantVector without enableQuantVector");
-    state_.scale = Conversion::Scale::PerColumn;
-    state_.scale_words = quantTensor.place();
+  void SetQuantVector(const InGm<std::uint64_t>& quantTensor) { set_scales(quantTensor.place()); }
+  void SetQuantVector(const InLocal<std::uint64_t>& quantTensor) {
+    set_scales(quantTensor.place());
   }
 
   template <class T>
@@ -173,7 +145,13 @@ class MatmulObject {
   }
   // Picks which vector core's share of the cube core's buffers the object uses. Here every object
   // has them all while it computes, so no result depends on it.
-  void SetSubBlockIdx(std::uint8_t /*index*/) {}
+  void SetSubBlockIdx(std::uint8_t index) { sub_block_ = index; }
+  std::uint8_t GetSubBlockIdx() const { return sub_block_; }
+  // For the IterateBatch that is given no counts.
+  void SetBatchNum(std::int32_t batchA, std::int32_t batchB) {
+    a_count_ = batchA;
+    b_count_ = batchB;
+  }
   // Rounds float operands to HF32 first. Ties go to even, or with transMode 1 away from zero.
   void SetHF32(bool enableHF32 = false, std::int32_t transMode = 0, HOSTCORE_SITE) {
     matmul_set_hf32(state_, enableHF32, transMode, site);
@@ -181,7 +159,12 @@ class MatmulObject {
 
   // The last two arguments of each callback.
   void SetUserDefInfo(std::uint64_t tilingPtr) { state_.callbacks.tiling_word = tilingPtr; }
-  void SetSelfDefineData(std::uint64_t dataPtr) { state_.callbacks.data_word = dataPtr; }
+  void SetSelfDefineData(std::uint64_t dataPtr) {
+    require(kOptions.enableSetDefineData || kOnCubeCore ||
+                std::is_same_v<Callbacks, AscendC::MatmulCallBackFunc<>>,
+            "Matmul's SetSelfDefineData without enableSetDefineData");
+    state_.callbacks.data_word = dataPtr;
+  }
 
   template <class... Arguments>
   void SetAntiQuantScalar(const Arguments&...) {
@@ -192,12 +175,22 @@ class MatmulObject {
     state_.lacked_option = "Matmul's SetAntiQuantVector";
   }
   HOSTCORE_LACKED(void, SetSparseIndex)
-  HOSTCORE_LACKED(void, SetBatchNum)
+  HOSTCORE_LACKED(void, SetTensorAWithCopy)
+  HOSTCORE_LACKED(void, SetTensorBWithCopy)
+  HOSTCORE_LACKED(AscendC::MatrixOffset, GetOffsetC)
   HOSTCORE_LACKED(void, AsyncGetTensorC)
 
   template <bool sync = true>
   bool Iterate(bool enPartialSum = false, HOSTCORE_SITE) {
+    require_mode(ITERATE_MODE_NORMAL);
+    require(kOptions.enableGetTensorC || kOnCubeCore, "Matmul's Iterate without enableGetTensorC");
+    require(kOptions.scheduleType == ScheduleType::INNER_PRODUCT,
+            "Matmul's Iterate with OUTER_PRODUCT");
     return matmul_iterate(state_, sync, enPartialSum, site);
+  }
+  template <bool sync = true, class T>
+  bool Iterate(bool /*enPartialSum*/, const InLocal<T>& /*localCmatrix*/, HOSTCORE_SITE) {
+    lack("Iterate into a tensor of the kernel's in CO1", site);
   }
 
   template <bool sync = true>
@@ -226,12 +219,15 @@ class MatmulObject {
 
   template <bool sync = true>
   void IterateAll(const InGm<Out>& gm, std::uint8_t enAtomic = 0, bool enSequentialWrite = false,
-                  bool /*waitIterateAll*/ = false, bool fakeMsg = false, HOSTCORE_SITE) {
+                  bool waitIterateAll = false, bool fakeMsg = false, HOSTCORE_SITE) {
+    require_mode(ITERATE_MODE_ALL);
+    may_wait_ |= waitIterateAll;
     if (!fakeMsg)
       matmul_iterate_all(state_, output(gm.place(), enAtomic, enSequentialWrite), sync, site);
   }
   template <bool sync = true>
   void IterateAll(const InLocal<Out>& local, std::uint8_t enAtomic = 0, HOSTCORE_SITE) {
+    require_mode(ITERATE_MODE_ALL);
     matmul_iterate_all(state_, output(local.place(), enAtomic, false), sync, site);
   }
 
@@ -241,7 +237,7 @@ class MatmulObject {
                     bool enSequentialWrite, std::uint32_t matrixStrideA = 0,
                     std::uint32_t matrixStrideB = 0, std::uint32_t matrixStrideC = 0,
                     bool enPartialSum = false, std::uint8_t enAtomic = 0, HOSTCORE_SITE) {
-    if (enPartialSum) lack("enPartialSum in IterateBatch", site);
+    begin_batch(ITERATE_MODE_BATCH, enPartialSum, waitIterateBatch, site);
     matmul_iterate_batch(state_,
                          batch(1, batchA, batchB, matrixStrideA, matrixStrideB, matrixStrideC),
                          output(gm.place(), enAtomic, enSequentialWrite), sync, site);
@@ -251,12 +247,22 @@ class MatmulObject {
                     bool enSequentialWrite, std::uint32_t matrixStrideA = 0,
                     std::uint32_t matrixStrideB = 0, std::uint32_t matrixStrideC = 0,
                     bool enPartialSum = false, std::uint8_t enAtomic = 0, HOSTCORE_SITE) {
-    if (enPartialSum) lack("enPartialSum in IterateBatch", site);
+    begin_batch(ITERATE_MODE_BATCH, enPartialSum, false, site);
     matmul_iterate_batch(state_,
                          batch(1, batchA, batchB, matrixStrideA, matrixStrideB, matrixStrideC),
                          output(local.place(), enAtomic, enSequentialWrite), sync, site);
   }
 
+  // The cube core's own form, which a bool in second place tells from those.
+  template <bool sync = true, class Tensor, class Bool>
+  requires(kOnCubeCore&& std::is_same_v<Bool, bool>) void IterateBatch(
+      const Tensor& c, Bool enPartialSum, std::uint8_t enAtomic, bool enSequentialWrite,
+      std::uint32_t matrixStrideA = 0, std::uint32_t matrixStrideB = 0,
+      std::uint32_t matrixStrideC = 0, HOSTCORE_SITE) {
+    if (a_count_ == 0) lack("IterateBatch with no counts and no SetBatchNum", site);
+    IterateBatch(c, a_count_, b_count_, enSequentialWrite, matrixStrideA, matrixStrideB,
+                 matrixStrideC, enPartialSum, enAtomic, site);
+  }
   // batchLoop batches, into the memory given to SetWorkspace.
   template <bool sync = true, bool waitIterateBatch = false>
   void IterateNBatch(std::uint32_t batchLoop, std::uint32_t batchA, std::uint32_t batchB,
@@ -265,7 +271,7 @@ class MatmulObject {
                      bool enPartialSum = false, std::uint8_t enAtomic = 0, HOSTCORE_SITE) {
     if (!kOptions.isNBatch)
       fail(FaultId::Unsupported, site, "IterateNBatch needs a MatmulConfig with isNBatch");
-    if (enPartialSum) lack("enPartialSum in IterateNBatch", site);
+    begin_batch(ITERATE_MODE_N_BATCH, enPartialSum, waitIterateBatch, site);
     matmul_iterate_batches(
         state_, batch(batchLoop, batchA, batchB, matrixStrideA, matrixStrideB, matrixStrideC),
         output({}, enAtomic, enSequentialWrite), sync, site);
@@ -285,8 +291,23 @@ class MatmulObject {
                        output({}, 0, enSequentialWrite), &local.place(), site);
   }
 
-  void WaitIterateBatch(HOSTCORE_SITE) { matmul_wait(state_, site); }
-  void WaitIterateAll(HOSTCORE_SITE) { matmul_wait(state_, site); }
+  // The older name of both.
+  template <bool sync = true>
+  InGm<Out> GetBatchC(std::uint32_t batchA, std::uint32_t batchB, bool enSequentialWrite = false,
+                      HOSTCORE_SITE) {
+    return GetBatchTensorC(batchA, batchB, enSequentialWrite, site);
+  }
+  template <bool sync = true>
+  void GetBatchC(const InLocal<Out>& local, std::uint32_t batchA, std::uint32_t batchB,
+                 bool enSequentialWrite = false, HOSTCORE_SITE) {
+    GetBatchTensorC(local, batchA, batchB, enSequentialWrite, site);
+  }
+  void WaitIterateAll(HOSTCORE_SITE) {
+    if (!may_wait_ && !kOnCubeCore)
+      note_guess(site, "a wait returns though no waitIterateAll or waitIterateBatch was given");
+    matmul_wait(state_, site);
+  }
+  void WaitIterateBatch(HOSTCORE_SITE) { WaitIterateAll(site); }
   void WaitGetTensorC(HOSTCORE_SITE) { matmul_wait(state_, site); }
   void End(HOSTCORE_SITE) { matmul_end(state_, site); }
 
@@ -297,6 +318,20 @@ class MatmulObject {
     if (!is_enabled) state_.lacked_option = call;
   }
 
+  void require_mode(IterateMode mode) {
+    require((kOptions.iterateMode & mode) != 0 || kOnCubeCore,
+            "an Iterate call that Matmul's iterateMode rules out");
+  }
+  void begin_batch(IterateMode mode, bool adds, bool is_awaited, Site site) {
+    if (adds) lack("enPartialSum in a batch", site);
+    require_mode(mode);
+    may_wait_ |= is_awaited;
+  }
+  void set_scales(const Place& place) {
+    require(kOptions.enableQuantVector, "Matmul's SetQuantVector without enableQuantVector");
+    state_.scale = Conversion::Scale::PerColumn;
+    state_.scale_words = place;
+  }
   void set_bias(const Place& place) {
     require(kOptions.enableSetBias, "Matmul's SetBias without enableSetBias");
     set<Bias>(job().bias, place, false);
@@ -351,6 +386,10 @@ class MatmulObject {
   }
 
   MatmulState state_;
+  std::uint32_t a_count_ = 0;
+  std::uint32_t b_count_ = 0;
+  std::uint8_t sub_block_ = 0;
+  bool may_wait_ = false;  // the cube core has been asked to say when it has finished
 };
 
 template <class T>
@@ -389,21 +428,24 @@ template <class... Arguments>
 
 namespace AscendC {
 
-// The cube core's own object, which kernels may also use directly.
-template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE,
-          const auto& MM_CFG = CFG_NORM, class MM_CB = MatmulCallBackFunc<>>
-using MatmulImpl = hc::MatmulObject<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, true>;
+#define HOSTCORE_MATMUL(kOnCubeCore) \
+  hc::MatmulObject<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, POLICY, kOnCubeCore>
+#define HOSTCORE_MATMUL_HEAD                                                    \
+  template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, \
+            const auto& MM_CFG = CFG_NORM, class MM_CB = MatmulCallBackFunc<>,  \
+            template <HOSTCORE_POLICY_PARAMETERS> class POLICY = Impl::Detail::MatmulPolicy>
 
+// The cube core's own object, which kernels may also use directly.
+HOSTCORE_MATMUL_HEAD using MatmulImpl = HOSTCORE_MATMUL(true);
 #ifdef ASCENDC_CUBE_ONLY
-#define HOSTCORE_MATMUL_ON_CUBE_CORE true
+HOSTCORE_MATMUL_HEAD using Matmul = HOSTCORE_MATMUL(true);
 #else
-#define HOSTCORE_MATMUL_ON_CUBE_CORE false
+HOSTCORE_MATMUL_HEAD using Matmul = HOSTCORE_MATMUL(false);
 #endif
 
-template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE,
-          const auto& MM_CFG = CFG_NORM, class MM_CB = MatmulCallBackFunc<>>
-using Matmul = hc::MatmulObject<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB,
-                                HOSTCORE_MATMUL_ON_CUBE_CORE>;
+#undef HOSTCORE_MATMUL
+#undef HOSTCORE_MATMUL_HEAD
+#undef HOSTCORE_POLICY_PARAMETERS
 
 }  // namespace AscendC
 
@@ -417,3 +459,5 @@ using namespace AscendC;
   if (::hostcore::detail::register_matmuls(::hostcore::detail::Site::here(), __VA_ARGS__)) { \
     return;                                                                                  \
   }
+#define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
+#define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ

@@ -7,7 +7,11 @@ namespace hostcore::detail {
 // Stops a kernel that has reached a call which is declared only so that it builds.
 [[noreturn]] HOSTCORE_API void lack(const char* call, Site site);
 
-// The first parameter of such a call. It takes any argument, and notes the kernel's line.
+// Says that the result rests on a rule that no source confirms. `rule` is a string literal.
+HOSTCORE_API void note_guess(Site site, const char* rule);
+
+// The first parameter of a call that is only declared. It takes any argument, and notes the
+// kernel's line.
 struct AnyArgument {
   constexpr AnyArgument(Site where = Site::here()) : site(where) {}
   template <class T>

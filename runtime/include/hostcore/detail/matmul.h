@@ -37,6 +37,7 @@ struct MatmulJob {
   std::int32_t c_pitch = 0;  // SetOrgShape's Kc; 0 for N
   bool has_tiling = false;
   bool loads_whole_tiles = false;  // MDL: an L1 tile comes in one copy, not block by block
+  bool takes_long_rows = false;    // intrinsicsCheck
   MatmulMatrix a;
   MatmulMatrix b;
   MatmulMatrix bias;
@@ -63,6 +64,7 @@ struct MatmulState {
   Hf32 rounding = Hf32::Off;
   MatmulCallbacks callbacks;
   const char* lacked_option = nullptr;  // refused when the object first computes
+  const char* guessed_rule = nullptr;   // noted then
 
   bool restarts = true;  // the next Iterate begins a product
   bool asynchronous = false;

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "hostcore/detail/instruction.h"
+#include "hostcore/detail/lacking.h"
 #include "hostcore/small_floats.h"
 
 #define HOSTCORE_INLINE inline __attribute__((always_inline))
@@ -327,8 +328,6 @@ HOSTCORE_API ByteMask tensor_mask(std::uint32_t lane_bytes, Site site);
 HOSTCORE_API ByteMask mask_in_register(const RegisterRef& src, std::uint32_t lane_bytes,
                                        std::uint32_t run);
 
-// Says that the result rests on a rule that no source confirms. `rule` is a string literal.
-HOSTCORE_API void note_guess(Site site, const char* rule);
 inline constexpr const char* kMulsCastRule =
     "MulsCast rounds its product to float, and then ties away from zero";
 

@@ -305,7 +305,8 @@ TEST_F(MatmulCalls, IntegerSumsAreScaledByAScalarOrByColumn) {
   const auto left_gm = stored<int8_t>(left), right_gm = stored<int8_t>(right);
   const GmArray<uint64_t> scales(kN);
   for (int i = 0; i < kN; ++i) scales[i] = hc::scalar_bits(std::ldexp(1.0F, -4 - i % 5));
-  const GmArray<half> by_scalar(c.size()), by_column(c.size());
+  const GmArray<half> by_scalar(c.size()), by_column(c.size()), from_l1(c.size()),
+      from_ub(c.size());
   const auto kernel = [&] {
     TPipe pipe;
     MatmulImpl<Type<int8_t>, Type<int8_t>, Type<half>, Type<int32_t>> mm;
@@ -316,12 +317,23 @@ TEST_F(MatmulCalls, IntegerSumsAreScaledByAScalarOrByColumn) {
     mm.IterateAll(by_scalar.tensor());
     mm.SetQuantVector(scales.tensor());
     mm.IterateAll(by_column.tensor());
+    TBuf<TPosition::TSCM> l1;
+    pipe.InitBuffer(l1, kN * sizeof(uint64_t));
+    const auto ub = make_local<uint64_t>(pipe, kN);
+    for (const auto& local : {l1.Get<uint64_t>(), ub}) DataCopy(local, scales.tensor(), kN);
+    PipeBarrier<PIPE_ALL>();
+    mm.SetQuantVector(l1.Get<uint64_t>());
+    mm.IterateAll(from_l1.tensor());
+    mm.SetQuantVector(ub);
+    mm.IterateAll(from_ub.tensor());
   };
   ASSERT_TRUE(is_clean(run_kernel(kernel, kChecked)));
   const Product sums(left, right);
   for (std::size_t i = 0; i < c.size(); ++i) {
     ASSERT_EQ(by_scalar[i].bits(), half(sums.exact.values[i] / 16).bits());
     ASSERT_EQ(by_column[i].bits(), half(sums.exact.values[i] / (16 << i % kN % 5)).bits());
+    ASSERT_EQ(from_l1[i].bits(), by_column[i].bits());
+    ASSERT_EQ(from_ub[i].bits(), by_column[i].bits());
   }
 }
 
