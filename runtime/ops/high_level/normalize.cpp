@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "hostcore/shape_tilings.h"
 #include "ops/high_level/row_steps.h"
 #include "ops/high_level/rules.h"
 
@@ -131,9 +130,10 @@ void normalize_rows(RowCall& call, const Norm& norm, Matrix shape, const Local* 
 }  // namespace
 
 void detail::rms_norm(DType type, Local dst, Local src, Local gamma, const Local* scratch,
-                      float epsilon, Matrix shape, Site site) {
+                      float epsilon, Matrix shape, bool is_basic_block, Site site) {
   RowCall call(kRmsNorm, type, shape, site);
   if (!call.begin("GetRmsNormTilingInfo")) return;
+  if (is_basic_block) expect_basic_block(call, kUnconfirmed, shape.rows, shape.columns);
   const Rows to = call.output("dst", dst);
   const Rows from = call.input("src", src);
   const Rows weights = call.input("gamma", gamma, type, single_row(shape.columns));
@@ -218,10 +218,12 @@ void detail::normalize(const Normalization& norm, Matrix shape, Site site) {
   });
 }
 
-void detail::deep_norm(const Norm& norm, Local addend, float alpha, Matrix shape, Site site) {
+void detail::deep_norm(const Norm& norm, Local addend, float alpha, Matrix shape,
+                       bool is_basic_block, Site site) {
   constexpr std::uint32_t kLongestRow = 2040;
   RowCall call(kDeepNorm, norm.type, shape, site);
   if (!call.begin("GetDeepNormTilingInfo")) return;
+  if (is_basic_block) expect_basic_block(call, kUnconfirmed, shape.rows, shape.columns);
   if (shape.columns > kLongestRow)
     break_rule(call, kDocumented, "row-length",
                message("H is {}, but at most {} is allowed", shape.columns, kLongestRow));
@@ -288,13 +290,7 @@ void detail::batch_norm(const Norm& norm, Matrix shape, bool is_basic_block, Sit
   RowCall call(kBatchNorm, norm.type, shape, site);
   if (!call.begin("GetBatchNormNDTilingInfo")) return;
   expect_whole_blocks(call, kDocumented, "S x H", shape.columns, norm.type);
-  if (is_basic_block && !detail::is_basic_block(shape.rows, shape.columns)) {
-    break_rule(
-        call, kDocumented, "basic-block",
-        message(
-            "isBasicBlock needs B to be a multiple of 8, and S x H of 64 below 2048, not {} and {}",
-            shape.rows, shape.columns));
-  }
+  if (is_basic_block) expect_basic_block(call, kDocumented, shape.rows, shape.columns);
   const NormRows t(call, norm, single_row(shape.columns), packed_column(shape.rows));
   take_scratch(call, norm.scratch, {kBlockBytes, true});
 

@@ -124,7 +124,9 @@ void detail::reduce_axis(const AxisReducing& in, Site site) {
   const Matrix results = in.each_row ? packed_column(shape.rows) : Matrix{1, shape.columns, 1};
   const AxisReduction reduction{call, in.fold, shape, call.output("dst", in.dst, in.type, results),
                                 call.input("src", in.src)};
-  call.spoils(in.scratch);
+  // A long row of Sum or Mean leaves a partial sum for each repeat.
+  const std::uint64_t sums = in.has_pattern ? 0 : divide_up(shape.columns, call.lanes());
+  take_scratch(call, in.scratch, {sums > 1 ? bytes_of(in.type, sums) : 0, false});
 
   const auto work = [&] {
     if (bits_of(in.type) == 8) return reduction.reduce_bytes(in.each_row);

@@ -8,7 +8,9 @@ namespace hostcore {
 namespace {
 
 const Op kBroadcast({.name = "Broadcast", .types = types_of_bits(8, 64), .cost = Cost::Two});
-constexpr Types kPaddedTypes = Types(types_of_bits(16, 32)).without(k310BAnd910A);
+constexpr Types kPaddedTypes = Types(types_of_bits(16, 32) & ~type_set(DType::BFloat16))
+                                   .on(arch_set(Arch::Ascend950), types_of_bits(16, 32))
+                                   .without(k310BAnd910A);
 const Op kPad({.name = "Pad", .types = kPaddedTypes, .cost = Cost::Two});
 const Op kUnPad({.name = "UnPad", .types = kPaddedTypes, .cost = Cost::Two});
 

@@ -1,5 +1,7 @@
 #include "ops/high_level/rules.h"
 
+#include "hostcore/shape_tilings.h"
+
 namespace hostcore {
 
 void break_rule(Call& call, Severity severity, const char* rule, const std::string& what) {
@@ -13,6 +15,14 @@ void expect_whole_blocks(Call& call, Severity severity, const char* length, std:
   break_rule(call, severity, "whole-blocks",
              message("{} is {}, but must be a multiple of {} for {}", length, elements,
                      kBlockBits / bits_of(type), name_of(type)));
+}
+
+void expect_basic_block(Call& call, Severity severity, std::uint32_t rows, std::uint64_t columns) {
+  if (!call.is_checked() || detail::is_basic_block(rows, columns)) return;
+  break_rule(call, severity, "basic-block",
+             message("isBasicBlock needs a multiple of 8 rows, each a multiple of 64 below 2048, "
+                     "not {} of {}",
+                     rows, columns));
 }
 
 void take_scratch(Call& call, const Local* given, ScratchNeed need) {

@@ -17,6 +17,9 @@ void break_rule(Call& call, Severity severity, const char* rule, const std::stri
 void expect_whole_blocks(Call& call, Severity severity, const char* length, std::uint64_t elements,
                          DType type);
 
+// For a call that was promised isBasicBlock.
+void expect_basic_block(Call& call, Severity severity, std::uint32_t rows, std::uint64_t columns);
+
 // The least scratch that the call's host function allows, and whether the device is known to use
 // some. If it is, having none stops the kernel in every mode, as it does on the device.
 struct ScratchNeed {

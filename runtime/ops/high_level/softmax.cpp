@@ -28,12 +28,7 @@ bool begin(RowCall& call, const detail::SoftmaxShape& shape) {
   if (!call.begin("SoftMaxTilingFunc, or pass a SoftMaxShapeInfo")) return false;
   const Matrix& data = shape.data;
   if (data.rows > 1) expect_whole_blocks(call, kDocumented, "srcK", data.pitch, call.type());
-  if (shape.is_basic_block && call.is_checked() && !detail::is_basic_block(data.rows, data.pitch)) {
-    break_rule(call, kUnconfirmed, "basic-block",
-               message("isBasicBlock needs a multiple of 8 rows, each a multiple of 64 below 2048, "
-                       "not {} of {}",
-                       data.rows, data.pitch));
-  }
+  if (shape.is_basic_block) expect_basic_block(call, kUnconfirmed, data.rows, data.pitch);
   return true;
 }
 

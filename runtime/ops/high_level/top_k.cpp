@@ -20,6 +20,9 @@ void check_rules(Call& call, const detail::Selection& in) {
   if (in.pitch > kLongestRow)
     break_rule(call, kUnconfirmed, "long-rows",
                message("inner is {}, but is probably limited to {}", in.pitch, kLongestRow));
+  if (in.k == 0 || in.k > in.columns)
+    break_rule(call, kUnconfirmed, "k",
+               message("k is {}, but probably has to be from 1 to its n of {}", in.k, in.columns));
   // The device takes its loop counts and the pitch of its results from the tiling.
   if (in.tiled_pitch != 0 &&
       (in.tiled_pitch != round_down(in.pitch, kUnit) || in.tiled_k != round_up(in.k, 8))) {
@@ -39,11 +42,13 @@ void detail::top_k(const Selection& in, Site site) {
   const std::uint32_t size = call.element_bytes();
   const std::uint32_t pitch = call.count(in.pitch, "inner");
   const Matrix src{call.count(in.rows, "outter"), call.count(in.columns, "n", pitch), pitch};
-  const std::uint32_t k = call.count(in.k, "k", src.columns);
-  if (src.rows == 0 || k == 0) return;
+  const std::uint32_t wanted = call.count(in.k, "k");
   if (call.is_checked()) check_rules(call, in);
+  // Results past a row's last element are left as they were.
+  const std::uint32_t k = std::min(wanted, src.columns);
+  if (src.rows == 0 || k == 0) return;
   const auto results = [&](std::uint32_t bytes) {
-    return Matrix{src.rows, k, in.has_short_rows ? k : round_up(k, kBlockBytes / bytes)};
+    return Matrix{src.rows, k, in.has_short_rows ? wanted : round_up(wanted, kBlockBytes / bytes)};
   };
   const Matrix values = results(size);
   const Matrix indices = results(kIndexBytes);

@@ -1,6 +1,6 @@
 #include "hostcore/detail/sort.h"
 
-#include "ops/call.h"
+#include "ops/high_level/rules.h"
 #include "ops/vector/sort_key.h"
 
 namespace hostcore {
@@ -169,9 +169,11 @@ void detail::sort_records(const Sorting& in, Site site) {
 MergedCounts detail::merge_records(const Merging& in, Site site) {
   Call call(kMerges[static_cast<int>(in.format)], in.type, site, in.api);
   if (call.is_ignored()) return {};
-  if (in.valid_bits == 0 || in.valid_bits > 15) {
-    call.refuse(
-        message("validBit is {}; 3, 7 and 15 merge two, three and four lists", in.valid_bits));
+  if (in.valid_bits != 3 && in.valid_bits != 7 && in.valid_bits != 15) {
+    const std::string what =
+        message("validBit is {}; 3, 7 and 15 merge two, three and four lists", in.valid_bits);
+    if (in.valid_bits == 0 || in.valid_bits > 15) call.refuse(what);
+    break_rule(call, kDocumented, "lists", what);
   }
   const Records records(call.core(), in.format, call.element_bytes());
   const std::uint32_t repeats = call.unmasked_repeats(in.times);
@@ -263,10 +265,9 @@ void detail::extract_records(DType type, Local scores, Local indices, Local src,
   const Records records(call.core(), RecordFormat::OfChip, call.element_bytes());
   const std::uint64_t count = std::uint64_t{call.count(times, "repeatTimes")} * records.per_repeat;
   if (count == 0) return;
-  if (call.is_checked() && times > UINT8_MAX) {
-    call.complain(FaultId::ParameterRange, Severity::Error, "repeats",
-                  {message("Extract's repeatTimes is {}, but can be from 0 to 255", times)});
-  }
+  if (times > UINT8_MAX)
+    break_rule(call, kDocumented, "repeats",
+               message("repeatTimes is {}, but can be from 0 to 255", times));
   const Field to[] = {{scores, records.size, records.size}, {indices, kIndexBytes, kIndexBytes}};
   const Field from[] = {{src, records.size, records.bytes, records.score_at},
                         {src, kIndexBytes, records.bytes, records.index_at}};

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "ascendc_api/scratch_forms.h"
 #include "ascendc_api/shape_info.h"
+#include "hostcore/detail/arithmetic.h"
 #include "hostcore/detail/lacking.h"
 #include "hostcore/detail/normalize.h"
 #include "kernel_tiling/vector_tiling.h"
@@ -95,6 +98,14 @@ constexpr Matrix norm_shape(const Tiling& tiling) {
           tiling.originalHLength != 0 ? tiling.originalHLength : tiling.hLength, tiling.hLength};
 }
 
+// The device may have worked in a float source that isReuseSource gave it.
+template <bool kIsGivenUp, class T, class U>
+void give_up(const AscendC::LocalTensor<T>& source, std::uint32_t count,
+             const AscendC::LocalTensor<U>& result, Site site) {
+  if (kIsGivenUp && sizeof(T) == 4)
+    spoil_unless_shared(source.place(), tensor_bytes<T>(count), result.place(), site);
+}
+
 }  // namespace hostcore::detail
 
 namespace AscendC {
@@ -117,7 +128,7 @@ namespace AscendC {
   void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,  \
                __VA_ARGS__ hc::Scalar<T> epsilon, const RmsNormTiling& tiling, HOSTCORE_SITE) {    \
     hc::rms_norm(hostcore::dtype_of<T>, dst.place(), src.place(), gamma.place(), scratch, epsilon, \
-                 hc::norm_shape(tiling), site);                                                    \
+                 hc::norm_shape(tiling), isBasicBlock, site);                                      \
   }                                                                                                \
   template <class T, bool isReuseSource = false>                                                   \
   void LayerNorm(HOSTCORE_NORM_TENSORS, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,   \
@@ -129,7 +140,8 @@ namespace AscendC {
   void DeepNorm(HOSTCORE_NORM_TENSORS, const LocalTensor<T>& gx, const LocalTensor<T>& beta,       \
                 const LocalTensor<T>& gamma, __VA_ARGS__ hc::Scalar<T> alpha,                      \
                 hc::Scalar<T> epsilon, const DeepNormTiling& tiling, HOSTCORE_SITE) {              \
-    hc::deep_norm(HOSTCORE_NORM(scratch), gx.place(), alpha, hc::norm_shape(tiling), site);        \
+    hc::deep_norm(HOSTCORE_NORM(scratch), gx.place(), alpha, hc::norm_shape(tiling), isBasicBlock, \
+                  site);                                                                           \
   }                                                                                                \
   template <class T, bool isReuseSource = false>                                                   \
   void GroupNorm(HOSTCORE_NORM_TENSORS, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,   \
@@ -175,6 +187,8 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_NORMS)
                  const LocalTensor<U>& beta, __VA_ARGS__ float epsilon, const NormalizePara& para, \
                  HOSTCORE_SITE) {                                                                  \
     static_assert(config.reducePattern == ReducePattern::AR, "Normalize works along rows");        \
+    if (config.aLength != -1 && static_cast<uint32_t>(config.aLength) != para.aLength)             \
+      hc::lack("Normalize with two different aLength", site);                                      \
     HOSTCORE_NORMALIZE(&variance.place(), scratch)                                                 \
   }
 HOSTCORE_SCRATCH_FORMS(HOSTCORE_RSTD_NORMS)
@@ -202,6 +216,9 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_RSTD_NORMS)
     hc::layer_norm_weight_gradients(hostcore::dtype_of<T>, pdGamma.place(), pdBeta.place(),  \
                                     resForGamma.place(), dy.place(), scratch,                \
                                     hc::norm_shape(tiling), site);                           \
+    for (const auto& source : {resForGamma, dy})                                             \
+      hc::give_up<isReuseSource>(source, tiling.bLength * tiling.sLength * tiling.hLength,   \
+                                 pdGamma, site);                                             \
   }
 HOSTCORE_SCRATCH_FORMS(HOSTCORE_GRADIENTS)
 
@@ -214,7 +231,7 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_GRADIENTS)
   }
 
 // Between updates, the "variance" is each column's sum of squared distances from its mean.
-// Both start from zeros.
+// Both start from zeros. WelfordFinalize's isReuseSource is reserved.
 #define HOSTCORE_WELFORDS(scratch, ...)                                                           \
   template <class T, class U = float, bool isReuseSource = false,                                 \
             const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG>                             \
@@ -223,6 +240,7 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_GRADIENTS)
     if (para.rnLength != 1) hc::lack("WelfordUpdate of more than one row", site);                 \
     hc::welford_update(HOSTCORE_WELFORD(scratch, para.abComputeLength), hostcore::dtype_of<T>,    \
                        x.place(), para.nRec, site);                                               \
+    hc::give_up<isReuseSource>(x, para.abComputeLength, outMean, site);                           \
   }                                                                                               \
   template <bool isReuseSource = false>                                                           \
   void WelfordFinalize(HOSTCORE_WELFORD_TENSORS, __VA_ARGS__ const WelfordFinalizePara& para,     \
@@ -247,6 +265,7 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_WELFORDS)
     hc::cumulative_sum(hostcore::dtype_of<T>, dst.place(),                                         \
                        config.outputLastRow ? &lastRow.place() : nullptr, src.place(), scratch,    \
                        config.isLastAxis, {info.outter, info.inner, info.inner}, site);            \
+    hc::give_up<config.isReuseSource>(src, info.outter * info.inner, dst, site);                   \
   }
 HOSTCORE_SCRATCH_FORMS(HOSTCORE_CUMSUM)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ascendc_api/scratch_forms.h"
+#include "hostcore/detail/lacking.h"
 #include "hostcore/detail/quantization.h"
 
 // Between floats and small integers.
@@ -67,7 +68,10 @@ void quantize(const AscendC::LocalTensor<std::int8_t>& dst, const AscendC::Local
 
 template <bool kIsTransposed, class Src>
 Grouping grouping_of(const AscendC::LocalTensor<Src>& src, std::uint32_t depth,
-                     const AscendC::AntiQuantShapeInfo& info) {
+                     const AscendC::AntiQuantShapeInfo& info, Site site) {
+  if (info.offsetHeight != 0 &&
+      (info.offsetHeight != info.scaleHeight || info.offsetWidth != info.scaleWidth))
+    note_guess(site, "AscendAntiQuant's offsets have the shape of its scales");
   return {src.GetSize(), depth, kIsTransposed ? info.scaleWidth : info.scaleHeight,
           kIsTransposed ? info.scaleHeight : info.scaleWidth, kIsTransposed};
 }
@@ -159,7 +163,7 @@ HOSTCORE_DEQUANT_HEAD void AscendDequant(HOSTCORE_DEQUANT_TENSORS, const LocalTe
                        const AntiQuantShapeInfo& shapeInfo = {}, HOSTCORE_SITE) {         \
     hc::anti_quantize(                                                                    \
         hc::quantization(dst, src, scratch, hc::factor_of(scale), hc::factor_of(offset)), \
-        hc::grouping_of<isTranspose>(src, k, shapeInfo), site);                           \
+        hc::grouping_of<isTranspose>(src, k, shapeInfo, site), site);                     \
   }
 #define HOSTCORE_OFFSET(Factor) Factor offset,
 #define HOSTCORE_NO_OFFSET(Factor)

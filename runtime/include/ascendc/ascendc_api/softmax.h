@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ascendc_api/scratch_forms.h"
+#include "hostcore/detail/lacking.h"
 #include "hostcore/detail/softmax.h"
 #include "kernel_tiling/vector_tiling.h"
 
@@ -70,6 +71,8 @@ SoftmaxShape softmax_shape(const AscendC::LocalTensor<T>& src, const Tiling& til
   const std::uint32_t pitch = first_given(info.srcK, first_given(tiling.srcK, config.oriSrcK));
   const std::uint32_t stored = first_given(info.srcM, first_given(info.oriSrcM, tiling.srcM));
   const std::uint32_t rows = first_given(config.oriSrcM, stored);
+  if (!config.isCheckTiling && tiling.srcK != 0 && (tiling.srcK != pitch || tiling.srcM != stored))
+    note_guess(site, "without isCheckTiling, softmax follows its shape and not another's tiling");
   return {{rows, first_given(config.oriSrcK, first_given(info.oriSrcK, pitch)), pitch},
           is_nz ? first_given(stored, rows) : 0,
           is_basic_block};

@@ -6,7 +6,7 @@
 namespace hostcore::detail {
 
 HOSTCORE_API void rms_norm(DType type, Local dst, Local src, Local gamma, const Local* scratch,
-                           float epsilon, Matrix shape, Site site);
+                           float epsilon, Matrix shape, bool is_basic_block, Site site);
 
 // What the norms that subtract a mean have in common.
 struct Norm {
@@ -24,7 +24,8 @@ struct Norm {
 
 HOSTCORE_API void layer_norm(const Norm& norm, Matrix shape, Site site);
 // LayerNorm of alpha x src + addend.
-HOSTCORE_API void deep_norm(const Norm& norm, Local addend, float alpha, Matrix shape, Site site);
+HOSTCORE_API void deep_norm(const Norm& norm, Local addend, float alpha, Matrix shape,
+                            bool is_basic_block, Site site);
 // `shape` has a row for each sample and channel.
 HOSTCORE_API void group_norm(const Norm& norm, Matrix shape, std::uint32_t channels,
                              std::uint32_t groups, Site site);

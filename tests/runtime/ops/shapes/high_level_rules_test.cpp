@@ -84,6 +84,41 @@ TEST(TopKRules, RowsAreMultiplesOfThirtyTwoAndMatchTheTiling) {
   EXPECT_TRUE(complains(top_k<64, TopKMode::TOPK_NORMAL, 16>, Severity::Warning, "tiling"));
 }
 
+template <int kK, bool kHasFinish = false>
+void top_k_of_five(Rig& rig) {
+  const auto values = rig.filled<float>(8);
+  TopK<float, false, kHasFinish, false, TopKMode::TOPK_NSMALL>(
+      values, rig.unwritten<int32_t>(8), rig.filled<float>(32, 3), {}, rig.filled<bool>(32, 0), kK,
+      TopkTiling(), {1, 32, 5});
+  EXPECT_TRUE(holds<float>(values[4], {3, -7}));
+}
+
+TEST(TopKRules, KIsAtMostNAndShortRowsTakeNoFinishFlags) {
+  EXPECT_TRUE(is_silent(top_k_of_five<5>));
+  EXPECT_TRUE(complains(top_k_of_five<6>, Severity::Warning, "k is 6"));
+  EXPECT_TRUE(complains(top_k_of_five<5, true>, Severity::Error, "no finish flags"));
+  EXPECT_TRUE(is_silent(top_k<4096>));
+}
+
+template <int kScratchBytes>
+void sum_of_nine_repeats(Rig& rig) {
+  Sum(rig.filled<float>(8), rig.filled<float>(576), rig.unwritten<uint8_t>(kScratchBytes),
+      {1, 576, 576});
+}
+
+template <int kColumns, bool kIsPadded>
+void max_of_halves(Rig& rig) {
+  const uint32_t shape[] = {2, kColumns};
+  ReduceMax<half, Pattern::Reduce::AR>(rig.filled<half>(2), rig.filled<half>(32), shape, kIsPadded);
+}
+
+TEST(ReductionRules, SumKeepsAValueForEachRepeatAndPatternsNeedPaddedRows) {
+  EXPECT_TRUE(is_silent(sum_of_nine_repeats<64>));
+  EXPECT_TRUE(complains(sum_of_nine_repeats<32>, Severity::Warning, "at least 64 bytes"));
+  EXPECT_TRUE(is_silent(max_of_halves<3, true>));
+  EXPECT_TRUE(complains(max_of_halves<3, false>, Severity::Warning, "srcInnerPad"));
+}
+
 template <class T>
 void sum_rows(Rig& rig) {
   const uint32_t shape[] = {2, 16};
@@ -104,6 +139,60 @@ TEST(ReductionRules, PatternsNeedFloatOnA2AndSumNeedsPaddedRows) {
         CumSum(b.filled<half>(6), b.filled<half>(3), b.filled<half>(6), {2, 3});
       },
       Severity::Warning, "inner is 3"));
+}
+
+template <class T, int kWidth, int kData, int kLeft, int kRight>
+void pad_rows(Rig& rig) {
+  Pad(rig.filled<T>(64), rig.filled<T>(64), {kLeft, kRight, 0}, PadTiling{2, kWidth, kData});
+}
+
+TEST(PadRules, WholeBlocksNeedSpareColumnsAndTakeLessThanABlockOnTheRight) {
+  EXPECT_TRUE(is_silent(pad_rows<float, 5, 5, 1, 2>));
+  EXPECT_TRUE(is_silent(pad_rows<half, 16, 15, 0, 1>));
+  EXPECT_TRUE(faulted(on_rig(pad_rows<half, 16, 16, 0, 1>), FaultId::ParameterRange, "rightPad"));
+  EXPECT_TRUE(faulted(on_rig(pad_rows<bfloat16_t, 16, 15, 0, 1>), FaultId::Unsupported));
+  EXPECT_TRUE(complains(pad_rows<half, 16, 14, 1, 1>, Severity::Warning, "leftPad"));
+  EXPECT_TRUE(complains(pad_rows<float, 5, 5, 0, 11>, Severity::Warning, "less than a block"));
+}
+
+template <int kColumns>
+void promise_basic_block(Rig& rig) {
+  const auto x = rig.filled<float>(8 * kColumns);
+  RmsNorm<float, true>(x, x, rig.filled<float>(kColumns), 0, RmsNormTiling{1, 8, kColumns});
+}
+
+template <bool kGivesUp>
+void reread_after_cumsum(Rig& rig) {
+  static constexpr CumSumConfig kConfig{true, kGivesUp, false};
+  const auto x = rig.filled<float>(8);
+  CumSum<float, kConfig>(rig.filled<float>(8), {}, x, {1, 8});
+  EXPECT_EQ(x.GetValue(0), -7);
+}
+
+constexpr SoftmaxConfig kTrusts{false};
+
+template <uint32_t kTiledColumns>
+void softmax_on_trust(Rig& rig) {
+  const auto x = rig.filled<float>(16);
+  SoftMax<float, false, false, false, kTrusts>(x, x, SoftMaxTiling{1, kTiledColumns}, {1, 16});
+}
+
+template <uint32_t kOffsetRows>
+void anti_quantize(Rig& rig) {
+  AscendAntiQuant<int8_t, half, false>(rig.filled<half>(64), rig.filled<int8_t>(64),
+                                       rig.filled<half>(64), rig.filled<half>(32), 2,
+                                       {kOffsetRows, 32, 1, 32});
+}
+
+TEST(Promises, ThatAKernelBreaksAreReported) {
+  EXPECT_TRUE(is_silent(promise_basic_block<64>));
+  EXPECT_TRUE(complains(promise_basic_block<72>, Severity::Warning, "isBasicBlock"));
+  EXPECT_TRUE(is_silent(reread_after_cumsum<false>));
+  EXPECT_TRUE(complains(reread_after_cumsum<true>, Severity::Error, "undefined-data"));
+  EXPECT_TRUE(is_silent(softmax_on_trust<16>));
+  EXPECT_TRUE(complains(softmax_on_trust<8>, Severity::Note, "isCheckTiling"));
+  EXPECT_TRUE(is_silent(anti_quantize<1>));
+  EXPECT_TRUE(complains(anti_quantize<2>, Severity::Note, "offsets"));
 }
 
 TEST(PadRules, ThePaddedSideIsWholeBlocks) {

@@ -24,4 +24,13 @@ inline ::testing::AssertionResult complains(void (*body)(Rig&), Severity severit
   return ::testing::AssertionFailure() << "nothing about '" << part << "' in: " << all;
 }
 
+// Under the checker it has none, but for notes on its style.
+inline ::testing::AssertionResult is_silent(void (*body)(Rig&), const Chip* chip = nullptr) {
+  for (const Fault& fault : on_rig(body, {Mode::Check, chip}).findings) {
+    if (fault.severity != Severity::Note || fault.id == FaultId::Unconfirmed)
+      return ::testing::AssertionFailure() << to_string(fault);
+  }
+  return ::testing::AssertionSuccess();
+}
+
 }  // namespace hostcore::testing

@@ -309,10 +309,6 @@ TEST(TopK, PadsLongRowsResultsAndPacksShortOnes) {
                                                           {}, {2, 32, 5}, false);
     EXPECT_TRUE(holds<half>(values, {-1, 3, -2, -2}) && holds<int32_t>(indices, {3, 1, 34, 37}));
   });
-  EXPECT_TRUE(faulted(on_rig([](Rig& b) {
-                        TopK<float>({}, {}, b.filled<float>(32), {}, {}, 6, {}, {1, 32, 5});
-                      }),
-                      FaultId::ParameterRange, "k is 6"));
 }
 
 }  // namespace

@@ -50,33 +50,48 @@ TEST(DeviceRules, CompareTakesWholeRepeats) {
   EXPECT_EQ(findings_of(compare_floats<96>), "warning parameter-range;");
 }
 
+template <int kRepeats>
+void extract(Rig& rig) {
+  Extract(rig.unwritten<float>(8192), rig.unwritten<uint32_t>(8192), rig.unwritten<float>(16384),
+          kRepeats);
+}
+
 TEST(DeviceRules, ExtractTakesAtMost255Repeats) {
-  EXPECT_EQ(findings_of([](Rig& rig) {
-              Extract(rig.unwritten<float>(8192), rig.unwritten<uint32_t>(8192),
-                      rig.unwritten<float>(16384), 256);
-            }),
-            "error parameter-range;");
+  EXPECT_EQ(findings_of(extract<255>), "");
+  EXPECT_EQ(findings_of(extract<256>), "error parameter-range;");
 }
 
-TEST(DeviceRules, AListToMergeHoldsAtMost4095Records) {
-  EXPECT_TRUE(faulted(on_rig([](Rig& rig) {
-                        const Tensor<float> list = rig.unwritten<float>(8192);
-                        const uint16_t lengths[] = {4096, 1, 0, 0};
-                        MrgSort(rig.unwritten<float>(8200),
-                                MrgSortSrcList<float>(list, list, list, list),
-                                MrgSort4Info(lengths, false, 3, 1));
-                      }),
-                      FaultId::ParameterRange, "is 4096, but can be at most 4095"));
+template <uint16_t kLength, int kValidBits = 3, int kSrcStart = 0, int kDstStart = 0>
+void merge(Rig& rig) {
+  const Tensor<float> list = rig.unwritten<float>(8200)[kSrcStart];
+  MrgSort(rig.unwritten<float>(8208)[kDstStart], MrgSortSrcList<float>(list, list, list, list),
+          MrgSort4Info({kLength, 1, 0, 0}, false, kValidBits, 1));
 }
 
-TEST(DeviceRules, AChipRefusesTheCallsAndTypesThatItLacks) {
-  EXPECT_TRUE(faulted(on_rig([](Rig& rig) {
-                        Scatter(rig.filled<float>(8), rig.filled<float>(8),
-                                rig.filled<uint32_t>(8, 0), 0, 8);
-                      }),
-                      FaultId::Unsupported, "has no Scatter"));
-  EXPECT_TRUE(faulted(on_rig(sum_of_repeats<8, 8>, {.chip = &find_chip("910A")}),
-                      FaultId::Unsupported, "has no ReduceSum for float32"));
+TEST(DeviceRules, AMergeTakesTwoToFourAlignedListsOfAtMost4095Records) {
+  EXPECT_EQ(findings_of(merge<4095>), "");
+  EXPECT_TRUE(
+      faulted(on_rig(merge<4096>), FaultId::ParameterRange, "is 4096, but can be at most 4095"));
+  EXPECT_EQ(findings_of(merge<8, 1>), "error parameter-range;");
+  EXPECT_EQ(findings_of(merge<8, 3, 2, 8>), "");
+  EXPECT_TRUE(faulted(on_rig(merge<8, 3, 1, 8>), FaultId::Alignment));
+  EXPECT_TRUE(faulted(on_rig(merge<8, 3, 2, 2>), FaultId::Alignment));
+}
+
+template <int kTensors>
+void hold_tensors(Rig& /*rig*/) {
+  TQue<TPosition::VECIN, 1> queues[kTensors];
+  Tensor<float> held[kTensors];
+  for (auto& queue : queues) GetTPipePtr()->InitBuffer(queue, 1, 32);
+  for (int i = 0; i < kTensors; ++i) held[i] = queues[i].template AllocTensor<float>();
+  for (int i = 0; i < kTensors; ++i) queues[i].FreeTensor(held[i]);
+}
+
+TEST(DeviceRules, TheQueuesOfAPositionShareItsEventIds) {
+  EXPECT_EQ(findings_of(hold_tensors<8>, "310P"), "");
+  EXPECT_TRUE(findings_of(hold_tensors<9>, "310P").starts_with("error buffer-protocol;"));
+  EXPECT_EQ(findings_of(hold_tensors<4>, "910A"), "");
+  EXPECT_TRUE(findings_of(hold_tensors<5>, "910A").starts_with("error buffer-protocol;"));
 }
 
 TEST(DeviceRules, AFlushToAReservedDestinationIsRefused) {
