@@ -29,4 +29,5 @@
 #include "ascendc_api/tensor.h"
 #include "ascendc_api/tiling_macros.h"
 #include "ascendc_api/traits.h"
+#include "ascendc_api/undocumented.h"
 #include "ascendc_api/vector_intrinsics.h"

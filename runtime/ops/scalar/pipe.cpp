@@ -289,6 +289,8 @@ Local detail::tensor_at(const void* pointer, Site site) {
   return place_tensor(Position::VECCALC, address, capacity - address, site);
 }
 
+Local detail::whole_of(Buffer* buffer) { return {buffer, 0, buffer->declared_bytes}; }
+
 Position detail::position_of(const Buffer* buffer) { return buffer->position; }
 
 std::int32_t& detail::user_tag(Buffer* buffer, Site site) {

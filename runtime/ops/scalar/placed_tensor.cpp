@@ -51,6 +51,24 @@ std::uint64_t detail::read_address(const Local& place, AddressPart part) {
          (place.buffer->address + place.offset);
 }
 
+Local detail::place_of(const TBuffAddr& address, Site site) {
+  Core& core = Core::current(site);
+  const auto position = std::min(static_cast<Position>(address.logicPos), Position::MAX);
+  const Memory memory = position == Position::MAX ? Memory::GM : memory_of(position, core.chip());
+  const std::uint64_t offset =
+      memory == Memory::GM ? 0 : offset_of(core, memory, address.bufferAddr, site);
+  auto* buffer = reinterpret_cast<Buffer*>(address.bufferHandle);
+  if (buffer == nullptr || buffer == &no_buffer || buffer->memory != memory)
+    return place_tensor(position, offset, address.dataLen, site);
+  return {buffer, static_cast<std::uint32_t>(offset) - buffer->address, address.dataLen};
+}
+
+detail::TBuffAddr detail::fields_of(const Local& place) {
+  return {place.bytes, read_address(place, AddressPart::Start),
+          reinterpret_cast<std::uint8_t*>(place.buffer),
+          static_cast<std::uint8_t>(place.buffer->position)};
+}
+
 void detail::write_address(Local& place, AddressPart part, std::uint64_t value, Site site) {
   Core& core = Core::current(site);
   if (part == AddressPart::Length) {

@@ -36,28 +36,3 @@ inline constexpr uint32_t TOTAL_L0C_SIZE =
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
 }  // namespace AscendC
-
-// Names that the manual does not give, so a kernel may have its own. They are reached through
-// AscendC but live outside it, where a definition in any namespace of the kernel's hides them.
-namespace ascendc_undocumented {
-
-inline constexpr float PI = 3.14159265358979323846F;
-inline constexpr int32_t TWO = 2;
-inline constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
-inline constexpr uint32_t CACHE_LINE_SIZE = 64;
-inline constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
-inline constexpr int32_t CUBE_MAX_SIZE = 256;
-inline constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
-inline constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
-inline constexpr int32_t DEFAULT_DATA_COPY_NBURST = 1;
-inline constexpr int32_t DEFAULT_DATA_COPY_STRIDE = 0;
-inline constexpr int32_t MAX_REPEAT_FLOAT_SIZE = 255 * 64;
-inline constexpr int32_t MAX_REPEAT_HALF_SIZE = 255 * 128;
-inline constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024;
-inline constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
-
-}  // namespace ascendc_undocumented
-
-namespace AscendC {
-using namespace ::ascendc_undocumented;
-}  // namespace AscendC

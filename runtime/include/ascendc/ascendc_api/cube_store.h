@@ -149,6 +149,8 @@ struct DataCopyCO12DstParams {
   uint8_t reluPre = 0;
   bool channelSplit = false;
   bool nz2ndEn = false;
+  uint8_t clipReluPre = 0;
+  uint8_t eltWiseOp = 0;
 };
 
 struct Nz2NdParamsFull {
@@ -312,6 +314,8 @@ void copy_from_co1(const Place& dst, const Local& src, const AscendC::DataCopyCO
                                     registers.matrices, registers.src_matrix_fractals,
                                     registers.dst_matrix_step, given.unitFlag);
   if (given.reluPre > 1) lack("leaky or per-column ReLU in DataCopy from CO1", site);
+  if (given.clipReluPre != 0 || given.eltWiseOp != 0)
+    lack("clipReluPre and eltWiseOp in DataCopy from CO1", site);
   params.isChannelSplit = given.channelSplit;
   fixpipe<Dst, Src>(dst, src, registers.scales, given.nz2ndEn, params, "DataCopy", site);
 }

@@ -33,7 +33,7 @@ enum event_t : int32_t {
   X(MTE1, MTE3) X(MTE1, V) X(MTE2, M) X(M, MTE2) X(V, MTE1) X(M, FIX)               \
   X(FIX, M) X(MTE3, MTE2) X(MTE2, MTE3) X(S, V) X(V, S) X(S, MTE2)                  \
   X(MTE2, S) X(S, MTE3) X(MTE3, S) X(MTE2, FIX) X(FIX, MTE2) X(FIX, S)              \
-  X(M, S) X(FIX, MTE3) X(MTE1, FIX) X(FIX, MTE1)
+  X(M, S) X(FIX, MTE3) X(MTE1, FIX) X(FIX, MTE1) X(FIX, FIX)
 // clang-format on
 
 namespace AscendC {

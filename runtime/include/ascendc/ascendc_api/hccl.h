@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ascendc_api/constants.h"
+#include "ascendc_api/undocumented.h"
 #include "hostcore/detail/hccl_types.h"
 #include "hostcore/detail/lacking.h"
 #include "kernel_tiling/mc2_tiling.h"

@@ -46,6 +46,8 @@ constexpr int64_t sff0(uint64_t value) { return AscendC::ScalarGetSFFValue<0>(va
 constexpr int64_t sff1(uint64_t value) { return AscendC::ScalarGetSFFValue<1>(value); }
 constexpr int64_t bcnt0(uint64_t value) { return AscendC::ScalarGetCountOfValue<0>(value); }
 constexpr int64_t bcnt1(uint64_t value) { return AscendC::ScalarGetCountOfValue<1>(value); }
+constexpr int64_t clz(uint64_t value) { return AscendC::ScalarCountLeadingZero(value); }
+constexpr int64_t sflbits(int64_t value) { return AscendC::CountBitsCntSameAsSignBit(value); }
 constexpr uint64_t sbitset0(uint64_t word, int64_t bit) {
   return word & ~(uint64_t{1} << (bit & 63));
 }

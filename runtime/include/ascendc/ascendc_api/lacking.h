@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ascendc_api/constants.h"
 #include "ascendc_api/cube_load.h"
+#include "ascendc_api/undocumented.h"
 #include "hostcore/detail/lacking.h"
 
 // Calls that Ascend C has and hostcore lacks. A kernel that only mentions one builds; one that
@@ -38,6 +38,12 @@ void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const Params&, co
   hc::lack("DataCopyPad to TSCM", site);
 }
 
+// For SoftmaxFlashV3.
+struct SoftMaxParams {
+  uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0, loopCnt = 1, splitMeanCnt = 8;
+  float alpha = 0.9375F;
+};
+
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
 template <PipeMode>
 struct GroupBarrier {
@@ -68,6 +74,7 @@ HOSTCORE_LACKED(int64_t, GetProgramCounter)
 }  // namespace AscendC
 
 // The compiler's built-ins.
+enum ConvRelu_t : uint8_t { CRMODE_NONE, CRMODE_F32toF16_NONE, CRMODE_F32toF16_RELU };
 HOSTCORE_LACKED_BUILT_IN(void, vgather)
 HOSTCORE_LACKED_BUILT_IN(void, vgatherb)
 HOSTCORE_LACKED_BUILT_IN(void, vreducev2)
@@ -87,6 +94,30 @@ HOSTCORE_LACKED_BUILT_IN(void, img2colv2_cbuf_to_cb)
 HOSTCORE_LACKED_BUILT_IN(void, set_fmatrix)
 HOSTCORE_LACKED_BUILT_IN(void, set_fpc)
 HOSTCORE_LACKED_BUILT_IN(void, set_ctrl)
+HOSTCORE_LACKED_BUILT_IN(void, vreduce)
+HOSTCORE_LACKED_BUILT_IN(void, vconcat)
+HOSTCORE_LACKED_BUILT_IN(void, vextract)
+HOSTCORE_LACKED_BUILT_IN(void, vconv_s42f16)
+HOSTCORE_LACKED_BUILT_IN(void, vconv_f162s4)
+HOSTCORE_LACKED_BUILT_IN(void, copy_cbuf_to_ubuf)
+HOSTCORE_LACKED_BUILT_IN(void, copy_matrix_cc_to_ubuf)
+HOSTCORE_LACKED_BUILT_IN(void, copy_matrix_ubuf_to_cc)
+HOSTCORE_LACKED_BUILT_IN(void, load_cbuf_to_ca_s4)
+HOSTCORE_LACKED_BUILT_IN(void, load_cbuf_to_cb_s4)
+HOSTCORE_LACKED_BUILT_IN(void, mad_s4)
+HOSTCORE_LACKED_BUILT_IN(void, img2col_cbuf_to_ca)
+HOSTCORE_LACKED_BUILT_IN(void, set_l1_3d_size)
+HOSTCORE_LACKED_BUILT_IN(void, set_l3d_rpt)
+HOSTCORE_LACKED_BUILT_IN(void, set_lrelu_alpha)
+HOSTCORE_LACKED_BUILT_IN(void, set_st_atomic_cfg)
+HOSTCORE_LACKED_BUILT_IN(void, hset_flag)
+HOSTCORE_LACKED_BUILT_IN(void, hwait_flag)
+HOSTCORE_LACKED_BUILT_IN(void, dc_preload)
+HOSTCORE_LACKED_BUILT_IN(void, st_dev)
+HOSTCORE_LACKED_BUILT_IN(int64_t, ld_dev)
+HOSTCORE_LACKED_BUILT_IN(int64_t, get_rsvd_cnt)
+HOSTCORE_LACKED_BUILT_IN(int64_t, get_vms4_sr)
+HOSTCORE_LACKED_BUILT_IN(int64_t, get_max_min_cnt)
 HOSTCORE_LACKED_BUILT_IN(int64_t, get_ctrl)
 HOSTCORE_LACKED_BUILT_IN(int64_t, get_coreid)
 

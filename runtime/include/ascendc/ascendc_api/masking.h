@@ -24,6 +24,11 @@ struct DropOutShapeInfo {
   uint32_t maskLastAxis = 0;
 };
 
+inline constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1;
+inline constexpr uint32_t DROPOUT_MODE_BYTE_ALIGN = 2;
+inline constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3;
+inline constexpr uint32_t DROPOUT_MODE_BIT_MISALIGN = 4;
+
 #define HOSTCORE_MASKING(U, scratch)                                                               \
   hc::Masking {                                                                                    \
     hostcore::dtype_of<T>, dst.place(), src.place(), hostcore::dtype_of<U>, mask.place(), scratch, \

@@ -89,6 +89,7 @@ class TPipe {
   HOSTCORE_LACKED(void, InitSpmBuffer)
   HOSTCORE_LACKED(void, WriteSpmBuffer)
   HOSTCORE_LACKED(void, ReadSpmBuffer)
+  HOSTCORE_LACKED(uint64_t, GetAbsAddr)
 
   TEventID FetchEventID(HardEvent event, HOSTCORE_SITE) {
     return hc::fetch_event_id(hc::pipes_of(event).from, hc::pipes_of(event).to, false, site);

@@ -74,6 +74,7 @@ using AscendC::PRINTF;
 
 // ASCENDC_ASSERT(n > 0, { KERNEL_LOG(KERNEL_ERROR, "n is %d", n); })
 #define KERNEL_LOG(level, ...) (::AscendC::printf(__VA_ARGS__), ::AscendC::PRINTF("\n"))
+#define ASCENDC_DEBUG_ASSERT(condition, ...) ASSERT(condition)
 #define ASCENDC_ASSERT(condition, ...)                                                  \
   do {                                                                                  \
     if (condition) break;                                                               \

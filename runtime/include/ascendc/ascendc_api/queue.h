@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ascendc_api/tensor.h"
+#include "hostcore/detail/lacking.h"
 
 namespace AscendC {
 
@@ -8,6 +9,8 @@ class TPipe;
 template <TPosition, uint32_t>
 class TBufPool;
 
+// A bufferLen or bufferNumber other than 0 repeats InitBuffer's. The fields after those two shorten
+// the device's own code, and change no result.
 struct TQueConfig {
   bool nd2nz = false;
   bool nz2nd = false;
@@ -20,19 +23,25 @@ struct TQueConfig {
   bool enableLoopQueue = false;
 };
 
+constexpr TQueConfig GetTQueConfig(bool nd2nz, bool nz2nd, bool scmBlockGroup, uint32_t bufferLen,
+                                   uint32_t bufferNumber, uint32_t consumerSize,
+                                   const TPosition consumer[], bool enableStaticEvtId = false,
+                                   bool enableLoopQueue = false) {
+  TQueConfig config{nd2nz,        nz2nd, scmBlockGroup,     bufferLen,      bufferNumber,
+                    consumerSize, {},    enableStaticEvtId, enableLoopQueue};
+  for (uint32_t i = 0; i < consumerSize; ++i) config.consumer[i] = consumer[i];
+  return config;
+}
+// Of a queue's last template argument, in either of its forms.
+constexpr TQueConfig GetTQueConfig(int32_t mask) {
+  return {(mask & 1) != 0, (mask & 2) != 0, (mask & 4) != 0};
+}
+constexpr TQueConfig GetTQueConfig(const TQueConfig* config) { return *config; }
+
 // Buffers that carry data from one position to another. The order of calls is AllocTensor, EnQue,
 // DeQue, FreeTensor. `depth` limits the tensors between EnQue and DeQue, not the buffers.
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 class TQueBind {
-  static constexpr bool converts_layout() {
-    if constexpr (std::is_pointer_v<decltype(mask)>) {
-      return mask->nd2nz || mask->nz2nd;
-    } else {
-      return (mask & 3) != 0;
-    }
-  }
-  static_assert(!converts_layout(), "hostcore has no queues that convert between ND and NZ");
-
  public:
   template <class T>
   LocalTensor<T> AllocTensor(HOSTCORE_SITE) {
@@ -75,6 +84,17 @@ class TQueBind {
   void FreeTensor(const LocalTensor<T>& tensor, HOSTCORE_SITE) {
     hc::free_tensor(queue_, tensor.place().buffer, site);
   }
+
+  // The same four on handles.
+  TBufHandle AllocBuffer(HOSTCORE_SITE) { return AllocTensor<uint8_t>(site).GetBufferHandle(); }
+  bool EnQue(TBufHandle handle, HOSTCORE_SITE) { return EnQue(tensor_of(handle), site); }
+  TBufHandle DeQue(HOSTCORE_SITE) { return DeQue<uint8_t>(site).GetBufferHandle(); }
+  void FreeBuffer(TBufHandle handle, HOSTCORE_SITE) { FreeTensor(tensor_of(handle), site); }
+  TBuffAddr GetBufferAddr(TBufHandle handle) const { return tensor_of(handle).address_; }
+  // For a pool that the kernel writes itself.
+  HOSTCORE_LACKED(void, InitStartBufHandle)
+  HOSTCORE_LACKED(void, InitBufHandle)
+
   void FreeAllEvent(HOSTCORE_SITE) { hc::free_all_events(queue_, site); }
 
   bool HasTensorInQue() const { return hc::status_of(queue_).queued != 0; }
@@ -87,7 +107,17 @@ class TQueBind {
   template <TPosition, uint32_t>
   friend class TBufPool;
 
+  static LocalTensor<uint8_t> tensor_of(TBufHandle handle) {
+    if (handle == nullptr) return {};
+    return LocalTensor<uint8_t>(hc::whole_of(reinterpret_cast<hc::Buffer*>(handle)));
+  }
+
   void init(hc::Pool* pool, uint32_t buffers, uint32_t bytes, hc::Site site) {
+    constexpr TQueConfig kConfig = GetTQueConfig(mask);
+    if (kConfig.nd2nz || kConfig.nz2nd) hc::lack("queues that convert between ND and NZ", site);
+    if ((kConfig.bufferLen != 0 && kConfig.bufferLen != bytes) ||
+        (kConfig.bufferNumber != 0 && kConfig.bufferNumber != buffers))
+      hc::note_guess(site, "InitBuffer's sizes count where the TQueConfig gives others");
     queue_ = hc::init_queue(pool, queue_,
                             {static_cast<hc::Position>(src), static_cast<hc::Position>(dst), depth},
                             buffers, bytes, site);

@@ -18,6 +18,9 @@ enum class TransposeType : uint8_t {
   TRANSPOSE_NZ2ND_012_WITHOUT_N,  // [B, N, S, D] to [B, S, N x D]
   TRANSPOSE_NZ2NZ_012_WITHOUT_N,
   TRANSPOSE_ND2ND_ONLY,  // [H, W] to [W, H], in multiples of 16
+  // For DataCopyTranspose, which hostcore lacks.
+  TRANSPOSE_ND_UB_GM,
+  TRANSPOSE_GRAD_ND_UB_GM,
   // For Transpose.
   TRANSPOSE_ND2ND_B16,
   TRANSPOSE_NCHW2NHWC,

@@ -84,6 +84,7 @@ constexpr uint32_t DivCeil(hc::AnyCount a, hc::AnyCount b) {
 }
 constexpr uint32_t Ceil(hc::AnyCount a, hc::AnyCount b) { return DivCeil(a, b); }
 constexpr uint32_t AlignUp(hc::AnyCount a, hc::AnyCount b) { return DivCeil(a, b) * b.value; }
+constexpr uint32_t ConstCeil(hc::AnyCount a, hc::AnyCount b) { return DivCeil(a, b); }
 constexpr int32_t CeilDivision(hc::AnyCount a, hc::AnyCount b) {
   return static_cast<int32_t>(DivCeil(a, b));
 }

@@ -3,6 +3,7 @@
 #include "ascendc_api/events.h"
 #include "ascendc_api/tensor.h"
 #include "hostcore/detail/kernel_image.h"
+#include "hostcore/detail/lacking.h"
 #include "hostcore/detail/sync.h"
 
 namespace hostcore::detail {
@@ -164,6 +165,10 @@ template <class T, CacheLine extent, DcciDst destination = DcciDst::CACHELINE_OU
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, HOSTCORE_SITE) {
   hc::flush_cache(tensor.place(), extent == CacheLine::ENTIRE_DATA_CACHE,
                   static_cast<uint64_t>(destination), site);
+}
+template <class T, CacheLine extent, DcciDst destination>
+void DataCacheCleanAndInvalid(const LocalTensor<T>& /*tensor*/, HOSTCORE_SITE) {
+  hc::lack("DataCacheCleanAndInvalid of a LocalTensor, which is reserved", site);
 }
 
 }  // namespace AscendC

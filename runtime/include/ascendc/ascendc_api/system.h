@@ -97,6 +97,8 @@ struct AscendCUtils {
   }
   HOSTCORE_LACKED(static void, SetOverflow)
   static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * 8; }
+  static constexpr int32_t GetC0Size() { return 32; }
+  static constexpr int32_t GetC0Count(int32_t elementBytes) { return GetC0Size() / elementBytes; }
   static void ResetMask(HOSTCORE_SITE) { AscendC::ResetMask(site); }
 };
 

@@ -40,13 +40,10 @@ enum class CacheMode : uint8_t {
 };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
 
-// Where a kernel puts a tensor by hand. Lengths and addresses are bytes.
-struct TBuffAddr {
-  uint32_t dataLen = 0;
-  uint32_t bufferAddr = 0;
-  uint8_t* bufferHandle = nullptr;
-  uint8_t logicPos = static_cast<uint8_t>(TPosition::VECCALC);
-};
+using hc::TBuffAddr;
+// Names one of the buffers that InitBuffer made.
+using TBufHandle = uint8_t*;
+using TTagType = int32_t;
 
 // A handle to elements in a core's local memory. Copies of it alias the same elements.
 template <class T>
@@ -115,9 +112,9 @@ class LocalTensor {
   }
 
   void SetAddr(const TBuffAddr& address, HOSTCORE_SITE) {
-    address_.place = hc::place_tensor(static_cast<hc::Position>(address.logicPos),
-                                      address.bufferAddr, address.dataLen, site);
+    address_.place = hc::place_of(address, site);
   }
+  TBufHandle GetBufferHandle() const { return reinterpret_cast<TBufHandle>(address_.place.buffer); }
 
   // Aims the tensor at a byte of the memory that address_.logicPos names, before or after this.
   void InitBuffer(uint32_t byteOffset, uint32_t elements) {
@@ -159,6 +156,14 @@ class LocalTensor {
 
   // Not part of Ascend C.
   const hc::Local& place() const { return address_.place; }
+  // What `hostcore cc` makes of GetPhyAddr where a pointer would act otherwise than an integer.
+  auto phy_number(uint32_t offset = 0, HOSTCORE_SITE) const {
+#ifdef HOSTCORE_DEVICE_BUILD
+    return reinterpret_cast<uint64_t>(GetPhyAddr(offset, site));
+#else
+    return GetPhyAddr(offset, site);
+#endif
+  }
 
   hc::TensorAddress address_;  // kernels reach for it
 
@@ -255,6 +260,7 @@ class GlobalTensor {
   void SetL2CacheHint(CacheMode /*mode*/) {}
 
   // Not part of Ascend C.
+  __gm__ T* phy_number(uint64_t offset = 0) const { return GetPhyAddr(offset); }
   hc::Global place() const {
     return {reinterpret_cast<uint8_t*>(const_cast<std::remove_cv_t<T>*>(address_)), range_,
             reinterpret_cast<const uint8_t*>(declared_end_)};

@@ -53,6 +53,13 @@ inline constexpr bool is_floating_point_v = hostcore::is_float(hostcore::dtype_o
 template <class T>
 struct is_floating_point : bool_constant<is_floating_point_v<T>> {};
 
+template <class T>
+struct is_tuple : false_type {};
+template <class... Members>
+struct is_tuple<tuple<Members...>> : true_type {};
+template <class T>
+inline constexpr bool is_tuple_v = is_tuple<T>::value;
+
 template <class T, class... Choices>
 inline constexpr bool is_one_of_v = SupportType<T, Choices...>();
 

@@ -104,6 +104,21 @@ HOSTCORE_RAW_ROUNDINGS(vconv_f322f32, float, float)
 HOSTCORE_RAW_ROUNDINGS(vconv_f322s32, int32_t, float)
 HOSTCORE_RAW_ROUNDINGS(vconv_f162s8, int8_t, half)
 HOSTCORE_RAW_ROUNDINGS(vconv_f162s32, int32_t, half)
+HOSTCORE_RAW_ROUNDINGS(vconv_f162s16, int16_t, half)
+HOSTCORE_RAW_ROUNDINGS(vconv_f162u8, uint8_t, half)
+HOSTCORE_RAW_ROUNDINGS(vconv_f322s16, int16_t, float)
+HOSTCORE_RAW_ROUNDINGS(vconv_f322s64, int64_t, float)
+HOSTCORE_RAW_ROUNDINGS(vconv_bf162s32, int32_t, bfloat16_t)
+HOSTCORE_RAW_ROUNDINGS(vconv_s162f16, half, int16_t)
+HOSTCORE_RAW_ROUNDINGS(vconv_s322f32, float, int32_t)
+HOSTCORE_RAW_ROUNDINGS(vconv_s642f32, float, int64_t)
+// With the scale of set_deqscale.
+HOSTCORE_RAW_CAST(vconv_deq, half, int32_t, CAST_NONE)
+template <class T>
+void set_deqscale(T scale, HOSTCORE_SITE) {
+  if (!std::is_same_v<T, half>) hostcore::detail::lack("set_deqscale but for a half", site);
+  AscendC::SetDeqScale(scale, site);
+}
 
 template <class T>
 void vshr(T* dst, const T* src, int64_t distance, HOSTCORE_UNARY_STRIDES, bool rounds = false,

@@ -56,6 +56,7 @@ struct QueueStatus {
 };
 HOSTCORE_API QueueStatus status_of(const Queue* queue);
 
+HOSTCORE_API Local whole_of(Buffer* buffer);
 HOSTCORE_API Position position_of(const Buffer* buffer);
 HOSTCORE_API std::int32_t& user_tag(Buffer* buffer, Site site);
 

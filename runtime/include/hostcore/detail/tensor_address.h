@@ -15,6 +15,17 @@ enum class AddressPart : std::uint8_t { Position, Start, Length };
 HOSTCORE_API std::uint64_t read_address(const Local& place, AddressPart part);
 HOSTCORE_API void write_address(Local& place, AddressPart part, std::uint64_t value, Site site);
 
+// All of address_ as plain numbers. The length is bytes. With a handle, the tensor stays a part of
+// that buffer, which its queue can take back.
+struct TBuffAddr {
+  std::uint32_t dataLen = 0;
+  std::uint64_t bufferAddr = 0;
+  std::uint8_t* bufferHandle = nullptr;
+  std::uint8_t logicPos = static_cast<std::uint8_t>(Position::VECCALC);
+};
+HOSTCORE_API Local place_of(const TBuffAddr& address, Site site);
+HOSTCORE_API TBuffAddr fields_of(const Local& place);
+
 // Stands for one field of address_. It is empty and lies at the address of the Local that it reads
 // and writes, so that a tensor stays small enough to pass in two registers.
 template <AddressPart kPart, class Value>
@@ -54,6 +65,11 @@ struct TensorAddress {
     place = other.place;
     return *this;
   }
+  TensorAddress& operator=(Sited<TBuffAddr> given) {
+    place = place_of(given.value, given.site);
+    return *this;
+  }
+  operator TBuffAddr() const { return fields_of(place); }
 
   Local place;
   [[no_unique_address]] AddressField<AddressPart::Position, std::uint8_t> logicPos;

@@ -65,14 +65,15 @@ TEST(VectorIntrinsics, ComputeWhatTheirNamesSay) {
 }
 
 // Each of the five on a tie below zero and on what is no tie, which together tell them apart.
-#define EXPECT_ROUNDINGS(To, From, base, r, f, c, a, z)                                    \
+#define EXPECT_ROUNDINGS(...) EXPECT_ROUNDINGS_BY(1, __VA_ARGS__)
+#define EXPECT_ROUNDINGS_BY(unit, To, From, base, r, f, c, a, z)                           \
   for (const double x : {-2.5, 2.75}) {                                                    \
     pipe.Reset();                                                                          \
     const double start = std::copysign(base, x);                                           \
     To* dst = repeat_of<To>(pipe);                                                         \
-    const From* src = repeat_of<From>(pipe, start + x);                                    \
+    const From* src = repeat_of<From>(pipe, (start + x) * (unit));                         \
     std::vector<double> seen;                                                              \
-    const auto look = [&] { seen.push_back(dst[9] - start); };                             \
+    const auto look = [&] { seen.push_back(dst[9] / double{unit} - start); };              \
     r(dst, src, 1, 1, 1, 8, 8), look(), f(dst, src, 1, 1, 1, 8, 8), look(),                \
         c(dst, src, 1, 1, 1, 8, 8), look();                                                \
     a(dst, src, 1, 1, 1, 8, 8), look(), z(dst, src, 1, 1, 1, 8, 8), look();                \
@@ -96,6 +97,21 @@ TEST(VectorIntrinsics, ConvertWithTheRoundingOfTheirLastLetter) {
                      vconv_f162s8z)
     EXPECT_ROUNDINGS(int32_t, half, 0, vconv_f162s32r, vconv_f162s32f, vconv_f162s32c,
                      vconv_f162s32a, vconv_f162s32z)
+    EXPECT_ROUNDINGS(int16_t, half, 0, vconv_f162s16r, vconv_f162s16f, vconv_f162s16c,
+                     vconv_f162s16a, vconv_f162s16z)
+    EXPECT_ROUNDINGS(int16_t, float, 0, vconv_f322s16r, vconv_f322s16f, vconv_f322s16c,
+                     vconv_f322s16a, vconv_f322s16z)
+    EXPECT_ROUNDINGS(int64_t, float, 0, vconv_f322s64r, vconv_f322s64f, vconv_f322s64c,
+                     vconv_f322s64a, vconv_f322s64z)
+    EXPECT_ROUNDINGS(int32_t, bfloat16_t, 0, vconv_bf162s32r, vconv_bf162s32f, vconv_bf162s32c,
+                     vconv_bf162s32a, vconv_bf162s32z)
+    // Above these, each type holds only every fourth integer.
+    EXPECT_ROUNDINGS_BY(4, half, int16_t, 1024, vconv_s162f16r, vconv_s162f16f, vconv_s162f16c,
+                        vconv_s162f16a, vconv_s162f16z)
+    EXPECT_ROUNDINGS_BY(4, float, int32_t, 1 << 23, vconv_s322f32r, vconv_s322f32f, vconv_s322f32c,
+                        vconv_s322f32a, vconv_s322f32z)
+    EXPECT_ROUNDINGS_BY(4, float, int64_t, 1 << 23, vconv_s642f32r, vconv_s642f32f, vconv_s642f32c,
+                        vconv_s642f32a, vconv_s642f32z)
     float* z = repeat_of<float>(pipe);
     half* h = repeat_of<half>(pipe);
     int8_t* bytes = repeat_of<int8_t>(pipe);
@@ -116,6 +132,14 @@ TEST(VectorIntrinsics, ConvertWithTheRoundingOfTheirLastLetter) {
     EXPECT_UNARY(vconv_f162f32, z, -3, h);
     EXPECT_UNARY(vconv_f162u8, unsigned_bytes, 200, repeat_of<half>(pipe, 200));
     EXPECT_UNARY(vconv_u82f16, h, 200, unsigned_bytes);
+    const half* tie = repeat_of<half>(pipe, 2.5);
+    EXPECT_UNARY(vconv_f162u8r, unsigned_bytes, 2, tie);
+    EXPECT_UNARY(vconv_f162u8c, unsigned_bytes, 3, tie);
+    EXPECT_UNARY(vconv_f162u8f, unsigned_bytes, 2, tie);
+    EXPECT_UNARY(vconv_f162u8a, unsigned_bytes, 3, tie);
+    EXPECT_UNARY(vconv_f162u8z, unsigned_bytes, 2, tie);
+    set_deqscale(half(0.25));
+    EXPECT_UNARY(vconv_deq, h, 1.5, whole);
     vconv_f322f16o(h, repeat_of<float>(pipe, 1024.25), 1, 1, 1, 8, 8);
     EXPECT_EQ(float(h[9]), 1025);
   })));
@@ -203,6 +227,7 @@ TEST(AtomicModes, CombineWhatIsCopiedWithWhatIsThere) {
 
 TEST(ScalarIntrinsics, DescribeTheCoreAndItsWords) {
   static_assert(bcnt1(0b1011) == 3 && bcnt0(0b1011) == 61);
+  static_assert(clz(1) == 63 && sflbits(-2) == 62);
   static_assert(sff0(0b0111) == 3 && sff1(0b0100) == 2 && sff1(0) == -1);
   EXPECT_TRUE(succeeded(launch({.block_dim = 3, .type = KernelType::Mix1To2}, [] {
     const bool is_cube = detail::this_core().kind == detail::CoreKind::Cube;
