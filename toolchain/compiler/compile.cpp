@@ -8,6 +8,7 @@
 #include "compiler/image_link.h"
 #include "compiler/precompiled_start.h"
 #include "compiler/refusals.h"
+#include "compiler/repairs.h"
 #include "compiler/rewrite.h"
 #include "compiler/side_text.h"
 #include "probes/probed_variant.h"
@@ -66,19 +67,22 @@ class Compilation {
     std::optional<CompileError> error;
     bool is_built = false;
     bool frees_new_keywords = false;
+    std::vector<std::string> repaired;  // the errors of earlier tries, in order
   };
 
   bool is_for_debugger() const { return std::ranges::count(toolchain_.flags, "-O0") != 0; }
   fs::path object_of(std::size_t index) const { return scratch_ / fmt::format("{}.o", index); }
 
-  RewrittenSource rewrite(const Pass& pass, bool frees_new_keywords) const {
-    return rewrite_source(pass.tokens,
-                          {.launch_stubs = toolchain_.launch_stubs,
-                           .knows_side = pass.side != Side::Plain,
-                           .is_host_pass = !source_.entries.empty() && !is_for_device(pass.side),
-                           .has_other_passes = source_.passes.size() > 1,
-                           .frees_new_keywords = frees_new_keywords,
-                           .made_static = thread_locals_});
+  RewrittenSource rewrite(const Pass& pass, const Outcome& tried) const {
+    RewrittenSource source = rewrite_source(
+        pass.tokens, {.launch_stubs = toolchain_.launch_stubs,
+                      .knows_side = pass.side != Side::Plain,
+                      .is_host_pass = !source_.entries.empty() && !is_for_device(pass.side),
+                      .has_other_passes = source_.passes.size() > 1,
+                      .frees_new_keywords = tried.frees_new_keywords,
+                      .made_static = thread_locals_});
+    for (const std::string& errors : tried.repaired) repair_source(source, errors);
+    return source;
   }
 
   // The device's compiler takes C++17, in which `concept` and its kin are names like any other.
@@ -86,10 +90,16 @@ class Compilation {
     try {
       compile_as_set(index, stage, output);
     } catch (const CompileError& error) {
-      if (!has_new_keywords(source_.passes[index]->tokens)) throw;
+      Outcome& outcome = outcomes_[index];
+      const Pass& pass = *source_.passes[index];
+      if (RewrittenSource source = rewrite(pass, outcome); repair_source(source, error.output)) {
+        outcome.repaired.push_back(error.output);
+        return compile_pass(index, stage, output);
+      }
+      if (outcome.frees_new_keywords || !has_new_keywords(pass.tokens)) throw;
       try {
-        outcomes_[index].frees_new_keywords = true;
-        compile_as_set(index, stage, output);
+        outcome.frees_new_keywords = true;
+        compile_pass(index, stage, output);
       } catch (const CompileError& as_older) {
         throw as_older.output.size() < error.output.size() ? as_older : error;
       }
@@ -99,7 +109,7 @@ class Compilation {
   void compile_as_set(std::size_t index, const std::string& stage, const fs::path& output) {
     const Pass& pass = *source_.passes[index];
     const bool has_entries = !source_.entries.empty();
-    const RewrittenSource rewritten = rewrite(pass, outcomes_[index].frees_new_keywords);
+    const RewrittenSource rewritten = rewrite(pass, outcomes_[index]);
     const fs::path stem = scratch_ / fmt::format("{}.{}", source_.path.stem().string(), index);
     fs::path input = stem.string() + ".ii";
 
@@ -173,8 +183,13 @@ class Compilation {
   WorkPlaces find_work(Side side) const {
     const bool stands_in = side == Side::Cube && outcomes_.back().error;
     const Pass& pass = *source_.pass_for(stands_in ? Side::Vector : side);
-    std::string text =
-        rewrite(pass, std::ranges::any_of(outcomes_, &Outcome::frees_new_keywords)).text;
+    // This pass may not have been compiled yet, so it is mended as all the others were.
+    Outcome tried;
+    for (const Outcome& one : outcomes_) {
+      tried.frees_new_keywords |= one.frees_new_keywords;
+      tried.repaired.insert(tried.repaired.end(), one.repaired.begin(), one.repaired.end());
+    }
+    std::string text = rewrite(pass, tried).text;
     // A kernel may assert that it is on a vector core.
     replace_all(text, "static_assert(", "static_assert(true ||");
     const std::size_t core_type = text.find("AIV", text.find("int32_t g_coreType ="));

@@ -206,6 +206,9 @@ class RefusalFinder {
       refuse(token, "the device has no exceptions; use ascendc_assert or Trap");
     }
     if (chip_.arch == Arch::A2) judge_call_on_a2(signature, token);
+    if (!chip_.is_split() &&
+        holds(signature, " AscendC::ToFloat<hostcore::numbers::Float16Format<8>"))
+      refuse(token, fmt::format("{} has no bfloat16_t scalars", chip_.name));
     if (chip_.arch == Arch::Ascend950 && signature.starts_with("pipe_barrier(") &&
         first_argument_of(call).ends_with(fmt::format(" {}", static_cast<int>(detail::Pipe::V)))) {
       refuse(token, "the 950's pipe_barrier does not take PIPE_V; write PipeBarrier<PIPE_V>()");

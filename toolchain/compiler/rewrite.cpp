@@ -361,13 +361,38 @@ class Rewriter {
           fmt::format(" ::hostcore::detail::declare_bound({});", tokens_.spell(mark + 2, close));
   }
 
-  // In `list[i] = t.GetPhyAddr();` and `static_cast<uint64_t>(t.GetPhyAddr())`.
+  // Whether [first, last] is a whole element of a list in braces.
+  bool is_in_braces(Index first, Index last) const {
+    if (!tokens_.is_one_of(first - 1, {"{", ","}) || !tokens_.is_one_of(last + 1, {"}", ","}))
+      return false;
+    while (!tokens_.is_one_of(++last, {"", ";", ")", "}"}))
+      last = std::max(last, tokens_.partner(last));
+    return tokens_[last] == "}";
+  }
+
+  bool declares_get_phy_addr() const {
+    for (Index i = 0; i < tokens_.size(); ++i) {
+      if (tokens_[i] == "GetPhyAddr" && !tokens_.is_one_of(i - 1, {".", ">"})) return true;
+    }
+    return false;
+  }
+
+  // A sum, a list in braces and an `auto` variable get what the build's GetPhyAddr really gives.
+  // `list[i] = t.GetPhyAddr();` and `static_cast<uint64_t>(t.GetPhyAddr())` get either.
   void let_address_be_integer(Index name) {
     const Index begin = callee_start(name);
     const Index close = tokens_.partner(name + 1);
     if (begin == kNone || begin == name || close == kNone) return;
     bool is_assigned = tokens_[begin - 1] == "=" && tokens_[close + 1] == ";" &&
                        (tokens_.is_word(begin - 2) || tokens_[begin - 2] == "]");
+    const bool is_deduced = is_assigned && tokens_[begin - 3] == "auto";
+    const bool is_summed =
+        tokens_[begin - 1] != ")" && tokens_[close + 2] != ">" &&
+        (tokens_.is_one_of(begin - 1, {"+", "-"}) || tokens_.is_one_of(close + 1, {"+", "-"}));
+    if ((is_deduced || is_summed || is_in_braces(begin, close)) && !declares_get_phy_addr()) {
+      edits_[name].text = "phy_number";
+      return;
+    }
     for (Index i = start_of_declaration(tokens_, begin); is_assigned && i < begin; ++i)
       is_assigned = tokens_[i] != "auto";
     const bool is_cast = tokens_.partner(close + 1) == begin - 1 &&

@@ -33,6 +33,7 @@ bool has_new_keywords(const Tokens& tokens);
 //   extern "C" void ceil(...)   an entry with a C library name gets C++ linkage: an overload
 //   if ASCEND_IS_AIC            becomes an `if constexpr`
 //   x = t.GetPhyAddr();         takes an integer as well as a pointer
+//   t.GetPhyAddr() + 32         counts bytes in a device build
 //   __ubuf__ float tile[64];    is one array for all threads of a SIMT block
 //   namespace optiling          its tiling structs become global too
 //   printf                      is AscendC's, which outside a kernel is the C library's
