@@ -13,6 +13,10 @@ using Symbol = ObjectFile::Symbol;
 // The checks that object_command asks for. libhostcore handles them, in place of UBSan's library.
 constexpr std::string_view kChecks[] = {"divrem_overflow", "missing_return", "float_cast_overflow"};
 
+// It runs before every other initialiser of its program or library, any of which may use AVX2.
+constexpr std::string_view kAvx2Check =
+    ".section .init_array.00000, \"aw\"\n.balign 8\n.quad hostcore_require_avx2\n";
+
 bool is_function_named(std::string_view symbol, const std::string& name) {
   return symbol == name || symbol == fmt::format("{}{}", kStubStart, name) ||
          symbol.starts_with(fmt::format("_Z{}{}", name.size(), name));
@@ -206,9 +210,9 @@ class Linker {
     const std::string table = add_table(entries);
     return fmt::format(
         ".section .data.rel.ro.hostcore_image, \"aw\"\n.balign 8\n{}"
-        ".globl hostcore_image\nhostcore_image:\n.quad {}, {}, {:d}, {}\n",
+        ".globl hostcore_image\nhostcore_image:\n.quad {}, {}, {:d}, {}\n{}",
         tables_, detail::kImageVersion, request_.toolchain.chip->npu_arch(),
-        request_.toolchain.auto_sync, table);
+        request_.toolchain.auto_sync, table, adds_avx2(request_.toolchain) ? kAvx2Check : "");
   }
 
   const ImageRequest& request_;

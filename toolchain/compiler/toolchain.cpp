@@ -142,14 +142,9 @@ Words flags_for_stand_in(const Toolchain& toolchain, const Words& compiler) {
           "-Qunused-arguments"};
 }
 
-// The 950's register calls run in the kernel's own code, so it gets the vectors that the library's
-// loops have here, unless it is being built for another processor.
-Words vector_flags(const Toolchain& toolchain) {
-  const bool is_for_this_processor =
-      (is_native_gcc(toolchain.compiler) || toolchain.compiler == Words{"clang++"}) &&
-      !has_flag(toolchain.flags, {"-march=", "--target", "-target"});
-  if (toolchain.chip->arch != Arch::Ascend950 || !is_for_this_processor) return {};
-  if (default_isa() != Isa::Avx2 && default_isa() != Isa::Avx512) return {};
+// A source of host code alone gets none, since only an image checks the processor.
+Words vector_flags(const Toolchain& toolchain, bool has_device_code) {
+  if (!has_device_code || !adds_avx2(toolchain)) return {};
   return {"-mavx2", "-mfma", "-mf16c"};
 }
 
@@ -205,15 +200,25 @@ std::string binary_tool(const Toolchain& toolchain, const std::string& name) {
   return path.substr(0, path.find('\n'));
 }
 
+bool adds_avx2(const Toolchain& toolchain) {
+  const bool is_for_this_processor =
+      (is_native_gcc(toolchain.compiler) || toolchain.compiler == Words{"clang++"}) &&
+      !has_flag(toolchain.flags, {"-march=", "--target", "-target"});
+  return toolchain.chip->arch == Arch::Ascend950 && is_for_this_processor &&
+         (default_isa() == Isa::Avx2 || default_isa() == Isa::Avx512);
+}
+
 Words preprocess_command(const Toolchain& toolchain, Side side, const Words& compiler) {
   // The prelude comes before the user's forced includes, and the user's macros after ours.
-  return language_command(compiler,
-                          flags_for_stand_in(toolchain, compiler) + vector_flags(toolchain),
-                          preprocessor_flags(toolchain, side) + toolchain.flags);
+  return language_command(
+      compiler,
+      flags_for_stand_in(toolchain, compiler) + vector_flags(toolchain, side != Side::Plain),
+      preprocessor_flags(toolchain, side) + toolchain.flags);
 }
 
 Words object_command(const Toolchain& toolchain, const Words& compiler, const ObjectKind& kind) {
-  Words own = flags_for_stand_in(toolchain, compiler) + vector_flags(toolchain);
+  Words own = flags_for_stand_in(toolchain, compiler) +
+              vector_flags(toolchain, kind.has_entries || toolchain.is_device_only);
   Words flags = without_preprocessor_flags(toolchain.flags);
   // Clang takes the parentheses that macros leave for the user's own.
   if (kind.is_clang) own = own + Words{"-Qunused-arguments", "-Wno-parentheses-equality"};

@@ -65,6 +65,10 @@ Words kernel_compiler(const Toolchain& toolchain);
 // as, ld or objcopy, for the compiler's target.
 std::string binary_tool(const Toolchain& toolchain, const std::string& name);
 
+// The 950's register calls run in the kernel's own code, so a source with kernels gets the vectors
+// that the library's loops have here, unless it is being built for another processor.
+bool adds_avx2(const Toolchain& toolchain);
+
 // A compiler and its flags, without inputs or outputs: for a source, and for a preprocessed one.
 Words preprocess_command(const Toolchain& toolchain, Side side, const Words& compiler);
 struct ObjectKind {
