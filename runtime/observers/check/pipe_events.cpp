@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "hostcore/detail/mutex.h"
 #include "observers/check/pipe_races.h"
 
 namespace hostcore::check {
@@ -34,7 +35,7 @@ void PipeEvents::on_sync(const Step& step, const PipeSync& sync) {
                    "the scalar unit keeps its own order, so remove it"};
     });
   }
-  std::vector<Set>& sets = pending_[{sync.from, sync.to, sync.id}];
+  std::vector<Set>& sets = pending_[{sync.from, addressee_of(sync), sync.id}];
   if (sync.op == PipeSync::Op::Wait) {
     step.clocks.wait(sync.to, sets.front().epochs);
     sets.erase(sets.begin());
@@ -273,7 +274,7 @@ void PipeEvents::report_if_queued(Context& context, std::uint32_t slot,
 void PipeEvents::on_exit(Context& context, std::uint32_t slot) {
   for (const Tensor& tensor : tensors_) report_if_queued(context, slot, tensor);
   for (const auto& entry : pending_) {
-    if (entry.second.empty()) continue;
+    if (entry.second.empty() || std::get<2>(entry.first) >= detail::kFirstMutexFlag) continue;
     const Mistake mistake{FaultId::Events, Severity::Error, entry.second.back().call, 0, "left"};
     context.findings.add(mistake, slot, [&] {
       const auto [from, to, id] = entry.first;

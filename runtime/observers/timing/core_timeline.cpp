@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "hostcore/blocks.h"
+#include "hostcore/detail/mutex.h"
 #include "hostcore/detail/simt.h"
 
 namespace hostcore::timing {
@@ -138,8 +139,8 @@ void CoreTimeline::add_pipe_sync(const PipeSync& sync, const char* name) {
                                    : step_at(sync.site, name, Pipe::S, kCycles);
   step.kind = sets ? Kind::Set : Kind::Wait;
   step.pipe = sets ? sync.from : sync.to;
-  const int flag =
-      (sync.id * kPipeSlots + static_cast<int>(sync.from)) * kPipeSlots + static_cast<int>(sync.to);
+  const int flag = (sync.id * kPipeSlots + static_cast<int>(sync.from)) * kPipeSlots +
+                   static_cast<int>(addressee_of(sync));
   step.signal = signal_of(
       static_cast<std::uint64_t>(flag),
       {sync.is_private ? Signal::Kind::Library : Signal::Kind::Flag, sync.from, sync.to, sync.id});

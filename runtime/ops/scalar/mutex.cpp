@@ -4,7 +4,6 @@
 
 #include "base/raise.h"
 #include "hostcore/detail/mutex.h"
-#include "hostcore/detail/sync.h"
 #include "machine/core.h"
 
 namespace hostcore {
@@ -29,6 +28,11 @@ Mutex& mutex_of(std::uint32_t id, Site site) {
   return all[id];
 }
 
+void flag(detail::PipeSync::Op op, Pipe from, Pipe to, std::uint32_t id, Site site) {
+  const std::int32_t number = detail::kFirstMutexFlag + static_cast<std::int32_t>(id);
+  detail::issue(detail::PipeSync{{&detail::pipe_sync_unit, site}, op, from, to, number, true});
+}
+
 }  // namespace
 
 std::uint8_t detail::take_mutex_id(Site site) {
@@ -51,14 +55,8 @@ void detail::lock_mutex(Pipe pipe, std::uint32_t id, Site site) {
         message("hostcore cannot lock mutex {} while PIPE_{} holds it", id, name_of(*mutex.holder)),
         {"put that pipe's Unlock before this Lock"});
   }
-  const std::optional<Pipe> last = std::exchange(mutex.holder, pipe);
-  if (!last) return;
-  const auto sync = [&](PipeSync::Op op) {
-    issue(PipeSync{{&pipe_sync_unit, site}, op, *last, pipe, 0, true});
-  };
-  if (*last == pipe) return sync(PipeSync::Op::Barrier);
-  sync(PipeSync::Op::Set);
-  sync(PipeSync::Op::Wait);
+  if (const auto last = std::exchange(mutex.holder, pipe))
+    flag(detail::PipeSync::Op::Wait, *last, pipe, id, site);
 }
 
 void detail::unlock_mutex(Pipe pipe, std::uint32_t id, Site site) {
@@ -68,6 +66,7 @@ void detail::unlock_mutex(Pipe pipe, std::uint32_t id, Site site) {
           message("hostcore cannot unlock mutex {} on PIPE_{}, which does not hold it", id,
                   name_of(pipe)));
   }
+  flag(detail::PipeSync::Op::Set, pipe, pipe, id, site);
 }
 
 }  // namespace hostcore
