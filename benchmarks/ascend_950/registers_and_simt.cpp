@@ -37,7 +37,21 @@ void gather_plainly(float* y, const float* table, const int32_t* indices, uint32
   benchmark::ClobberMemory();
 }
 
-void SimtGather(benchmark::State& state) {
+// The example's threads each stride through their core's share. These take one element each.
+__simt_vf__ inline void GatherOne(float* y, const float* table, const int32_t* indices) {
+  y[threadIdx.x] = table[indices[threadIdx.x]];
+}
+
+__global__ __aicore__ void gather_one_each(GM_ADDR table, GM_ADDR indices, GM_ADDR y,
+                                           uint32_t count) {
+  for (uint32_t first = AscendC::GetBlockIdx() * kGatherThreads; first < count;
+       first += AscendC::GetBlockNum() * kGatherThreads) {
+    asc_vf_call<GatherOne>(dim3{std::min(kGatherThreads, count - first)}, (float*)y + first,
+                           (float*)table, (int32_t*)indices + first);
+  }
+}
+
+void SimtGather(benchmark::State& state, decltype(&gather_one_each) kernel) {
   constexpr uint32_t kTableSize = 1 << 20;
   const auto count = static_cast<uint32_t>(state.range());
   std::vector<float> table = random_values<float>(kTableSize, -1, 1);
@@ -46,11 +60,17 @@ void SimtGather(benchmark::State& state) {
   hostcore::bench::versus(
       state,
       [&] {
-        launch(chip().vector_cores, simt_gather_kernel<float>, address(table), address(indices),
-               address(y), count);
+        launch(chip().vector_cores, kernel, address(table), address(indices), address(y), count);
       },
       [&] { gather_plainly(y.data(), table.data(), indices.data(), count); });
 }
-BENCHMARK(SimtGather)->Arg(1 << 20)->Arg(1 << 23)->UseManualTime();
+BENCHMARK_CAPTURE(SimtGather, one_each, gather_one_each)
+    ->Arg(1 << 20)
+    ->Arg(1 << 23)
+    ->UseManualTime();
+BENCHMARK_CAPTURE(SimtGather, strided, simt_gather_kernel<float>)
+    ->Arg(1 << 20)
+    ->Arg(1 << 23)
+    ->UseManualTime();
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "machine/core.h"
 #include "machine/function_type.h"
 #include "machine/globals.h"
+#include "machine/repeated_entry.h"
 #include "machine/team.h"
 
 namespace hostcore {
@@ -43,9 +44,9 @@ void require_cores(Core& core, const KernelImage& image, const ImageEntry& entry
   team.require({type, image.auto_sync != 0});
 }
 
-}  // namespace
-
-detail::Way detail::enter_kernel(const KernelImage& image, const void* door) {
+[[gnu::noinline]] detail::Way consult(const KernelImage& image, const void* door, Core* core,
+                                      RepeatedEntry* repeated) {
+  using detail::AnyFunction, detail::kImageVersion;
   if (image.version != kImageVersion) {
     raise(FaultId::Unsupported, Site::nowhere(),
           message("the kernel's image has version {}, but this hostcore runs version {}",
@@ -58,7 +59,6 @@ detail::Way detail::enter_kernel(const KernelImage& image, const void* door) {
     raise(FaultId::Unsupported, Site::nowhere(), "the device's passes have no code for this kernel",
           {"a template is compiled for the device only where those passes see its launch"});
   }
-  Core* core = Core::current_or_null();
   if (core != nullptr) {
     require_cores(*core, image, *entry);
     if (entry->variable_count != 0) take_globals({entry->variables, entry->variable_count});
@@ -68,7 +68,17 @@ detail::Way detail::enter_kernel(const KernelImage& image, const void* door) {
   const bool is_here = function == entry->function;
   if (is_here && core != nullptr && !core->observed())
     core->memory.limit_shortcuts(entry->shortcuts);
+  if (repeated != nullptr) *repeated = {door, {is_here, function}};
   return {is_here, function};
+}
+
+}  // namespace
+
+detail::Way detail::enter_kernel(const KernelImage& image, const void* door) {
+  Core* core = Core::current_or_null();
+  RepeatedEntry* repeated = core != nullptr ? core->attachments.find<RepeatedEntry>() : nullptr;
+  if (repeated != nullptr && repeated->door == door) return repeated->way;
+  return consult(image, door, core, repeated);
 }
 
 }  // namespace hostcore

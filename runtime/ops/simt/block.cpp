@@ -8,6 +8,7 @@
 #include "base/raise.h"
 #include "hostcore/detail/simt.h"
 #include "machine/core.h"
+#include "machine/repeated_entry.h"
 #include "ops/simt/fiber.h"
 #include "ops/simt/observe.h"
 
@@ -37,29 +38,12 @@ bool is_same(Site a, Site b) { return a.line == b.line && std::strcmp(a.file, b.
 class ThreadBlock {
  public:
   ThreadBlock(Dim3 size, detail::ThreadLoop loop, const void* body)
-      : threads_(size.x * size.y * size.z), unstarted_{size}, loop_(loop), body_(body) {}
+      : threads_(size.x * size.y * size.z), loop_(loop), body_(body) {}
 
+  // The first threads use the caller's stack, so a block in which none waits needs no other.
   void run() {
-    for (;;) {
-      if (!ready_.empty()) {
-        const Waiter waiter = ready_.front();
-        ready_.pop_front();
-        detail::threadIdx = waiter.index;
-        running_ = waiter.fiber;
-        if (running_->resume()) idle_.push_back(running_);
-      } else if (!in_warp_.empty() &&
-                 (has_all_started() ||
-                  started() / kWarpThreads > in_warp_.front().number / kWarpThreads)) {
-        release_warp();
-      } else if (!has_all_started()) {
-        running_ = idle_fiber();
-        if (running_->start([this] { loop_(body_, unstarted_); })) idle_.push_back(running_);
-      } else if (!at_barrier_.empty()) {
-        open_barrier();
-      } else {
-        return;
-      }
-    }
+    start_threads();
+    run_others();
   }
 
   void wait_at_barrier(Site site) { wait(at_barrier_, 0, site); }
@@ -71,18 +55,52 @@ class ThreadBlock {
 
  private:
   struct Waiter {
-    Fiber* fiber;
+    Fiber* fiber;  // null on the caller's stack
     Dim3 index;
     std::uint32_t number;
     Site site;
     std::uint64_t bits;
   };
 
-  std::uint32_t started() const {
-    const Dim3 next = unstarted_.next;
-    return next.x + unstarted_.size.x * (next.y + unstarted_.size.y * next.z);
+  // Until the thread on the caller's stack can go on, or all have ended.
+  void run_others() {
+    for (;;) {
+      if (!ready_.empty()) {
+        const Waiter waiter = ready_.front();
+        ready_.pop_front();
+        detail::threadIdx = waiter.index;
+        running_ = waiter.fiber;
+        if (running_ == nullptr) return;
+        if (running_->resume()) idle_.push_back(running_);
+      } else if (!in_warp_.empty() &&
+                 (has_all_started() ||
+                  started_ / kWarpThreads > in_warp_.front().number / kWarpThreads)) {
+        release_warp();
+      } else if (!has_all_started()) {
+        running_ = idle_fiber();
+        if (running_->start([this] { start_threads(); })) idle_.push_back(running_);
+      } else if (!at_barrier_.empty()) {
+        open_barrier();
+      } else {
+        return;
+      }
+    }
   }
-  bool has_all_started() const { return started() == threads_; }
+
+  bool has_all_started() const { return started_ == threads_; }
+
+  void start_threads() {
+    const Dim3 size = detail::blockDim;
+    while (!has_all_started()) {
+      const std::uint32_t row = started_ / size.x;
+      detail::threadIdx = {started_ % size.x, row % size.y, row / size.y};
+      started_ = (row + 1) * size.x;
+      std::uint32_t end = size.x;
+      end_of_row_ = &end;
+      loop_(body_, end);
+      end_of_row_ = nullptr;
+    }
+  }
 
   Fiber* idle_fiber() {
     if (idle_.empty()) {
@@ -96,8 +114,12 @@ class ThreadBlock {
 
   void wait(std::deque<Waiter>& where, std::uint64_t bits, Site site) {
     const Waiter waiter{running_, detail::threadIdx, detail::thread_number(), site, bits};
+    if (end_of_row_ != nullptr) {
+      *std::exchange(end_of_row_, nullptr) = 0;
+      started_ = waiter.number + 1;
+    }
     where.insert(std::ranges::upper_bound(where, waiter.number, {}, &Waiter::number), waiter);
-    running_->pause();
+    running_ != nullptr ? running_->pause() : run_others();
   }
 
   // Lanes that took different branches wait at different calls. The earliest in the source goes
@@ -129,7 +151,9 @@ class ThreadBlock {
   }
 
   const std::uint32_t threads_;
-  detail::UnstartedThreads unstarted_;
+  // The running loop has the rest of its row, until one of its threads waits.
+  std::uint32_t started_ = 0;
+  std::uint32_t* end_of_row_ = nullptr;
   const detail::ThreadLoop loop_;
   const void* const body_;
   Fiber* running_ = nullptr;
@@ -192,7 +216,7 @@ void detail::run_thread_block(Dim3 size, std::uint32_t bound, ThreadLoop loop, c
             {static_cast<std::uint32_t>(own.block_index), 0, 0}, size, loop, body, site);
 }
 
-void detail::run_grid(Dim3 grid, Dim3 block, void (*thread)(const void*), const void* work) {
+void detail::run_grid(Dim3 grid, Dim3 block, ThreadLoop loop, const void* body) {
   Core& core = Core::current(Site::nowhere());
   const double blocks = static_cast<double>(grid.x) * grid.y * grid.z;
   if (blocks < 1 || blocks > kMostBlocks) {
@@ -201,10 +225,10 @@ void detail::run_grid(Dim3 grid, Dim3 block, void (*thread)(const void*), const 
                   kMostBlocks));
   }
   thread_bound = 0;
-  const auto body = [=] { thread(work); };
+  core.attachments.get<RepeatedEntry>();
   for (std::uint32_t i = core.identity.block_index; i < blocks; i += core.identity.block_count) {
-    run_block(core, grid, {i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y}, block,
-              loop_over_threads<decltype(body)>, &body, Site::nowhere());
+    run_block(core, grid, {i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y}, block, loop, body,
+              Site::nowhere());
   }
 }
 

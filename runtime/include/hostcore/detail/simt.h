@@ -11,15 +11,6 @@ namespace hostcore::detail {
 
 inline constexpr std::uint32_t kWarpThreads = 32;
 
-// The running thread's. They live in the library, so that every loaded kernel sees the same ones.
-#define HOSTCORE_THREAD_VARIABLE \
-  [[gnu::tls_model("initial-exec")]] HOSTCORE_API extern constinit thread_local Dim3
-HOSTCORE_THREAD_VARIABLE threadIdx;
-HOSTCORE_THREAD_VARIABLE blockDim;
-HOSTCORE_THREAD_VARIABLE blockIdx;
-HOSTCORE_THREAD_VARIABLE gridDim;
-#undef HOSTCORE_THREAD_VARIABLE
-
 // The most threads that the running function was built for, or 0 if that is not known.
 [[gnu::tls_model(
     "initial-exec")]] HOSTCORE_API extern constinit thread_local std::uint32_t thread_bound;
@@ -35,30 +26,8 @@ inline std::uint32_t thread_number() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 
-// The threads of a block that have not started yet.
-struct UnstartedThreads {
-  // Makes the first of them the running thread. False if there is none.
-  bool start_next() {
-    if (next.z == size.z) return false;
-    threadIdx = next;
-    if (++next.x != size.x) return true;
-    next = next.y + 1 == size.y ? Dim3(0, 0, next.z + 1) : Dim3(0, next.y + 1, next.z);
-    return true;
-  }
-
-  Dim3 size;
-  Dim3 next{0, 0, 0};
-};
-
-using ThreadLoop = void (*)(const void* body, UnstartedThreads& threads);
 HOSTCORE_API void run_thread_block(Dim3 size, std::uint32_t bound, ThreadLoop loop,
                                    const void* body, Site site);
-
-// The loop is made here so that the compiler can inline a thread's work into it.
-template <class Body>
-void loop_over_threads(const void* body, UnstartedThreads& threads) {
-  while (threads.start_next()) (*static_cast<const Body*>(body))();
-}
 
 template <class Body>
 void run_threads(Dim3 size, std::uint32_t bound, const Body& body, Site site) {

@@ -65,8 +65,8 @@ class StreamLaunch {
   void* stream_;
 };
 
-// <<<grid, block, bytes, stream>>> runs the kernel once for each SIMT thread. The bytes are for an
-// `extern __ubuf__` array, which hostcore lacks, so that a kernel with one does not link.
+// <<<grid, block, bytes, stream>>> runs the kernel once for each SIMT thread. The bytes are for
+// `extern __ubuf__` arrays.
 template <class Probe, class Kernel>
 auto stream_launch(const char* name, BuildSettings settings, Probe probe, Kernel kernel, Dim3 grid,
                    Dim3 block, size_t bytes, void* stream) {
