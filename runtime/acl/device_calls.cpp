@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "acl/device.h"
+#include "graph/types.h"
 #include "hostcore/half.h"
 
 using namespace hostcore::acl;
@@ -100,28 +101,5 @@ float aclFloat16ToFloat(aclFloat16 value) { return hostcore::Half::from_bits(val
 aclFloat16 aclFloatToFloat16(float value) { return hostcore::Half(value).bits(); }
 
 size_t aclDataTypeSize(aclDataType type) {
-  switch (type) {
-    case ACL_INT8:
-    case ACL_UINT8:
-    case ACL_BOOL:
-      return 1;
-    case ACL_FLOAT16:
-    case ACL_BF16:
-    case ACL_INT16:
-    case ACL_UINT16:
-      return 2;
-    case ACL_FLOAT:
-    case ACL_INT32:
-    case ACL_UINT32:
-      return 4;
-    case ACL_DOUBLE:
-    case ACL_INT64:
-    case ACL_UINT64:
-    case ACL_COMPLEX64:
-      return 8;
-    case ACL_COMPLEX128:
-      return 16;
-    default:
-      return 0;
-  }
+  return hostcore::project::describe(static_cast<ge::DataType>(type)).bits / 8;
 }

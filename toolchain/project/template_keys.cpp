@@ -99,6 +99,14 @@ std::set<std::uint64_t> selected_keys(const TemplateSpace& space) {
 }
 
 std::string kernel_type_name(int data_type) {
+  constexpr std::pair<int, const char*> kOnlyOn950[] = {
+      {ge::DT_HIFLOAT8, "hifloat8_t"},        {ge::DT_FLOAT8_E5M2, "fp8_e5m2_t"},
+      {ge::DT_FLOAT8_E4M3FN, "fp8_e4m3fn_t"}, {ge::DT_FLOAT8_E8M0, "fp8_e8m0_t"},
+      {ge::DT_FLOAT4_E2M1, "fp4x2_e2m1_t"},   {ge::DT_FLOAT4_E1M2, "fp4x2_e1m2_t"},
+      {ge::DT_COMPLEX32, "complex32"},        {ge::DT_COMPLEX64, "complex64"}};
+  for (const auto& [code, name] : kOnlyOn950) {
+    if (code == data_type) return name;
+  }
   const DType type = project::dtype_of(static_cast<ge::DataType>(data_type));
   switch (type) {
     case DType::Float16:

@@ -51,6 +51,8 @@ inline aclDataType acl_type_of(at::ScalarType type) {
       {at::kFloat, ACL_FLOAT},
       {at::kHalf, ACL_FLOAT16},
       {at::kBFloat16, ACL_BF16},
+      {at::kFloat8_e4m3fn, ACL_FLOAT8_E4M3FN},
+      {at::kFloat8_e5m2, ACL_FLOAT8_E5M2},
       {at::kDouble, ACL_DOUBLE},
       {at::kChar, ACL_INT8},
       {at::kShort, ACL_INT16},
