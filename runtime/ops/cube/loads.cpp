@@ -9,6 +9,7 @@
 #include "machine/taint_tracer.h"
 #include "ops/copy/between_cores.h"
 #include "ops/cube/operand.h"
+#include "ops/cube/routing.h"
 #include "simd/cube_loops.h"
 
 // The instructions that bring data towards the cube unit.
@@ -307,5 +308,29 @@ namespace hostcore::detail {
 const Unit nd_to_nz_unit{entry<cube::nd_to_nz::run>};
 const Unit fractal_load_unit{entry<cube::fractal_load::run>};
 const Unit cube_fill_unit{entry<cube::fill>};
+
+void load_scales(const ScaleLoad& load, Site site) {
+  Call call(cube::fractal_load::kRow, DType::Float8E8M0, site, "LoadData");
+  const std::uint64_t band_bytes = std::uint64_t{load.blocks} * kBlockBytes;
+  const std::uint64_t src_step = std::uint64_t{load.src_step} * kBlockBytes;
+  if (load.bands * band_bytes == 0 || cube::is_beside_cube(call.core())) return;
+  rests_on_guess(site, "MX scales lie in blocks of 16 lines by 2, band after band");
+  call.moves(
+      {Pipe::MTE1, Memory::L1, load.matrix.buffer->memory, load.bands * band_bytes, load.bands});
+  const Operand& from = call.reads(load.src, cube::spread(load.bands, src_step) + band_bytes,
+                                   "scales", {.memory = Memory::L1});
+  const auto work = [&] {
+    cube::Scales& scales = call.core().attachments.get<cube::Scales>();
+    for (std::uint64_t band = 0; band < load.bands; ++band) {
+      for (std::uint64_t i = 0; i < band_bytes; ++i)
+        scales.at(load.matrix, band * load.dst_step * kBlockBytes + i) =
+            from.data[band * src_step + i];
+    }
+  };
+  call.run(0, work, [&](Tracer& tracer) {
+    for (std::uint64_t band = 0; band < load.bands; ++band)
+      tracer.touch(from.part(band * src_step, band_bytes));
+  });
+}
 
 }  // namespace hostcore::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bitset>
 
 #include "hostcore/detail/cube.h"
@@ -49,5 +50,23 @@ inline bool holds_nz(Core& core, Local a) {
   const NzFractals& fractals = core.attachments.get<NzFractals>();
   return fractals[address_of(a) / kFractalBytes % fractals.size()];
 }
+
+// The 950 keeps MX scales beside L0A and L0B, at a sixteenth of their matrix's address. One that
+// was never loaded is NaN.
+class Scales {
+ public:
+  Scales() { bytes_.fill(0xFF); }
+
+  // Addresses wrap around.
+  std::uint8_t& at(Local matrix, std::uint64_t byte) {
+    const std::uint64_t first = matrix.buffer->memory == Memory::L0B ? kBytes : 0;
+    return bytes_[first + (address_of(matrix) / 16 + byte) % kBytes];
+  }
+
+ private:
+  static constexpr std::uint64_t kBytes = 4096;
+
+  std::array<std::uint8_t, 2 * kBytes> bytes_;
+};
 
 }  // namespace hostcore::cube

@@ -6,6 +6,7 @@
 
 #include "base/convert.h"
 #include "hostcore/blocks.h"
+#include "machine/guess.h"
 #include "machine/taint_tracer.h"
 #include "ops/cube/host_product.h"
 #include "ops/cube/operand.h"
@@ -100,16 +101,31 @@ void multiply_into_halves(const Core& core, const ProductShape& shape, simd::Cub
     *halves++ = std::isnan(sum) ? 0 : std::clamp(sum, -65504.0F, 65504.0F);
 }
 
-// bfloat16 holds every 8-bit float. The factor then refers to the result, in plain lines.
-std::vector<BFloat16> turn_into_bfloats(simd::Factor& factor, std::uint32_t k) {
+// bfloat16 holds every small float, and within its range every scaled one. The factor then refers
+// to the result, in plain lines. `scales` is null for a matrix that has none.
+std::vector<BFloat16> turn_into_bfloats(simd::Factor& factor, std::uint32_t k, Scales* scales,
+                                        Local matrix) {
+  const std::uint32_t bits = bits_of(factor.type);
+  const std::uint32_t codes = 1U << bits;
   BFloat16 values[256];
-  for (int code = 0; code < 256; ++code) values[code] = to_double(code, factor.type);
+  for (std::uint32_t code = 0; code < codes; ++code) values[code] = to_double(code, factor.type);
   std::vector<BFloat16> wide(factor.lines * k);
   for (std::uint64_t line = 0; line < factor.lines; ++line) {
-    const std::uint8_t* codes = factor.data + line / kFractalRows * factor.band_step +
+    const std::uint8_t* first = factor.data + line / kFractalRows * factor.band_step +
                                 line % kFractalRows * factor.line_step;
-    for (std::uint32_t i = 0; i < k; ++i)
-      wide[line * k + i] = values[codes[i / kBlockBytes * factor.block_step + i % kBlockBytes]];
+    BFloat16* out = &wide[line * k];
+    for (std::uint32_t i = 0, bit = 0; i < k; ++i, bit += bits) {
+      const std::uint8_t byte = first[bit / kBlockBits * factor.block_step + bit % kBlockBits / 8];
+      out[i] = values[byte >> bit % 8 & (codes - 1)];
+    }
+    for (std::uint32_t begin = 0; scales != nullptr && begin < k; begin += 32) {
+      const std::uint64_t block = line / kFractalRows * divide_up(k, 64) + begin / 64;
+      const double scale = to_double(
+          scales->at(matrix, block * kBlockBytes + line % kFractalRows * 2 + begin / 32 % 2),
+          DType::Float8E8M0);
+      for (std::uint32_t i = begin; i < std::min(k, begin + 32); ++i)
+        out[i] = float{out[i]} * scale;
+    }
   }
   const std::uint64_t pitch = k * sizeof(BFloat16);
   factor = {bytes_in(wide),       DType::BFloat16, factor.lines,
@@ -117,12 +133,13 @@ std::vector<BFloat16> turn_into_bfloats(simd::Factor& factor, std::uint32_t k) {
   return wide;
 }
 
-void multiply(const Core& core, const CubeProduct& product, const ProductShape& shape,
+void multiply(Core& core, const CubeProduct& product, const ProductShape& shape,
               simd::CubeWork work) {
   if (product.has_half_sums) return multiply_into_halves(core, shape, work);
   if (is_small_float(product.a_type)) {
-    const std::vector<BFloat16> left = turn_into_bfloats(work.a, work.k);
-    const std::vector<BFloat16> right = turn_into_bfloats(work.b, work.k);
+    Scales* scales = product.is_scaled ? &core.attachments.get<Scales>() : nullptr;
+    const std::vector<BFloat16> left = turn_into_bfloats(work.a, work.k, scales, product.a);
+    const std::vector<BFloat16> right = turn_into_bfloats(work.b, work.k, scales, product.b);
     return multiply_on_host(core, work);
   }
   if (product.rounding == detail::Hf32::Off) return multiply_on_host(core, work);
@@ -236,6 +253,8 @@ void run(const CubeProduct& product) {
   Core& core = call.core();
   if (product.has_half_sums)
     core.require(arch_set(Arch::Ascend310P, Arch::Ascend910A), "Mmad into half", product.site);
+  if (product.is_scaled)
+    rests_on_guess(product.site, "Mmad scales each MX value first, within the range of bfloat16_t");
   const Operand& c = call.writes(product.c, shape.c_bytes(), "dst", {.memory = Memory::L0C});
   const Operand& a = call.reads(product.a, shape.a_bytes(), "left matrix", {.memory = Memory::L0A});
   const Operand& b =

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/convert.h"
 #include "base/raise.h"
 #include "hostcore/blocks.h"
 #include "machine/guess.h"
@@ -106,6 +107,10 @@ class Converter {
         store_value(narrowed_, i,
                     static_cast<std::uint16_t>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16));
       }
+    } else if (is_small_float(conversion_.to)) {
+      convert_lanes(narrowed_, row_, count, DType::Float32, conversion_.to,
+                    conversion_.to == DType::HiFloat8 ? Rounding::Away : Rounding::Even,
+                    core_.saturates());
     } else {
       saturate(512, count);
       const int least = conversion_.to == DType::Int8 ? -128 : 0;
@@ -194,6 +199,10 @@ void check_conversion(const StripCopy& copy) {
     return;
   }
   if (known_source && known_result) return;
+  if (conversion.from == DType::Float32 &&
+      (conversion.to == DType::Float8E4M3 || conversion.to == DType::HiFloat8)) {
+    return rests_on_guess(copy.site, "Fixpipe rounds and overflows an 8-bit float as Cast does");
+  }
   raise(FaultId::NotImplemented, copy.site,
         message("hostcore's {} does not turn {} into {} here", copy.api, name_of(conversion.from),
                 name_of(conversion.to)));
@@ -286,8 +295,10 @@ void copy_strips(const StripCopy& copy) {
 }  // namespace
 }  // namespace hostcore::cube
 
-void hostcore::detail::issue_fixpipe_in_halves(StripCopy copy, std::uint32_t split) {
+void hostcore::detail::issue_fixpipe_in_halves(StripCopy copy, std::uint32_t split, bool is_to_ub) {
   rests_on_guess(copy.site, "the 950's Fixpipe counts its strides in rows of L0C and in elements");
+  if (is_to_ub != (cube::memory_of(copy.dst) == Memory::UB))
+    rests_on_guess(copy.site, "Fixpipe writes to its tensor's memory, whatever isToUB says");
   if (split == 0) return issue_fixpipe(copy);
   if (split > 2 || cube::memory_of(copy.dst) != Memory::UB)
     raise(FaultId::ParameterRange, copy.site, "Fixpipe's dualDstCtl is 0, or into UB 1 or 2");

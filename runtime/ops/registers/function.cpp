@@ -76,6 +76,21 @@ detail::VectorFunction::~VectorFunction() {
 
 void detail::note_guess(Site site, const char* rule) { rests_on_guess(site, rule); }
 
+void detail::note_first(Guess guess, Site site) {
+  constexpr const char* kRules[] = {
+      "a load's or a store's distribution does what its name says",
+      "an AddrReg counts elements, but bytes for a mask",
+      "a product and its sum in registers are rounded once",
+      "the Max or Min of a register leaves its first index in lane 1, and zeros in the rest",
+      "a Cast to an integer saturates while bit 60 of CTRL is set, whatever its trait says",
+      "a register call works on its register's type where it is given another",
+      "Sqrt and Rsqrt give the same with FAST_INVERSE or precisionMode as without"};
+  // The end of that state clears the bits.
+  state_of(Core::current(site), site);
+  register_shortcuts.noted |= 1U << static_cast<int>(guess);
+  rests_on_guess(site, kRules[static_cast<int>(guess)]);
+}
+
 void detail::order_stores_before_loads(Site site) {
   state_of(Core::current(site), site).unordered.clear();
 }

@@ -97,6 +97,7 @@ void detail::interleave(bool undoes, const RegisterRef& dst0, const RegisterRef&
 void detail::pack_lanes(const RegisterRef& dst, const RegisterRef& src, bool upper_half) {
   begin_instruction("Pack", dst);
   require_halved("Pack", dst, src);
+  rests_on_guess(dst.site, "Pack zeroes the other half of its register");
   const std::uint32_t count = count_of(src);
   const std::uint32_t first = upper_half ? count_of(dst) - count : 0;
   rearranged(dst, src, src, dst.lane_bytes, [&](auto* out, auto* in, auto*) {
@@ -124,9 +125,14 @@ void detail::permute_lanes(const RegisterRef& dst, const RegisterRef& src,
   require_same_lanes("Gather", dst, src);
   require_same_lanes("Gather", dst, index);
   const std::uint32_t count = count_of(dst);
+  std::uint64_t index_bits = 0;
   Result result = rearranged(dst, src, src, src.lane_bytes, [&]<class T>(T* out, auto* in, auto*) {
-    for (std::uint32_t i = 0; i < count; ++i) out[i] = in[lanes_of<T>(index)[i] & (count - 1)];
+    for (std::uint32_t i = 0; i < count; ++i) {
+      index_bits |= lanes_of<T>(index)[i];
+      out[i] = in[lanes_of<T>(index)[i] & (count - 1)];
+    }
   });
+  if (index_bits >= count) rests_on_guess(dst.site, "an index into a register wraps around");
   result.undefined = result.undefined | index.header->undefined;
   result.store(dst);
 }

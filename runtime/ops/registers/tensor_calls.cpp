@@ -25,6 +25,13 @@ const Op kPhilox({.name = "register calls for random words",
 
 std::uint64_t repeats_for(const Operand& operand) { return divide_up(operand.bytes, kRepeatBytes); }
 
+// After the other operands.
+void add_leftovers(Call& call, const detail::TensorCall& given) {
+  call.spoils(given.scratch);
+  if (given.may_reuse_source)
+    rests_on_guess(call.site(), "the 950's own calls on tensors keep a source with isReuseSource");
+}
+
 // Unsigned numbers in the order of the elements.
 std::vector<std::uint64_t> sort_keys(DType type, const std::uint8_t* elements,
                                      std::uint32_t count) {
@@ -60,19 +67,20 @@ std::array<std::uint32_t, 4> philox(const detail::RandomWords& words, std::uint6
 
 }  // namespace
 
-void detail::compute_elements(const char* api, std::initializer_list<Elements> operands,
+void detail::compute_elements(TensorCall given, std::initializer_list<Elements> operands,
                               std::uint32_t count, ElementWork work, const void* context,
                               Site site) {
-  Call call(kElementwise, DType::Opaque, site, api);
+  Call call(kElementwise, DType::Opaque, site, given.api);
   if (call.is_ignored() || count == 0) return;
   std::array<const Operand*, 4> added{};
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    const Elements& given = operands.begin()[i];
-    if (given.bytes == 0) continue;
-    added.at(i) = &call.operand(i == 0 ? Use::Write : Use::Read, given.place,
-                                std::uint64_t{count} * given.bytes, i == 0 ? "dst" : "src",
-                                {.lane_bits = 8 * given.bytes});
+    const Elements& one = operands.begin()[i];
+    if (one.bytes == 0) continue;
+    added.at(i) =
+        &call.operand(i == 0 ? Use::Write : Use::Read, one.place, std::uint64_t{count} * one.bytes,
+                      i == 0 ? "dst" : "src", {.lane_bits = 8 * one.bytes});
   }
+  add_leftovers(call, given);
   const auto run = [&] {
     std::array<std::uint8_t*, 4> data{};
     std::ranges::transform(added, data.begin(),
@@ -90,9 +98,9 @@ void detail::compute_elements(const char* api, std::initializer_list<Elements> o
   });
 }
 
-void detail::sort_elements(DType type, Local dst, Local src, Elements dst_index, Elements src_index,
-                           std::uint32_t count, bool descends, Site site) {
-  Call call(kSort, type, site, "Sort");
+void detail::sort_elements(TensorCall given, DType type, Local dst, Local src, Elements dst_index,
+                           Elements src_index, std::uint32_t count, bool descends, Site site) {
+  Call call(kSort, type, site, given.api);
   if (!is_float(type) && (!is_integer(type) || type == DType::Int4)) call.refuse_type();
   if (call.is_ignored() || count == 0) return;
   rests_on_guess(site, "Sort with a SortConfig is stable, and orders floats by their bits");
@@ -106,6 +114,7 @@ void detail::sort_elements(DType type, Local dst, Local src, Elements dst_index,
   };
   const Operand* index_to = add(Use::Write, dst_index, "dstIndex");
   const Operand* index_from = add(Use::Read, src_index, "srcIndex");
+  add_leftovers(call, given);
   const auto work = [&] {
     const std::vector<std::uint64_t> keys = sort_keys(type, from.data, count);
     std::vector<std::uint64_t> order(count);

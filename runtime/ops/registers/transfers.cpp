@@ -119,6 +119,11 @@ bool has_block(const ByteMask& mask, std::uint32_t block) {
   return static_cast<std::uint32_t>(mask.words[block / 2] >> block % 2 * 32) != 0;
 }
 
+bool has_every_block(const ByteMask& mask) {
+  return std::ranges::all_of(mask.words,
+                             [](auto word) { return word >> 32 != 0 && word << 32 != 0; });
+}
+
 // Loads pieces of `bytes` to every `pitch` bytes of dst. place(i) is null for one that is left out.
 template <class Place>
 void load_pieces(const char* api, const RegisterRef& dst, std::uint32_t bytes, std::uint32_t pitch,
@@ -192,6 +197,7 @@ void detail::store_register(std::uint8_t* to, const RegisterRef& src, const Regi
 void detail::load_blocks(const RegisterRef& dst, const std::uint8_t* from, std::uint32_t stride,
                          const ByteMask& mask) {
   if (dst.parts != 1) refuse_type("LoadAlign", dst);
+  if (!has_every_block(mask)) rests_on_guess(dst.site, "a block with no active lane loads as 0");
   load_pieces("LoadAlign", dst, kBlockBytes, kBlockBytes, [&](std::uint32_t block) {
     return has_block(mask, block) ? from + std::uint64_t{block} * stride * kBlockBytes : nullptr;
   });
@@ -222,8 +228,6 @@ void detail::load_mask(ByteMask& dst, const std::uint8_t* from, std::uint32_t by
 }
 
 void detail::store_mask(std::uint8_t* to, const ByteMask& src, std::uint32_t bytes, Site site) {
-  if (bytes > sizeof(ByteMask))
-    raise(FaultId::ParameterRange, site, "a mask is stored with DIST_NORM or DIST_PACK");
   UbAccess ub("StoreAlign", &src, site);
   ub.require_aligned(to, bytes);
   ByteMask out;
@@ -242,6 +246,7 @@ void detail::gather_lanes(const RegisterRef& dst, const std::uint8_t* from,
   const std::uint32_t pitch = size_of(dst) / lanes;
   require_indices("Gather", dst, index, lanes);
   if (element_bytes > pitch) refuse_unlike("Gather", dst, index);
+  rests_on_guess(dst.site, "Gather's indices count elements, and an inactive lane gets 0");
   if (element_bytes != pitch)
     rests_on_guess(dst.site, "Gather puts a narrow element in the low part of a lane");
   const ByteMask unsure = index.header->undefined;
@@ -270,6 +275,7 @@ void detail::scatter_lanes(std::uint8_t* to, const RegisterRef& src, const Regis
   // Bytes are scattered from 16-bit lanes.
   const std::uint32_t lanes = std::min(count_of(src), kRegisterBytes / 2);
   require_indices("Scatter", src, index, lanes);
+  rests_on_guess(src.site, "Scatter's indices count elements, and of equal ones the last wins");
   UbAccess ub("Scatter", src);
   const Marked source(src);
   for (std::uint32_t lane = 0; lane < lanes; ++lane) {

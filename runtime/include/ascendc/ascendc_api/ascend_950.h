@@ -10,6 +10,7 @@
 #include "ascendc_api/ascend_950/copies.h"
 #include "ascendc_api/ascend_950/cube_loads.h"
 #include "ascendc_api/ascend_950/lacking.h"
+#include "ascendc_api/ascend_950/mx.h"
 #include "ascendc_api/ascend_950/scalars.h"
 #include "ascendc_api/ascend_950/sync.h"
 #include "ascendc_api/ascend_950/tensor_calls.h"

@@ -15,9 +15,20 @@ inline constexpr bool kIsByte = dtype_of<T> == DType::Int8 || dtype_of<T> == DTy
 template <class T>
 inline constexpr bool kIsFp8 = dtype_of<T> == DType::Float8E4M3 || dtype_of<T> == DType::Float8E5M2;
 
+template <class T>
+inline constexpr bool kIsFp4 = dtype_of<T> == DType::Float4E2M1 || dtype_of<T> == DType::Float4E1M2;
+
+// An 8-bit float of an MX format. The cube multiplies these and the 4-bit floats with their scales.
+template <class T>
+struct Scaled : T {
+  static constexpr bool kIsScaled = true;
+};
+template <class T>
+concept HasScales = kIsFp4<T> || T::kIsScaled;
+
 template <class A, class B>
 inline constexpr bool kCubeMultiplies =
-    (kIsByte<A> && kIsByte<B>) || (kIsFp8<A> && kIsFp8<B>) ||
+    (kIsFp4<A> && kIsFp4<B>) || (kIsByte<A> && kIsByte<B>) || (kIsFp8<A> && kIsFp8<B>) ||
     (dtype_of<A> == DType::HiFloat8 && dtype_of<B> == DType::HiFloat8) ||
     (dtype_of<A> == dtype_of<B> && (dtype_of<A> <= DType::BFloat16 || dtype_of<A> == DType::Int4));
 
@@ -74,8 +85,9 @@ void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a
               const Local& start, Site site) {
   constexpr bool kHasHalfSums = dtype_of<A> == DType::Float16 && dtype_of<C> == DType::Float16;
   constexpr bool kIsFloat = dtype_of<A> == DType::Float32;
-  static_assert(kCubeMultiplies<A, B>,
-                "Mmad takes two of half, bfloat16_t, float, 8-bit floats or integers, or int4b_t");
+  static_assert(
+      kCubeMultiplies<A, B>,
+      "Mmad takes two of half, bfloat16_t, float, small floats, 8-bit integers or int4b_t");
   static_assert(accumulator_of(dtype_of<A>) == DType::Float32
                     ? dtype_of<C> == DType::Float32 || kHasHalfSums
                     : sizeof(C) == 4 && std::is_integral_v<C>,
@@ -104,7 +116,8 @@ void multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a
                             kHasHalfSums,
                             kIsFloat && params.kDirectionAlign,
                             params.unitFlag,
-                            !params.disableGemv},
+                            !params.disableGemv,
+                            HasScales<A> || HasScales<B>},
                 c.place());
 }
 

@@ -173,17 +173,20 @@ void SetLoadDataPaddingValue(T padValue, HOSTCORE_SITE) {
 }
 
 struct LoadDataRepeatParam {
-  constexpr LoadDataRepeatParam(uint16_t step = 0, uint8_t repeats = 1, uint8_t direction = 0)
-      : repeatStride(step), repeatTime(repeats), repeatMode(direction) {}
+  constexpr LoadDataRepeatParam(uint16_t step = 0, uint8_t repeats = 1, uint8_t direction = 0,
+                                uint16_t dstStep = 0)
+      : repeatStride(step), repeatTime(repeats), repeatMode(direction), dstStride(dstStep) {}
 
   uint16_t repeatStride;
   uint8_t repeatTime;
   uint8_t repeatMode;
+  uint16_t dstStride;  // the 950's
 };
 
 // Kernels call these two to restore the defaults, which are all that hostcore has.
 inline void SetLoadDataRepeat(const LoadDataRepeatParam& params, HOSTCORE_SITE) {
-  if (params.repeatTime != 1) hc::lack("SetLoadDataRepeat with a repeatTime other than 1", site);
+  if (params.repeatTime != 1 || params.dstStride != 0)
+    hc::lack("SetLoadDataRepeat with a dstStride, or a repeatTime other than 1", site);
 }
 inline void SetLoadDataBoundary(uint32_t boundary, HOSTCORE_SITE) {
   if (boundary != 0) hc::lack("SetLoadDataBoundary other than 0", site);

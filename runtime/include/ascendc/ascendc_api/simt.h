@@ -5,12 +5,13 @@
 #include "ascendc_api/print.h"
 #include "ascendc_api/registers.h"
 #include "ascendc_api/simt/atomics.h"
-#include "ascendc_api/simt/maths.h"
+#include "ascendc_api/simt/built_ins.h"
 #include "ascendc_api/simt/warps.h"
 
 #define __simt_vf__ __aicore__
 #define __simt_callee__ __aicore__
 #define LAUNCH_BOUND(...) __launch_bounds__(__VA_ARGS__)
+#define __maxnreg__(registers)
 // The threads of a block share a host thread.
 #define __shared__ static thread_local
 #ifdef HOSTCORE_CC
@@ -65,10 +66,14 @@ inline void __sync_workitems(HOSTCORE_SITE) { asc_syncthreads(site); }
 [[noreturn]] inline void __trap(HOSTCORE_SITE) { AscendC::Trap(site); }
 inline void asc_threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 inline void asc_threadfence_block() { asc_threadfence(); }
+inline void __threadfence() { asc_threadfence(); }
+inline void __threadfence_block() { asc_threadfence(); }
 
 // These choose how the data cache is used, and every store here is written through.
 inline void __builtin_cce_dcci(const volatile void* /*address*/, uint64_t /*extent*/,
                                uint64_t /*to*/) {}
+inline void asc_dcci_single(const volatile void* /*address*/) {}
+inline void asc_dcci_entire(const volatile void* /*address*/) {}
 template <class T>
 void asc_stwt(T* address, hostcore::detail::Scalar<T> value) {
   *address = value;
@@ -82,6 +87,10 @@ T asc_ldcg(const T* address) {
   return *address;
 }
 template <class T>
+T __ldg(const T* address) {
+  return *address;
+}
+template <class T>
 T asc_ldca(const T* address) {
   return *address;
 }
@@ -91,6 +100,7 @@ namespace AscendC {
 namespace Simt {
 
 using Dim3 = hc::Dim3;
+using AscendC::printf;
 
 template <auto function, class... Arguments>
 void VF_CALL(hc::BlockSize block, Arguments... arguments) {
@@ -131,6 +141,9 @@ requires(!hostcore::detail::kStartsWithDim3<Arguments...>) void asc_vf_call(
     Arguments... arguments) {
   AscendC::VF_CALL<function>(arguments...);
 }
+
+// Its older name.
+#define asc_call_vf asc_vf_call
 
 namespace AscendC {
 using ::asc_vf_call;

@@ -147,7 +147,21 @@ struct CubeProduct : Instruction {
   bool pads_depth = false;     // a float A is stored with K rounded up to 16, not to 8
   std::uint8_t unit_flag = 0;
   bool takes_vector = true;  // an A of one row is a plain vector
+  bool is_scaled = false;    // by what load_scales has left beside A and B
 };
+
+// The scales of the 950's MX formats: a power of two for each 32 values along K. A block of 32
+// bytes has two for each of 16 lines, and the steps count blocks from one band of lines to the
+// next.
+struct ScaleLoad {
+  Local matrix;  // in L0A or L0B
+  Local src;
+  std::uint32_t bands;
+  std::uint32_t blocks;  // of each band
+  std::uint32_t src_step;
+  std::uint32_t dst_step;
+};
+HOSTCORE_API void load_scales(const ScaleLoad& load, Site site);
 
 // What happens to each element on its way out of L0C.
 struct Conversion {
@@ -202,7 +216,7 @@ inline void issue_fixpipe(const StripCopy& copy) {
 }
 
 // The 950's can give each vector core half of the rows (`split` 1) or of the columns (2).
-HOSTCORE_API void issue_fixpipe_in_halves(StripCopy copy, std::uint32_t split);
+HOSTCORE_API void issue_fixpipe_in_halves(StripCopy copy, std::uint32_t split, bool is_to_ub);
 
 // The copy from CO1 to CO2 of the chips whose cores have both units.
 HOSTCORE_API void copy_to_co2(const StripCopy& copy);

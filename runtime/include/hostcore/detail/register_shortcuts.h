@@ -28,6 +28,7 @@ struct RegisterShortcuts {
   bool wraps_integers = false;  // in a Cast whose trait says so
   bool converts_halves = false;
   bool sums = false;
+  std::uint32_t noted = 0;  // a bit for each Guess that the report has
   std::uintptr_t ub = 0;
   std::uintptr_t ub_blocks = 0;  // at which two registers' worth can start
 };
@@ -35,6 +36,23 @@ struct RegisterShortcuts {
 // The running core's.
 [[gnu::tls_model("initial-exec")]] HOSTCORE_API extern constinit thread_local RegisterShortcuts
     register_shortcuts;
+
+// The unconfirmed rules of calls that are too quick to tell the library each time.
+enum class Guess : std::uint8_t {
+  Distribution,
+  AddressUnit,
+  OneRounding,
+  Extreme,
+  IntegerOverflow,
+  TypeArgument,
+  FastInverse,
+};
+HOSTCORE_API __attribute__((cold)) void note_first(Guess guess, Site site);
+
+HOSTCORE_INLINE void rests_on(Guess guess, Site site) {
+  if ((register_shortcuts.noted >> static_cast<int>(guess) & 1) == 0) [[unlikely]]
+    note_first(guess, site);
+}
 
 namespace quickly {
 

@@ -2,7 +2,7 @@
 
 #include "on_950.h"
 
-// The 950's high-level calls on tensors, its loads for the cube, and its syncs.
+// The 950's high-level calls on tensors, and its syncs.
 namespace hostcore::testing {
 namespace {
 
@@ -52,6 +52,20 @@ KERNEL_TEST(CallsOn950, TestAndChooseElementByElement) {
   static constexpr ErfConfig kPieces{ErfAlgo::SUBSECTION_POLYNOMIAL_APPROXIMATION};
   Erf<float, false, kPieces>(y, x, 4);
   EXPECT_NEAR(y.GetValue(2), std::erf(0.5), 1e-6);
+}
+
+KERNEL_TEST(CallsOn950, TakeAScalarFirstAndHalvesInExpSub) {
+  TPipe pipe;
+  const auto x = tensor_of<float>(pipe, 192, [](int i) { return i % 7; });
+  const auto bits = make_local<uint8_t>(pipe, 32);
+  Compares(bits, 4, x, CMPMODE::LT, 192);
+  Select(x, bits, -1, x, SELMODE::VSEL_TENSOR_SCALAR_MODE, 150);
+  EXPECT_TENSOR(x, 192, i < 150 && i % 7 > 4 ? -1.0F : i % 7);
+  const auto halves = tensor_of<half>(pipe, 192, [](int i) { return i % 5; });
+  ExpSub(x, halves, halves[16], 150);
+  for (int i = 0; i < 150; ++i) EXPECT_FLOAT_EQ(x.GetValue(i), std::exp(i % 5 - (i + 16) % 5));
+  NumericLimits<float>::Lowest(x, 9);
+  EXPECT_TENSOR(x, 9, -0x1.FFFFFEp127F);
 }
 
 KERNEL_TEST(CallsOn950, SortStablyInEitherDirection) {
@@ -124,52 +138,6 @@ TEST(CallsOn950, ScalarMathsThatTheCLibraryLacks) {
   EXPECT_FLOAT_EQ(Simt::Normcdf(1.0F), 0.84134475F);
 }
 
-// A is stored column by column and B row by row, so that both copies and both loads have a turn.
-template <class T, class Sum>
-void expect_product_from_nz(uint16_t m, bool transposes_a) {
-  constexpr uint16_t kK = 64, kN = 32, kC0 = 32 / sizeof(T);
-  const auto left = [](uint32_t row, uint32_t k) { return int((row * 7 + k * 3) % 5) - 2; };
-  const auto right = [](uint32_t k, uint32_t column) {
-    return int((k * 5 + column * column) % 7) - 3;
-  };
-  const GmArray<T> a(values_of<T>(kK * m, [&](uint32_t i) { return left(i % m, i / m); }));
-  const GmArray<T> b(values_of<T>(kK * kN, [&](uint32_t i) { return right(i / kN, i % kN); }));
-  const GmArray<Sum> c(m * kN);
-  const uint16_t bands = (m + 15) / 16, rows = 16 * bands;
-  const auto kernel = [&] {
-    const LocalTensor<T> a1(TPosition::A1, 0, 2048), b1(TPosition::B1, 8192, 2048);
-    const LocalTensor<T> a2(TPosition::A2, 0, 2048), b2(TPosition::B2, 0, 2048);
-    const LocalTensor<Sum> sums(TPosition::CO1, 0, 1024);
-    DataCopy(b1, b.tensor(), Nd2NzParams(1, kK, kN, 0, kN, kK, 1, 0));
-    if (transposes_a) {
-      DataCopy(a1, a.tensor(), Nd2NzParams(1, kK, m, 0, m, kK, 1, 0));
-      LoadData(a2, a1, LoadData2DParamsV2{0, 0, kK / 16, uint16_t(m / kC0), kK / 16, bands, true});
-    } else {
-      DataCopy(a1, a.tensor(), Dn2NzParams{1, m, kK, 0, m, rows, 1, 0});
-      LoadData(a2, a1, LoadData2DParamsV2{0, 0, bands, kK / kC0, bands, bands});
-    }
-    LoadData(b2, b1, LoadData2DParamsV2{0, 0, kK / 16, kN / kC0, kK / 16, kN / 16, true});
-    MmadParams params(m, kN, kK, 0, false, true);
-    params.disableGemv = true;
-    Mmad(sums, a2, b2, params);
-    Fixpipe(c.tensor(), sums, FixpipeParamsV220(kN, m, rows, kN, false));
-  };
-  EXPECT_TRUE(succeeded(run_on_950(kernel)));
-  EXPECT_EQ(c.values(), values_of<Sum>(m * kN, [&](uint32_t i) {
-              int sum = 0;
-              for (uint32_t k = 0; k < kK; ++k) sum += left(i / kN, k) * right(k, i % kN);
-              return sum;
-            }));
-}
-
-TEST(CubeOn950, MultipliesWhatItsOwnLoadsLeaveAsNz) {
-  for (const auto& [m, transposes] : {std::pair(1, false), {27, false}, {32, true}}) {
-    expect_product_from_nz<half, float>(m, transposes);
-    expect_product_from_nz<float, float>(m, transposes);
-    expect_product_from_nz<int8_t, int32_t>(m, transposes);
-  }
-}
-
 template <const SyncAllConfig& kConfig>
 bool has_race_after_sync_all(bool passes_it_on) {
   const GmArray<int32_t> shared(16);
@@ -207,6 +175,24 @@ TEST(MutexOn950, OrdersOnlyThePipesThatShareAnId) {
       Mutex::Unlock<PIPE_MTE3>(id);
     };
     EXPECT_EQ(run_on_950(kernel, Mode::Check).ok(), id == 3);
+  }
+}
+
+TEST(MutexOn950, CoversOnlyWhatCameBeforeTheUnlock) {
+  const GmArray<int32_t> x(std::vector<int32_t>(8)), y(8);
+  for (const bool is_inside : {true, false}) {
+    const auto kernel = [&] {
+      const LocalTensor<int32_t> ub(TPosition::VECCALC, 0, 8);
+      Mutex::Lock<PIPE_MTE2>(0);
+      if (is_inside) DataCopy(ub, x.tensor(), 8);
+      Mutex::Unlock<PIPE_MTE2>(0);
+      if (!is_inside) DataCopy(ub, x.tensor(), 8);
+      Mutex::Lock<PIPE_MTE3>(0);
+      DataCopy(y.tensor(), ub, 8);
+      Mutex::Unlock<PIPE_MTE3>(0);
+    };
+    const LaunchResult result = run_on_950(kernel, Mode::Check);
+    EXPECT_TRUE(is_inside ? succeeded(result) : faulted(result, FaultId::PipeRace));
   }
 }
 

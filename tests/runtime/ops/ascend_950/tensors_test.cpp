@@ -200,8 +200,9 @@ KERNEL_TEST(TensorsOn950, TakeAScalarOnEitherSideAndReduceIntegers) {
 TEST(TensorsOn950, NameTheCallThatHostcoreLacks) {
   static const LocalTensor<half> x;
   const std::pair<void (*)(), const char*> calls[] = {
-      {[] { MmadMx(x, x, x, MmadParams()); }, "MmadMx"},
-      {[] { LoadData(x, x, x, LoadData2DParamsV2(), {}); }, "LoadData with MX scales"}};
+      {[] { DataCopyL1ToUB(x, x, 16); }, "DataCopyL1ToUB"},
+      {[] { LoadDataWithTranspose(x, x, LoadData2dTransposeParamsV2()); },
+       "LoadDataWithTranspose"}};
   for (const auto& [call, name] : calls)
     EXPECT_TRUE(faulted(run_on_950(call), FaultId::Unsupported, std::string("lacks ") + name));
 }

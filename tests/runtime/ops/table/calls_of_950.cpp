@@ -99,7 +99,8 @@ void register_calls(std::uint8_t* /*gm*/) {
   Where(slot<half>(2), slot<half>(0), 1, slot<bool>(1), 70);
   Sort<float, int64_t>(slot<float>(2), slot<int64_t>(3), slot<float>(0), slot<int64_t>(1), 70);
   const uint32_t row[] = {1, 21};
-  const BroadcastTiling tiling{2};
+  BroadcastTiling tiling;
+  GetBroadcastTilingInfo<half>(2, shape, row, false, tiling);
   Broadcast(slot<half>(2), slot<half>(0), shape, row, &tiling);
   PhiloxRandom(slot<float>(2), {1, 2}, {3, 4, 5, 6}, 70);
 }

@@ -1,9 +1,21 @@
 #pragma once
 
+#include <concepts>
+
 #include "ascendc_api/cube.h"
+#include "hostcore/small_floats.h"
 
 // The paths that the 950 adds: copies along several axes, and its form of Fixpipe.
 namespace AscendC {
+
+// A small float's padding is its code, which may be a literal.
+template <hostcore::DType kType>
+struct DataCopyPadExtParams<hostcore::SmallFloat<kType>> : DataCopyPadExtParams<uint8_t> {
+  using DataCopyPadExtParams<uint8_t>::DataCopyPadExtParams;
+  template <std::same_as<hostcore::SmallFloat<kType>> T>
+  constexpr DataCopyPadExtParams(bool usesValue, uint8_t left, uint8_t right, T value)
+      : DataCopyPadExtParams<uint8_t>(usesValue, left, right, value.bits) {}
+};
 
 // Everything counts elements, and axis 0 is the innermost.
 template <uint8_t dim>
@@ -63,6 +75,13 @@ inline void NdDmaDci() {}
 
 inline constexpr FixpipeConfig CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
 
+struct Nz2DnParams {
+  uint16_t dnNum = 1;
+  uint16_t srcNzMatrixStride = 0;
+  uint32_t dstDnMatrixStride = 0;
+  uint16_t srcNzC0Stride = 1;
+};
+
 // The source's strides count rows of 16 elements, and the destination's count elements.
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
 struct FixpipeParamsArch3510 {
@@ -70,12 +89,6 @@ struct FixpipeParamsArch3510 {
     uint16_t ndNum = 1;
     uint16_t srcNdStride = 0;
     uint32_t dstNdStride = 0;
-  };
-  struct TransposedMatrices {
-    uint16_t dnNum = 1;
-    uint16_t srcNzMatrixStride = 0;
-    uint32_t dstDnMatrixStride = 0;
-    uint16_t srcNzC0Stride = 1;
   };
 
   constexpr FixpipeParamsArch3510() = default;
@@ -93,7 +106,7 @@ struct FixpipeParamsArch3510 {
   uint8_t unitFlag = 0;
   uint8_t dualDstCtl = 0;   // each vector core gets half of the rows (1) or of the columns (2)
   bool subBlockId = false;  // the one that otherwise gets them all
-  std::conditional_t<format == CO2Layout::COLUMN_MAJOR, TransposedMatrices, Matrices> params;
+  std::conditional_t<format == CO2Layout::COLUMN_MAJOR, Nz2DnParams, Matrices> params;
   bool isChannelSplit = false;
 };
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
@@ -104,7 +117,7 @@ using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
 namespace hostcore::detail {
 
 template <class Dst, class Src, AscendC::CO2Layout kFormat>
-void fixpipe_on_950(const Place& dst, const Local& src, const Local& scales,
+void fixpipe_on_950(const Place& dst, bool is_to_ub, const Local& src, const Local& scales,
                     const AscendC::FixpipeParamsArch3510<kFormat>& given, Site site) {
   using AscendC::CO2Layout;
   AscendC::FixpipeParamsV220 common(given.nSize, given.mSize, given.srcStride, 0, given.reluEn,
@@ -127,7 +140,7 @@ void fixpipe_on_950(const Place& dst, const Local& src, const Local& scales,
   }
   copy.dst_step = given.dstStride;
   copy.vector_core = given.subBlockId;
-  issue_fixpipe_in_halves(copy, given.dualDstCtl);
+  issue_fixpipe_in_halves(copy, given.dualDstCtl, is_to_ub);
 }
 
 }  // namespace hostcore::detail
@@ -139,7 +152,7 @@ template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR,
 requires(format == config.format) void Fixpipe(const Tensor<Dst>& dst, const LocalTensor<Src>& src,
                                                const FixpipeParamsArch3510<format>& params,
                                                HOSTCORE_SITE) {
-  hc::fixpipe_on_950<Dst, Src>(dst.place(), src.place(), {}, params, site);
+  hc::fixpipe_on_950<Dst, Src>(dst.place(), config.isToUB, src.place(), {}, params, site);
 }
 
 template <class Dst, class Src, const FixpipeConfig& config = CFG_ROW_MAJOR,
@@ -148,7 +161,8 @@ requires(format == config.format) void Fixpipe(const Tensor<Dst>& dst, const Loc
                                                const LocalTensor<uint64_t>& cbufWorkspace,
                                                const FixpipeParamsArch3510<format>& params,
                                                HOSTCORE_SITE) {
-  hc::fixpipe_on_950<Dst, Src>(dst.place(), src.place(), cbufWorkspace.place(), params, site);
+  hc::fixpipe_on_950<Dst, Src>(dst.place(), config.isToUB, src.place(), cbufWorkspace.place(),
+                               params, site);
 }
 
 }  // namespace AscendC

@@ -5,7 +5,7 @@
 #include "ascendc_api/simt/maths.h"
 #include "hostcore/detail/register_tensors.h"
 
-// The 950's high-level calls on tensors. None of them needs the scratch that it may be given.
+// The 950's high-level calls on tensors.
 namespace hostcore::detail {
 
 // An operand that is a tensor, or one value for every element.
@@ -30,7 +30,7 @@ struct TensorOr<AscendC::LocalTensor<Element>, T> {
 
 // dst[i] = formula(each source's element i), for up to three sources.
 template <class T, class Formula, class... Sources>
-void map_elements(const char* api, const AscendC::LocalTensor<T>& dst, uint32_t count, Site site,
+void map_elements(TensorCall call, const AscendC::LocalTensor<T>& dst, uint32_t count, Site site,
                   Formula formula, const Sources&... sources) {
   const auto work = [&]<std::size_t... kAt>(std::uint8_t* const* data,
                                             std::index_sequence<kAt...>) {
@@ -40,7 +40,7 @@ void map_elements(const char* api, const AscendC::LocalTensor<T>& dst, uint32_t 
     }
   };
   compute_elements(
-      api, {{dst.place(), sizeof(T)}, TensorOr<Sources, T>::describe(sources)...}, count,
+      call, {{dst.place(), sizeof(T)}, TensorOr<Sources, T>::describe(sources)...}, count,
       [](const void* given, std::uint8_t* const* data) {
         (*static_cast<decltype(&work)>(given))(data, std::index_sequence_for<Sources...>());
       },
@@ -126,7 +126,7 @@ void Mull(const LocalTensor<T>& low, const LocalTensor<T>& high, const LocalTens
     const auto formula = [=](float x) {                                                \
       return hc::convert_scalar<half>(x * scalar, RoundMode::CAST_ROUND, false);       \
     };                                                                                 \
-    hc::map_elements(#Name, dst, count, site, formula, src);                           \
+    hc::map_elements({#Name}, dst, count, site, formula, src);                         \
   }
 HOSTCORE_MULS_CAST(MulsCast)
 HOSTCORE_MULS_CAST(FusedMulsCast)
@@ -136,11 +136,10 @@ template <class T, class U, class S>
 void Where(const LocalTensor<T>& dst, const U& src0, const S& src1,
            const LocalTensor<bool>& condition, uint32_t count, HOSTCORE_SITE) {
   hc::map_elements(
-      "Where", dst, count, site, [](T a, T b, bool picks) { return picks ? a : b; }, src0, src1,
+      {"Where"}, dst, count, site, [](T a, T b, bool picks) { return picks ? a : b; }, src0, src1,
       condition);
 }
 
-// A config says whether the source may be spoilt, which it never is.
 #define HOSTCORE_CONFIG(Name, NAME) \
   struct Name##Config {             \
     bool isReuseSource = false;     \
@@ -149,17 +148,19 @@ void Where(const LocalTensor<T>& dst, const U& src0, const S& src1,
 #define HOSTCORE_HEAD(Name, NAME)                                                   \
   template <const Name##Config& config = DEFAULT_##NAME##_CONFIG, class T, class U> \
   void Name
-#define HOSTCORE_TEST(Name, NAME, result, ...)                                       \
+#define HOSTCORE_TEST(Name, NAME, result, scratch, ...)                              \
   HOSTCORE_HEAD(Name, NAME)                                                          \
   (const LocalTensor<T>& dst, const LocalTensor<U>& src, __VA_ARGS__ uint32_t count, \
    HOSTCORE_SITE) {                                                                  \
     hc::map_elements(                                                                \
-        #Name, dst, count, site, [](U x) -> int { return result; }, src);            \
+        {#Name, scratch, config.isReuseSource}, dst, count, site,                    \
+        [](U x) -> int { return result; }, src);                                     \
   }
-#define HOSTCORE_UNARY(Name, NAME, result) \
-  HOSTCORE_CONFIG(Name, NAME)              \
-  HOSTCORE_TEST(Name, NAME, result, )      \
-  HOSTCORE_TEST(Name, NAME, result, const LocalTensor<uint8_t>&, )
+#define HOSTCORE_UNARY(Name, NAME, result)                    \
+  HOSTCORE_CONFIG(Name, NAME)                                 \
+  HOSTCORE_TEST(Name, NAME, result, nullptr, )                \
+  HOSTCORE_TEST(Name, NAME, result, &sharedTmpBuffer.place(), \
+                const LocalTensor<uint8_t>& sharedTmpBuffer, )
 #define HOSTCORE_LOGICAL(Name, NAME, sign)                                                      \
   HOSTCORE_CONFIG(Name, NAME)                                                                   \
   HOSTCORE_HEAD(Name, NAME)                                                                     \
@@ -167,11 +168,13 @@ void Where(const LocalTensor<T>& dst, const U& src0, const S& src1,
     const auto formula = [](auto a, auto b) {                                                   \
       return (static_cast<float>(a) != 0) sign(static_cast<float>(b) != 0);                     \
     };                                                                                          \
-    hc::map_elements(#Name, dst, count, site, formula, src0, src1);                             \
+    hc::map_elements({#Name, nullptr, config.isReuseSource}, dst, count, site, formula, src0,   \
+                     src1);                                                                     \
   }
 
 HOSTCORE_UNARY(IsNan, IS_NAN, std::isnan(static_cast<float>(x)))
 HOSTCORE_UNARY(IsInf, IS_INF, std::isinf(static_cast<float>(x)))
+HOSTCORE_UNARY(IsFinite, IS_FINITE, std::isfinite(static_cast<float>(x)))
 HOSTCORE_UNARY(LogicalNot, LOGICAL_NOT, static_cast<float>(x) == 0)
 HOSTCORE_LOGICAL(LogicalAnd, LOGICAL_AND, &&)
 HOSTCORE_LOGICAL(LogicalAnds, LOGICAL_ANDS, &&)
@@ -188,16 +191,18 @@ HOSTCORE_CONFIG(SinCos, SINCOS)
 #undef HOSTCORE_HEAD
 #undef HOSTCORE_CONFIG
 
-template <class T, class U>
-void IsFinite(const LocalTensor<U>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) {
-  hc::map_elements(
-      "IsFinite", dst, count, site, [](float x) -> int { return std::isfinite(x); }, src);
+// The form that names its types.
+template <class T, class U = T>
+void IsFinite(const std::type_identity_t<LocalTensor<U>>& dst,
+              const std::type_identity_t<LocalTensor<T>>& src, uint32_t count, HOSTCORE_SITE) {
+  IsFinite(dst, src, count, site);
 }
 
 template <class T>
 void Rint(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-          const LocalTensor<uint8_t>& /*scratch*/, uint32_t count, HOSTCORE_SITE) {
-  Rint(dst, src, count, site);
+          const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t count, HOSTCORE_SITE) {
+  const auto formula = [](float x) { return hc::with_one_nan(std::rint(x)); };
+  hc::map_elements({"Rint", &sharedTmpBuffer.place()}, dst, count, site, formula, src);
 }
 
 // NaN wins, and then the upper bound.
@@ -208,9 +213,11 @@ void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const U& least,
     const T raised = x < low || low != low ? low : x;
     return high < raised || high != high ? high : raised;
   };
-  hc::map_elements("Clamp", dst, count, site, formula, src, least, most);
+  hc::map_elements({"Clamp", nullptr, config.isReuseSource}, dst, count, site, formula, src, least,
+                   most);
 }
 
+// Both types are stable, and so give the same order.
 enum class SortType { RADIX_SORT, MERGE_SORT };
 struct SortConfig {
   SortType type = SortType::RADIX_SORT;
@@ -222,87 +229,101 @@ inline constexpr SortConfig DEFAULT_SORT_CONFIG;
   template <const FmaConfig& config = DEFAULT_FMA_CONFIG, class T>                                \
   void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,     \
            const LocalTensor<T>& src2, __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {               \
-    (void)scratch;                                                                                \
-    const auto formula = [](float a, float b, float c) {                                          \
-      return hc::with_one_nan(sizeof(T) == 4 ? std::fma(a, b, c) : double{a} * b + c);            \
-    };                                                                                            \
-    hc::map_elements("Fma", dst, count, site, formula, src0, src1, src2);                         \
+    const auto formula = [](T a, T b, T c) { return hc::with_one_nan(Simt::Fma(a, b, c)); };      \
+    hc::map_elements({"Fma", scratch, config.isReuseSource}, dst, count, site, formula, src0,     \
+                     src1, src2);                                                                 \
   }                                                                                               \
   template <class T, bool isReuseSource = false>                                                  \
   void Hypot(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,   \
              __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {                                         \
-    (void)scratch;                                                                                \
     const auto formula = [](float a, float b) {                                                   \
       return hc::with_one_nan(std::hypot(double{a}, double{b}));                                  \
     };                                                                                            \
-    hc::map_elements("Hypot", dst, count, site, formula, src0, src1);                             \
+    hc::map_elements({"Hypot", scratch, isReuseSource}, dst, count, site, formula, src0, src1);   \
   }                                                                                               \
   template <const SinCosConfig& config = DEFAULT_SINCOS_CONFIG, class T>                          \
   void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines,                         \
               const LocalTensor<T>& src, __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {             \
     hc::unary_math<false>(hc::LaneOp::Sin, sines, src, scratch, count, site);                     \
-    hc::unary_math<false>(hc::LaneOp::Cos, cosines, src, scratch, count, site);                   \
+    hc::unary_math<config.isReuseSource>(hc::LaneOp::Cos, cosines, src, scratch, count, site);    \
   }                                                                                               \
   template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>  \
   void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ uint32_t count,     \
             HOSTCORE_SITE) {                                                                      \
-    (void)scratch;                                                                                \
-    hc::sort_elements(hostcore::dtype_of<T>, dst.place(), src.place(), {}, {}, count,             \
-                      config.isDescend, site);                                                    \
+    hc::sort_elements({"Sort", scratch, isReuseSource}, hostcore::dtype_of<T>, dst.place(),       \
+                      src.place(), {}, {}, count, config.isDescend, site);                        \
   }                                                                                               \
   template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>  \
   void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex,                     \
             const LocalTensor<T>& src, __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {               \
-    (void)scratch;                                                                                \
-    hc::sort_elements(hostcore::dtype_of<T>, dst.place(), src.place(), {dstIndex.place(), 4}, {}, \
-                      count, config.isDescend, site);                                             \
+    hc::sort_elements({"Sort", scratch, isReuseSource}, hostcore::dtype_of<T>, dst.place(),       \
+                      src.place(), {dstIndex.place(), 4}, {}, count, config.isDescend, site);     \
   }                                                                                               \
   template <class T, class U, bool isReuseSource = false,                                         \
             const SortConfig& config = DEFAULT_SORT_CONFIG>                                       \
   void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src, \
             const LocalTensor<U>& srcIndex, __VA_ARGS__ uint32_t count, HOSTCORE_SITE) {          \
-    (void)scratch;                                                                                \
-    hc::sort_elements(hostcore::dtype_of<T>, dst.place(), src.place(),                            \
-                      {dstIndex.place(), sizeof(U)}, {srcIndex.place(), sizeof(U)}, count,        \
-                      config.isDescend, site);                                                    \
+    hc::sort_elements({"Sort", scratch, isReuseSource}, hostcore::dtype_of<T>, dst.place(),       \
+                      src.place(), {dstIndex.place(), sizeof(U)}, {srcIndex.place(), sizeof(U)},  \
+                      count, config.isDescend, site);                                             \
   }
 HOSTCORE_SCRATCH_FORMS(HOSTCORE_WITH_SCRATCH)
 #undef HOSTCORE_WITH_SCRATCH
 
-// These choose among the device's approximations. hostcore has one, as close as any of them.
-#define HOSTCORE_WITH_ALGORITHMS(Name, first, second)                               \
-  enum class Name##Algo{first, second};                                             \
-  struct Name##Config {                                                             \
-    Name##Algo algo = Name##Algo::first;                                            \
-  };                                                                                \
-  template <class T, bool isReuseSource, const Name##Config& config, class... Rest> \
-  void Name(hc::Sited<LocalTensor<T>> dst, const Rest&... rest) {                   \
-    Name<T, isReuseSource>(dst.value, rest..., dst.site);                           \
+// These choose among the device's approximations, whose formulas are not published.
+#define HOSTCORE_WITH_ALGORITHMS(Name, first, second, ...)                                 \
+  enum class Name##Algo{first, second};                                                    \
+  struct Name##Config {                                                                    \
+    Name##Algo algo = Name##Algo::first;                                                   \
+    __VA_ARGS__                                                                            \
+  };                                                                                       \
+  inline constexpr Name##Config default##Name##Config;                                     \
+  template <class T, bool isReuseSource, const Name##Config& config, class... Rest>        \
+  void Name(hc::Sited<LocalTensor<T>> dst, const Rest&... rest) {                          \
+    hc::note_guess(dst.site, config.algo == Name##Algo::first                              \
+                                 ? #Name " with " #first " is accurate for every input"    \
+                                 : #Name " with " #second " is accurate for every input"); \
+    Name<T, isReuseSource>(dst.value, rest..., dst.site);                                  \
   }
-HOSTCORE_WITH_ALGORITHMS(Sin, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
-HOSTCORE_WITH_ALGORITHMS(Cos, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
-HOSTCORE_WITH_ALGORITHMS(Erf, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION)
-HOSTCORE_WITH_ALGORITHMS(Tanh, INTRINSIC, SUBSECTION_COMPENSATION)
-HOSTCORE_WITH_ALGORITHMS(Power, INTRINSIC, DOUBLE_FLOAT_TECH)
+HOSTCORE_WITH_ALGORITHMS(Sin, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION, )
+HOSTCORE_WITH_ALGORITHMS(Cos, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION, )
+HOSTCORE_WITH_ALGORITHMS(Erf, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION, )
+HOSTCORE_WITH_ALGORITHMS(Tanh, INTRINSIC, SUBSECTION_COMPENSATION, )
+HOSTCORE_WITH_ALGORITHMS(Power, INTRINSIC, DOUBLE_FLOAT_TECH, )
+HOSTCORE_WITH_ALGORITHMS(Fmod, NORMAL, ITERATION_COMPENSATION, uint32_t iterationNum = 11;)
 #undef HOSTCORE_WITH_ALGORITHMS
 
 struct BroadcastTiling {
   uint32_t oriRank = 0;
   bool srcInnerPad = false;
+  uint32_t oriDstShape[9] = {};
+  uint32_t oriSrcShape[9] = {};
 };
 
-template <class T, int constRank = -1, auto...>
-void GetBroadcastTilingInfo(uint32_t rank, const uint32_t* /*dstShape*/,
-                            const uint32_t* /*srcShape*/, bool srcInnerPad,
-                            BroadcastTiling& tiling) {
+template <class T, int constRank = -1, const uint32_t* constDstShape = nullptr,
+          const uint32_t* constSrcShape = nullptr>
+void GetBroadcastTilingInfo(uint32_t rank, const uint32_t* dstShape, const uint32_t* srcShape,
+                            bool srcInnerPad, BroadcastTiling& tiling) {
   tiling = {constRank > 0 ? constRank : rank, srcInnerPad};
+  for (uint32_t axis = 0; axis < tiling.oriRank && axis < 9; ++axis) {
+    tiling.oriDstShape[axis] = (constDstShape != nullptr ? constDstShape : dstShape)[axis];
+    tiling.oriSrcShape[axis] = (constSrcShape != nullptr ? constSrcShape : srcShape)[axis];
+  }
 }
-// The template arguments after the type only repeat what the others say.
-template <class T, auto...>
+template <class T, int constRank = -1, const uint32_t* constDstShape = nullptr,
+          const uint32_t* constSrcShape = nullptr, bool constSrcInnerPad = false>
 void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,
                const uint32_t* srcShape, const BroadcastTiling* tiling, HOSTCORE_SITE) {
-  hc::broadcast_along_axes(dst.place(), {src.place(), sizeof(T)}, dstShape, srcShape,
-                           tiling->oriRank, tiling->srcInnerPad, site);
+  BroadcastTiling own;
+  GetBroadcastTilingInfo<T, constRank, constDstShape, constSrcShape>(
+      tiling->oriRank, dstShape, srcShape, tiling->srcInnerPad || constSrcInnerPad, own);
+  const auto is_same = [](auto& a, auto& b) { return __builtin_memcmp(a, b, sizeof(a)) == 0; };
+  if (!is_same(own.oriDstShape, tiling->oriDstShape) ||
+      !is_same(own.oriSrcShape, tiling->oriSrcShape)) {
+    hc::note_guess(site, "Broadcast follows its own shapes where its tiling was made for others");
+  }
+  hc::broadcast_along_axes(dst.place(), {src.place(), sizeof(T)}, own.oriDstShape, own.oriSrcShape,
+                           own.oriRank, own.srcInnerPad, site);
 }
 
 using PhiloxKey = uint32_t[2];

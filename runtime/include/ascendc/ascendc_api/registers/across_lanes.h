@@ -5,6 +5,7 @@
 // Reductions, and the calls that move lanes within and between registers.
 namespace AscendC {
 
+enum class ReduceType { SUM, MAX, MIN };
 enum class SpecialPurposeReg { AR = 74 };
 
 template <SpecialPurposeReg>
@@ -18,9 +19,8 @@ void ClearSpr(HOSTCORE_SITE) {
 
 namespace Reg {
 
-using AscendC::ClearSpr, AscendC::SpecialPurposeReg;
+using AscendC::ClearSpr, AscendC::ReduceType, AscendC::SpecialPurposeReg;
 
-enum class ReduceType { SUM, MAX, MIN };
 enum class PairReduce { SUM };
 enum class GatherMaskMode { NO_STORE_REG, STORE_REG };
 enum class HistogramsBinType { BIN0, BIN1 };
@@ -30,6 +30,7 @@ enum class HistogramsType { FREQUENCY, ACCUMULATE };
   static_assert(mode != MaskMergeMode::MERGING, "a reduction takes only ZEROING")
 #define HOSTCORE_REDUCE(kind, span) \
   HOSTCORE_ONLY_ZEROING;            \
+  hc::expect_type<T>(dst);          \
   hc::reduce_register(static_cast<hc::RegisterFold>(kind), hc::ReductionSpan::span, dst, src, mask)
 
 template <ReduceType type = ReduceType::SUM, class T = DefaultType, class U = DefaultType,
@@ -37,6 +38,11 @@ template <ReduceType type = ReduceType::SUM, class T = DefaultType, class U = De
           hc::AnyRegister S>
 HOSTCORE_INLINE void Reduce(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SITE) {
   HOSTCORE_ONLY_ZEROING;
+  hc::expect_type<U>(src, site);
+  if constexpr (type != ReduceType::SUM) {
+    hc::expect_type<T>(dst, site);
+    hc::rests_on(hc::Guess::Extreme, site);
+  }
   hc::quickly::reduce<static_cast<hc::RegisterFold>(type)>(dst, src, mask, site);
 }
 template <ReduceType type = ReduceType::SUM, class T = DefaultType,
@@ -59,8 +65,9 @@ void Histograms(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
                   mask);
 }
 
-template <class..., hc::AnyRegister D, hc::AnyRegister A, hc::AnyRegister B>
+template <class T = DefaultType, class..., hc::AnyRegister D, hc::AnyRegister A, hc::AnyRegister B>
 HOSTCORE_INLINE void Select(D& dst, const A& a, const B& b, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::expect_type<T>(dst, site);
   hc::quickly::select(dst, a, b, mask, site);
 }
 
@@ -68,6 +75,7 @@ template <class T = DefaultType, auto first = HighLowPart::LOWEST, auto second =
           hc::AnyRegister D, hc::AnyRegister S>
 HOSTCORE_INLINE void Duplicate(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SITE) {
   constexpr hc::LaneRules kRules = hc::rules_of(hc::kOption<MaskMergeMode::ZEROING, first, second>);
+  hc::expect_type<T>(dst, site);
   if constexpr (hc::kOption<HighLowPart::LOWEST, first, second> == HighLowPart::HIGHEST) {
     hc::broadcast_lane({dst, site}, {src, site}, true, mask, kRules);
   } else {
@@ -75,33 +83,41 @@ HOSTCORE_INLINE void Duplicate(D& dst, const S& src, const MaskReg& mask, HOSTCO
   }
 }
 
-template <class..., hc::AnyRegister D0, hc::AnyRegister D1, hc::AnyRegister A, hc::AnyRegister B>
+template <class T = DefaultType, class..., hc::AnyRegister D0, hc::AnyRegister D1,
+          hc::AnyRegister A, hc::AnyRegister B>
 void Interleave(D0& dst0, D1& dst1, const A& a, const B& b, HOSTCORE_SITE) {
+  hc::expect_type<T>(a, site);
   hc::quickly::interleave<false>(dst0, dst1, a, b, site);
 }
-template <class..., hc::AnyRegister D0, hc::AnyRegister D1, hc::AnyRegister A, hc::AnyRegister B>
+template <class T = DefaultType, class..., hc::AnyRegister D0, hc::AnyRegister D1,
+          hc::AnyRegister A, hc::AnyRegister B>
 void DeInterleave(D0& dst0, D1& dst1, const A& a, const B& b, HOSTCORE_SITE) {
+  hc::expect_type<T>(a, site);
   hc::quickly::interleave<true>(dst0, dst1, a, b, site);
 }
 
 template <class T = DefaultType, class U = DefaultType, HighLowPart part = HighLowPart::LOWEST,
           class...>
 void Pack(hc::RegisterRef dst, hc::RegisterRef src) {
+  hc::expect_type<U>(src);
   hc::pack_lanes(dst, src, part == HighLowPart::HIGHEST);
 }
 template <class T = DefaultType, class U = DefaultType, HighLowPart part = HighLowPart::LOWEST,
           class...>
 void UnPack(hc::RegisterRef dst, hc::RegisterRef src) {
+  hc::expect_type<U>(src);
   hc::unpack_lanes(dst, src, part == HighLowPart::HIGHEST);
 }
 
 template <class T = DefaultType, class...>
 void Gather(hc::RegisterRef dst, hc::RegisterRef src, hc::RegisterRef index) {
+  hc::expect_type<T>(dst);
   hc::permute_lanes(dst, src, index);
 }
 
 template <class T = DefaultType, GatherMaskMode mode = GatherMaskMode::NO_STORE_REG, class...>
 void Squeeze(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask) {
+  hc::expect_type<T>(dst);
   hc::squeeze_lanes(dst, src, mask, mode == GatherMaskMode::STORE_REG);
 }
 

@@ -82,6 +82,23 @@ constexpr LaneRules rules_of(const Mode* mode) {
   return {rules_of(mode->mrgMode).merges, keeps_subnormals(mode->algo)};
 }
 
+// Every other algorithm and precisionMode names a bound on the error, which our results keep.
+constexpr bool is_fast_inverse(auto mode) {
+  using AscendC::SqrtAlgo;
+  if constexpr (std::is_same_v<decltype(mode), SqrtAlgo>) return mode == SqrtAlgo::FAST_INVERSE;
+  if constexpr (std::is_convertible_v<decltype(mode), const AscendC::Reg::SqrtSpecificMode*>)
+    return mode->precisionMode || is_fast_inverse(mode->algo);
+  return false;
+}
+
+template <RegisterOp kOp, class T, auto kMode, class D>
+HOSTCORE_INLINE void note_arithmetic(const D& dst, Site site) {
+  expect_type<T>(dst, site);
+  if constexpr (is_fast_inverse(kMode)) rests_on(Guess::FastInverse, site);
+  if constexpr (reads_dst(kOp) && is_float(dtype_of<typename D::ActualT>))
+    rests_on(Guess::OneRounding, site);
+}
+
 }  // namespace hostcore::detail
 
 namespace AscendC::Reg {
@@ -91,6 +108,7 @@ namespace AscendC::Reg {
   template <HOSTCORE_SPREAD types, auto mode = MaskMergeMode::ZEROING, class...,                  \
             hc::AnyRegister D, hc::AnyRegister A>                                                 \
   HOSTCORE_INLINE void Name(D& dst, const A& a, __VA_ARGS__ const MaskReg& mask, HOSTCORE_SITE) { \
+    hc::note_arithmetic<hc::RegisterOp::op, T, mode>(dst, site);                                  \
     hc::quickly::compute<hc::RegisterOp::op, hc::rules_of(mode)>(dst, a, second, mask, site);     \
   }
 #define HOSTCORE_SPREAD(...) __VA_ARGS__
@@ -155,6 +173,7 @@ HOSTCORE_WITH_DISTANCES(ShiftRight)
 template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::MERGING, class...,
           hc::AnyRegister D, hc::AnyRegister S>
 HOSTCORE_INLINE void Move(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::expect_type<T>(dst, site);
   hc::quickly::compute<hc::RegisterOp::Move, hc::rules_of(mode)>(dst, src, src, mask, site);
 }
 template <class..., hc::AnyRegister D, hc::AnyRegister S>
@@ -169,6 +188,7 @@ HOSTCORE_INLINE void Truncate(D& dst, const S& src, const MaskReg& mask, HOSTCOR
   static_assert(round <= RoundMode::CAST_TRUNC, "Truncate has no such RoundMode");
   constexpr int kAfterRint = round == RoundMode::CAST_NONE ? 0 : static_cast<int>(round) - 1;
   constexpr auto kOp = hc::RegisterOp(static_cast<int>(hc::RegisterOp::Rint) + kAfterRint);
+  hc::expect_type<T>(dst, site);
   hc::quickly::compute<kOp, hc::rules_of(mode)>(dst, src, src, mask, site);
 }
 
@@ -176,6 +196,7 @@ template <class T = DefaultType, class U = DefaultType, RegLayout layout = RegLa
           MaskMergeMode mode = MaskMergeMode::ZEROING, class..., hc::AnyRegister D,
           hc::AnyRegister A, hc::AnyRegister B>
 HOSTCORE_INLINE void ExpSub(D& dst, const A& a, const B& b, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::expect_type<U>(a, site);
   hc::quickly::exp_of_difference<layout == RegLayout::ONE, hc::rules_of(mode)>(dst, a, b, mask,
                                                                                site);
 }
@@ -203,22 +224,25 @@ void SubC(MaskReg& carry, hc::RegisterRef dst, hc::RegisterRef a, hc::RegisterRe
 template <class T = DefaultType, class...>
 void Mull(hc::RegisterRef low, hc::RegisterRef high, hc::RegisterRef a, hc::RegisterRef b,
           const MaskReg& mask) {
+  hc::expect_type<T>(low);
   hc::multiply_wide(low, high, a, b, mask);
 }
 
 template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, class...,
           hc::AnyRegister D, hc::AnyScalar S>
 HOSTCORE_INLINE void Duplicate(D& dst, S value, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::expect_type<T>(dst, site);
   hc::quickly::fill<hc::rules_of(mode)>(dst, hc::quickly::scalar_for<typename D::ActualT>(value),
                                         mask, site);
 }
-template <class..., hc::AnyRegister D, hc::AnyScalar S>
+template <class T = DefaultType, class..., hc::AnyRegister D, hc::AnyScalar S>
 HOSTCORE_INLINE void Duplicate(D& dst, S value, HOSTCORE_SITE) {
-  Duplicate(dst, value, {hc::kEveryByte}, site);
+  Duplicate<T>(dst, value, {hc::kEveryByte}, site);
 }
 
 template <class T = DefaultType, IndexOrder order = IndexOrder::INCREASE_ORDER, class...>
 void Arange(hc::RegisterRef dst, hc::RegisterScalar first) {
+  hc::expect_type<T>(dst);
   hc::count_up(dst, first, order == IndexOrder::DECREASE_ORDER);
 }
 
@@ -226,11 +250,13 @@ template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class..., hc::AnyRe
           hc::AnyRegister B>
 HOSTCORE_INLINE void Compare(MaskReg& dst, const A& a, const B& b, const MaskReg& mask,
                              HOSTCORE_SITE) {
+  hc::expect_type<T>(a, site);
   hc::quickly::compare<static_cast<int>(mode)>(dst, a, b, mask, site);
 }
 template <class T = DefaultType, CMPMODE mode = CMPMODE::EQ, class..., hc::AnyRegister A,
           hc::AnyScalar B>
 HOSTCORE_INLINE void Compares(MaskReg& dst, const A& a, B b, const MaskReg& mask, HOSTCORE_SITE) {
+  hc::expect_type<T>(a, site);
   hc::quickly::compare<static_cast<int>(mode)>(
       dst, a, hc::quickly::scalar_for<typename A::ActualT>(b), mask, site);
 }
@@ -242,6 +268,10 @@ HOSTCORE_INLINE void Cast(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SI
   constexpr hc::RegisterCast kHow{
       static_cast<int8_t>(trait.layoutMode), static_cast<hc::RegisterCast::Overflow>(trait.satMode),
       static_cast<uint8_t>(trait.roundMode), trait.mrgMode == MaskMergeMode::MERGING};
+  hc::expect_type<Dst>(dst, site);
+  hc::expect_type<Src>(src, site);
+  if constexpr (trait.satMode == SatMode::NO_SAT && std::is_integral_v<typename D::ActualT>)
+    hc::rests_on(hc::Guess::IntegerOverflow, site);
   hc::quickly::cast<kHow>(dst, src, mask, site);
 }
 

@@ -45,6 +45,9 @@ using vector_s64 = hostcore::detail::Register<int64_t>;
 using vector_u64 = hostcore::detail::Register<uint64_t>;
 using vector_f8e4m3 = hostcore::detail::Register<fp8_e4m3fn_t>;
 using vector_f8e5m2 = hostcore::detail::Register<fp8_e5m2_t>;
+using vector_f8e8m0 = hostcore::detail::Register<fp8_e8m0_t>;
+using vector_f4e2m1x2 = hostcore::detail::Register<fp4x2_e2m1_t>;
+using vector_f4e1m2x2 = hostcore::detail::Register<fp4x2_e1m2_t>;
 using vector_hif8 = hostcore::detail::Register<hifloat8_t>;
 
 #define HOSTCORE_OPTION(name, value) \
@@ -68,25 +71,22 @@ HOSTCORE_PATTERN(ALL) HOSTCORE_PATTERN(ALLF) HOSTCORE_PATTERN(H) HOSTCORE_PATTER
 HOSTCORE_PATTERN(VL1) HOSTCORE_PATTERN(VL2) HOSTCORE_PATTERN(VL3) HOSTCORE_PATTERN(VL4)
 HOSTCORE_PATTERN(VL8) HOSTCORE_PATTERN(VL16) HOSTCORE_PATTERN(VL32) HOSTCORE_PATTERN(VL64)
 HOSTCORE_PATTERN(VL128) HOSTCORE_PATTERN(M3) HOSTCORE_PATTERN(M4)
-    // clang-format on
-    HOSTCORE_OPTION(POST_UPDATE, PostLiteral::POST_MODE_UPDATE) HOSTCORE_OPTION(
-        MODE_ZEROING, MaskMergeMode::ZEROING) HOSTCORE_OPTION(MODE_MERGING, MaskMergeMode::MERGING)
-        HOSTCORE_OPTION(POS_LOWEST, HighLowPart::LOWEST) HOSTCORE_OPTION(POS_HIGHEST,
-                                                                         HighLowPart::HIGHEST)
-            HOSTCORE_OPTION(INC_ORDER, IndexOrder::INCREASE_ORDER) HOSTCORE_OPTION(
-                DEC_ORDER, IndexOrder::DECREASE_ORDER) HOSTCORE_OPTION(PART_EVEN, RegLayout::ZERO)
-                HOSTCORE_OPTION(PART_ODD, RegLayout::ONE) HOSTCORE_OPTION(PART_P0, RegLayout::ZERO)
-                    HOSTCORE_OPTION(PART_P1, RegLayout::ONE) HOSTCORE_OPTION(
-                        PART_P2, RegLayout::TWO) HOSTCORE_OPTION(PART_P3, RegLayout::THREE)
-                        HOSTCORE_OPTION(RS_ENABLE, SatMode::SAT) HOSTCORE_OPTION(RS_DISABLE,
-                                                                                 SatMode::NO_SAT)
-                            HOSTCORE_OPTION(ROUND_R, RoundMode::CAST_RINT)
-                                HOSTCORE_OPTION(ROUND_A, RoundMode::CAST_ROUND)
-                                    HOSTCORE_OPTION(ROUND_F, RoundMode::CAST_FLOOR) HOSTCORE_OPTION(
-                                        ROUND_C,
-                                        RoundMode::CAST_CEIL) HOSTCORE_OPTION(ROUND_Z,
-                                                                              RoundMode::CAST_TRUNC)
-                                        HOSTCORE_OPTION(ROUND_O, RoundMode::CAST_ODD)
+HOSTCORE_OPTION(POST_UPDATE, PostLiteral::POST_MODE_UPDATE)
+HOSTCORE_OPTION(MODE_ZEROING, MaskMergeMode::ZEROING)
+HOSTCORE_OPTION(MODE_MERGING, MaskMergeMode::MERGING)
+HOSTCORE_OPTION(MODE_STORED, GatherMaskMode::STORE_REG)
+HOSTCORE_OPTION(MODE_NO_STORED, GatherMaskMode::NO_STORE_REG)
+HOSTCORE_OPTION(SPR_AR, SpecialPurposeReg::AR)
+HOSTCORE_OPTION(POS_LOWEST, HighLowPart::LOWEST) HOSTCORE_OPTION(POS_HIGHEST, HighLowPart::HIGHEST)
+HOSTCORE_OPTION(INC_ORDER, IndexOrder::INCREASE_ORDER)
+HOSTCORE_OPTION(DEC_ORDER, IndexOrder::DECREASE_ORDER)
+HOSTCORE_OPTION(PART_EVEN, RegLayout::ZERO) HOSTCORE_OPTION(PART_ODD, RegLayout::ONE)
+HOSTCORE_OPTION(PART_P0, RegLayout::ZERO) HOSTCORE_OPTION(PART_P1, RegLayout::ONE)
+HOSTCORE_OPTION(PART_P2, RegLayout::TWO) HOSTCORE_OPTION(PART_P3, RegLayout::THREE)
+HOSTCORE_OPTION(RS_ENABLE, SatMode::SAT) HOSTCORE_OPTION(RS_DISABLE, SatMode::NO_SAT)
+HOSTCORE_OPTION(ROUND_R, RoundMode::CAST_RINT) HOSTCORE_OPTION(ROUND_A, RoundMode::CAST_ROUND)
+HOSTCORE_OPTION(ROUND_F, RoundMode::CAST_FLOOR) HOSTCORE_OPTION(ROUND_C, RoundMode::CAST_CEIL)
+HOSTCORE_OPTION(ROUND_Z, RoundMode::CAST_TRUNC) HOSTCORE_OPTION(ROUND_O, RoundMode::CAST_ODD)
 
 #undef HOSTCORE_OF_WIDTH
 #undef HOSTCORE_PATTERN
@@ -94,7 +94,8 @@ HOSTCORE_PATTERN(VL128) HOSTCORE_PATTERN(M3) HOSTCORE_PATTERN(M4)
 #undef HOSTCORE_LOAD
 #undef HOSTCORE_OPTION
 
-                                            inline constexpr hostcore::detail::Option<0> VST_VLD;
+inline constexpr hostcore::detail::Option<0> VST_VLD;
+// clang-format on
 inline constexpr hostcore::detail::Option<0> VV_ALL;
 inline constexpr hostcore::detail::Option<1> VLD_VST;
 inline constexpr hostcore::detail::Option<1> VST_VST;
@@ -111,7 +112,8 @@ namespace AscendC::Reg::raw {
 HOSTCORE_RAW vlds(D& dst, hc::UbPointer from, auto offset, HOSTCORE_OPTIONS) {
   LoadAlign<DefaultType, kOptions...>(dst, from, offset);
 }
-HOSTCORE_RAW vlds(D& dst0, D& dst1, hc::UbPointer from, auto offset, HOSTCORE_OPTIONS) {
+HOSTCORE_RAW vlds(D& dst0, hc::AnyRegister auto& dst1, hc::UbPointer from, auto offset,
+                  HOSTCORE_OPTIONS) {
   LoadAlign<DefaultType, kOptions...>(dst0, dst1, from, offset);
 }
 template <hc::AnyRegister S, auto kDist, auto... kOptions>
@@ -119,11 +121,10 @@ HOSTCORE_INLINE void vsts(const S& src, hc::UbPointer to, auto offset, hc::Optio
                           const MaskReg& mask, HOSTCORE_OPTIONS) {
   StoreAlign<DefaultType, kDist, kOptions...>(to, src, offset, mask);
 }
-template <hc::AnyRegister S, auto kDist>
-void vsts(const S& src0, const S& src1, hc::UbPointer to, int32_t offset, hc::Option<kDist>,
-          const MaskReg& mask) {
-  hc::quickly::store_two<hc::kStoreDistribution<kDist>>(to.address + to.bytes(offset), src0, src1,
-                                                        mask, to.site);
+template <auto kDist>
+void vsts(const hc::AnyRegister auto& src0, const hc::AnyRegister auto& src1, hc::UbPointer to,
+          auto offset, hc::Option<kDist>, const MaskReg& mask) {
+  StoreAlign<DefaultType, kDist>(to, src0, src1, offset, mask);
 }
 // The block stride is in the upper half of `strides`, and the repeat stride in the lower.
 HOSTCORE_RAW vsldb(D& dst, hc::UbPointer from, uint32_t strides, const MaskReg& mask,
@@ -149,6 +150,11 @@ inline void vstus(UnalignReg& carry, uint32_t count, hc::RegisterRef src, hc::Ub
 inline void vstas(UnalignReg& carry, hc::UbPointer to, int32_t stride, decltype(POST_UPDATE)) {
   StoreUnAlignPost(to, carry, stride);
 }
+inline void vstur(UnalignReg& carry, hc::RegisterRef src, hc::UbPointer to, decltype(POST_UPDATE)) {
+  StoreUnAlign(to, src, carry);
+}
+inline void vstar(UnalignReg& carry, hc::UbPointer to) { StoreUnAlignPost(to, carry); }
+inline void sprclr(decltype(SPR_AR), HOSTCORE_SITE) { ClearSpr<SpecialPurposeReg::AR>(site); }
 inline void vgather2(hc::RegisterRef dst, hc::UbPointer from, hc::RegisterRef index,
                      const MaskReg& mask) {
   Gather(dst, from, index, mask);
@@ -192,6 +198,11 @@ HOSTCORE_RAW_MASKS(32)
                     hc::SitedMask active, HOSTCORE_OPTIONS) {                    \
     __VA_ARGS__(dst, a, b, active.mask, active.site);                            \
   }
+#define HOSTCORE_OF_PARTS(name, ...)                                                           \
+  template <auto... kOptions>                                                                  \
+  void name(hc::RegisterRef dst, hc::RegisterRef src, const MaskReg& mask, HOSTCORE_OPTIONS) { \
+    __VA_ARGS__(dst, src, mask);                                                               \
+  }
 #define HOSTCORE_UNARY(name, Name) HOSTCORE_OF_ONE(name, Name<DefaultType, HOSTCORE_MODE>)
 #define HOSTCORE_BINARY(name, Name) \
   HOSTCORE_OF_TWO(name, hc::AnyRegister, Name<DefaultType, HOSTCORE_MODE>)
@@ -227,15 +238,27 @@ HOSTCORE_TYPED(vshl, ShiftLeft, hc::AnyRegister) HOSTCORE_TYPED(vshr, ShiftRight
 HOSTCORE_REDUCTION(vcadd, SUM) HOSTCORE_REDUCTION(vcmax, MAX) HOSTCORE_REDUCTION(vcmin, MIN)
 HOSTCORE_COMPARISON(lt, LT) HOSTCORE_COMPARISON(gt, GT) HOSTCORE_COMPARISON(eq, EQ)
 HOSTCORE_COMPARISON(le, LE) HOSTCORE_COMPARISON(ge, GE) HOSTCORE_COMPARISON(ne, NE)
-    // clang-format on
-    HOSTCORE_OF_ONE(vcvt, Cast<DefaultType, DefaultType, hc::kTraitOf<kOptions...>>)
-        HOSTCORE_OF_ONE(vdup, Duplicate<DefaultType, kOptions...>)
-            HOSTCORE_OF_TWO(vsel, hc::AnyRegister, Select) HOSTCORE_OF_TWO(
-                vexpdif, hc::AnyRegister,
-                ExpSub<DefaultType, DefaultType, hc::kOption<RegLayout::ZERO, kOptions...>>)
+HOSTCORE_BINARY(vprelu, Prelu) HOSTCORE_OF_TWO(vsel, hc::AnyRegister, Select)
+HOSTCORE_OF_ONE(vcvt, Cast<DefaultType, DefaultType, hc::kTraitOf<kOptions...>>)
+HOSTCORE_OF_ONE(vdup, Duplicate<DefaultType, kOptions...>)
+HOSTCORE_OF_ONE(vmov, Move<DefaultType, hc::kOption<MaskMergeMode::MERGING, kOptions...>>)
+HOSTCORE_OF_TWO(vexpdif, hc::AnyRegister,
+    ExpSub<DefaultType, DefaultType, hc::kOption<RegLayout::ZERO, kOptions...>, HOSTCORE_MODE>)
+HOSTCORE_OF_PARTS(vcgadd, ReduceDataBlock<ReduceType::SUM, DefaultType, HOSTCORE_MODE>)
+HOSTCORE_OF_PARTS(vcgmax, ReduceDataBlock<ReduceType::MAX, DefaultType, HOSTCORE_MODE>)
+HOSTCORE_OF_PARTS(vcgmin, ReduceDataBlock<ReduceType::MIN, DefaultType, HOSTCORE_MODE>)
+HOSTCORE_OF_PARTS(vcpadd, PairReduceElem<PairReduce::SUM, DefaultType, HOSTCORE_MODE>)
+HOSTCORE_OF_PARTS(vsqz, Squeeze<DefaultType, kOptions...>)
 
-                HOSTCORE_RAW
-    vdup(D& dst, hc::AnyScalar auto value, hc::SitedMask active, HOSTCORE_OPTIONS) {
+inline void vselr(hc::RegisterRef dst, hc::RegisterRef src, hc::RegisterRef index) {
+  Gather(dst, src, index);
+}
+// clang-format on
+HOSTCORE_INLINE void vmov(hc::AnyRegister auto& dst, const hc::AnyRegister auto& src,
+                          HOSTCORE_SITE) {
+  Move(dst, src, site);
+}
+HOSTCORE_RAW vdup(D& dst, hc::AnyScalar auto value, hc::SitedMask active, HOSTCORE_OPTIONS) {
   Duplicate<DefaultType, HOSTCORE_MODE>(dst, value, active.mask, active.site);
 }
 HOSTCORE_INLINE void vbr(hc::AnyRegister auto& dst, hc::AnyScalar auto value, HOSTCORE_SITE) {
@@ -250,12 +273,10 @@ template <IndexOrder kOrder = IndexOrder::INCREASE_ORDER>
 void vci(hc::RegisterRef dst, hc::RegisterScalar first, hc::Option<kOrder> = {}) {
   Arange<DefaultType, kOrder>(dst, first);
 }
-template <hc::AnyRegister R>
-void vintlv(R& dst0, R& dst1, const R& a, const R& b, HOSTCORE_SITE) {
+void vintlv(hc::AnyRegister auto& dst0, auto& dst1, const auto& a, const auto& b, HOSTCORE_SITE) {
   Interleave(dst0, dst1, a, b, site);
 }
-template <hc::AnyRegister R>
-void vdintlv(R& dst0, R& dst1, const R& a, const R& b, HOSTCORE_SITE) {
+void vdintlv(hc::AnyRegister auto& dst0, auto& dst1, const auto& a, const auto& b, HOSTCORE_SITE) {
   DeInterleave(dst0, dst1, a, b, site);
 }
 
@@ -264,6 +285,7 @@ void vdintlv(R& dst0, R& dst1, const R& a, const R& b, HOSTCORE_SITE) {
 #undef HOSTCORE_MODE
 #undef HOSTCORE_OF_ONE
 #undef HOSTCORE_OF_TWO
+#undef HOSTCORE_OF_PARTS
 #undef HOSTCORE_UNARY
 #undef HOSTCORE_BINARY
 #undef HOSTCORE_TYPED

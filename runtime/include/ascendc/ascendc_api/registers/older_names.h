@@ -37,6 +37,28 @@ template <class T = DefaultType, auto... options, hc::AnyRegister D0, hc::AnyReg
 HOSTCORE_INLINE void DataCopy(D0& dst0, D1& dst1, hc::UbPointer from, const Rest&... rest) {
   LoadAlign<T, options...>(dst0, dst1, from, rest...);
 }
+
+// A kernel may name the register's type after the options. It is never deduced in these forms.
+#define HOSTCORE_NAMING_REGISTER(Load, Store, ...)                            \
+  template <class T, __VA_ARGS__, hc::AnyRegister R, class... Rest>           \
+  HOSTCORE_INLINE void Load(std::type_identity_t<R>& dst, hc::UbPointer from, \
+                            const Rest&... rest) {                            \
+    LoadAlign<T, HOSTCORE_OPTIONS>(dst, from, rest...);                       \
+  }                                                                           \
+  template <class T, __VA_ARGS__, hc::AnyRegister R, class... Rest>           \
+  HOSTCORE_INLINE void Store(hc::UbPointer to, const Rest&... rest) {         \
+    StoreAlign<T, HOSTCORE_OPTIONS>(to, rest...);                             \
+  }
+#define HOSTCORE_OPTIONS first
+HOSTCORE_NAMING_REGISTER(LoadAlign, StoreAlign, auto first)
+HOSTCORE_NAMING_REGISTER(DataCopy, DataCopy, auto first)
+#undef HOSTCORE_OPTIONS
+#define HOSTCORE_OPTIONS first, second
+HOSTCORE_NAMING_REGISTER(LoadAlign, StoreAlign, auto first, auto second)
+HOSTCORE_NAMING_REGISTER(DataCopy, DataCopy, auto first, auto second)
+#undef HOSTCORE_OPTIONS
+#undef HOSTCORE_NAMING_REGISTER
+
 template <class T = DefaultType, auto... options, hc::AnyRegister D, hc::AnyRegister S>
 HOSTCORE_INLINE void Copy(D& dst, const S& src, const MaskReg& mask, HOSTCORE_SITE) {
   Move<T, options...>(dst, src, mask, site);

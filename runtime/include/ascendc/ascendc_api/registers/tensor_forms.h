@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ascendc_api/fill.h"
-#include "ascendc_api/registers/arithmetic.h"
+#include "ascendc_api/registers/across_lanes.h"
 #include "ascendc_api/registers/masks.h"
 #include "ascendc_api/registers/transfers.h"
 
@@ -9,22 +9,25 @@
 namespace hostcore::detail {
 
 // apply(result, a, b, mask) for each register's worth of `count` results.
-template <class T, class Apply>
-void in_registers(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src0,
-                  const AscendC::LocalTensor<T>& src1, uint32_t count, Apply apply, Site site) {
+template <class T, class U, class Apply>
+void in_registers(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src0,
+                  const AscendC::LocalTensor<U>& src1, uint32_t count, Apply apply, Site site) {
   namespace Reg = AscendC::Reg;
   constexpr Distribution kPlain{Distribution::Kind::Plain, 0};
+  constexpr Distribution kWidening{Distribution::Kind::Packed, sizeof(U), sizeof(T) / sizeof(U)};
+  constexpr Distribution kLoad = kWidening.ratio == 1 ? kPlain : kWidening;
   const VectorFunction scope(site);
-  Reg::RegTensor<T> first, second;
+  Reg::RegTensor<T> result;
+  Reg::RegTensor<U> first, second;
   auto* to = reinterpret_cast<uint8_t*>(dst.GetPhyAddr(0, site));
   const auto* left = reinterpret_cast<const uint8_t*>(src0.GetPhyAddr(0, site));
   const auto* right = reinterpret_cast<const uint8_t*>(src1.GetPhyAddr(0, site));
   for (uint32_t at = 0; count != 0; at += kRegisterBytes) {
     const Reg::MaskReg mask = Reg::UpdateMask<T>(count);
-    quickly::load<kPlain>(first, left + at, site);
-    quickly::load<kPlain>(second, right + at, site);
-    apply(first, first, second, mask);
-    quickly::store<kPlain>(to + at, first, mask, site);
+    quickly::load<kLoad>(first, left + at / kLoad.ratio, site);
+    quickly::load<kLoad>(second, right + at / kLoad.ratio, site);
+    apply(result, first, second, mask);
+    quickly::store<kPlain>(to + at, result, mask, site);
   }
 }
 
@@ -133,6 +136,8 @@ HOSTCORE_WITH_SCALAR_ANYWHERE(Muls, Mul)
 HOSTCORE_WITH_SCALAR_ANYWHERE(Divs, Div)
 HOSTCORE_WITH_SCALAR_ANYWHERE(Maxs, Max)
 HOSTCORE_WITH_SCALAR_ANYWHERE(Mins, Min)
+HOSTCORE_WITH_SCALAR_ANYWHERE(Ands, And)
+HOSTCORE_WITH_SCALAR_ANYWHERE(Ors, Or)
 
 // The constraint makes these win over the calls for real numbers.
 HOSTCORE_OF_TWO(Add, Add, requires hc::ComplexNumber<T>)
@@ -166,14 +171,47 @@ void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t cou
     Reg::StoreAlign({to, site}, repeated, Reg::UpdateMask<T>(left));
 }
 
-#define HOSTCORE_EXP_SUB(Name)                                               \
-  template <class = float, class = float>                                    \
-  void Name(const LocalTensor<float>& dst, const LocalTensor<float>& src0,   \
-            const LocalTensor<float>& src1, uint32_t count, HOSTCORE_SITE) { \
-    const auto apply = [&](auto& result, auto& a, auto& b, auto& mask) {     \
-      Reg::ExpSub(result, a, b, mask, site);                                 \
-    };                                                                       \
-    hc::in_registers(dst, src0, src1, count, apply, site);                   \
+// A set bit picks the scalar.
+template <class T, class U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, hc::Scalar<T> src0,
+            const LocalTensor<T>& src1, SELMODE mode, uint32_t count, HOSTCORE_SITE) {
+  if (mode != SELMODE::VSEL_TENSOR_SCALAR_MODE)
+    hc::fail(hostcore::FaultId::ParameterRange, site,
+             "Select's src0 is a scalar, which takes VSEL_TENSOR_SCALAR_MODE");
+  Reg::RegTensor<T> repeated;
+  hc::repeat_in(repeated, src0, site);
+  const auto* next = reinterpret_cast<const uint8_t*>(selMask.GetPhyAddr(0, site));
+  const auto apply = [&](auto& result, auto& a, auto&, auto&) {
+    Reg::RegTensor<uint8_t> bits;
+    Reg::Load({bits, site}, {std::exchange(next, next + 32 / sizeof(T)), site});
+    const auto is_set = [&](uint32_t bit) {
+      return (bits.reg->lanes[bit / sizeof(T) / 8] >> bit / sizeof(T) % 8 & 1) != 0;
+    };
+    Reg::Select(result, repeated, a, hc::mask_where(is_set), site);
+  };
+  hc::in_registers(dst, src1, src1, count, apply, site);
+}
+
+#define HOSTCORE_SCALAR_FIRST(Name)                                                    \
+  template <class T, class U>                                                          \
+  void Name(const LocalTensor<U>& dst, hc::Scalar<T> src0, const LocalTensor<T>& src1, \
+            CMPMODE mode, uint32_t count, HOSTCORE_SITE) {                             \
+    constexpr CMPMODE kMirrored[] = {CMPMODE::GT, CMPMODE::LT, CMPMODE::EQ,            \
+                                     CMPMODE::GE, CMPMODE::LE, CMPMODE::NE};           \
+    CompareScalar(dst, src1, src0, kMirrored[static_cast<int>(mode)], count, site);    \
+  }
+HOSTCORE_SCALAR_FIRST(CompareScalar)
+HOSTCORE_SCALAR_FIRST(Compares)
+#undef HOSTCORE_SCALAR_FIRST
+
+#define HOSTCORE_EXP_SUB(Name)                                                                 \
+  template <class T, class U>                                                                  \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, \
+            uint32_t count, HOSTCORE_SITE) {                                                   \
+    const auto apply = [&](auto& result, auto& a, auto& b, auto& mask) {                       \
+      Reg::ExpSub(result, a, b, mask, site);                                                   \
+    };                                                                                         \
+    hc::in_registers(dst, src0, src1, count, apply, site);                                     \
   }
 HOSTCORE_EXP_SUB(ExpSub)
 HOSTCORE_EXP_SUB(FusedExpSub)
@@ -199,6 +237,7 @@ void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTenso
   inline constexpr Name##Config DEFAULT_##NAME##_CONFIG;                                           \
   template <class T, const Name##Config& config>                                                   \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, HOSTCORE_SITE) { \
+    if (hc::is_fast_inverse(config.algo)) hc::rests_on(hc::Guess::FastInverse, site);              \
     hc::on_tensors<hc::RegisterOp::Name, hc::LaneRules{false, hc::keeps_subnormals(config.algo)}>( \
         dst, src, src, count, site);                                                               \
   }

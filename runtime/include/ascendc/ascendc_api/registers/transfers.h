@@ -51,19 +51,48 @@ inline constexpr Distribution kStoreDistributions[] = {
 #undef HOSTCORE_LOAD_DISTRIBUTIONS
 #undef HOSTCORE_STORE_DISTRIBUTIONS
 
-template <auto... kOptions>
-inline constexpr Distribution kLoadDistribution =
-    kLoadDistributions[static_cast<int>(kOption<AscendC::Reg::LoadDist::DIST_NORM, kOptions...>)];
-template <auto... kOptions>
-inline constexpr Distribution kStoreDistribution =
-    kStoreDistributions[static_cast<int>(kOption<AscendC::Reg::StoreDist::DIST_NORM, kOptions...>)];
+// The option of the fallback's type. Another kind of call's distribution would be lost.
+template <auto kFallback, auto... kOptions>
+inline constexpr auto kOnlyDistribution = [] {
+  static_assert(((std::is_same_v<decltype(kOptions), decltype(kFallback)> ||
+                  std::is_same_v<decltype(kOptions), AscendC::Reg::PostLiteral>)&&...),
+                "this load or store does not take one of its template arguments");
+  return kOption<kFallback, kOptions...>;
+}();
 
 template <auto... kOptions>
+inline constexpr Distribution kLoadDistribution = kLoadDistributions[static_cast<int>(
+    kOnlyDistribution<AscendC::Reg::LoadDist::DIST_NORM, kOptions...>)];
+template <auto... kOptions>
+inline constexpr Distribution kStoreDistribution = kStoreDistributions[static_cast<int>(
+    kOnlyDistribution<AscendC::Reg::StoreDist::DIST_NORM, kOptions...>)];
+
+template <bool kStores, auto... kOptions>
 inline constexpr uint32_t kMaskBytes = [] {
   using AscendC::Reg::MaskDist;
-  constexpr MaskDist kDist = kOption<MaskDist::DIST_NORM, kOptions...>;
+  constexpr MaskDist kDist = kOnlyDistribution<MaskDist::DIST_NORM, kOptions...>;
+  static_assert(kDist == MaskDist::DIST_NORM || kStores == (kDist == MaskDist::DIST_PACK),
+                "a mask is loaded with DIST_US or DIST_DS, and stored with DIST_PACK");
   return kDist == MaskDist::DIST_NORM ? 32 : kDist == MaskDist::DIST_DS ? 64 : 16;
 }();
+
+// Whether open kernels show what a distribution does.
+constexpr bool is_confirmed(Distribution how, bool stores) {
+  switch (how.kind) {
+    case Distribution::Kind::Plain:
+      return true;
+    case Distribution::Kind::OneElement:
+      return how.element_bytes >= (stores ? 4 : 2);
+    case Distribution::Kind::Packed:
+      return stores && how.element_bytes == 1;
+    case Distribution::Kind::ElementForEachBlock:
+      return how.element_bytes == 2;
+    case Distribution::Kind::Interleaved:
+      return !stores && how.element_bytes >= 2;
+    default:
+      return false;
+  }
+}
 
 // A kernel's pointer into UB, with the line of the call. The call may move the kernel's variable.
 class UbPointer {
@@ -99,14 +128,42 @@ class UbPointer {
   void* variable_ = nullptr;
 };
 
+// Into one register or two.
+template <auto... kOptions, class... D>
+HOSTCORE_INLINE void load_as(const uint8_t* from, Site site, D&... dst) {
+  constexpr Distribution kHow = kLoadDistribution<kOptions...>;
+  if constexpr (!is_confirmed(kHow, false)) rests_on(Guess::Distribution, site);
+  if constexpr (sizeof...(D) == 1) {
+    quickly::load<kHow>(dst..., from, site);
+  } else {
+    quickly::load_two<kHow>(dst..., from, site);
+  }
+}
+
+template <auto... kOptions, class... S>
+HOSTCORE_INLINE void store_as(const UbPointer& pointer, uint8_t* to, const ByteMask& mask,
+                              const S&... src) {
+  constexpr Distribution kHow = kStoreDistribution<kOptions...>;
+  if constexpr (!is_confirmed(kHow, true)) rests_on(Guess::Distribution, pointer.site);
+  // The width of a lane decides which bits of the mask count.
+  if (kHow.element_bytes == 0 && ((pointer.element_bytes != sizeof(typename S::ActualT)) || ...))
+    rests_on(Guess::TypeArgument, pointer.site);
+  if constexpr (sizeof...(S) == 1) {
+    quickly::store<kHow>(to, src..., mask, pointer.site);
+  } else {
+    quickly::store_two<kHow>(to, src..., mask, pointer.site);
+  }
+}
+
 }  // namespace hostcore::detail
 
 namespace AscendC::Reg {
 
 template <class T>
-AddrReg CreateAddrReg(uint16_t i0, uint32_t stride0, uint16_t i1 = 0, uint32_t stride1 = 0,
-                      uint16_t i2 = 0, uint32_t stride2 = 0, uint16_t i3 = 0,
-                      uint32_t stride3 = 0) {
+HOSTCORE_INLINE AddrReg CreateAddrReg(uint16_t i0, uint32_t stride0, uint16_t i1 = 0,
+                                      uint32_t stride1 = 0, uint16_t i2 = 0, uint32_t stride2 = 0,
+                                      uint16_t i3 = 0, uint32_t stride3 = 0, HOSTCORE_SITE) {
+  hc::rests_on(hc::Guess::AddressUnit, site);
   return {i0 * stride0 + i1 * stride1 + i2 * stride2 + i3 * stride3, sizeof(T)};
 }
 
@@ -117,20 +174,18 @@ AddrReg CreateAddrReg(uint16_t i0, uint32_t stride0, uint16_t i1 = 0, uint32_t s
 
 HOSTCORE_TRANSFER void LoadAlign(hc::AnyRegister auto& dst, hc::UbPointer from,
                                  AddrReg index = {}) {
-  hc::quickly::load<hc::kLoadDistribution<options...>>(dst, from.at(index), from.site);
+  hc::load_as<options...>(from.at(index), from.site, dst);
 }
 HOSTCORE_TRANSFER void LoadAlign(hc::AnyRegister auto& dst, hc::UbPointer from, int32_t stride) {
-  hc::quickly::load<hc::kLoadDistribution<options...>>(
-      dst, from.step<options...>(from.bytes(stride)), from.site);
+  hc::load_as<options...>(from.step<options...>(from.bytes(stride)), from.site, dst);
 }
 HOSTCORE_TRANSFER void LoadAlign(hc::AnyRegister auto& dst0, hc::AnyRegister auto& dst1,
                                  hc::UbPointer from, AddrReg index = {}) {
-  hc::quickly::load_two<hc::kLoadDistribution<options...>>(dst0, dst1, from.at(index), from.site);
+  hc::load_as<options...>(from.at(index), from.site, dst0, dst1);
 }
 HOSTCORE_TRANSFER void LoadAlign(hc::AnyRegister auto& dst0, hc::AnyRegister auto& dst1,
                                  hc::UbPointer from, int32_t stride) {
-  hc::quickly::load_two<hc::kLoadDistribution<options...>>(
-      dst0, dst1, from.step<options...>(from.bytes(stride)), from.site);
+  hc::load_as<options...>(from.step<options...>(from.bytes(stride)), from.site, dst0, dst1);
 }
 HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, uint32_t blockStride,
                                  const MaskReg& mask) {
@@ -144,20 +199,20 @@ HOSTCORE_TRANSFER void LoadAlign(hc::RegisterRef dst, hc::UbPointer from, uint32
 }
 // For a mask, an AddrReg and a stride count bytes.
 HOSTCORE_TRANSFER void LoadAlign(MaskReg& dst, hc::UbPointer from, AddrReg index = {}) {
-  hc::load_mask(dst, from.address + index.offset, hc::kMaskBytes<options...>, from.site);
+  hc::load_mask(dst, from.address + index.offset, hc::kMaskBytes<false, options...>, from.site);
 }
 HOSTCORE_TRANSFER void LoadAlign(MaskReg& dst, hc::UbPointer from, int32_t stride) {
-  hc::load_mask(dst, from.step<options...>(stride), hc::kMaskBytes<options...>, from.site);
+  hc::load_mask(dst, from.step<options...>(stride), hc::kMaskBytes<false, options...>, from.site);
 }
 
 // The older names forward their pointer, and it is what knows the kernel's line.
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src, AddrReg index,
                                   const MaskReg& mask) {
-  hc::quickly::store<hc::kStoreDistribution<options...>>(to.at(index), src, mask, to.site);
+  hc::store_as<options...>(to, to.at(index), mask, src);
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src,
                                   const MaskReg& mask) {
-  hc::quickly::store<hc::kStoreDistribution<options...>>(to.address, src, mask, to.site);
+  hc::store_as<options...>(to, to.address, mask, src);
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, hc::RegisterRef src, uint32_t blockStride,
                                   uint32_t repeatStride, const MaskReg& mask) {
@@ -169,25 +224,28 @@ HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& 
   if constexpr ((std::is_same_v<decltype(options), DataCopyMode> || ...)) {
     hc::store_blocks(to.address, {src, to.site}, stride, mask);
   } else {
-    hc::quickly::store<hc::kStoreDistribution<options...>>(to.step<options...>(to.bytes(stride)),
-                                                           src, mask, to.site);
+    hc::store_as<options...>(to, to.step<options...>(to.bytes(stride)), mask, src);
   }
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src0,
                                   const hc::AnyRegister auto& src1, AddrReg index,
                                   const MaskReg& mask) {
-  hc::quickly::store_two<hc::kStoreDistribution<options...>>(to.at(index), src0, src1, mask,
-                                                             to.site);
+  hc::store_as<options...>(to, to.at(index), mask, src0, src1);
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src0,
                                   const hc::AnyRegister auto& src1, const MaskReg& mask) {
-  hc::quickly::store_two<hc::kStoreDistribution<options...>>(to.address, src0, src1, mask, to.site);
+  hc::store_as<options...>(to, to.address, mask, src0, src1);
+}
+HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const hc::AnyRegister auto& src0,
+                                  const hc::AnyRegister auto& src1, int32_t stride,
+                                  const MaskReg& mask) {
+  hc::store_as<options...>(to, to.step<options...>(to.bytes(stride)), mask, src0, src1);
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const MaskReg& src, AddrReg index = {}) {
-  hc::store_mask(to.address + index.offset, src, hc::kMaskBytes<options...>, to.site);
+  hc::store_mask(to.address + index.offset, src, hc::kMaskBytes<true, options...>, to.site);
 }
 HOSTCORE_TRANSFER void StoreAlign(hc::UbPointer to, const MaskReg& src, int32_t stride) {
-  hc::store_mask(to.step<options...>(stride), src, hc::kMaskBytes<options...>, to.site);
+  hc::store_mask(to.step<options...>(stride), src, hc::kMaskBytes<true, options...>, to.site);
 }
 
 #undef HOSTCORE_TRANSFER
@@ -203,7 +261,8 @@ HOSTCORE_UNALIGNED void LoadUnAlign(hc::RegisterRef dst, UnalignReg& carry, hc::
 }
 HOSTCORE_UNALIGNED void LoadUnAlign(hc::RegisterRef dst, UnalignReg& carry, hc::UbPointer from,
                                     uint32_t stride) {
-  from.step<post>(from.bytes(stride));
+  if (from.step<post>(from.bytes(stride)) != from.address)
+    hc::note_guess(from.site, "LoadUnAlign without POST_MODE_UPDATE does not add its stride");
   hc::load_unaligned(dst, &carry, from.address, from.bytes(stride));
 }
 HOSTCORE_UNALIGNED void LoadUnAlign(hc::RegisterRef dst, UnalignReg& carry, hc::UbPointer from,
@@ -269,6 +328,11 @@ void Scatter(hc::UbPointer to, hc::RegisterRef src, hc::RegisterRef index, const
 
 template <MemType earlier, MemType later>
 void LocalMemBar(HOSTCORE_SITE) {
+  // For each earlier kind, a bit for each later one.
+  constexpr int kLegal[] = {0b1111, 0b101, 0b11, 0b1, 0b110000, 0b10000};
+  static_assert((kLegal[static_cast<int>(earlier)] >> static_cast<int>(later) & 1) != 0,
+                "LocalMemBar does not take this pair of MemTypes");
+  // Accesses run in order here, and the checker looks only for a load that overtakes a store.
   if ((earlier == MemType::VEC_STORE && later == MemType::VEC_LOAD) ||
       (earlier == MemType::VEC_ALL && later == MemType::VEC_ALL)) {
     hc::order_stores_before_loads(site);

@@ -40,6 +40,15 @@ struct Register : RegisterStorage {
 
 }  // namespace hostcore::detail
 
+namespace AscendC {
+
+template <class Element>
+struct TypeGet {
+  using T = hc::Register<Element>;
+};
+
+}  // namespace AscendC
+
 namespace AscendC::Reg {
 
 using AscendC::CMPMODE, AscendC::RoundMode;
@@ -98,5 +107,19 @@ inline constexpr auto kOption = [] {
   (void)consider;
   return chosen;
 }();
+
+// For a call's type argument, which should only repeat the type of this register.
+template <class T, AnyRegister R>
+HOSTCORE_INLINE void expect_type(const R& /*any*/, Site site) {
+  if constexpr (!std::is_same_v<T, AscendC::Reg::DefaultType> &&
+                dtype_of<T> != dtype_of<typename R::ActualT>) {
+    rests_on(Guess::TypeArgument, site);
+  }
+}
+template <class T>
+void expect_type(const RegisterRef& ref) {
+  if (dtype_of<T> != DType::Opaque && dtype_of<T> != ref.type)
+    rests_on(Guess::TypeArgument, ref.site);
+}
 
 }  // namespace hostcore::detail

@@ -29,21 +29,26 @@ Dst convert_scalar(Src value, AscendC::RoundMode mode, bool saturates) {
   HOSTCORE_ROUNDED(name##_ru, Src, Dst, CEIL)  \
   HOSTCORE_ROUNDED(name##_rna, Src, Dst, ROUND)
 
+#define HOSTCORE_BOTH_WAYS(one, One, other, Other)    \
+  HOSTCORE_CONVERSIONS(__##one##2##other, One, Other) \
+  HOSTCORE_CONVERSIONS(__##other##2##one, Other, One)
+#define HOSTCORE_WITH_INTEGERS(name, T)       \
+  HOSTCORE_BOTH_WAYS(name, T, int, int32_t)   \
+  HOSTCORE_BOTH_WAYS(name, T, uint, uint32_t) \
+  HOSTCORE_BOTH_WAYS(name, T, ll, int64_t)    \
+  HOSTCORE_BOTH_WAYS(name, T, ull, uint64_t)
+
+HOSTCORE_WITH_INTEGERS(float, float)
+HOSTCORE_WITH_INTEGERS(half, half)
+HOSTCORE_WITH_INTEGERS(bfloat16, bfloat16_t)
+HOSTCORE_BOTH_WAYS(half, half, bfloat16, bfloat16_t)
 HOSTCORE_CONVERSIONS(__float2half, float, half)
 HOSTCORE_CONVERSIONS(__float2bfloat16, float, bfloat16_t)
-HOSTCORE_CONVERSIONS(__float2int, float, int32_t)
-HOSTCORE_CONVERSIONS(__float2uint, float, uint32_t)
-HOSTCORE_CONVERSIONS(__float2ll, float, int64_t)
-HOSTCORE_CONVERSIONS(__float2ull, float, uint64_t)
-HOSTCORE_CONVERSIONS(__int2float, int32_t, float)
-HOSTCORE_CONVERSIONS(__uint2float, uint32_t, float)
-HOSTCORE_CONVERSIONS(__ll2float, int64_t, float)
-HOSTCORE_CONVERSIONS(__ull2float, uint64_t, float)
-HOSTCORE_CONVERSIONS(__half2int, half, int32_t)
-HOSTCORE_CONVERSIONS(__int2half, int32_t, half)
-HOSTCORE_CONVERSIONS(__bfloat162int, bfloat16_t, int32_t)
-HOSTCORE_CONVERSIONS(__int2bfloat16, int32_t, bfloat16_t)
+HOSTCORE_CONVERSIONS(__float2float, float, float)
+HOSTCORE_ROUNDED(__float2half_ro, float, half, ODD)
 
+#undef HOSTCORE_BOTH_WAYS
+#undef HOSTCORE_WITH_INTEGERS
 #undef HOSTCORE_ROUNDED
 #undef HOSTCORE_CONVERSIONS
 
@@ -65,10 +70,22 @@ float __high2float(hostcore::detail::Two<T> v) {
 }
 inline float2 __bfloat1622float2(bfloat16x2_t v) { return {v.x, v.y}; }
 inline bfloat16x2_t __float22bfloat162_rn(float2 v) { return {v.x, v.y}; }
+inline half2 __half2half2(half x) { return {x, x}; }
+inline half2 __float2half2_rn(float x) { return {x, x}; }
+inline half2 __halves2half2(half x, half y) { return {x, y}; }
+inline half __low2half(half2 v) { return v.x; }
+inline half __high2half(half2 v) { return v.y; }
+inline bfloat16x2_t __bfloat162bfloat162(bfloat16_t x) { return {x, x}; }
+inline bfloat16x2_t __float2bfloat162_rn(float x) { return {x, x}; }
+inline bfloat16x2_t __halves2bfloat162(bfloat16_t x, bfloat16_t y) { return {x, y}; }
+inline bfloat16_t __low2bfloat16(bfloat16x2_t v) { return v.x; }
+inline bfloat16_t __high2bfloat16(bfloat16x2_t v) { return v.y; }
 inline uint32_t __float_as_uint(float x) { return hostcore::detail::same_bits<uint32_t>(x); }
 inline int32_t __float_as_int(float x) { return hostcore::detail::same_bits<int32_t>(x); }
 inline float __uint_as_float(uint32_t x) { return hostcore::detail::same_bits<float>(x); }
 inline float __int_as_float(int32_t x) { return hostcore::detail::same_bits<float>(x); }
+inline int16_t __half_as_short(half x) { return x.bits(); }
+inline half __short_as_half(int16_t x) { return half::from_bits(x); }
 inline uint16_t __half_as_ushort(half x) { return x.bits(); }
 inline half __ushort_as_half(uint16_t x) { return half::from_bits(x); }
 inline uint16_t __bfloat16_as_ushort(bfloat16_t x) { return x.bits(); }

@@ -10,13 +10,18 @@ using std::isfinite, std::isinf, std::isnan, std::signbit;
 #define ASCRT_INF_F __builtin_inff()
 #define ASCRT_NAN_F __builtin_nanf("")
 #define ASCRT_MAX_NORMAL_F __FLT_MAX__
+#define ASCRT_MIN_DENORM_F __FLT_DENORM_MIN__
+#define ASCRT_ZERO_F 0.0F
+#define ASCRT_ONE_F 1.0F
 #define ASCRT_PI_F 3.14159265F
+#define ASCRT_PIO2_F 1.57079633F
+#define ASCRT_LN2_F 0.693147181F
+#define ASCRT_L2E_F 1.44269504F
+#define ASCRT_SQRT_HALF_F 0.707106781F
+#define ASCRT_INF_FP16 half(ASCRT_INF_F)
+#define ASCRT_INF_BF16 bfloat16_t(ASCRT_INF_F)
 
 inline float rsqrtf(float x) { return 1.0F / sqrtf(x); }
-inline int32_t __popc(uint32_t x) { return __builtin_popcount(x); }
-inline int32_t __clz(int32_t x) { return x == 0 ? 32 : __builtin_clz(x); }
-inline int32_t __ffs(int32_t x) { return __builtin_ffs(x); }
-inline uint32_t __umulhi(uint32_t a, uint32_t b) { return uint64_t{a} * b >> 32; }
 
 namespace hostcore::detail {
 
@@ -61,7 +66,17 @@ HOSTCORE_C_NAME(erfcxf,
 HOSTCORE_C_NAME(normcdff, std::erfc(-x* M_SQRT1_2) / 2, double x)
 HOSTCORE_C_NAME(rcbrtf, 1 / std::cbrt(x), double x)
 HOSTCORE_C_NAME(rhypotf, 1 / std::hypot(x, y), double x, double y)
+HOSTCORE_C_NAME(normcdfinvf, -M_SQRT2* inverse_error(2 * x, false), double x)
+HOSTCORE_C_NAME(norm3df, std::hypot(std::hypot(x, y), z), double x, double y, double z)
+HOSTCORE_C_NAME(rnorm3df, 1 / std::hypot(std::hypot(x, y), z), double x, double y, double z)
+HOSTCORE_C_NAME(norm4df, std::hypot(std::hypot(x, y), std::hypot(z, w)), double x, double y,
+                double z, double w)
 #undef HOSTCORE_C_NAME
+
+inline void sincospif(float x, float* sine, float* cosine) {
+  *sine = sinpif(x);
+  *cosine = cospif(x);
+}
 
 namespace AscendC::Simt {
 
@@ -99,7 +114,6 @@ HOSTCORE_IN_FLOAT(Erf, erff)
 HOSTCORE_IN_FLOAT(Erfc, erfcf)
 HOSTCORE_IN_FLOAT(Pow, powf)
 HOSTCORE_IN_FLOAT(Mod, fmodf)
-HOSTCORE_IN_FLOAT(Fma, fmaf)
 HOSTCORE_IN_FLOAT(Asinh, asinhf)
 HOSTCORE_IN_FLOAT(Acosh, acoshf)
 HOSTCORE_IN_FLOAT(Atanh, atanhf)
@@ -129,16 +143,36 @@ HOSTCORE_IN_FLOAT(Rhypot, rhypotf)
 
 #undef HOSTCORE_IN_FLOAT
 
+// Double holds the product of two 16-bit floats, so the sum is in effect rounded once.
+template <class T>
+T Fma(T a, hc::Scalar<T> b, hc::Scalar<T> c) {
+  return sizeof(T) == 4 ? fmaf(a, b, c) : double{a} * b + c;
+}
+
 template <class T>
 void Sincos(T x, T& sine, T& cosine) {
   sine = Sin(x);
   cosine = Cos(x);
 }
+template <class T>
+void Sincospi(T x, T& sine, T& cosine) {
+  sine = Sinpi(x);
+  cosine = Cospi(x);
+}
+inline float Frexp(float x, int& exponent) { return frexpf(x, &exponent); }
+inline float Modf(float x, float& whole) { return modff(x, &whole); }
+inline float RemQuo(float x, float y, int* quotient) { return remquof(x, y, quotient); }
+inline int Ilogb(float x) { return ilogbf(x); }
 
 template <class Dst, class Src, RoundMode mode, SatMode saturation = SatMode::NO_SAT>
-Dst Cast(Src value) {
-  return hc::convert_scalar<Dst>(value, mode,
-                                 saturation == SatMode::SAT || std::is_integral_v<Dst>);
+Dst Cast(Src value, HOSTCORE_SITE) {
+  constexpr bool kSaturates = saturation == SatMode::SAT;
+  const Dst result = hc::convert_scalar<Dst>(value, mode, kSaturates || std::is_integral_v<Dst>);
+  if constexpr (std::is_integral_v<Dst> && !kSaturates) {
+    if (result != hc::convert_scalar<Dst>(value, mode, false))
+      hc::note_guess(site, "Simt::Cast to an integer saturates, even with NO_SAT");
+  }
+  return result;
 }
 
 // As fminf and fmaxf do, these prefer a number to NaN.
@@ -179,8 +213,9 @@ requires std::is_integral_v<T> T MulHi(T a, hc::Scalar<T> b) {
 }
 // Division by a constant, with the multiplier and the shift that the host worked out for it.
 template <class T>
-requires std::is_unsigned_v<T> T UintDiv(T dividend, hc::Scalar<T> magic, hc::Scalar<T> shift) {
-  return (MulHi(dividend, magic) + dividend) >> shift;
+requires std::is_integral_v<T> T UintDiv(T dividend, hc::Scalar<T> magic, hc::Scalar<T> shift) {
+  const std::make_unsigned_t<T> bits = dividend;
+  return (MulHi(bits, magic) + bits) >> shift;
 }
 inline bool IsNan(float x) { return std::isnan(x); }
 inline bool IsInf(float x) { return std::isinf(x); }
@@ -199,53 +234,3 @@ void GetUintDivMagicAndShift(T& magic, T& shift, hc::Scalar<T> divisor, None...)
 }
 
 }  // namespace AscendC
-
-inline uint32_t __brev(uint32_t x) { return AscendC::Simt::Brev(x); }
-inline int32_t __mulhi(int32_t a, int32_t b) { return AscendC::Simt::MulHi(a, b); }
-inline uint64_t __umul64hi(uint64_t a, uint64_t b) { return AscendC::Simt::MulHi(a, b); }
-inline int32_t __popcll(uint64_t x) { return AscendC::Simt::Popc(x); }
-inline int32_t __clzll(int64_t x) { return AscendC::Simt::Clz(x); }
-inline int32_t __ffsll(int64_t x) { return AscendC::Simt::Ffs(x); }
-inline float __fdividef(float a, float b) { return a / b; }
-inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
-inline float fdividef(float a, float b) { return a / b; }
-
-// The same names serve half and bfloat16_t.
-#define HOSTCORE_ON_16_BITS(name, Name)                                \
-  template <int kBits, class... More>                                  \
-  auto name(hostcore::numbers::Float16Format<kBits> x, More... more) { \
-    return AscendC::Simt::Name(x, more...);                            \
-  }
-HOSTCORE_ON_16_BITS(hexp, Exp)
-HOSTCORE_ON_16_BITS(hlog, Log)
-HOSTCORE_ON_16_BITS(hsqrt, Sqrt)
-HOSTCORE_ON_16_BITS(hrsqrt, Rsqrt)
-HOSTCORE_ON_16_BITS(hsin, Sin)
-HOSTCORE_ON_16_BITS(hcos, Cos)
-HOSTCORE_ON_16_BITS(htanh, Tanh)
-HOSTCORE_ON_16_BITS(hfloor, Floor)
-HOSTCORE_ON_16_BITS(hceil, Ceil)
-HOSTCORE_ON_16_BITS(hrint, Rint)
-HOSTCORE_ON_16_BITS(htrunc, Trunc)
-HOSTCORE_ON_16_BITS(__habs, Abs)
-HOSTCORE_ON_16_BITS(__hmax, Max)
-HOSTCORE_ON_16_BITS(__hmin, Min)
-HOSTCORE_ON_16_BITS(__hisnan, IsNan)
-HOSTCORE_ON_16_BITS(__hisinf, IsInf)
-#undef HOSTCORE_ON_16_BITS
-
-// On one 16-bit float, or on two.
-#define HOSTCORE_OPERATOR(name, sign) \
-  template <class T>                  \
-  T name(T a, T b) {                  \
-    return a sign b;                  \
-  }                                   \
-  template <class T>                  \
-  T name##x2(T a, T b) {              \
-    return a sign b;                  \
-  }
-HOSTCORE_OPERATOR(__hadd, +)
-HOSTCORE_OPERATOR(__hsub, -)
-HOSTCORE_OPERATOR(__hmul, *)
-HOSTCORE_OPERATOR(__hdiv, /)
-#undef HOSTCORE_OPERATOR

@@ -11,6 +11,7 @@ struct alignas(2 * sizeof(T)) Two {
   friend Two operator*(Two a, Two b) { return {T(a.x * b.x), T(a.y * b.y)}; }
   friend Two operator/(Two a, Two b) { return {T(a.x / b.x), T(a.y / b.y)}; }
   Two& operator+=(Two other) { return *this = *this + other; }
+  Two& operator-=(Two other) { return *this = *this - other; }
   Two& operator*=(Two other) { return *this = *this * other; }
   Two operator-() const { return {T(-x), T(-y)}; }
 
@@ -45,7 +46,13 @@ T wrapping_sum(T a, T b) {
 
 }  // namespace hostcore::detail
 
-// SIMT kernels often declare their outputs volatile.
+// SIMT kernels often declare their outputs volatile, and the device's C++17 lets += change those.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wdeprecated-volatile"
+#else
+#pragma GCC diagnostic ignored "-Wvolatile"
+#endif
+
 namespace hostcore::numbers {
 
 #define HOSTCORE_ON_VOLATILE(Result, sign, ...)                                         \
@@ -63,6 +70,7 @@ HOSTCORE_ON_VOLATILE(auto, +, return value + b)
 HOSTCORE_ON_VOLATILE(auto, -, return value - b)
 HOSTCORE_ON_VOLATILE(auto, *, return value * b)
 HOSTCORE_ON_VOLATILE(auto, /, return value / b)
+HOSTCORE_ON_VOLATILE(bool, ==, return value == std::remove_cv_t<Other>(b))
 HOSTCORE_ON_VOLATILE(bool, <, return value < std::remove_cv_t<Other>(b))
 HOSTCORE_ON_VOLATILE(bool, >, return value > std::remove_cv_t<Other>(b))
 HOSTCORE_ON_VOLATILE(bool, <=, return value <= std::remove_cv_t<Other>(b))

@@ -63,7 +63,11 @@ inline int32_t laneid() {
   return hostcore::detail::thread_number() % hostcore::detail::kWarpThreads;
 }
 
-inline uint32_t lanemask_lt() { return (1U << laneid()) - 1; }
+inline uint32_t lanemask_eq() { return 1U << laneid(); }
+inline uint32_t lanemask_lt() { return lanemask_eq() - 1; }
+inline uint32_t lanemask_le() { return lanemask_eq() | lanemask_lt(); }
+inline uint32_t lanemask_gt() { return ~lanemask_le(); }
+inline uint32_t lanemask_ge() { return ~lanemask_lt(); }
 
 inline uint32_t asc_ballot(int32_t vote, HOSTCORE_SITE) {
   const auto& warp = hostcore::detail::meet_in_warp(vote != 0, site);
@@ -72,6 +76,7 @@ inline uint32_t asc_ballot(int32_t vote, HOSTCORE_SITE) {
   return votes;
 }
 inline uint32_t asc_activemask(HOSTCORE_SITE) { return asc_ballot(1, site); }
+inline void asc_syncwarp(HOSTCORE_SITE) { asc_activemask(site); }
 inline int32_t asc_any(int32_t vote, HOSTCORE_SITE) { return asc_ballot(vote, site) != 0; }
 inline int32_t asc_all(int32_t vote, HOSTCORE_SITE) { return asc_ballot(vote == 0, site) == 0; }
 
@@ -90,8 +95,7 @@ T asc_reduce_min(T value, HOSTCORE_SITE) {
       value, [](T a, T b) { return b < a ? b : a; }, site);
 }
 
-namespace AscendC::Simt {
-
+// Each also has a built-in's name, and one under Simt.
 #define HOSTCORE_SHUFFLE(Name, c_name)                               \
   template <class T>                                                 \
   T Name(T value, int32_t lane, int32_t width = 32, HOSTCORE_SITE) { \
@@ -102,20 +106,27 @@ namespace AscendC::Simt {
   auto Name(T value, HOSTCORE_SITE) {    \
     return c_name(value, site);          \
   }
+#define HOSTCORE_NAMES(Declare, name, Name) \
+  Declare(__##name, asc_##name) namespace AscendC::Simt { Declare(Name, asc_##name) }
 
-HOSTCORE_SHUFFLE(WarpShflSync, asc_shfl)
-HOSTCORE_SHUFFLE(WarpShflUpSync, asc_shfl_up)
-HOSTCORE_SHUFFLE(WarpShflDownSync, asc_shfl_down)
-HOSTCORE_SHUFFLE(WarpShflXorSync, asc_shfl_xor)
-HOSTCORE_WARP_CALL(WarpBallotSync, asc_ballot)
-HOSTCORE_WARP_CALL(AllSync, asc_all)
-HOSTCORE_WARP_CALL(AnySync, asc_any)
-HOSTCORE_WARP_CALL(WarpReduceAddSync, asc_reduce_add)
-HOSTCORE_WARP_CALL(WarpReduceMaxSync, asc_reduce_max)
-HOSTCORE_WARP_CALL(WarpReduceMinSync, asc_reduce_min)
+HOSTCORE_NAMES(HOSTCORE_SHUFFLE, shfl, WarpShflSync)
+HOSTCORE_NAMES(HOSTCORE_SHUFFLE, shfl_up, WarpShflUpSync)
+HOSTCORE_NAMES(HOSTCORE_SHUFFLE, shfl_down, WarpShflDownSync)
+HOSTCORE_NAMES(HOSTCORE_SHUFFLE, shfl_xor, WarpShflXorSync)
+HOSTCORE_NAMES(HOSTCORE_WARP_CALL, ballot, WarpBallotSync)
+HOSTCORE_NAMES(HOSTCORE_WARP_CALL, all, AllSync)
+HOSTCORE_NAMES(HOSTCORE_WARP_CALL, any, AnySync)
+HOSTCORE_NAMES(HOSTCORE_WARP_CALL, reduce_add, WarpReduceAddSync)
+HOSTCORE_NAMES(HOSTCORE_WARP_CALL, reduce_max, WarpReduceMaxSync)
+HOSTCORE_NAMES(HOSTCORE_WARP_CALL, reduce_min, WarpReduceMinSync)
 
+#undef HOSTCORE_NAMES
 #undef HOSTCORE_SHUFFLE
 #undef HOSTCORE_WARP_CALL
+
+inline uint32_t __activemask(HOSTCORE_SITE) { return asc_activemask(site); }
+
+namespace AscendC::Simt {
 
 inline uint32_t ActiveMask(HOSTCORE_SITE) { return asc_activemask(site); }
 
