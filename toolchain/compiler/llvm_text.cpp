@@ -33,7 +33,7 @@ std::string unescape(std::string_view text) {
 }
 
 std::string_view symbol_in(std::string_view line) {
-  return after(line, holds(line, " @\"") ? " @\"" : " @", "\"(, ");
+  return after(line, holds(line, " @\"") ? " @\"" : " @", "\"(), ");
 }
 
 }  // namespace
@@ -52,6 +52,8 @@ LlvmText::LlvmText(std::string_view text) {
       }
     } else if (line.starts_with('!')) {
       nodes_[after(line, "!", " ")] = line;
+    } else if (line.starts_with('@') && holds(line, " constant ")) {
+      constants_.insert(after(line, "@", " "));
     }
   }
 }
@@ -72,6 +74,10 @@ LlvmText::Instruction LlvmText::parse(std::string_view line) {
   for (std::size_t at = line.find('%'); at != std::string_view::npos; at = line.find('%', at + 1))
     instruction.operands.push_back(line.substr(at, line.find_first_of(",) ", at) - at));
   return instruction;
+}
+
+bool LlvmText::names_constant(std::string_view line) const {
+  return constants_.contains(symbol_in(line));
 }
 
 std::string_view LlvmText::node(std::string_view text, std::string_view field) const {

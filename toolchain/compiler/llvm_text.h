@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,8 @@ class LlvmText {
   // Those that are defined, by symbol.
   const std::map<std::string_view, Function>& functions() const { return functions_; }
   static Instruction parse(std::string_view line);
+  // Whether the first global that the line names is one that cannot change.
+  bool names_constant(std::string_view line) const;
   // Of an instruction's line or a function's header.
   Place place_of(std::string_view line) const;
   // As in the source, without scope or template arguments.
@@ -45,7 +48,8 @@ class LlvmText {
 
  private:
   std::map<std::string_view, Function> functions_;
-  std::map<std::string_view, std::string_view> nodes_;     // debug information, by number
+  std::map<std::string_view, std::string_view> nodes_;  // debug information, by number
+  std::set<std::string_view> constants_;
   mutable std::map<std::string_view, std::string> paths_;  // by a file's node
 };
 

@@ -40,6 +40,9 @@ class RefusalFinder {
     for (const DeviceFunction& function : find_device_functions(tokens_)) note(function);
     for (Index i = 0; i < tokens_.size(); ++i) {
       if (tokens_.is_one_of(i, {"class", "struct", "union"})) classes_.insert(tokens_[i + 1]);
+      const bool is_aggregate = tokens_.is_one_of(i + 1, {"[", "{"}) || tokens_[i + 2] == "{";
+      if (tokens_.is_word(i) && is_aggregate && is_constexpr(i))
+        constexpr_variables_.insert(tokens_[i]);
       names_double_ |= tokens_[i] == "double";
       if (tokens_.is_word(i) && tokens_[i + 1] == "(") before_parentheses_.emplace(tokens_[i], i);
     }
@@ -64,6 +67,7 @@ class RefusalFinder {
       if (!device_files_.contains(code.place_of(function.header).file)) continue;
       from_double_variable_.clear();
       converted_to_double_.clear();
+      constants_.clear();
       for (const std::string_view line : function.lines) {
         const LlvmText::Place place = code.place_of(line);
         const auto found = device_tokens_.find({place.file, place.line, place.column});
@@ -71,6 +75,10 @@ class RefusalFinder {
         const Instruction instruction = LlvmText::parse(line);
         if (!instruction.callee.empty()) judge_call(code, instruction, found->second);
         if (chip_.arch != Arch::A2) continue;
+        if (is_constant(code, instruction)) {
+          constants_.insert(instruction.result);
+          continue;
+        }
         judge_unsigned(instruction, found->second);
         if (names_double_) judge_double(instruction, found->second);
       }
@@ -132,6 +140,35 @@ class RefusalFinder {
   void refuse(Index token, std::string text, bool is_confirmed = true) {
     found_.emplace(tokens_.files()[tokens_.at(token).file], tokens_.at(token).line, is_confirmed,
                    std::move(text));
+  }
+
+  // The device's compiler folds what this clang leaves to its optimiser: an element of a table, or
+  // a call to a constexpr function.
+  bool is_constant(const LlvmText& code, const Instruction& instruction) const {
+    const auto is_known = [&](std::string_view operand) {
+      return constants_.contains(operand) || constexpr_variables_.contains(operand.substr(1)) ||
+             starts_with_any(operand, {"%struct.", "%class.", "%\""});
+    };
+    if (instruction.result.empty() || is_among(instruction.opcode, {"alloca", "phi"}) ||
+        !std::ranges::all_of(instruction.operands, is_known)) {
+      return false;
+    }
+    if (holds(instruction.text, "@") && instruction.callee.empty())
+      return code.names_constant(instruction.text);
+    const auto callee = code.functions().find(instruction.callee);
+    if (instruction.callee.empty() || starts_with_any(instruction.callee, {"_ZNSt", "llvm."}))
+      return true;
+    if (callee == code.functions().end()) return false;
+    const auto [first, last] = before_parentheses_.equal_range(code.name_of(callee->second));
+    return std::any_of(first, last, [&](auto& named) { return is_constexpr(named.second); });
+  }
+
+  // Whether this is the name in a constexpr declaration.
+  bool is_constexpr(Index name) const {
+    for (Index i = name - 1; !tokens_.is_one_of(i, {"", ";", "{", "}", "="}); --i) {
+      if (tokens_[i] == "constexpr") return tokens_[i - 1] != "if";
+    }
+    return false;
   }
 
   // A conversion's place is where its operand begins.
@@ -263,11 +300,7 @@ class RefusalFinder {
       return token.line == place.line && paths_[token.file] == place.file &&
              !device_tokens_.contains({place.file, place.line, tokens_.column(entry.second)});
     });
-    if (declared == last) return false;
-    for (Index i = start_of_declaration(tokens_, declared->second); i < declared->second; ++i) {
-      if (tokens_[i] == "constexpr") return false;
-    }
-    return true;
+    return declared != last && !is_constexpr(declared->second);
   }
 
   const Tokens tokens_;
@@ -278,11 +311,13 @@ class RefusalFinder {
   std::set<std::string> device_files_;
   std::set<std::string_view> device_names_;  // every word in the head of a device function
   std::set<std::string_view> classes_;
+  std::set<std::string_view> constexpr_variables_;
   std::multimap<std::string_view, Index> before_parentheses_;
   bool marks_are_complete_ = true;
   bool names_double_ = false;
   std::set<std::string_view> from_double_variable_;  // values of the function being read
   std::set<std::string_view> converted_to_double_;
+  std::set<std::string_view> constants_;
   std::set<std::tuple<std::string, std::uint32_t, bool, std::string>> found_;
   std::map<const char*, Index> faults_;  // by the start of a line of the code
 };

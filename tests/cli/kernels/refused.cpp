@@ -13,6 +13,10 @@ T also_on_host(T x) {
 int elsewhere(int n);
 __aicore__ int elsewhere_on_device(int n);
 constexpr int folded(int n) { return n + 1; }
+constexpr uint32_t rounded(uint32_t n) { return n + n % 2; }
+constexpr uint32_t kSizes[] = {1, 2};
+constexpr double kSteps[] = {0.5, 0.25};
+uint32_t changes = 1;
 __host_aicore__ inline int for_both(int n) { return n; }
 
 struct Helper {
@@ -35,6 +39,13 @@ extern "C" __global__ __aicore__ void probe(GM_ADDR data, uint32_t count, float 
   data[2] = static_cast<uint32_t>(x);  // refused: unsigned
   out[3] = static_cast<float>(static_cast<int32_t>(count)) + static_cast<float>(8U) + (x > 0);
   out[4] = count;
+  out[4] = float(kSizes[1]) + float(kSteps[1]) + float(rounded(3)) + float(kSizes[0] * 2);
+  constexpr uint32_t kLocal[] = {1, 2};
+  out[4] = float(kLocal[1]) + static_cast<float>(std::numeric_limits<uint32_t>::max());
+  out[4] = float(kSizes[count]);                         // refused: unsigned
+  out[4] = float(rounded(count));                        // refused: unsigned
+  out[4] = float(changes);                               // refused: unsigned
+  out[4] = float(static_cast<uint32_t>(GetBlockIdx()));  // refused: unsigned
 
   double wide = x;  // refused: double
   out[5] = wide;    // refused: double
