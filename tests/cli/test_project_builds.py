@@ -223,6 +223,15 @@ def test_a_build_has_each_key_that_turns_out_to_need_a_library(hostcore, mark, t
     assert [mark("out", "--tiling-key", key)[1] for key in (1, 2)] == [1, 2]
 
 
+def test_a_header_that_only_the_compiler_finds_sees_the_types(mark, tmp_path):
+    header = "#if ORIG_DTYPE_X == DT_INT32\n#define BYTES sizeof(DTYPE_X)\n#else\n#define BYTES 0\n#endif"
+    kernel = KERNEL % ("#include <unseen.h>", "y[0] = BYTES;")
+    put(tmp_path, {"op/op_host/mark.cpp": PLAIN_HOST, "op/op_kernel/mark.cpp": kernel})
+    put(tmp_path, {".hidden/unseen.h": header})
+    result, y = mark("op", CPLUS_INCLUDE_PATH=tmp_path / ".hidden")
+    assert y == 4, result.stderr
+
+
 def test_the_template_arguments_of_another_chips_kernel_are_ignored(mark, tmp_path):
     declaration = """#include "ascendc/host_api/tiling/template_argument.h"
 ASCENDC_TPL_ARGS_DECL(Mark, ASCENDC_TPL_BOOL_DECL(kWide, 0, 1));

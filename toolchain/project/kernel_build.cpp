@@ -51,8 +51,8 @@ bool seems_to_need_key(const SourceSet& sources) {
           (sources.mentions("REGIST_MATMUL_OBJ") || sources.mentions("Mmad")));
 }
 
-// One library cannot serve every key. The cache remembers that as an empty file.
-struct NeedsKey {
+// One library cannot serve every key and type. The cache remembers that as an empty file.
+struct NeedsOwnBuild {
   Words files;
 };
 
@@ -136,7 +136,7 @@ class KernelBuilder::Attempt {
     } catch (const TwoKernelTypes&) {
       if (!shares_keys) throw;
     }
-    throw NeedsKey{files_};
+    throw NeedsOwnBuild{files_};
   }
 
   Words editor_command(const fs::path& folder) const {
@@ -225,7 +225,7 @@ KernelBuilder::KernelBuilder(const project::HostOperator& op, SourceSet sources)
 
 KernelBuilder KernelBuilder::keyed() const {
   KernelBuilder copy = *this;
-  copy.is_keyed_ = true;
+  copy.is_keyed_ = copy.uses_types_ = true;
   return copy;
 }
 
@@ -238,7 +238,6 @@ std::string KernelBuilder::macro_definitions(const KernelVariant& variant) const
     for (const auto& row : project::kDataTypes) code += define(row.name, std::to_string(row.code));
     for (const auto& row : project::kFormats) code += define(row.name, std::to_string(row.code));
   }
-  if (!uses_types_) return code;
 
   const project::Definition& definition = op_.definition();
   const std::size_t inputs = definition.inputs.size();
@@ -247,6 +246,12 @@ std::string KernelBuilder::macro_definitions(const KernelVariant& variant) const
         upper_case(i < inputs ? definition.inputs[i].name
                               : definition.outputs[i - inputs].name +
                                     (op_.overwritten_input(i - inputs) ? "_ref" : ""));
+    // Any use of these is an error too, should a header that only the compiler finds make one.
+    if (!uses_types_) {
+      for (const char* start : {"DTYPE_", "ORIG_DTYPE_", "FORMAT_"})
+        code += define(start + name, "::hostcore_needs_types");
+      continue;
+    }
     const int type = variant.combination.types[i];
     if (const std::string spelled = kernel_type_name(type); !spelled.empty())
       code += define("DTYPE_" + name, spelled);
@@ -308,8 +313,13 @@ fs::path KernelBuilder::build_as_planned(const KernelVariant& variant,
     try {
       return Attempt(*this, variant, false).build(output);
     } catch (const CompileError& error) {
-      if (!is_keyed_ && holds_any(error.output, {"TILING_KEY", "this_core", "::\" is not valid"}))
-        throw NeedsKey{};
+      // g++ may name only the token that an #if cannot take.
+      const bool is_in_directive = holds(error.output, "\"::\" is not valid");
+      if ((!is_keyed_ &&
+           (is_in_directive || holds_any(error.output, {"TILING_KEY", "this_core"}))) ||
+          (!uses_types_ && (is_in_directive || holds(error.output, "hostcore_needs_types")))) {
+        throw NeedsOwnBuild{};
+      }
       if (!is_lenient(variant) ||
           (!sources_.mentions("ASCENDC_CPU_DEBUG") && !sources_.mentions("__CCE_KT_TEST__"))) {
         throw;
@@ -330,7 +340,7 @@ fs::path KernelBuilder::build_as_planned(const KernelVariant& variant,
   const auto build_or_mark = [&](const fs::path& output) {
     try {
       return attempt(output);
-    } catch (const NeedsKey& found) {
+    } catch (const NeedsOwnBuild& found) {
       write_build_file(output, "");
       return found.files;
     }

@@ -28,6 +28,7 @@ class KernelBuilder {
   const SourceSet& sources() const { return sources_; }
   // Whether each tiling key has a library of its own, as on the device.
   bool is_keyed() const { return is_keyed_; }
+  // One that shares no library among keys or types.
   KernelBuilder keyed() const;
   // The keys that the kernel is written for, as far as they can be known.
   std::set<std::uint64_t> keys(const KernelVariant& variant) const;
@@ -36,8 +37,7 @@ class KernelBuilder {
   std::string recipe(const KernelVariant& variant) const;
   // A library for project::load_kernel.
   std::filesystem::path build(const KernelVariant& variant, const Progress& progress) const;
-  // The same, but empty if one library was to serve every key and the compiler shows that it
-  // cannot.
+  // The same, but empty if the library was to be shared and the compiler shows that it cannot be.
   std::filesystem::path build_as_planned(const KernelVariant& variant,
                                          const Progress& progress) const;
   // Writes the generated headers into `folder`, and gives a compiler command, without its input,
