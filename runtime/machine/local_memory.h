@@ -89,6 +89,10 @@ class LocalMemory {
   }
 
   Views views() const { return views_allowed_; }
+  // Whether a store to the range, with the chain empty, needs no call of fill_views_of.
+  bool is_plainly_writable(const GmRange& range) const {
+    return views_allowed_ == Views::Any ? views_.empty() : ViewGate::mark_written(range);
+  }
   bool may_view(const GmRange& range) {
     if (views_allowed_ != Views::Gated) return views_allowed_ == Views::Any;
     return (is_viewer_ && !gate_->is_closed() ? ViewGate::mark_viewed(range) : join_gate(range));

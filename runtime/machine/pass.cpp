@@ -177,8 +177,11 @@ void Pass::store_partial_results(std::size_t first, std::size_t end) {
 
 void Pass::copy_to_outlet(std::size_t first, std::size_t end) {
   const std::size_t bits = last().loop->dst_bits;
-  std::memcpy(outlet_.to + first * bits / 8, results_[order_.back()].at(first, bits),
-              (end - first) * bits / 8);
+  std::uint8_t* to = outlet_.to + first * bits / 8;
+  const std::uint8_t* from = results_[order_.back()].at(first, bits);
+  const std::size_t bytes = (end - first) * bits / 8;
+  if (outlet_.kind == Kind::Stream) return kit_->stream_copy(to, from, bytes);
+  std::memcpy(to, from, bytes);
 }
 
 // Whole blocks, within one strip.

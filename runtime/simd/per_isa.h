@@ -5,8 +5,8 @@
 // Each file in simd/ is compiled once per instruction set, into namespace simd::HOSTCORE_ISA.
 // Code outside declares a function for all of them, in namespace hostcore, and picks one:
 //
-//   HOSTCORE_DECLARE_PER_ISA(void stream_copy(void* dst, const void* src, std::size_t bytes));
-//   HOSTCORE_FOR_ISA(core.isa(), stream_copy)(dst, src, bytes);
+//   HOSTCORE_DECLARE_PER_ISA(void scatter_blocks(const BlockScatter& scatter));
+//   HOSTCORE_FOR_ISA(core.isa(), scatter_blocks)(scatter);
 //
 // A build may leave AVX-512 out, and then never picks it.
 #define HOSTCORE_DECLARE_PER_ISA(...) \

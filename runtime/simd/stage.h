@@ -92,6 +92,8 @@ struct StageKit {
   StageCode prefetches[2][4];
   // Ends a program.
   StageCode again;
+  // For results that no stage stores. Any alignment will do.
+  void (*stream_copy)(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes);
 };
 
 }  // namespace hostcore::simd

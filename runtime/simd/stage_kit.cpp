@@ -38,6 +38,19 @@ void run(const Stage* program, std::size_t first, std::size_t end) {
 #endif
 }
 
+void stream_copy(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes) {
+  const std::size_t to_line = -reinterpret_cast<std::uintptr_t>(dst) % kCacheLineBytes;
+  std::size_t done = to_line < bytes ? to_line : bytes;
+  if (done != 0) std::memcpy(dst, src, done);
+  for (; done + kCacheLineBytes <= bytes; done += kCacheLineBytes) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kCacheLineBytes; i += kVectorBytes) {
+      store(dst + done + i, load<std::int32_t>(src + done + i), true);
+    }
+  }
+  if (done != bytes) std::memcpy(dst + done, src + done, bytes - done);
+}
+
 }  // namespace
 
 const StageKit& stage_kit() {
@@ -52,7 +65,7 @@ const StageKit& stage_kit() {
       kFoldLoops<float>,
       {{&kStage<prefetch<1>>, &kStage<prefetch<2>>, &kStage<prefetch<4>>, &kStage<prefetch<8>>},
        {&kAgain<1>, &kAgain<2>, &kAgain<4>, &kAgain<8>}},
-      &kAgain<0>};
+      &kAgain<0>, stream_copy};
   return kKit;
 }
 

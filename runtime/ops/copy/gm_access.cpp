@@ -6,12 +6,8 @@
 #include "base/raise.h"
 #include "hostcore/blocks.h"
 #include "ops/copy/atomic.h"
-#include "simd/per_isa.h"
 
 namespace hostcore {
-
-HOSTCORE_DECLARE_PER_ISA(void stream_copy(std::uint8_t* dst, const std::uint8_t* src,
-                                          std::size_t bytes));
 
 namespace {
 
@@ -98,7 +94,7 @@ Lookahead::CopyFunction copier_to(Core& core, const GmRange& range, std::uint64_
   if (!is_streamed(range, bytes))
     return range.is_large && bytes >= Lookahead::kLeastTileBytes ? copy_and_prefetch : copy_plainly;
   core.note_streaming();
-  return HOSTCORE_FOR_ISA(core.isa(), stream_copy);
+  return core.memory.chain.pass().kit().stream_copy;
 }
 
 void store_to_gm(Core& core, const GmRange& range, std::uint8_t* dst, const std::uint8_t* src,
