@@ -107,17 +107,18 @@ inline Stage* Pass::add_stages(Stage* next, unsigned index, unsigned held) {
 }
 
 Stage* Pass::close_program(Stage* next, std::uint32_t lanes, std::size_t steps) {
-  simd::StageCode again = kit_->again;
+  const Stage* const first = next;
+  std::size_t size = 0;
   const auto add = [&](std::uintptr_t begin, std::uintptr_t end) {
     const std::uint32_t each = static_cast<std::uint32_t>(end - begin) * kit_->block_lanes / lanes;
     const auto lines = static_cast<std::uint32_t>((std::max(each, 1U) - 1) / kCacheLineBytes);
-    const std::size_t size = std::min<std::size_t>(std::bit_width(lines), 3);
+    size = std::min<std::size_t>(std::bit_width(lines), 3);
     next = add_stage(next, kit_->prefetches[0][size], {begin, 0}, each);
-    again = kit_->prefetches[1][size];
   };
   if (steps != 0) lookahead_.hand_out(std::uint64_t{lanes} * sizeof(float) * steps, add);
-  if (again == kit_->again) ++next;
-  next[-1].code = again;
+  if (next == first) return add_stage(next, kit_->again, {});
+  // The last prefetch also goes back for the next block, which saves a jump.
+  next[-1].code = kit_->prefetches[1][size];
   return next;
 }
 

@@ -68,11 +68,18 @@ void LaunchBuffers::declare(const void* data, std::size_t bytes, std::string_vie
   if (same == declared_.end()) {
     auto* kept = static_cast<char*>(arena_.allocate(name.size() + 1, 1));
     kept[name.copy(kept, name.size())] = '\0';
-    declared_.push_back({data, bytes, kept, role, padding, true});
+    declared_.push_back({.data = data,
+                         .bytes = bytes,
+                         .name = kept,
+                         .role = role,
+                         .padding = padding,
+                         .is_private = true});
     return;
   }
   if (same->role != role) same->role = GmRole::InOut;
-  if (bytes > same->bytes) *same = {data, bytes, same->name, same->role, padding, true};
+  if (bytes <= same->bytes) return;
+  same->bytes = bytes;
+  same->padding = padding;
 }
 
 // A read-only tensor is always copied, since nothing stops a store through a raw pointer.

@@ -183,7 +183,8 @@ template <class T>
 [[gnu::flatten]] float finish_sum(std::uint8_t* values, std::size_t count, bool in_sequence) {
   count = add_eights(values, count);
   if (in_sequence) return running_sum<float>(values, count);
-  // A level of the device's tree takes 64 values, and zeros for those that are missing.
+  // A level of the device's tree is two of these rounds. A second one that has only zeros to add
+  // still turns -0 into +0.
   bool is_full = true;
   for (; count > 1; is_full = !is_full) count = add_eights(values, count);
   return is_full ? element<float>(values, 0) : element<float>(values, 0) + 0.0F;

@@ -65,7 +65,8 @@ const StageKit& stage_kit() {
       kFoldLoops<float>,
       {{&kStage<prefetch<1>>, &kStage<prefetch<2>>, &kStage<prefetch<4>>, &kStage<prefetch<8>>},
        {&kAgain<1>, &kAgain<2>, &kAgain<4>, &kAgain<8>}},
-      &kAgain<0>, stream_copy};
+      &kAgain<0>,
+      stream_copy};
   return kKit;
 }
 

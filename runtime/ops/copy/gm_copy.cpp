@@ -133,9 +133,9 @@ template <bool kIsRagged = false>
   }
   core.polls.note_store(copy.global.address, bytes);
   const GmRange& range = *copy.global.range;
-  if (!core.memory.chain.is_empty() || range.streams ||
-      bytes < kLeastBytes || bytes >= Lookahead::kLeastTileBytes ||
-      gm_copy::may_be_flag(copy, bytes) || !core.memory.is_plainly_writable(range)) {
+  if (!core.memory.chain.is_empty() || range.streams || bytes < kLeastBytes ||
+      bytes >= Lookahead::kLeastTileBytes || gm_copy::may_be_flag(copy, bytes) ||
+      !core.memory.is_plainly_writable(range)) {
     return store_with_care(core, copy, bytes);
   }
   std::memcpy(copy.global.address, buffer.read_base + copy.local.offset, bytes);

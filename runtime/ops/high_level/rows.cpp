@@ -173,6 +173,16 @@ Rows RowCall::declare(bool is_output, const char* role, Local tensor, DType type
           shape,  nz_rows};
 }
 
+void RowCall::copy_shifted_sources() {
+  for (Operand& source : plan().operands()) {
+    const auto is_shifted = [&](const Operand& result) {
+      return result.use == Use::Write && result.meets(source) && result.address != source.address;
+    };
+    if (source.use == Use::Read && std::ranges::any_of(plan().operands(), is_shifted))
+      source.data = copies_.emplace_back(source.data, source.data + source.bytes).data();
+  }
+}
+
 float* RowCall::row(std::uint32_t index) const {
   const std::size_t length = shape_.columns;
   return working_memory<RowCall, float>(kWorkingRows * length) + index * length;

@@ -171,6 +171,17 @@ class RowCall : public Call {
     return declare(false, role, tensor, type, shape, nz_rows);
   }
 
+  // As Call's. A source that a result overlaps in part is read from a copy, so that no result
+  // depends on how many lanes the host takes at once.
+  template <class Work, class Trace>
+  void run(std::uint64_t repeats, const Work& work, const Trace& flow) {
+    const auto work_on_copies = [&] {
+      copy_shifted_sources();
+      work();
+    };
+    Call::run(repeats, work_on_copies, flow);
+  }
+
   std::uint32_t columns() const { return shape_.columns; }
   template <class Visit>
   void for_each_batch(const Visit& visit) const {
@@ -206,8 +217,10 @@ class RowCall : public Call {
 
   Rows declare(bool is_output, const char* role, Local tensor, DType type, Matrix shape,
                std::uint32_t nz_rows);
+  void copy_shifted_sources();
 
   Matrix shape_;
+  std::vector<std::vector<std::uint8_t>> copies_;
 };
 
 }  // namespace hostcore

@@ -117,7 +117,7 @@ std::uint64_t compact(Call& call, const Compaction& in) {
 
   const auto work = [&] {
     std::uint8_t* to = dst.data;
-    const std::uint8_t* from = src.data;
+    const std::uint8_t* from = dst.address > src.address ? apart_from(dst, src) : src.data;
     if (keep.step() == 0 || walk.strides.block != 1) {
       for (std::uint32_t repeat = 0; repeat < in.times; ++repeat) {
         keep.for_each_lane(repeat, [&](std::uint32_t lane) {

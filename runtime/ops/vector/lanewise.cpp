@@ -37,13 +37,11 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
   const Buffer& target = *in.dst.buffer;
   std::uint8_t* dst = target.storage + in.dst.offset;
   // An instruction that has no source names dst in its place.
-  bool is_in_place_cast = false;
   const auto is_ready = [&](const Local& source) {
-    if (loop.sources == 0) return true;
-    if (source.offset + src_bytes > source.buffer->readable) return false;
     const std::uint8_t* src = source.buffer->storage + source.offset;
-    return !clashes(dst, dst_bytes, src, src_bytes) ||
-           (is_in_place_cast = trails(dst, dst_bytes, src, src_bytes, loop));
+    return loop.sources == 0 || (source.offset + src_bytes <= source.buffer->readable &&
+                                 (!clashes(dst, dst_bytes, src, src_bytes) ||
+                                  trails(dst, dst_bytes, src, src_bytes, loop)));
   };
   if ((in.dst.offset | in.src0.offset | in.src1.offset) % kBlockBytes != 0 || !is_ready(in.src0) ||
       !is_ready(in.src1)) {
@@ -65,7 +63,10 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
   }
   LocalMemory& memory = core.memory;
   if (in.count >= Chain::kLeastLanes && loop.dst_bits >= 8 && memory.defers() &&
-      !is_in_place_cast && !clashes(src0, src_bytes, src1, src_bytes)) {
+
+      (loop.dst_bits == loop.src_bits ||
+       !clashes(dst, dst_bytes, storage_at(in.src0), src_bytes)) &&
+      !clashes(src0, src_bytes, src1, src_bytes)) {
     const std::array<const std::uint8_t*, 3> reads{loop.sources > 0 ? src0 : nullptr,
                                                    loop.sources > 1 ? src1 : nullptr,
                                                    loop.reads_dst ? dst : nullptr};

@@ -64,6 +64,20 @@ TEST(LongRows, MatchDoubleMathsWithTheSameBitsInRegistersAndStepByStep) {
   }
 }
 
+TEST(LongRows, AreReadBeforeAResultThatOverlapsThemInPartIsWritten) {
+  const auto body = [](Rig& rig) {
+    for (const auto& [to, from] : {std::pair(8, 0), std::pair(0, 8)}) {
+      const std::vector<float> values = rig.numbers<float>(4 * 200 + 8);
+      const Tensor<float> both = rig.tensor(values), x = rig.tensor(values);
+      const Tensor<float> apart = rig.filled<float>(4 * 200);
+      RmsNorm(apart, x[from], x, 0.5F, {1, 4, 200, 200});
+      RmsNorm(both[to], both[from], x, 0.5F, {1, 4, 200, 200});
+      for (uint32_t i = 0; i < 4 * 200; ++i) ASSERT_EQ(both.GetValue(to + i), apart.GetValue(i));
+    }
+  };
+  for (const Isa isa : available_isas()) EXPECT_TRUE(succeeded(on_rig(body, {.isa = isa})));
+}
+
 TEST(LongRows, OfNegativeZerosKeepTheirSignOnlyIfTheyFillTheTree) {
   on_every_isa([](Rig& rig) {
     const Tensor<float> zeros = rig.tensor(std::vector<float>(4096, -0.0F));

@@ -99,6 +99,17 @@ TEST(CastInPlace, ThatStaysBehindItsSourceConvertsEveryElement) {
   });
 }
 
+TEST(GatherMask, ReadsARepeatBeforeItWritesFurtherOn) {
+  const auto body = [](Rig& rig) {
+    const std::vector<float> values = rig.numbers<float>(64);
+    const Tensor<float> x = rig.tensor(values);
+    uint64_t kept = 0;
+    GatherMask(x[8], x, 1, false, 0, {1, 1, 8, 0}, kept);
+    for (uint32_t i = 0; i < 32; ++i) EXPECT_EQ(x.GetValue(8 + i), values[2 * i]);
+  };
+  for (const Isa isa : available_isas()) EXPECT_TRUE(succeeded(on_rig(body, {.isa = isa})));
+}
+
 TEST(StridedRepeats, ThatReadWhatAnEarlierRepeatWroteAreStillRefused) {
   const auto body = [](Rig& rig) {
     const Tensor<float> x = rig.filled<float>(1024);
