@@ -48,8 +48,8 @@ enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
 template <PipeMode>
 struct GroupBarrier {
   GroupBarrier(GM_ADDR, uint32_t, uint32_t, HOSTCORE_SITE) { hc::lack("GroupBarrier", site); }
-  HOSTCORE_LACKED(void, Arrive)
-  HOSTCORE_LACKED(void, Wait)
+  HOSTCORE_LACKED_METHOD(void, Arrive)
+  HOSTCORE_LACKED_METHOD(void, Wait)
 };
 
 HOSTCORE_LACKED(void, LoadDataWithSparse)

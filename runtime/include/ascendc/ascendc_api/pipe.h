@@ -86,10 +86,10 @@ class TPipe {
     return true;
   }
 
-  HOSTCORE_LACKED(void, InitSpmBuffer)
-  HOSTCORE_LACKED(void, WriteSpmBuffer)
-  HOSTCORE_LACKED(void, ReadSpmBuffer)
-  HOSTCORE_LACKED(uint64_t, GetAbsAddr)
+  HOSTCORE_LACKED_METHOD(void, InitSpmBuffer)
+  HOSTCORE_LACKED_METHOD(void, WriteSpmBuffer)
+  HOSTCORE_LACKED_METHOD(void, ReadSpmBuffer)
+  HOSTCORE_LACKED_METHOD(uint64_t, GetAbsAddr)
 
   TEventID FetchEventID(HardEvent event, HOSTCORE_SITE) {
     return hc::fetch_event_id(hc::pipes_of(event).from, hc::pipes_of(event).to, false, site);

@@ -92,8 +92,8 @@ class TQueBind {
   void FreeBuffer(TBufHandle handle, HOSTCORE_SITE) { FreeTensor(tensor_of(handle), site); }
   TBuffAddr GetBufferAddr(TBufHandle handle) const { return tensor_of(handle).address_; }
   // For a pool that the kernel writes itself.
-  HOSTCORE_LACKED(void, InitStartBufHandle)
-  HOSTCORE_LACKED(void, InitBufHandle)
+  HOSTCORE_LACKED_METHOD(void, InitStartBufHandle)
+  HOSTCORE_LACKED_METHOD(void, InitBufHandle)
 
   void FreeAllEvent(HOSTCORE_SITE) { hc::free_all_events(queue_, site); }
 

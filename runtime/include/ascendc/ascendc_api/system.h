@@ -95,7 +95,7 @@ struct AscendCUtils {
   static void SetMaskNorm(HOSTCORE_SITE) {
     AscendC::SetMaskNorm(site);
   }
-  HOSTCORE_LACKED(static void, SetOverflow)
+  HOSTCORE_LACKED_METHOD(static void, SetOverflow)
   static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * 8; }
   static constexpr int32_t GetC0Size() { return 32; }
   static constexpr int32_t GetC0Count(int32_t elementBytes) { return GetC0Size() / elementBytes; }

@@ -43,12 +43,24 @@
             HOSTCORE_SITE) {                                                                       \
     AscendC::Api<T, false>(HOSTCORE_UB(T, dst), HOSTCORE_UB(T, src), scalar, HOSTCORE_UNARY_WALK); \
   }
-#define HOSTCORE_RAW_CAST(name, To, From, mode)                                    \
-  template <class Dst = To, class Src = From>                                      \
-  void name(To* dst, const From* src, HOSTCORE_UNARY_STRIDES, HOSTCORE_SITE) {     \
-    AscendC::Cast<Dst, Src, false>(HOSTCORE_UB(Dst, dst), HOSTCORE_UB(Src, src),   \
-                                   AscendC::RoundMode::mode, HOSTCORE_UNARY_WALK); \
+
+namespace hostcore::detail {
+
+// There are some eighty of these, and objects build faster than as many templates.
+template <class To, class From>
+struct RawCast {
+  void operator()(To* dst, const From* src, HOSTCORE_UNARY_STRIDES, HOSTCORE_SITE) const {
+    AscendC::Cast<To, From, false>(HOSTCORE_UB(To, dst), HOSTCORE_UB(From, src), mode,
+                                   HOSTCORE_UNARY_WALK);
   }
+
+  AscendC::RoundMode mode;
+};
+
+}  // namespace hostcore::detail
+
+#define HOSTCORE_RAW_CAST(name, To, From, mode) \
+  inline constexpr hostcore::detail::RawCast<To, From> name = {AscendC::RoundMode::mode};
 
 HOSTCORE_RAW_BINARY(vadd, Add)
 HOSTCORE_RAW_BINARY(vsub, Sub)

@@ -174,11 +174,11 @@ class MatmulObject {
   void SetAntiQuantVector(const Arguments&...) {
     state_.lacked_option = "Matmul's SetAntiQuantVector";
   }
-  HOSTCORE_LACKED(void, SetSparseIndex)
-  HOSTCORE_LACKED(void, SetTensorAWithCopy)
-  HOSTCORE_LACKED(void, SetTensorBWithCopy)
-  HOSTCORE_LACKED(AscendC::MatrixOffset, GetOffsetC)
-  HOSTCORE_LACKED(void, AsyncGetTensorC)
+  HOSTCORE_LACKED_METHOD(void, SetSparseIndex)
+  HOSTCORE_LACKED_METHOD(void, SetTensorAWithCopy)
+  HOSTCORE_LACKED_METHOD(void, SetTensorBWithCopy)
+  HOSTCORE_LACKED_METHOD(AscendC::MatrixOffset, GetOffsetC)
+  HOSTCORE_LACKED_METHOD(void, AsyncGetTensorC)
 
   template <bool sync = true>
   bool Iterate(bool enPartialSum = false, HOSTCORE_SITE) {

@@ -57,9 +57,13 @@ struct Anything {
 // The same for a name that calls on registers or scalars have too.
 #define HOSTCORE_LACKED_ON_TENSORS(Name) \
   HOSTCORE_LACKED_FORMS(void, Name, ::hostcore::detail::AnyTensor first)
+// For a method, which has no rival of the kernel's and no argument in braces. It builds faster.
+#define HOSTCORE_LACKED_METHOD(Result, Name) \
+  HOSTCORE_LACKED_PACK(Result, Name, auto..., ) HOSTCORE_LACKED_PACK(Result, Name, class, auto..., )
 // For the compiler's built-ins, which have many arguments but none in braces.
-#define HOSTCORE_LACKED_BUILT_IN(Result, name)                                       \
-  template <class... Rest>                                                           \
+#define HOSTCORE_LACKED_BUILT_IN(Result, name) HOSTCORE_LACKED_PACK(Result, name, )
+#define HOSTCORE_LACKED_PACK(Result, name, ...)                                      \
+  template <__VA_ARGS__ class... Rest>                                               \
   Result name(::hostcore::detail::AnyArgument first = {}, const Rest&... /*rest*/) { \
     ::hostcore::detail::lack(#name, first.site);                                     \
   }
