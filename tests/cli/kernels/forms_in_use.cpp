@@ -151,6 +151,12 @@ void queues(GlobalTensor<int32_t> gm) {
   pipe.Destroy();
 }
 
+void windows(LocalTensor<half> l0, LocalTensor<half> l1, uint16_t n) {
+  const uint8_t pads[PAD_SIZE] = {};
+  LoadData(l0, l1, {pads, n, n, 0, 0, 0, -1, -1, 1, 1, 3, 3, 1, 1, 1, 0, 1, 0, 0});
+  LoadData(l0, l1, {pads, n, n, n, n, n, 0, 0, 1, 1, 3, 3, 1, 1, false, false, 0});
+}
+
 void intrinsics(__ubuf__ float* f, __ubuf__ half* h, __ubuf__ int16_t* s, __gm__ half* gm) {
   copy_gm_to_ubuf_align_b16(h, gm, 0, 1, 6, 0, 0, 0, 0);
   vdiv(f, f, f, 1, 1, 1, 1, 8, 8, 8);

@@ -16,7 +16,7 @@ struct Exchange {
   CopyTransposeTiling transpose;
   uint8_t line[AscendC::CACHE_LINE_SIZE];
 };
-static_assert(Std::IsSame<Conditional<true, __bf16, int>::type, bfloat16_t>::value);
+static_assert(Std::IsSame<Conditional<sizeof(__bf16) == 2, half, int>::type, half>::value);
 static_assert(AscendCUtils::GetBitSize(TWO) == 2 * BRCB_BROADCAST_NUMBER && PI > 3.14F);
 
 template <class T>

@@ -77,12 +77,13 @@ struct LoadData3DParamsV1 {
 template <class T>
 struct LoadData3DParamsV2 {
   constexpr LoadData3DParamsV2() = default;
-  constexpr LoadData3DParamsV2(const uint8_t pads[PAD_SIZE], uint16_t height, uint16_t width,
-                               uint16_t channels, uint16_t columns, uint16_t rows,
-                               uint16_t firstColumn, uint16_t firstRow, uint8_t stepW,
-                               uint8_t stepH, uint8_t sizeW, uint8_t sizeH, uint8_t dilationW,
-                               uint8_t dilationH, bool transposes, bool smallK, T value,
-                               bool isWide = false, bool isTall = false, bool usesRightMap = false)
+  // The last three fields come together or not at all, so that 19 values in braces are a V1.
+  template <class... Flags>
+  requires(sizeof...(Flags) == 0 || sizeof...(Flags) == 3) constexpr LoadData3DParamsV2(
+      const uint8_t pads[PAD_SIZE], uint16_t height, uint16_t width, uint16_t channels,
+      uint16_t columns, uint16_t rows, uint16_t firstColumn, uint16_t firstRow, uint8_t stepW,
+      uint8_t stepH, uint8_t sizeW, uint8_t sizeH, uint8_t dilationW, uint8_t dilationH,
+      bool transposes, bool smallK, T value, Flags... flags)
       : padList{pads[0], pads[1], pads[2], pads[3]},
         l1H(height),
         l1W(width),
@@ -99,20 +100,22 @@ struct LoadData3DParamsV2 {
         dilationFilterH(dilationH),
         enTranspose(transposes),
         enSmallK(smallK),
-        padValue(value),
-        filterSizeW(isWide),
-        filterSizeH(isTall),
-        fMatrixCtrl(usesRightMap) {}
+        padValue(value) {
+    const bool given[3] = {static_cast<bool>(flags)...};
+    filterSizeW = given[0];
+    filterSizeH = given[1];
+    fMatrixCtrl = given[2];
+  }
   // For paddings in braces.
-  constexpr LoadData3DParamsV2(const uint8_t (&&pads)[PAD_SIZE], uint16_t height, uint16_t width,
-                               uint16_t channels, uint16_t columns, uint16_t rows,
-                               uint16_t firstColumn, uint16_t firstRow, uint8_t stepW,
-                               uint8_t stepH, uint8_t sizeW, uint8_t sizeH, uint8_t dilationW,
-                               uint8_t dilationH, bool transposes, bool smallK, T value,
-                               bool isWide = false, bool isTall = false, bool usesRightMap = false)
+  template <class... Flags>
+  requires(sizeof...(Flags) == 0 || sizeof...(Flags) == 3) constexpr LoadData3DParamsV2(
+      const uint8_t (&&pads)[PAD_SIZE], uint16_t height, uint16_t width, uint16_t channels,
+      uint16_t columns, uint16_t rows, uint16_t firstColumn, uint16_t firstRow, uint8_t stepW,
+      uint8_t stepH, uint8_t sizeW, uint8_t sizeH, uint8_t dilationW, uint8_t dilationH,
+      bool transposes, bool smallK, T value, Flags... flags)
       : LoadData3DParamsV2(&pads[0], height, width, channels, columns, rows, firstColumn, firstRow,
                            stepW, stepH, sizeW, sizeH, dilationW, dilationH, transposes, smallK,
-                           value, isWide, isTall, usesRightMap) {}
+                           value, flags...) {}
 
   uint8_t padList[PAD_SIZE] = {};
   uint16_t l1H = 0;
