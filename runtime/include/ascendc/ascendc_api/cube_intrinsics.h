@@ -97,6 +97,15 @@ void mad(C* c, const A* a, const B* b, uint16_t m, uint16_t k, uint16_t n, uint8
   params.kDirectionAlign = kDirectionAlign;
   AscendC::Mmad(HOSTCORE_AT(CO1, c), HOSTCORE_AT(A2, a), HOSTCORE_AT(B2, b), params, site);
 }
+// `bias` is an address in the bias table.
+template <class C, class A, class B>
+void mad(C* c, const A* a, const B* b, uint64_t bias, uint16_t m, uint16_t k, uint16_t n,
+         uint8_t unitFlag, bool kDirectionAlign, bool startsFromBias, bool startsFromZero,
+         HOSTCORE_SITE) {
+  if (startsFromBias && !startsFromZero && bias != 0)
+    hostcore::detail::lack("mad with a bias past the table's start", site);
+  mad(c, a, b, m, k, n, unitFlag, kDirectionAlign, startsFromBias, startsFromZero, site);
+}
 template <class C, class A, class B>
 void mad(C* c, const A* a, const B* b, uint16_t m, uint16_t k, uint16_t n, bool startsFromZero,
          HOSTCORE_SITE) {

@@ -124,6 +124,17 @@ HOSTCORE_RAW_ROUNDINGS(vconv_bf162s32, int32_t, bfloat16_t)
 HOSTCORE_RAW_ROUNDINGS(vconv_s162f16, half, int16_t)
 HOSTCORE_RAW_ROUNDINGS(vconv_s322f32, float, int32_t)
 HOSTCORE_RAW_ROUNDINGS(vconv_s642f32, float, int64_t)
+// The same on scalars.
+#define HOSTCORE_RAW_SCALAR_CAST(name, To, mode)                                \
+  template <class Src = float>                                                  \
+  To name(hostcore::detail::Scalar<Src> value, HOSTCORE_SITE) {                 \
+    return AscendC::ScalarCast<Src, To, AscendC::RoundMode::mode>(value, site); \
+  }
+HOSTCORE_RAW_SCALAR_CAST(conv_f322s32r, int32_t, CAST_RINT)
+HOSTCORE_RAW_SCALAR_CAST(conv_f322s32f, int32_t, CAST_FLOOR)
+HOSTCORE_RAW_SCALAR_CAST(conv_f322s32c, int32_t, CAST_CEIL)
+HOSTCORE_RAW_SCALAR_CAST(conv_f322s32a, int32_t, CAST_ROUND)
+HOSTCORE_RAW_SCALAR_CAST(conv_f322f16o, half, CAST_ODD)
 // With the scale of set_deqscale.
 HOSTCORE_RAW_CAST(vconv_deq, half, int32_t, CAST_NONE)
 template <class T>
@@ -297,6 +308,7 @@ void vbrcb(T* dst, const T* src, uint16_t dstBlock, uint16_t dstRepeat, uint8_t 
 #undef HOSTCORE_RAW_UNARY
 #undef HOSTCORE_RAW_SCALAR
 #undef HOSTCORE_RAW_CAST
+#undef HOSTCORE_RAW_SCALAR_CAST
 #undef HOSTCORE_RAW_ROUNDINGS
 #undef HOSTCORE_RAW_COMPARES
 #undef HOSTCORE_BINARY_STRIDES

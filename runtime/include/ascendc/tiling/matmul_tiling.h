@@ -67,6 +67,26 @@ enum class DataType : std::int32_t {
 
 enum class DequantType : std::int32_t { SCALAR, TENSOR };
 
+enum class ScheduleType : std::int32_t { INNER_PRODUCT, OUTER_PRODUCT };
+
+// Of these, only the order of the blocks shows in a result.
+struct MatmulConfigParams {
+  MatmulConfigParams(std::int32_t type = 1, bool cachesUb = false,
+                     ScheduleType schedule = ScheduleType::INNER_PRODUCT,
+                     MatrixTraverse order = MatrixTraverse::NOSET, bool convertsInUb = false)
+      : mmConfigType(type),
+        enableL1CacheUB(cachesUb),
+        scheduleType(schedule),
+        traverse(order),
+        enVecND2NZ(convertsInUb) {}
+
+  std::int32_t mmConfigType;
+  bool enableL1CacheUB;
+  ScheduleType scheduleType;
+  MatrixTraverse traverse;
+  bool enVecND2NZ;
+};
+
 struct PlatformInfo {
   platform_ascendc::SocVersion socVersion = platform_ascendc::SocVersion::ASCEND910B;
   std::uint64_t l1Size = 0;
@@ -179,12 +199,21 @@ class MatmulApiTilingBase {
     return batch > 0 ? 0 : -1;
   }
 
-  // These steer the vendor's choice among tilings that all give the same result.
+  void SetMatmulConfigParams(const MatmulConfigParams& params) {
+    if (params.traverse != MatrixTraverse::NOSET) SetTraverse(params.traverse);
+  }
+  void SetMatmulConfigParams(std::int32_t mmConfigType = 1, bool enableL1CacheUB = false,
+                             ScheduleType scheduleType = ScheduleType::INNER_PRODUCT,
+                             MatrixTraverse traverse = MatrixTraverse::NOSET,
+                             bool enVecND2NZ = false) {
+    SetMatmulConfigParams(
+        MatmulConfigParams(mmConfigType, enableL1CacheUB, scheduleType, traverse, enVecND2NZ));
+  }
+  // It steers the vendor's choice among tilings that all give the same result.
   std::int32_t SetDoubleBuffer(bool /*a*/, bool /*b*/, bool /*c*/, bool /*bias*/,
                                bool /*transND2NZ*/ = true, bool /*transNZ2ND*/ = true) {
     return 0;
   }
-  void SetMatmulConfigParams(std::int32_t /*mmConfigType*/ = 1, bool /*enableL1CacheUB*/ = false) {}
 
   std::int64_t GetTiling(::TCubeTiling& tiling) {
     failure_ = hostcore::detail::tile_matmul(request_, result_);

@@ -194,7 +194,7 @@ TEST(CubeIntrinsics, MultiplyThroughPointersOfEveryOrigin) {
     for (int k = 1; k < kK / 16; ++k)
       load_cbuf_to_cb_transpose(b2 + k * 16 * kN, b1, k, kN / 16, kK / 16, 0, inc, 0);
     pipe_barrier(PIPE_ALL);
-    mad(c1, a2, b2, kM, kK, kN, 0, false, false, true);
+    mad(c1, a2, b2, uint64_t{0}, kM, kK, kN, 0, false, false, true);
     pipe_barrier(PIPE_ALL);
     copy_matrix_cc_to_gm(c.data(), c1, 0, kN, kM, kN, kM, 0, NoQuant, 0, false, true);
     copy_matrix_cc_to_cbuf(a1, c1, 0, 16, kM, kM, kM, 0, F322F16, 0, false, false);

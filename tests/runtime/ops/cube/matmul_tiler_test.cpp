@@ -30,9 +30,13 @@ TEST(MatmulTiler, EveryTilingFitsTheChipAndCoversTheMatrices) {
     tiler.SetShape(m, n, k);
     tiler.SetDim(cores);
     tiler.EnableBias(round % 4 == 0);
+    tiler.SetMatmulConfigParams(
+        0, false, host::ScheduleType::INNER_PRODUCT,
+        round % 2 == 0 ? host::MatrixTraverse::FIRSTM : host::MatrixTraverse::FIRSTN);
     TCubeTiling t;
     ASSERT_EQ(tiler.GetTiling(t), 0) << tiler.failure();
     SCOPED_TRACE(::testing::Message() << m << "," << n << "," << k << " on " << cores);
+    EXPECT_EQ(t.iterateOrder, round % 2);
     EXPECT_LE(t.usedCoreNum, cores);
     EXPECT_EQ(t.usedCoreNum, ((m - 1) / t.singleCoreM + 1) * ((n - 1) / t.singleCoreN + 1));
     EXPECT_EQ(t.singleCoreK, k);

@@ -138,6 +138,10 @@ TEST(VectorIntrinsics, ConvertWithTheRoundingOfTheirLastLetter) {
     EXPECT_UNARY(vconv_f162u8f, unsigned_bytes, 2, tie);
     EXPECT_UNARY(vconv_f162u8a, unsigned_bytes, 3, tie);
     EXPECT_UNARY(vconv_f162u8z, unsigned_bytes, 2, tie);
+    EXPECT_EQ((std::vector{conv_f322s32r(2.5F), conv_f322s32f(-2.5F), conv_f322s32c(2.25F),
+                           conv_f322s32a(2.5F)}),
+              (std::vector{2, -3, 3, 3}));
+    EXPECT_EQ(float(conv_f322f16o(1024.25F)), 1025);
     set_deqscale(half(0.25));
     EXPECT_UNARY(vconv_deq, h, 1.5, whole);
     vconv_f322f16o(h, repeat_of<float>(pipe, 1024.25), 1, 1, 1, 8, 8);
