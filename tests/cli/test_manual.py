@@ -20,7 +20,7 @@ ON_THE_NPU = "# Run the operator on the NPU"
 # What each page takes its reader to have, besides the examples and a few tensors.
 SCALE_ADD = "cp -r examples/operator_project my_op"
 AT_HAND = {
-    "checker": f"{SCALE_ADD}; ln -s $BIN/example_cpu_debug my_test",
+    "checker": f"{SCALE_ADD}; hostcore cc examples/cpu_debug/*.cpp -o my_test",
     "compare": "hostcore gen examples/add_rms_norm --shape 2,8 --shape 2,8 --shape 8 --dtype float"
     " --dir case; hostcore run examples/add_rms_norm --in case; cp -r case dump",
     "debugging": SCALE_ADD,
@@ -36,9 +36,8 @@ def blocks(page, language):
 
 
 def run(hostcore, command, folder):
-    tools = hostcore.path.parent
-    extra = {"PATH": f"{tools}:{os.environ['PATH']}", "BIN": str(tools)}
-    env = os.environ | extra | {"HOSTCORE_PYTHON": sys.executable}
+    path = f"{hostcore.path.parent}:{os.environ['PATH']}"
+    env = os.environ | {"PATH": path, "HOSTCORE_PYTHON": sys.executable}
     result = subprocess.run(
         command, cwd=folder, env=env, capture_output=True, text=True, check=False
     )
