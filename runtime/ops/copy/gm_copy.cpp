@@ -14,10 +14,10 @@ namespace {
 using detail::CopyForm;
 using detail::GmCopy;
 
-// Views do not pay for less, and shorter stores may be flags for other cores.
+// Shorter stores may be flags for other cores.
 constexpr std::uint64_t kLeastBytes = 96;
-// A core's first gated view costs it two atomic operations.
-constexpr std::uint64_t kLeastGatedBytes = 1024;
+// Less is copied sooner than a view of it is kept true.
+constexpr std::uint64_t kLeastViewedBytes = 1024;
 
 // The length of a strided or padded copy that is really one run, or else 0.
 std::uint64_t single_run(const Core& core, const GmCopy& copy) {
@@ -58,8 +58,7 @@ template <bool kIsRagged = false>
   }
   if (range.is_large && bytes >= Lookahead::kLeastTileBytes)
     memory.lookahead.note_tile(range, copy.global.address, bytes);
-  if (copy.local.offset == 0 && (bytes >= kLeastGatedBytes || memory.views() == Views::Any) &&
-      memory.may_view(range)) {
+  if (copy.local.offset == 0 && bytes >= kLeastViewedBytes && memory.may_view(range)) {
     return memory.set_view(buffer, copy.global.address, static_cast<std::uint32_t>(bytes));
   }
   std::memcpy(memory.overwrite(copy.local, bytes), copy.global.address, bytes);
@@ -70,7 +69,7 @@ template <bool kIsRagged = false>
   if (!is_plain(copy, bytes, &GmRange::read_end) || core.polls.may_be_polling()) [[unlikely]]
     return gm_copy::copy_in_general(copy);
   Buffer& buffer = *copy.local.buffer;
-  if (bytes >= kLeastGatedBytes || copy.local.offset + bytes > buffer.writable ||
+  if (bytes >= kLeastViewedBytes || copy.local.offset + bytes > buffer.writable ||
       !core.memory.chain.is_empty()) {
     return load_with_care(core, copy, bytes);
   }
