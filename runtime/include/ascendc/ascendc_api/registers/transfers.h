@@ -146,6 +146,7 @@ HOSTCORE_INLINE void store_as(const UbPointer& pointer, uint8_t* to, const ByteM
   constexpr Distribution kHow = kStoreDistribution<kOptions...>;
   if constexpr (!is_confirmed(kHow, true)) rests_on(Guess::Distribution, pointer.site);
   // The width of a lane decides which bits of the mask count.
+  // NOLINTNEXTLINE(misc-redundant-expression): the registers may all have one type.
   if (kHow.element_bytes == 0 && ((pointer.element_bytes != sizeof(typename S::ActualT)) || ...))
     rests_on(Guess::TypeArgument, pointer.site);
   if constexpr (sizeof...(S) == 1) {
