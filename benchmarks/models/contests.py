@@ -59,7 +59,7 @@ BY_TILES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "Short rows: maximum": BY_ROWS["Row maximum"],
     "Short rows: softmax": BY_ROWS["Softmax"],
     "Short rows: RMS norm": BY_ROWS["RMS norm"],
-    "Short rows: rotary": partial(rotary, head=HEAD),
+    "Short rows: rotary": lambda x, weights: rotary(x, weights, HEAD),
     "Short rows: `SoftMax`": BY_ROWS["Softmax"],
     "Short rows: `RmsNorm`": BY_ROWS["RMS norm"],
     "Short rows: `LayerNorm`": BY_ROWS["Layer norm"],
