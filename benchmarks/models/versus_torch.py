@@ -20,8 +20,8 @@ Call = Callable[[], object]
 
 THREADS = (1, len(os.sched_getaffinity(0)))
 ROUNDS = 21
-# A peer that is this many times slower sits out after the first round.
-HOPELESS = 10
+# A peer that is this many times slower sits out, but not for one or two rounds on fresh pages.
+HOPELESS, LEAST_ROUNDS = 10, 3
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
@@ -57,7 +57,7 @@ def median_seconds(calls: list[Call]) -> list[float]:
     times: list[list[float]] = [[] for _ in calls]
     for done in range(ROUNDS):
         for call, own in zip(calls, times, strict=True):
-            if done == 0 or min(own) < HOPELESS * min(times[0]):
+            if done < LEAST_ROUNDS or min(own) < HOPELESS * min(times[0]):
                 own.append(seconds_for(call))
     return [statistics.median(own) for own in times]
 
