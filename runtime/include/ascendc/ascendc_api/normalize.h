@@ -78,6 +78,13 @@ struct WelfordUpdateParam {
 // abLength columns of rnLength values each, or of as many as the tensor of counts says. rRec is 1
 // over all the values. The other fields repeat what those say.
 struct WelfordFinalizePara {
+  // Not part of Ascend C. No source says what the device does if they disagree.
+  void note_disagreement(hostcore::detail::Site site) const {
+    const float whole = abRec * static_cast<float>(static_cast<int32_t>(abLength));
+    if (!(whole > 0.999F && whole < 1.001F))
+      hostcore::detail::note_guess(site, "WelfordFinalize takes abRec to be 1 / abLength");
+  }
+
   uint32_t rnLength = 0;
   uint32_t abLength = 0;
   uint32_t headCount = 0;
@@ -247,12 +254,14 @@ HOSTCORE_SCRATCH_FORMS(HOSTCORE_GRADIENTS)
                        HOSTCORE_SITE) {                                                           \
     if (para.tailCountLength != 0 && para.tailCount != para.headCount)                            \
       hc::lack("WelfordFinalize with a tail but no tensor of counts", site);                      \
+    para.note_disagreement(site);                                                                 \
     hc::welford_finalize(HOSTCORE_WELFORD(scratch, para.abLength), nullptr, para.rnLength,        \
                          para.rRec, site);                                                        \
   }                                                                                               \
   template <bool isReuseSource = false>                                                           \
   void WelfordFinalize(HOSTCORE_WELFORD_TENSORS, const LocalTensor<int32_t>& counts,              \
                        __VA_ARGS__ const WelfordFinalizePara& para, HOSTCORE_SITE) {              \
+    para.note_disagreement(site);                                                                 \
     hc::welford_finalize(HOSTCORE_WELFORD(scratch, para.abLength), &counts.place(), 0, para.rRec, \
                          site);                                                                   \
   }

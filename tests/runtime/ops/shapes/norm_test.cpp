@@ -208,6 +208,19 @@ TEST(Welford, GivesTheMomentsOfAllItHasSeenWithOrWithoutAShortLastRow) {
   });
 }
 
+template <int kDivisor>
+void finalize_eight(Rig& rig) {
+  WelfordFinalize(rig.filled<float>(8), rig.filled<float>(8), rig.filled<float>(8),
+                  rig.filled<float>(8), WelfordFinalizePara{1, 8, 1, 8, 0, 0, 1.0F / kDivisor, 1});
+}
+
+TEST(Welford, NotesAReciprocalThatIsNotThatOfTheLength) {
+  EXPECT_TRUE(on_rig(finalize_eight<8>).findings.empty());
+  const LaunchResult result = on_rig(finalize_eight<4>);
+  ASSERT_EQ(result.findings.size(), 1U);
+  EXPECT_EQ(result.findings[0].id, FaultId::Unconfirmed);
+}
+
 template <bool kReuses>
 void read_source_after_layer_norm(Rig& rig) {
   const NormCase<float> c(rig);
