@@ -60,10 +60,6 @@ PerRow inverse_roots(const RowCall& call, const PerRow& variances, float epsilon
   return call.apply(LaneOp::Exp, map_rows(logarithms, [](float value) { return -0.5F * value; }));
 }
 
-float inverse_root(const RowCall& call, float variance, float epsilon) {
-  return inverse_roots(call, {variance}, epsilon)[0];
-}
-
 // The newer calls take a plain root.
 PerRow reciprocals_of_roots(const RowCall& call, const PerRow& variances, float epsilon) {
   const PerRow roots =
@@ -251,7 +247,7 @@ void detail::group_norm(const Norm& norm, Matrix shape, std::uint32_t channels,
       mean += scaled_sums(call, t.src.data({i, 1}, room), share)[0];
     for (std::uint32_t i = first; i < first + members; ++i)
       variance += scaled_squares(call, t.src.data({i, 1}, room), {mean}, share)[0];
-    const float factor = inverse_root(call, variance, norm.epsilon);
+    const float factor = inverse_roots(call, {variance}, norm.epsilon)[0];
     for (std::uint32_t i = first; i < first + members; ++i) {
       const BatchData result = t.dst.in_place_or(room, {i, 1});
       RowSteps(call, t.src.data({i, 1}, room))
@@ -313,8 +309,12 @@ void detail::batch_norm(const Norm& norm, Matrix shape, bool is_basic_block, Sit
       load_centred(i);
       call.apply(LaneOp::Mul, row, row, row);
     });
-    for (std::uint32_t j = 0; j < shape.columns; ++j)
-      scale[j] = inverse_root(call, variance[j], norm.epsilon);
+    for (std::uint32_t first = 0; first < shape.columns; first += RowBatch::kMostRows) {
+      const std::uint32_t count = std::min(RowBatch::kMostRows, shape.columns - first);
+      PerRow some{};
+      std::copy_n(variance + first, count, some.begin());
+      std::copy_n(inverse_roots(call, some, norm.epsilon).begin(), count, scale + first);
+    }
     for (std::uint32_t i = 0; i < shape.rows; ++i) {
       load_centred(i);
       call.apply(LaneOp::Mul, row, row, scale);

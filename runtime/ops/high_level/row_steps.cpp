@@ -1,7 +1,5 @@
 #include "ops/high_level/row_steps.h"
 
-#include "simd/dispatch/lane_index.h"
-
 namespace hostcore {
 namespace {
 
@@ -11,8 +9,7 @@ constexpr DType kFloat = DType::Float32;
 constexpr std::uint32_t kPieceLanes = simd::StageKit::kLongestBlock;
 
 const simd::StageCode* stages_of(const Core& core, LaneKey key) {
-  const simd::LaneLoop* loop = core.direct_loops[key.index];
-  return (loop != nullptr ? loop : find_lane_loop(core.isa(), key))->fusion->by_held;
+  return loop_for(core, key).fusion->by_held;
 }
 
 }  // namespace

@@ -38,11 +38,15 @@ std::uint64_t reach_of(Matrix shape, DType type) {
   return bytes_of(type, std::min((shape.rows - 1) * pitch + shape.columns, kBeyondAnyMemory));
 }
 
+const simd::LaneLoop& loop_for(const Core& core, LaneKey key) {
+  const simd::LaneLoop* direct = core.direct_loops[key.index];
+  return direct != nullptr ? *direct : *find_lane_loop(core.isa(), key);
+}
+
 void run_lanes(Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
                std::uint32_t count, std::uint64_t scalar) {
   auto* to = static_cast<std::uint8_t*>(dst);
-  const simd::LaneLoop* direct = core.direct_loops[key.index];
-  const simd::LaneLoop& loop = direct != nullptr ? *direct : *find_lane_loop(core.isa(), key);
+  const simd::LaneLoop& loop = loop_for(core, key);
   core.memory.lookahead.run(loop, to, static_cast<const std::uint8_t*>(src0),
                             static_cast<const std::uint8_t*>(src1), count, scalar);
   if (core.saturates() && loop.can_overflow) {

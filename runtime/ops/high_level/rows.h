@@ -39,6 +39,8 @@ inline Matrix one_in_each_block(std::uint32_t rows, DType type) {
 inline Matrix packed_column(std::uint32_t rows) { return {rows, 1, 1}; }
 inline Matrix single_row(std::uint32_t columns) { return {1, columns, columns}; }
 
+// A basic instruction's loop, whether or not the core's chip has that instruction.
+const simd::LaneLoop& loop_for(const Core& core, LaneKey key);
 // Runs a basic instruction's loop on the host's memory.
 void run_lanes(Core& core, LaneKey key, void* dst, const void* src0, const void* src1,
                std::uint32_t count, std::uint64_t scalar = 0);
