@@ -1,7 +1,6 @@
 #include "hostcore/detail/lanewise.h"
 
 #include <array>
-#include <bit>
 
 #include "hostcore/blocks.h"
 #include "ops/call.h"
@@ -62,11 +61,12 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
     core.memory.claim(in.dst, dst_bytes);
   }
   LocalMemory& memory = core.memory;
+  const auto casts_in_place = [&] {
+    return loop.dst_bits != loop.src_bits &&
+           clashes(dst, dst_bytes, storage_at(in.src0), src_bytes);
+  };
   if (in.count >= Chain::kLeastLanes && loop.dst_bits >= 8 && memory.defers() &&
-
-      (loop.dst_bits == loop.src_bits ||
-       !clashes(dst, dst_bytes, storage_at(in.src0), src_bytes)) &&
-      !clashes(src0, src_bytes, src1, src_bytes)) {
+      !casts_in_place() && !clashes(src0, src_bytes, src1, src_bytes)) {
     const std::array<const std::uint8_t*, 3> reads{loop.sources > 0 ? src0 : nullptr,
                                                    loop.sources > 1 ? src1 : nullptr,
                                                    loop.reads_dst ? dst : nullptr};
@@ -118,7 +118,7 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
   const Repeats& repeats = *in.repeats;
   const std::uint32_t widest_bits = std::max(loop.dst_bits, loop.src_bits);
   if (widest_bits < 16 || std::min(loop.dst_bits, loop.src_bits) < 8) return run_lanewise(in);
-  const std::uint32_t width = kRepeatBits >> std::countr_zero(widest_bits);
+  const std::uint32_t width = lanes_per_repeat(widest_bits);
   leave_mask(core.registers, &repeats.mask, width);
   const Schedule schedule = Schedule::of_repeats(core.registers, repeats.times, width);
   if (schedule.repeats == 0 || !is_prefix(schedule.last_mask)) return run_lanewise(in);
