@@ -43,11 +43,10 @@ std::uint64_t bytes_read(const LaneStep& step, std::size_t operand) {
 
 }  // namespace
 
-void Chain::reset(Isa isa, bool is_same_launch) {
+void Chain::reset(bool is_same_launch) {
   owed_ = 0;
   region_count_ = 0;
   if (!is_same_launch) worth_storing_.reset();
-  pass_.reset(isa);
 }
 
 inline StepSet Chain::needs_of(StepSet set) const {
@@ -73,6 +72,18 @@ inline void Chain::note_makers(unsigned step) {
   }
   notes_[step].needs = needs;
   notes_[step].depth = depth + 1;
+}
+
+// A step that takes its maker's bits for another type needs them in memory.
+inline bool Chain::fuses(const LaneStep& step) const {
+  const simd::LaneLoop& loop = *step.loop;
+  if (loop.fusion == simd::Fusion::None) return false;
+  const auto agrees = [&](std::size_t operand, DType type) {
+    return step.makers[operand] == kNoStep || steps_[step.makers[operand]].loop->key.dst() == type;
+  };
+  return agrees(0, loop.key.src()) && agrees(1, loop.key.src()) && agrees(2, loop.key.dst()) &&
+         (loop.fusion != simd::Fusion::OnBits ||
+          (step.makers[0] != kNoStep && (unfused_ & step_bit(step.makers[0])) == 0));
 }
 
 inline Chain::Region& Chain::region_of(Bytes bytes, std::uint32_t lanes, Access access) {
@@ -102,6 +113,8 @@ void Chain::make_room() {
     unstored_ &= ~oldest;
     rerun_ &= ~oldest;
     slow_ &= ~oldest;
+    unfused_ &= ~oldest;
+    partial_ &= ~oldest;
   }
   if (region_count_ + 3 <= regions_.size()) return;
   const StepSet needed = needs_of(owed_);
@@ -148,8 +161,8 @@ void Chain::add(const LaneStep& step) {
   if (target->owner != kNoStep) owed_ &= ~step_bit(target->owner);
   target->owner = static_cast<std::uint8_t>(index);
   owed_ |= step_bit(index);
-  const simd::Fusion* fusion = step.loop->fusion;
-  if (fusion == nullptr || fusion->kind == simd::Fusion::Kind::Slow) slow_ |= step_bit(index);
+  if (step.loop->fusion >= simd::Fusion::Slow) slow_ |= step_bit(index);
+  if (!fuses(added)) unfused_ |= step_bit(index);
   next_ = (index + 1) % kMostLaneSteps;
   accesses_since_step_ = 0;
 }
@@ -176,6 +189,7 @@ void Chain::resolve_conflicts(Access access, Bytes bytes) {
       } else {
         steps_[region.owner].overwritten_bytes +=
             static_cast<std::uint32_t>(bytes.end - region.bytes.begin);
+        partial_ |= step_bit(region.owner);
         region.bytes.begin = bytes.end;
         region.lanes = 0;
       }
@@ -213,7 +227,7 @@ bool Chain::send(const std::uint8_t* start, std::uint64_t bytes, Outlet outlet) 
   const std::uint32_t lane_bytes = steps_[region->owner].loop->dst_bits / 8;
   const auto lanes = static_cast<std::uint32_t>(bytes >> std::countr_zero(lane_bytes));
   if (lanes > region->lanes || std::uint64_t{lanes} * lane_bytes != bytes ||
-      (outlet.folds() && lane_bytes != sizeof(float))) {
+      (folds(outlet.ending) && lane_bytes != sizeof(float))) {
     return false;
   }
   const StepSet needed = notes_[region->owner].needs;
@@ -222,6 +236,22 @@ bool Chain::send(const std::uint8_t* start, std::uint64_t bytes, Outlet outlet) 
   if ((stored & ~needed) != 0 || (stored != 0 && lanes != region->lanes)) return false;
   run(needed, stored, lanes, outlet);
   return true;
+}
+
+Chain::Narrow Chain::widened_from(const std::uint8_t* start, std::uint64_t bytes) const {
+  for (StepSet left = owed_ & ~unfused_; left != 0; left &= left - 1) {
+    const int index = std::countr_zero(left);
+    const Bytes owed = notes_[index].region->bytes;
+    if (start < owed.begin || start + bytes > owed.end) continue;
+    const LaneStep& step = steps_[index];
+    const detail::LaneKey key = step.loop->key;
+    if (key.op() > detail::LaneOp::CastRint || key.dst() != DType::Float32 ||
+        step.makers[0] != kNoStep) {
+      break;
+    }
+    return {step.reads[0] + (start - step.dst) / 2, key.src()};
+  }
+  return {};
 }
 
 inline std::size_t Chain::hash_of(unsigned step) const {
@@ -259,7 +289,7 @@ inline void Chain::run(StepSet needed, StepSet stored, std::uint32_t lanes, Outl
   std::size_t count = 0;
   oldest_first(needed, next_,
                [&](unsigned step) { order[count++] = static_cast<std::uint8_t>(step); });
-  pass_.run({order.data(), count}, stored, lanes, outlet);
+  pass_.run({{order.data(), count}, stored, needed & unfused_, stored & partial_, lanes, outlet});
   owed_ &= ~stored;
   rerun_ |= needed & owed_ & unstored_;
   unstored_ = (unstored_ | (needed & owed_)) & ~stored;

@@ -21,11 +21,17 @@ class Chain {
   // Below this, the bookkeeping costs more than the stores that it saves.
   static constexpr std::uint32_t kLeastLanes = 2048;
 
-  explicit Chain(Lookahead& lookahead) : pass_(steps_, lookahead) {}
+  // Halves or bfloat16s in memory.
+  struct Narrow {
+    const std::uint8_t* start = nullptr;
+    DType type = DType::Opaque;
+  };
+
+  Chain(Lookahead& lookahead, FusedLoop& fused) : pass_(steps_, lookahead, fused) {}
 
   bool is_empty() const { return owed_ == 0; }
   // Drops every step. What was learnt about a kernel is kept for the launch's next core.
-  void reset(Isa isa, bool is_same_launch);
+  void reset(bool is_same_launch);
 
   // Its operands coincide or lie apart, and its dst has lanes of whole bytes.
   void add(const LaneStep& step);
@@ -49,7 +55,8 @@ class Chain {
   // If the bytes are the start of an owed result, sends them to the outlet. A fold's are floats.
   // If it returns false, the caller reads them as it would any others.
   bool send(const std::uint8_t* start, std::uint64_t bytes, Outlet outlet);
-  Pass& pass() { return pass_; }
+  // If the bytes are owed nothing but a widening to float, what that reads. It is as quick to read.
+  Narrow widened_from(const std::uint8_t* start, std::uint64_t bytes) const;
 
  private:
   enum class Access : std::uint8_t { Read, Write, Overwrite };
@@ -82,6 +89,7 @@ class Chain {
 
   StepSet needs_of(StepSet set) const;
   StepSet resting_on(StepSet steps) const;
+  bool fuses(const LaneStep& step) const;
   void note_makers(unsigned step);
   // Alike for the same instruction on each tile.
   std::size_t hash_of(unsigned step) const;
@@ -95,6 +103,8 @@ class Chain {
 
   StepSet owed_ = 0;
   StepSet slow_ = 0;      // their own operations are slow
+  StepSet unfused_ = 0;   // they need their own loops
+  StepSet partial_ = 0;   // the start of their dst has been overwritten
   StepSet unstored_ = 0;  // they have run while owed, and were not stored
   StepSet rerun_ = 0;     // the same, twice
   unsigned next_ = 0;     // steps take their places in turn, so this is also the oldest

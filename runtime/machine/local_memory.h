@@ -129,9 +129,10 @@ class LocalMemory {
   bool defers() const { return may_defer_; }
 
   Lookahead lookahead;
+  FusedLoop fused{lookahead};
   // No step uses storage that a view covers, so a view can end while steps wait. A step that read
   // a view goes on reading that GM after the view has moved on.
-  Chain chain{lookahead};
+  Chain chain{lookahead, fused};
 
  private:
   struct Arena {

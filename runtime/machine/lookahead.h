@@ -54,9 +54,9 @@ class Lookahead {
   }
   // The same for a loop of so many rounds, which takes one input's. With none it gets `idle`.
   simd::Prefetching spread(std::uint64_t work, std::uint32_t rounds, const void* idle) {
-    simd::Prefetching first{reinterpret_cast<std::uintptr_t>(idle), 0};
+    auto first = simd::Prefetching::idle(idle);
     hand_out(work, [&](std::uintptr_t begin, std::uintptr_t end) {
-      if (first.pace != 0) return prefetch_lines(begin, end);
+      if (first.pace != 0 || rounds == 0) return prefetch_lines(begin, end);
       first = {begin, static_cast<std::uint32_t>(end - begin) / rounds};
     });
     return first;

@@ -2,155 +2,156 @@
 
 #include <algorithm>
 #include <bit>
-#include <climits>
 #include <cstring>
 #include <limits>
 #include <utility>
 
-#include "hostcore/blocks.h"
+#include "simd/move_loops.h"
 
 namespace hostcore {
 namespace {
 
-using simd::add_stage;
-using simd::Fusion;
-using simd::in_memory;
-using simd::Place;
-using simd::Stage;
-using Kind = Outlet::Kind;
+using simd::Ending;
 
-// The bytes by which prefetches run ahead of a store to memory that is not in the cache.
-constexpr std::size_t kStoreLead = 2048;
+constexpr std::size_t kOtherLanes = 2 * simd::kMostVectorLanes;
 
-// Whether a stage can compute the step and leave its result in registers.
-bool can_hand_on(const Fusion* fusion, unsigned held) {
-  return fusion != nullptr && fusion->kind != Fusion::Kind::Narrowing &&
-         (fusion->kind != Fusion::Kind::OnBits || held != 0);
+bool is_extreme(Ending ending) { return ending == Ending::Max || ending == Ending::Min; }
+
+const simd::ReduceLoops& float_folds(Isa isa) {
+  return HOSTCORE_FOR_ISA(isa, reduce_loops)(DType::Float32);
+}
+
+float extreme_of(Isa isa, Ending ending, const void* values, std::size_t count) {
+  return std::bit_cast<float>(float_folds(isa).extreme(
+      ending == Ending::Max ? simd::Fold::Max : simd::Fold::Min,
+      static_cast<const std::uint8_t*>(values), count, simd::Prefetching::idle(values)));
+}
+
+std::uint64_t work_of(const Pass::Work& work) {
+  return std::uint64_t{work.lanes} * sizeof(float) * work.order.size();
 }
 
 }  // namespace
 
-inline Place Pass::read_by(const LaneStep& step, std::size_t operand) const {
+inline void Pass::add_term(std::uint32_t term, unsigned index, StepSet kept) {
+  const LaneStep& step = steps_[index];
+  // Written as one word, since it is read back as one at once.
+  const simd::Term added{
+      step.loop->key,
+      {term_of_[step.makers[0]], term_of_[step.makers[1]], term_of_[step.makers[2]]},
+      (kept >> index & 1) != 0};
+  const auto word = std::bit_cast<std::uint64_t>(added);
+  std::memcpy(static_cast<void*>(&fused_.formula.terms[term]), &word, sizeof(word));
+  term_of_[index] = static_cast<std::uint8_t>(term);
+}
+
+inline bool Pass::run_as_one_loop(const Work& work) {
+  const Ending ending = work.outlet.ending;
+  const std::uint32_t block_lanes = fused_.block_lanes();
+  const auto to = reinterpret_cast<std::uintptr_t>(work.outlet.to);
+  if ((work.unfused | work.partial | (work.lanes & (block_lanes - 1))) != 0 ||
+      (ending == Ending::Stream && to % kCacheLineBytes != 0) || fused_.isa() == Isa::Sse2) {
+    return false;
+  }
+  std::uint32_t count = 0;
+  for (const unsigned step : work.order) {
+    add_term(count, step, work.stored);
+    fused_.frame.terms[count++] = steps_[step];
+  }
+  const std::uint32_t blocks = work.lanes >> std::countr_zero(block_lanes);
+  const simd::Routine& routine = fused_.find(count, ending, blocks, work_of(work));
+  if (routine.code == nullptr) return false;
+  fused_.frame.outlet =
+      is_extreme(ending) ? reinterpret_cast<std::uint8_t*>(extremes_.data()) : work.outlet.to;
+  routine.run(fused_.frame, blocks);
+  return true;
+}
+
+inline Pass::Place Pass::read_by(const LaneStep& step, std::size_t operand) const {
   const unsigned maker = step.makers[operand];
   return maker != kNoStep ? results_[maker] : in_memory(step.reads[operand]);
 }
 
 // Streaming stores have to fill whole cache lines. SIZE_MAX if no lane of a block begins one.
 std::size_t Pass::lanes_before_a_cache_line() const {
-  const std::size_t bits = -reinterpret_cast<std::uintptr_t>(outlet_.to) % kCacheLineBytes * 8;
+  const std::size_t bits = -reinterpret_cast<std::uintptr_t>(work_.outlet.to) % kCacheLineBytes * 8;
   if (bits == 0) return 0;
-  const bool packs =
-      std::ranges::any_of(order_, [&](unsigned step) { return steps_[step].loop->src_bits < 8; });
+  const bool packs = std::ranges::any_of(
+      work_.order, [&](unsigned step) { return steps_[step].loop->src_bits < 8; });
   const std::size_t lane_bits = last().loop->dst_bits;
-  return packs || bits % lane_bits != 0 || bits / lane_bits >= kit_->block_lanes ? SIZE_MAX
-                                                                                 : bits / lane_bits;
+  return packs || bits % lane_bits != 0 || bits / lane_bits >= fused_.block_lanes()
+             ? SIZE_MAX
+             : bits / lane_bits;
 }
 
 inline void Pass::place_results() {
+  // Not value-initialised, so that only the pages in use are ever touched.
+  if (buffers_ == nullptr) buffers_.reset(new Buffer[kMostLaneSteps]);
   // The mask also drops the lanes before the first cache line, so each strip starts its buffer.
-  const std::size_t buffer_mask = kStripLanes - kit_->block_lanes;
-  StepSet spilled = 0;
-  partial_ = 0;
-  unsigned in_registers = UINT_MAX;
-  for (std::size_t i = 0; i < order_.size(); ++i) {
-    const unsigned index = order_[i];
-    const LaneStep& step = steps_[index];
-    const Fusion* fusion = step.loop->fusion;
-    if (fusion == nullptr || fusion->kind == Fusion::Kind::Widening) in_registers = UINT_MAX;
-    unsigned held = 0;
-#pragma GCC unroll 3
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (step.makers[k] == in_registers) {
-        held |= 1U << k;
-      } else if (step.makers[k] != kNoStep) {
-        spilled |= step_bit(step.makers[k]);
-      }
-    }
-    held_[i] = static_cast<std::uint8_t>(held);
-    in_registers = can_hand_on(fusion, held) ? index : UINT_MAX;
-
-    results_[index] = {reinterpret_cast<std::uintptr_t>(buffers_[i].bytes), buffer_mask};
-    if ((stored_ & step_bit(index)) == 0) continue;
-    if (step.overwritten_bytes == 0) {
-      results_[index] = in_memory(step.dst);
-    } else {
-      partial_ |= step_bit(index);
-    }
+  const std::size_t buffer_mask = kStripLanes - fused_.block_lanes();
+  const Buffer* buffer = buffers_.get();
+  for (const unsigned step : work_.order) {
+    const bool is_whole = (work_.stored & ~work_.partial & step_bit(step)) != 0;
+    results_[step] = is_whole ? in_memory(steps_[step].dst)
+                              : Place{reinterpret_cast<std::uintptr_t>(buffer++), buffer_mask};
+    term_of_[step] = simd::Term::kInMemory;
   }
-  held_[order_.size()] = outlet_.folds() && in_registers != UINT_MAX ? 1 : 0;
-  spilled_ = spilled;
 }
 
-inline Stage* Pass::add_stages(Stage* next, unsigned index, unsigned held) {
-  const LaneStep& step = steps_[index];
-  const Fusion& fusion = *step.loop->fusion;
-  const bool narrows = fusion.kind == Fusion::Kind::Narrowing;
-  if (fusion.kind == Fusion::Kind::Widening) {
-    next = add_stage(next, fusion.by_held[0], read_by(step, 0));
-  } else if (!narrows) {
-    if (held == 0) {
-      next = add_stage(next, kit_->load, read_by(step, 0));
-      held = step.reads[1] == step.reads[0] ? 3 : 1;
-    }
-    if (step.reads[1] != nullptr) next->operands[1] = read_by(step, 1);
-    if (step.reads[2] != nullptr) next->operands[2] = read_by(step, 2);
-    next = add_stage(next, fusion.by_held[held], read_by(step, 0), step.scalar);
+void Pass::add_fused_segment(std::span<const std::uint8_t> steps) {
+  const std::span<const std::uint8_t> later(steps.end(), work_.order.end());
+  StepSet kept = work_.stored;
+  for (const unsigned step : later) {
+    for (const unsigned maker : steps_[step].makers) kept |= maker != kNoStep ? step_bit(maker) : 0;
   }
-  const simd::StageCode* stores = narrows ? fusion.by_held : kit_->stores;
-  const bool is_kept = ((stored_ | spilled_) & step_bit(index)) != 0;
-  if (index != order_.back() || !outlet_.copies())
-    return is_kept ? add_stage(next, stores[0], results_[index]) : next;
-  const unsigned way = (outlet_.kind == Kind::Stream ? simd::StageKit::kStreams : 0) |
-                       (is_kept ? simd::StageKit::kTwice : 0);
-  next->operands[1] = results_[index];
-  return add_stage(next, stores[way], in_memory(outlet_.to), outlet_.is_far ? kStoreLead : 0);
-}
-
-Stage* Pass::close_program(Stage* next, std::uint32_t lanes, std::size_t steps) {
-  const Stage* const first = next;
-  std::size_t size = 0;
-  const auto add = [&](std::uintptr_t begin, std::uintptr_t end) {
-    const std::uint32_t each = static_cast<std::uint32_t>(end - begin) * kit_->block_lanes / lanes;
-    const auto lines = static_cast<std::uint32_t>((std::max(each, 1U) - 1) / kCacheLineBytes);
-    size = std::min<std::size_t>(std::bit_width(lines), 3);
-    next = add_stage(next, kit_->prefetches[0][size], {begin, 0}, each);
-  };
-  if (steps != 0) lookahead_.hand_out(std::uint64_t{lanes} * sizeof(float) * steps, add);
-  if (next == first) return add_stage(next, kit_->again, {});
-  // The last prefetch also goes back for the next block, which saves a jump.
-  next[-1].code = kit_->prefetches[1][size];
-  return next;
-}
-
-inline Stage* Pass::end_program(const Stage* first, Stage* next) {
-  if (first == next) return next;
-  segments_[segment_count_++] = {first};
-  return close_program(next, lanes_, std::exchange(has_program_, true) ? 0 : order_.size());
+  std::uint32_t count = 0;
+  for (const unsigned step : steps) add_term(count++, step, kept);
+  for (const unsigned step : steps) term_of_[step] = simd::Term::kInMemory;
+  // The first routine prefetches for them all.
+  const simd::Routine& routine = fused_.find(
+      count, later.empty() ? work_.outlet.ending : Ending::None,
+      std::max(work_.lanes / fused_.block_lanes(), 1U), has_routine_ ? 0 : work_of(work_));
+  if (routine.code != nullptr) {
+    has_routine_ = true;
+    segments_[segment_count_++] = {steps, &routine};
+    return;
+  }
+  for (const std::uint8_t& step : steps) segments_[segment_count_++] = {{&step, 1}, nullptr};
 }
 
 inline void Pass::plan_segments() {
   segment_count_ = 0;
-  has_program_ = false;
-  Stage* first = stages_.data();
-  Stage* next = first;
-  for (std::size_t i = 0; i < order_.size(); ++i) {
-    // A step that joins no other is quicker in its own loop, unless stages can hide the wait for
-    // memory behind its work.
-    const Fusion* fusion = steps_[order_[i]].loop->fusion;
-    if ((held_[i] | held_[i + 1]) != 0 ||
-        (i + 1 == order_.size() && outlet_.is_far && fusion != nullptr &&
-         fusion->kind == Fusion::Kind::Slow)) {
-      next = add_stages(next, order_[i], held_[i]);
-      continue;
+  has_routine_ = false;
+  const auto is_unfused = [&](unsigned step) {
+    return (work_.unfused & step_bit(step)) != 0 || fused_.isa() == Isa::Sse2;
+  };
+  for (auto next = work_.order.begin(); next != work_.order.end();) {
+    const auto end = std::find_if(next, work_.order.end(), is_unfused);
+    if (end == next) {
+      segments_[segment_count_++] = {{next++, 1}, nullptr};
+    } else {
+      add_fused_segment({std::exchange(next, end), end});
     }
-    first = next = end_program(first, next);
-    segments_[segment_count_++] = {nullptr, order_[i]};
   }
-  if (outlet_.folds()) {
-    if (held_[order_.size()] == 0) next = add_stage(next, kit_->load, results_[order_.back()]);
-    next = add_stage(next, kit_->folds[static_cast<int>(outlet_.kind)], in_memory(outlet_.to));
+}
+
+void Pass::run_routine(const Segment& segment, std::size_t first, std::size_t end) {
+  simd::TermData* data = fused_.frame.terms.data();
+  for (const unsigned index : segment.steps) {
+    const LaneStep& step = steps_[index];
+    const std::size_t src_bits = step.loop->src_bits;
+    const std::size_t dst_bits = step.loop->dst_bits;
+    *data++ = {results_[index].at(first, dst_bits),
+               {read_by(step, 0).at(first, src_bits), read_by(step, 1).at(first, src_bits),
+                read_by(step, 2).at(first, dst_bits)},
+               step.scalar};
   }
-  end_program(first, next);
+  const auto [to, ending] = work_.outlet;
+  fused_.frame.outlet =
+      is_extreme(ending)
+          ? reinterpret_cast<std::uint8_t*>(extremes_.data())
+          : in_memory(to).at(first, ending == Ending::Sum ? sizeof(float) : last().loop->dst_bits);
+  segment.routine->run(fused_.frame, (end - first) >> std::countr_zero(fused_.block_lanes()));
 }
 
 void Pass::run_step(unsigned index, Place result, std::size_t first, std::size_t end, bool stream) {
@@ -165,7 +166,7 @@ void Pass::run_step(unsigned index, Place result, std::size_t first, std::size_t
 }
 
 void Pass::store_partial_results(std::size_t first, std::size_t end) {
-  for (StepSet left = partial_; left != 0; left &= left - 1) {
+  for (StepSet left = work_.partial; left != 0; left &= left - 1) {
     const int index = std::countr_zero(left);
     const LaneStep& step = steps_[index];
     const std::size_t bits = step.loop->dst_bits;
@@ -176,38 +177,50 @@ void Pass::store_partial_results(std::size_t first, std::size_t end) {
   }
 }
 
-void Pass::copy_to_outlet(std::size_t first, std::size_t end) {
+// With the last step's result, which its own loop has left in its place.
+void Pass::feed_outlet(std::size_t first, std::size_t end) {
+  const auto [start, ending] = work_.outlet;
+  const Isa isa = fused_.isa();
   const std::size_t bits = last().loop->dst_bits;
-  std::uint8_t* to = outlet_.to + first * bits / 8;
-  const std::uint8_t* from = results_[order_.back()].at(first, bits);
-  const std::size_t bytes = (end - first) * bits / 8;
-  if (outlet_.kind == Kind::Stream) return kit_->stream_copy(to, from, bytes);
-  std::memcpy(to, from, bytes);
+  const std::uint8_t* from = results_[work_.order.back()].at(first, bits);
+  if (ending == Ending::Sum) {
+    float_folds(isa).sum_eights(start + first / 8 * sizeof(float), from, end - first,
+                                simd::Prefetching::idle(from));
+  } else if (is_extreme(ending)) {
+    extremes_[kOtherLanes + 1] = extreme_of(isa, ending, from, end - first);
+    extremes_[kOtherLanes] = extreme_of(isa, ending, &extremes_[kOtherLanes], 2);
+  } else if (ending == Ending::Stream) {
+    HOSTCORE_FOR_ISA(isa, stream_copy)(start + first * bits / 8, from, (end - first) * bits / 8);
+  } else if (ending != Ending::None) {
+    std::memcpy(start + first * bits / 8, from, (end - first) * bits / 8);
+  }
 }
 
-// Whole blocks, within one strip.
+// By its own loop, on whole blocks.
+void Pass::run_last_step(std::size_t first, std::size_t end) {
+  const auto [to, ending] = work_.outlet;
+  const unsigned step = work_.order.back();
+  if (ending == Ending::FarCopy && end - first <= kStripLanes) {
+    const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(to) + simd::kStoreLead;
+    const std::size_t bits = last().loop->dst_bits;
+    prefetch_lines(ahead + first * bits / 8, ahead + end * bits / 8);
+  }
+  if (copies(ending) && work_.stored == 0 && !last().loop->reads_dst)
+    return run_step(step, in_memory(to), first, end, ending == Ending::Stream);
+  run_step(step, results_[step], first, end, false);
+  feed_outlet(first, end);
+}
+
+// Whole blocks.
 void Pass::run_strip(std::size_t first, std::size_t end) {
-  if (!has_program_) lookahead_.prefetch((end - first) * sizeof(float) * order_.size());
   for (const Segment& segment : std::span(segments_.data(), segment_count_)) {
-    const unsigned step = segment.step;
-    if (segment.program != nullptr) {
-      kit_->run(segment.program, first, end);
-      continue;
-    }
-    if (step != order_.back() || !outlet_.copies()) {
+    const unsigned step = segment.steps.front();
+    if (segment.routine != nullptr) {
+      run_routine(segment, first, end);
+    } else if (step != work_.order.back()) {
       run_step(step, results_[step], first, end, false);
-      continue;
-    }
-    if (outlet_.kind == Kind::Copy && outlet_.is_far) {
-      const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(outlet_.to) + kStoreLead;
-      const std::size_t bits = last().loop->dst_bits;
-      prefetch_lines(ahead + first * bits / 8, ahead + end * bits / 8);
-    }
-    if (stored_ == 0 && !last().loop->reads_dst) {
-      run_step(step, in_memory(outlet_.to), first, end, outlet_.kind == Kind::Stream);
     } else {
-      run_step(step, results_[step], first, end, false);
-      copy_to_outlet(first, end);
+      run_last_step(first, end);
     }
   }
   store_partial_results(first, end);
@@ -215,76 +228,51 @@ void Pass::run_strip(std::size_t first, std::size_t end) {
 
 // Less than a block, which only the steps' own loops can take.
 void Pass::run_edge(std::size_t first, std::size_t end) {
-  for (const unsigned step : order_) run_step(step, results_[step], first, end, false);
+  for (const unsigned step : work_.order) run_step(step, results_[step], first, end, false);
   store_partial_results(first, end);
-  if (outlet_.kind == Kind::None) return;
-  if (!outlet_.folds()) return copy_to_outlet(first, end);
-  fold_edge(results_[order_.back()].at<float>(first), first, end, outlet_);
+  feed_outlet(first, end);
 }
 
-void Pass::fold_edge(const std::uint8_t* values, std::size_t first, std::size_t end,
-                     Outlet outlet) {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  constexpr float kIdentities[] = {0, -kInfinity, kInfinity};
-  const auto fold = static_cast<int>(outlet.kind);
-  std::array<float, simd::StageKit::kLongestBlock> padded;
-  padded.fill(kIdentities[fold]);
-  std::memcpy(padded.data(), values, (end - first) * sizeof(float));
-  kit_->fold_loops[fold](outlet.to + first / kBlocksPerRepeat * sizeof(float),
-                         reinterpret_cast<std::uint8_t*>(padded.data()), kit_->block_lanes,
-                         {reinterpret_cast<std::uintptr_t>(padded.data()), 0});
-}
-
-inline void Pass::fold_blocks(const simd::FoldLoop* loops, const std::uint8_t* src,
-                              std::uint32_t lanes, Outlet outlet) {
-  if (lanes == 0) return;
-  loops[static_cast<int>(outlet.kind)](
-      outlet.to, src, lanes,
-      lookahead_.spread(lanes * sizeof(float), lanes / kit_->block_lanes, src));
-}
-
-void Pass::fold(const std::uint8_t* floats, std::uint32_t lanes, Outlet outlet) {
-  const std::uint32_t tail = lanes & ~(kit_->block_lanes - 1);
-  fold_blocks(kit_->fold_loops, floats, tail, outlet);
-  if (tail != lanes) fold_edge(floats + tail * sizeof(float), tail, lanes, outlet);
-}
-
-void Pass::run(std::span<const std::uint8_t> order, StepSet stored, std::uint32_t lanes,
-               Outlet outlet) {
-  // Not value-initialised, so that only the pages in use are ever touched.
-  if (buffers_ == nullptr) buffers_.reset(new Buffer[kMostLaneSteps]);
-  order_ = order;
-  stored_ = stored;
-  lanes_ = lanes;
-  outlet_ = outlet;
-  const Fusion* fusion = last().loop->fusion;
-  if (outlet.folds() && order.size() == 1 && stored == 0 && lanes % kit_->block_lanes == 0 &&
-      fusion != nullptr && fusion->fold_loops != nullptr) {
-    return fold_blocks(fusion->fold_loops, last().reads[0], lanes, outlet);
-  }
-  std::size_t head = outlet.kind == Kind::Stream ? lanes_before_a_cache_line() : 0;
+void Pass::run_in_strips() {
+  const std::size_t lanes = work_.lanes;
+  Ending& ending = work_.outlet.ending;
+  std::size_t head = ending == Ending::Stream ? lanes_before_a_cache_line() : 0;
   if (head > lanes) {
     head = 0;
-    outlet_.kind = Kind::Copy;
+    ending = Ending::FarCopy;
   }
   place_results();
   plan_segments();
 
-  const std::size_t tail = head + ((lanes - head) & ~std::size_t{kit_->block_lanes - 1});
+  const std::size_t tail = head + ((lanes - head) & ~std::size_t{fused_.block_lanes() - 1});
   // A loop from GM to GM needs no help: the host's prefetcher follows it.
-  const bool is_straight = order.size() == 1 && !has_program_ && stored == 0 && outlet.copies() &&
+  const bool is_straight = work_.order.size() == 1 && work_.stored == 0 && copies(ending) &&
                            last().in_gm != 0 && !last().loop->reads_dst;
-  // One program hands nothing on from strip to strip.
-  const std::size_t strip =
-      has_program_ && segment_count_ == 1 && partial_ == 0 ? lanes : kStripLanes;
+  // One routine hands nothing on from strip to strip.
+  const bool is_one_call =
+      is_straight || (has_routine_ && segment_count_ == 1 && work_.partial == 0);
+  const std::size_t strip = is_one_call ? lanes : kStripLanes;
   if (head != 0) run_edge(0, head);
-  if (is_straight) {
-    run_step(order[0], in_memory(outlet.to), head, tail, outlet_.kind == Kind::Stream);
-  } else {
-    for (std::size_t first = head; first < tail; first += strip)
-      run_strip(first, std::min(first + strip, tail));
+  for (std::size_t first = head; first < tail; first += strip) {
+    const std::size_t end = std::min(first + strip, tail);
+    if (!has_routine_ && !is_straight)
+      lookahead_.prefetch((end - first) * sizeof(float) * work_.order.size());
+    run_strip(first, end);
   }
   if (tail != lanes) run_edge(tail, lanes);
+}
+
+void Pass::run(const Work& work) {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  const Ending ending = work.outlet.ending;
+  if (is_extreme(ending)) extremes_.fill(ending == Ending::Max ? -kInfinity : kInfinity);
+  if (!run_as_one_loop(work)) {
+    work_ = work;
+    run_in_strips();
+  }
+  if (!is_extreme(ending)) return;
+  const float extreme = extreme_of(fused_.isa(), ending, extremes_.data(), kOtherLanes + 1);
+  std::memcpy(work.outlet.to, &extreme, sizeof(extreme));
 }
 
 }  // namespace hostcore

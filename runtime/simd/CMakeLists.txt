@@ -1,4 +1,4 @@
-hostcore_add_layer(simd dispatch/*.cpp)
+hostcore_add_layer(simd dispatch/*.cpp fused/*.cpp)
 
 # Every loop is compiled once per instruction set, baseline first so that the linker keeps
 # its copy of any standard-library function that was not inlined.

@@ -1,4 +1,3 @@
-#include "simd/block_folds.h"
 #include "simd/table.h"
 #include "simd/widened.h"
 
@@ -185,12 +184,6 @@ constexpr void add_to_nearest(Table& table, LaneOp mode, RowTraits traits) {
   if constexpr (is_float(Lanes<Dst>::kType) && is_float(Lanes<Src>::kType) &&
                 !std::is_same_v<Dst, Src>) {
     table.add_hot_mixed<kToNearest, Dst, Src>(mode, traits);
-    const LaneKey key(mode, Lanes<Dst>::kType, Lanes<Src>::kType);
-    if constexpr (std::is_same_v<Dst, float>) {
-      table.fuse(key, kWidening<Src>);
-    } else {
-      table.fuse(key, kNarrowing<Dst>);
-    }
   } else {
     table.add_mixed<kToNearest, Dst, Src>(mode, traits);
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "simd/exp_log.h"
+#include "simd/rounding.h"
 
 // The functions behind the high-level calls, good to a few ulp. The polynomials are minimax fits of
 // relative error. Those that kernels seldom use are not inlined, so half and float share them.
@@ -32,37 +33,6 @@ inline Floats with_exceptions(Floats result, xsimd::batch_bool<float> beyond, Fl
       lanes[i] = static_cast<float>(scalar(native<float>(x)[i], native<float>(y)[i]));
   }
   return from_native<float>(lanes);
-}
-
-// x / (1 + exp(-y)).
-inline Floats times_sigmoid(Floats x, Floats y) { return x / one_plus_exp(negated(y)); }
-
-inline Floats gelu(Floats x) {
-  constexpr float kSlope = 1.595769122F;
-  return x / one_plus_exp(x * polynomial(x * x, -kSlope, -kSlope * 0.044715F));
-}
-
-inline Floats faster_gelu_v2(Floats x) {
-  const Floats distance = at_most(magnitude_of(x * Floats(0.7071F)), 1.769F) - Floats(1.769F);
-  const Floats half_step = polynomial(distance * distance, 0.5F, -0.1444F);
-  return x * ((half_step ^ sign_of(x + Floats(1e-12F))) + Floats(0.5F));
-}
-
-inline Floats tanh(Floats x) {
-  const Floats grown = exp_minus_one(at_most(magnitude_of(x + x), 20.0F));
-  return (grown / (grown + Floats(2.0F))) | sign_of(x);
-}
-
-inline Floats erf(Floats x) {
-  // From here on erf rounds to 1.
-  constexpr float kFlat = 3.92F;
-  const Floats size = magnitude_of(x);
-  const Floats square = size * size;
-  const Floats ratio = polynomial(square, 1.12837911F, 0.19040218F, 0.0527481884F, 0.00376544497F,
-                                  0.000284880778F, 2.05014271e-06F) /
-                       polynomial(square, 1.0F, 0.502072275F, 0.11410737F, 0.0149688674F,
-                                  0.00116249768F, 3.80921956e-05F);
-  return choose(size >= Floats(kFlat), Floats(1.0F), at_most(size * ratio, 1.0F)) | sign_of(x);
 }
 
 [[gnu::noinline, gnu::flatten]] inline Floats erfc(Floats x) {

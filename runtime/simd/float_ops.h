@@ -1,8 +1,13 @@
 #pragma once
 
-#include "simd/vectors.h"
+#ifdef HOSTCORE_RECORDS
+#include "simd/fused/recorded.h"
+#else
+#include "simd/host_ops.h"
+#endif
 
 // Float operations that give the same bits on every instruction set, but for which NaN they give.
+// This header, and those that include nothing else, also build with vectors that only record.
 namespace hostcore::simd::HOSTCORE_ISA {
 
 inline constexpr float kInfinity = __builtin_inff();
@@ -10,39 +15,14 @@ inline constexpr float kNan = __builtin_nanf("");
 
 inline Floats floats_of_bits(std::int32_t bits) { return bits_as<float>(Ints(bits)); }
 inline Floats magnitude_of(Floats value) { return value & floats_of_bits(0x7FFFFFFF); }
+inline Floats sign_of(Floats value) { return value & floats_of_bits(INT32_MIN); }
 // On AVX-512, xsimd 8 subtracts from zero, which never gives -0.
 inline Floats negated(Floats value) { return value ^ floats_of_bits(INT32_MIN); }
-inline Floats to_floats(Ints value) {
-  return from_native<float>(__builtin_convertvector(native<std::int32_t>(value), Native<float>));
-}
 
-// Ties go to even. The value has to fit.
-inline Ints nearest_int(Floats value) {
-#if defined(__AVX512F__)
-  return _mm512_cvtps_epi32(value);
-#elif defined(__AVX2__)
-  return _mm256_cvtps_epi32(value);
-#elif defined(__aarch64__)
-  return vcvtnq_s32_f32(value);
-#else
-  return _mm_cvtps_epi32(value);
-#endif
+// Which NaN an operation gives differs between instruction sets, so every result gets this one.
+inline Floats canonical(Floats value) {
+  return choose(is_nan(value), floats_of_bits(0x7FC00000), value);
 }
-
-// x86 gives the second operand when one is NaN or both are zero; NEON follows IEEE 754.
-#if defined(__AVX512F__)
-inline Floats host_max(Floats a, Floats b) { return _mm512_max_ps(a, b); }
-inline Floats host_min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
-#elif defined(__AVX2__)
-inline Floats host_max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
-inline Floats host_min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
-#elif defined(__aarch64__)
-inline Floats host_max(Floats a, Floats b) { return vmaxq_f32(a, b); }
-inline Floats host_min(Floats a, Floats b) { return vminq_f32(a, b); }
-#else
-inline Floats host_max(Floats a, Floats b) { return _mm_max_ps(a, b); }
-inline Floats host_min(Floats a, Floats b) { return _mm_min_ps(a, b); }
-#endif
 
 // NaN stays NaN. The bounds are neither NaN nor zero.
 inline Floats at_most(Floats value, float most) { return host_min(Floats(most), value); }
@@ -57,23 +37,6 @@ inline Floats maximum(Floats a, Floats b) {
   const Floats one = host_max(a, b);
   const Floats other = host_max(b, a);
   return (one | other) ^ sign_of(one ^ other);
-}
-
-// Below SSE4.1 and on NEON, xsimd loses the sign of a zero result.
-inline Floats with_sign_kept(Floats rounded, [[maybe_unused]] Floats value) {
-#if defined(__AVX2__)
-  return rounded;
-#else
-  return magnitude_of(rounded) | sign_of(value);
-#endif
-}
-inline Floats round_up_to_integer(Floats x) { return with_sign_kept(xsimd::ceil(x), x); }
-inline Floats round_down_to_integer(Floats x) { return with_sign_kept(xsimd::floor(x), x); }
-inline Floats round_toward_zero(Floats x) { return with_sign_kept(xsimd::trunc(x), x); }
-inline Floats round_ties_to_even(Floats x) { return with_sign_kept(xsimd::nearbyint(x), x); }
-inline Floats round_ties_away(Floats x) {
-  // Just under a half, so that the sum's own rounding cannot carry anything less than a tie.
-  return round_toward_zero(x + (Floats(0x1.fffffep-2F) | sign_of(x)));
 }
 
 // What rounding took from a + b, exactly.
@@ -92,31 +55,11 @@ inline Floats add_rounding_to_odd(Floats a, Floats b) {
   return choose(magnitude_of(error) > Floats(0.0F), bits_as<float>(odd), sum);
 }
 
-// a * b + c with one rounding, which xsimd::fma does not promise.
-#if defined(__AVX512F__)
-inline Floats fused_multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
-#elif defined(__FMA__)
-inline Floats fused_multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
-#elif defined(__aarch64__)
-inline Floats fused_multiply_add(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
-#else
-// The product is exact in double, and the sum is rounded to odd there.
-[[gnu::noinline, gnu::const]] inline __m128 emulate_fma(__m128 a, __m128 b, __m128 c) {
-  const auto low_two = [](__m128 x, __m128 y, __m128 z) {
-    const __m128d product = _mm_cvtps_pd(x) * _mm_cvtps_pd(y);
-    const __m128d sum = product + _mm_cvtps_pd(z);
-    const __m128d error = error_of_sum(product, _mm_cvtps_pd(z), sum);
-    const __m128i inexact = _mm_srli_epi64(
-        _mm_castpd_si128(_mm_cmpgt_pd(_mm_andnot_pd(_mm_set1_pd(-0.0), error), _mm_setzero_pd())),
-        63);
-    const __m128i too_far = _mm_srli_epi64(_mm_castpd_si128(_mm_xor_pd(sum, error)), 63) & inexact;
-    return _mm_cvtpd_ps(_mm_castsi128_pd(_mm_sub_epi64(_mm_castpd_si128(sum), too_far) | inexact));
-  };
-  return _mm_movelh_ps(low_two(a, b, c),
-                       low_two(_mm_movehl_ps(a, a), _mm_movehl_ps(b, b), _mm_movehl_ps(c, c)));
+// Each is sign-extended. A NaN that is not canonical could round to a number.
+inline Ints nearest_bfloats(Floats value) {
+  const Ints bits = bits_as<int>(value);
+  return (bits + Ints(0x7FFF) + ((bits >> 16) & Ints(1))) >> 16;
 }
-inline Floats fused_multiply_add(Floats a, Floats b, Floats c) { return emulate_fma(a, b, c); }
-#endif
 
 // c0 + c1 x + c2 x^2 + ...
 template <class... Higher>

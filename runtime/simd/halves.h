@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simd/vectors.h"
+#include "simd/float_ops.h"
 
 // Converts between half and float, two float vectors at a time: they are one vector of halves.
 // Narrowing rounds to nearest even, and turns the canonical float NaN into the canonical half one.

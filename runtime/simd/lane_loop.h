@@ -7,6 +7,7 @@
 #include "hostcore/blocks.h"
 #include "hostcore/chip.h"
 #include "hostcore/detail/lanewise.h"
+#include "simd/fused/operations.h"
 
 namespace hostcore::simd {
 
@@ -20,6 +21,11 @@ using LaneFunction = void (*)(std::uint8_t* dst, const std::uint8_t* src0, const
 
 // What a loop prefetches as it goes: the lines at `next`, which moves on by `pace` each round.
 struct Prefetching {
+  // For a loop that has nothing to fetch.
+  [[gnu::always_inline]] static Prefetching idle(const void* cached) {
+    return {reinterpret_cast<std::uintptr_t>(cached), 0};
+  }
+
   std::uintptr_t next;
   std::size_t pace;
 };
@@ -53,8 +59,6 @@ struct StridedLoops {
   StridedFunction by_one_block;  // where a repeat has one block of src1 for all of its own
 };
 
-struct Fusion;
-
 // One row of the table of element-wise operations.
 struct LaneLoop {
   LaneFunction run;
@@ -67,8 +71,8 @@ struct LaneLoop {
   ArchSet archs;
   // Of every operand. If they differ or are packed, so many that no buffer holds one lane.
   std::uint64_t lane_bytes = dst_bits == src_bits && dst_bits >= 8 ? dst_bits / 8 : UINT32_MAX;
-  const Fusion* fusion = nullptr;         // for the usual operations on floats: simd/stage.h
-  const StridedLoops* strided = nullptr;  // for the quickest of those, on halves too
+  Fusion fusion = fusion_of(key);
+  const StridedLoops* strided = nullptr;  // for the quickest operations on halves and floats
 };
 
 // Finishes a loop whose last `count` lanes do not fill a step, by running it on padded copies.

@@ -1,8 +1,7 @@
-#include "simd/exp_log.h"
+#include "simd/float_lanes.h"
 #include "simd/table.h"
 
-// The basic instructions whose operands are all as wide, and the fused ones. Halves are computed in
-// float, which is wide enough that rounding twice equals rounding once for +, -, x, / and sqrt.
+// The basic instructions whose operands are all as wide, and the fused ones.
 namespace hostcore::simd::HOSTCORE_ISA {
 namespace {
 
@@ -11,67 +10,6 @@ using std::int32_t;
 
 template <class T>
 using Unsigned = std::make_unsigned_t<T>;
-
-// Integers wrap.
-template <class T>
-Vector<T> times(Vector<T> a, Vector<T> b) {
-  if constexpr (std::is_integral_v<T>) {
-    return from_native<T>(native<Unsigned<T>>(a) * native<Unsigned<T>>(b));
-  } else {
-    return a * b;
-  }
-}
-
-template <class T>
-Vector<T> larger(Vector<T> a, Vector<T> b) {
-  if constexpr (std::is_integral_v<T>) {
-    return xsimd::max(a, b);
-  } else {
-    return maximum(a, b);
-  }
-}
-
-template <class T>
-Vector<T> smaller(Vector<T> a, Vector<T> b) {
-  if constexpr (std::is_integral_v<T>) {
-    return xsimd::min(a, b);
-  } else {
-    return minimum(a, b);
-  }
-}
-
-// Against a scalar, what its sign or its being NaN means for the result is worked out only once.
-Floats nan_of(Floats scalar) { return choose(xsimd::isnan(scalar), Floats(kNan), Floats(0.0F)); }
-
-template <class T>
-Vector<T> at_least_scalar(Vector<T> x, Vector<T> scalar) {
-  if constexpr (std::is_integral_v<T>) {
-    return xsimd::max(x, scalar);
-  } else {
-    return (host_max(scalar, x) & (scalar | floats_of_bits(0x7FFFFFFF))) | nan_of(scalar);
-  }
-}
-
-template <class T>
-Vector<T> at_most_scalar(Vector<T> x, Vector<T> scalar) {
-  if constexpr (std::is_integral_v<T>) {
-    return xsimd::min(x, scalar);
-  } else {
-    return host_min(scalar, x) | (sign_of(scalar) | nan_of(scalar));
-  }
-}
-
-template <class T>
-Vector<T> relu(Vector<T> x) {
-  return choose(x <= Vector<T>(T{0}), Vector<T>(T{0}), x);
-}
-
-// a * b + c, rounded once. The product of two halves is exact in float.
-template <class In>
-Floats multiply_add(Floats a, Floats b, Floats c) {
-  if constexpr (In::kToHalf) return add_rounding_to_odd(a * b, c);
-  return In::kFromHalf ? a * b + c : fused_multiply_add(a, b, c);
-}
 
 // The device's estimates have 8 bits: the exact value at the middle of a table's interval, rounded.
 Floats to_eight_bits(Floats from_one_to_two) {
@@ -132,29 +70,20 @@ constexpr auto kReluOfBits = []<class T>(Operands<T, T> in) {
   return from_native<T>(bits & (bits > kMinusInfinity));
 };
 
-constexpr auto kAdd = [](auto in) { return in.src0 + in.src1; };
-constexpr auto kSub = [](auto in) { return in.src0 - in.src1; };
-constexpr auto kMul = [](auto in) { return times(in.src0, in.src1); };
-constexpr auto kDiv = [](auto in) { return in.src0 / in.src1; };
-constexpr auto kMax = [](auto in) { return larger(in.src0, in.src1); };
-constexpr auto kMin = [](auto in) { return smaller(in.src0, in.src1); };
+// Integers wrap.
+constexpr auto kMulIntegers = []<class T>(Operands<T, T> in) {
+  return from_native<T>(native<Unsigned<T>>(in.src0) * native<Unsigned<T>>(in.src1));
+};
+constexpr auto kMulsIntegers = []<class T>(Operands<T, T> in) {
+  return kMulIntegers(Operands<T, T>{in.src0, in.scalar});
+};
+constexpr auto kMaxIntegers = [](auto in) { return xsimd::max(in.src0, in.src1); };
+constexpr auto kMinIntegers = [](auto in) { return xsimd::min(in.src0, in.src1); };
+constexpr auto kMaxsIntegers = [](auto in) { return xsimd::max(in.src0, in.scalar); };
+constexpr auto kMinsIntegers = [](auto in) { return xsimd::min(in.src0, in.scalar); };
 constexpr auto kAnd = [](auto in) { return in.src0 & in.src1; };
 constexpr auto kOr = [](auto in) { return in.src0 | in.src1; };
-constexpr auto kAddRelu = [](auto in) { return relu(in.src0 + in.src1); };
-constexpr auto kSubRelu = [](auto in) { return relu(in.src0 - in.src1); };
 
-constexpr auto kAdds = [](auto in) { return in.src0 + in.scalar; };
-constexpr auto kMuls = [](auto in) { return times(in.src0, in.scalar); };
-constexpr auto kMaxs = [](auto in) { return at_least_scalar(in.src0, in.scalar); };
-constexpr auto kMins = [](auto in) { return at_most_scalar(in.src0, in.scalar); };
-constexpr auto kLeakyRelu = [](auto in) {
-  return choose(in.src0 < Floats(0.0F), in.src0 * in.scalar, in.src0);
-};
-
-constexpr auto kExp = [](auto in) { return exp(in.src0); };
-constexpr auto kExpOfModerate = [](auto in) { return exp_of_moderate(in.src0); };
-constexpr auto kLn = [](auto in) { return ln(in.src0); };
-constexpr auto kSqrt = [](auto in) { return xsimd::sqrt(in.src0); };
 constexpr auto kRsqrt = [](auto in) { return estimate_rsqrt(in.src0); };
 constexpr auto kReciprocal = [](auto in) { return estimate_reciprocal(in.src0); };
 constexpr auto kAbs = [](auto in) { return xsimd::max(in.src0, Shorts(int16_t{0}) - in.src0); };
@@ -162,15 +91,6 @@ constexpr auto kRelu = [](auto in) { return xsimd::max(in.src0, Ints(0)); };
 constexpr auto kNot = [](auto in) { return ~in.src0; };
 constexpr auto kSame = [](auto in) { return in.src0; };
 constexpr auto kScalar = [](auto in) { return in.scalar; };
-
-constexpr auto kMulAddDst = []<class In>(In in) {
-  return multiply_add<In>(in.src0, in.src1, in.dst);
-};
-constexpr auto kFusedMulAdd = []<class In>(In in) {
-  return multiply_add<In>(in.src0, in.dst, in.src1);
-};
-constexpr auto kFusedMulAddRelu = [](auto in) { return relu(kFusedMulAdd(in)); };
-constexpr auto kAxpy = []<class In>(In in) { return multiply_add<In>(in.src0, in.scalar, in.dst); };
 
 // The quotient by zero is unspecified; this gives all ones.
 constexpr auto kDivideIntegers = []<class T>(T a, T b, std::uint64_t) -> T {
@@ -184,16 +104,17 @@ constexpr auto kSaturate = [](auto in) {
   return clamp(choose(xsimd::isnan(in.src0), Floats(0.0F), in.src0), -largest, largest);
 };
 
-template <auto kLaneFunction>
+template <auto kOnFloats, auto kOnIntegers>
 constexpr void add_for_numbers(Table& table, LaneOp op, RowTraits traits) {
-  table.add<kLaneFunction, Half, float, int16_t, int32_t>(op, traits);
+  table.add<kOnFloats, Half, float>(op, traits);
+  table.add<kOnIntegers, int16_t, int32_t>(op, traits);
 }
 
-template <auto kLaneFunction>
+template <auto kOnFloats, auto kOnIntegers = kOnFloats>
 constexpr void add_wrapping(Table& table, LaneOp op, RowTraits traits) {
-  table.add_hot<kLaneFunction>(op, traits);
-  table.add<kLaneFunction, int16_t, int32_t>(op, traits);
-  table.add_on_bits<kLaneFunction>(op, {DType::UInt16, DType::UInt32}, traits.only_on(kOnly950));
+  table.add_hot<kOnFloats>(op, traits);
+  table.add<kOnIntegers, int16_t, int32_t>(op, traits);
+  table.add_on_bits<kOnIntegers>(op, {DType::UInt16, DType::UInt32}, traits.only_on(kOnly950));
 }
 
 template <auto kLaneFunction>
@@ -211,27 +132,23 @@ constexpr void add_integer_division(Table& table) {
    ...);
 }
 
-constexpr void add_fusions(Table& table) {
+// For the operations that take less time than a call for each repeat would.
+constexpr void add_strided_loops(Table& table) {
   using enum LaneOp;
-  using enum Fusion::Kind;
-  table.fuse<kSrc0 | kSrc1, Cheap, kAdd>(Add);
-  table.fuse<kSrc0 | kSrc1, Cheap, kSub>(Sub);
-  table.fuse<kSrc0 | kSrc1, Cheap, kMul>(Mul);
-  table.fuse<kSrc0 | kSrc1, Slow, kDiv>(Div);
-  table.fuse<kSrc0 | kSrc1, Slow, kMax>(Max);
-  table.fuse<kSrc0 | kSrc1, Slow, kMin>(Min);
-  table.fuse<kSrc0, Cheap, kAdds>(Adds);
-  table.fuse<kSrc0, Cheap, kMuls>(Muls);
-  table.fuse<kSrc0, Cheap, kMaxs>(Maxs);
-  table.fuse<kSrc0, Cheap, kMins>(Mins);
-  table.fuse<kSrc0, Cheap, kLeakyRelu>(LeakyRelu);
-  table.fuse<kSrc0, Slow, kExp, kExpOfModerate, kModerateExponent>(Exp);
-  table.fuse<kSrc0, Slow, kSqrt>(Sqrt);
-  table.fuse<kSrc0, OnBits, [](auto in) { return magnitude_of(in.src0); }>(Abs);
-  table.fuse<kSrc0, OnBits, [](auto in) { return relu(in.src0); }>(Relu);
-  table.fuse<kSrc0 | kSrc1 | kOldDst, Cheap, kMulAddDst>(MulAddDst);
-  table.fuse<kSrc0 | kSrc1 | kOldDst, Cheap, kFusedMulAdd>(FusedMulAdd);
-  table.fuse<kSrc0 | kOldDst, Cheap, kAxpy>(Axpy);
+  table.add_strided<kAdd, true>(Add);
+  table.add_strided<kSub, true>(Sub);
+  table.add_strided<kMul, true>(Mul);
+  table.add_strided<kDiv, true>(Div);
+  table.add_strided<kMax, true>(Max);
+  table.add_strided<kMin, true>(Min);
+  table.add_strided<kMulAddDst, true>(MulAddDst);
+  table.add_strided<kFusedMulAdd, true>(FusedMulAdd);
+  table.add_strided<kAdds, false>(Adds);
+  table.add_strided<kMuls, false>(Muls);
+  table.add_strided<kMaxs, false>(Maxs);
+  table.add_strided<kMins, false>(Mins);
+  table.add_strided<kLeakyRelu, false>(LeakyRelu);
+  table.add_strided<kAxpy, false>(Axpy);
 }
 
 constexpr Table kTable = [] {
@@ -241,20 +158,20 @@ constexpr Table kTable = [] {
   Table table;
   add_wrapping<kAdd>(table, Add, kBinary);
   add_wrapping<kSub>(table, Sub, kBinary);
-  add_wrapping<kMul>(table, Mul, kBinary);
+  add_wrapping<kMul, kMulIntegers>(table, Mul, kBinary);
   table.add<kDiv, Half, float>(Div, kBinary);
   add_integer_division<int16_t, uint16_t, int32_t, uint32_t, std::int64_t, std::uint64_t>(table);
-  add_for_numbers<kMax>(table, Max, kExactBinary);
-  add_for_numbers<kMin>(table, Min, kExactBinary);
+  add_for_numbers<kMax, kMaxIntegers>(table, Max, kExactBinary);
+  add_for_numbers<kMin, kMinIntegers>(table, Min, kExactBinary);
   table.add_bitwise<kAnd>(And, kExactBinary);
   table.add_bitwise<kOr>(Or, kExactBinary);
   table.add<kAddRelu, Half, float, int16_t>(AddRelu, kBinary);
   table.add<kSubRelu, Half, float, int16_t>(SubRelu, kBinary);
 
   add_wrapping<kAdds>(table, Adds, kUnary);
-  add_wrapping<kMuls>(table, Muls, kUnary);
-  add_for_numbers<kMaxs>(table, Maxs, kExactUnary);
-  add_for_numbers<kMins>(table, Mins, kExactUnary);
+  add_wrapping<kMuls, kMulsIntegers>(table, Muls, kUnary);
+  add_for_numbers<kMaxs, kMaxsIntegers>(table, Maxs, kExactUnary);
+  add_for_numbers<kMins, kMinsIntegers>(table, Mins, kExactUnary);
   table.add<kLeakyRelu, Half, float>(LeakyRelu, kUnary);
   constexpr RowTraits kShift = kExactUnary.only_on(kNot310P);
   table.add<kShiftLeft, int16_t, uint16_t, int32_t, uint32_t>(ShiftLeft, kShift);
@@ -290,7 +207,7 @@ constexpr Table kTable = [] {
   // High-level calls that are one of the loops above.
   table.add<kMins, Half, float>(ClampMax, kExactUnary);
   table.add<kMaxs, Half, float>(ClampMin, kExactUnary);
-  add_fusions(table);
+  add_strided_loops(table);
   return table;
 }();
 

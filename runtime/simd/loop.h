@@ -1,8 +1,8 @@
 #pragma once
 
-#include "simd/float_ops.h"
 #include "simd/halves.h"
 #include "simd/lane_loop.h"
+#include "simd/rounding.h"
 
 // Turns a lane function into a LaneLoop.
 namespace hostcore::simd::HOSTCORE_ISA {

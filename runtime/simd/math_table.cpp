@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "simd/activations.h"
 #include "simd/elementary.h"
 #include "simd/table.h"
 
@@ -11,9 +12,6 @@ Floats fraction_of(Floats x) { return x - round_toward_zero(x); }
 Floats signum(Floats x) {
   return choose(magnitude_of(x) > Floats(0.0F), Floats(1.0F) | sign_of(x), Floats(0.0F));
 }
-Floats sigmoid(Floats x) { return times_sigmoid(Floats(1.0F), x); }
-Floats silu(Floats x) { return times_sigmoid(x, x); }
-Floats faster_gelu(Floats x) { return times_sigmoid(x, x * Floats(1.702F)); }
 Floats times_gelu(Floats x, Floats gate) { return x * gelu(gate); }
 Floats times_relu(Floats x, Floats gate) { return x * maximum(gate, Floats(0.0F)); }
 
@@ -45,7 +43,6 @@ double digamma_of(double x) {
 }
 Floats digamma(Floats x) { return lane_by_lane(x, digamma_of); }
 
-constexpr auto kSwish = [](auto in) { return times_sigmoid(in.src0, in.src0 * in.scalar); };
 constexpr auto kSwiGlu = [](auto in) {
   const Floats beta = floats_of_bits(static_cast<std::int32_t>(in.scalar_bits));
   return in.src0 * times_sigmoid(in.src1, in.src1 * beta);
@@ -106,11 +103,10 @@ template <Floats (*kFunction)(Floats)>
 constexpr void exact(Table& table, LaneOp op) {
   table.add<kOfSource<kFunction>, Half, float>(op, kExactUnary);
 }
-// For what models spend their time in: a longer loop, and fusion with its neighbours.
+// For what models spend their time in: a longer loop.
 template <Floats (*kFunction)(Floats)>
 constexpr void hot(Table& table, LaneOp op) {
   table.add_hot<kOfSource<kFunction>>(op, kUnary);
-  table.fuse<kSrc0, Fusion::Kind::Slow, kOfSource<kFunction>>(op);
 }
 template <auto kLaneFunction>
 constexpr void bitwise(Table& table, LaneOp op) {

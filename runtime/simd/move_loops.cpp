@@ -3,6 +3,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "base/cache_lines.h"
 #include "simd/transpose_block.h"
 
 // Plain loops of fixed length over local arrays, which compilers vectorise even at -O2.
@@ -131,6 +132,19 @@ const MoveLoops& move_loops(std::uint32_t element_bytes) {
   if (element_bytes == 4) return kLoops<std::uint32_t>;
   if (element_bytes == 2) return kLoops<std::uint16_t>;
   return element_bytes == 1 ? kLoops<std::uint8_t> : kLoops<std::uint64_t>;
+}
+
+void stream_copy(std::uint8_t* dst, const std::uint8_t* src, std::size_t bytes) {
+  const std::size_t to_line = -reinterpret_cast<std::uintptr_t>(dst) % kCacheLineBytes;
+  std::size_t done = to_line < bytes ? to_line : bytes;
+  if (done != 0) std::memcpy(dst, src, done);
+  for (; done + kCacheLineBytes <= bytes; done += kCacheLineBytes) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kCacheLineBytes; i += kVectorBytes) {
+      store(dst + done + i, load<std::int32_t>(src + done + i), true);
+    }
+  }
+  if (done != bytes) std::memcpy(dst + done, src + done, bytes - done);
 }
 
 OffsetSurvey survey_offsets(const std::uint8_t* offsets, std::size_t count) {

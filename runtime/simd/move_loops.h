@@ -34,6 +34,9 @@ struct OffsetSurvey {
 namespace hostcore {
 // For elements of 1, 2, 4 or 8 bytes.
 HOSTCORE_DECLARE_PER_ISA(const MoveLoops& move_loops(std::uint32_t element_bytes));
+// Stores past the cache. Any alignment will do.
+HOSTCORE_DECLARE_PER_ISA(void stream_copy(std::uint8_t* dst, const std::uint8_t* src,
+                                          std::size_t bytes));
 HOSTCORE_DECLARE_PER_ISA(OffsetSurvey survey_offsets(const std::uint8_t* offsets,
                                                      std::size_t count));
 }  // namespace hostcore

@@ -1,5 +1,6 @@
 #include "simd/reduce_loops.h"
 
+#include "simd/block_sums.h"
 #include "simd/eight.h"
 
 namespace hostcore::simd::HOSTCORE_ISA {
@@ -190,6 +191,21 @@ template <class T>
   return is_full ? element<float>(values, 0) : element<float>(values, 0) + 0.0F;
 }
 
+template <class T>
+[[gnu::flatten]] void sum_eights(std::uint8_t* sums, const std::uint8_t* src, std::size_t count,
+                                 Prefetching ahead) {
+  constexpr std::size_t kBytes = kBlockLanes * sizeof(T);
+  for (const std::uint8_t* end = src + count / kBlockLanes * kBytes; src != end;
+       src += kBytes, sums += kVectorBytes, ahead.next += ahead.pace) {
+    prefetch_some<kBytes / kCacheLineBytes>(ahead.next);
+    store(sums, sum_block<T>(src));
+  }
+  if (count % kBlockLanes == 0) return;
+  std::uint8_t padded[kBytes] = {};
+  std::memcpy(padded, src, count % kBlockLanes * sizeof(T));
+  store(sums, sum_block<T>(padded));
+}
+
 // Combines a vector's lanes by halving it.
 template <class T, std::size_t kBytes, class Pick>
 [[gnu::always_inline]] inline T across_lanes(const void* lanes, Pick pick) {
@@ -208,51 +224,83 @@ template <class T, std::size_t kBytes, class Pick>
 // A float's bits grow with its magnitude. So as signed integers the largest is the top positive
 // value, and as unsigned ones the top negative value; the least signed is the negative value
 // nearest zero, if there is one, or else the least positive.
-template <class Signed>
-std::uint32_t extreme(Fold op, const std::uint8_t* src, std::size_t count) {
+template <class T>
+class Extremes {
+ public:
+  using Signed = std::conditional_t<sizeof(T) == 2, std::int16_t, std::int32_t>;
   using Unsigned = std::make_unsigned_t<Signed>;
-  constexpr std::size_t kLanes = Vector<Signed>::size;
-  constexpr Unsigned kSign = Unsigned{1} << (sizeof(Signed) * 8 - 1);
-  constexpr Unsigned kInfinity = sizeof(Signed) == 2 ? 0x7C00 : 0x7F800000;
-  constexpr Unsigned kNan = sizeof(Signed) == 2 ? 0x7E00 : 0x7FC00000;
 
+  explicit Extremes(Vector<Signed> first)
+      : most_(first), least_(first), most_unsigned_(bits_as<Unsigned>(first)) {}
+
+  void see(Vector<Signed> a, Vector<Signed> b) {
+    most_ = xsimd::max(most_, xsimd::max(a, b));
+    least_ = xsimd::min(least_, xsimd::min(a, b));
+    most_unsigned_ =
+        xsimd::max(most_unsigned_, xsimd::max(bits_as<Unsigned>(a), bits_as<Unsigned>(b)));
+  }
+  void see_two(const std::uint8_t* from) {
+    see(load<Signed>(from), load<Signed>(from + kVectorBytes));
+  }
+
+  std::uint32_t result(Fold op) const {
+    const auto larger = [](auto a, auto b) { return a > b ? a : b; };
+    const auto smaller = [](auto a, auto b) { return a < b ? a : b; };
+    return pick(op, across_lanes<Signed, kVectorBytes>(&most_, larger),
+                across_lanes<Signed, kVectorBytes>(&least_, smaller),
+                across_lanes<Unsigned, kVectorBytes>(&most_unsigned_, larger));
+  }
+
+  static std::uint32_t pick(Fold op, Signed most, Signed least, Unsigned most_unsigned) {
+    constexpr bool kIsHalf = std::is_same_v<T, Half>;
+    constexpr int kShift = 32 - 8 * sizeof(T);
+    constexpr Unsigned kSign = 0x80000000 >> kShift;
+    constexpr Signed kInfinite = kIsHalf ? 0x7C00 : 0x7F800000 >> kShift;
+    if (most > kInfinite || most_unsigned > (kSign | kInfinite))
+      return kIsHalf ? 0x7E00 : 0x7FC00000 >> kShift;
+    if (op == Fold::Max) return static_cast<Unsigned>(most >= 0 ? most : least);
+    return least < 0 ? most_unsigned : static_cast<Unsigned>(least);
+  }
+
+ private:
+  Vector<Signed> most_;
+  Vector<Signed> least_;
+  Vector<Unsigned> most_unsigned_;
+};
+
+template <class T>
+std::uint32_t extreme_of_few(Fold op, const std::uint8_t* src, std::size_t count) {
+  using Signed = typename Extremes<T>::Signed;
+  using Unsigned = typename Extremes<T>::Unsigned;
   Signed most = element<Signed>(src, 0);
   Signed least = most;
   auto most_unsigned = static_cast<Unsigned>(most);
-  if (count < 2 * kLanes) {
-    for (std::size_t i = 1; i < count; ++i) {
-      const auto next = element<Signed>(src, i);
-      const auto next_unsigned = element<Unsigned>(src, i);
-      most = next > most ? next : most;
-      least = next < least ? next : least;
-      most_unsigned = next_unsigned > most_unsigned ? next_unsigned : most_unsigned;
-    }
-  } else {
-    Vector<Signed> high(most);
-    Vector<Signed> low(most);
-    Vector<Unsigned> high_unsigned(most_unsigned);
-    const auto take_two = [&](std::size_t at) {
-      __builtin_prefetch(src + at * sizeof(Signed) + kAhead);
-      if (kVectorBytes == 64) __builtin_prefetch(src + at * sizeof(Signed) + kAhead + 64);
-      const auto a = load<Signed>(src + at * sizeof(Signed));
-      const auto b = load<Signed>(src + at * sizeof(Signed) + kVectorBytes);
-      high = xsimd::max(high, xsimd::max(a, b));
-      low = xsimd::min(low, xsimd::min(a, b));
-      high_unsigned =
-          xsimd::max(high_unsigned, xsimd::max(bits_as<Unsigned>(a), bits_as<Unsigned>(b)));
-    };
-    // The last step may look at some elements again, which does no harm.
-    for (std::size_t at = 0; at + 2 * kLanes < count; at += 2 * kLanes) take_two(at);
-    take_two(count - 2 * kLanes);
-    const auto larger = [](auto a, auto b) { return a > b ? a : b; };
-    const auto smaller = [](auto a, auto b) { return a < b ? a : b; };
-    most = across_lanes<Signed, kVectorBytes>(&high, larger);
-    least = across_lanes<Signed, kVectorBytes>(&low, smaller);
-    most_unsigned = across_lanes<Unsigned, kVectorBytes>(&high_unsigned, larger);
+  for (std::size_t i = 1; i < count; ++i) {
+    const auto next = element<Signed>(src, i);
+    const auto next_unsigned = element<Unsigned>(src, i);
+    most = next > most ? next : most;
+    least = next < least ? next : least;
+    most_unsigned = next_unsigned > most_unsigned ? next_unsigned : most_unsigned;
   }
-  if (most > static_cast<Signed>(kInfinity) || most_unsigned > (kSign | kInfinity)) return kNan;
-  if (op == Fold::Max) return static_cast<Unsigned>(most >= 0 ? most : least);
-  return least < 0 ? most_unsigned : static_cast<Unsigned>(least);
+  return Extremes<T>::pick(op, most, least, most_unsigned);
+}
+
+template <class T>
+[[gnu::flatten]] std::uint32_t extreme(Fold op, const std::uint8_t* src, std::size_t count,
+                                       Prefetching ahead) {
+  constexpr std::size_t kTwo = 2 * kVectorBytes;
+  const std::size_t bytes = count * sizeof(T);
+  if (bytes < kTwo) return extreme_of_few<T>(op, src, count);
+  Extremes<T> extremes(load<typename Extremes<T>::Signed>(src));
+  std::size_t at = 0;
+  for (; at + kRepeatBytes <= bytes; at += kRepeatBytes, ahead.next += ahead.pace) {
+    prefetch_some<kRepeatBytes / kCacheLineBytes>(ahead.next);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kRepeatBytes; i += kTwo) extremes.see_two(src + at + i);
+  }
+  // The last step may look at some elements again, which does no harm.
+  for (; at < bytes; at += kTwo) extremes.see_two(src + (at + kTwo < bytes ? at : bytes - kTwo));
+  return extremes.result(op);
 }
 
 template <class Unsigned>
@@ -280,11 +328,13 @@ std::size_t find_first(BitRange range, const std::uint8_t* src, std::size_t coun
 }  // namespace
 
 const ReduceLoops& reduce_loops(DType type) {
-  static constexpr ReduceLoops kHalf{fold<Half>, running_sum<Half>, nullptr, extreme<std::int16_t>,
+  static constexpr ReduceLoops kHalf{sum_eights<Half>, extreme<Half>, fold<Half>, running_sum<Half>,
                                      find_first<std::uint16_t>};
-  static constexpr ReduceLoops kFloat{fold<float>, running_sum<float>, finish_sum,
-                                      extreme<std::int32_t>, find_first<std::uint32_t>};
-  return type == DType::Float16 ? kHalf : kFloat;
+  static constexpr ReduceLoops kFloat{
+      sum_eights<float>,         extreme<float>, fold<float>, running_sum<float>,
+      find_first<std::uint32_t>, finish_sum};
+  static constexpr ReduceLoops kBFloat{sum_eights<BFloat16>, extreme<BFloat16>};
+  return type == DType::Float32 ? kFloat : type == DType::Float16 ? kHalf : kBFloat;
 }
 
 }  // namespace hostcore::simd::HOSTCORE_ISA

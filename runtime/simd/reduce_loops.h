@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "hostcore/detail/reduce.h"
+#include "simd/lane_loop.h"
 #include "simd/per_isa.h"
 
 namespace hostcore::simd {
@@ -18,23 +19,28 @@ struct BitRange {
   std::uint32_t span;
 };
 
-// The loops of the reductions, for half or for float. Sums round at every node and overflow to inf;
-// the caller redoes those that come out non-finite. In a maximum or minimum NaN wins, and -0 is
-// below +0.
+// The loops of the reductions, for half or for float; bfloat16 has the first two. Sums round at
+// every node and overflow to inf; the caller redoes those that come out non-finite. In a maximum or
+// minimum NaN wins, and -0 is below +0.
 struct ReduceLoops {
+  // As Ending::Sum, in float, and padded with zeros. It prefetches once for each block.
+  void (*sum_eights)(std::uint8_t* sums, const std::uint8_t* src, std::size_t count,
+                     Prefetching ahead);
+  // The bits of the largest or smallest of at least one element. It prefetches once for each
+  // repeat.
+  std::uint32_t (*extreme)(Fold fold, const std::uint8_t* src, std::size_t count,
+                           Prefetching ahead);
   // Reduces each group of lanes in whole repeats that are `pitch` bytes apart. `out` has room for
   // the next multiple of 8 repeats. False if a sum is not finite.
   bool (*fold)(Fold fold, FoldGroup group, std::uint8_t* out, const std::uint8_t* src,
                std::size_t pitch, std::size_t repeats);
-  // Adds left to right. This and the next take at least one element.
+  // Adds at least one element, left to right.
   float (*running_sum)(const std::uint8_t* src, std::size_t count);
+  // `count` when there is none.
+  std::size_t (*find_first)(BitRange range, const std::uint8_t* src, std::size_t count);
   // For floats: the total of `count` sums of eight lanes, by the tree of adjacent pairs, or above
   // a repeat from left to right. It works in their place, and in 8 floats after it.
   float (*finish_sum)(std::uint8_t* eights, std::size_t count, bool in_sequence);
-  // The bits of the largest or smallest element.
-  std::uint32_t (*extreme)(Fold fold, const std::uint8_t* src, std::size_t count);
-  // `count` when there is none.
-  std::size_t (*find_first)(BitRange range, const std::uint8_t* src, std::size_t count);
 };
 
 }  // namespace hostcore::simd

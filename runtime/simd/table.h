@@ -2,7 +2,6 @@
 
 #include <initializer_list>
 
-#include "simd/block.h"
 #include "simd/strided_loop.h"
 
 // The table of element-wise operations is built at compile time, in three parts.
@@ -92,27 +91,14 @@ class Table {
     add_on_bits<kLaneFunction>(op, {DType::Int32, DType::UInt32}, traits.only_on(kOnly950));
   }
 
-  // Lets a row that has been added run in registers, together with its neighbours.
-  constexpr void fuse(LaneKey key, const Fusion& fusion) {
+  // For the rows on halves and floats that have been added.
+  template <auto kLaneFunction, bool kHasSrc1>
+  constexpr void add_strided(LaneOp op) {
     for (LaneLoop& row : rows_) {
-      if (row.key.index == key.index) row.fusion = &fusion;
-    }
-  }
-  // The same for the row on floats. kOperands is as for kFusion. An operation that takes less time
-  // than a call for each repeat would gets strided loops too.
-  template <unsigned kOperands, Fusion::Kind kKind, auto kLaneFunction, auto... kShortcut>
-  constexpr void fuse(LaneOp op) {
-    const LaneKey floats(op, DType::Float32, DType::Float32);
-    const LaneKey halves(op, DType::Float16, DType::Float16);
-    fuse(floats, kFusion<kOperands, kKind, kLaneFunction, kShortcut...>);
-    constexpr bool kHasSrc1 = (kOperands & kSrc1) != 0;
-    if constexpr (kKind == Fusion::Kind::Cheap || kHasSrc1) {
-      for (LaneLoop& row : rows_) {
-        if (row.key.index == floats.index)
-          row.strided = &kStridedLoops<float, kHasSrc1, kLaneFunction>;
-        if (row.key.index == halves.index)
-          row.strided = &kStridedLoops<Half, kHasSrc1, kLaneFunction>;
-      }
+      if (row.key.index == LaneKey(op, DType::Float32, DType::Float32).index)
+        row.strided = &kStridedLoops<float, kHasSrc1, kLaneFunction>;
+      if (row.key.index == LaneKey(op, DType::Float16, DType::Float16).index)
+        row.strided = &kStridedLoops<Half, kHasSrc1, kLaneFunction>;
     }
   }
 

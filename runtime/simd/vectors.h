@@ -68,11 +68,6 @@ inline void store(std::uint8_t* to, Vector<T> value, [[maybe_unused]] bool strea
   value.store_unaligned(reinterpret_cast<T*>(to));
 }
 
-// Which NaN an operation gives differs between instruction sets, so every result gets this one.
-inline Floats canonical(Floats value) {
-  return xsimd::select(xsimd::isnan(value), bits_as<float>(Ints(0x7FC00000)), value);
-}
-
 // Notes whether any lane was NaN, at two instructions for two vectors.
 class NanWatch {
  public:
@@ -103,7 +98,5 @@ class NanWatch {
   Floats seen_ = Floats(0.0F);  // a lane turns into NaN, and stays so
 #endif
 };
-
-inline Floats sign_of(Floats value) { return value & bits_as<float>(Words(0x80000000U)); }
 
 }  // namespace hostcore::simd::HOSTCORE_ISA

@@ -140,15 +140,8 @@ struct Lanes<BFloat16> {
     nans.see(step.part[0], step.part[1]);
     if (nans.saw_any()) [[unlikely]]
       step = {canonical(step.part[0]), canonical(step.part[1])};
-    write_canonical(to, step, stream);
-  }
-  // Any other NaN could round to a number.
-  static void write_canonical(std::uint8_t* to, StepOfLanes<Lane> step, bool stream) {
-    const auto nearest = [](Floats value) {
-      const Ints bits = bits_as<int>(value);
-      return (bits + Ints(0x7FFF) + ((bits >> 16) & Ints(1))) >> 16;
-    };
-    store(to, narrow_to_shorts(nearest(step.part[0]), nearest(step.part[1])), stream);
+    store(to, narrow_to_shorts(nearest_bfloats(step.part[0]), nearest_bfloats(step.part[1])),
+          stream);
   }
 };
 

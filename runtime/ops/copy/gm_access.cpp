@@ -6,6 +6,7 @@
 #include "base/raise.h"
 #include "hostcore/blocks.h"
 #include "ops/copy/atomic.h"
+#include "simd/move_loops.h"
 
 namespace hostcore {
 
@@ -94,7 +95,7 @@ Lookahead::CopyFunction copier_to(Core& core, const GmRange& range, std::uint64_
   if (!is_streamed(range, bytes))
     return range.is_large && bytes >= Lookahead::kLeastTileBytes ? copy_and_prefetch : copy_plainly;
   core.note_streaming();
-  return core.memory.chain.pass().kit().stream_copy;
+  return HOSTCORE_FOR_ISA(core.isa(), stream_copy);
 }
 
 void store_to_gm(Core& core, const GmRange& range, std::uint8_t* dst, const std::uint8_t* src,

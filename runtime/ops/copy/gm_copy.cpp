@@ -114,8 +114,8 @@ void copy_in(Core& core, const Instruction& instruction) {
   const std::uint8_t* source = copy.local.buffer->read_base + copy.local.offset;
   const bool streams = is_streamed(range, bytes);
   if (streams) core.note_streaming();
-  using Kind = Outlet::Kind;
-  const Outlet outlet{copy.global.address, streams ? Kind::Stream : Kind::Copy, range.is_large};
+  using enum simd::Ending;
+  const Outlet outlet{copy.global.address, streams ? Stream : range.is_large ? FarCopy : Copy};
   if (memory.chain.send(source, bytes, outlet)) return;
   memory.chain.before_read(source, bytes);
   memory.lookahead.copy(copier_to(core, range, bytes), outlet.to, source, bytes);

@@ -3,68 +3,56 @@
 namespace hostcore {
 namespace {
 
-using simd::Stage;
+using simd::Ending;
+using simd::Term;
 
 constexpr DType kFloat = DType::Float32;
-constexpr std::uint32_t kPieceLanes = simd::StageKit::kLongestBlock;
-
-const simd::StageCode* stages_of(const Core& core, LaneKey key) {
-  return loop_for(core, key).fusion->by_held;
-}
+constexpr std::uint32_t kPieceLanes = 512;
 
 }  // namespace
 
-// One program serves all rows. Its lanes count on from row to row, so that its prefetches do, and
-// each place then moves by what its own pitch has more than those lanes.
-void RowSteps::run_blocks(const BatchData& result, const BatchData& folded,
+bool RowSteps::run_blocks(const BatchData& result, const BatchData& eights,
                           std::uint32_t lanes) const {
-  Core& core = call_.core();
-  Pass& pass = core.memory.chain.pass();
-  const simd::StageKit& kit = pass.kit();
-  Stage program[kMostSteps + 3 + Pass::kClosingStages];
-  Stage* next = program;
-  const auto add_move = [&](simd::StageCode code, const BatchData& rows) {
-    Stage& added = *next;
-    next = simd::add_stage(next, code, simd::in_memory(rows.bytes));
-    return &added.operands[0];
+  FusedLoop& fused = call_.core().memory.fused;
+  simd::Frame& frame = fused.frame;
+  std::uint32_t count = 0;
+  const auto previous = [&] {
+    return count == 0 ? Term::kInMemory : static_cast<std::uint8_t>(count - 1);
   };
-  const DType from = source_.type;
-  simd::Place* source = add_move(
-      from == kFloat ? kit.load : *stages_of(core, {LaneOp::CastNone, kFloat, from}), source_);
+  const auto add_term = [&](LaneKey key, std::uint8_t second = Term::kInMemory) {
+    fused.formula.terms[count] = {key, {previous(), second, Term::kInMemory}, false};
+    ++count;
+  };
+  if (source_.type != kFloat) add_term({LaneOp::CastNone, kFloat, source_.type});
+  const std::uint32_t first_step = count;
   for (const Operation& step : operations()) {
-    const bool divides_by_scalar = step.op == LaneOp::Div && step.second != Second::Row;
-    const unsigned held = step.second == Second::Itself ? 3 : 1;
-    next->operands[1] = simd::in_memory(step.values);
-    next = simd::add_stage(
-        next,
-        divides_by_scalar ? kit.divide_by_scalar : stages_of(core, {step.op, kFloat, kFloat})[held],
-        {}, detail::scalar_bits(step.scalar));
+    frame.terms[count].scalar = detail::scalar_bits(step.scalar);
+    add_term({step.op, kFloat, kFloat}, step.second == Second::Itself ? previous()
+                                        : step.second == Second::Row  ? Term::kInMemory
+                                                                      : Term::kScalar);
   }
-  simd::Place unused{};
-  simd::Place* stored = &unused;
-  simd::Place* summed = &unused;
-  if (const DType to = result.type; result.bytes != nullptr) {
-    stored = add_move(
-        to == kFloat ? kit.stores[0] : *stages_of(core, {LaneOp::CastRint, to, kFloat}), result);
-  }
-  if (folded.bytes != nullptr) summed = add_move(kit.folds[static_cast<int>(Fold::Sum)], folded);
-  pass.close_program(next, source_.rows * lanes, count_);
+  if (result.type != kFloat) add_term({LaneOp::CastRint, result.type, kFloat});
+  fused.formula.terms[count - 1].is_stored = result.bytes != nullptr;
 
-  const std::uint64_t source_gap = source_.pitch - bytes_of(from, lanes);
-  const std::uint64_t stored_gap = result.pitch - bytes_of(result.type, lanes);
-  const std::uint64_t summed_gap = folded.pitch - lanes / kBlocksPerRepeat * sizeof(float);
-  for (std::size_t row = 0; row < source_.rows; ++row) {
-    for (std::uint32_t i = 0; i < count_; ++i) {
-      const Operation& step = operations_[i];
-      if (step.second == Second::Scalars)
-        program[1 + i].scalar = detail::scalar_bits(step.values[row]);
-      if (row != 0) program[1 + i].operands[1].base -= lanes * sizeof(float);
+  const std::uint32_t blocks = lanes / fused.block_lanes();
+  const simd::Routine& routine =
+      fused.find(count, eights.bytes != nullptr ? Ending::Sum : Ending::None, source_.rows * blocks,
+                 std::uint64_t{source_.rows} * lanes * sizeof(float) * count_);
+  if (routine.code == nullptr) return false;
+  for (std::uint32_t row = 0; row < source_.rows; ++row) {
+    frame.terms[0].reads[0] = frame.terms[0].reads[1] = source_.at(row);
+    simd::TermData* data = &frame.terms[first_step];
+    for (const Operation& step : operations()) {
+      if (step.second == Second::Scalars) data->scalar = detail::scalar_bits(step.values[row]);
+      if (step.second == Second::Row)
+        data->reads[1] = reinterpret_cast<const std::uint8_t*>(step.values);
+      ++data;
     }
-    kit.run(program, row * lanes, (row + 1) * lanes);
-    source->base += source_gap;
-    stored->base += stored_gap;
-    summed->base += summed_gap;
+    frame.terms[count - 1].dst = result.at(row);
+    frame.outlet = eights.at(row);
+    routine.run(frame, blocks);
   }
+  return true;
 }
 
 void RowSteps::run_piece(float* values, std::uint32_t row, std::uint32_t first,
@@ -76,7 +64,7 @@ void RowSteps::run_piece(float* values, std::uint32_t row, std::uint32_t first,
     const float* second = step.second == Second::Row ? step.values + first : values;
     float divisors[kPieceLanes];
     if (step.op == LaneOp::Div && step.second != Second::Row) {
-      std::ranges::fill(divisors, scalar);
+      std::fill_n(divisors, lanes, scalar);
       second = divisors;
     }
     run_lanes(core, {step.op, kFloat, kFloat}, values, values, second, lanes,
@@ -84,21 +72,22 @@ void RowSteps::run_piece(float* values, std::uint32_t row, std::uint32_t first,
   }
 }
 
-void RowSteps::run(const BatchData& result, const BatchData& folded) const {
+void RowSteps::run(const BatchData& result, const BatchData& eights) const {
   Core& core = call_.core();
-  Pass& pass = core.memory.chain.pass();
   const std::uint32_t columns = call_.columns();
-  const std::uint32_t tail = core.saturates() ? 0 : columns & ~(pass.block_lanes() - 1);
-  if (tail != 0) run_blocks(result, folded, tail);
+  std::uint32_t tail = core.saturates() ? 0 : columns & ~(core.memory.fused.block_lanes() - 1);
+  if (tail != 0 && !run_blocks(result, eights, tail)) tail = 0;
   for (std::uint32_t first = tail; first < columns; first += kPieceLanes) {
     const std::uint32_t lanes = std::min(kPieceLanes, columns - first);
     for (std::uint32_t row = 0; row < source_.rows; ++row) {
       alignas(kCacheLineBytes) float values[kPieceLanes];
       run_piece(values, row, first, lanes);
       if (result.bytes != nullptr) narrow(core, result.at(row, first), values, result.type, lanes);
-      if (folded.bytes == nullptr) continue;
-      pass.fold(reinterpret_cast<std::uint8_t*>(values), lanes,
-                {folded.at(row, first / kBlocksPerRepeat), Outlet::Kind::Sum});
+      if (eights.bytes == nullptr) continue;
+      HOSTCORE_FOR_ISA(core.isa(), reduce_loops)
+      (kFloat).sum_eights(eights.at(row, first / kBlocksPerRepeat),
+                          reinterpret_cast<std::uint8_t*>(values), lanes,
+                          simd::Prefetching::idle(values));
     }
   }
 }
@@ -118,12 +107,12 @@ PerRow RowSteps::store_and_sum(const BatchData& result) const {
     }
     return sums;
   }
-  const std::uint64_t pitch = Reducer::folded_bytes(columns);
-  const BatchData folded{working_memory<Pass>(rows * pitch), pitch, rows};
-  run(result, folded);
+  const std::uint64_t pitch = Reducer::eights_bytes(columns);
+  const BatchData eights{working_memory<Pass>(rows * pitch), pitch, rows};
+  run(result, eights);
   const Reducer reducer(core, kFloat, Fold::Sum);
   for (std::uint32_t row = 0; row < rows; ++row)
-    sums[row] = reducer.value_of(reducer.total_of_folded(folded.at(row), columns, false));
+    sums[row] = reducer.value_of(reducer.total_of_eights(eights.at(row), columns, false));
   return sums;
 }
 

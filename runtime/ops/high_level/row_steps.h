@@ -14,7 +14,7 @@ class RowSteps {
  public:
   RowSteps(const RowCall& call, const BatchData& source) : call_(call), source_(source) {}
 
-  // The operation is one that simd/stage.h has for floats, and does not read its dst. Its second
+  // The operation is one that fuses, and does not read its dst. Its second
   // operand is one scalar, a scalar for each row, or one row for all. The last two are borrowed.
   RowSteps& then(LaneOp op, float scalar = 0) { return add({op, Second::Scalar, scalar}); }
   RowSteps& then(LaneOp op, const PerRow& scalars) {
@@ -46,9 +46,10 @@ class RowSteps {
     return *this;
   }
   std::span<const Operation> operations() const { return {operations_.data(), count_}; }
-  // Either may have no bytes. `folded` is as for an Outlet.
-  void run(const BatchData& result, const BatchData& folded) const;
-  void run_blocks(const BatchData& result, const BatchData& folded, std::uint32_t lanes) const;
+  // Either may have no bytes. `eights` is as for an Outlet.
+  void run(const BatchData& result, const BatchData& eights) const;
+  // False if no loop could be compiled.
+  bool run_blocks(const BatchData& result, const BatchData& eights, std::uint32_t lanes) const;
   void run_piece(float* values, std::uint32_t row, std::uint32_t first, std::uint32_t lanes) const;
 
   const RowCall& call_;

@@ -70,7 +70,7 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
     const std::array<const std::uint8_t*, 3> reads{loop.sources > 0 ? src0 : nullptr,
                                                    loop.sources > 1 ? src1 : nullptr,
                                                    loop.reads_dst ? dst : nullptr};
-    return memory.append({&loop, dst, reads, in.scalar, in.count, in_gm});
+    return memory.append({{dst, reads, in.scalar}, &loop, in.count, in_gm});
   }
   if (loop.sources > 0) memory.chain.before_read(src0, src_bytes);
   if (loop.sources > 1) memory.chain.before_read(src1, src_bytes);

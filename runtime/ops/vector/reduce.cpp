@@ -177,7 +177,7 @@ void store_total(Core& core, const Reduction& in, std::uint64_t count, bool in_s
   const Reducer reducer(core, in.type, in.fold);
   auto& registers = core.attachments.get<ReduceRegisters>();
   std::uint32_t& kept = in.fold == Fold::Sum ? registers.sum : registers.extreme;
-  kept = reducer.total(core.memory, in.src, count, in_sequence);
+  kept = reducer.total(in.src, count, in_sequence);
   reducer.store(core.memory.overwrite(in.dst, reducer.element_bytes()), kept);
 }
 
@@ -204,7 +204,7 @@ bool sum_with_no_plan(DType type, Local dst, Local src, const Repeats& repeats, 
     return false;
   }
   core.registers.mask = first_lanes(count);
-  const std::uint32_t sum = reducer.total(core.memory, src, count, false);
+  const std::uint32_t sum = reducer.total(src, count, false);
   reducer.store(core.memory.overwrite(dst, reducer.element_bytes()), sum);
   return true;
 }

@@ -1,5 +1,6 @@
 #include "ops/vector/reducer.h"
 
+#include <bit>
 #include <cfloat>
 #include <cmath>
 
@@ -10,11 +11,9 @@ namespace {
 
 constexpr float kLargestHalf = 65504;
 constexpr std::uint64_t kFloatLanes = kRepeatBytes / sizeof(float);
-// Below this, an extreme is found sooner in one loop.
-constexpr std::uint64_t kLeastFoldedLanes = 512;
 
-Outlet::Kind outlet_for(Fold fold) {
-  using enum Outlet::Kind;
+simd::Ending ending_for(Fold fold) {
+  using enum simd::Ending;
   return fold == Fold::Sum ? Sum : fold == Fold::Max ? Max : Min;
 }
 
@@ -112,7 +111,8 @@ std::uint32_t Reducer::total(const std::uint8_t* src, const Walk& walk, const Sc
       fold(FoldGroup::Repeat, batch, results + batch.first * size);
     });
     if (level.repeats == 1) return load(results);
-    if (fold_ != Fold::Sum) return loops_.extreme(fold_, results, level.repeats);
+    if (fold_ != Fold::Sum)
+      return loops_.extreme(fold_, results, level.repeats, simd::Prefetching::idle(results));
     if (in_sequence) return add_in_sequence(results, level.repeats);
     src = results;
     results += level.repeats * size;
@@ -121,37 +121,58 @@ std::uint32_t Reducer::total(const std::uint8_t* src, const Walk& walk, const Sc
   }
 }
 
-std::uint32_t Reducer::total(const std::uint8_t* src, std::uint64_t count, bool in_sequence) const {
-  if (folds_in_registers() && (fold_ == Fold::Sum || count >= kLeastFoldedLanes)) {
-    std::uint8_t* folded = working_memory<Pass>(folded_bytes(count));
-    pass_.fold(src, static_cast<std::uint32_t>(count), {folded, outlet_for(fold_)});
-    const std::uint32_t value = total_of_folded(folded, count, in_sequence);
-    if (is_final(value)) return value;
+inline std::uint32_t Reducer::extreme(const simd::ReduceLoops& loops, const std::uint8_t* src,
+                                      std::uint64_t count, std::uint64_t bytes) const {
+  const auto rounds = static_cast<std::uint32_t>(bytes / kRepeatBytes);
+  return loops.extreme(fold_, src, count, memory_.lookahead.spread(bytes, rounds, src));
+}
+
+std::uint32_t Reducer::total_as_floats(DType type, const std::uint8_t* src, std::uint64_t count,
+                                       bool in_sequence) const {
+  const simd::ReduceLoops& loops = HOSTCORE_FOR_ISA(memory_.fused.isa(), reduce_loops)(type);
+  if (fold_ != Fold::Sum) {
+    const std::uint32_t bits = extreme(loops, src, count, bytes_of(type, count));
+    if (type != DType::Float16) return type == DType::Float32 ? bits : bits << 16;
+    return bits_of(Half::from_bits(static_cast<std::uint16_t>(bits)));
   }
-  if (fold_ != Fold::Sum) return loops_.extreme(fold_, src, count);
+  std::uint8_t* eights = working_memory<Pass>(eights_bytes(count));
+  const auto blocks =
+      static_cast<std::uint32_t>(count >> std::countr_zero(memory_.fused.block_lanes()));
+  loops.sum_eights(eights, src, count,
+                   memory_.lookahead.spread(count * sizeof(float), blocks, src));
+  return total_of_eights(eights, count, in_sequence);
+}
+
+std::uint32_t Reducer::total(const std::uint8_t* src, std::uint64_t count, bool in_sequence) const {
+  if (fold_ != Fold::Sum) return extreme(loops_, src, count, count * element_bytes());
+  if (folds_in_registers()) return total_as_floats(DType::Float32, src, count, in_sequence);
   return total(src, {{}, element_bytes() * 8}, Schedule::of_count(count, lanes()), in_sequence);
 }
 
-std::uint32_t Reducer::total(LocalMemory& memory, Local src, std::uint64_t count,
-                             bool in_sequence) const {
+std::uint32_t Reducer::total(Local src, std::uint64_t count, bool in_sequence) const {
   const std::uint64_t bytes = count * element_bytes();
-  if (folds_in_registers() && count >= Chain::kLeastLanes) {
-    std::uint8_t* folded = working_memory<Pass>(folded_bytes(count));
-    if (memory.chain.send(storage_at(src), bytes, {folded, outlet_for(fold_)})) {
-      const std::uint32_t value = total_of_folded(folded, count, in_sequence);
-      return is_final(value) ? value : loops_.extreme(fold_, memory.read(src, bytes), count);
+  Chain& chain = memory_.chain;
+  if (folds_in_registers() && !chain.is_empty()) {
+    const Chain::Narrow narrow = chain.widened_from(storage_at(src), bytes);
+    if (narrow.start != nullptr)
+      return total_as_floats(narrow.type, narrow.start, count, in_sequence);
+    std::uint8_t* folded = working_memory<Pass>(eights_bytes(count));
+    if (count >= Chain::kLeastLanes &&
+        chain.send(storage_at(src), bytes, {folded, ending_for(fold_)})) {
+      if (fold_ == Fold::Sum) return total_of_eights(folded, count, in_sequence);
+      // A zero may have the wrong sign.
+      if (value_of(load(folded)) != 0) return load(folded);
     }
   }
-  return total(memory.read(src, bytes), count, in_sequence);
+  return total(memory_.read(src, bytes), count, in_sequence);
 }
 
-std::uint32_t Reducer::total_of_folded(std::uint8_t* folded, std::uint64_t count,
+std::uint32_t Reducer::total_of_eights(std::uint8_t* eights, std::uint64_t count,
                                        bool in_sequence) const {
-  const std::uint64_t filled = (((count - 1) | (pass_.block_lanes() - 1)) + 1) / kBlocksPerRepeat;
-  if (fold_ != Fold::Sum) return loops_.extreme(fold_, folded, filled);
   // A block may be two repeats, and one that has no lane does not count.
-  const std::uint64_t eights = std::min(filled, round_up(count, kFloatLanes) / kBlocksPerRepeat);
-  return bits_of(loops_.finish_sum(folded, eights, in_sequence));
+  const std::uint64_t filled = ((count - 1) | (memory_.fused.block_lanes() - 1)) + 1;
+  const std::uint64_t lanes = std::min(filled, round_up(count, kFloatLanes));
+  return bits_of(loops_.finish_sum(eights, lanes / kBlocksPerRepeat, in_sequence));
 }
 
 std::uint64_t Reducer::find(std::uint32_t extreme, const std::uint8_t* src,

@@ -26,7 +26,7 @@ class Reducer {
 
   Reducer(Core& core, DType type, Fold fold)
       : loops_(HOSTCORE_FOR_ISA(core.isa(), reduce_loops)(type)),
-        pass_(core.memory.chain.pass()),
+        memory_(core.memory),
         fold_(fold),
         is_half_(type == DType::Float16),
         saturates_(core.saturates()) {}
@@ -68,12 +68,12 @@ class Reducer {
   // The same for consecutive elements.
   std::uint32_t total(const std::uint8_t* src, std::uint64_t count, bool in_sequence = false) const;
   // The same for a tensor, whose elements the chain may still owe, and need then never store.
-  std::uint32_t total(LocalMemory& memory, Local src, std::uint64_t count, bool in_sequence) const;
-  // The same from what a Pass's fold of `count` floats has left, in room of so many bytes.
-  static std::uint64_t folded_bytes(std::uint64_t count) {
-    return (count / simd::StageKit::kLongestBlock + 2) * kCacheLineBytes;
+  std::uint32_t total(Local src, std::uint64_t count, bool in_sequence) const;
+  // The same from the sums that Ending::Sum leaves for `count` floats, in room of so many bytes.
+  static std::uint64_t eights_bytes(std::uint64_t count) {
+    return (count / simd::kLongestBlock + 2) * kCacheLineBytes;
   }
-  std::uint32_t total_of_folded(std::uint8_t* folded, std::uint64_t count, bool in_sequence) const;
+  std::uint32_t total_of_eights(std::uint8_t* eights, std::uint64_t count, bool in_sequence) const;
 
   // The first of the elements that equals `extreme`, or is NaN if that is; `count` if none.
   std::uint64_t find(std::uint32_t extreme, const std::uint8_t* src, std::uint64_t count) const;
@@ -85,14 +85,17 @@ class Reducer {
                  const Schedule& schedule, std::uint8_t* staged) const;
   // Whether a Pass can do the first levels.
   bool folds_in_registers() const { return !is_half_ && !saturates_; }
-  // An extreme from a Pass's fold that is zero may have the wrong sign.
-  bool is_final(std::uint32_t value) const { return fold_ == Fold::Sum || value_of(value) != 0; }
+  // For elements of any type that widens to float, where folds_in_registers.
+  std::uint32_t total_as_floats(DType type, const std::uint8_t* src, std::uint64_t count,
+                                bool in_sequence) const;
+  std::uint32_t extreme(const simd::ReduceLoops& loops, const std::uint8_t* src,
+                        std::uint64_t count, std::uint64_t bytes) const;
   std::uint32_t identity() const;
   float add_with_care(float a, float b) const;
   std::uint32_t add_in_sequence(const std::uint8_t* sums, std::uint64_t count) const;
 
   const simd::ReduceLoops& loops_;
-  Pass& pass_;
+  LocalMemory& memory_;
   Fold fold_;
   bool is_half_;
   bool saturates_;

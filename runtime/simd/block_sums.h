@@ -1,0 +1,56 @@
+#pragma once
+
+#include "simd/fused/formula.h"
+#include "simd/loop.h"
+
+// The first three levels of a sum, which turn a block of eight vectors into one.
+namespace hostcore::simd::HOSTCORE_ISA {
+
+// Within each quad: the sums of a's two pairs, then those of b's.
+inline Floats add_pairs(Floats a, Floats b) {
+#if defined(__AVX512F__)
+  return _mm512_shuffle_ps(a, b, 0x88) + _mm512_shuffle_ps(a, b, 0xDD);
+#elif defined(__AVX2__)
+  return _mm256_shuffle_ps(a, b, 0x88) + _mm256_shuffle_ps(a, b, 0xDD);
+#elif defined(__aarch64__)
+  return vpaddq_f32(a, b);
+#else
+  return _mm_shuffle_ps(a, b, 0x88) + _mm_shuffle_ps(a, b, 0xDD);
+#endif
+}
+
+// Lane i of a quad of `a` has the sum of that quad of vector i, and `b` goes on from vector 4.
+inline Floats add_quads(Floats a, Floats b) {
+#if defined(__AVX512F__)
+  const __m512i order = _mm512_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15);
+  return _mm512_permutexvar_ps(order,
+                               _mm512_shuffle_f32x4(a, b, 0x88) + _mm512_shuffle_f32x4(a, b, 0xDD));
+#elif defined(__AVX2__)
+  return _mm256_blend_ps(a, b, 0xF0) + _mm256_permute2f128_ps(a, b, 0x21);
+#else
+  return add_pairs(a, b);
+#endif
+}
+
+inline constexpr std::size_t kBlockLanes = kBlockVectors * Floats::size;
+
+// add_pairs of two vectors' worth of elements, as floats.
+template <class T>
+Floats load_and_add_pairs(const std::uint8_t* from) {
+  if constexpr (std::is_same_v<T, BFloat16>) {
+    return add_pairs(load_bfloats(from), load_bfloats(from + kVectorBytes / 2));
+  } else {
+    const StepOfLanes<float> step = Lanes<T>::read(from);
+    return add_pairs(step.part[0], step.part[1]);
+  }
+}
+
+template <class T>
+Floats sum_block(const std::uint8_t* from) {
+  const auto two = [&](std::size_t i) {
+    return load_and_add_pairs<T>(from + i * kStep * sizeof(T));
+  };
+  return add_quads(add_pairs(two(0), two(1)), add_pairs(two(2), two(3)));
+}
+
+}  // namespace hostcore::simd::HOSTCORE_ISA
