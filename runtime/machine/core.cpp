@@ -18,8 +18,8 @@ void Core::enter(Team& team, std::uint32_t slot) {
   team_ = &team;
   chip_ = settings.chip;
   // A thread mostly takes a launch's cores in order, and a wrong guess only costs time.
-  memory.chain.reset(slot > slot_);
   memory.fused.reset(settings.isa);
+  memory.chain.reset(team.launch().kernel, slot > slot_);
   slot_ = slot;
   isa_ = settings.isa;
   saturates_ = settings.saturates;

@@ -333,10 +333,4 @@ void LocalMemory::allow_scalars(Buffer& buffer) {
   buffer.storable = buffer.writable;
 }
 
-void LocalMemory::append(const LaneStep& step) {
-  chain.add(step);
-  for (Buffer* buffer : open_to_scalars_) buffer->loadable = buffer->storable = 0;
-  open_to_scalars_.clear();
-}
-
 }  // namespace hostcore

@@ -124,8 +124,11 @@ class LocalMemory {
   // Call before another core may change GM.
   void fill_all_views();
 
-  // Adds a long element-wise instruction to the chain, if this `defers`. Its dst has been claimed.
-  void append(const LaneStep& step);
+  // Call when an instruction has joined the chain, which it may only if this `defers`.
+  void close_to_scalars() {
+    for (Buffer* buffer : open_to_scalars_) buffer->loadable = buffer->storable = 0;
+    open_to_scalars_.clear();
+  }
   bool defers() const { return may_defer_; }
 
   Lookahead lookahead;

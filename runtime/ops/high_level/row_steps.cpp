@@ -9,48 +9,53 @@ using simd::Term;
 constexpr DType kFloat = DType::Float32;
 constexpr std::uint32_t kPieceLanes = 512;
 
+std::uintptr_t address_of(const void* bytes) { return reinterpret_cast<std::uintptr_t>(bytes); }
+
 }  // namespace
 
 bool RowSteps::run_blocks(const BatchData& result, const BatchData& eights,
                           std::uint32_t lanes) const {
   FusedLoop& fused = call_.core().memory.fused;
-  simd::Frame& frame = fused.frame;
-  std::uint32_t count = 0;
+  // With the casts on either side.
+  std::array<Term, kMostSteps + 2> terms;
+  std::array<simd::TermData, kMostSteps + 2> data;
+  simd::Outline outline{.isa = fused.isa(),
+                        .ending = eights.bytes != nullptr ? Ending::Sum : Ending::None};
+  std::uint8_t& count = outline.count;
   const auto previous = [&] {
     return count == 0 ? Term::kInMemory : static_cast<std::uint8_t>(count - 1);
   };
   const auto add_term = [&](LaneKey key, std::uint8_t second = Term::kInMemory) {
-    fused.formula.terms[count] = {key, {previous(), second, Term::kInMemory}, false};
+    terms[count] = {key.index, {previous(), second, Term::kInMemory}};
     ++count;
   };
   if (source_.type != kFloat) add_term({LaneOp::CastNone, kFloat, source_.type});
-  const std::uint32_t first_step = count;
+  simd::TermData* const steps = &data[count];
   for (const Operation& step : operations()) {
-    frame.terms[count].scalar = detail::scalar_bits(step.scalar);
+    data[count] = {.reads = {0, address_of(step.values)},
+                   .scalar = detail::scalar_bits(step.scalar)};
     add_term({step.op, kFloat, kFloat}, step.second == Second::Itself ? previous()
                                         : step.second == Second::Row  ? Term::kInMemory
                                                                       : Term::kScalar);
   }
   if (result.type != kFloat) add_term({LaneOp::CastRint, result.type, kFloat});
-  fused.formula.terms[count - 1].is_stored = result.bytes != nullptr;
+  terms[count - 1].is_stored = result.bytes != nullptr;
 
   const std::uint32_t blocks = lanes / fused.block_lanes();
-  const simd::Routine& routine =
-      fused.find(count, eights.bytes != nullptr ? Ending::Sum : Ending::None, source_.rows * blocks,
-                 std::uint64_t{source_.rows} * lanes * sizeof(float) * count_);
-  if (routine.code == nullptr) return false;
+  fused.plan_prefetches(outline, source_.rows * blocks,
+                        std::uint64_t{source_.rows} * lanes * sizeof(float) * count_);
+  const auto code = fused.find({outline, terms.data()}).code;
+  if (code == nullptr) return false;
   for (std::uint32_t row = 0; row < source_.rows; ++row) {
-    frame.terms[0].reads[0] = frame.terms[0].reads[1] = source_.at(row);
-    simd::TermData* data = &frame.terms[first_step];
-    for (const Operation& step : operations()) {
-      if (step.second == Second::Scalars) data->scalar = detail::scalar_bits(step.values[row]);
-      if (step.second == Second::Row)
-        data->reads[1] = reinterpret_cast<const std::uint8_t*>(step.values);
-      ++data;
+    data[0].reads[0] = address_of(source_.at(row));
+    if (operations_[0].second == Second::Itself) data[0].reads[1] = data[0].reads[0];
+    for (std::uint32_t i = 0; i < count_; ++i) {
+      if (operations_[i].second == Second::Scalars)
+        steps[i].scalar = detail::scalar_bits(operations_[i].values[row]);
     }
-    frame.terms[count - 1].dst = result.at(row);
-    frame.outlet = eights.at(row);
-    routine.run(frame, blocks);
+    data[count - 1].dst = address_of(result.at(row));
+    fused.frame.outlet = address_of(eights.at(row));
+    code(&fused.frame, blocks, data.data());
   }
   return true;
 }
@@ -108,7 +113,7 @@ PerRow RowSteps::store_and_sum(const BatchData& result) const {
     return sums;
   }
   const std::uint64_t pitch = Reducer::eights_bytes(columns);
-  const BatchData eights{working_memory<Pass>(rows * pitch), pitch, rows};
+  const BatchData eights{working_memory<simd::Ending>(rows * pitch), pitch, rows};
   run(result, eights);
   const Reducer reducer(core, kFloat, Fold::Sum);
   for (std::uint32_t row = 0; row < rows; ++row)

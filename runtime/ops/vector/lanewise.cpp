@@ -4,6 +4,7 @@
 
 #include "hostcore/blocks.h"
 #include "ops/call.h"
+#include "ops/vector/deferral.h"
 #include "ops/vector/lanewise_general.h"
 #include "ops/vector/lanewise_strided.h"
 
@@ -51,8 +52,9 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
   };
   const std::uint8_t* src0 = place_of(in.src0);
   const std::uint8_t* src1 = place_of(in.src1);
-  const auto in_gm = static_cast<std::uint8_t>((in.src0.buffer->view_bytes != 0 ? 1 : 0) |
-                                               (in.src1.buffer->view_bytes != 0 ? 2 : 0));
+  // Claiming may end a view, whose GM still serves.
+  const DeferredCall call = call_of(in, loop, in.count);
+  const Chain::Given given = given_by(in);
   if (in.dst.offset + dst_bytes > target.writable) {
     if (loop.reads_dst || loop.dst_bits < 8 || target.memory != Memory::UB || dst_bytes == 0 ||
         target.address % kBlockBytes != 0 || !is_in_buffer(in.dst, dst_bytes)) {
@@ -65,18 +67,31 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
     return loop.dst_bits != loop.src_bits &&
            clashes(dst, dst_bytes, storage_at(in.src0), src_bytes);
   };
-  if (in.count >= Chain::kLeastLanes && loop.dst_bits >= 8 && memory.defers() &&
-      !casts_in_place() && !clashes(src0, src_bytes, src1, src_bytes)) {
-    const std::array<const std::uint8_t*, 3> reads{loop.sources > 0 ? src0 : nullptr,
-                                                   loop.sources > 1 ? src1 : nullptr,
-                                                   loop.reads_dst ? dst : nullptr};
-    return memory.append({{dst, reads, in.scalar}, &loop, in.count, in_gm});
+  if (in.count >= Chain::kLeastLanes && may_defer(memory, in, loop) && !casts_in_place() &&
+      memory.chain.add(call, given)) {
+    return memory.close_to_scalars();
   }
   if (loop.sources > 0) memory.chain.before_read(src0, src_bytes);
   if (loop.sources > 1) memory.chain.before_read(src1, src_bytes);
   loop.reads_dst || loop.dst_bits < 8 ? memory.chain.before_write(dst, dst_bytes)
                                       : memory.chain.before_overwrite(dst, dst_bytes);
   memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
+}
+
+// Most long calls have joined the chain before, with the same operands.
+[[gnu::noinline]] void execute_long(Core& core, const Lanewise& in, const simd::LaneLoop& loop,
+                                    std::uint32_t count) {
+  const std::uint64_t src_bytes = std::uint64_t{count} * loop.src_bits / 8;
+  if (in.dst.offset + std::uint64_t{count} * loop.dst_bits / 8 <= in.dst.buffer->writable &&
+      in.src0.offset + src_bytes <= in.src0.buffer->readable &&
+      in.src1.offset + src_bytes <= in.src1.buffer->readable && core.memory.defers() &&
+      !fills_with_nan(in, loop) &&
+      core.memory.chain.add_again(call_of(in, loop, count), given_by(in))) {
+    return core.memory.close_to_scalars();
+  }
+  Lanewise counted = in;
+  counted.count = count;
+  execute_dense(core, counted, loop);
 }
 
 // Slices of operands of one width.
@@ -100,8 +115,8 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
 // or are apart. Anything else, faults included, goes on to the longer ones.
 [[gnu::always_inline]] inline void execute_consecutive(Core& core, const Lanewise& in,
                                                        const simd::LaneLoop& loop) {
-  if (in.count >= Chain::kLeastLanes || !core.memory.chain.is_empty())
-    return execute_dense(core, in, loop);
+  if (in.count >= Chain::kLeastLanes) return execute_long(core, in, loop, in.count);
+  if (!core.memory.chain.is_empty()) return execute_dense(core, in, loop);
   if ((in.dst.offset | in.src0.offset | in.src1.offset) != 0) return execute_sliced(core, in, loop);
   const std::uint64_t bytes = in.count * loop.lane_bytes;
   if (bytes > in.src0.buffer->readable || bytes > in.src1.buffer->readable) [[unlikely]]
@@ -130,9 +145,7 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
   if (schedule.mask == first_lanes(width) && runs_on(repeats.dst, loop.dst_bits) &&
       (loop.sources < 1 || runs_on(repeats.src0, loop.src_bits)) &&
       (loop.sources < 2 || runs_on(repeats.src1, loop.src_bits))) {
-    Lanewise counted = in;
-    counted.count = (times - 1) * width + last_lanes;
-    return execute_dense(core, counted, loop);
+    return execute_long(core, in, loop, (times - 1) * width + last_lanes);
   }
   if ((times > 1 && schedule.mask != schedule.last_mask) ||
       !run_strided_shortcut(core, in, loop, times, last_lanes))

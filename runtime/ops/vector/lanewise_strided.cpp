@@ -1,6 +1,7 @@
 #include "ops/vector/lanewise_strided.h"
 
 #include "hostcore/blocks.h"
+#include "ops/vector/deferral.h"
 
 namespace hostcore {
 namespace {
@@ -16,6 +17,7 @@ struct Runs {
   bool is_within(std::uint64_t limit) const {
     return place.offset % kBlockBytes == 0 && place.offset + reach <= limit;
   }
+  std::uint16_t pitch_in_blocks() const { return static_cast<std::uint16_t>(pitch / kBlockBytes); }
   std::uint8_t* storage() const { return place.buffer->storage + place.offset; }
 
   Local place;
@@ -39,31 +41,47 @@ inline bool are_compatible(const Runs& dst, const Runs& src) {
 bool run_strided_shortcut(Core& core, const detail::Lanewise& in, const simd::LaneLoop& loop,
                           std::uint32_t repeats, std::uint32_t lanes) {
   const detail::Repeats& form = *in.repeats;
-  const simd::StridedLoops* loops =
-      loop.strided != nullptr && (lanes & (loop.strided->step - 1)) == 0 ? loop.strided : nullptr;
   const std::uint64_t src_bytes = lanes * loop.src_bits / 8;
-  const bool has_src1 = loop.sources > 1;
-  const bool is_one_block = has_src1 && form.src1.block == 0;
-  if (form.dst.block != 1 || (loop.sources > 0 && form.src0.block != 1) ||
-      (is_one_block ? loops == nullptr || src_bytes <= kBlockBytes
-                    : has_src1 && form.src1.block != 1)) {
+  const auto runs_of = [&](Local source, detail::Strides strides) {
+    return Runs(source, strides, repeats, strides.block == 0 ? kBlockBytes : src_bytes);
+  };
+  const std::uint32_t block0 = loop.sources > 0 ? form.src0.block : 1;
+  const std::uint32_t block1 = loop.sources > 1 ? form.src1.block : 1;
+  if (form.dst.block != 1 || (block0 | block1) > 1 ||
+      ((block0 & block1) == 0 && src_bytes <= kBlockBytes))
     return false;
-  }
   const Runs dst(in.dst, form.dst, repeats, lanes * loop.dst_bits / 8);
-  const Runs src0 = loop.sources > 0 ? Runs(in.src0, form.src0, repeats, src_bytes) : dst;
-  const Runs src1 =
-      has_src1 ? Runs(in.src1, form.src1, repeats, is_one_block ? kBlockBytes : src_bytes) : src0;
+  const Runs src0 = loop.sources > 0 ? runs_of(in.src0, form.src0) : dst;
+  const Runs src1 = loop.sources > 1 ? runs_of(in.src1, form.src1) : src0;
   const auto is_ready = [&](const Runs& src) {
     return src.is_within(src.place.buffer->readable) && are_compatible(dst, src);
   };
   if (!dst.is_within(in.dst.buffer->writable) || !is_ready(src0) || !is_ready(src1)) return false;
 
+  LocalMemory& memory = core.memory;
+  if (repeats * lanes >= Chain::kLeastLanes && lanes % simd::kColumnLanes == 0 &&
+      repeats <= UINT8_MAX && dst.pitch >= dst.length && loop.fusion != simd::Fusion::None &&
+      loop.fusion != simd::Fusion::OnBits && core.isa() != Isa::Sse2 &&
+      may_defer(memory, in, loop)) {
+    DeferredCall call = call_of(in, loop, lanes);
+    call.pitches = {dst.pitch_in_blocks(), src0.pitch_in_blocks(), src1.pitch_in_blocks()};
+    call.rows = static_cast<std::uint8_t>(repeats);
+    call.forms |= (1 - block0 + (1 - block1) * 2) * DeferredCall::kOneBlock;
+    if (memory.chain.add_again(call, given_by(in)) || memory.chain.add(call, given_by(in))) {
+      memory.close_to_scalars();
+      return true;
+    }
+  }
+
+  const simd::StridedLoops* loops =
+      loop.strided != nullptr && (lanes & (loop.strided->step - 1)) == 0 ? loop.strided : nullptr;
+  const bool is_one_block = block1 == 0;
+  if (block0 == 0 || (is_one_block && loops == nullptr)) return false;
   const auto start_of = [](const Runs& src) {
     return src.place.buffer->read_base + src.place.offset;
   };
   simd::StridedWork work{dst.storage(), start_of(src0), start_of(src1), dst.pitch, src0.pitch,
                          src1.pitch,    repeats,        lanes,          in.scalar};
-  LocalMemory& memory = core.memory;
   memory.chain.before_read(work.src0, src0.reach);
   memory.chain.before_read(work.src1, src1.reach);
   memory.chain.before_write(work.dst, dst.reach);

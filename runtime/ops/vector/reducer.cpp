@@ -135,7 +135,7 @@ std::uint32_t Reducer::total_as_floats(DType type, const std::uint8_t* src, std:
     if (type != DType::Float16) return type == DType::Float32 ? bits : bits << 16;
     return bits_of(Half::from_bits(static_cast<std::uint16_t>(bits)));
   }
-  std::uint8_t* eights = working_memory<Pass>(eights_bytes(count));
+  std::uint8_t* eights = working_memory<simd::Ending>(eights_bytes(count));
   const auto blocks =
       static_cast<std::uint32_t>(count >> std::countr_zero(memory_.fused.block_lanes()));
   loops.sum_eights(eights, src, count,
@@ -156,9 +156,8 @@ std::uint32_t Reducer::total(Local src, std::uint64_t count, bool in_sequence) c
     const Chain::Narrow narrow = chain.widened_from(storage_at(src), bytes);
     if (narrow.start != nullptr)
       return total_as_floats(narrow.type, narrow.start, count, in_sequence);
-    std::uint8_t* folded = working_memory<Pass>(eights_bytes(count));
-    if (count >= Chain::kLeastLanes &&
-        chain.send(storage_at(src), bytes, {folded, ending_for(fold_)})) {
+    std::uint8_t* folded = working_memory<simd::Ending>(eights_bytes(count));
+    if (chain.send(storage_at(src), bytes, {folded, ending_for(fold_)})) {
       if (fold_ == Fold::Sum) return total_of_eights(folded, count, in_sequence);
       // A zero may have the wrong sign.
       if (value_of(load(folded)) != 0) return load(folded);

@@ -17,9 +17,9 @@ constexpr Code kMultiplyAdd = 0x4E20CC00, kAddPairs = 0x6E20D400, kSquareRoot = 
                kSelect = 0x6E601C00, kFromHalves = 0x0E217800, kToHalves = 0x0E216800,
                kFromBFloats = 0x2E613800, kEvenShorts = 0x4E401800, kSpreadWord = 0x4E040400,
                kSpreadShort = 0x4E020400, kLeastLane = 0x6EB1A800, kToGeneral = 0x1E260000,
-               kAddConstant = 0x91000000, kAddGeneral = 0x8B000000, kCountDown = 0xF1000400,
-               kBranchIfZero = 0x34000000, kBranchIfNotEqual = 0x54000001, kBranch = 0x14000000,
-               kReturn = 0xD65F03C0;
+               kAddressOf = 0x10000000, kAddConstant = 0x91000000, kAddPages = 0x91400000,
+               kAddGeneral = 0x8B000000, kCountDown = 0xF1000400, kBranchIfZero = 0x34000000,
+               kBranchIfNotEqual = 0x54000001, kBranch = 0x14000000, kReturn = 0xD65F03C0;
 
 // In the order of Opcode, from Add.
 constexpr Code kBinary[] = {0x4E20D400, 0x6E20DC00, 0x4E201C00, 0x4EA01C00, 0x6E201C00, 0x4EA08400,
@@ -41,7 +41,7 @@ constexpr Access kLoad{0x3DC00000, 16}, kStore{0x3D800000, 16}, kLoadHalf{0xFD40
 constexpr int kToSecondLevel = 2;
 
 // General registers. Pointers that find none of their own pass through kPassing.
-constexpr int kFrame = 0, kBlocks = 1, kConstants = 2, kFirstPointer = 3, kPassing = 16,
+constexpr int kFrame = 0, kBlocks = 1, kData = 2, kConstants = 3, kFirstPointer = 4, kPassing = 16,
               kTemporary = 17;
 constexpr int kPointerRegisters = kPassing - kFirstPointer;
 constexpr int kScratch = 31;
@@ -55,10 +55,15 @@ class ArmEncoder final : public Encoder {
   bool reads_memory() const override { return false; }
   std::optional<VectorBits> table_for(Opcode /*opcode*/) const override { return std::nullopt; }
 
-  void begin(const std::vector<Pointer>& pointers) override {
-    pointers_ = pointers;
-    for (int i = 0; i < std::min<int>(pointers.size(), kPointerRegisters); ++i)
-      access(kLoadPointer, kFirstPointer + i, kFrame, pointers[i].slot);
+  void begin(const Listing& listing) override {
+    pointers_ = listing.pointers;
+    const auto words =
+        static_cast<Code>(listing.constants.size() * sizeof(VectorBits) / sizeof(Code));
+    put(kAddressOf | (-words & 0x7FFFF) << 5, kConstants);
+    for (int i = 0; i < std::ssize(pointers_); ++i) {
+      access(kLoadPointer, std::min(kFirstPointer + i, kPassing), pointers_[i].slot);
+      if (i >= kPointerRegisters) access(kStorePointer, kPassing, kFrame, slot_for(i));
+    }
   }
 
   void encode(const Operation& operation, int result_index, const Locations& in) override {
@@ -151,10 +156,12 @@ class ArmEncoder final : public Encoder {
 
   void repeat(Label start) override {
     for (int i = 0; i < std::ssize(pointers_); ++i) {
-      if (pointers_[i].step == 0) continue;
+      const std::uint32_t step = pointers_[i].step;
+      if (step == 0) continue;
       const int base = base_of({i});
-      put(kAddConstant | pointers_[i].step << 10, base, base);
-      if (base == kPassing) access(kStorePointer, base, kFrame, pointers_[i].slot);
+      put(kAddConstant | (step & 0xFFF) << 10, base, base);
+      if (step > 0xFFF) put(kAddPages | (step >> 12) << 10, base, base);
+      if (base == kPassing) access(kStorePointer, base, kFrame, slot_for(i));
     }
     put(kCountDown, kBlocks, kBlocks);
     aim(branch(kBranchIfNotEqual), start);
@@ -182,10 +189,11 @@ class ArmEncoder final : public Encoder {
   }
 
   int base_of(Address address) {
-    if (address.base < 0) return address.base == Address::kFrame ? kFrame : kConstants;
+    if (address.base == Address::kConstants) return kConstants;
+    if (address.base < 0) return address.base == Address::kFrame ? kFrame : kData;
     if (address.base < kPointerRegisters) return kFirstPointer + address.base;
     if (std::exchange(passing_, address.base) != address.base)
-      access(kLoadPointer, kPassing, kFrame, pointers_[address.base].slot);
+      access(kLoadPointer, kPassing, kFrame, slot_for(address.base));
     return kPassing;
   }
 

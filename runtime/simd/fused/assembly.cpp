@@ -242,18 +242,20 @@ class Assembler {
   bool has_run_out_ = false;
 };
 
-void write_prefetches(const Listing& listing, const Formula::Outline& outline, Encoder& encoder) {
+void write_prefetches(const Listing& listing, const Outline& outline, Encoder& encoder) {
   for (std::uint32_t i = 0; i < outline.prefetches; ++i)
     encoder.prefetch(offsetof(Frame, ahead) + i * sizeof(Prefetching), outline.lines_each);
   if (outline.ending != Ending::FarCopy) return;
-  const auto outlet = std::ranges::find(listing.pointers, offsetof(Frame, outlet), &Pointer::slot);
-  for (std::uint32_t at = 0; at < outlet->step; at += kCacheLineBytes)
-    encoder.prefetch({static_cast<int>(outlet - listing.pointers.begin()), kStoreLead + at});
+  const auto outlet = std::ranges::find(
+      listing.pointers, Address{Address::kFrame, offsetof(Frame, outlet)}, &Pointer::slot);
+  const std::uint32_t lead = outline.is_column ? listing.outlet_bytes : kStoreLead;
+  for (std::uint32_t at = 0; at < listing.outlet_bytes; at += kCacheLineBytes)
+    encoder.prefetch({static_cast<int>(outlet - listing.pointers.begin()), lead + at});
 }
 
 }  // namespace
 
-bool assemble(const Listing& listing, const Formula::Outline& outline, Encoder& encoder) {
+bool assemble(const Listing& listing, const Outline& outline, Encoder& encoder) {
   struct Detour {
     const Listing::Section* section;
     std::vector<Encoder::Label> branches;
@@ -261,7 +263,7 @@ bool assemble(const Listing& listing, const Formula::Outline& outline, Encoder& 
   };
 
   Assembler assembler(listing, encoder);
-  encoder.begin(listing.pointers);
+  encoder.begin(listing);
   assembler.write_prologue();
   const Encoder::Label start = encoder.label();
   write_prefetches(listing, outline, encoder);

@@ -7,6 +7,6 @@ namespace hostcore::simd {
 
 // Gives the listing's values their registers, and encodes the loop. False if they need more than
 // the frame's spare vectors besides.
-bool assemble(const Listing& listing, const Formula::Outline& outline, Encoder& encoder);
+bool assemble(const Listing& listing, const Outline& outline, Encoder& encoder);
 
 }  // namespace hostcore::simd

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "hostcore/isa.h"
+#include "simd/fused/formula.h"
 #include "simd/fused/listing.h"
 
 namespace hostcore::simd {
@@ -19,8 +19,7 @@ struct Location {
 };
 using Locations = std::array<Location, 4>;
 
-// Writes one processor's code for `void (Frame* frame, size_t blocks, const void* constants)`.
-// The function calls nothing and has no stack frame.
+// Writes one processor's code for a Routine. The constants lie just before the code.
 class Encoder {
  public:
   // A branch, or the place that one goes to, by its offset in the code.
@@ -36,7 +35,7 @@ class Encoder {
   // A constant that the opcode wants as its third operand here.
   virtual std::optional<VectorBits> table_for(Opcode opcode) const = 0;
 
-  virtual void begin(const std::vector<Pointer>& pointers) = 0;
+  virtual void begin(const Listing& listing) = 0;
   // `result` may be the register of the first two operands, or of MultiplyAdd's third.
   virtual void encode(const Operation& operation, int result, const Locations& operands) = 0;
   // Returns the branch that is taken if the Require fails.
@@ -53,6 +52,11 @@ class Encoder {
   const std::vector<std::uint8_t>& code() const { return code_; }
 
  protected:
+  // Where a pointer that has no register is kept.
+  static std::uint32_t slot_for(std::size_t pointer) {
+    return offsetof(Frame, pointers) + pointer * sizeof(void*);
+  }
+
   std::vector<std::uint8_t> code_;
 };
 

@@ -44,7 +44,7 @@ Value Recorder::constant(std::uint32_t bits) {
   return constant(all);
 }
 
-int Recorder::pointer(std::uint32_t slot, std::uint32_t step) {
+int Recorder::pointer(Address slot, std::uint32_t step) {
   std::vector<Pointer>& pointers = listing_.pointers;
   const auto index = std::ranges::find(pointers, slot, &Pointer::slot) - pointers.begin();
   if (index == std::ssize(pointers)) pointers.push_back({slot, step});

@@ -14,7 +14,8 @@ enum class Opcode : std::uint8_t {
   // These two are only a place in memory.
   Constant,
   Load,
-  // Of a scalar in the frame.
+  LoadTwice,  // half a vector
+  // Of a term's scalar.
   Broadcast,
   BroadcastHalf,
   // They widen to floats.
@@ -63,10 +64,12 @@ constexpr bool gives_value(Opcode opcode) { return opcode < Opcode::Require; }
 
 enum class Comparison : std::uint8_t { Less, AtMost, Equal, Ordered };
 
-// So many bytes into the frame, the constants, or what one of the listing's pointers points to.
+// So many bytes into the frame, the constants, the terms' data, or what one of the listing's
+// pointers points to.
 struct Address {
   static constexpr int kFrame = -1;
   static constexpr int kConstants = -2;
+  static constexpr int kData = -3;
 
   auto operator<=>(const Address&) const = default;
 
@@ -86,9 +89,9 @@ struct Operation {
   std::uint32_t detail = 0;  // a shift's distance, a Comparison, or whether a store streams
 };
 
-// A pointer in the frame, and the bytes that it moves on by with each block.
+// Where a pointer is first found, and the bytes that it moves on by with each block.
 struct Pointer {
-  std::uint32_t slot;
+  Address slot;
   std::uint32_t step;
 };
 
@@ -98,7 +101,7 @@ struct alignas(64) VectorBits {
   std::array<std::uint32_t, 16> lanes;
 };
 
-// A block is two sections of four vectors, and no value passes from one to the other. The quick
+// A block is in sections of four vectors, and no value passes from one to another. The quick
 // form of a section counts on ordinary numbers, and its every Require comes before its stores.
 struct Listing {
   struct Section {
@@ -108,9 +111,10 @@ struct Listing {
 
   std::vector<Operation> operations;
   std::vector<Value> prologue;  // what is the same for every block
-  std::array<Section, 2> sections;
+  std::vector<Section> sections;
   std::vector<Pointer> pointers;
   std::vector<VectorBits> constants;
+  std::uint32_t outlet_bytes = 0;   // of each block, if it is copied
   std::uint32_t spare_vectors = 0;  // in use, at the start of the frame's
 };
 
@@ -125,7 +129,7 @@ class Recorder {
   Value constant(const VectorBits& bits);
   Value constant(std::uint32_t bits);
   // Returns an Address's base.
-  int pointer(std::uint32_t slot, std::uint32_t step);
+  int pointer(Address slot, std::uint32_t step);
 
  private:
   Listing& listing_;

@@ -24,6 +24,8 @@ struct Operands {
 template <Floats (*kFunction)(Floats)>
 constexpr auto kOfSource = [](auto in) { return kFunction(in.src0); };
 
+constexpr auto kScalar = [](auto in) { return in.scalar; };
+
 // A cast is only the rounding of its result.
 template <class In>
 Floats compute(LaneOp op, const In& in) {
@@ -64,21 +66,23 @@ class SectionWriter {
     const Ending ending = formula_.outline.ending;
     for (std::uint32_t i = 0; i < count; ++i) add_term(i);
     for (std::uint32_t i = 0; i < count; ++i) {
-      if (formula_.terms[i].is_stored) settle(results_[i]);
+      if (formula_.first[i].is_stored) settle(results_[i]);
     }
     Result& last = results_.back();
     if (ending != Ending::Sum && ending != Ending::None) settle(last);
 
     for (std::uint32_t i = 0; i < count; ++i) {
-      if (formula_.terms[i].is_stored) store(results_[i], slot_of(i, offsetof(TermData, dst)));
+      const Term& term = formula_.first[i];
+      if (term.is_stored) store(results_[i], slot_of(i, offsetof(TermData, dst)), term.pitches[2]);
     }
     if (ending == Ending::Sum) add_sums(last.values);
     if (ending == Ending::Max || ending == Ending::Min) update_extremes(ending, last.values);
-    if (copies(ending)) store(last, kOutlet, ending == Ending::Stream);
+    if (copies(ending))
+      store(last, kOutlet, formula_.outline.outlet_pitch, ending == Ending::Stream);
   }
 
  private:
-  static constexpr std::uint32_t kOutlet = offsetof(Frame, outlet);
+  static constexpr Address kOutlet{Address::kFrame, offsetof(Frame, outlet)};
 
   struct Result {
     Floats values;  // not yet rounded to the type
@@ -86,13 +90,13 @@ class SectionWriter {
     bool is_settled;  // any NaN in it is canonical
   };
 
-  static std::uint32_t slot_of(std::size_t term, std::size_t field) {
-    return static_cast<std::uint32_t>(offsetof(Frame, terms) + term * sizeof(TermData) + field);
+  static Address slot_of(std::size_t term, std::size_t field) {
+    return {Address::kData, static_cast<std::uint32_t>(term * sizeof(TermData) + field)};
   }
 
-  Address address_of(std::uint32_t slot, DType type, std::uint32_t part) const {
+  Address address_of(Address slot, std::uint32_t pitch, DType type, std::uint32_t part) const {
     const std::uint32_t bytes = lanes_ * bits_of(type) / 8;
-    return {recorder->pointer(slot, kBlockVectors * bytes),
+    return {recorder->pointer(slot, formula_.outline.is_column ? pitch : kBlockVectors * bytes),
             static_cast<std::uint32_t>(section_ * kSectionVectors + part) * bytes};
   }
 
@@ -101,14 +105,17 @@ class SectionWriter {
     return table ? recorder->constant(*table) : kNoValue;
   }
 
-  Floats load(std::uint32_t slot, DType type) const {
-    const Opcode opcode = type == DType::Float32   ? Opcode::Load
+  Floats load(Address slot, std::uint32_t pitch, DType type, bool is_one_block) const {
+    const bool is_twice = is_one_block && lanes_ * sizeof(float) > kBlockBytes;
+    const Opcode opcode = type == DType::Float32   ? is_twice ? Opcode::LoadTwice : Opcode::Load
                           : type == DType::Float16 ? Opcode::LoadHalves
                                                    : Opcode::LoadBFloats;
     Floats loaded;
     for (std::uint32_t i = 0; i < kSectionVectors; ++i) {
-      loaded.part[i] = recorder->add(
-          {opcode, {kNoValue, kNoValue, table_for(opcode), kNoValue}, address_of(slot, type, i)});
+      Address from = address_of(slot, pitch, type, i);
+      if (is_one_block) from.offset %= kBlockBytes;
+      loaded.part[i] =
+          recorder->add({opcode, {kNoValue, kNoValue, table_for(opcode), kNoValue}, from});
     }
     return loaded;
   }
@@ -135,19 +142,21 @@ class SectionWriter {
   }
 
   void add_term(std::uint32_t index) {
-    const Term& term = formula_.terms[index];
-    const LaneOp op = term.key.op();
-    const DType dst = term.key.dst();
-    const DType src = term.key.src();
+    const Term& term = formula_.first[index];
+    const auto key = std::bit_cast<detail::LaneKey>(term.key);
+    const LaneOp op = key.op();
+    const DType dst = key.dst();
+    const DType src = key.src();
     Floats scalar;
     scalar.part.fill(
         recorder->add({.opcode = src == DType::Float16 ? Opcode::BroadcastHalf : Opcode::Broadcast,
-                       .address = {Address::kFrame, slot_of(index, offsetof(TermData, scalar))}}));
+                       .address = slot_of(index, offsetof(TermData, scalar))}));
     const auto operand = [&](std::size_t which, DType type) {
       const std::uint8_t maker = term.makers[which];
       if (maker == Term::kScalar) return scalar;
-      if (maker != Term::kInMemory) return rounded(results_[maker]);
-      return load(slot_of(index, offsetof(TermData, reads) + which * sizeof(void*)), type);
+      if (maker < kMostTerms) return rounded(results_[maker]);
+      return load(slot_of(index, offsetof(TermData, reads) + which * sizeof(void*)),
+                  term.pitches[which], type, maker == Term::kOneBlock);
     };
     const Operands<false, false> in{operand(0, src), operand(1, src), scalar, operand(2, dst)};
 
@@ -165,7 +174,7 @@ class SectionWriter {
     results_.push_back({values, dst, false});
   }
 
-  void store(const Result& result, std::uint32_t slot, bool streams = false) const {
+  void store(const Result& result, Address slot, std::uint32_t pitch, bool streams = false) const {
     const bool is_bfloat = result.type == DType::BFloat16;
     const Opcode opcode = is_bfloat                       ? Opcode::StoreShorts
                           : result.type == DType::Float16 ? Opcode::StoreHalves
@@ -174,7 +183,7 @@ class SectionWriter {
     for (std::uint32_t i = 0; i < kSectionVectors; i += is_bfloat ? 2 : 1) {
       recorder->add({opcode,
                      {part[i], is_bfloat ? part[i + 1] : kNoValue, table_for(opcode), kNoValue},
-                     address_of(slot, result.type, i),
+                     address_of(slot, pitch, result.type, i),
                      streams});
     }
   }
@@ -223,7 +232,12 @@ class SectionWriter {
 namespace hostcore::simd {
 
 Listing listing_of(const Formula& formula, const Encoder& encoder) {
-  Listing listing{.spare_vectors = 1};
+  const Outline& outline = formula.outline;
+  const std::uint32_t vector_lanes = vector_lanes_of(outline.isa);
+  const std::uint32_t lanes = outline.is_column ? kColumnLanes : kBlockVectors * vector_lanes;
+  const DType last_type = std::bit_cast<detail::LaneKey>(formula.terms().back().key).dst();
+  Listing listing{.outlet_bytes = lanes * bits_of(last_type) / 8, .spare_vectors = 1};
+  listing.sections.resize(lanes / vector_lanes / recording::kSectionVectors);
   Recorder recorder(listing);
   recording::recorder = &recorder;
   for (std::uint32_t i = 0; i < listing.sections.size(); ++i) {

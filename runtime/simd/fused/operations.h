@@ -6,37 +6,38 @@
 
 // The element-wise operations that can be compiled together, besides the casts between floats.
 // A row has the operation, its Fusion and its lane function, which lowering.cpp records.
-#define HOSTCORE_FUSED_OPERATIONS(ROW)          \
-  ROW(Add, Cheap, kAdd)                         \
-  ROW(Sub, Cheap, kSub)                         \
-  ROW(Mul, Cheap, kMul)                         \
-  ROW(Div, Slow, kDiv)                          \
-  ROW(Max, Slow, kMax)                          \
-  ROW(Min, Slow, kMin)                          \
-  ROW(AddRelu, Cheap, kAddRelu)                 \
-  ROW(SubRelu, Cheap, kSubRelu)                 \
-  ROW(Adds, Cheap, kAdds)                       \
-  ROW(Muls, Cheap, kMuls)                       \
-  ROW(Maxs, Cheap, kMaxs)                       \
-  ROW(Mins, Cheap, kMins)                       \
-  ROW(ClampMin, Cheap, kMaxs)                   \
-  ROW(ClampMax, Cheap, kMins)                   \
-  ROW(LeakyRelu, Cheap, kLeakyRelu)             \
-  ROW(Exp, Slow, kExp)                          \
-  ROW(Ln, Slow, kLn)                            \
-  ROW(Sqrt, Slow, kSqrt)                        \
-  ROW(Abs, OnBits, kOfSource<magnitude_of>)     \
-  ROW(Relu, OnBits, kOfSource<relu<Floats>>)    \
-  ROW(MulAddDst, Cheap, kMulAddDst)             \
-  ROW(FusedMulAdd, Cheap, kFusedMulAdd)         \
-  ROW(FusedMulAddRelu, Cheap, kFusedMulAddRelu) \
-  ROW(Axpy, Cheap, kAxpy)                       \
-  ROW(Sigmoid, Slow, kOfSource<sigmoid>)        \
-  ROW(Silu, Slow, kOfSource<silu>)              \
-  ROW(Swish, Slow, kSwish)                      \
-  ROW(Gelu, Slow, kOfSource<gelu>)              \
-  ROW(FasterGelu, Slow, kOfSource<faster_gelu>) \
-  ROW(Tanh, Slow, kOfSource<tanh>)              \
+#define HOSTCORE_FUSED_OPERATIONS(ROW)                             \
+  ROW(Duplicate, Cheap, kScalar) /* of a scalar that is not NaN */ \
+  ROW(Add, Cheap, kAdd)                                            \
+  ROW(Sub, Cheap, kSub)                                            \
+  ROW(Mul, Cheap, kMul)                                            \
+  ROW(Div, Slow, kDiv)                                             \
+  ROW(Max, Slow, kMax)                                             \
+  ROW(Min, Slow, kMin)                                             \
+  ROW(AddRelu, Cheap, kAddRelu)                                    \
+  ROW(SubRelu, Cheap, kSubRelu)                                    \
+  ROW(Adds, Cheap, kAdds)                                          \
+  ROW(Muls, Cheap, kMuls)                                          \
+  ROW(Maxs, Cheap, kMaxs)                                          \
+  ROW(Mins, Cheap, kMins)                                          \
+  ROW(ClampMin, Cheap, kMaxs)                                      \
+  ROW(ClampMax, Cheap, kMins)                                      \
+  ROW(LeakyRelu, Cheap, kLeakyRelu)                                \
+  ROW(Exp, Slow, kExp)                                             \
+  ROW(Ln, Slow, kLn)                                               \
+  ROW(Sqrt, Slow, kSqrt)                                           \
+  ROW(Abs, OnBits, kOfSource<magnitude_of>)                        \
+  ROW(Relu, OnBits, kOfSource<relu<Floats>>)                       \
+  ROW(MulAddDst, Cheap, kMulAddDst)                                \
+  ROW(FusedMulAdd, Cheap, kFusedMulAdd)                            \
+  ROW(FusedMulAddRelu, Cheap, kFusedMulAddRelu)                    \
+  ROW(Axpy, Cheap, kAxpy)                                          \
+  ROW(Sigmoid, Slow, kOfSource<sigmoid>)                           \
+  ROW(Silu, Slow, kOfSource<silu>)                                 \
+  ROW(Swish, Slow, kSwish)                                         \
+  ROW(Gelu, Slow, kOfSource<gelu>)                                 \
+  ROW(FasterGelu, Slow, kOfSource<faster_gelu>)                    \
+  ROW(Tanh, Slow, kOfSource<tanh>)                                 \
   ROW(Erf, Slow, kOfSource<erf>)
 
 namespace hostcore::simd {

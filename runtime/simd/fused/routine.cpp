@@ -1,5 +1,6 @@
 #include "simd/fused/routine.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <cstring>
@@ -31,7 +32,6 @@ void install(Routine& routine, const std::vector<VectorBits>& constants,
     return;
   }
   __builtin___clear_cache(memory + start, memory + bytes);
-  routine.constants = mapped;
   routine.code = reinterpret_cast<decltype(routine.code)>(memory + start);
 }
 
@@ -44,25 +44,28 @@ void compile(Routine& routine, const Formula& formula) {
     install(routine, listing.constants, encoder->code());
 }
 
+std::mutex mutex;
+// A forked child must not inherit it taken.
+[[maybe_unused]] const int kAtFork =
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+
 }  // namespace
 
 const Routine& routine_for(const Formula& formula) {
-  static_assert(sizeof(Formula) == (1 + kMostTerms) * sizeof(std::uint64_t));
+  using Key = std::pair<Outline, std::vector<Term>>;
   static const Routine kNone;
-  // Never destroyed, since other threads may run kernels while the process exits.
-  static auto& routines = *new std::map<std::vector<std::uint64_t>, Routine>;
-  static std::mutex mutex;
-
-  std::vector<std::uint64_t> words(1 + formula.outline.count);
-  std::memcpy(words.data(), &formula, words.size() * sizeof(words[0]));
+  Key key(formula.outline, {formula.terms().begin(), formula.terms().end()});
   const std::lock_guard lock(mutex);
-  if (routines.size() == kMostRoutines && !routines.contains(words)) return kNone;
-  const auto [found, is_new] = routines.try_emplace(std::move(words));
+  // Never destroyed, since other threads may run kernels while the process exits.
+  static auto& routines = *new std::map<Key, Routine>;
+  if (routines.size() == kMostRoutines && !routines.contains(key)) return kNone;
+  const auto [found, is_new] = routines.try_emplace(std::move(key));
+  auto& [kept, routine] = *found;
   if (is_new) {
-    found->second.formula = found->first;
-    compile(found->second, formula);
+    routine = {.outline = kept.first, .terms = kept.second};
+    compile(routine, formula);
   }
-  return found->second;
+  return routine;
 }
 
 }  // namespace hostcore::simd

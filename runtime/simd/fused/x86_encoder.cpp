@@ -22,11 +22,11 @@ constexpr Code kLoad{1, false, 0x10}, kStore{1, false, 0x11}, kMove{1, false, 0x
     kCompare{1, false, 0xC2}, kShuffle{1, false, 0xC6}, kTestMasks{1, false, 0x98},
     kPack{1, true, 0x6B}, kShift{1, true, 0x72}, kShuffleBytes{2, true, 0x00},
     kTestSigns{2, true, 0x0E}, kFromHalves{2, true, 0x13}, kPermute{2, true, 0x16},
-    kBroadcast{2, true, 0x18}, kBroadcastQuad{2, true, 0x1A}, kExtendShorts{2, true, 0x33},
-    kBlendByMask{2, true, 0x65}, kBroadcastShort{2, true, 0x79}, kFma132{2, true, 0x98},
-    kFma213{2, true, 0xA8}, kFma231{2, true, 0xB8}, kPermuteLongs{3, true, 0x00, true},
-    kPermuteQuads{3, true, 0x06}, kBlend{3, true, 0x0C}, kToHalves{3, true, 0x1D},
-    kShuffleQuads{3, true, 0x23}, kBlendBySigns{3, true, 0x4A};
+    kBroadcast{2, true, 0x18}, kBroadcastQuad{2, true, 0x1A}, kBroadcastEight{2, true, 0x1B},
+    kExtendShorts{2, true, 0x33}, kBlendByMask{2, true, 0x65}, kBroadcastShort{2, true, 0x79},
+    kFma132{2, true, 0x98}, kFma213{2, true, 0xA8}, kFma231{2, true, 0xB8},
+    kPermuteLongs{3, true, 0x00, true}, kPermuteQuads{3, true, 0x06}, kBlend{3, true, 0x0C},
+    kToHalves{3, true, 0x1D}, kShuffleQuads{3, true, 0x23}, kBlendBySigns{3, true, 0x4A};
 
 // In the order of Opcode, from Add.
 constexpr Code kBinary[] = {{1, false, 0x58}, {1, false, 0x59}, {1, false, 0x54}, {1, false, 0x56},
@@ -38,8 +38,9 @@ constexpr Code kAdd = kBinary[0];
 constexpr std::uint8_t kPredicates[] = {0x11, 0x12, 0x00, 0x07};
 
 constexpr int kRax = 0, kRdx = 2, kRsi = 6, kRdi = 7;
-// The other registers that a function may spoil. Further pointers pass through rax.
-constexpr int kPointerRegisters[] = {1, 8, 9, 10, 11};
+// Those after the first five have to be saved. Further pointers pass through rax.
+constexpr int kPointerRegisters[] = {1, 8, 9, 10, 11, 3, 14, 15};
+constexpr std::size_t kFreePointerRegisters = 5;
 constexpr int kMask = 1;
 
 class X86Encoder final : public Encoder {
@@ -61,11 +62,17 @@ class X86Encoder final : public Encoder {
     return std::nullopt;
   }
 
-  void begin(const std::vector<Pointer>& pointers) override {
-    pointers_ = pointers;
+  void begin(const Listing& listing) override {
+    pointers_ = listing.pointers;
+    constant_bytes_ = listing.constants.size() * sizeof(VectorBits);
     put({0xF3, 0x0F, 0x1E, 0xFA});  // endbr64
-    for (std::size_t i = 0; i < std::min(pointers.size(), std::size(kPointerRegisters)); ++i)
-      with_frame(0x8B, kPointerRegisters[i], pointers[i].slot);
+    for (std::size_t i = 0; i < pointers_.size(); ++i) {
+      const bool has_register = i < std::size(kPointerRegisters);
+      const int reg = has_register ? kPointerRegisters[i] : kRax;
+      if (has_register && i >= kFreePointerRegisters) with_stack(0x50, reg);
+      with_memory(0x8B, reg, pointers_[i].slot.offset, base_of(pointers_[i].slot));
+      if (!has_register) with_memory(0x89, reg, slot_for(i));
+    }
   }
 
   void encode(const Operation& operation, int result, const Locations& in) override {
@@ -78,6 +85,8 @@ class X86Encoder final : public Encoder {
     }
     if (!gives_value(opcode)) return store(opcode, memory, in, operation.detail != 0);
     switch (opcode) {
+      case Opcode::LoadTwice:
+        return vector(kBroadcastEight, result, 0, memory);
       case Opcode::Broadcast:
         return vector(kBroadcast, result, 0, memory);
       case Opcode::BroadcastHalf:
@@ -140,10 +149,10 @@ class X86Encoder final : public Encoder {
 
   void prefetch(std::uint32_t slot, std::uint32_t lines) override {
     in_rax_.reset();
-    with_frame(0x8B, kRax, slot);
+    with_memory(0x8B, kRax, slot);
     for (std::uint32_t i = 0; i < lines; ++i) prefetch_at(kRax, i * kCacheLineBytes);
-    with_frame(0x03, kRax, slot + sizeof(void*));
-    with_frame(0x89, kRax, slot);
+    with_memory(0x03, kRax, slot + sizeof(void*));
+    with_memory(0x89, kRax, slot);
   }
 
   void prefetch(Address address) override { prefetch_at(base_of(address), address.offset); }
@@ -154,12 +163,15 @@ class X86Encoder final : public Encoder {
       if (i < std::size(kPointerRegisters)) {
         put({0x48 | kPointerRegisters[i] >> 3, 0x81, 0xC0 | (kPointerRegisters[i] & 7)});
       } else {
-        with_frame(0x81, 0, pointers_[i].slot);
+        with_memory(0x81, 0, slot_for(i));
       }
       put_word(pointers_[i].step);
     }
     put({0x48, 0xFF, 0xC8 | kRsi});  // dec
     aim(branch({0x0F, 0x85}), start);
+    for (std::size_t i = std::min(pointers_.size(), std::size(kPointerRegisters));
+         i > kFreePointerRegisters; --i)
+      with_stack(0x58, kPointerRegisters[i - 1]);
     put({0xC5, 0xF8, 0x77, 0xC3});  // vzeroupper, ret
   }
 
@@ -189,9 +201,15 @@ class X86Encoder final : public Encoder {
 
   // An instruction on 64 bits: 8B loads, 89 stores, 03 adds from memory and 81 adds a constant to
   // it.
-  void with_frame(int opcode, int reg, std::uint32_t offset) {
+  void with_memory(int opcode, int reg, std::uint32_t offset, int base = kRdi) {
     put({0x48 | (reg >> 3) << 2, opcode});
-    put_address(reg, kRdi, offset);
+    put_address(reg, base, offset);
+  }
+
+  // 50 pushes and 58 pops.
+  void with_stack(int opcode, int reg) {
+    if (reg >= 8) put({0x41});
+    put({opcode | (reg & 7)});
   }
 
   void prefetch_at(int base, std::uint32_t offset) {
@@ -204,7 +222,7 @@ class X86Encoder final : public Encoder {
     if (address.base < 0) return address.base == Address::kFrame ? kRdi : kRdx;
     if (address.base < std::ssize(kPointerRegisters)) return kPointerRegisters[address.base];
     if (std::exchange(in_rax_, address.base) != address.base)
-      with_frame(0x8B, kRax, pointers_[address.base].slot);
+      with_memory(0x8B, kRax, slot_for(address.base));
     return kRax;
   }
 
@@ -227,6 +245,10 @@ class X86Encoder final : public Encoder {
     put({code.opcode});
     if (last.is_register()) {
       put({0xC0 | (reg & 7) << 3 | (rm & 7)});
+    } else if (last.address.base == Address::kConstants) {
+      // From the end of the instruction, which has no immediate.
+      put({(reg & 7) << 3 | 5});
+      put_word(last.address.offset - constant_bytes_ - code_.size() - sizeof(std::uint32_t));
     } else {
       put_address(reg, rm, last.address.offset, !is_avx512_);
     }
@@ -275,6 +297,7 @@ class X86Encoder final : public Encoder {
   bool is_avx512_;
   int scratch_;  // the last vector register
   std::vector<Pointer> pointers_;
+  std::size_t constant_bytes_ = 0;
   std::optional<int> in_rax_;
 };
 

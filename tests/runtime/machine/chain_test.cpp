@@ -175,9 +175,11 @@ std::vector<float> result_of(unsigned seed, RunOptions options) {
   static const GmArray<float> outputs[] = {GmArray<float>(kGmFloats), GmArray<float>(1 << 27)};
   float* output = &outputs[seed / 2 % 2][0];
   std::fill_n(output, kGmFloats, 0);
+  // Each kernel has an allowance for planning.
+  const std::string name = "program " + std::to_string(seed);
   const GmBuffer buffers[] = {{memory.data(), kGmFloats * sizeof(float)}};
   EXPECT_TRUE(succeeded(launch(
-      {.buffers = buffers, .options = options},
+      {.kernel = name, .buffers = buffers, .options = options},
       [&](float* gm) {
         enter_with<kShortcuts>();
         RandomProgram(seed).run(memory.data(), gm);

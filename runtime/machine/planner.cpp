@@ -1,0 +1,179 @@
+#include "machine/planner.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hostcore {
+namespace {
+
+using Kind = Chain::Kind;
+
+// A move takes 3 to 50 microseconds to plan.
+constexpr double kMostAllowedMoves = 2048;
+constexpr std::chrono::microseconds kTimeForEachMove(500);
+
+// In order, and joined where they touch.
+void merge(std::vector<Chain::Bytes>& ranges) {
+  std::ranges::sort(ranges, {}, &Chain::Bytes::begin);
+  std::vector<Chain::Bytes> merged;
+  for (const Chain::Bytes& range : ranges) {
+    if (merged.empty() || merged.back().end < range.begin) merged.push_back(range);
+    merged.back().end = std::max(merged.back().end, range.end);
+  }
+  ranges = std::move(merged);
+}
+
+// The parts of a run's result that are each one pass: its rows or its columns, whichever are fewer.
+std::vector<Window> parts_of(const Run& run) {
+  const Step& last = run.steps.back();
+  const Window& whole = last.dst();
+  const std::uint32_t column = simd::kColumnLanes * last.lane_bytes(Step::kDst);
+  std::vector<Window> parts;
+  if (whole.is_dense() || whole.length / column > whole.rows) {
+    for (std::uint32_t row = 0; row < whole.rows; ++row)
+      parts.push_back({whole.begin + row * whole.pitch, whole.length});
+  } else {
+    for (std::uint32_t at = 0; at < whole.length; at += column)
+      parts.push_back({whole.begin + at, column, whole.pitch, whole.rows});
+  }
+  return parts;
+}
+
+}  // namespace
+
+void Planner::forget() {
+  states_.clear();
+  calls_.clear();
+  given_.clear();
+  move_count_ = 0;
+  first_ = &state_of({});
+}
+
+bool Planner::may_plan(std::string_view kernel) {
+  if (is_full()) return false;
+  const auto now = std::chrono::steady_clock::now();
+  Allowance& allowance =
+      allowances_.try_emplace(std::string(kernel), kMostAllowedMoves, now).first->second;
+  const std::chrono::duration<double> waited = now - std::exchange(allowance.as_of, now);
+  allowance.moves = std::min(allowance.moves + waited / kTimeForEachMove, kMostAllowedMoves);
+  if (allowance.moves < 1) return false;
+  --allowance.moves;
+  return true;
+}
+
+bool Planner::recall(Chain::State& state, const Chain::Event& event) {
+  auto& moves = static_cast<Known&>(state).moves;
+  const auto found = moves.find(event);
+  if (found == moves.end()) return false;
+  state.latest = {&found->second, state.latest[0]};
+  return true;
+}
+
+Chain::Shifted Planner::source_of(const Step& step, std::size_t operand) {
+  return {&given_for(step).shifts[operand],
+          {step.windows[operand].begin, step.windows[operand].end()}};
+}
+
+Planner::Known& Planner::state_of(Ledger given) {
+  const auto [found, is_new] = states_.try_emplace(std::move(given));
+  auto& [ledger, state] = *found;
+  if (!is_new) return state;
+  state.ledger = &ledger;
+  state.latest.fill(&no_move_);
+  for (const Ledger::Debt& debt : ledger.debts())
+    state.owed.push_back({debt.window.begin, debt.window.end()});
+  state.touched = state.owed;
+  for (const Step& step : ledger.steps()) {
+    for (std::size_t k = 0; k < step.windows.size(); ++k) {
+      if (step.reads_ub(k)) state.touched.push_back({step.windows[k].begin, step.windows[k].end()});
+      if (step.reads(k) && step.is_in_gm(k)) state.views.push_back(source_of(step, k));
+    }
+  }
+  merge(state.owed);
+  merge(state.touched);
+  return state;
+}
+
+Pass Planner::pass_of(const Run& run, const Window& part, std::uintptr_t sent, Isa isa) {
+  const Step& last = run.steps.back();
+  const std::uint32_t size = last.lane_bytes(Step::kDst);
+  const bool is_copied = copies(run.ending);
+  Pass pass{.data = std::vector<simd::TermData>(run.steps.size()),
+            .lanes = part.length / size,
+            .rows = part.rows,
+            .outlet_offset = is_copied ? static_cast<std::uint32_t>(part.begin - sent) : 0,
+            .outline = {.outlet_pitch = is_copied ? part.pitch : 0,
+                        .count = static_cast<std::uint8_t>(run.steps.size()),
+                        .isa = isa,
+                        .ending = run.ending,
+                        .is_column = !part.is_dense()}};
+  // Each step has the same lanes.
+  const auto offset = static_cast<std::uint32_t>(part.begin - last.dst().begin);
+  const std::uint32_t row = last.dst().is_dense() ? 0 : offset / last.dst().pitch;
+  const std::uint32_t lane = (offset - row * last.dst().pitch) / size;
+  for (std::size_t i = 0; i < run.steps.size(); ++i) {
+    const Step step = run.steps[i].part(row, lane, pass.rows, pass.lanes);
+    simd::TermData& data = pass.data[i];
+    simd::Term term{.key = step.loop().key.index, .is_stored = (run.stored >> i & 1) != 0};
+    data.dst = step.dst().begin;
+    if (term.is_stored) term.pitches[Step::kDst] = step.dst().pitch;
+    for (std::size_t k = 0; k < step.windows.size(); ++k) {
+      if (step.makers[k] != Step::kNoMaker)
+        term.makers[k] = static_cast<std::uint8_t>(step.makers[k]);
+      if (step.makers[k] != Step::kNoMaker || !step.reads(k)) continue;
+      if (step.is_one_block(k)) term.makers[k] = simd::Term::kOneBlock;
+      term.pitches[k] = step.windows[k].pitch;
+      data.reads[k] = step.windows[k].begin;
+      if (step.is_in_gm(k))
+        pass.patches.push_back({&data.reads[k], source_of(step, k).shift, data.reads[k]});
+    }
+    const bool has_no_scalar = step.is_fused && (step.loop().sources == 2 || step.is_cast());
+    if (!has_no_scalar) pass.patches.push_back({&data.scalar, &given_for(step).scalar, 0});
+    if (!step.is_fused || isa == Isa::Sse2) pass.unfused |= std::uint64_t{1} << i;
+    pass.terms.push_back(term);
+    pass.loops.push_back(&step.loop());
+  }
+  return pass;
+}
+
+Chain::Move& Planner::add_move(Chain::State& state, const Chain::Event& event, Ledger after,
+                               const Runs& runs, std::uintptr_t sent, Isa isa) {
+  Chain::Move move{.event = event, .next = &state_of(std::move(after))};
+  for (const Run& run : runs) {
+    for (const Window& part : parts_of(run)) move.passes.push_back(pass_of(run, part, sent, isa));
+  }
+  ++move_count_;
+  Chain::Move& kept = static_cast<Known&>(state).moves[event] = std::move(move);
+  state.latest = {&kept, state.latest[0]};
+  return kept;
+}
+
+void Planner::plan_call(Chain::State& state, const Chain::Event& event, const DeferredCall& call,
+                        Isa isa) {
+  Ledger ledger = *static_cast<Known&>(state).ledger;
+  Runs runs;
+  ledger.add(*calls_.insert(call).first, runs);
+  Chain::Given& given = given_for(ledger.steps().back());
+  add_move(state, event, std::move(ledger), runs, 0, isa).given = &given;
+}
+
+void Planner::plan_access(Chain::State& state, const Chain::Event& event, Kind kind,
+                          const Window& window, simd::Ending ending, Isa isa) {
+  Ledger ledger = *static_cast<Known&>(state).ledger;
+  Runs runs;
+  if (kind == Kind::Read) ledger.read(window, runs);
+  if (kind == Kind::Write) ledger.write(window, runs);
+  if (kind == Kind::Overwrite) ledger.overwrite(window, runs);
+  if (kind == Kind::StoreAll) ledger.store_all(runs);
+  if (kind == Kind::Clear) ledger.clear();
+  const bool is_sent = kind == Kind::Send && ledger.send(window, ending, runs);
+  const std::optional<Step> widening =
+      kind == Kind::Widening ? ledger.widening_of(window) : std::nullopt;
+  Chain::Move& move = add_move(state, event, std::move(ledger), runs, window.begin, isa);
+  move.is_sent = is_sent;
+  if (!widening) return;
+  move.narrow = source_of(*widening, 0);
+  move.narrow_type = widening->loop().key.src();
+}
+
+}  // namespace hostcore
