@@ -3,6 +3,15 @@
 #include "machine/planner.h"
 
 namespace hostcore {
+namespace {
+
+Chain::Event event_of(Chain::Kind kind, const std::uint8_t* start, std::uint64_t bytes,
+                      simd::Ending ending) {
+  return {{0, reinterpret_cast<std::uintptr_t>(start), bytes, static_cast<std::uint64_t>(kind),
+           static_cast<std::uint64_t>(ending)}};
+}
+
+}  // namespace
 
 Chain::Chain(Lookahead& lookahead, FusedLoop& fused)
     : fused_(fused), planner_(std::make_unique<Planner>()), runner_(lookahead, fused) {
@@ -22,35 +31,41 @@ void Chain::reset(std::string_view kernel, bool is_same_launch) {
   }
 }
 
-bool Chain::add(const DeferredCall& call, const Given& given) {
-  if (add_again(call, given)) return true;
-  const Event event = event_of(call);
-  if (!planner_->recall(*state_, event)) {
-    if (!planner_->may_plan(kernel_)) {
-      store_all();
-      return false;
-    }
-    planner_->plan_call(*state_, event, call, fused_.isa());
+// The passes may need what the call's last issue gave.
+void Chain::run_and_give(Move& move, std::uint64_t scalar, std::uint64_t shift0,
+                         std::uint64_t shift1) {
+  for (Pass& pass : move.passes) runner_.run(pass, nullptr);
+  *move.given = {scalar, {shift0, shift1}};
+}
+
+bool Chain::add(const Event& event, const DeferredCall& call, const Given& given) {
+  Move* move = planner_->recall(*state_, event);
+  if (move == nullptr && !planner_->may_plan(kernel_)) {
+    store_all();
+    return false;
   }
-  return add_again(call, given);
+  join(move != nullptr ? *move : planner_->plan_call(*state_, event, call, fused_.isa()), given);
+  return true;
+}
+
+Chain::Move& Chain::find_move(const Event& event, Kind kind, simd::Ending ending) {
+  if (Move* move = planner_->recall(*state_, event)) return *move;
+  // With nothing owed, any access may go ahead and nothing is sent.
+  if (kind < Kind::StoreAll && !planner_->may_plan(kernel_))
+    return find_move(event_of(Kind::StoreAll, nullptr, 0, simd::Ending::None), Kind::StoreAll,
+                     ending);
+  const Window window{event.words[1], static_cast<std::uint32_t>(event.words[2])};
+  return planner_->plan_access(*state_, event, kind, window, ending, fused_.isa());
 }
 
 const Chain::Move& Chain::apply(Kind kind, const std::uint8_t* start, std::uint64_t bytes,
                                 Outlet outlet) {
-  const Window window{reinterpret_cast<std::uintptr_t>(start), static_cast<std::uint32_t>(bytes)};
-  const Event event{{0, window.begin, bytes, static_cast<std::uint64_t>(kind),
-                     static_cast<std::uint64_t>(outlet.ending)}};
-  Move* move = state_->latest[0];
-  if (!(move->event == event) && !((move = state_->latest[1])->event == event)) [[unlikely]] {
-    if (!planner_->recall(*state_, event)) {
-      // With nothing owed, any access may go ahead and nothing is sent.
-      if (kind < Kind::StoreAll && !planner_->may_plan(kernel_))
-        return apply(Kind::StoreAll, nullptr, 0);
-      planner_->plan_access(*state_, event, kind, window, outlet.ending, fused_.isa());
-    }
-    move = state_->latest[0];
-  }
-  follow(*move, outlet.to);
+  Move* move = expected(event_of(kind, start, bytes, outlet.ending));
+  if (move == nullptr) [[unlikely]]
+    move = &find_move(event_of(kind, start, bytes, outlet.ending), kind, outlet.ending);
+  state_ = move->next;
+  is_empty_ = state_->owed.empty();
+  for (Pass& pass : move->passes) runner_.run(pass, outlet.to);
   return *move;
 }
 
@@ -60,14 +75,6 @@ void Chain::before_gm_write(const std::uint8_t* start, std::uint64_t bytes) {
     if (begin < view.bytes.end + *view.shift && view.bytes.begin + *view.shift < begin + bytes)
       return store_all();
   }
-}
-
-Chain::Narrow Chain::widened_from(const std::uint8_t* start, std::uint64_t bytes) {
-  if (!meets(state_->owed, start, bytes)) return {};
-  const Move& move = apply(Kind::Widening, start, bytes);
-  if (move.narrow.shift == nullptr) return {};
-  return {reinterpret_cast<const std::uint8_t*>(move.narrow.bytes.begin + *move.narrow.shift),
-          move.narrow_type};
 }
 
 }  // namespace hostcore

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -33,7 +34,7 @@ class Chain {
   // Below this, a pass costs more than the stores that it saves.
   static constexpr std::uint32_t kLeastLanes = 512;
 
-  enum class Kind : std::uint8_t { Read, Write, Overwrite, Send, Widening, StoreAll, Clear };
+  enum class Kind : std::uint8_t { Read, Write, Overwrite, Send, StoreAll, Clear };
 
   // What differs from one issue of a DeferredCall to the next.
   struct Given {
@@ -41,16 +42,13 @@ class Chain {
     std::array<std::uint64_t, 2> shifts;  // from each source's place in UB to where it is read
   };
 
-  // A DeferredCall, or else null and the arguments of one of the kinds.
+  // Tells a call from every other with another DeferredCall, or an access from every other. Only a
+  // call's first word is not 0, and that also tells whether it has strides.
   struct Event {
     auto operator<=>(const Event&) const = default;
-    bool operator==(const Event& other) const {
-      return ((words[0] ^ other.words[0]) | (words[1] ^ other.words[1]) |
-              (words[2] ^ other.words[2]) | (words[3] ^ other.words[3]) |
-              (words[4] ^ other.words[4]) | (words[5] ^ other.words[5])) == 0;
-    }
 
-    std::array<std::uint64_t, 6> words;
+    std::array<std::uint64_t, 5> words;
+    std::array<std::uint64_t, 3> strides{};
   };
 
   struct Bytes {
@@ -66,14 +64,30 @@ class Chain {
 
   struct State;
 
+  // Halves or bfloat16s in memory, as quick to read as the floats that they are owed to become.
+  struct Narrow {
+    const std::uint8_t* start() const {
+      return reinterpret_cast<const std::uint8_t*>(place.bytes.begin + *place.shift);
+    }
+
+    Shifted place;
+    DType type;
+  };
+
+  // What a `send` has done. With neither, the caller reads the bytes as it would any others.
+  struct Outcome {
+    bool is_sent;
+    std::optional<Narrow> narrow;  // for the caller to fold, or to read if there was no ending
+  };
+
   struct Move {
     Event event;
     State* next;
-    Given* given;  // for a call to fill in
     std::vector<Pass> passes;
-    bool is_sent = false;
-    DType narrow_type = DType::Opaque;  // and where, if the bytes are a widening
-    Shifted narrow{};
+    // For a call: what it fills in, and how many bytes its dst and its sources span.
+    Given* given;
+    std::array<std::uint64_t, 3> reaches;
+    Outcome outcome;
   };
 
   struct State {
@@ -84,12 +98,6 @@ class Chain {
     std::vector<Shifted> views;
   };
 
-  // Halves or bfloat16s in memory.
-  struct Narrow {
-    const std::uint8_t* start = nullptr;
-    DType type = DType::Opaque;
-  };
-
   Chain(Lookahead& lookahead, FusedLoop& fused);
   ~Chain();
 
@@ -97,19 +105,32 @@ class Chain {
   // Drops every step. What was learnt about a kernel is kept for the launch's next core.
   void reset(std::string_view kernel, bool is_same_launch);
 
-  // Adds a call if it has been added to this state before, and so has passed the checks that depend
-  // on nothing else.
-  [[gnu::always_inline]] bool add_again(const DeferredCall& call, const Given& given) {
-    Move* move = state_->latest[0];
-    const Event event = event_of(call);
-    if (!(move->event == event) && !((move = state_->latest[1])->event == event)) return false;
-    follow(*move, nullptr);
-    *move->given = given;
+  // Null unless the event has lately happened in this state. A call has then passed the checks that
+  // depend on nothing else, and may join.
+  template <bool kHasStrides = false>
+  [[gnu::always_inline]] Move* expected(const Event& event) const {
+#pragma GCC unroll 2
+    for (Move* move : state_->latest) {
+      const auto& [words, strides] = move->event;
+      if (words[0] == event.words[0] && words[1] == event.words[1] && words[2] == event.words[2] &&
+          words[3] == event.words[3] && words[4] == event.words[4] &&
+          (!kHasStrides || (strides[0] == event.strides[0] && strides[1] == event.strides[1] &&
+                            strides[2] == event.strides[2]))) [[likely]] {
+        return move;
+      }
+    }
+    return nullptr;
+  }
+  [[gnu::always_inline]] void join(Move& move, const Given& given) {
+    state_ = move.next;
+    is_empty_ = false;
     accesses_since_step_ = 0;
-    return true;
+    if (!move.passes.empty())
+      return run_and_give(move, given.scalar, given.shifts[0], given.shifts[1]);
+    *move.given = given;
   }
   // False if the kernel repeats itself too little for planning to pay. Nothing is owed then.
-  bool add(const DeferredCall& call, const Given& given);
+  bool add(const Event& event, const DeferredCall& call, const Given& given);
 
   void before_read(const std::uint8_t* start, std::uint64_t bytes) {
     if (!is_empty()) prepare(Kind::Read, state_->owed, start, bytes);
@@ -128,22 +149,13 @@ class Chain {
   }
 
   // If the bytes are all owed, sends them to the outlet. A fold's are floats.
-  // If it returns false, the caller reads them as it would any others.
-  bool send(const std::uint8_t* start, std::uint64_t bytes, Outlet outlet) {
-    return meets(state_->owed, start, bytes) && apply(Kind::Send, start, bytes, outlet).is_sent;
+  const Outcome& send(const std::uint8_t* start, std::uint64_t bytes, Outlet outlet) {
+    static constexpr Outcome kNothing{false, std::nullopt};
+    return meets(state_->owed, start, bytes) ? apply(Kind::Send, start, bytes, outlet).outcome
+                                             : kNothing;
   }
-  // If the bytes are owed nothing but a widening to float, what that reads. It is as quick to read.
-  Narrow widened_from(const std::uint8_t* start, std::uint64_t bytes);
 
  private:
-  [[gnu::always_inline]] static Event event_of(const DeferredCall& call) {
-    const auto& pitches = call.pitches;
-    return {{reinterpret_cast<std::uintptr_t>(call.loop), call.starts[0], call.starts[1],
-             call.starts[2], std::uint64_t{call.line} << 32 | call.lanes,
-             std::uint64_t{call.forms} << 56 | std::uint64_t{call.rows} << 48 |
-                 std::uint64_t{pitches[2]} << 32 | std::uint64_t{pitches[1]} << 16 | pitches[0]}};
-  }
-
   static bool meets(const std::vector<Bytes>& ranges, const std::uint8_t* start,
                     std::uint64_t bytes) {
     const auto begin = reinterpret_cast<std::uintptr_t>(start);
@@ -165,11 +177,8 @@ class Chain {
   const Move& apply(Kind kind, const std::uint8_t* start, std::uint64_t bytes,
                     Outlet outlet = {nullptr, simd::Ending::None});
 
-  void follow(Move& move, std::uint8_t* outlet) {
-    for (Pass& pass : move.passes) runner_.run(pass, outlet);
-    state_ = move.next;
-    is_empty_ = state_->owed.empty();
-  }
+  Move& find_move(const Event& event, Kind kind, simd::Ending ending);
+  void run_and_give(Move& move, std::uint64_t scalar, std::uint64_t shift0, std::uint64_t shift1);
 
   State* state_;
   bool is_empty_ = true;

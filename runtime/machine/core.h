@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "hostcore/detail/reduce.h"
 #include "hostcore/detail/state.h"
 #include "hostcore/fault.h"
 #include "hostcore/isa.h"
@@ -23,12 +24,19 @@ __extension__ using LaneMask = unsigned __int128;  // bit i is lane i
 
 // What instructions leave behind for later ones.
 struct Registers {
+  // As a count form does.
+  void leave_count_mask() {
+    mask = ~LaneMask{0};
+    counter_mode = false;
+  }
+
   LaneMask mask = ~LaneMask{0};  // in counter mode, the count
   bool counter_mode = false;
   Atomic atomic = Atomic::None;
   DType atomic_type = DType::Float32;
   bool pad_value_was_set = false;  // by SetPadValue
   std::uint64_t pad_value = 0;
+  detail::ReduceRegisters reductions;
   LaneMask fetched_event_pairs = 0;  // bit from * kPipeSlots + to, once the TPipe gave out an id
 };
 

@@ -44,7 +44,7 @@ Ledger::Parts Ledger::parts_of(const Debt& debt) const {
     for (std::size_t k = 0; k < 3; ++k) {
       const std::int16_t maker = parts[i].step.makers[k];
       const Window window = parts[i].step.windows[k];
-      if (maker != Step::kNoMaker && place_of(parts, maker, window) == parts.size())
+      if (maker >= 0 && place_of(parts, maker, window) == parts.size())
         parts.push_back({maker, steps_[maker].part(Step::kDst, window)});
     }
   }

@@ -87,7 +87,7 @@ class Ledger {
   void plan(const Debt& root, simd::Ending ending, Runs& runs);
   bool is_worth_storing(const Part& part, const Parts& all) const;
   std::optional<Debt> spoilt_by_storing(const Debt& debt) const;
-  void note_stored(const Debt& debt);
+  void note_stored(const Debt& debt, std::int16_t new_maker = Step::kNoMaker);
   void learn_from_reruns(const Parts& parts);
   void learn(const Step& step);
   void tidy();

@@ -69,19 +69,21 @@ void Ledger::learn_from_reruns(const Parts& parts) {
 }
 
 // Lets the steps that stay find the result where it now is.
-void Ledger::note_stored(const Debt& debt) {
+void Ledger::note_stored(const Debt& debt, std::int16_t new_maker) {
   drop(debt.window);
   for (Step& step : steps_) {
     for (std::size_t k = 0; k < 3; ++k) {
       if (step.makers[k] == debt.owner && lies_in(step.windows[k], debt.window))
-        step.makers[k] = Step::kNoMaker;
+        step.makers[k] = new_maker;
     }
   }
 }
 
 std::optional<Ledger::Debt> Ledger::spoilt_by_storing(const Debt& debt) const {
+  // Those that find it in memory are not spoilt, and so must not count as reading that.
+  constexpr std::int16_t kLeftOut = Step::kNoMaker - 1;
   Ledger after = *this;
-  after.note_stored(debt);
+  after.note_stored(debt, kLeftOut);
   return after.debt_reading(debt.window, false);
 }
 

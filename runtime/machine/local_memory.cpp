@@ -19,6 +19,8 @@ constexpr std::size_t kPageBytes = 4096;
 // Brings the fields that dense instructions test in line with the others.
 void refresh_limits(Buffer& buffer) {
   buffer.loadable = buffer.storable = 0;
+  buffer.chain_key = reinterpret_cast<std::uintptr_t>(buffer.storage) |
+                     std::uint64_t{buffer.view_bytes != 0} << 63;
   if (buffer.view_bytes != 0) {
     buffer.readable = buffer.view_bytes;
     buffer.writable = buffer.plainly_writable = 0;
@@ -230,6 +232,14 @@ std::uint8_t* LocalMemory::bring_in(Local place, std::uint64_t bytes) {
   if (place.offset < buffer.older_bytes) end_view(buffer, 0);
   clear_up_to(buffer, place.offset + bytes);
   return buffer.storage + place.offset;
+}
+
+void LocalMemory::settle(Local place, std::uint64_t bytes) {
+  Buffer& buffer = *place.buffer;
+  if (buffer.view_bytes == 0 && buffer.memory == Memory::UB && buffer.address % kBlockBytes == 0 &&
+      is_in_buffer(place, bytes)) {
+    clear_up_to(buffer, place.offset + bytes);
+  }
 }
 
 std::uint8_t* LocalMemory::claim(Local place, std::uint64_t bytes) {

@@ -67,10 +67,13 @@ class LocalMemory {
   // For writing every one of the bytes. Sources may be fetched first, and stay valid.
   std::uint8_t* overwrite(Local place, std::uint64_t bytes) {
     chain.before_overwrite(storage_at(place), bytes);
-    return claim(place, bytes);
+    const bool is_ready = place.offset + bytes <= place.buffer->writable;
+    return is_ready ? place.buffer->storage + place.offset : claim(place, bytes);
   }
   // The same for an instruction that may join the chain.
   std::uint8_t* claim(Local place, std::uint64_t bytes);
+  // Makes bytes of a fresh buffer ready for the shortcuts, where that takes only zeros.
+  void settle(Local place, std::uint64_t bytes);
   // Lets GetValue and SetValue reach the buffer by themselves, if the chain is empty.
   void allow_scalars(Buffer& buffer);
 
@@ -126,10 +129,18 @@ class LocalMemory {
 
   // Call when an instruction has joined the chain, which it may only if this `defers`.
   void close_to_scalars() {
+    if (open_to_scalars_.empty()) [[likely]]
+      return;
     for (Buffer* buffer : open_to_scalars_) buffer->loadable = buffer->storable = 0;
     open_to_scalars_.clear();
   }
   bool defers() const { return may_defer_; }
+
+  // For a reduction's partial results, until the next call.
+  std::uint8_t* room_for_folds(std::uint64_t bytes) {
+    if (folds_.size() < bytes) folds_.resize(bytes);
+    return folds_.data();
+  }
 
   Lookahead lookahead;
   FusedLoop fused{lookahead};
@@ -164,6 +175,7 @@ class LocalMemory {
   bool flat_ = false;
   bool reuse_expected_ = false;
   std::uint8_t cleared_arenas_ = 0;  // a bit for each Memory, once flat
+  std::vector<std::uint8_t> folds_;
   std::vector<Buffer*> views_;
   std::vector<Buffer*> open_to_scalars_;
   // GM that no view touches, from the last write on, so that the next write need not search.

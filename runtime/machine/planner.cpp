@@ -61,12 +61,12 @@ bool Planner::may_plan(std::string_view kernel) {
   return true;
 }
 
-bool Planner::recall(Chain::State& state, const Chain::Event& event) {
+Chain::Move* Planner::recall(Chain::State& state, const Chain::Event& event) {
   auto& moves = static_cast<Known&>(state).moves;
   const auto found = moves.find(event);
-  if (found == moves.end()) return false;
-  state.latest = {&found->second, state.latest[0]};
-  return true;
+  if (found == moves.end()) return nullptr;
+  if (state.latest[0] != &found->second) state.latest = {&found->second, state.latest[0]};
+  return &found->second;
 }
 
 Chain::Shifted Planner::source_of(const Step& step, std::size_t operand) {
@@ -148,17 +148,21 @@ Chain::Move& Planner::add_move(Chain::State& state, const Chain::Event& event, L
   return kept;
 }
 
-void Planner::plan_call(Chain::State& state, const Chain::Event& event, const DeferredCall& call,
-                        Isa isa) {
+Chain::Move& Planner::plan_call(Chain::State& state, const Chain::Event& event,
+                                const DeferredCall& call, Isa isa) {
   Ledger ledger = *static_cast<Known&>(state).ledger;
   Runs runs;
   ledger.add(*calls_.insert(call).first, runs);
   Chain::Given& given = given_for(ledger.steps().back());
-  add_move(state, event, std::move(ledger), runs, 0, isa).given = &given;
+  Chain::Move& move = add_move(state, event, std::move(ledger), runs, 0, isa);
+  move.given = &given;
+  const auto [src0, src1, dst] = Step::of(call).windows;
+  move.reaches = {dst.end() - dst.begin, src0.end() - src0.begin, src1.end() - src1.begin};
+  return move;
 }
 
-void Planner::plan_access(Chain::State& state, const Chain::Event& event, Kind kind,
-                          const Window& window, simd::Ending ending, Isa isa) {
+Chain::Move& Planner::plan_access(Chain::State& state, const Chain::Event& event, Kind kind,
+                                  const Window& window, simd::Ending ending, Isa isa) {
   Ledger ledger = *static_cast<Known&>(state).ledger;
   Runs runs;
   if (kind == Kind::Read) ledger.read(window, runs);
@@ -166,14 +170,15 @@ void Planner::plan_access(Chain::State& state, const Chain::Event& event, Kind k
   if (kind == Kind::Overwrite) ledger.overwrite(window, runs);
   if (kind == Kind::StoreAll) ledger.store_all(runs);
   if (kind == Kind::Clear) ledger.clear();
-  const bool is_sent = kind == Kind::Send && ledger.send(window, ending, runs);
-  const std::optional<Step> widening =
-      kind == Kind::Widening ? ledger.widening_of(window) : std::nullopt;
+  Chain::Outcome outcome{};
+  if (kind == Kind::Send) {
+    const std::optional<Step> step = copies(ending) ? std::nullopt : ledger.widening_of(window);
+    if (step) outcome.narrow = {source_of(*step, 0), step->loop().key.src()};
+    outcome.is_sent = !step && ending != simd::Ending::None && ledger.send(window, ending, runs);
+  }
   Chain::Move& move = add_move(state, event, std::move(ledger), runs, window.begin, isa);
-  move.is_sent = is_sent;
-  if (!widening) return;
-  move.narrow = source_of(*widening, 0);
-  move.narrow_type = widening->loop().key.src();
+  move.outcome = outcome;
+  return move;
 }
 
 }  // namespace hostcore

@@ -23,13 +23,14 @@ class Planner {
     if (is_full()) forget();
   }
 
-  bool recall(Chain::State& state, const Chain::Event& event);
+  Chain::Move* recall(Chain::State& state, const Chain::Event& event);
   // Each kernel may plan so much at once, and then only for a small share of the time.
   bool may_plan(std::string_view kernel);
 
-  void plan_call(Chain::State& state, const Chain::Event& event, const DeferredCall& call, Isa isa);
-  void plan_access(Chain::State& state, const Chain::Event& event, Chain::Kind kind,
-                   const Window& window, simd::Ending ending, Isa isa);
+  Chain::Move& plan_call(Chain::State& state, const Chain::Event& event, const DeferredCall& call,
+                         Isa isa);
+  Chain::Move& plan_access(Chain::State& state, const Chain::Event& event, Chain::Kind kind,
+                           const Window& window, simd::Ending ending, Isa isa);
 
  private:
   // Some tens of megabytes. Most kernels have under a hundred.

@@ -34,23 +34,35 @@ inline Floats add_quads(Floats a, Floats b) {
 
 inline constexpr std::size_t kBlockLanes = kBlockVectors * Floats::size;
 
-// add_pairs of two vectors' worth of elements, as floats.
-template <class T>
-Floats load_and_add_pairs(const std::uint8_t* from) {
-  if constexpr (std::is_same_v<T, BFloat16>) {
-    return add_pairs(load_bfloats(from), load_bfloats(from + kVectorBytes / 2));
-  } else {
-    const StepOfLanes<float> step = Lanes<T>::read(from);
-    return add_pairs(step.part[0], step.part[1]);
-  }
+// Puts in order the sums of each four neighbours, which add_pairs twice over has dealt to the
+// quads.
+inline Floats from_quads(Floats sums) {
+#if defined(__AVX512F__)
+  return _mm512_permutexvar_ps(
+      _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), sums);
+#elif defined(__AVX2__)
+  return _mm256_permutevar8x32_ps(sums, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+#else
+  return sums;
+#endif
 }
 
 template <class T>
 Floats sum_block(const std::uint8_t* from) {
-  const auto two = [&](std::size_t i) {
-    return load_and_add_pairs<T>(from + i * kStep * sizeof(T));
-  };
-  return add_quads(add_pairs(two(0), two(1)), add_pairs(two(2), two(3)));
+  if constexpr (std::is_same_v<T, BFloat16>) {
+    // Each word holds a pair, which takes no shuffle to add.
+    const auto two = [&](std::size_t i) {
+      const Ints words = load<std::int32_t>(from + i * kVectorBytes);
+      return bits_as<float>(words << 16) + bits_as<float>(words & Ints(~0xFFFF));
+    };
+    return from_quads(add_pairs(add_pairs(two(0), two(1)), add_pairs(two(2), two(3))));
+  } else {
+    const auto two = [&](std::size_t i) {
+      const StepOfLanes<float> step = Lanes<T>::read(from + i * kStep * sizeof(T));
+      return add_pairs(step.part[0], step.part[1]);
+    };
+    return add_quads(add_pairs(two(0), two(1)), add_pairs(two(2), two(3)));
+  }
 }
 
 }  // namespace hostcore::simd::HOSTCORE_ISA

@@ -192,8 +192,8 @@ template <class T>
 }
 
 template <class T>
-[[gnu::flatten]] void sum_eights(std::uint8_t* sums, const std::uint8_t* src, std::size_t count,
-                                 Prefetching ahead) {
+[[gnu::flatten, gnu::noinline]] void sum_eights(std::uint8_t* sums, const std::uint8_t* src,
+                                                std::size_t count, Prefetching ahead) {
   constexpr std::size_t kBytes = kBlockLanes * sizeof(T);
   for (const std::uint8_t* end = src + count / kBlockLanes * kBytes; src != end;
        src += kBytes, sums += kVectorBytes, ahead.next += ahead.pace) {
@@ -204,6 +204,37 @@ template <class T>
   std::uint8_t padded[kBytes] = {};
   std::memcpy(padded, src, count % kBlockLanes * sizeof(T));
   store(sums, sum_block<T>(padded));
+}
+
+// Eight blocks give a vector of repeats' sums. Adding those up takes long, but little of the CPU,
+// and so hides behind the next eight.
+template <class T>
+[[gnu::flatten]] float sum_in_sequence(const std::uint8_t* src, std::size_t count,
+                                       Prefetching ahead) {
+  constexpr std::size_t kGroupLanes = kBlockVectors * kBlockLanes;
+  constexpr std::size_t kRepeatLanes = kRepeatBytes / sizeof(float);
+  constexpr std::size_t kBytes = kBlockLanes * sizeof(T);
+  alignas(kCacheLineBytes) std::uint8_t eights[kBlockLanes * sizeof(float)];
+  alignas(kCacheLineBytes) std::uint8_t repeats[kVectorBytes];
+  float sum = -0.0F;
+  for (; count >= kGroupLanes; count -= kGroupLanes) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kBlockVectors; ++i, src += kBytes, ahead.next += ahead.pace) {
+      prefetch_some<kBytes / kCacheLineBytes>(ahead.next);
+      store(eights + i * kVectorBytes, sum_block<T>(src));
+    }
+    store(repeats, sum_block<float>(eights));
+    // Or g++ would take the lanes out of the register, at more instructions.
+    asm("" : "+m"(repeats));
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < Floats::size; ++i) sum += element<float>(repeats, i);
+  }
+  if (count == 0) return sum;
+  std::memset(eights, 0, sizeof(eights));
+  sum_eights<T>(eights, src, count, ahead);
+  store(repeats, sum_block<float>(eights));
+  for (std::size_t i = 0; i * kRepeatLanes < count; ++i) sum += element<float>(repeats, i);
+  return sum;
 }
 
 // Combines a vector's lanes by halving it.
@@ -328,12 +359,14 @@ std::size_t find_first(BitRange range, const std::uint8_t* src, std::size_t coun
 }  // namespace
 
 const ReduceLoops& reduce_loops(DType type) {
-  static constexpr ReduceLoops kHalf{sum_eights<Half>, extreme<Half>, fold<Half>, running_sum<Half>,
-                                     find_first<std::uint16_t>};
+  static constexpr ReduceLoops kHalf{sum_eights<Half>,  sum_in_sequence<Half>,
+                                     extreme<Half>,     fold<Half>,
+                                     running_sum<Half>, find_first<std::uint16_t>};
   static constexpr ReduceLoops kFloat{
-      sum_eights<float>,         extreme<float>, fold<float>, running_sum<float>,
-      find_first<std::uint32_t>, finish_sum};
-  static constexpr ReduceLoops kBFloat{sum_eights<BFloat16>, extreme<BFloat16>};
+      sum_eights<float>,  sum_in_sequence<float>,    extreme<float>, fold<float>,
+      running_sum<float>, find_first<std::uint32_t>, finish_sum};
+  static constexpr ReduceLoops kBFloat{sum_eights<BFloat16>, sum_in_sequence<BFloat16>,
+                                       extreme<BFloat16>};
   return type == DType::Float32 ? kFloat : type == DType::Float16 ? kHalf : kBFloat;
 }
 

@@ -19,13 +19,15 @@ struct BitRange {
   std::uint32_t span;
 };
 
-// The loops of the reductions, for half or for float; bfloat16 has the first two. Sums round at
+// The loops of the reductions, for half or for float; bfloat16 has the first three. Sums round at
 // every node and overflow to inf; the caller redoes those that come out non-finite. In a maximum or
 // minimum NaN wins, and -0 is below +0.
 struct ReduceLoops {
   // As Ending::Sum, in float, and padded with zeros. It prefetches once for each block.
   void (*sum_eights)(std::uint8_t* sums, const std::uint8_t* src, std::size_t count,
                      Prefetching ahead);
+  // The whole sum in float, with the repeats' sums added left to right. It prefetches likewise.
+  float (*sum_in_sequence)(const std::uint8_t* src, std::size_t count, Prefetching ahead);
   // The bits of the largest or smallest of at least one element. It prefetches once for each
   // repeat.
   std::uint32_t (*extreme)(Fold fold, const std::uint8_t* src, std::size_t count,

@@ -116,7 +116,7 @@ void copy_in(Core& core, const Instruction& instruction) {
   if (streams) core.note_streaming();
   using enum simd::Ending;
   const Outlet outlet{copy.global.address, streams ? Stream : range.is_large ? FarCopy : Copy};
-  if (memory.chain.send(source, bytes, outlet)) return;
+  if (memory.chain.send(source, bytes, outlet).is_sent) return;
   memory.chain.before_read(source, bytes);
   memory.lookahead.copy(copier_to(core, range, bytes), outlet.to, source, bytes);
 }

@@ -113,7 +113,7 @@ PerRow RowSteps::store_and_sum(const BatchData& result) const {
     return sums;
   }
   const std::uint64_t pitch = Reducer::eights_bytes(columns);
-  const BatchData eights{working_memory<simd::Ending>(rows * pitch), pitch, rows};
+  const BatchData eights{core.memory.room_for_folds(rows * pitch), pitch, rows};
   run(result, eights);
   const Reducer reducer(core, kFloat, Fold::Sum);
   for (std::uint32_t row = 0; row < rows; ++row)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "hostcore/detail/lanewise.h"
 #include "machine/local_memory.h"
 
@@ -21,12 +23,29 @@ inline bool may_defer(const LocalMemory& memory, const detail::Lanewise& in,
          !fills_with_nan(in, loop);
 }
 
+// With `rows`, the instruction has repeats of so many lanes that are not consecutive.
+template <bool kHasStrides = false>
+[[gnu::always_inline]] inline Chain::Event event_of(const detail::Lanewise& in,
+                                                    const simd::LaneLoop& loop, std::uint32_t lanes,
+                                                    std::uint32_t rows = 0) {
+  const auto key_of = [](Local place) { return place.buffer->chain_key + place.offset; };
+  // A dst that is a view has stopped being one by the time that the call joins.
+  Chain::Event event{{reinterpret_cast<std::uintptr_t>(&loop) + kHasStrides,
+                      reinterpret_cast<std::uintptr_t>(in.dst.buffer->storage) + in.dst.offset,
+                      key_of(in.src0), key_of(in.src1),
+                      std::uint64_t{in.site.line} << 32 | (lanes + (rows << 8))}};
+  if constexpr (kHasStrides) {
+    const auto word = [](detail::Strides strides) { return std::bit_cast<std::uint64_t>(strides); };
+    event.strides = {word(in.repeats->dst), word(in.repeats->src0), word(in.repeats->src1)};
+  }
+  return event;
+}
+
 // For one row.
-[[gnu::always_inline]] inline DeferredCall call_of(const detail::Lanewise& in,
-                                                   const simd::LaneLoop& loop,
-                                                   std::uint32_t lanes) {
+inline DeferredCall call_of(const detail::Lanewise& in, const simd::LaneLoop& loop,
+                            std::uint32_t lanes) {
   const auto start_of = [](Local place) {
-    return reinterpret_cast<std::uintptr_t>(place.buffer->storage) + place.offset;
+    return reinterpret_cast<std::uintptr_t>(storage_at(place));
   };
   const auto form_of = [](Local source) {
     return source.buffer->view_bytes != 0 ? DeferredCall::kInGm : 0;
@@ -44,6 +63,24 @@ inline bool may_defer(const LocalMemory& memory, const detail::Lanewise& in,
            reinterpret_cast<std::uintptr_t>(buffer.storage);
   };
   return {in.scalar, {shift_of(*in.src0.buffer), shift_of(*in.src1.buffer)}};
+}
+
+// Most long calls have joined the chain before, and need only be checked against their buffers.
+template <bool kHasStrides = false>
+[[gnu::always_inline]] inline bool join_again(LocalMemory& memory, const detail::Lanewise& in,
+                                              const simd::LaneLoop& loop, std::uint32_t lanes,
+                                              std::uint32_t rows = 0) {
+  Chain::Move* move =
+      memory.chain.expected<kHasStrides>(event_of<kHasStrides>(in, loop, lanes, rows));
+  if (move == nullptr || in.dst.offset + move->reaches[0] > in.dst.buffer->writable ||
+      in.src0.offset + move->reaches[1] > in.src0.buffer->readable ||
+      in.src1.offset + move->reaches[2] > in.src1.buffer->readable || !memory.defers() ||
+      fills_with_nan(in, loop)) [[unlikely]] {
+    return false;
+  }
+  memory.close_to_scalars();
+  memory.chain.join(*move, given_by(in));
+  return true;
 }
 
 }  // namespace hostcore

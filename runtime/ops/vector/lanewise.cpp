@@ -52,24 +52,24 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
   };
   const std::uint8_t* src0 = place_of(in.src0);
   const std::uint8_t* src1 = place_of(in.src1);
-  // Claiming may end a view, whose GM still serves.
-  const DeferredCall call = call_of(in, loop, in.count);
-  const Chain::Given given = given_by(in);
-  if (in.dst.offset + dst_bytes > target.writable) {
-    if (loop.reads_dst || loop.dst_bits < 8 || target.memory != Memory::UB || dst_bytes == 0 ||
-        target.address % kBlockBytes != 0 || !is_in_buffer(in.dst, dst_bytes)) {
-      return run_lanewise(in);
-    }
-    core.memory.claim(in.dst, dst_bytes);
+  const bool needs_claim = in.dst.offset + dst_bytes > target.writable;
+  if (needs_claim &&
+      (loop.reads_dst || loop.dst_bits < 8 || target.memory != Memory::UB || dst_bytes == 0 ||
+       target.address % kBlockBytes != 0 || !is_in_buffer(in.dst, dst_bytes))) {
+    return run_lanewise(in);
   }
   LocalMemory& memory = core.memory;
-  const auto casts_in_place = [&] {
-    return loop.dst_bits != loop.src_bits &&
-           clashes(dst, dst_bytes, storage_at(in.src0), src_bytes);
-  };
-  if (in.count >= Chain::kLeastLanes && may_defer(memory, in, loop) && !casts_in_place() &&
-      memory.chain.add(call, given)) {
-    return memory.close_to_scalars();
+  if (in.count >= Chain::kLeastLanes && may_defer(memory, in, loop) &&
+      (loop.dst_bits == loop.src_bits ||
+       !clashes(dst, dst_bytes, storage_at(in.src0), src_bytes))) {
+    // Claiming may end a view, whose GM still serves.
+    const Chain::Event event = event_of(in, loop, in.count);
+    const DeferredCall call = call_of(in, loop, in.count);
+    const Chain::Given given = given_by(in);
+    if (needs_claim) memory.claim(in.dst, dst_bytes);
+    if (memory.chain.add(event, call, given)) return memory.close_to_scalars();
+  } else if (needs_claim) {
+    memory.claim(in.dst, dst_bytes);
   }
   if (loop.sources > 0) memory.chain.before_read(src0, src_bytes);
   if (loop.sources > 1) memory.chain.before_read(src1, src_bytes);
@@ -78,20 +78,16 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
   memory.lookahead.run(loop, dst, src0, src1, in.count, in.scalar);
 }
 
-// Most long calls have joined the chain before, with the same operands.
-[[gnu::noinline]] void execute_long(Core& core, const Lanewise& in, const simd::LaneLoop& loop,
-                                    std::uint32_t count) {
-  const std::uint64_t src_bytes = std::uint64_t{count} * loop.src_bits / 8;
-  if (in.dst.offset + std::uint64_t{count} * loop.dst_bits / 8 <= in.dst.buffer->writable &&
-      in.src0.offset + src_bytes <= in.src0.buffer->readable &&
-      in.src1.offset + src_bytes <= in.src1.buffer->readable && core.memory.defers() &&
-      !fills_with_nan(in, loop) &&
-      core.memory.chain.add_again(call_of(in, loop, count), given_by(in))) {
-    return core.memory.close_to_scalars();
-  }
+[[gnu::noinline]] void execute_counting(Core& core, const Lanewise& in, const simd::LaneLoop& loop,
+                                        std::uint32_t count) {
   Lanewise counted = in;
   counted.count = count;
   execute_dense(core, counted, loop);
+}
+
+[[gnu::noinline]] void execute_long(Core& core, const Lanewise& in, const simd::LaneLoop& loop,
+                                    std::uint32_t count) {
+  if (!join_again(core.memory, in, loop, count)) execute_counting(core, in, loop, count);
 }
 
 // Slices of operands of one width.
@@ -152,6 +148,24 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
     run_lanewise(in);
 }
 
+constexpr auto kFirstLanes = [] {
+  std::array<LaneMask, 129> masks{};
+  for (std::size_t count = 0; count < masks.size(); ++count) masks[count] = first_lanes(count);
+  return masks;
+}();
+
+// Outside counter mode. Only a call whose repeats are not consecutive can have joined with strides.
+[[gnu::noinline]] void execute_repeats(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
+  const detail::Mask& mask = in.repeats->mask;
+  const auto lanes = static_cast<std::uint8_t>(mask.low);
+  if (mask.form != detail::Mask::Form::Lanes || mask.low != lanes ||
+      !join_again<true>(core.memory, in, loop, lanes,
+                        static_cast<std::uint8_t>(in.repeats->times))) {
+    return execute_masked(core, in, loop);
+  }
+  core.registers.mask = kFirstLanes[lanes];
+}
+
 // In counter mode the mask is the count, whatever the number of repeats.
 [[gnu::noinline]] void execute_counted(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
   const Repeats& repeats = *in.repeats;
@@ -165,24 +179,17 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
   execute_consecutive(core, counted, loop);
 }
 
-constexpr auto kFirstLanes = [] {
-  std::array<LaneMask, 129> masks{};
-  for (std::size_t count = 0; count < masks.size(); ++count) masks[count] = first_lanes(count);
-  return masks;
-}();
-
 void execute(Core& core, const Instruction& instruction) {
   const auto& in = static_cast<const Lanewise&>(instruction);
   const simd::LaneLoop* loop = core.direct_loops[in.key.index];
   if (loop == nullptr) [[unlikely]]
     return run_lanewise(in);
   if (in.repeats == nullptr) [[likely]] {
-    core.registers.mask = ~LaneMask{0};
-    core.registers.counter_mode = false;
+    core.registers.leave_count_mask();
   } else if (core.registers.counter_mode) {
     return execute_counted(core, in, *loop);
   } else if (in.count == 0) {
-    return execute_masked(core, in, *loop);
+    return execute_repeats(core, in, *loop);
   } else {
     core.registers.mask = kFirstLanes[in.repeats->mask.low];
   }

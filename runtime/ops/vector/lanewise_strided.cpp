@@ -40,6 +40,9 @@ inline bool are_compatible(const Runs& dst, const Runs& src) {
 
 bool run_strided_shortcut(Core& core, const detail::Lanewise& in, const simd::LaneLoop& loop,
                           std::uint32_t repeats, std::uint32_t lanes) {
+  LocalMemory& memory = core.memory;
+  const bool may_join = repeats * lanes >= Chain::kLeastLanes && repeats <= UINT8_MAX;
+  if (may_join && join_again<true>(memory, in, loop, lanes, repeats)) return true;
   const detail::Repeats& form = *in.repeats;
   const std::uint64_t src_bytes = lanes * loop.src_bits / 8;
   const auto runs_of = [&](Local source, detail::Strides strides) {
@@ -56,18 +59,17 @@ bool run_strided_shortcut(Core& core, const detail::Lanewise& in, const simd::La
   const auto is_ready = [&](const Runs& src) {
     return src.is_within(src.place.buffer->readable) && are_compatible(dst, src);
   };
+  if (!dst.is_within(in.dst.buffer->writable)) memory.settle(in.dst, dst.reach);
   if (!dst.is_within(in.dst.buffer->writable) || !is_ready(src0) || !is_ready(src1)) return false;
 
-  LocalMemory& memory = core.memory;
-  if (repeats * lanes >= Chain::kLeastLanes && lanes % simd::kColumnLanes == 0 &&
-      repeats <= UINT8_MAX && dst.pitch >= dst.length && loop.fusion != simd::Fusion::None &&
-      loop.fusion != simd::Fusion::OnBits && core.isa() != Isa::Sse2 &&
-      may_defer(memory, in, loop)) {
+  if (may_join && lanes % simd::kColumnLanes == 0 && dst.pitch >= dst.length &&
+      loop.fusion != simd::Fusion::None && loop.fusion != simd::Fusion::OnBits &&
+      core.isa() != Isa::Sse2 && may_defer(memory, in, loop)) {
     DeferredCall call = call_of(in, loop, lanes);
     call.pitches = {dst.pitch_in_blocks(), src0.pitch_in_blocks(), src1.pitch_in_blocks()};
     call.rows = static_cast<std::uint8_t>(repeats);
     call.forms |= (1 - block0 + (1 - block1) * 2) * DeferredCall::kOneBlock;
-    if (memory.chain.add_again(call, given_by(in)) || memory.chain.add(call, given_by(in))) {
+    if (memory.chain.add(event_of<true>(in, loop, lanes, repeats), call, given_by(in))) {
       memory.close_to_scalars();
       return true;
     }

@@ -173,9 +173,10 @@ void check_work_in_source(Call& call, const Reduction& in, const Operand& result
 }
 
 // For consecutive elements that nobody observes, and that have passed their checks.
-void store_total(Core& core, const Reduction& in, std::uint64_t count, bool in_sequence) {
+[[gnu::always_inline]] inline void store_total(Core& core, const Reduction& in, std::uint64_t count,
+                                               bool in_sequence) {
   const Reducer reducer(core, in.type, in.fold);
-  auto& registers = core.attachments.get<ReduceRegisters>();
+  auto& registers = core.registers.reductions;
   std::uint32_t& kept = in.fold == Fold::Sum ? registers.sum : registers.extreme;
   kept = reducer.total(in.src, count, in_sequence);
   reducer.store(core.memory.overwrite(in.dst, reducer.element_bytes()), kept);
@@ -183,8 +184,8 @@ void store_total(Core& core, const Reduction& in, std::uint64_t count, bool in_s
 
 // Whether consecutive elements can be reduced to one with no plan. A kernel that reduces short rows
 // one by one would spend more on the plans than on the sums.
-bool needs_no_plan(const Core& core, const OpInfo& info, DType type, Local dst, Local src,
-                   std::int64_t count) {
+inline bool needs_no_plan(const Core& core, const OpInfo& info, DType type, Local dst, Local src,
+                          std::int64_t count) {
   const std::uint64_t size = type == DType::Float32 ? sizeof(float) : sizeof(Half);
   return !core.observed() && core.identity.kind != CoreKind::Cube &&
          (info.types.of(core.chip().arch) & kFloats & type_set(type)) != 0 && count > 0 &&
@@ -242,7 +243,7 @@ void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repea
     return store_total(core, in, reach / size, in_sequence);
 
   const Reducer reducer(core, in.type, in.fold);
-  auto& registers = core.attachments.get<ReduceRegisters>();
+  auto& registers = core.registers.reductions;
   std::uint32_t& kept = in.fold == Fold::Sum ? registers.sum : registers.extreme;
   const auto work = [&] {
     const std::uint8_t* src = source.data;
@@ -295,7 +296,7 @@ void detail::reduce_groups(const char* api, DType type, Fold fold, FoldGroup gro
       reducer.fold(group, batch, values);
       if (fold != Fold::Sum && group == FoldGroup::Repeat) {
         // GetReduceMaxMinCount gives the extreme of all repeats, and its place among their lanes.
-        auto& registers = call.core().attachments.get<ReduceRegisters>();
+        auto& registers = call.core().registers.reductions;
         std::uint8_t rivals[8];
         reducer.store(rivals + size, reducer.total(values, batch.repeats));
         reducer.store(rivals, registers.extreme);
@@ -342,7 +343,7 @@ void detail::reduce_count(const Reduction& reduction, std::int64_t count, bool i
     if (reduction.with_index ||
         !needs_no_plan(core, op, reduction.type, reduction.dst, reduction.src, count))
       return reduce_to_one(reduction, count, nullptr, site);
-    leave_mask(core.registers, nullptr, 0);
+    core.registers.leave_count_mask();
     return store_total(core, reduction, count, core.chip().is_split());
   }
   // The caller set the count, and is the one to restore the mode.
@@ -357,7 +358,7 @@ void detail::reduce_repeats(const Reduction& reduction, const Repeats& repeats, 
 }
 
 ReduceRegisters detail::reduce_registers(Site site) {
-  return Core::current(site).attachments.get<ReduceRegisters>();
+  return Core::current(site).registers.reductions;
 }
 
 }  // namespace hostcore

@@ -135,12 +135,13 @@ std::uint32_t Reducer::total_as_floats(DType type, const std::uint8_t* src, std:
     if (type != DType::Float16) return type == DType::Float32 ? bits : bits << 16;
     return bits_of(Half::from_bits(static_cast<std::uint16_t>(bits)));
   }
-  std::uint8_t* eights = working_memory<simd::Ending>(eights_bytes(count));
   const auto blocks =
       static_cast<std::uint32_t>(count >> std::countr_zero(memory_.fused.block_lanes()));
-  loops.sum_eights(eights, src, count,
-                   memory_.lookahead.spread(count * sizeof(float), blocks, src));
-  return total_of_eights(eights, count, in_sequence);
+  const simd::Prefetching ahead = memory_.lookahead.spread(count * sizeof(float), blocks, src);
+  if (in_sequence) return bits_of(loops.sum_in_sequence(src, count, ahead));
+  std::uint8_t* eights = memory_.room_for_folds(eights_bytes(count));
+  loops.sum_eights(eights, src, count, ahead);
+  return total_of_eights(eights, count, false);
 }
 
 std::uint32_t Reducer::total(const std::uint8_t* src, std::uint64_t count, bool in_sequence) const {
@@ -153,11 +154,10 @@ std::uint32_t Reducer::total(Local src, std::uint64_t count, bool in_sequence) c
   const std::uint64_t bytes = count * element_bytes();
   Chain& chain = memory_.chain;
   if (folds_in_registers() && !chain.is_empty()) {
-    const Chain::Narrow narrow = chain.widened_from(storage_at(src), bytes);
-    if (narrow.start != nullptr)
-      return total_as_floats(narrow.type, narrow.start, count, in_sequence);
-    std::uint8_t* folded = working_memory<simd::Ending>(eights_bytes(count));
-    if (chain.send(storage_at(src), bytes, {folded, ending_for(fold_)})) {
+    std::uint8_t* folded = memory_.room_for_folds(eights_bytes(count));
+    const auto& [is_sent, narrow] = chain.send(storage_at(src), bytes, {folded, ending_for(fold_)});
+    if (narrow) return total_as_floats(narrow->type, narrow->start(), count, in_sequence);
+    if (is_sent) {
       if (fold_ == Fold::Sum) return total_of_eights(folded, count, in_sequence);
       // A zero may have the wrong sign.
       if (value_of(load(folded)) != 0) return load(folded);

@@ -46,8 +46,7 @@ void leave_mask(Registers& registers, const Mask* mask, std::uint32_t lanes) {
   if (mask != nullptr) {
     registers.mask = register_after(registers, *mask, lanes);
   } else {
-    registers.mask = ~LaneMask{0};
-    registers.counter_mode = false;
+    registers.leave_count_mask();
   }
 }
 

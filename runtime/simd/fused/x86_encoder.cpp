@@ -283,9 +283,9 @@ class X86Encoder final : public Encoder {
     const Code code = streams ? kStream : kStore;
     if (opcode == Opcode::Store) return vector(code, in[0].index, 0, to);
     if (opcode == Opcode::StoreHalves) {
-      vector(kToHalves, in[0].index, 0, streams ? Location{scratch_} : to, 0);
-      if (streams) vector(code, scratch_, 0, to, {}, true);
-      return;
+      // Converting straight to memory is slower on AMD's processors.
+      vector(kToHalves, in[0].index, 0, {scratch_}, 0);
+      return vector(code, scratch_, 0, to, {}, true);
     }
     // Packing takes four lanes from each in turn.
     vector(kPack, scratch_, in[0].index, in[1]);
