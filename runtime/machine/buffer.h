@@ -26,8 +26,6 @@ struct Buffer : BufferWindow {
   std::uint64_t writable = 0;          // bytes that can be overwritten at storage with no more ado
   std::uint64_t plainly_writable = 0;  // `writable`, but 0 if it may alias another
 
-  std::uint64_t chain_key = 0;  // `storage`, with the top bit set while there is a view
-
   std::uint32_t view_bytes = 0;
   std::uint32_t older_bytes = 0;  // at least view_bytes
   const std::uint8_t* older_base = nullptr;

@@ -31,11 +31,8 @@ void Chain::reset(std::string_view kernel, bool is_same_launch) {
   }
 }
 
-// The passes may need what the call's last issue gave.
-void Chain::run_and_give(Move& move, std::uint64_t scalar, std::uint64_t shift0,
-                         std::uint64_t shift1) {
-  for (Pass& pass : move.passes) runner_.run(pass, nullptr);
-  *move.given = {scalar, {shift0, shift1}};
+void Chain::run_passes(Move& move, std::uint8_t* outlet) {
+  for (Pass& pass : move.passes) runner_.run(pass, outlet);
 }
 
 bool Chain::add(const Event& event, const DeferredCall& call, const Given& given) {
@@ -64,8 +61,8 @@ const Chain::Move& Chain::apply(Kind kind, const std::uint8_t* start, std::uint6
   if (move == nullptr) [[unlikely]]
     move = &find_move(event_of(kind, start, bytes, outlet.ending), kind, outlet.ending);
   state_ = move->next;
-  is_empty_ = state_->owed.empty();
-  for (Pass& pass : move->passes) runner_.run(pass, outlet.to);
+  is_empty_ = move->empties;
+  run_passes(*move, outlet.to);
   return *move;
 }
 

@@ -83,6 +83,7 @@ class Chain {
   struct Move {
     Event event;
     State* next;
+    bool empties;  // nothing is owed afterwards
     std::vector<Pass> passes;
     // For a call: what it fills in, and how many bytes its dst and its sources span.
     Given* given;
@@ -123,11 +124,10 @@ class Chain {
   }
   [[gnu::always_inline]] void join(Move& move, const Given& given) {
     state_ = move.next;
-    is_empty_ = false;
+    is_empty_ = move.empties;
     accesses_since_step_ = 0;
-    if (!move.passes.empty())
-      return run_and_give(move, given.scalar, given.shifts[0], given.shifts[1]);
     *move.given = given;
+    if (!move.passes.empty()) run_passes(move, nullptr);
   }
   // False if the kernel repeats itself too little for planning to pay. Nothing is owed then.
   bool add(const Event& event, const DeferredCall& call, const Given& given);
@@ -178,7 +178,7 @@ class Chain {
                     Outlet outlet = {nullptr, simd::Ending::None});
 
   Move& find_move(const Event& event, Kind kind, simd::Ending ending);
-  void run_and_give(Move& move, std::uint64_t scalar, std::uint64_t shift0, std::uint64_t shift1);
+  void run_passes(Move& move, std::uint8_t* outlet);
 
   State* state_;
   bool is_empty_ = true;

@@ -143,6 +143,7 @@ std::optional<Ledger::Debt> Ledger::split(const Step& piece, std::vector<Step>& 
       made.makers[k] = debt->owner;
       continue;
     }
+    if (piece.is_running_total()) return debt;
     division->rest.push_back(division->inside);
     for (const Window& part : division->rest) {
       const Step smaller = piece.part(k, part);
@@ -175,22 +176,25 @@ std::optional<Ledger::Debt> Ledger::obstacle_to(const Step& piece, const Window&
   return count > kMostParts ? longest : std::nullopt;
 }
 
-void Ledger::add(const DeferredCall& call, Runs& runs) {
-  const Step whole = Step::of(call);
+Step Ledger::add(const DeferredCall& call, Runs& runs) {
+  Step whole = Step::of(call);
+  const Window dst =
+      whole.is_running_total() ? Window{whole.dst().begin, whole.dst().length} : whole.dst();
+  if (whole.is_running_total()) write(dst, runs);
   std::vector<Step> pieces;
   while (true) {
     pieces.clear();
     std::optional<Debt> obstacle = split(whole, pieces);
     for (std::size_t i = 0; !obstacle && i < pieces.size(); ++i)
-      obstacle = obstacle_to(pieces[i], whole.dst());
-    if (!obstacle) obstacle = obstacle_to_overwriting(whole.dst());
+      obstacle = obstacle_to(pieces[i], dst);
+    if (!obstacle) obstacle = obstacle_to_overwriting(dst);
     if (!obstacle && (debts_.size() > kMostDebts || steps_.size() > kMostSteps))
       obstacle = std::ranges::min(debts_, {}, &Debt::owner);
     if (!obstacle) break;
     store(*obstacle, runs);
     tidy();
   }
-  drop(whole.dst());
+  drop(dst);
   for (Step& piece : pieces) {
     const std::int16_t maker = piece.makers[0];
     if (call.loop->fusion == simd::Fusion::OnBits)
@@ -201,11 +205,17 @@ void Ledger::add(const DeferredCall& call, Runs& runs) {
   tidy();
 
   const std::span added = std::span(steps_).last(pieces.size());
-  const std::span earlier = std::span(steps_).first(steps_.size() - added.size());
-  std::uint32_t issue = 0;
-  const auto has_it = [&](const Step& step) { return step.call == &call && step.issue == issue; };
-  while (std::ranges::any_of(earlier, has_it)) ++issue;
-  for (Step& piece : added) piece.issue = issue;
+  const auto is_taken = [&](std::span<const Step> steps) {
+    return std::ranges::any_of(
+        steps, [&](const Step& step) { return step.call == &call && step.issue == whole.issue; });
+  };
+  while (is_taken({steps_.data(), added.data()}) ||
+         std::ranges::any_of(runs, is_taken, &Run::steps))
+    ++whole.issue;
+  for (Step& piece : added) piece.issue = whole.issue;
+  // Its lanes depend on each other, so nothing may run it again or in part.
+  if (whole.is_running_total()) read(dst, runs);
+  return whole;
 }
 
 void Ledger::read(const Window& window, Runs& runs) {

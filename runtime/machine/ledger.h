@@ -37,8 +37,9 @@ class Ledger {
   const std::vector<Step>& steps() const { return steps_; }
   const std::vector<Debt>& debts() const { return debts_; }
 
-  // The call outlives the ledger. Its steps are then the last.
-  void add(const DeferredCall& call, Runs& runs);
+  // The call outlives the ledger. Returns the step for all of its lanes, whose issue no run and no
+  // other step has.
+  Step add(const DeferredCall& call, Runs& runs);
 
   // Each takes a dense window. A write may read too, and need not change every byte.
   void read(const Window& window, Runs& runs);

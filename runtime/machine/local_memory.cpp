@@ -19,8 +19,6 @@ constexpr std::size_t kPageBytes = 4096;
 // Brings the fields that dense instructions test in line with the others.
 void refresh_limits(Buffer& buffer) {
   buffer.loadable = buffer.storable = 0;
-  buffer.chain_key = reinterpret_cast<std::uintptr_t>(buffer.storage) |
-                     std::uint64_t{buffer.view_bytes != 0} << 63;
   if (buffer.view_bytes != 0) {
     buffer.readable = buffer.view_bytes;
     buffer.writable = buffer.plainly_writable = 0;

@@ -109,7 +109,7 @@ Pass Planner::pass_of(const Run& run, const Window& part, std::uintptr_t sent, I
                         .is_column = !part.is_dense()}};
   // Each step has the same lanes.
   const auto offset = static_cast<std::uint32_t>(part.begin - last.dst().begin);
-  const std::uint32_t row = last.dst().is_dense() ? 0 : offset / last.dst().pitch;
+  const std::uint32_t row = last.dst().pitch == 0 ? 0 : offset / last.dst().pitch;
   const std::uint32_t lane = (offset - row * last.dst().pitch) / size;
   for (std::size_t i = 0; i < run.steps.size(); ++i) {
     const Step step = run.steps[i].part(row, lane, pass.rows, pass.lanes);
@@ -139,6 +139,7 @@ Pass Planner::pass_of(const Run& run, const Window& part, std::uintptr_t sent, I
 Chain::Move& Planner::add_move(Chain::State& state, const Chain::Event& event, Ledger after,
                                const Runs& runs, std::uintptr_t sent, Isa isa) {
   Chain::Move move{.event = event, .next = &state_of(std::move(after))};
+  move.empties = move.next->owed.empty();
   for (const Run& run : runs) {
     for (const Window& part : parts_of(run)) move.passes.push_back(pass_of(run, part, sent, isa));
   }
@@ -152,11 +153,10 @@ Chain::Move& Planner::plan_call(Chain::State& state, const Chain::Event& event,
                                 const DeferredCall& call, Isa isa) {
   Ledger ledger = *static_cast<Known&>(state).ledger;
   Runs runs;
-  ledger.add(*calls_.insert(call).first, runs);
-  Chain::Given& given = given_for(ledger.steps().back());
+  const Step added = ledger.add(*calls_.insert(call).first, runs);
   Chain::Move& move = add_move(state, event, std::move(ledger), runs, 0, isa);
-  move.given = &given;
-  const auto [src0, src1, dst] = Step::of(call).windows;
+  move.given = &given_for(added);
+  const auto [src0, src1, dst] = added.windows;
   move.reaches = {dst.end() - dst.begin, src0.end() - src0.begin, src1.end() - src1.begin};
   return move;
 }

@@ -32,7 +32,7 @@ Step Step::part(std::size_t operand, const Window& bytes) const {
   const Window& whole = windows[operand];
   const std::uint32_t size = lane_bytes(operand);
   const auto offset = static_cast<std::uint32_t>(bytes.begin - whole.begin);
-  const std::uint32_t row = whole.is_dense() ? 0 : offset / whole.pitch;
+  const std::uint32_t row = whole.pitch == 0 ? 0 : offset / whole.pitch;
   Step found = part(row, (offset - row * whole.pitch) / size, bytes.rows, bytes.length / size);
   for (std::size_t k = 0; whole.is_dense() && k < windows.size(); ++k) {
     if (k == kDst || reads(k)) found.windows[k].pitch = bytes.pitch / size * lane_bytes(k);

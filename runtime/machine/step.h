@@ -23,8 +23,8 @@ struct DeferredCall {
   std::array<std::uintptr_t, 3> starts;  // of dst, src0 and src1, in UB
   std::uint32_t lanes;                   // in each row
   std::uint32_t line;                    // in the kernel's source
-  // Several rows need a loop that fuses, whole columns of lanes, and a dst whose rows do not
-  // overlap.
+  // Several rows need a loop that fuses and whole columns of lanes. Those of dst lie apart, or else
+  // are all the same row, which they update in turn.
   std::array<std::uint16_t, 3> pitches{};  // in blocks
   std::uint8_t rows = 1;
   std::uint8_t forms = 0;
@@ -48,6 +48,7 @@ struct Step {
   std::uint32_t lanes() const { return row_lanes() * dst().rows; }
 
   bool is_cast() const { return loop().key.op() <= detail::LaneOp::CastOdd; }
+  bool is_running_total() const { return !dst().is_dense() && dst().pitch == 0; }
   bool reads(std::size_t operand) const {
     return operand == kDst ? loop().reads_dst : operand < loop().sources;
   }

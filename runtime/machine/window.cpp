@@ -31,7 +31,8 @@ bool meet(const Window& a, const Window& b) {
 }
 
 std::optional<Division> divide(const Window& whole, const Window& knife) {
-  if (knife.is_dense() && knife.begin <= whole.begin && whole.end() <= knife.end())
+  if (whole == knife ||
+      (knife.is_dense() && knife.begin <= whole.begin && whole.end() <= knife.end()))
     return Division{whole};
   // Two dense ones are parts of one long row.
   const std::uint32_t pitch = !whole.is_dense()   ? whole.pitch

@@ -32,8 +32,8 @@ struct Division {
 };
 
 // Cuts `whole` along the edges of a `knife` that it meets, or gives nothing if their rows do not
-// line up. Neither's rows overlap each other. Pieces that have several rows have the pitch of
-// `whole`, or if that is dense, of the knife.
+// line up. Unless they are equal, neither's rows overlap each other. Pieces that have several rows
+// have the pitch of `whole`, or if that is dense, of the knife.
 std::optional<Division> divide(const Window& whole, const Window& knife);
 
 }  // namespace hostcore

@@ -191,6 +191,12 @@ template <class T>
   return is_full ? element<float>(values, 0) : element<float>(values, 0) + 0.0F;
 }
 
+[[gnu::flatten]] void finish_groups(std::uint8_t* values, std::size_t count, bool adds_eights) {
+  if (adds_eights) count = add_eights(values, count);
+  for (std::size_t at = 0; at < count * sizeof(float); at += kVectorBytes)
+    store(values + at, canonical(load<float>(values + at)));
+}
+
 template <class T>
 [[gnu::flatten, gnu::noinline]] void sum_eights(std::uint8_t* sums, const std::uint8_t* src,
                                                 std::size_t count, Prefetching ahead) {
@@ -364,7 +370,7 @@ const ReduceLoops& reduce_loops(DType type) {
                                      running_sum<Half>, find_first<std::uint16_t>};
   static constexpr ReduceLoops kFloat{
       sum_eights<float>,  sum_in_sequence<float>,    extreme<float>, fold<float>,
-      running_sum<float>, find_first<std::uint32_t>, finish_sum};
+      running_sum<float>, find_first<std::uint32_t>, finish_sum,     finish_groups};
   static constexpr ReduceLoops kBFloat{sum_eights<BFloat16>, sum_in_sequence<BFloat16>,
                                        extreme<BFloat16>};
   return type == DType::Float32 ? kFloat : type == DType::Float16 ? kHalf : kBFloat;

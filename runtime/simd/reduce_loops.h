@@ -43,6 +43,8 @@ struct ReduceLoops {
   // For floats: the total of `count` sums of eight lanes, by the tree of adjacent pairs, or above
   // a repeat from left to right. It works in their place, and in 8 floats after it.
   float (*finish_sum)(std::uint8_t* eights, std::size_t count, bool in_sequence);
+  // In the same place, it makes such sums into results, after adding up each eight if asked to.
+  void (*finish_groups)(std::uint8_t* eights, std::size_t count, bool adds_eights);
 };
 
 }  // namespace hostcore::simd

@@ -23,15 +23,20 @@ inline bool may_defer(const LocalMemory& memory, const detail::Lanewise& in,
          !fills_with_nan(in, loop);
 }
 
+inline std::uintptr_t start_of(Local place) {
+  return reinterpret_cast<std::uintptr_t>(place.buffer->storage) + place.offset;
+}
+
 // With `rows`, the instruction has repeats of so many lanes that are not consecutive.
 template <bool kHasStrides = false>
 [[gnu::always_inline]] inline Chain::Event event_of(const detail::Lanewise& in,
                                                     const simd::LaneLoop& loop, std::uint32_t lanes,
                                                     std::uint32_t rows = 0) {
-  const auto key_of = [](Local place) { return place.buffer->chain_key + place.offset; };
+  const auto key_of = [](Local place) {
+    return start_of(place) | std::uint64_t{place.buffer->view_bytes != 0} << 63;
+  };
   // A dst that is a view has stopped being one by the time that the call joins.
-  Chain::Event event{{reinterpret_cast<std::uintptr_t>(&loop) + kHasStrides,
-                      reinterpret_cast<std::uintptr_t>(in.dst.buffer->storage) + in.dst.offset,
+  Chain::Event event{{reinterpret_cast<std::uintptr_t>(&loop) + kHasStrides, start_of(in.dst),
                       key_of(in.src0), key_of(in.src1),
                       std::uint64_t{in.site.line} << 32 | (lanes + (rows << 8))}};
   if constexpr (kHasStrides) {
@@ -44,9 +49,6 @@ template <bool kHasStrides = false>
 // For one row.
 inline DeferredCall call_of(const detail::Lanewise& in, const simd::LaneLoop& loop,
                             std::uint32_t lanes) {
-  const auto start_of = [](Local place) {
-    return reinterpret_cast<std::uintptr_t>(storage_at(place));
-  };
   const auto form_of = [](Local source) {
     return source.buffer->view_bytes != 0 ? DeferredCall::kInGm : 0;
   };

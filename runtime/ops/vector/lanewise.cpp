@@ -5,6 +5,7 @@
 #include "hostcore/blocks.h"
 #include "ops/call.h"
 #include "ops/vector/deferral.h"
+#include "ops/vector/lanewise_few.h"
 #include "ops/vector/lanewise_general.h"
 #include "ops/vector/lanewise_strided.h"
 
@@ -90,6 +91,10 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
   if (!join_again(core.memory, in, loop, count)) execute_counting(core, in, loop, count);
 }
 
+[[gnu::noinline]] void execute_few(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
+  if (!run_few_lanes(core, in, loop)) execute_dense(core, in, loop);
+}
+
 // Slices of operands of one width.
 [[gnu::noinline]] void execute_sliced(Core& core, const Lanewise& in, const simd::LaneLoop& loop) {
   const std::uint64_t bytes = in.count * loop.lane_bytes;
@@ -112,6 +117,7 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
 [[gnu::always_inline]] inline void execute_consecutive(Core& core, const Lanewise& in,
                                                        const simd::LaneLoop& loop) {
   if (in.count >= Chain::kLeastLanes) return execute_long(core, in, loop, in.count);
+  if (in.count < kMostFewLanes) return execute_few(core, in, loop);
   if (!core.memory.chain.is_empty()) return execute_dense(core, in, loop);
   if ((in.dst.offset | in.src0.offset | in.src1.offset) != 0) return execute_sliced(core, in, loop);
   const std::uint64_t bytes = in.count * loop.lane_bytes;

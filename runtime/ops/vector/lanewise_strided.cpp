@@ -62,7 +62,7 @@ bool run_strided_shortcut(Core& core, const detail::Lanewise& in, const simd::La
   if (!dst.is_within(in.dst.buffer->writable)) memory.settle(in.dst, dst.reach);
   if (!dst.is_within(in.dst.buffer->writable) || !is_ready(src0) || !is_ready(src1)) return false;
 
-  if (may_join && lanes % simd::kColumnLanes == 0 && dst.pitch >= dst.length &&
+  if (may_join && lanes % simd::kColumnLanes == 0 && (dst.pitch >= dst.length || dst.pitch == 0) &&
       loop.fusion != simd::Fusion::None && loop.fusion != simd::Fusion::OnBits &&
       core.isa() != Isa::Sse2 && may_defer(memory, in, loop)) {
     DeferredCall call = call_of(in, loop, lanes);
@@ -79,10 +79,10 @@ bool run_strided_shortcut(Core& core, const detail::Lanewise& in, const simd::La
       loop.strided != nullptr && (lanes & (loop.strided->step - 1)) == 0 ? loop.strided : nullptr;
   const bool is_one_block = block1 == 0;
   if (block0 == 0 || (is_one_block && loops == nullptr)) return false;
-  const auto start_of = [](const Runs& src) {
+  const auto bytes_of = [](const Runs& src) {
     return src.place.buffer->read_base + src.place.offset;
   };
-  simd::StridedWork work{dst.storage(), start_of(src0), start_of(src1), dst.pitch, src0.pitch,
+  simd::StridedWork work{dst.storage(), bytes_of(src0), bytes_of(src1), dst.pitch, src0.pitch,
                          src1.pitch,    repeats,        lanes,          in.scalar};
   memory.chain.before_read(work.src0, src0.reach);
   memory.chain.before_read(work.src1, src1.reach);

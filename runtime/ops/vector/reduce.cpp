@@ -198,8 +198,9 @@ inline bool needs_no_plan(const Core& core, const OpInfo& info, DType type, Loca
 bool sum_with_no_plan(DType type, Local dst, Local src, const Repeats& repeats, Site site) {
   Core& core = Core::current(site);
   const std::uint64_t count = repeats.mask.low;
+  if (repeats.times != 1) return false;
   const Reducer reducer(core, type, Fold::Sum);
-  if (repeats.times != 1 || repeats.src0.block != 1 || core.registers.counter_mode ||
+  if (repeats.src0.block != 1 || core.registers.counter_mode ||
       repeats.mask.form != detail::Mask::Form::Lanes || count > reducer.lanes() ||
       !needs_no_plan(core, kWholeReduce[0], type, dst, src, static_cast<std::int64_t>(count))) {
     return false;
@@ -207,6 +208,34 @@ bool sum_with_no_plan(DType type, Local dst, Local src, const Repeats& repeats, 
   core.registers.mask = first_lanes(count);
   const std::uint32_t sum = reducer.total(src, count, false);
   reducer.store(core.memory.overwrite(dst, reducer.element_bytes()), sum);
+  return true;
+}
+
+// For a BlockReduceSum or WholeReduceSum of consecutive floats, whose results are consecutive too.
+bool sum_groups_with_no_plan(DType type, FoldGroup group, Local dst, Local src,
+                             const Repeats& repeats, Site site) {
+  constexpr std::uint32_t kLanes = kRepeatBytes / sizeof(float);
+  Core& core = Core::current(site);
+  const std::uint32_t count = static_cast<std::uint8_t>(repeats.times) * kLanes;
+  const std::uint32_t lanes_each = group == FoldGroup::Block ? kLanes / kBlocksPerRepeat : kLanes;
+  const std::uint64_t bytes = count / lanes_each * sizeof(float);
+  if (type != DType::Float32 || group == FoldGroup::Pair || core.saturates() ||
+      core.registers.counter_mode || repeats.mask.form != detail::Mask::Form::Lanes ||
+      repeats.mask.low != kLanes || repeats.src0.block != 1 ||
+      repeats.src0.repeat != kBlocksPerRepeat || repeats.dst.repeat != 1 ||
+      !needs_no_plan(core, group == FoldGroup::Block ? kBlockReduce[0] : kWholeReduce[0], type, dst,
+                     src, count) ||
+      dst.offset + bytes > dst.buffer->writable ||
+      (group == FoldGroup::Block && dst.offset % kBlockBytes != 0)) {
+    return false;
+  }
+  // A result in the midst of src would be read by a later repeat.
+  if (address_of(dst) > address_of(src) &&
+      address_of(dst) < address_of(src) + count * sizeof(float))
+    return false;
+  core.registers.mask = first_lanes(kLanes);
+  const std::uint8_t* sums = Reducer(core, type, Fold::Sum).sums_of_groups(group, src, count);
+  std::memcpy(core.memory.overwrite(dst, bytes), sums, bytes);
   return true;
 }
 
@@ -270,9 +299,11 @@ void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repea
 void detail::reduce_groups(const char* api, DType type, Fold fold, FoldGroup group,
                            FoldOutput output, Local dst, Local src, const Repeats& repeats,
                            Site site) {
-  if (fold == Fold::Sum && group == FoldGroup::Repeat && output == FoldOutput::Value &&
-      sum_with_no_plan(type, dst, src, repeats, site))
+  if (fold == Fold::Sum && output == FoldOutput::Value &&
+      ((group == FoldGroup::Repeat && sum_with_no_plan(type, dst, src, repeats, site)) ||
+       sum_groups_with_no_plan(type, group, dst, src, repeats, site))) {
     return;
+  }
   const Op* rows = group == FoldGroup::Block ? kBlockReduce : kWholeReduce;
   Call call(group == FoldGroup::Pair ? kPairReduceSum : rows[static_cast<int>(fold)], type, site,
             api);

@@ -121,6 +121,17 @@ std::uint32_t Reducer::total(const std::uint8_t* src, const Walk& walk, const Sc
   }
 }
 
+inline const simd::ReduceLoops& Reducer::loops_for(DType type) const {
+  return HOSTCORE_FOR_ISA(memory_.fused.isa(), reduce_loops)(type);
+}
+
+// For a sum's loop.
+inline simd::Prefetching Reducer::prefetching(const std::uint8_t* src, std::uint64_t count) const {
+  const auto blocks =
+      static_cast<std::uint32_t>(count >> std::countr_zero(memory_.fused.block_lanes()));
+  return memory_.lookahead.spread(count * sizeof(float), blocks, src);
+}
+
 inline std::uint32_t Reducer::extreme(const simd::ReduceLoops& loops, const std::uint8_t* src,
                                       std::uint64_t count, std::uint64_t bytes) const {
   const auto rounds = static_cast<std::uint32_t>(bytes / kRepeatBytes);
@@ -129,15 +140,13 @@ inline std::uint32_t Reducer::extreme(const simd::ReduceLoops& loops, const std:
 
 std::uint32_t Reducer::total_as_floats(DType type, const std::uint8_t* src, std::uint64_t count,
                                        bool in_sequence) const {
-  const simd::ReduceLoops& loops = HOSTCORE_FOR_ISA(memory_.fused.isa(), reduce_loops)(type);
+  const simd::ReduceLoops& loops = loops_for(type);
   if (fold_ != Fold::Sum) {
     const std::uint32_t bits = extreme(loops, src, count, bytes_of(type, count));
     if (type != DType::Float16) return type == DType::Float32 ? bits : bits << 16;
     return bits_of(Half::from_bits(static_cast<std::uint16_t>(bits)));
   }
-  const auto blocks =
-      static_cast<std::uint32_t>(count >> std::countr_zero(memory_.fused.block_lanes()));
-  const simd::Prefetching ahead = memory_.lookahead.spread(count * sizeof(float), blocks, src);
+  const simd::Prefetching ahead = prefetching(src, count);
   if (in_sequence) return bits_of(loops.sum_in_sequence(src, count, ahead));
   std::uint8_t* eights = memory_.room_for_folds(eights_bytes(count));
   loops.sum_eights(eights, src, count, ahead);
@@ -164,6 +173,20 @@ std::uint32_t Reducer::total(Local src, std::uint64_t count, bool in_sequence) c
     }
   }
   return total(memory_.read(src, bytes), count, in_sequence);
+}
+
+const std::uint8_t* Reducer::sums_of_groups(FoldGroup group, Local src, std::uint64_t count) const {
+  const std::uint64_t bytes = count * sizeof(float);
+  std::uint8_t* sums = memory_.room_for_folds(eights_bytes(count));
+  const auto& [is_sent, narrow] =
+      memory_.chain.send(storage_at(src), bytes, {sums, simd::Ending::Sum});
+  if (!is_sent) {
+    const std::uint8_t* start = narrow ? narrow->start() : memory_.read(src, bytes);
+    loops_for(narrow ? narrow->type : DType::Float32)
+        .sum_eights(sums, start, count, prefetching(start, count));
+  }
+  loops_.finish_groups(sums, count / kBlocksPerRepeat, group == FoldGroup::Repeat);
+  return sums;
 }
 
 std::uint32_t Reducer::total_of_eights(std::uint8_t* eights, std::uint64_t count,

@@ -75,6 +75,10 @@ class Reducer {
   }
   std::uint32_t total_of_eights(std::uint8_t* eights, std::uint64_t count, bool in_sequence) const;
 
+  // The sum of each block or repeat of consecutive floats, where folds_in_registers. They last
+  // until the next reduction.
+  const std::uint8_t* sums_of_groups(FoldGroup group, Local src, std::uint64_t count) const;
+
   // The first of the elements that equals `extreme`, or is NaN if that is; `count` if none.
   std::uint64_t find(std::uint32_t extreme, const std::uint8_t* src, std::uint64_t count) const;
   // The same among a repeat's active lanes; lanes() if none.
@@ -90,6 +94,8 @@ class Reducer {
                                 bool in_sequence) const;
   std::uint32_t extreme(const simd::ReduceLoops& loops, const std::uint8_t* src,
                         std::uint64_t count, std::uint64_t bytes) const;
+  const simd::ReduceLoops& loops_for(DType type) const;
+  simd::Prefetching prefetching(const std::uint8_t* src, std::uint64_t count) const;
   std::uint32_t identity() const;
   float add_with_care(float a, float b) const;
   std::uint32_t add_in_sequence(const std::uint8_t* sums, std::uint64_t count) const;

@@ -248,7 +248,8 @@ void write_prefetches(const Listing& listing, const Outline& outline, Encoder& e
   if (outline.ending != Ending::FarCopy) return;
   const auto outlet = std::ranges::find(
       listing.pointers, Address{Address::kFrame, offsetof(Frame, outlet)}, &Pointer::slot);
-  const std::uint32_t lead = outline.is_column ? listing.outlet_bytes : kStoreLead;
+  const std::uint32_t lead =
+      outline.outlet_pitch > listing.outlet_bytes ? listing.outlet_bytes : kStoreLead;
   for (std::uint32_t at = 0; at < listing.outlet_bytes; at += kCacheLineBytes)
     encoder.prefetch({static_cast<int>(outlet - listing.pointers.begin()), lead + at});
 }
