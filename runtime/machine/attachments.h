@@ -19,12 +19,17 @@ class Attachments {
   }
   template <class T>
   T& get() {
-    if (T* found = find<T>()) return *found;
-    return *static_cast<T*>(items_.emplace_back(&kTag<T>, std::make_shared<T>()).second.get());
+    T* found = find<T>();
+    return found != nullptr ? *found : add<T>();
   }
   void clear() { items_.clear(); }
 
  private:
+  template <class T>
+  [[gnu::noinline]] T& add() {
+    return *static_cast<T*>(items_.emplace_back(&kTag<T>, std::make_shared<T>()).second.get());
+  }
+
   template <class T>
   static inline char kTag = 0;
 

@@ -14,7 +14,7 @@ namespace {
 using simd::Ending;
 using simd::Term;
 
-constexpr std::size_t kOtherLanes = 2 * simd::kMostVectorLanes;
+constexpr std::size_t kOtherLanes = simd::kMostVectorLanes;
 
 bool is_extreme(Ending ending) { return ending == Ending::Max || ending == Ending::Min; }
 

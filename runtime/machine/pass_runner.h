@@ -61,8 +61,8 @@ class PassRunner {
 
   Lookahead& lookahead_;
   FusedLoop& fused_;
-  // A routine's two vectors of running extremes. Then that of other lanes, and a place for a rival.
-  alignas(kCacheLineBytes) std::array<float, 2 * simd::kMostVectorLanes + 2> extremes_;
+  // A routine's vector of running extremes. Then that of other lanes, and a place for a rival.
+  alignas(kCacheLineBytes) std::array<float, simd::kMostVectorLanes + 2> extremes_;
 
   // These serve strips only.
   const Pass* pass_ = nullptr;

@@ -16,11 +16,14 @@ struct EventCounts {
   std::uint8_t reserved[kPipeSlots][kPipeSlots] = {};
 };
 
-void check_id(const Core& core, std::int32_t id, const char* api, Site site) {
-  if (id >= 0 && static_cast<std::uint32_t>(id) < core.chip().event_ids()) return;
+[[noreturn]] void refuse_id(const Core& core, std::int32_t id, const char* api, Site site) {
   raise(FaultId::Events, site,
         message("{}'s event id is {}, but {} has only 0 to {}", api, id, core.chip().name,
                 core.chip().event_ids() - 1));
+}
+
+inline void check_id(const Core& core, std::int32_t id, const char* api, Site site) {
+  if (static_cast<std::uint32_t>(id) >= core.chip().event_ids()) refuse_id(core, id, api, site);
 }
 
 const char* name_of(PipeSync::Op op) {

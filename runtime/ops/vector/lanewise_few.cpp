@@ -55,7 +55,12 @@ bool run_few_lanes(Core& core, const detail::Lanewise& in, const simd::LaneLoop&
   // The loop takes a whole step. Arenas and views end on a block, so whole blocks can be read.
   constexpr std::size_t kStepBytes = simd::kLongestStep * sizeof(float);
   static constexpr std::uint8_t kZeros[kBlockBytes] = {};
-  alignas(kCacheLineBytes) std::uint8_t padded[2][kStepBytes] = {};
+  alignas(kCacheLineBytes) std::uint8_t padded[2][kStepBytes];
+#pragma GCC unroll 3
+  for (std::size_t at = kBlockBytes; at < kStepBytes; at += kBlockBytes) {
+    std::memcpy(padded[0] + at, kZeros, kBlockBytes);
+    std::memcpy(padded[1] + at, kZeros, kBlockBytes);
+  }
   alignas(kCacheLineBytes) std::uint8_t result[kStepBytes];
   blend(padded[0], src0, src_bytes, kZeros);
   blend(padded[1], src1, src_bytes, kZeros);

@@ -12,8 +12,6 @@ namespace {
 constexpr int kLeastFreeRegisters = 5;
 constexpr int kNever = INT_MAX;
 
-bool is_place(const Operation& operation) { return operation.opcode <= Opcode::Load; }
-
 // The most used values of the prologue keep a register throughout. The others share the rest, and
 // when those run out, the value that is needed last goes to memory.
 class Assembler {
@@ -27,7 +25,6 @@ class Assembler {
     for (std::size_t i = 0; i < states_.size(); ++i) {
       if (is_place(listing.operations[i])) states_[i].home = listing.operations[i].address;
     }
-    for (std::size_t i = 0; i < listing.spare_vectors; ++i) spare_in_use_[i] = true;
   }
 
   bool has_run_out() const { return has_run_out_; }
@@ -77,27 +74,6 @@ class Assembler {
     }
   }
 
-  // The most results that a section holds at once.
-  int pressure_of(const std::vector<Value>& section) const {
-    std::vector<bool> is_live(states_.size());
-    int live = 0;
-    int most = 0;
-    for (auto user = section.rbegin(); user != section.rend(); ++user) {
-      if (is_live[*user]) --live;
-      for (const Value operand : listing_.operations[*user].operands) {
-        if (operand == kNoValue || is_live[operand] || is_in_prologue(operand)) continue;
-        if (is_place(listing_.operations[operand])) continue;
-        is_live[operand] = true;
-        most = std::max(most, ++live);
-      }
-    }
-    return most;
-  }
-
-  bool is_in_prologue(Value value) const {
-    return std::ranges::binary_search(listing_.prologue, value);
-  }
-
   void pin_most_used() {
     const std::vector<Value>& section = listing_.sections.back().quick;
     std::vector<int> counts(states_.size());
@@ -109,7 +85,7 @@ class Assembler {
     std::vector<Value> candidates = listing_.prologue;
     std::ranges::stable_sort(candidates, std::greater(),
                              [&](Value value) { return counts[value]; });
-    const int needed = std::max(pressure_of(section) + 1, kLeastFreeRegisters);
+    const int needed = std::max(pressure_of(listing_) + 1, kLeastFreeRegisters);
     for (const Value value : candidates) {
       if (shared_registers_ <= needed || counts[value] == 0) break;
       states_[value].is_pinned = true;
@@ -237,7 +213,7 @@ class Assembler {
   std::vector<State> states_;
   std::vector<Value> holders_;  // of each register
   int shared_registers_;        // the first ones
-  std::bitset<Frame::kSpareVectors> spare_in_use_;
+  std::bitset<Frame::kSpareVectors> spare_in_use_ = 1;
   std::vector<Encoder::Label> branches_;
   bool has_run_out_ = false;
 };

@@ -31,7 +31,7 @@ constexpr std::uint32_t vector_lanes_of(Isa isa) {
 enum class Ending : std::uint8_t {
   // Sums of eight neighbours each, by a tree of pairs, of the floats before any last narrowing.
   Sum,
-  // They update two vectors of running extremes, in which a zero may get the wrong sign.
+  // They update a vector of running extremes, in which a zero may get the wrong sign.
   Max,
   Min,
   Copy,

@@ -51,6 +51,25 @@ int Recorder::pointer(Address slot, std::uint32_t step) {
   return static_cast<int>(index);
 }
 
+int pressure_of(const Listing& listing) {
+  const std::vector<Value>& section = listing.sections.back().quick;
+  std::vector<bool> is_live(listing.operations.size());
+  int live = 0;
+  int most = 0;
+  for (auto user = section.rbegin(); user != section.rend(); ++user) {
+    if (is_live[*user]) --live;
+    for (const Value operand : listing.operations[*user].operands) {
+      if (operand == kNoValue || is_live[operand] || is_place(listing.operations[operand]) ||
+          std::ranges::binary_search(listing.prologue, operand)) {
+        continue;
+      }
+      is_live[operand] = true;
+      most = std::max(most, ++live);
+    }
+  }
+  return most;
+}
+
 void drop_unused(Listing& listing) {
   std::vector<bool> is_used(listing.operations.size());
   for (std::size_t i = is_used.size(); i-- > 0;) {

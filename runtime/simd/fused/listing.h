@@ -89,6 +89,8 @@ struct Operation {
   std::uint32_t detail = 0;  // a shift's distance, a Comparison, or whether a store streams
 };
 
+inline bool is_place(const Operation& operation) { return operation.opcode <= Opcode::Load; }
+
 // Where a pointer is first found, and the bytes that it moves on by with each block.
 struct Pointer {
   Address slot;
@@ -101,8 +103,10 @@ struct alignas(64) VectorBits {
   std::array<std::uint32_t, 16> lanes;
 };
 
-// A block is in sections of four vectors, and no value passes from one to another. The quick
-// form of a section counts on ordinary numbers, and its every Require comes before its stores.
+// A block is in sections of four or eight vectors. No value passes from one to another, but by way
+// of the first of the frame's spare vectors.
+// The quick form of a section counts on ordinary numbers, and its every Require comes before its
+// stores.
 struct Listing {
   struct Section {
     std::vector<Value> quick;
@@ -114,14 +118,16 @@ struct Listing {
   std::vector<Section> sections;
   std::vector<Pointer> pointers;
   std::vector<VectorBits> constants;
-  std::uint32_t outlet_bytes = 0;   // of each block, if it is copied
-  std::uint32_t spare_vectors = 0;  // in use, at the start of the frame's
+  std::uint32_t outlet_bytes = 0;  // of each block, if it is copied
+  std::uint32_t width = 0;         // the vectors of a section
 };
 
 // Appends to a listing, and never the same operation twice.
 class Recorder {
  public:
   explicit Recorder(Listing& listing) : listing_(listing) {}
+
+  std::uint32_t width() const { return listing_.width; }
 
   // What follows goes there, unless it is the same for every block.
   void begin(std::vector<Value>& section);
@@ -137,6 +143,9 @@ class Recorder {
   std::map<Operation, Value> in_prologue_;
   std::map<Operation, Value> in_section_;
 };
+
+// The most results that the quick form of a section holds at once.
+int pressure_of(const Listing& listing);
 
 // Takes out of the prologue, the sections and the pointers what no store or Require depends on.
 void drop_unused(Listing& listing);

@@ -1,5 +1,6 @@
 #include "simd/fused/lowering.h"
 
+#include <tuple>
 #include <utility>
 
 // The lane functions are built once more here, with vectors that record.
@@ -40,9 +41,21 @@ Value add(Opcode opcode, Value a, Value b, Value table = kNoValue) {
   return recorder->add({opcode, {a, b, table, kNoValue}});
 }
 
-Value combined(Opcode opcode, const Parts& part) {
-  const Value first_two = add(opcode, part[0], part[1]);
-  return add(opcode, first_two, add(opcode, part[2], part[3]));
+// By a tree of neighbours.
+Value combined(Opcode opcode, std::span<const Value> values) {
+  if (values.size() == 1) return values[0];
+  const Value first = combined(opcode, values.first(values.size() / 2));
+  return add(opcode, first, combined(opcode, values.subspan(values.size() / 2)));
+}
+
+Value combined(Opcode opcode, const Floats& values) {
+  return combined(opcode, std::span(values.part).first(recorder->width()));
+}
+
+std::pair<Value, Value> halves_combined(Opcode opcode, const Floats& values) {
+  const std::size_t half = recorder->width() / 2;
+  return {combined(opcode, std::span(values.part).first(half)),
+          combined(opcode, std::span(values.part).subspan(half, half))};
 }
 
 void require(Comparison comparison, Value a, Value b) {
@@ -97,7 +110,7 @@ class SectionWriter {
   Address address_of(Address slot, std::uint32_t pitch, DType type, std::uint32_t part) const {
     const std::uint32_t bytes = lanes_ * bits_of(type) / 8;
     return {recorder->pointer(slot, formula_.outline.is_column ? pitch : kBlockVectors * bytes),
-            static_cast<std::uint32_t>(section_ * kSectionVectors + part) * bytes};
+            (section_ * recorder->width() + part) * bytes};
   }
 
   Value table_for(Opcode opcode) const {
@@ -110,8 +123,8 @@ class SectionWriter {
     const Opcode opcode = type == DType::Float32   ? is_twice ? Opcode::LoadTwice : Opcode::Load
                           : type == DType::Float16 ? Opcode::LoadHalves
                                                    : Opcode::LoadBFloats;
-    Floats loaded;
-    for (std::uint32_t i = 0; i < kSectionVectors; ++i) {
+    Floats loaded(kNoParts);
+    for (std::uint32_t i = 0; i < recorder->width(); ++i) {
       Address from = address_of(slot, pitch, type, i);
       if (is_one_block) from.offset %= kBlockBytes;
       loaded.part[i] =
@@ -124,12 +137,11 @@ class SectionWriter {
   // Infinities that cancel send a section to its careful form too, which does no harm.
   void settle(Result& result) const {
     if (std::exchange(result.is_settled, true)) return;
-    const Parts& part = result.values.part;
     if (is_careful_) {
       result.values = canonical(result.values);
     } else {
-      const Value first_two = add(Opcode::Add, part[0], part[1]);
-      require(Comparison::Ordered, first_two, add(Opcode::Add, part[2], part[3]));
+      const auto [first, second] = halves_combined(Opcode::Add, result.values);
+      require(Comparison::Ordered, first, second);
     }
   }
 
@@ -161,7 +173,7 @@ class SectionWriter {
     const Operands<false, false> in{operand(0, src), operand(1, src), scalar, operand(2, dst)};
 
     if (op == LaneOp::Exp && !is_careful_) {
-      const Value largest = combined(Opcode::MaxInts, magnitude_of(in.src0).part);
+      const Value largest = combined(Opcode::MaxInts, magnitude_of(in.src0));
       require(Comparison::AtMost, largest, Floats(float{kModerateExponent}).part[0]);
       results_.push_back({exp_of_moderate(in.src0), dst, true});
       return;
@@ -180,7 +192,7 @@ class SectionWriter {
                           : result.type == DType::Float16 ? Opcode::StoreHalves
                                                           : Opcode::Store;
     const Parts part = is_bfloat ? nearest_bfloats(result.values).part : result.values.part;
-    for (std::uint32_t i = 0; i < kSectionVectors; i += is_bfloat ? 2 : 1) {
+    for (std::uint32_t i = 0; i < recorder->width(); i += is_bfloat ? 2 : 1) {
       recorder->add({opcode,
                      {part[i], is_bfloat ? part[i + 1] : kNoValue, table_for(opcode), kNoValue},
                      address_of(slot, pitch, result.type, i),
@@ -193,26 +205,29 @@ class SectionWriter {
   }
 
   void add_sums(Floats values) const {
-    const Value quads = combined(Opcode::AddPairs, values.part);
+    const auto finish = [&](Value first, Value second) {
+      store_vector(add(Opcode::AddQuads, first, second, table_for(Opcode::AddQuads)),
+                   {recorder->pointer(kOutlet, lanes_ * sizeof(float)), 0});
+    };
+    if (recorder->width() == kBlockVectors)
+      return std::apply(finish, halves_combined(Opcode::AddPairs, values));
+    const Value quads = combined(Opcode::AddPairs, values);
     const Address kept{Address::kFrame, offsetof(Frame, spare)};
     if (section_ == 0) return store_vector(quads, kept);
-    const Value earlier = recorder->add({.opcode = Opcode::Load, .address = kept});
-    store_vector(add(Opcode::AddQuads, earlier, quads, table_for(Opcode::AddQuads)),
-                 {recorder->pointer(kOutlet, lanes_ * sizeof(float)), 0});
+    finish(recorder->add({.opcode = Opcode::Load, .address = kept}), quads);
   }
 
   void update_extremes(Ending ending, Floats values) const {
-    const Address kept{recorder->pointer(kOutlet, 0), section_ * lanes_ * 4};
+    const Address kept{recorder->pointer(kOutlet, 0), 0};
     const Value earlier = recorder->add({.opcode = Opcode::Load, .address = kept});
     if (!is_careful_) {
       // The host's instruction keeps a NaN that is its second operand.
       const Opcode opcode = ending == Ending::Max ? Opcode::Max : Opcode::Min;
-      return store_vector(add(opcode, combined(opcode, values.part), earlier), kept);
+      return store_vector(add(opcode, combined(opcode, values), earlier), kept);
     }
-    // Only the first of the four parts is used.
-    Floats extremes({earlier, earlier, earlier, earlier});
+    Floats extremes(all_parts(earlier));
     for (const Value part : values.part) {
-      const Floats next({part, part, part, part});
+      const Floats next(all_parts(part));
       extremes = ending == Ending::Max ? maximum(extremes, next) : minimum(extremes, next);
     }
     store_vector(extremes.part[0], kept);
@@ -226,29 +241,37 @@ class SectionWriter {
   std::vector<Result> results_;
 };
 
+Listing listing_of(const Formula& formula, const Encoder& encoder, std::uint32_t most_vectors) {
+  const Outline& outline = formula.outline;
+  const std::uint32_t vector_lanes = vector_lanes_of(outline.isa);
+  const std::uint32_t lanes = outline.is_column ? kColumnLanes : kBlockVectors * vector_lanes;
+  const DType last_type = std::bit_cast<detail::LaneKey>(formula.terms().back().key).dst();
+  Listing listing{.outlet_bytes = lanes * bits_of(last_type) / 8,
+                  .width = std::min(lanes / vector_lanes, most_vectors)};
+  listing.sections.resize(lanes / vector_lanes / listing.width);
+  Recorder own(listing);
+  recorder = &own;
+  for (std::uint32_t i = 0; i < listing.sections.size(); ++i) {
+    for (const bool is_careful : {false, true}) {
+      own.begin(is_careful ? listing.sections[i].careful : listing.sections[i].quick);
+      SectionWriter(formula, encoder, i, is_careful).write();
+    }
+  }
+  recorder = nullptr;
+  drop_unused(listing);
+  return listing;
+}
+
 }  // namespace
 }  // namespace hostcore::simd::recording
 
 namespace hostcore::simd {
 
+// More vectors at once hide more waiting, but only while they fit the registers.
 Listing listing_of(const Formula& formula, const Encoder& encoder) {
-  const Outline& outline = formula.outline;
-  const std::uint32_t vector_lanes = vector_lanes_of(outline.isa);
-  const std::uint32_t lanes = outline.is_column ? kColumnLanes : kBlockVectors * vector_lanes;
-  const DType last_type = std::bit_cast<detail::LaneKey>(formula.terms().back().key).dst();
-  Listing listing{.outlet_bytes = lanes * bits_of(last_type) / 8, .spare_vectors = 1};
-  listing.sections.resize(lanes / vector_lanes / recording::kSectionVectors);
-  Recorder recorder(listing);
-  recording::recorder = &recorder;
-  for (std::uint32_t i = 0; i < listing.sections.size(); ++i) {
-    for (const bool is_careful : {false, true}) {
-      recorder.begin(is_careful ? listing.sections[i].careful : listing.sections[i].quick);
-      recording::SectionWriter(formula, encoder, i, is_careful).write();
-    }
-  }
-  recording::recorder = nullptr;
-  drop_unused(listing);
-  return listing;
+  Listing wide = recording::listing_of(formula, encoder, kBlockVectors);
+  if (pressure_of(wide) < encoder.register_count()) return wide;
+  return recording::listing_of(formula, encoder, kBlockVectors / 2);
 }
 
 }  // namespace hostcore::simd

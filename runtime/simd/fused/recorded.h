@@ -4,16 +4,17 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "simd/fused/formula.h"
 #include "simd/fused/listing.h"
 
 // Stands in for host_ops.h, so that running a lane function writes it into a listing. One of these
-// vectors is a section's four, which interleaves their chains of dependent instructions.
+// vectors is all of a section's, which interleaves their chains of dependent instructions.
 namespace hostcore::simd::HOSTCORE_ISA {
 
 inline thread_local Recorder* recorder = nullptr;
 
-inline constexpr std::size_t kSectionVectors = 4;
-using Parts = std::array<Value, kSectionVectors>;
+// The first recorder->width() are in use.
+using Parts = std::array<Value, kBlockVectors>;
 
 template <class T>
 struct Vector {
@@ -28,13 +29,18 @@ struct Vector {
 using Floats = Vector<float>;
 using Ints = Vector<std::int32_t>;
 
-inline constexpr Parts kNoParts{kNoValue, kNoValue, kNoValue, kNoValue};
+constexpr Parts all_parts(Value value) {
+  Parts parts{};
+  parts.fill(value);
+  return parts;
+}
+inline constexpr Parts kNoParts = all_parts(kNoValue);
 
 [[gnu::noinline]] inline Parts record(Opcode opcode, std::uint32_t detail, const Parts& a,
                                       const Parts& b = kNoParts, const Parts& c = kNoParts,
                                       const Parts& d = kNoParts) {
-  Parts result;
-  for (std::size_t i = 0; i < kSectionVectors; ++i)
+  Parts result = kNoParts;
+  for (std::size_t i = 0; i < recorder->width(); ++i)
     result[i] = recorder->add({opcode, {a[i], b[i], c[i], d[i]}, {}, detail});
   return result;
 }
