@@ -191,6 +191,31 @@ template <class T>
   return is_full ? element<float>(values, 0) : element<float>(values, 0) + 0.0F;
 }
 
+[[gnu::flatten]] void finish_rows(float* totals, const std::uint8_t* eights, std::size_t pitch,
+                                  std::size_t rows, std::size_t repeats) {
+  const SumTree<float> tree;
+  for (std::size_t first = 0; first < rows; first += 8) {
+    // Lane i is for row first + i.
+    Eight sums[kMostRowRepeats + 1];
+    for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
+      sums[repeat] = reduce_each(tree, [&](int i) {
+        return tree.leaf(eights + (first + i < rows ? first + i : first) * pitch +
+                         repeat * sizeof(Eight));
+      });
+    }
+    for (std::size_t count = repeats; count > 1; count = (count + 1) / 2) {
+      sums[count] = {};
+      for (std::size_t i = 0; i < count; i += 2) sums[i / 2] = tree.node({sums[i], sums[i + 1]});
+    }
+    // The rest of the device's tree adds zeros, which turns -0 into +0.
+    if (repeats > 1) sums[0] = tree.node({sums[0], {}});
+    for (std::size_t i = 0; i < 8; ++i) {
+      const auto total = element<float>(reinterpret_cast<const std::uint8_t*>(sums), i);
+      totals[first + i] = std::isnan(total) ? kNan : total;
+    }
+  }
+}
+
 [[gnu::flatten]] void finish_groups(std::uint8_t* values, std::size_t count, bool adds_eights) {
   if (adds_eights) count = add_eights(values, count);
   for (std::size_t at = 0; at < count * sizeof(float); at += kVectorBytes)
@@ -370,7 +395,8 @@ const ReduceLoops& reduce_loops(DType type) {
                                      running_sum<Half>, find_first<std::uint16_t>};
   static constexpr ReduceLoops kFloat{
       sum_eights<float>,  sum_in_sequence<float>,    extreme<float>, fold<float>,
-      running_sum<float>, find_first<std::uint32_t>, finish_sum,     finish_groups};
+      running_sum<float>, find_first<std::uint32_t>, finish_sum,     finish_rows,
+      finish_groups};
   static constexpr ReduceLoops kBFloat{sum_eights<BFloat16>, sum_in_sequence<BFloat16>,
                                        extreme<BFloat16>};
   return type == DType::Float32 ? kFloat : type == DType::Float16 ? kHalf : kBFloat;

@@ -19,6 +19,8 @@ struct BitRange {
   std::uint32_t span;
 };
 
+inline constexpr std::size_t kMostRowRepeats = 32;
+
 // The loops of the reductions, for half or for float; bfloat16 has the first three. Sums round at
 // every node and overflow to inf; the caller redoes those that come out non-finite. In a maximum or
 // minimum NaN wins, and -0 is below +0.
@@ -43,6 +45,9 @@ struct ReduceLoops {
   // For floats: the total of `count` sums of eight lanes, by the tree of adjacent pairs, or above
   // a repeat from left to right. It works in their place, and in 8 floats after it.
   float (*finish_sum)(std::uint8_t* eights, std::size_t count, bool in_sequence);
+  // The same by the tree for several rows of whole repeats, eight rows at a time.
+  void (*finish_rows)(float* totals, const std::uint8_t* eights, std::size_t pitch,
+                      std::size_t rows, std::size_t repeats);
   // In the same place, it makes such sums into results, after adding up each eight if asked to.
   void (*finish_groups)(std::uint8_t* eights, std::size_t count, bool adds_eights);
 };

@@ -88,8 +88,24 @@ void copy_locally(const LocalCopy& copy) {
   if (leaves_core) send_to_neighbour(call, dst, flow);
 }
 
+// A result that UB is still owed is computed straight into dst.
+void copy_quickly(Core& core, const Instruction& instruction) {
+  const auto& copy = static_cast<const LocalCopy&>(instruction);
+  const std::uint64_t bytes = round_down(copy.bytes, kBlockBytes);
+  LocalMemory& memory = core.memory;
+  if (copy.bursts != nullptr || bytes < Chain::kLeastLanes || memory.chain.is_empty() ||
+      (copy.dst.offset | copy.src.offset) % kBlockBytes != 0 ||
+      copy.dst.offset + bytes > copy.dst.buffer->writable ||
+      copy.src.offset + bytes > copy.src.buffer->writable ||
+      share_bytes(copy.dst, bytes, copy.src, bytes)) {
+    return copy_locally(copy);
+  }
+  const Outlet outlet{memory.overwrite(copy.dst, bytes), simd::Ending::Copy};
+  if (!memory.chain.send(storage_at(copy.src), bytes, outlet).is_sent) copy_locally(copy);
+}
+
 }  // namespace
 
-const Unit detail::local_copy_unit{entry<copy_locally>};
+const Unit detail::local_copy_unit{entry<copy_locally>, copy_quickly};
 
 }  // namespace hostcore

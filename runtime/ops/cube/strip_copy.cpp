@@ -208,8 +208,27 @@ void check_conversion(const StripCopy& copy) {
                 name_of(conversion.to)));
 }
 
+// Floats from L0C to rows of a local memory, which need no buffer between.
+bool gather_straight(const Core& core, const StripLayout& layout, const Operand& dst,
+                     const Operand& src) {
+  const StripCopy& copy = layout.copy;
+  const Conversion& conversion = copy.conversion;
+  if (src.memory != Memory::L0C || dst.range != nullptr || conversion.from != DType::Float32 ||
+      conversion.to != DType::Float32 || conversion.relu || conversion.scale != Scale::None ||
+      copy.dst_strip_width != 0 || copy.columns % kStripWidth != 0 || copy.matrices != 1) {
+    return false;
+  }
+  const auto gather = HOSTCORE_FOR_ISA(core.isa(), gather_float_row);
+  for (std::uint32_t row = 0; row < copy.rows; ++row) {
+    gather(dst.data + layout.dst(0, row, 0), src.data + layout.src(0, row, 0),
+           copy.columns / kStripWidth, copy.src_strip_step * sizeof(float));
+  }
+  return true;
+}
+
 void convert(Core& core, const StripLayout& layout, const Operand& dst, const Operand& src,
              const std::uint8_t* scales) {
+  if (gather_straight(core, layout, dst, src)) return;
   const StripCopy& copy = layout.copy;
   Converter converter(core, copy.conversion, src.memory == Memory::L0C, scales);
   for (std::uint32_t matrix = 0; matrix < copy.matrices; ++matrix) {

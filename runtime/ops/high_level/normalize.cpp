@@ -25,8 +25,8 @@ const Op kGroupNorm({.name = "GroupNorm",
 // The tensors of a norm that subtracts a mean.
 struct NormRows {
   NormRows(RowCall& call, const Norm& norm, Matrix statistics, Matrix weights)
-      : dst(call.output("dst", norm.dst)),
-        src(call.input("src", norm.src)),
+      : dst(call.batch_output("dst", norm.dst)),
+        src(call.batch_input("src", norm.src)),
         gamma(call.input("gamma", norm.gamma, norm.type, weights)),
         beta(call.input("beta", norm.beta, norm.type, weights)),
         mean(call.output("mean", norm.mean, norm.type, statistics)),
@@ -130,8 +130,8 @@ void detail::rms_norm(DType type, Local dst, Local src, Local gamma, const Local
   RowCall call(kRmsNorm, type, shape, site);
   if (!call.begin("GetRmsNormTilingInfo")) return;
   if (is_basic_block) expect_basic_block(call, kUnconfirmed, shape.rows, shape.columns);
-  const Rows to = call.output("dst", dst);
-  const Rows from = call.input("src", src);
+  const Rows to = call.batch_output("dst", dst);
+  const Rows from = call.batch_input("src", src);
   const Rows weights = call.input("gamma", gamma, type, single_row(shape.columns));
   take_scratch(call, scratch, row_of_floats(shape.columns));
 
@@ -175,8 +175,8 @@ void detail::normalize(const Normalization& norm, Matrix shape, Site site) {
                ? call.input(role, *tensor, norm.weight_type, single_row(shape.columns))
                : Rows();
   };
-  const Rows dst = call.output("dst", norm.dst);
-  const Rows src = call.input("src", norm.src);
+  const Rows dst = call.batch_output("dst", norm.dst);
+  const Rows src = call.batch_input("src", norm.src);
   const Rows gamma = weights("gamma", norm.gamma), beta = weights("beta", norm.beta);
   const Rows rstd = call.output("rstd", norm.inverse_deviation, DType::Float32, column);
   const Rows means = is_given ? call.input("mean", norm.mean, DType::Float32, column)

@@ -1,5 +1,7 @@
 #include "ops/high_level/row_steps.h"
 
+#include <bit>
+
 namespace hostcore {
 namespace {
 
@@ -46,16 +48,20 @@ bool RowSteps::run_blocks(const BatchData& result, const BatchData& eights,
                         std::uint64_t{source_.rows} * lanes * sizeof(float) * count_);
   const auto code = fused.find({outline, terms.data()}).code;
   if (code == nullptr) return false;
-  for (std::uint32_t row = 0; row < source_.rows; ++row) {
-    data[0].reads[0] = address_of(source_.at(row));
-    if (operations_[0].second == Second::Itself) data[0].reads[1] = data[0].reads[0];
-    for (std::uint32_t i = 0; i < count_; ++i) {
-      if (operations_[i].second == Second::Scalars)
-        steps[i].scalar = detail::scalar_bits(operations_[i].values[row]);
+  const bool squares_source = operations_[0].second == Second::Itself;
+  data[0].reads[0] = address_of(source_.bytes);
+  std::uint64_t& dst = data[count - 1].dst = address_of(result.bytes);
+  fused.frame.outlet = address_of(eights.bytes);
+  for (std::uint32_t row = 0, rows = source_.rows; row < rows; ++row) {
+    if (squares_source) data[0].reads[1] = data[0].reads[0];
+    for (unsigned left = by_row_; left != 0; left &= left - 1) {
+      const int i = std::countr_zero(left);
+      steps[i].scalar = std::bit_cast<std::uint32_t>(operations_[i].values[row]);
     }
-    data[count - 1].dst = address_of(result.at(row));
-    fused.frame.outlet = address_of(eights.at(row));
     code(&fused.frame, blocks, data.data());
+    data[0].reads[0] += source_.pitch;
+    dst += result.pitch;
+    fused.frame.outlet += eights.pitch;
   }
   return true;
 }
@@ -115,9 +121,8 @@ PerRow RowSteps::store_and_sum(const BatchData& result) const {
   const std::uint64_t pitch = Reducer::eights_bytes(columns);
   const BatchData eights{core.memory.room_for_folds(rows * pitch), pitch, rows};
   run(result, eights);
-  const Reducer reducer(core, kFloat, Fold::Sum);
-  for (std::uint32_t row = 0; row < rows; ++row)
-    sums[row] = reducer.value_of(reducer.total_of_eights(eights.at(row), columns, false));
+  Reducer(core, kFloat, Fold::Sum)
+      .totals_of_eights(eights.bytes, pitch, rows, columns, sums.data());
   return sums;
 }
 

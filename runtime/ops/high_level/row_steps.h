@@ -18,6 +18,7 @@ class RowSteps {
   // operand is one scalar, a scalar for each row, or one row for all. The last two are borrowed.
   RowSteps& then(LaneOp op, float scalar = 0) { return add({op, Second::Scalar, scalar}); }
   RowSteps& then(LaneOp op, const PerRow& scalars) {
+    by_row_ |= 1U << count_;
     return add({op, Second::Scalars, 0, scalars.data()});
   }
   RowSteps& then(LaneOp op, const float* row) { return add({op, Second::Row, 0, row}); }
@@ -55,6 +56,7 @@ class RowSteps {
   const RowCall& call_;
   BatchData source_;
   std::uint32_t count_ = 0;
+  unsigned by_row_ = 0;  // a bit for each operation that has a scalar for each row
   std::array<Operation, kMostSteps> operations_;
 };
 

@@ -84,20 +84,8 @@ float Rows::first(std::uint32_t row) const {
   return value;
 }
 
-void Rows::fill(std::uint32_t row, float value) const {
-  std::uint8_t* start = bytes(row);
-  if (type_ == DType::Float32) {
-    std::fill_n(reinterpret_cast<float*>(start), shape_.columns, value);
-    return;
-  }
-  const std::uint64_t size = bytes_of(type_);
-  narrow(*core_, start, &value, type_, 1);
-  for (std::uint32_t column = 1; column < shape_.columns; ++column)
-    std::memcpy(start + size * column, start, size);
-}
-
 BatchData Rows::in_place_or(const BatchData& room, RowBatch batch) const {
-  if (nz_rows_ != 0 || (kFloats & type_set(type_)) == 0) return room;
+  if (nz_rows_ != 0 || type_ > DType::BFloat16) return room;
   return {bytes(batch.first), bytes_of(type_, shape_.pitch), batch.rows, type_};
 }
 
@@ -177,10 +165,41 @@ Rows RowCall::declare(bool is_output, const char* role, Local tensor, DType type
           shape,  nz_rows};
 }
 
+Rows RowCall::batch_output(const char* role, Local tensor, std::uint32_t nz_rows) {
+  const Rows rows = output(role, tensor, type(), shape_, nz_rows);
+  if (!is_checked() && nz_rows == 0 && (shape_.rows == 1 || shape_.pitch == shape_.columns))
+    main_result_ = &plan().operands().back();
+  return rows;
+}
+
+Rows RowCall::batch_input(const char* role, Local tensor, std::uint32_t nz_rows) {
+  const Rows rows = input(role, tensor, type(), shape_, nz_rows);
+  main_source_ = &plan().operands().back();
+  if (type() != DType::Float32 || nz_rows != 0) return rows;
+  const auto& narrow =
+      memory()
+          .chain.send(storage_at(tensor), main_source_->bytes, {nullptr, simd::Ending::None})
+          .narrow;
+  // The call's results could overwrite what lies in UB.
+  if (!narrow || memory().holds(Memory::UB, narrow->start())) return rows;
+  narrow_.data = const_cast<std::uint8_t*>(narrow->start());
+  return {core(), narrow_, tensor, narrow->type, shape_, 0};
+}
+
+// Keeps UB from being given bytes that the call will not read.
+void RowCall::spare_main_tensors() {
+  if (narrow_.data != nullptr) main_source_->bytes = 0;
+  const auto shares_result = [&](const Operand& other) {
+    return &other != main_result_ && &other != main_source_ && other.meets(*main_result_);
+  };
+  if (main_result_ != nullptr && std::ranges::none_of(plan().operands(), shares_result))
+    main_result_->use = Use::Overwrite;
+}
+
 void RowCall::copy_shifted_sources() {
   for (Operand& source : plan().operands()) {
     const auto is_shifted = [&](const Operand& result) {
-      return result.use == Use::Write && result.meets(source) && result.address != source.address;
+      return result.is_result() && result.meets(source) && result.address != source.address;
     };
     if (source.use == Use::Read && std::ranges::any_of(plan().operands(), is_shifted))
       source.data = copies_.emplace_back(source.data, source.data + source.bytes).data();
@@ -210,10 +229,10 @@ float RowCall::total(Fold fold, const float* values) const {
 }
 
 PerRow RowCall::maxima(const BatchData& values) const {
-  const Reducer reducer(core(), values.type, Fold::Max);
+  const Reducer reducer(core(), DType::Float32, Fold::Max);
   PerRow found{};
   for (std::uint32_t i = 0; i < values.rows; ++i)
-    found[i] = reducer.value_of(reducer.total(values.at(i), shape_.columns));
+    found[i] = reducer.value_of(reducer.total_as_floats(values.type, values.at(i), shape_.columns));
   return found;
 }
 

@@ -64,7 +64,7 @@ PerRow map_rows(PerRow values, Function function) {
   return values;
 }
 
-// Where a batch's rows lie as consecutive floats or halves.
+// Where a batch's rows lie as consecutive floats, halves or bfloat16s.
 struct BatchData {
   static BatchData of_floats(float* floats, std::uint32_t rows, std::uint32_t columns) {
     return {reinterpret_cast<std::uint8_t*>(floats), columns * sizeof(float), rows};
@@ -108,9 +108,9 @@ class Rows {
   // `from` may be the row itself.
   void store(std::uint32_t row, const float* from) const;
   float first(std::uint32_t row) const;
-  void fill(std::uint32_t row, float value) const;
+  void fill(std::uint32_t row, float value) const { fill(RowBatch{row, 1}, {value}); }
 
-  // The same for a batch, which can be used where it lies as halves too.
+  // The same for a batch, which can be used where it lies as 16-bit floats too.
   BatchData in_place_or(const BatchData& room, RowBatch batch) const;
   BatchData data(RowBatch batch, const BatchData& room) const;
   void store(RowBatch batch, const BatchData& from) const;
@@ -173,6 +173,11 @@ class RowCall : public Call {
     return declare(false, role, tensor, type, shape, nz_rows);
   }
 
+  // The same for the main tensors of a call that writes every row, and reads only as floats.
+  // Floats that UB is still owed from a Cast are then read as they were before it.
+  Rows batch_output(const char* role, Local tensor, std::uint32_t nz_rows = 0);
+  Rows batch_input(const char* role, Local tensor, std::uint32_t nz_rows = 0);
+
   // As Call's. A source that a result overlaps in part is read from a copy, so that no result
   // depends on how many lanes the host takes at once.
   template <class Work, class Trace>
@@ -181,6 +186,7 @@ class RowCall : public Call {
       copy_shifted_sources();
       work();
     };
+    spare_main_tensors();
     Call::run(repeats, work_on_copies, flow);
   }
 
@@ -219,9 +225,13 @@ class RowCall : public Call {
 
   Rows declare(bool is_output, const char* role, Local tensor, DType type, Matrix shape,
                std::uint32_t nz_rows);
+  void spare_main_tensors();
   void copy_shifted_sources();
 
   Matrix shape_;
+  Operand* main_result_ = nullptr;  // if all of its bytes are written
+  Operand* main_source_ = nullptr;
+  Operand narrow_{};  // stands for the main source, if it has data
   std::vector<std::vector<std::uint8_t>> copies_;
 };
 

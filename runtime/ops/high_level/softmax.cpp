@@ -66,8 +66,8 @@ class SoftmaxRows {
           role, tensor, type,
           in.has_single_statistics ? packed_column(rows) : one_in_each_block(rows, type));
     };
-    dst_ = call.output("dst", in.dst, in.type, in.shape.data, in.shape.nz_rows);
-    src_ = call.input("src", in.src, in.type, in.shape.data, in.shape.nz_rows);
+    dst_ = call.batch_output("dst", in.dst, in.shape.nz_rows);
+    src_ = call.batch_input("src", in.src, in.shape.nz_rows);
     if (in.kind == Kind::Simple) {
       in_sum_ = read("sum", *in.sum);
       in_max_ = read("max", *in.max);
@@ -95,11 +95,13 @@ class SoftmaxRows {
     for (std::uint32_t i = 0; correction_ && i < batch.rows; ++i) {
       if (old_maxima[i] > maxima[i] || std::isnan(old_maxima[i])) maxima[i] = old_maxima[i];
     }
-    PerRow sums = RowSteps(call_, source)
-                      .then(LaneOp::Adds, map_rows(maxima, std::negate()))
-                      .then(LaneOp::Exp)
-                      .store_and_sum(kind_ == Kind::FlashV2 ? result : room);
-    if (kind_ == Kind::Simple) sums = old_sums;
+    const PerRow shifts = map_rows(maxima, std::negate());
+    RowSteps powers(call_, source);
+    powers.then(LaneOp::Adds, shifts).then(LaneOp::Exp);
+    if (kind_ == Kind::Simple) powers.store(room);
+    PerRow sums = kind_ == Kind::Simple
+                      ? old_sums
+                      : powers.store_and_sum(kind_ == Kind::FlashV2 ? result : room);
     if (correction_) {
       PerRow factors{};
       std::ranges::transform(old_maxima, maxima, factors.begin(), std::minus());

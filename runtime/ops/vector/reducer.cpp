@@ -197,6 +197,15 @@ std::uint32_t Reducer::total_of_eights(std::uint8_t* eights, std::uint64_t count
   return bits_of(loops_.finish_sum(eights, lanes / kBlocksPerRepeat, in_sequence));
 }
 
+void Reducer::totals_of_eights(std::uint8_t* eights, std::uint64_t pitch, std::uint32_t rows,
+                               std::uint64_t count, float* totals) const {
+  const std::uint64_t repeats = count / kFloatLanes;
+  if (rows > 2 && count % kFloatLanes == 0 && repeats <= simd::kMostRowRepeats)
+    return loops_.finish_rows(totals, eights, pitch, rows, repeats);
+  for (std::uint32_t row = 0; row < rows; ++row)
+    totals[row] = value_of(total_of_eights(eights + row * pitch, count, false));
+}
+
 std::uint64_t Reducer::find(std::uint32_t extreme, const std::uint8_t* src,
                             std::uint64_t count) const {
   const std::uint32_t magnitude = is_half_ ? 0x7FFF : 0x7FFFFFFF;

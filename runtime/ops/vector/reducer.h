@@ -67,6 +67,9 @@ class Reducer {
                       bool in_sequence = false) const;
   // The same for consecutive elements.
   std::uint32_t total(const std::uint8_t* src, std::uint64_t count, bool in_sequence = false) const;
+  // The same for a float Reducer and elements that widen to float. A sum must not have to saturate.
+  std::uint32_t total_as_floats(DType type, const std::uint8_t* src, std::uint64_t count,
+                                bool in_sequence = false) const;
   // The same for a tensor, whose elements the chain may still owe, and need then never store.
   std::uint32_t total(Local src, std::uint64_t count, bool in_sequence) const;
   // The same from the sums that Ending::Sum leaves for `count` floats, in room of so many bytes.
@@ -74,6 +77,11 @@ class Reducer {
     return (count / simd::kLongestBlock + 2) * kCacheLineBytes;
   }
   std::uint32_t total_of_eights(std::uint8_t* eights, std::uint64_t count, bool in_sequence) const;
+
+  // The same by the tree, for rows of such sums that are `pitch` bytes apart. `totals` has room for
+  // the next multiple of 8 rows.
+  void totals_of_eights(std::uint8_t* eights, std::uint64_t pitch, std::uint32_t rows,
+                        std::uint64_t count, float* totals) const;
 
   // The sum of each block or repeat of consecutive floats, where folds_in_registers. They last
   // until the next reduction.
@@ -89,9 +97,6 @@ class Reducer {
                  const Schedule& schedule, std::uint8_t* staged) const;
   // Whether a Pass can do the first levels.
   bool folds_in_registers() const { return !is_half_ && !saturates_; }
-  // For elements of any type that widens to float, where folds_in_registers.
-  std::uint32_t total_as_floats(DType type, const std::uint8_t* src, std::uint64_t count,
-                                bool in_sequence) const;
   std::uint32_t extreme(const simd::ReduceLoops& loops, const std::uint8_t* src,
                         std::uint64_t count, std::uint64_t bytes) const;
   const simd::ReduceLoops& loops_for(DType type) const;

@@ -226,7 +226,7 @@ class SectionWriter {
       return store_vector(add(opcode, combined(opcode, values), earlier), kept);
     }
     Floats extremes(all_parts(earlier));
-    for (const Value part : values.part) {
+    for (const Value part : std::span(values.part).first(recorder->width())) {
       const Floats next(all_parts(part));
       extremes = ending == Ending::Max ? maximum(extremes, next) : minimum(extremes, next);
     }
