@@ -19,7 +19,7 @@ from contests import CONTESTS, MATMUL_TYPES, Contest
 Call = Callable[[], object]
 
 THREADS = (1, len(os.sched_getaffinity(0)))
-ROUNDS = 21
+ROUNDS = 15
 # A peer that is this many times slower sits out, but not for one or two rounds on fresh pages.
 HOPELESS, LEAST_ROUNDS = 10, 3
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
@@ -45,6 +45,8 @@ def keep_freed_memory() -> None:
 
 
 def seconds_for(work: Call) -> float:
+    """Of a second call, so that the caches and the idle threads are not as a rival left them."""
+    work()
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
@@ -52,8 +54,6 @@ def seconds_for(work: Call) -> float:
 
 def median_seconds(calls: list[Call]) -> list[float]:
     """They take turns. The first is hostcore's."""
-    for call in calls:
-        call()
     times: list[list[float]] = [[] for _ in calls]
     for done in range(ROUNDS):
         for call, own in zip(calls, times, strict=True):
