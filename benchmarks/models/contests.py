@@ -72,7 +72,7 @@ def by_rows(name: str, dtype: torch.dtype) -> Contest:
     work = list(BY_ROWS).index(name)
     ours = kernel("row_kernel", TYPE_NAMES[dtype])
     return Contest(
-        partial(ours, x, weights.float(), y, ROWS, COLUMNS, work, block_dim=CORES),
+        partial(ours, x, weights, y, ROWS, COLUMNS, work, block_dim=CORES),
         y,
         BY_ROWS[name],
         (x, weights),
@@ -86,7 +86,7 @@ def by_tiles(name: str, dtype: torch.dtype) -> Contest:
     y = torch.zeros_like(BY_TILES[name](x, weights))
     ours = kernel("tile_kernel", TYPE_NAMES[dtype])
     work = list(BY_TILES).index(name)
-    call = partial(ours, x, weights.float(), y, SHORT_ROWS, work, block_dim=CORES)
+    call = partial(ours, x, weights, y, SHORT_ROWS, work, block_dim=CORES)
     traffic = (x, x, y if y.shape == x.shape else None)
     return Contest(call, y, BY_TILES[name], (x, weights), traffic=traffic)
 

@@ -1,4 +1,5 @@
 #include "kernel_operator.h"
+#include "weights.h"
 
 // The kernels that models use, as an NPU programmer writes them: a row at a time through
 // double-buffered queues, computed in float. contests.py lists them in the order of Work.
@@ -11,25 +12,18 @@ enum class Work { Sum, Max, Softmax, Silu, Gelu, RmsNorm, LayerNorm, Rotary, Run
 template <class T>
 class RowKernel {
  public:
-  __aicore__ RowKernel(TPipe& pipe, Work work, int32_t columns) : work_(work), columns_(columns) {
+  __aicore__ RowKernel(TPipe& pipe, Work work, GM_ADDR weights, int32_t columns)
+      : work_(work), columns_(columns) {
     pipe.InitBuffer(in_, 2, columns * sizeof(T));
     pipe.InitBuffer(out_, 2, columns * sizeof(T));
     TBuf<> floats;
-    pipe.InitBuffer(floats, 5 * columns * sizeof(float));
+    pipe.InitBuffer(floats, 3 * columns * sizeof(float));
     wide_ = floats.Get<float>();
     spare_ = wide_[columns];
     work_space_ = spare_[columns];
-    first_ = work_space_[columns];
+    if (work < Work::RmsNorm || work > Work::Rotary) return;
+    first_ = LoadWeights<T>(pipe, weights, columns);
     second_ = first_[columns];
-  }
-
-  // Two rows of floats: gamma and beta, or the cosines and sines.
-  __aicore__ void LoadWeights(GM_ADDR weights) {
-    if (work_ < Work::RmsNorm || work_ > Work::Rotary) return;
-    GlobalTensor<float> gm;
-    gm.SetGlobalBuffer((__gm__ float*)weights);
-    DataCopy(first_, gm, 2 * columns_);
-    PipeBarrier<PIPE_ALL>();
   }
 
   __aicore__ void Row(const GlobalTensor<T>& x, const GlobalTensor<T>& y, int64_t row) {
@@ -121,8 +115,7 @@ template <class T>
 __global__ __aicore__ void row_kernel(GM_ADDR x, GM_ADDR weights, GM_ADDR y, int32_t rows,
                                       int32_t columns, int32_t work) {
   TPipe pipe;
-  RowKernel<T> kernel(pipe, static_cast<Work>(work), columns);
-  kernel.LoadWeights(weights);
+  RowKernel<T> kernel(pipe, static_cast<Work>(work), weights, columns);
   GlobalTensor<T> from, to;
   from.SetGlobalBuffer((__gm__ T*)x);
   to.SetGlobalBuffer((__gm__ T*)y);

@@ -1,4 +1,5 @@
 #include "kernel_operator.h"
+#include "weights.h"
 
 // The same operators for short rows, which an NPU programmer takes many at a time: by the library's
 // calls, or by repeats that step from row to row. contests.py lists them in the order of Work.
@@ -35,12 +36,8 @@ class TileKernel {
     folded_ = Take(pipe, kRows * kLanes);
     column_ = Take(pipe, kRows);
     blocks_ = Take(pipe, kRows * 8);
-    first_ = Take(pipe, 2 * kColumns);
+    first_ = LoadWeights<T>(pipe, weights, kColumns);
     second_ = first_[kColumns];
-    GlobalTensor<float> gm;
-    gm.SetGlobalBuffer((__gm__ float*)weights);
-    DataCopy(first_, gm, 2 * kColumns);
-    PipeBarrier<PIPE_ALL>();
   }
 
   __aicore__ void Tile(const GlobalTensor<T>& x, const GlobalTensor<T>& y, int64_t tile) {

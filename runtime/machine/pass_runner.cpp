@@ -48,7 +48,7 @@ inline std::uint32_t PassRunner::run_as_one_loop(Pass& pass, std::uint8_t* outle
     if (!pass.is_column()) return 0;
     outline.ending = Ending::FarCopy;
   }
-  fused_.plan_prefetches(outline, blocks, work_of(pass));
+  if (pass.prefetches) fused_.plan_prefetches(outline, blocks, work_of(pass));
   if (pass.routine == nullptr || pass.routine->outline != outline)
     pass.routine = &fused_.find({outline, pass.terms.data()});
   if (pass.routine->code == nullptr) return 0;
@@ -138,7 +138,7 @@ void PassRunner::add_fused_segment(std::uint32_t first, std::uint32_t end) {
                         .isa = pass.outline.isa,
                         .ending = end == pass.outline.count ? ending_ : Ending::None};
   // The first routine prefetches for them all.
-  if (!has_routine_)
+  if (!has_routine_ && pass.prefetches)
     fused_.plan_prefetches(outline, pass.lanes / fused_.block_lanes(), work_of(pass));
   const simd::Routine& routine = fused_.find({outline, terms.data()});
   if (routine.code != nullptr) {

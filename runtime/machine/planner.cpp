@@ -107,6 +107,13 @@ Pass Planner::pass_of(const Run& run, const Window& part, std::uintptr_t sent, I
                         .isa = isa,
                         .ending = run.ending,
                         .is_column = !part.is_dense()}};
+  // One quick step from GM to GM only waits for memory, which the host's own prefetcher serves
+  // best. Converting 16-bit floats is slow enough to hold that back when nothing is cached.
+  if (run.steps.size() == 1 && last.is_in_gm(0) && part.is_dense() && is_copied &&
+      last.loop().fusion == simd::Fusion::Cheap &&
+      (size == sizeof(float) || run.ending != simd::Ending::Stream)) {
+    pass.prefetches = false;
+  }
   // Each step has the same lanes.
   const auto offset = static_cast<std::uint32_t>(part.begin - last.dst().begin);
   const std::uint32_t row = last.dst().pitch == 0 ? 0 : offset / last.dst().pitch;

@@ -181,9 +181,28 @@ template <class T>
   return eights;
 }
 
+// Goes on from left to right, with a block of sums of eight lanes. That takes long, but little of
+// the CPU, and so hides behind the next block.
+inline float add_repeats(float sum, const std::uint8_t* eights) {
+  alignas(kVectorBytes) std::uint8_t repeats[kVectorBytes];
+  store(repeats, sum_block<float>(eights));
+  // Or g++ would take the lanes out of the register, at more instructions.
+  asm("" : "+m"(repeats));
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < Floats::size; ++i) sum += element<float>(repeats, i);
+  return sum;
+}
+
 [[gnu::flatten]] float finish_sum(std::uint8_t* values, std::size_t count, bool in_sequence) {
+  if (in_sequence) {
+    float sum = -0.0F;
+    for (; count >= kBlockLanes; count -= kBlockLanes, values += kBlockLanes * sizeof(float))
+      sum = add_repeats(sum, values);
+    for (std::size_t i = 0, left = count == 0 ? 0 : add_eights(values, count); i < left; ++i)
+      sum += element<float>(values, i);
+    return sum;
+  }
   count = add_eights(values, count);
-  if (in_sequence) return running_sum<float>(values, count);
   // A level of the device's tree is two of these rounds. A second one that has only zeros to add
   // still turns -0 into +0.
   bool is_full = true;
@@ -237,8 +256,6 @@ template <class T>
   store(sums, sum_block<T>(padded));
 }
 
-// Eight blocks give a vector of repeats' sums. Adding those up takes long, but little of the CPU,
-// and so hides behind the next eight.
 template <class T>
 [[gnu::flatten]] float sum_in_sequence(const std::uint8_t* src, std::size_t count,
                                        Prefetching ahead) {
@@ -246,7 +263,6 @@ template <class T>
   constexpr std::size_t kRepeatLanes = kRepeatBytes / sizeof(float);
   constexpr std::size_t kBytes = kBlockLanes * sizeof(T);
   alignas(kCacheLineBytes) std::uint8_t eights[kBlockLanes * sizeof(float)];
-  alignas(kCacheLineBytes) std::uint8_t repeats[kVectorBytes];
   float sum = -0.0F;
   for (; count >= kGroupLanes; count -= kGroupLanes) {
 #pragma GCC unroll 8
@@ -254,17 +270,13 @@ template <class T>
       prefetch_some<kBytes / kCacheLineBytes>(ahead.next);
       store(eights + i * kVectorBytes, sum_block<T>(src));
     }
-    store(repeats, sum_block<float>(eights));
-    // Or g++ would take the lanes out of the register, at more instructions.
-    asm("" : "+m"(repeats));
-#pragma GCC unroll 16
-    for (std::size_t i = 0; i < Floats::size; ++i) sum += element<float>(repeats, i);
+    sum = add_repeats(sum, eights);
   }
   if (count == 0) return sum;
   std::memset(eights, 0, sizeof(eights));
   sum_eights<T>(eights, src, count, ahead);
-  store(repeats, sum_block<float>(eights));
-  for (std::size_t i = 0; i * kRepeatLanes < count; ++i) sum += element<float>(repeats, i);
+  store(eights, sum_block<float>(eights));
+  for (std::size_t i = 0; i * kRepeatLanes < count; ++i) sum += element<float>(eights, i);
   return sum;
 }
 
