@@ -74,8 +74,9 @@ GmMap::GmMap(std::span<const GmBuffer> declared, std::span<const void* const> ar
   }
   for (const GmRange& range : ranges_) note_aliases(range);
   // When the launch's data cannot stay in the cache, its big outputs need not pass through it.
+  // Other data always takes some of it.
   const std::uint64_t cache = last_level_cache_bytes();
-  if (known_bytes_ <= cache) return;
+  if (known_bytes_ <= cache / 4 * 3) return;
   for (GmRange& range : ranges_) {
     range.streams = range.end - range.begin > cache / 8 && range.role != GmRole::Workspace;
   }
