@@ -8,7 +8,7 @@ option(HOSTCORE_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
 option(HOSTCORE_BUILD_TOOLS "Build the hostcore command" ON)
 option(HOSTCORE_BUILD_PYTHON "Build the Python extension" OFF)
 option(HOSTCORE_AVX512 "On x86-64, build the AVX-512 loops too" ON)
-option(HOSTCORE_DEMO_ONLY "Leave the observers and operator projects out of the library" OFF)
+option(HOSTCORE_DEMO_ONLY "Leave most of what the demo does not call out of the library" OFF)
 option(HOSTCORE_WERROR "Treat compiler warnings as errors" OFF)
 set(HOSTCORE_SANITIZE "" CACHE STRING "Sanitizers for everything, such as address,undefined")
 

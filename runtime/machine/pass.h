@@ -27,7 +27,7 @@ struct Pass {
   std::uint32_t rows;
   std::uint32_t outlet_offset;  // in bytes, from the start of what is sent
   std::uint64_t unfused;        // a bit for each term that needs its own loop
-  bool prefetches = true;       // the next tiles
+  bool prefetches;              // the next tiles
   simd::Outline outline;        // without its prefetches
   // The routine that it last ran, whose outline may differ in those.
   const simd::Routine* routine = nullptr;

@@ -89,16 +89,16 @@ void PassRunner::run_in_strips(std::size_t first) {
     ending_ = Ending::FarCopy;
   }
   plan_segments();
-  // A lone loop from memory to GM needs no buffer, and the host's prefetcher follows it.
-  const bool is_straight = pass.terms.size() == 1 && !pass.terms[0].is_stored && copies(ending_) &&
-                           !pass.loops[0]->reads_dst;
+  // A lone step that does not prefetch needs no buffer either.
+  const bool is_straight =
+      !pass.prefetches && !pass.terms[0].is_stored && !pass.loops[0]->reads_dst;
   const bool is_one_call = is_straight || (has_routine_ && segments_.size() == 1);
   const std::size_t length = is_one_call ? pass.lanes : kStripLanes;
   const std::size_t tail = head + ((pass.lanes - head) & ~std::size_t{fused_.block_lanes() - 1});
   if (head != 0) run_own_loops({0, 0, head});
   for (first = head; first < tail; first += length) {
     const Strip strip{0, first, std::min(first + length, tail)};
-    if (!has_routine_ && !is_straight)
+    if (!has_routine_ && pass.prefetches)
       lookahead_.prefetch(strip.lanes() * sizeof(float) * pass.terms.size());
     run_blocks(strip);
   }

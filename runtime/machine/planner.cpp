@@ -39,6 +39,17 @@ std::vector<Window> parts_of(const Run& run) {
   return parts;
 }
 
+// One step from GM to GM mostly waits for memory, which the host's own prefetcher serves best. A
+// compiled loop holds that back if it is slow, or converts 16-bit floats that no cache has.
+bool is_straight(const Run& run) {
+  const Step& step = run.steps.back();
+  if (run.steps.size() != 1 || !step.is_in_gm(0) || !step.dst().is_dense() || !copies(run.ending))
+    return false;
+  return !step.is_fused ||
+         (step.loop().fusion == simd::Fusion::Cheap &&
+          (step.lane_bytes(Step::kDst) == sizeof(float) || run.ending != simd::Ending::Stream));
+}
+
 }  // namespace
 
 void Planner::forget() {
@@ -102,18 +113,12 @@ Pass Planner::pass_of(const Run& run, const Window& part, std::uintptr_t sent, I
             .lanes = part.length / size,
             .rows = part.rows,
             .outlet_offset = is_copied ? static_cast<std::uint32_t>(part.begin - sent) : 0,
+            .prefetches = !is_straight(run),
             .outline = {.outlet_pitch = is_copied ? part.pitch : 0,
                         .count = static_cast<std::uint8_t>(run.steps.size()),
                         .isa = isa,
                         .ending = run.ending,
                         .is_column = !part.is_dense()}};
-  // One quick step from GM to GM only waits for memory, which the host's own prefetcher serves
-  // best. Converting 16-bit floats is slow enough to hold that back when nothing is cached.
-  if (run.steps.size() == 1 && last.is_in_gm(0) && part.is_dense() && is_copied &&
-      last.loop().fusion == simd::Fusion::Cheap &&
-      (size == sizeof(float) || run.ending != simd::Ending::Stream)) {
-    pass.prefetches = false;
-  }
   // Each step has the same lanes.
   const auto offset = static_cast<std::uint32_t>(part.begin - last.dst().begin);
   const std::uint32_t row = last.dst().pitch == 0 ? 0 : offset / last.dst().pitch;

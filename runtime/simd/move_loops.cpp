@@ -17,13 +17,6 @@ constexpr std::size_t kPieceBytes = 16;
 #endif
 
 template <class T>
-T element(const std::uint8_t* from, std::size_t index = 0) {
-  T value;
-  std::memcpy(&value, from + index * sizeof(T), sizeof(T));
-  return value;
-}
-
-template <class T>
 void put(std::uint8_t* to, std::size_t index, T value) {
   std::memcpy(to + index * sizeof(T), &value, sizeof(T));
 }

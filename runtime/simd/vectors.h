@@ -55,6 +55,13 @@ inline Vector<T> load(const std::uint8_t* from) {
   return Vector<T>::load_unaligned(reinterpret_cast<const T*>(from));
 }
 
+template <class T>
+inline T element(const std::uint8_t* from, std::size_t index = 0) {
+  T value;
+  std::memcpy(&value, from + index * sizeof(T), sizeof(T));
+  return value;
+}
+
 // With `stream`, `to` is aligned and the store bypasses the cache. NEON has no such store.
 template <class T>
 inline void store(std::uint8_t* to, Vector<T> value, [[maybe_unused]] bool stream = false) {

@@ -17,7 +17,6 @@ struct Runs {
   bool is_within(std::uint64_t limit) const {
     return place.offset % kBlockBytes == 0 && place.offset + reach <= limit;
   }
-  std::uint16_t pitch_in_blocks() const { return static_cast<std::uint16_t>(pitch / kBlockBytes); }
   std::uint8_t* storage() const { return place.buffer->storage + place.offset; }
 
   Local place;
@@ -34,6 +33,32 @@ inline bool are_compatible(const Runs& dst, const Runs& src) {
   if (dst.pitch != src.pitch || dst.length != src.length) return false;
   const std::uint64_t apart = to < from ? from - to : to - from;
   return apart == 0 || (apart >= dst.length && apart + dst.length <= dst.pitch);
+}
+
+// The operands have passed their checks, and their block strides are 0 or 1.
+bool join_as_columns(Core& core, const detail::Lanewise& in, const simd::LaneLoop& loop,
+                     std::uint32_t repeats, std::uint32_t lanes) {
+  const detail::Repeats& form = *in.repeats;
+  const bool overlaps_itself =
+      form.dst.repeat != 0 && form.dst.repeat * kBlockBytes < lanes * loop.dst_bits / 8;
+  // Only compiled code takes a column quickly.
+  const bool compiles = loop.fusion != simd::Fusion::None && loop.fusion != simd::Fusion::OnBits &&
+                        core.isa() != Isa::Sse2;
+  if (lanes % simd::kColumnLanes != 0 || overlaps_itself || !compiles ||
+      !may_defer(core.memory, in, loop))
+    return false;
+  DeferredCall call = call_of(in, loop, lanes);
+  call.rows = static_cast<std::uint8_t>(repeats);
+  call.pitches[0] = static_cast<std::uint16_t>(form.dst.repeat);
+  for (std::uint32_t k = 0; k < loop.sources; ++k) {
+    const detail::Strides strides = k == 0 ? form.src0 : form.src1;
+    call.pitches[1 + k] = static_cast<std::uint16_t>(strides.repeat);
+    if (strides.block == 0) call.forms |= DeferredCall::kOneBlock << k;
+  }
+  if (!core.memory.chain.add(event_of<true>(in, loop, lanes, repeats), call, given_by(in)))
+    return false;
+  core.memory.close_to_scalars();
+  return true;
 }
 
 }  // namespace
@@ -62,28 +87,17 @@ bool run_strided_shortcut(Core& core, const detail::Lanewise& in, const simd::La
   if (!dst.is_within(in.dst.buffer->writable)) memory.settle(in.dst, dst.reach);
   if (!dst.is_within(in.dst.buffer->writable) || !is_ready(src0) || !is_ready(src1)) return false;
 
-  if (may_join && lanes % simd::kColumnLanes == 0 && (dst.pitch >= dst.length || dst.pitch == 0) &&
-      loop.fusion != simd::Fusion::None && loop.fusion != simd::Fusion::OnBits &&
-      core.isa() != Isa::Sse2 && may_defer(memory, in, loop)) {
-    DeferredCall call = call_of(in, loop, lanes);
-    call.pitches = {dst.pitch_in_blocks(), src0.pitch_in_blocks(), src1.pitch_in_blocks()};
-    call.rows = static_cast<std::uint8_t>(repeats);
-    call.forms |= (1 - block0 + (1 - block1) * 2) * DeferredCall::kOneBlock;
-    if (memory.chain.add(event_of<true>(in, loop, lanes, repeats), call, given_by(in))) {
-      memory.close_to_scalars();
-      return true;
-    }
-  }
+  if (may_join && join_as_columns(core, in, loop, repeats, lanes)) return true;
 
   const simd::StridedLoops* loops =
       loop.strided != nullptr && (lanes & (loop.strided->step - 1)) == 0 ? loop.strided : nullptr;
   const bool is_one_block = block1 == 0;
   if (block0 == 0 || (is_one_block && loops == nullptr)) return false;
-  const auto bytes_of = [](const Runs& src) {
+  const auto read_from = [](const Runs& src) {
     return src.place.buffer->read_base + src.place.offset;
   };
-  simd::StridedWork work{dst.storage(), bytes_of(src0), bytes_of(src1), dst.pitch, src0.pitch,
-                         src1.pitch,    repeats,        lanes,          in.scalar};
+  simd::StridedWork work{dst.storage(), read_from(src0), read_from(src1), dst.pitch, src0.pitch,
+                         src1.pitch,    repeats,         lanes,           in.scalar};
   memory.chain.before_read(work.src0, src0.reach);
   memory.chain.before_read(work.src1, src1.reach);
   memory.chain.before_write(work.dst, dst.reach);

@@ -2,6 +2,7 @@
 
 #include "ops/call.h"
 #include "ops/registers/integer_reduction.h"
+#include "ops/vector/reduce_shortcuts.h"
 #include "ops/vector/reducer.h"
 
 // The basic reductions.
@@ -172,73 +173,6 @@ void check_work_in_source(Call& call, const Reduction& in, const Operand& result
   }
 }
 
-// For consecutive elements that nobody observes, and that have passed their checks.
-[[gnu::always_inline]] inline void store_total(Core& core, const Reduction& in, std::uint64_t count,
-                                               bool in_sequence) {
-  const Reducer reducer(core, in.type, in.fold);
-  auto& registers = core.registers.reductions;
-  std::uint32_t& kept = in.fold == Fold::Sum ? registers.sum : registers.extreme;
-  kept = reducer.total(in.src, count, in_sequence);
-  reducer.store(core.memory.overwrite(in.dst, reducer.element_bytes()), kept);
-}
-
-// Whether consecutive elements can be reduced to one with no plan. A kernel that reduces short rows
-// one by one would spend more on the plans than on the sums.
-inline bool needs_no_plan(const Core& core, const OpInfo& info, DType type, Local dst, Local src,
-                          std::int64_t count) {
-  const std::uint64_t size = type == DType::Float32 ? sizeof(float) : sizeof(Half);
-  return !core.observed() && core.identity.kind != CoreKind::Cube &&
-         (info.types.of(core.chip().arch) & kFloats & type_set(type)) != 0 && count > 0 &&
-         count <= INT32_MAX && src.offset % kBlockBytes == 0 && (dst.offset & (size - 1)) == 0 &&
-         src.offset + count * size <= src.buffer->readable &&
-         dst.offset + size <= dst.buffer->writable;
-}
-
-// For a WholeReduceSum of one repeat's first lanes.
-bool sum_with_no_plan(DType type, Local dst, Local src, const Repeats& repeats, Site site) {
-  Core& core = Core::current(site);
-  const std::uint64_t count = repeats.mask.low;
-  if (repeats.times != 1) return false;
-  const Reducer reducer(core, type, Fold::Sum);
-  if (repeats.src0.block != 1 || core.registers.counter_mode ||
-      repeats.mask.form != detail::Mask::Form::Lanes || count > reducer.lanes() ||
-      !needs_no_plan(core, kWholeReduce[0], type, dst, src, static_cast<std::int64_t>(count))) {
-    return false;
-  }
-  core.registers.mask = first_lanes(count);
-  const std::uint32_t sum = reducer.total(src, count, false);
-  reducer.store(core.memory.overwrite(dst, reducer.element_bytes()), sum);
-  return true;
-}
-
-// For a BlockReduceSum or WholeReduceSum of consecutive floats, whose results are consecutive too.
-bool sum_groups_with_no_plan(DType type, FoldGroup group, Local dst, Local src,
-                             const Repeats& repeats, Site site) {
-  constexpr std::uint32_t kLanes = kRepeatBytes / sizeof(float);
-  Core& core = Core::current(site);
-  const std::uint32_t count = static_cast<std::uint8_t>(repeats.times) * kLanes;
-  const std::uint32_t lanes_each = group == FoldGroup::Block ? kLanes / kBlocksPerRepeat : kLanes;
-  const std::uint64_t bytes = count / lanes_each * sizeof(float);
-  if (type != DType::Float32 || group == FoldGroup::Pair || core.saturates() ||
-      core.registers.counter_mode || repeats.mask.form != detail::Mask::Form::Lanes ||
-      repeats.mask.low != kLanes || repeats.src0.block != 1 ||
-      repeats.src0.repeat != kBlocksPerRepeat || repeats.dst.repeat != 1 ||
-      !needs_no_plan(core, group == FoldGroup::Block ? kBlockReduce[0] : kWholeReduce[0], type, dst,
-                     src, count) ||
-      dst.offset + bytes > dst.buffer->writable ||
-      (group == FoldGroup::Block && dst.offset % kBlockBytes != 0)) {
-    return false;
-  }
-  // A result in the midst of src would be read by a later repeat.
-  if (address_of(dst) > address_of(src) &&
-      address_of(dst) < address_of(src) + count * sizeof(float))
-    return false;
-  core.registers.mask = first_lanes(kLanes);
-  const std::uint8_t* sums = Reducer(core, type, Fold::Sum).sums_of_groups(group, src, count);
-  std::memcpy(core.memory.overwrite(dst, bytes), sums, bytes);
-  return true;
-}
-
 void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repeats, Site site) {
   if (repeats == nullptr && registers::reduces_integers(in.type, site)) {
     const detail::Matrix row{1, static_cast<std::uint32_t>(count), 0};
@@ -299,12 +233,11 @@ void reduce_to_one(const Reduction& in, std::int64_t count, const Repeats* repea
 void detail::reduce_groups(const char* api, DType type, Fold fold, FoldGroup group,
                            FoldOutput output, Local dst, Local src, const Repeats& repeats,
                            Site site) {
-  if (fold == Fold::Sum && output == FoldOutput::Value &&
-      ((group == FoldGroup::Repeat && sum_with_no_plan(type, dst, src, repeats, site)) ||
-       sum_groups_with_no_plan(type, group, dst, src, repeats, site))) {
+  const Op* rows = group == FoldGroup::Block ? kBlockReduce : kWholeReduce;
+  if (fold == Fold::Sum && group != FoldGroup::Pair && output == FoldOutput::Value &&
+      sum_groups_with_no_plan(Core::current(site), rows[0], type, group, dst, src, repeats)) {
     return;
   }
-  const Op* rows = group == FoldGroup::Block ? kBlockReduce : kWholeReduce;
   Call call(group == FoldGroup::Pair ? kPairReduceSum : rows[static_cast<int>(fold)], type, site,
             api);
   if (call.is_ignored()) return;
@@ -371,11 +304,9 @@ void detail::reduce_count(const Reduction& reduction, std::int64_t count, bool i
   const Registers& registers = core.registers;
   if (is_set_mask || !registers.counter_mode) {
     const Op& op = kReduce[static_cast<int>(reduction.fold)];
-    if (reduction.with_index ||
-        !needs_no_plan(core, op, reduction.type, reduction.dst, reduction.src, count))
-      return reduce_to_one(reduction, count, nullptr, site);
-    core.registers.leave_count_mask();
-    return store_total(core, reduction, count, core.chip().is_split());
+    if (!reduce_with_no_plan(core, op, reduction, count))
+      reduce_to_one(reduction, count, nullptr, site);
+    return;
   }
   // The caller set the count, and is the one to restore the mode.
   const LaneMask kept = registers.mask;
