@@ -116,7 +116,7 @@ inline std::uint8_t* LocalMemory::storage_of(Memory memory) {
 }
 
 std::uint8_t* LocalMemory::arena(Memory memory) {
-  flatten();
+  expose();
   clear_between_buffers(memory);
   return storage_of(memory);
 }
@@ -145,12 +145,17 @@ void LocalMemory::flatten() {
   fill_all_views();
   flat_ = true;
   views_allowed_ = Views::None;
-  may_defer_ = false;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     buffers_[i].may_alias = true;
     refresh_limits(buffers_[i]);
     clear_between_buffers(buffers_[i].memory);
   }
+}
+
+void LocalMemory::expose() {
+  flatten();
+  chain.store_all();
+  may_defer_ = false;
 }
 
 Buffer& LocalMemory::add_buffer(Position position, Memory memory, std::uint32_t address,

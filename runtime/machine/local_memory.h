@@ -77,12 +77,14 @@ class LocalMemory {
   // Lets GetValue and SetValue reach the buffer by themselves, if the chain is empty.
   void allow_scalars(Buffer& buffer);
 
-  // Makes the arenas hold every buffer's true bytes from now on. Needed once buffers can alias, or
-  // are reached by address.
+  // Makes the arenas hold every buffer's true bytes from now on, but for what the chain owes them.
+  // Needed once buffers can alias.
   void flatten();
+  // The same with no chain either, for a kernel that reaches them by pointer.
+  void expose();
   // Flattens when the next buffer is added, if any came before it.
   void expect_reuse() { reuse_expected_ = buffers_.size() != 0; }
-  // The start of a flattened arena.
+  // The start of an arena, which exposes them all.
   std::uint8_t* arena(Memory memory);
   bool holds(Memory memory, const void* address) const {
     const Arena& arena = arenas_[static_cast<int>(memory)];

@@ -68,7 +68,7 @@ void trace(Tracer& tracer, ScalarOp op, const Operand& element) {
     if (in.op == ScalarOp::Load) return move(in.value, element.data, in.bytes);
     if (in.op == ScalarOp::Store) return move(element.data, in.value, in.bytes);
     // A reference or a pointer may outlive any instruction.
-    call.memory().flatten();
+    call.memory().expose();
     *static_cast<void**>(in.value) = buffer->storage + static_cast<std::int32_t>(in.place.offset);
   };
   call.run(0, work, [&](Tracer& tracer) { trace(tracer, in.op, element); });
@@ -99,7 +99,7 @@ void read_global(Core& core, const GlobalScalar& in) {
     core.polls.note_small_read(core, in.place.address, in.bytes, in.site);
   if (in.op == ScalarOp::Load) return move(in.value, in.place.address, in.bytes);
   // The kernel may be about to store through it.
-  if (in.op == ScalarOp::Reference) core.memory.flatten();
+  if (in.op == ScalarOp::Reference) core.memory.expose();
   core.publish();
   *static_cast<void**>(in.value) = in.place.address;
 }

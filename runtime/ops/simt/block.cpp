@@ -194,7 +194,7 @@ void run_block(Core& core, Dim3 grid, Dim3 index, Dim3 size, detail::ThreadLoop 
   detail::blockIdx = index;
   detail::gridDim = grid;
   // Threads reach UB and GM through plain pointers.
-  core.memory.flatten();
+  core.memory.expose();
   block = std::make_unique<ThreadBlock>(size, loop, body);
   simt::run_observed(core, static_cast<std::uint32_t>(threads), site, [&] { block->run(); });
   block.reset();
@@ -247,7 +247,7 @@ detail::Local detail::dynamic_part_of_ub(Site site) {
   DynamicUb& part = core.attachments.get<DynamicUb>();
   if (part.place.buffer == &no_buffer) {
     const std::uint32_t bytes = part.bytes.value_or(core.chip().ub_bytes);
-    core.memory.flatten();
+    core.memory.expose();
     part.place = {&core.memory.add_buffer(Position::VECCALC, Memory::UB, 0, bytes, site), 0, bytes};
   }
   return part.place;

@@ -124,7 +124,7 @@ class IndexedMoves {
     call_.unchecked(in_.scatters ? Use::Write : Use::Read,
                     {in_.table.buffer, static_cast<std::uint32_t>(lowest)},
                     highest - lowest + size_, table_role());
-    if (leaves_buffer) memory.flatten();
+    if (leaves_buffer) memory.expose();
     std::uint8_t* lanes = memory.modify(in_.lanes, lanes_reach_);
     std::uint8_t* table = memory.modify({in_.table.buffer}, in_.table.buffer->bytes);
     if (size_ == 2) return copy<2>(lanes, table);

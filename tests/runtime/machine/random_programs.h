@@ -27,6 +27,10 @@ class RandomProgram {
     for (std::uint32_t i = 0; i < kSlots; ++i)
       slots_[i] = i < kSlots / 2 ? shared[i * kSlotFloats] : make_local<float>(pipe, kSlotFloats);
     for (tile_ = 0; tile_ < 5; ++tile_) {
+      // Buffers may come to alias, and then be reached by pointer.
+      if (seed_ % 5 == 0 && tile_ == seed_ % 3)
+        slots_[1] = Floats(TPosition::VECCALC, kSlotFloats * sizeof(float), kSlotFloats);
+      if (seed_ % 10 == 0 && tile_ >= 3) slots_[2](5) += 1;
       random_.seed(seed_);
       const std::uint32_t steps = 4 + pick(24);
       begin_tile();
