@@ -98,6 +98,19 @@ StoppedAt position_in(const void* context) {
 #endif
 }
 
+// Code that is compiled while a kernel runs has no unwind tables, but no stack frame either. So the
+// unwinder can start from its caller. The thread never goes back to the context.
+std::uintptr_t move_to_caller(const void* context) {
+  mcontext_t& registers = static_cast<ucontext_t*>(const_cast<void*>(context))->uc_mcontext;
+#ifdef __x86_64__
+  registers.gregs[REG_RIP] = *reinterpret_cast<const greg_t*>(registers.gregs[REG_RSP]);
+  registers.gregs[REG_RSP] += sizeof(greg_t);
+#else
+  registers.pc = registers.regs[30];
+#endif
+  return position_in(context).instruction;
+}
+
 Trap::Cause cause_of(int signal, std::uintptr_t address, const StoppedAt& position) {
   constexpr std::uintptr_t kBelowStackPointer = 4096;
   if (signal == SIGFPE) return Trap::Cause::Division;
@@ -195,6 +208,13 @@ bool handle_trap(int signal, const siginfo_t& info, const void* context) {
         .frame_count = 1,
         .frames = {reinterpret_cast<void*>(position.instruction)}};
     record_frames(*last_trap);
+    if (last_trap->frame_count == 1 && last_trap->cause == Trap::Cause::BadAddress &&
+        address != position.instruction) {
+      Trap from_caller = *last_trap;
+      from_caller.frames[0] = reinterpret_cast<void*>(move_to_caller(context));
+      record_frames(from_caller);
+      if (from_caller.frame_count > 1) *last_trap = from_caller;
+    }
   }
   siglongjmp(scope->way_out, 1);
 }

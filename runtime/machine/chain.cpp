@@ -3,73 +3,71 @@
 #include "machine/planner.h"
 
 namespace hostcore {
-namespace {
-
-Chain::Event event_of(Chain::Kind kind, const std::uint8_t* start, std::uint64_t bytes,
-                      simd::Ending ending) {
-  return {{0, reinterpret_cast<std::uintptr_t>(start), bytes, static_cast<std::uint64_t>(kind),
-           static_cast<std::uint64_t>(ending)}};
-}
-
-}  // namespace
-
-Chain::Chain(Lookahead& lookahead, FusedLoop& fused)
-    : fused_(fused), planner_(std::make_unique<Planner>()), runner_(lookahead, fused) {
-  state_ = planner_->first_state();
-}
-
-Chain::~Chain() = default;
 
 void Chain::reset(std::string_view kernel, bool is_same_launch) {
   kernel_ = kernel;
-  if (!is_same_launch || planner_->is_full()) {
-    planner_->forget_if_full();
+  if (planner_ == nullptr) return;
+  if (planner_->is_full()) {
+    planner_ = nullptr;
+    recent_ = {};
+    state_ = nullptr;
+  } else if (!is_same_launch) {
     state_ = planner_->first_state();
-    is_empty_ = true;
   } else if (!is_empty()) {
-    apply(Kind::Clear, nullptr, 0);
+    apply(Access::Clear, 0, 0);
   }
+  is_empty_ = true;
 }
 
-void Chain::run_passes(Move& move, std::uint8_t* outlet) {
-  for (Pass& pass : move.passes) runner_.run(pass, outlet);
+void Chain::run_passes(const Move& move, std::uint8_t* outlet) {
+  for (const Pass& pass : move.passes) runner_.run(pass, words_.data(), outlet);
 }
 
-bool Chain::add(const Event& event, const DeferredCall& call, const Given& given) {
-  Move* move = planner_->recall(*state_, event);
-  if (move == nullptr && !planner_->may_plan(kernel_)) {
-    store_all();
-    return false;
+const Move& Chain::remember(const Move& move) {
+  if (words_.size() < move.word_count) words_.resize(move.word_count);
+  std::array<const Move*, 2>& pair = recent_[place_of(move.event)];
+  pair = {&move, pair[0]};
+  return move;
+}
+
+bool Chain::add(const ChainEvent& event, const DeferredCall& call, const Given& given) {
+  if (planner_ == nullptr) {
+    planner_ = Planner::current();
+    state_ = planner_->first_state();
   }
-  join(move != nullptr ? *move : planner_->plan_call(*state_, event, call, fused_.isa()), given);
+  const Move* move = expected<true>(event);
+  if (move == nullptr) {
+    move = planner_->move_for({*state_, event, kernel_, fused_.isa()}, call);
+    if (move == nullptr) {
+      store_all();
+      return false;
+    }
+    remember(*move);
+  }
+  join(*move, given);
   return true;
 }
 
-Chain::Move& Chain::find_move(const Event& event, Kind kind, simd::Ending ending) {
-  if (Move* move = planner_->recall(*state_, event)) return *move;
-  // With nothing owed, any access may go ahead and nothing is sent.
-  if (kind < Kind::StoreAll && !planner_->may_plan(kernel_))
-    return find_move(event_of(Kind::StoreAll, nullptr, 0, simd::Ending::None), Kind::StoreAll,
-                     ending);
-  const Window window{event.words[1], static_cast<std::uint32_t>(event.words[2])};
-  return planner_->plan_access(*state_, event, kind, window, ending, fused_.isa());
-}
-
-const Chain::Move& Chain::apply(Kind kind, const std::uint8_t* start, std::uint64_t bytes,
-                                Outlet outlet) {
-  Move* move = expected(event_of(kind, start, bytes, outlet.ending));
-  if (move == nullptr) [[unlikely]]
-    move = &find_move(event_of(kind, start, bytes, outlet.ending), kind, outlet.ending);
-  state_ = move->next;
-  is_empty_ = move->empties;
-  run_passes(*move, outlet.to);
+const Move& Chain::apply(Access access, std::uint64_t begin, std::uint64_t bytes, Outlet outlet) {
+  const ChainEvent event{{0, begin, bytes, static_cast<std::uint64_t>(access),
+                          static_cast<std::uint64_t>(outlet.ending)}};
+  const Move* move = expected(event);
+  if (move == nullptr) [[unlikely]] {
+    move = planner_->move_for({*state_, event, kernel_, fused_.isa()}, access,
+                              {begin, static_cast<std::uint32_t>(bytes)}, outlet.ending);
+    // With nothing owed, any access may go ahead and nothing is sent.
+    if (move == nullptr) return apply(Access::StoreAll, 0, 0);
+    remember(*move);
+  }
+  follow(*move, outlet.to);
   return *move;
 }
 
 void Chain::before_gm_write(const std::uint8_t* start, std::uint64_t bytes) {
+  if (is_empty()) return;
   const auto begin = reinterpret_cast<std::uintptr_t>(start);
-  for (const Shifted& view : state_->views) {
-    if (begin < view.bytes.end + *view.shift && view.bytes.begin + *view.shift < begin + bytes)
+  for (const auto& [word, view] : state_->views) {
+    if (begin < view.end + words_[word] && view.begin + words_[word] < begin + bytes)
       return store_all();
   }
 }

@@ -8,13 +8,11 @@ namespace hostcore {
 namespace {
 
 constexpr std::size_t kMostDebts = 48;
-constexpr std::size_t kMostSteps = 192;
+constexpr std::size_t kMostSteps = 128;
 // Of one call, when its sources are owed by several steps.
 constexpr std::size_t kMostPieces = 32;
 constexpr std::uint32_t kLeastPieceLanes = 256;
-// In one result. A running total would otherwise keep every tile that went into it.
-constexpr std::size_t kMostParts = 48;
-constexpr std::size_t kMostDepth = 16;
+constexpr std::size_t kMostParts = 48;  // in one result
 static_assert(kMostParts <= simd::kMostTerms);
 
 // Whether a run can take that part of a step's operand. Rows run as columns, and stay rows.
@@ -168,7 +166,11 @@ std::optional<Ledger::Debt> Ledger::obstacle_to(const Step& piece, const Window&
     if (piece.makers[k] == Step::kNoMaker) continue;
     const Parts parts = parts_of({piece.windows[k], piece.makers[k]});
     const std::optional<Debt> debt = debt_meeting(piece.windows[k]);
-    if (!keeps_lanes(parts, piece.dst(), whole_dst) || depth_of(parts) >= kMostDepth) return debt;
+    // A total that runs from tile to tile would otherwise give a new state on each.
+    const auto is_same_call = [&](const Step& step) { return step.call == piece.call; };
+    if (!keeps_lanes(parts, piece.dst(), whole_dst) ||
+        std::ranges::any_of(parts, is_same_call, &Part::step))
+      return debt;
     count += parts.size();
     if (parts.size() > most) longest = debt;
     most = std::max(most, parts.size());
@@ -229,6 +231,15 @@ void Ledger::write(const Window& window, Runs& runs) {
 }
 
 void Ledger::overwrite(const Window& window, Runs& runs) {
+  // A reduction often leaves its result at the start of its source. Other crumbs would each make a
+  // new debt, and a new state.
+  const auto is_crumbled = [&](const Debt& debt) {
+    const Step& owner = steps_[debt.owner];
+    return window.length < kLeastPieceLanes * owner.lane_bytes(Step::kDst) &&
+           window.begin != owner.dst().begin;
+  };
+  if (const std::optional<Debt> debt = debt_meeting(window); debt && is_crumbled(*debt))
+    read(window, runs);
   while (const std::optional<Debt> debt = obstacle_to_overwriting(window)) store(*debt, runs);
   drop(window);
   while (debts_.size() > kMostDebts) store(std::ranges::min(debts_, {}, &Debt::owner), runs);

@@ -18,7 +18,7 @@ using Runs = std::vector<Run>;
 // The results that UB is still owed, and the steps that they come from.
 //
 // It only plans. Each change appends what has to run first, and depends on nothing but the ledger
-// and its arguments. Equal ledgers so have the same future, which Chain remembers.
+// and its arguments. Equal ledgers so have the same future, which the Planner keeps.
 //
 // The debts share no bytes. The memory that a debt's steps read lies under no other debt but those
 // of these steps, and under its own only lane for lane. So storing a debt can spoil only later
@@ -65,8 +65,6 @@ class Ledger {
 
   // parts.size() if it is not among them.
   static std::size_t place_of(const Parts& parts, std::int16_t index, const Window& dst);
-  // Of the longest line of makers.
-  static std::size_t depth_of(const Parts& parts);
   // Whether all that they read of `written` is `own`, lane for lane.
   static bool keeps_lanes(const Parts& parts, const Window& own, const Window& written);
 

@@ -25,18 +25,6 @@ std::size_t Ledger::place_of(const Parts& parts, std::int16_t index, const Windo
   return std::ranges::find_if(parts, is_it) - parts.begin();
 }
 
-std::size_t Ledger::depth_of(const Parts& parts) {
-  std::vector<std::size_t> depths(parts.size(), 1);
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const Step& step = parts[i].step;
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (step.makers[k] == Step::kNoMaker) continue;
-      depths[i] = std::max(depths[i], 1 + depths[place_of(parts, step.makers[k], step.windows[k])]);
-    }
-  }
-  return depths.back();
-}
-
 bool Ledger::keeps_lanes(const Parts& parts, const Window& own, const Window& written) {
   for (const Part& part : parts) {
     for (std::size_t k = 0; k < 3; ++k) {

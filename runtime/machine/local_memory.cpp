@@ -112,6 +112,7 @@ inline std::uint8_t* LocalMemory::storage_of(Memory memory) {
   const std::uint32_t capacity = memory == Memory::UB ? std::max(chip_->ub_bytes, chip_->l1_bytes)
                                                       : capacity_of(memory, *chip_);
   if (arena.bytes < capacity || arena.data == nullptr) arena.grow(capacity);
+  if (memory == Memory::UB) chain.place_ub(arena.data.get());
   return arena.data.get();
 }
 

@@ -129,7 +129,12 @@ class LocalMemory {
   // Call before another core may change GM.
   void fill_all_views();
 
-  // Call when an instruction has joined the chain, which it may only if this `defers`.
+  // As Chain::add, for a core that `defers`. After a refusal it no longer does.
+  bool add_to_chain(const ChainEvent& event, const DeferredCall& call, const Given& given) {
+    close_to_scalars();
+    return may_defer_ = chain.add(event, call, given);
+  }
+  // Call when an instruction joins the chain in another way.
   void close_to_scalars() {
     if (open_to_scalars_.empty()) [[likely]]
       return;

@@ -1,6 +1,7 @@
 #include "machine/pass_runner.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <limits>
@@ -38,7 +39,7 @@ std::uintptr_t address_of(const void* bytes) { return reinterpret_cast<std::uint
 
 }  // namespace
 
-inline std::uint32_t PassRunner::run_as_one_loop(Pass& pass, std::uint8_t* outlet) {
+inline std::uint32_t PassRunner::run_as_one_loop(const Pass& pass, std::uint8_t* outlet) {
   simd::Outline outline = pass.outline;
   const int block_bits = std::countr_zero(fused_.block_lanes());
   const std::uint32_t blocks = pass.is_column() ? pass.rows : pass.lanes >> block_bits;
@@ -49,18 +50,25 @@ inline std::uint32_t PassRunner::run_as_one_loop(Pass& pass, std::uint8_t* outle
     outline.ending = Ending::FarCopy;
   }
   if (pass.prefetches) fused_.plan_prefetches(outline, blocks, work_of(pass));
-  if (pass.routine == nullptr || pass.routine->outline != outline)
-    pass.routine = &fused_.find({outline, pass.terms.data()});
-  if (pass.routine->code == nullptr) return 0;
+  const std::atomic_ref last(pass.routines[outline.prefetches != 0 ? 1 : 0]);
+  const simd::Routine* routine = last.load(std::memory_order_acquire);
+  if (routine == nullptr || routine->outline != outline) {
+    routine = &fused_.find({outline, pass.terms.data()});
+    last.store(routine, std::memory_order_release);
+  }
+  if (routine->code == nullptr) return 0;
   fused_.frame.outlet =
       address_of(is_extreme(outline.ending) ? static_cast<void*>(&extremes_) : outlet);
-  pass.routine->code(&fused_.frame, blocks, pass.data.data());
+  routine->code(&fused_.frame, blocks, data_.data());
   return pass.is_column() ? pass.lanes : blocks << block_bits;
 }
 
-void PassRunner::run(Pass& pass, std::uint8_t* outlet) {
+void PassRunner::run(const Pass& pass, const std::uint64_t* words, std::uint8_t* outlet) {
   constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  for (const Pass::Patch& patch : pass.patches) *patch.word = *patch.given + patch.addend;
+  for (const auto [offset, word, addend] : pass.arguments) {
+    const std::uint64_t value = words[word] + addend;
+    std::memcpy(reinterpret_cast<char*>(data_.data()) + offset, &value, sizeof(value));
+  }
   const Ending ending = pass.outline.ending;
   if (is_extreme(ending)) extremes_.fill(ending == Ending::Max ? -kInfinity : kInfinity);
   outlet += pass.outlet_offset;
@@ -151,7 +159,7 @@ void PassRunner::add_fused_segment(std::uint32_t first, std::uint32_t end) {
 std::uint8_t* PassRunner::result_at(std::size_t index, Strip strip) const {
   const Term& term = pass_->terms[index];
   if (!term.is_stored) return buffers_[index].bytes;
-  return bytes_at(pass_->data[index].dst + strip.row * term.pitches[2] +
+  return bytes_at(data_[index].dst + strip.row * term.pitches[2] +
                   strip.first * pass_->loops[index]->dst_bits / 8);
 }
 
@@ -161,7 +169,7 @@ const std::uint8_t* PassRunner::operand_at(std::size_t index, std::size_t operan
   const std::uint8_t maker = term.makers[operand];
   if (maker < simd::kMostTerms) return result_at(maker, strip);
   const std::size_t size = (operand == 2 ? loop.dst_bits : loop.src_bits) / 8;
-  const std::uintptr_t row = pass_->data[index].reads[operand] + strip.row * term.pitches[operand];
+  const std::uintptr_t row = data_[index].reads[operand] + strip.row * term.pitches[operand];
   if (maker != Term::kOneBlock) return bytes_at(row + strip.first * size);
   std::uint8_t* copies = buffers_[simd::kMostTerms + operand].bytes;
   for (std::size_t at = 0; at < strip.lanes() * size; at += kBlockBytes)
@@ -196,9 +204,8 @@ void PassRunner::run_routine(const Segment& segment, Strip strip) {
   std::array<simd::TermData, simd::kMostTerms> data;
   for (std::uint32_t i = segment.first; i < segment.end; ++i) {
     const auto operand = [&](std::size_t which) { return address_of(operand_at(i, which, strip)); };
-    data[i - segment.first] = {address_of(result_at(i, strip)),
-                               {operand(0), operand(1), operand(2)},
-                               pass_->data[i].scalar};
+    data[i - segment.first] = {
+        address_of(result_at(i, strip)), {operand(0), operand(1), operand(2)}, data_[i].scalar};
   }
   fused_.frame.outlet = is_extreme(ending_) ? address_of(&extremes_) : address_of(outlet_at(strip));
   segment.routine->code(&fused_.frame, strip.lanes() / fused_.block_lanes(), data.data());
@@ -210,7 +217,7 @@ void PassRunner::run_own_loop(std::size_t term, Strip strip, std::uint8_t* dst, 
     std::memcpy(dst, old, strip.lanes() * loop.dst_bits / 8);
   const std::uint8_t* src0 = loop.sources > 0 ? operand_at(term, 0, strip) : dst;
   const std::uint8_t* src1 = loop.sources > 1 ? operand_at(term, 1, strip) : src0;
-  loop.run(dst, src0, src1, strip.lanes(), pass_->data[term].scalar, stream);
+  loop.run(dst, src0, src1, strip.lanes(), data_[term].scalar, stream);
 }
 
 // By its own loop, on whole blocks.

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "machine/fused_loop.h"
-#include "machine/pass.h"
+#include "machine/move.h"
 
 namespace hostcore {
 
@@ -18,7 +18,7 @@ class PassRunner {
 
   // A sum leaves one value for every eight lanes at the outlet, padded with zeros to a whole block.
   // An extreme leaves one float, which may be a zero of the wrong sign.
-  void run(Pass& pass, std::uint8_t* outlet);
+  void run(const Pass& pass, const std::uint64_t* words, std::uint8_t* outlet);
 
  private:
   static constexpr std::size_t kStripLanes = 1024;
@@ -42,7 +42,7 @@ class PassRunner {
   };
 
   // Returns how many lanes of each row it has done.
-  std::uint32_t run_as_one_loop(Pass& pass, std::uint8_t* outlet);
+  std::uint32_t run_as_one_loop(const Pass& pass, std::uint8_t* outlet);
   void run_in_strips(std::size_t first);
   std::size_t lanes_before_a_cache_line() const;
   void plan_segments();
@@ -63,6 +63,8 @@ class PassRunner {
   FusedLoop& fused_;
   // A routine's vector of running extremes. Then that of other lanes, and a place for a rival.
   alignas(kCacheLineBytes) std::array<float, simd::kMostVectorLanes + 2> extremes_;
+
+  std::array<simd::TermData, simd::kMostTerms> data_{};
 
   // These serve strips only.
   const Pass* pass_ = nullptr;

@@ -1,22 +1,24 @@
 #include "machine/planner.h"
 
 #include <algorithm>
-#include <utility>
+#include <mutex>
+
+#include "base/process.h"
+#include "machine/allowance.h"
 
 namespace hostcore {
 namespace {
 
-using Kind = Chain::Kind;
-
-// A move takes 3 to 50 microseconds to plan.
-constexpr double kMostAllowedMoves = 2048;
-constexpr std::chrono::microseconds kTimeForEachMove(500);
+std::mutex& planning_mutex() {
+  static auto& mutex = *new ForkSafeMutex;
+  return mutex;
+}
 
 // In order, and joined where they touch.
-void merge(std::vector<Chain::Bytes>& ranges) {
-  std::ranges::sort(ranges, {}, &Chain::Bytes::begin);
-  std::vector<Chain::Bytes> merged;
-  for (const Chain::Bytes& range : ranges) {
+void merge(std::vector<ByteRange>& ranges) {
+  std::ranges::sort(ranges, {}, &ByteRange::begin);
+  std::vector<ByteRange> merged;
+  for (const ByteRange& range : ranges) {
     if (merged.empty() || merged.back().end < range.begin) merged.push_back(range);
     merged.back().end = std::max(merged.back().end, range.end);
   }
@@ -52,45 +54,37 @@ bool is_straight(const Run& run) {
 
 }  // namespace
 
-void Planner::forget() {
-  states_.clear();
-  calls_.clear();
-  given_.clear();
-  move_count_ = 0;
-  first_ = &state_of({});
+std::shared_ptr<Planner> Planner::current() {
+  const std::lock_guard lock(planning_mutex());
+  static auto& planner = *new std::shared_ptr<Planner>;
+  if (planner == nullptr || planner->is_full()) planner = std::make_shared<Planner>();
+  return planner;
 }
 
-bool Planner::may_plan(std::string_view kernel) {
-  if (is_full()) return false;
-  const auto now = std::chrono::steady_clock::now();
-  Allowance& allowance =
-      allowances_.try_emplace(std::string(kernel), kMostAllowedMoves, now).first->second;
-  const std::chrono::duration<double> waited = now - std::exchange(allowance.as_of, now);
-  allowance.moves = std::min(allowance.moves + waited / kTimeForEachMove, kMostAllowedMoves);
-  if (allowance.moves < 1) return false;
-  --allowance.moves;
-  return true;
+const Move* Planner::recall(const Question& question) {
+  const auto found = known(question).moves.find(question.event);
+  return found != known(question).moves.end() ? &found->second : nullptr;
 }
 
-Chain::Move* Planner::recall(Chain::State& state, const Chain::Event& event) {
-  auto& moves = static_cast<Known&>(state).moves;
-  const auto found = moves.find(event);
-  if (found == moves.end()) return nullptr;
-  if (state.latest[0] != &found->second) state.latest = {&found->second, state.latest[0]};
-  return &found->second;
+std::uint32_t Planner::given_for(const Step& step) {
+  const auto [found, is_new] = given_.try_emplace({step.call, step.issue}, word_count_);
+  if (is_new) word_count_ += sizeof(Given) / sizeof(std::uint64_t);
+  return found->second;
 }
 
-Chain::Shifted Planner::source_of(const Step& step, std::size_t operand) {
-  return {&given_for(step).shifts[operand],
-          {step.windows[operand].begin, step.windows[operand].end()}};
+ShiftedRange Planner::source_of(const Step& step, std::size_t operand) {
+  const Window& window = step.windows[operand];
+  const auto word =
+      step.is_in_gm(operand) ? given_for(step) + 1 + static_cast<std::uint32_t>(operand) : 0;
+  return {word, {window.begin, window.end()}};
 }
 
-Planner::Known& Planner::state_of(Ledger given) {
+const Planner::Known& Planner::state_of(Ledger given) {
   const auto [found, is_new] = states_.try_emplace(std::move(given));
   auto& [ledger, state] = *found;
   if (!is_new) return state;
   state.ledger = &ledger;
-  state.latest.fill(&no_move_);
+  bytes_ += 2 * (sizeof(Known) + ledger.steps().size() * sizeof(Step));
   for (const Ledger::Debt& debt : ledger.debts())
     state.owed.push_back({debt.window.begin, debt.window.end()});
   state.touched = state.owed;
@@ -105,12 +99,11 @@ Planner::Known& Planner::state_of(Ledger given) {
   return state;
 }
 
-Pass Planner::pass_of(const Run& run, const Window& part, std::uintptr_t sent, Isa isa) {
+Pass Planner::pass_of(const Run& run, const Window& part, std::uint64_t sent, Isa isa) {
   const Step& last = run.steps.back();
   const std::uint32_t size = last.lane_bytes(Step::kDst);
   const bool is_copied = copies(run.ending);
-  Pass pass{.data = std::vector<simd::TermData>(run.steps.size()),
-            .lanes = part.length / size,
+  Pass pass{.lanes = part.length / size,
             .rows = part.rows,
             .outlet_offset = is_copied ? static_cast<std::uint32_t>(part.begin - sent) : 0,
             .prefetches = !is_straight(run),
@@ -125,22 +118,26 @@ Pass Planner::pass_of(const Run& run, const Window& part, std::uintptr_t sent, I
   const std::uint32_t lane = (offset - row * last.dst().pitch) / size;
   for (std::size_t i = 0; i < run.steps.size(); ++i) {
     const Step step = run.steps[i].part(row, lane, pass.rows, pass.lanes);
-    simd::TermData& data = pass.data[i];
+    const auto add_argument = [&](std::size_t field, std::uint32_t word, std::uint64_t addend) {
+      pass.arguments.push_back({static_cast<std::uint32_t>(i * sizeof(simd::TermData) + field),
+                                word, static_cast<std::uint32_t>(addend)});
+    };
     simd::Term term{.key = step.loop().key.index, .is_stored = (run.stored >> i & 1) != 0};
-    data.dst = step.dst().begin;
-    if (term.is_stored) term.pitches[Step::kDst] = step.dst().pitch;
+    if (term.is_stored) {
+      term.pitches[Step::kDst] = step.dst().pitch;
+      add_argument(offsetof(simd::TermData, dst), 0, step.dst().begin);
+    }
     for (std::size_t k = 0; k < step.windows.size(); ++k) {
       if (step.makers[k] != Step::kNoMaker)
         term.makers[k] = static_cast<std::uint8_t>(step.makers[k]);
       if (step.makers[k] != Step::kNoMaker || !step.reads(k)) continue;
       if (step.is_one_block(k)) term.makers[k] = simd::Term::kOneBlock;
       term.pitches[k] = step.windows[k].pitch;
-      data.reads[k] = step.windows[k].begin;
-      if (step.is_in_gm(k))
-        pass.patches.push_back({&data.reads[k], source_of(step, k).shift, data.reads[k]});
+      const auto [word, bytes] = source_of(step, k);
+      add_argument(offsetof(simd::TermData, reads) + k * sizeof(std::uint64_t), word, bytes.begin);
     }
     const bool has_no_scalar = step.is_fused && (step.loop().sources == 2 || step.is_cast());
-    if (!has_no_scalar) pass.patches.push_back({&data.scalar, &given_for(step).scalar, 0});
+    if (!has_no_scalar) add_argument(offsetof(simd::TermData, scalar), given_for(step), 0);
     if (!step.is_fused || isa == Isa::Sse2) pass.unfused |= std::uint64_t{1} << i;
     pass.terms.push_back(term);
     pass.loops.push_back(&step.loop());
@@ -148,49 +145,68 @@ Pass Planner::pass_of(const Run& run, const Window& part, std::uintptr_t sent, I
   return pass;
 }
 
-Chain::Move& Planner::add_move(Chain::State& state, const Chain::Event& event, Ledger after,
-                               const Runs& runs, std::uintptr_t sent, Isa isa) {
-  Chain::Move move{.event = event, .next = &state_of(std::move(after))};
-  move.empties = move.next->owed.empty();
+Move& Planner::add_move(const Question& question, Ledger after, const Runs& runs,
+                        std::uint64_t sent) {
+  std::size_t steps = after.steps().size() * (1 + runs.size());
+  const std::size_t debts = after.debts().size();
+  Move move{.from = &question.state, .event = question.event, .next = &state_of(std::move(after))};
+  move.empties = debts == 0;
+  bytes_ += 2 * sizeof(Move);
   for (const Run& run : runs) {
-    for (const Window& part : parts_of(run)) move.passes.push_back(pass_of(run, part, sent, isa));
+    for (const Window& part : parts_of(run)) {
+      move.passes.push_back(pass_of(run, part, sent, question.isa));
+      bytes_ +=
+          2 * (sizeof(Pass) + run.steps.size() * (sizeof(simd::Term) + sizeof(simd::TermData)));
+      steps += run.steps.size();
+    }
   }
-  ++move_count_;
-  Chain::Move& kept = static_cast<Known&>(state).moves[event] = std::move(move);
-  state.latest = {&kept, state.latest[0]};
-  return kept;
+  Allowance::of(question.kernel).charge(steps, debts);
+  move.word_count = word_count_;
+  return known(question).moves[question.event] = std::move(move);
 }
 
-Chain::Move& Planner::plan_call(Chain::State& state, const Chain::Event& event,
-                                const DeferredCall& call, Isa isa) {
-  Ledger ledger = *static_cast<Known&>(state).ledger;
+const Move* Planner::move_for(const Question& question, const DeferredCall& call) {
+  const std::lock_guard lock(planning_mutex());
+  if (const Move* move = recall(question)) return move;
+  if (is_full() || Allowance::of(question.kernel).is_spent()) return nullptr;
+  Ledger ledger = *known(question).ledger;
   Runs runs;
   const Step added = ledger.add(*calls_.insert(call).first, runs);
-  Chain::Move& move = add_move(state, event, std::move(ledger), runs, 0, isa);
-  move.given = &given_for(added);
-  const auto [src0, src1, dst] = added.windows;
-  move.reaches = {dst.end() - dst.begin, src0.end() - src0.begin, src1.end() - src1.begin};
-  return move;
+  const std::uint32_t given = given_for(added);
+  Move& move = add_move(question, std::move(ledger), runs, 0);
+  move.given = given;
+  const auto reach_of = [&](std::size_t operand) {
+    return static_cast<std::uint32_t>(added.windows[operand].end() - added.windows[operand].begin);
+  };
+  move.reaches = {reach_of(Step::kDst), reach_of(0), reach_of(1)};
+  return &move;
 }
 
-Chain::Move& Planner::plan_access(Chain::State& state, const Chain::Event& event, Kind kind,
-                                  const Window& window, simd::Ending ending, Isa isa) {
-  Ledger ledger = *static_cast<Known&>(state).ledger;
+const Move* Planner::move_for(const Question& question, Access access, const Window& window,
+                              simd::Ending ending) {
+  const std::lock_guard lock(planning_mutex());
+  if (const Move* move = recall(question)) return move;
+  if (access < Access::StoreAll && (is_full() || Allowance::of(question.kernel).is_spent()))
+    return nullptr;
+  Ledger ledger = *known(question).ledger;
   Runs runs;
-  if (kind == Kind::Read) ledger.read(window, runs);
-  if (kind == Kind::Write) ledger.write(window, runs);
-  if (kind == Kind::Overwrite) ledger.overwrite(window, runs);
-  if (kind == Kind::StoreAll) ledger.store_all(runs);
-  if (kind == Kind::Clear) ledger.clear();
-  Chain::Outcome outcome{};
-  if (kind == Kind::Send) {
-    const std::optional<Step> step = copies(ending) ? std::nullopt : ledger.widening_of(window);
-    if (step) outcome.narrow = {source_of(*step, 0), step->loop().key.src()};
-    outcome.is_sent = !step && ending != simd::Ending::None && ledger.send(window, ending, runs);
+  if (access == Access::Read) ledger.read(window, runs);
+  if (access == Access::Write) ledger.write(window, runs);
+  if (access == Access::Overwrite) ledger.overwrite(window, runs);
+  if (access == Access::StoreAll) ledger.store_all(runs);
+  if (access == Access::Clear) ledger.clear();
+  // A fold reads a widening's source as quickly by itself.
+  const bool seeks_widening =
+      access == Access::FindWidening || (access == Access::Send && folds(ending));
+  const std::optional<Step> widening = seeks_widening ? ledger.widening_of(window) : std::nullopt;
+  const bool is_sent = access == Access::Send && !widening && ledger.send(window, ending, runs);
+  Move& move = add_move(question, std::move(ledger), runs, window.begin);
+  move.is_sent = is_sent;
+  if (widening) {
+    move.narrow_type = widening->loop().key.src();
+    move.narrow = source_of(*widening, 0);
   }
-  Chain::Move& move = add_move(state, event, std::move(ledger), runs, window.begin, isa);
-  move.outcome = outcome;
-  return move;
+  return &move;
 }
 
 }  // namespace hostcore

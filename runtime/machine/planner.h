@@ -1,66 +1,65 @@
 #pragma once
 
-#include <chrono>
+#include <atomic>
 #include <map>
+#include <memory>
 #include <set>
-#include <string>
+#include <string_view>
 
-#include "machine/chain.h"
 #include "machine/ledger.h"
+#include "machine/move.h"
 
 namespace hostcore {
 
-// Owns a Chain's states and moves, and works out new ones. Each call that finds or plans a move
-// makes that the state's latest.
+// Works out the moves of all the process's chains, and keeps them. Any thread may ask.
+//
+// A kernel that does not repeat itself would plan for ever, and slowly. So each has an allowance,
+// and a planner that has grown too large gives way to a new one.
 class Planner {
  public:
-  Planner() { first_ = &state_of({}); }
+  struct Question {
+    const ChainState& state;
+    const ChainEvent& event;
+    std::string_view kernel;
+    Isa isa;
+  };
 
-  Chain::State* first_state() const { return first_; }
-  bool is_full() const { return move_count_ >= kMostMoves; }
-  // No state may be in use.
-  void forget_if_full() {
-    if (is_full()) forget();
-  }
+  Planner() : first_(&state_of({})) {}
+  static std::shared_ptr<Planner> current();
 
-  Chain::Move* recall(Chain::State& state, const Chain::Event& event);
-  // Each kernel may plan so much at once, and then only for a small share of the time.
-  bool may_plan(std::string_view kernel);
+  const ChainState* first_state() const { return first_; }
+  bool is_full() const { return bytes_.load(std::memory_order_relaxed) >= kMostBytes; }
 
-  Chain::Move& plan_call(Chain::State& state, const Chain::Event& event, const DeferredCall& call,
-                         Isa isa);
-  Chain::Move& plan_access(Chain::State& state, const Chain::Event& event, Chain::Kind kind,
-                           const Window& window, simd::Ending ending, Isa isa);
+  // Null for a new move that may not be planned now, which StoreAll and Clear always may.
+  const Move* move_for(const Question& question, const DeferredCall& call);
+  const Move* move_for(const Question& question, Access access, const Window& window,
+                       simd::Ending ending);
 
  private:
-  // Some tens of megabytes. Most kernels have under a hundred.
-  static constexpr std::size_t kMostMoves = 8192;
+  static constexpr std::size_t kMostBytes = 32 << 20;
 
-  struct Known : Chain::State {
+  struct Known : ChainState {
     const Ledger* ledger;
-    std::map<Chain::Event, Chain::Move> moves;
+    mutable std::map<ChainEvent, Move> moves;
   };
 
-  struct Allowance {
-    double moves;
-    std::chrono::steady_clock::time_point as_of;
-  };
-
-  void forget();
-  Known& state_of(Ledger ledger);
-  Chain::Given& given_for(const Step& step) { return given_[{step.call, step.issue}]; }
-  Chain::Shifted source_of(const Step& step, std::size_t operand);
-  Chain::Move& add_move(Chain::State& state, const Chain::Event& event, Ledger after,
-                        const Runs& runs, std::uintptr_t sent, Isa isa);
-  Pass pass_of(const Run& run, const Window& part, std::uintptr_t sent, Isa isa);
+  static const Known& known(const Question& question) {
+    return static_cast<const Known&>(question.state);
+  }
+  static const Move* recall(const Question& question);
+  const Known& state_of(Ledger ledger);
+  std::uint32_t given_for(const Step& step);
+  ShiftedRange source_of(const Step& step, std::size_t operand);
+  Move& add_move(const Question& question, Ledger after, const Runs& runs, std::uint64_t sent);
+  Pass pass_of(const Run& run, const Window& part, std::uint64_t sent, Isa isa);
 
   std::map<Ledger, Known> states_;
   std::set<DeferredCall> calls_;
-  std::map<std::pair<const DeferredCall*, std::uint32_t>, Chain::Given> given_;
-  std::map<std::string, Allowance, std::less<>> allowances_;
-  Chain::Move no_move_{.event = {{0, 0, 0, UINT64_MAX}}};
-  std::size_t move_count_ = 0;
-  Known* first_;
+  std::map<std::pair<const DeferredCall*, std::uint32_t>, std::uint32_t>
+      given_;  // by call and issue
+  std::uint32_t word_count_ = 1;
+  std::atomic<std::size_t> bytes_ = 0;  // roughly
+  const Known* first_;
 };
 
 }  // namespace hostcore

@@ -20,7 +20,7 @@ struct DeferredCall {
   auto operator<=>(const DeferredCall&) const = default;
 
   const simd::LaneLoop* loop;
-  std::array<std::uintptr_t, 3> starts;  // of dst, src0 and src1, in UB
+  std::array<std::uintptr_t, 3> starts;  // of dst, src0 and src1, from the start of UB
   std::uint32_t lanes;                   // in each row
   std::uint32_t line;                    // in the kernel's source
   // Several rows need a loop that fuses and whole columns of lanes. Those of dst lie apart, or else

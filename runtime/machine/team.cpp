@@ -1,7 +1,5 @@
 #include "machine/team.h"
 
-#include <array>
-#include <atomic>
 #include <exception>
 #include <utility>
 
@@ -29,33 +27,15 @@ std::uint32_t count_vectors(KernelType type, const Chip& chip) {
   return type == KernelType::Mix1To2 ? 2 : 1;
 }
 
-// The cores of threads that have ended. A core that waits has a thread for that launch alone, and
-// should not have to learn its kernel again in the next.
-std::array<std::atomic<Core*>, 128> idle_cores;
-
-Core* take_idle_core() {
-  for (std::atomic<Core*>& place : idle_cores) {
-    if (Core* core = place.exchange(nullptr)) return core;
-  }
-  return new Core;
-}
-
-void give_back(Core* core) {
-  for (std::atomic<Core*>& place : idle_cores) {
-    if (Core* none = nullptr; place.compare_exchange_strong(none, core)) return;
-  }
-  delete core;
-}
-
 Core& core_of_this_thread() {
   [[gnu::tls_model("initial-exec")]] thread_local Core* core = nullptr;
   if (core == nullptr) [[unlikely]] {
     // The plain pointer spares each launch the checks that an owning thread-local brings.
     struct Owner {
-      ~Owner() { give_back(std::exchange(core, nullptr)); }
+      ~Owner() { delete std::exchange(core, nullptr); }
     };
     thread_local Owner owner;
-    core = take_idle_core();
+    core = new Core;
   }
   return *core;
 }

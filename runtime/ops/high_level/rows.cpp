@@ -176,14 +176,11 @@ Rows RowCall::batch_input(const char* role, Local tensor, std::uint32_t nz_rows)
   const Rows rows = input(role, tensor, type(), shape_, nz_rows);
   main_source_ = &plan().operands().back();
   if (type() != DType::Float32 || nz_rows != 0) return rows;
-  const auto& narrow =
-      memory()
-          .chain.send(storage_at(tensor), main_source_->bytes, {nullptr, simd::Ending::None})
-          .narrow;
+  const Chain::Narrow narrow = memory().chain.widened_from(storage_at(tensor), main_source_->bytes);
   // The call's results could overwrite what lies in UB.
-  if (!narrow || memory().holds(Memory::UB, narrow->start())) return rows;
-  narrow_.data = const_cast<std::uint8_t*>(narrow->start());
-  return {core(), narrow_, tensor, narrow->type, shape_, 0};
+  if (narrow.start == nullptr || memory().holds(Memory::UB, narrow.start)) return rows;
+  narrow_.data = const_cast<std::uint8_t*>(narrow.start);
+  return {core(), narrow_, tensor, narrow.type, shape_, 0};
 }
 
 // Keeps UB from being given bytes that the call will not read.

@@ -23,22 +23,18 @@ inline bool may_defer(const LocalMemory& memory, const detail::Lanewise& in,
          !fills_with_nan(in, loop);
 }
 
-inline std::uintptr_t start_of(Local place) {
-  return reinterpret_cast<std::uintptr_t>(place.buffer->storage) + place.offset;
-}
-
 // With `rows`, the instruction has repeats of so many lanes that are not consecutive.
 template <bool kHasStrides = false>
-[[gnu::always_inline]] inline Chain::Event event_of(const detail::Lanewise& in,
-                                                    const simd::LaneLoop& loop, std::uint32_t lanes,
-                                                    std::uint32_t rows = 0) {
-  const auto key_of = [](Local place) {
-    return start_of(place) | std::uint64_t{place.buffer->view_bytes != 0} << 63;
+[[gnu::always_inline]] inline ChainEvent event_of(const detail::Lanewise& in,
+                                                  const simd::LaneLoop& loop, std::uint32_t lanes,
+                                                  std::uint32_t rows = 0) {
+  const auto key_of = [](Local source) {
+    return std::uint64_t{source.buffer->view_bytes} << 32 | address_of(source);
   };
   // A dst that is a view has stopped being one by the time that the call joins.
-  Chain::Event event{{reinterpret_cast<std::uintptr_t>(&loop) + kHasStrides, start_of(in.dst),
-                      key_of(in.src0), key_of(in.src1),
-                      std::uint64_t{in.site.line} << 32 | (lanes + (rows << 8))}};
+  ChainEvent event{{reinterpret_cast<std::uintptr_t>(&loop) + kHasStrides,
+                    std::uint64_t{in.site.line} << 32 | address_of(in.dst), key_of(in.src0),
+                    key_of(in.src1), lanes + (rows << 8)}};
   if constexpr (kHasStrides) {
     const auto word = [](detail::Strides strides) { return std::bit_cast<std::uint64_t>(strides); };
     event.strides = {word(in.repeats->dst), word(in.repeats->src0), word(in.repeats->src1)};
@@ -53,16 +49,15 @@ inline DeferredCall call_of(const detail::Lanewise& in, const simd::LaneLoop& lo
     return source.buffer->view_bytes != 0 ? DeferredCall::kInGm : 0;
   };
   return {.loop = &loop,
-          .starts = {start_of(in.dst), start_of(in.src0), start_of(in.src1)},
+          .starts = {address_of(in.dst), address_of(in.src0), address_of(in.src1)},
           .lanes = lanes,
           .line = in.site.line,
           .forms = static_cast<std::uint8_t>(form_of(in.src0) | form_of(in.src1) << 1)};
 }
 
-[[gnu::always_inline]] inline Chain::Given given_by(const detail::Lanewise& in) {
+[[gnu::always_inline]] inline Given given_by(const detail::Lanewise& in) {
   const auto shift_of = [](const Buffer& buffer) {
-    return reinterpret_cast<std::uintptr_t>(buffer.read_base) -
-           reinterpret_cast<std::uintptr_t>(buffer.storage);
+    return reinterpret_cast<std::uintptr_t>(buffer.read_base) - buffer.address;
   };
   return {in.scalar, {shift_of(*in.src0.buffer), shift_of(*in.src1.buffer)}};
 }
@@ -72,12 +67,15 @@ template <bool kHasStrides = false>
 [[gnu::always_inline]] inline bool join_again(LocalMemory& memory, const detail::Lanewise& in,
                                               const simd::LaneLoop& loop, std::uint32_t lanes,
                                               std::uint32_t rows = 0) {
-  Chain::Move* move =
+  if (!memory.defers()) return false;
+  const Move* move =
       memory.chain.expected<kHasStrides>(event_of<kHasStrides>(in, loop, lanes, rows));
-  if (move == nullptr || in.dst.offset + move->reaches[0] > in.dst.buffer->writable ||
-      in.src0.offset + move->reaches[1] > in.src0.buffer->readable ||
-      in.src1.offset + move->reaches[2] > in.src1.buffer->readable || !memory.defers() ||
-      fills_with_nan(in, loop)) [[unlikely]] {
+  const auto end_of = [&](Local place, std::size_t which) {
+    return std::uint64_t{place.offset} + move->reaches[which];
+  };
+  if (move == nullptr || end_of(in.dst, 0) > in.dst.buffer->writable ||
+      end_of(in.src0, 1) > in.src0.buffer->readable ||
+      end_of(in.src1, 2) > in.src1.buffer->readable || fills_with_nan(in, loop)) [[unlikely]] {
     return false;
   }
   memory.close_to_scalars();

@@ -64,11 +64,11 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
       (loop.dst_bits == loop.src_bits ||
        !clashes(dst, dst_bytes, storage_at(in.src0), src_bytes))) {
     // Claiming may end a view, whose GM still serves.
-    const Chain::Event event = event_of(in, loop, in.count);
+    const ChainEvent event = event_of(in, loop, in.count);
     const DeferredCall call = call_of(in, loop, in.count);
-    const Chain::Given given = given_by(in);
+    const Given given = given_by(in);
     if (needs_claim) memory.claim(in.dst, dst_bytes);
-    if (memory.chain.add(event, call, given)) return memory.close_to_scalars();
+    if (memory.add_to_chain(event, call, given)) return;
   } else if (needs_claim) {
     memory.claim(in.dst, dst_bytes);
   }
@@ -116,7 +116,8 @@ bool trails(const std::uint8_t* dst, std::uint64_t dst_bytes, const std::uint8_t
 // or are apart. Anything else, faults included, goes on to the longer ones.
 [[gnu::always_inline]] inline void execute_consecutive(Core& core, const Lanewise& in,
                                                        const simd::LaneLoop& loop) {
-  if (in.count >= Chain::kLeastLanes) return execute_long(core, in, loop, in.count);
+  if (in.count >= Chain::kLeastLanes && core.memory.defers())
+    return execute_long(core, in, loop, in.count);
   if (in.count < kMostFewLanes) return execute_few(core, in, loop);
   if (!core.memory.chain.is_empty()) return execute_dense(core, in, loop);
   if ((in.dst.offset | in.src0.offset | in.src1.offset) != 0) return execute_sliced(core, in, loop);

@@ -55,10 +55,7 @@ bool join_as_columns(Core& core, const detail::Lanewise& in, const simd::LaneLoo
     call.pitches[1 + k] = static_cast<std::uint16_t>(strides.repeat);
     if (strides.block == 0) call.forms |= DeferredCall::kOneBlock << k;
   }
-  if (!core.memory.chain.add(event_of<true>(in, loop, lanes, repeats), call, given_by(in)))
-    return false;
-  core.memory.close_to_scalars();
-  return true;
+  return core.memory.add_to_chain(event_of<true>(in, loop, lanes, repeats), call, given_by(in));
 }
 
 }  // namespace

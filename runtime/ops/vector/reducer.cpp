@@ -164,8 +164,9 @@ std::uint32_t Reducer::total(Local src, std::uint64_t count, bool in_sequence) c
   Chain& chain = memory_.chain;
   if (folds_in_registers() && !chain.is_empty()) {
     std::uint8_t* folded = memory_.room_for_folds(eights_bytes(count));
-    const auto& [is_sent, narrow] = chain.send(storage_at(src), bytes, {folded, ending_for(fold_)});
-    if (narrow) return total_as_floats(narrow->type, narrow->start(), count, in_sequence);
+    const auto [is_sent, narrow] = chain.send(storage_at(src), bytes, {folded, ending_for(fold_)});
+    if (narrow.start != nullptr)
+      return total_as_floats(narrow.type, narrow.start, count, in_sequence);
     if (is_sent) {
       if (fold_ == Fold::Sum) return total_of_eights(folded, count, in_sequence);
       // A zero may have the wrong sign.
@@ -178,11 +179,12 @@ std::uint32_t Reducer::total(Local src, std::uint64_t count, bool in_sequence) c
 const std::uint8_t* Reducer::sums_of_groups(FoldGroup group, Local src, std::uint64_t count) const {
   const std::uint64_t bytes = count * sizeof(float);
   std::uint8_t* sums = memory_.room_for_folds(eights_bytes(count));
-  const auto& [is_sent, narrow] =
+  const auto [is_sent, narrow] =
       memory_.chain.send(storage_at(src), bytes, {sums, simd::Ending::Sum});
   if (!is_sent) {
-    const std::uint8_t* start = narrow ? narrow->start() : memory_.read(src, bytes);
-    loops_for(narrow ? narrow->type : DType::Float32)
+    const bool is_narrow = narrow.start != nullptr;
+    const std::uint8_t* start = is_narrow ? narrow.start : memory_.read(src, bytes);
+    loops_for(is_narrow ? narrow.type : DType::Float32)
         .sum_eights(sums, start, count, prefetching(start, count));
   }
   loops_.finish_groups(sums, count / kBlocksPerRepeat, group == FoldGroup::Repeat);

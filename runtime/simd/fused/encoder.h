@@ -19,7 +19,8 @@ struct Location {
 };
 using Locations = std::array<Location, 4>;
 
-// Writes one processor's code for a Routine. The constants lie just before the code.
+// Writes one processor's code for a Routine. The constants lie just before the code. It calls
+// nothing and leaves the stack alone, which lets a trap find its caller.
 class Encoder {
  public:
   // A branch, or the place that one goes to, by its offset in the code.
@@ -52,7 +53,7 @@ class Encoder {
   const std::vector<std::uint8_t>& code() const { return code_; }
 
  protected:
-  // Where a pointer that has no register is kept.
+  // For a pointer that has no register, or else for what its register held.
   static std::uint32_t slot_for(std::size_t pointer) {
     return offsetof(Frame, pointers) + pointer * sizeof(void*);
   }

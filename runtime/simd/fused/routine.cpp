@@ -1,12 +1,12 @@
 #include "simd/fused/routine.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 
 #include <cstring>
 #include <map>
 #include <mutex>
 
+#include "base/process.h"
 #include "simd/fused/assembly.h"
 #include "simd/fused/lowering.h"
 
@@ -44,19 +44,15 @@ void compile(Routine& routine, const Formula& formula) {
     install(routine, listing.constants, encoder->code());
 }
 
-std::mutex mutex;
-// A forked child must not inherit it taken.
-[[maybe_unused]] const int kAtFork =
-    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
-
 }  // namespace
 
 const Routine& routine_for(const Formula& formula) {
   using Key = std::pair<Outline, std::vector<Term>>;
   static const Routine kNone;
   Key key(formula.outline, {formula.terms().begin(), formula.terms().end()});
-  const std::lock_guard lock(mutex);
   // Never destroyed, since other threads may run kernels while the process exits.
+  static auto& mutex = *new ForkSafeMutex;
+  const std::lock_guard lock(mutex);
   static auto& routines = *new std::map<Key, Routine>;
   if (routines.size() == kMostRoutines && !routines.contains(key)) return kNone;
   const auto [found, is_new] = routines.try_emplace(std::move(key));

@@ -69,7 +69,7 @@ class X86Encoder final : public Encoder {
     for (std::size_t i = 0; i < pointers_.size(); ++i) {
       const bool has_register = i < std::size(kPointerRegisters);
       const int reg = has_register ? kPointerRegisters[i] : kRax;
-      if (has_register && i >= kFreePointerRegisters) with_stack(0x50, reg);
+      if (has_register && i >= kFreePointerRegisters) with_memory(0x89, reg, slot_for(i));
       with_memory(0x8B, reg, pointers_[i].slot.offset, base_of(pointers_[i].slot));
       if (!has_register) with_memory(0x89, reg, slot_for(i));
     }
@@ -171,7 +171,7 @@ class X86Encoder final : public Encoder {
     aim(branch({0x0F, 0x85}), start);
     for (std::size_t i = std::min(pointers_.size(), std::size(kPointerRegisters));
          i > kFreePointerRegisters; --i)
-      with_stack(0x58, kPointerRegisters[i - 1]);
+      with_memory(0x8B, kPointerRegisters[i - 1], slot_for(i - 1));
     put({0xC5, 0xF8, 0x77, 0xC3});  // vzeroupper, ret
   }
 
@@ -204,12 +204,6 @@ class X86Encoder final : public Encoder {
   void with_memory(int opcode, int reg, std::uint32_t offset, int base = kRdi) {
     put({0x48 | (reg >> 3) << 2, opcode});
     put_address(reg, base, offset);
-  }
-
-  // 50 pushes and 58 pops.
-  void with_stack(int opcode, int reg) {
-    if (reg >= 8) put({0x41});
-    put({opcode | (reg & 7)});
   }
 
   void prefetch_at(int base, std::uint32_t offset) {

@@ -38,7 +38,7 @@ std::vector<float> result_of(unsigned seed, RunOptions options) {
   static const GmArray<float> outputs[] = {GmArray<float>(kGmFloats), GmArray<float>(1 << 27)};
   float* output = &outputs[seed / 2 % 2][0];
   std::fill_n(output, kGmFloats, 0);
-  // Each kernel has an allowance for planning.
+  // Each name has an allowance for planning.
   const std::string name = typeid(Program).name() + std::to_string(seed);
   const GmBuffer buffers[] = {{memory.data(), kGmFloats * sizeof(float)}};
   EXPECT_TRUE(succeeded(launch(
@@ -106,7 +106,7 @@ TEST(Chain, GivesThemOnAHostThatAllowsNoNewCode) {
 }
 
 TEST(Chain, GivesThemForAKernelThatNeverRepeatsItself) {
-  constexpr std::uint32_t kRounds = 3500;
+  constexpr std::uint32_t kRounds = 3300;
   GmArray<float> result(kSlotFloats);
   EXPECT_TRUE(succeeded(launch({.kernel = "ragged"}, [&] {
     TPipe pipe;

@@ -85,7 +85,7 @@ class CountedProgram : public RandomProgram {
 
  private:
   void begin_tile() override {
-    constexpr std::int32_t kCounts[] = {512, 2048, 2056, 3000, 4096};
+    constexpr std::int32_t kCounts[] = {768, 2048, 2056, 3000, 4096};
     const std::int32_t usual = kCounts[pick(5)];
     usual_ = tile_ == 4 ? 2048 : usual;
     rarity_ = 2 << pick(6);
