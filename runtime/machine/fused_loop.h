@@ -21,17 +21,16 @@ class FusedLoop {
   std::uint32_t block_lanes() const { return block_lanes_; }
 
   // Has the next so many blocks fetch the part of the next tiles that `work` stands for.
-  void plan_prefetches(simd::Outline& outline, std::uint32_t blocks, std::uint64_t work) {
+  simd::Prefetches plan_prefetches(std::uint32_t blocks, std::uint64_t work) {
     constexpr std::uint32_t kMostLines = 8;
-    std::uint8_t count = 0;
+    std::uint32_t count = 0;
     std::uint32_t fastest = 0;
     lookahead_.hand_out(work, [&](std::uintptr_t begin, std::uintptr_t end) {
       const std::uint32_t pace = static_cast<std::uint32_t>(end - begin) / blocks;
       frame.ahead[count++] = {begin, pace};
       fastest = std::max(fastest, pace);
     });
-    outline.prefetches = count;
-    outline.lines_each = std::min<std::uint32_t>(divide_up(fastest, kCacheLineBytes), kMostLines);
+    return {count, std::min<std::uint32_t>(divide_up(fastest, kCacheLineBytes), kMostLines)};
   }
 
   // As routine_for, but quick for a recent formula.

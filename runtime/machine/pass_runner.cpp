@@ -40,25 +40,29 @@ std::uintptr_t address_of(const void* bytes) { return reinterpret_cast<std::uint
 }  // namespace
 
 inline std::uint32_t PassRunner::run_as_one_loop(const Pass& pass, std::uint8_t* outlet) {
-  simd::Outline outline = pass.outline;
   const int block_bits = std::countr_zero(fused_.block_lanes());
   const std::uint32_t blocks = pass.is_column() ? pass.rows : pass.lanes >> block_bits;
   if (pass.unfused != 0 || blocks == 0) return 0;
-  if (outline.ending == Ending::Stream &&
-      (address_of(outlet) | outline.outlet_pitch) % kCacheLineBytes != 0) {
+  Ending ending = pass.outline.ending;
+  if (ending == Ending::Stream &&
+      (address_of(outlet) | pass.outline.outlet_pitch) % kCacheLineBytes != 0) {
     if (!pass.is_column()) return 0;
-    outline.ending = Ending::FarCopy;
+    ending = Ending::FarCopy;
   }
-  if (pass.prefetches) fused_.plan_prefetches(outline, blocks, work_of(pass));
-  const std::atomic_ref last(pass.routines[outline.prefetches != 0 ? 1 : 0]);
+  const simd::Prefetches prefetches =
+      pass.prefetches ? fused_.plan_prefetches(blocks, work_of(pass)) : simd::Prefetches();
+  const std::atomic_ref last(pass.routines[prefetches.count != 0 ? 1 : 0]);
   const simd::Routine* routine = last.load(std::memory_order_acquire);
-  if (routine == nullptr || routine->outline != outline) {
+  if (routine == nullptr || routine->outline.ending != ending ||
+      routine->outline.prefetches != prefetches) {
+    simd::Outline outline = pass.outline;
+    outline.ending = ending;
+    outline.prefetches = prefetches;
     routine = &fused_.find({outline, pass.terms.data()});
     last.store(routine, std::memory_order_release);
   }
   if (routine->code == nullptr) return 0;
-  fused_.frame.outlet =
-      address_of(is_extreme(outline.ending) ? static_cast<void*>(&extremes_) : outlet);
+  fused_.frame.outlet = address_of(is_extreme(ending) ? static_cast<void*>(&extremes_) : outlet);
   routine->code(&fused_.frame, blocks, data_.data());
   return pass.is_column() ? pass.lanes : blocks << block_bits;
 }
@@ -147,7 +151,7 @@ void PassRunner::add_fused_segment(std::uint32_t first, std::uint32_t end) {
                         .ending = end == pass.outline.count ? ending_ : Ending::None};
   // The first routine prefetches for them all.
   if (!has_routine_ && pass.prefetches)
-    fused_.plan_prefetches(outline, pass.lanes / fused_.block_lanes(), work_of(pass));
+    outline.prefetches = fused_.plan_prefetches(pass.lanes / fused_.block_lanes(), work_of(pass));
   const simd::Routine& routine = fused_.find({outline, terms.data()});
   if (routine.code != nullptr) {
     has_routine_ = true;

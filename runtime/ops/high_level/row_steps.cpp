@@ -44,8 +44,8 @@ bool RowSteps::run_blocks(const BatchData& result, const BatchData& eights,
   terms[count - 1].is_stored = result.bytes != nullptr;
 
   const std::uint32_t blocks = lanes / fused.block_lanes();
-  fused.plan_prefetches(outline, source_.rows * blocks,
-                        std::uint64_t{source_.rows} * lanes * sizeof(float) * count_);
+  outline.prefetches = fused.plan_prefetches(
+      source_.rows * blocks, std::uint64_t{source_.rows} * lanes * sizeof(float) * count_);
   const auto code = fused.find({outline, terms.data()}).code;
   if (code == nullptr) return false;
   const bool squares_source = operations_[0].second == Second::Itself;

@@ -219,8 +219,9 @@ class Assembler {
 };
 
 void write_prefetches(const Listing& listing, const Outline& outline, Encoder& encoder) {
-  for (std::uint32_t i = 0; i < outline.prefetches; ++i)
-    encoder.prefetch(offsetof(Frame, ahead) + i * sizeof(Prefetching), outline.lines_each);
+  for (std::uint32_t i = 0; i < outline.prefetches.count; ++i)
+    encoder.prefetch(offsetof(Frame, ahead) + i * sizeof(Prefetching),
+                     outline.prefetches.lines_each);
   if (outline.ending != Ending::FarCopy) return;
   const auto outlet = std::ranges::find(
       listing.pointers, Address{Address::kFrame, offsetof(Frame, outlet)}, &Pointer::slot);

@@ -61,19 +61,22 @@ struct Term {
   std::array<std::uint32_t, 3> pitches{};  // in a column, of the operands in memory and so of dst
 };
 
+struct Prefetches {
+  auto operator<=>(const Prefetches&) const = default;
+
+  std::uint32_t count = 0;
+  std::uint32_t lines_each = 0;  // for each block
+};
+
 struct Outline {
   auto operator<=>(const Outline&) const = default;
-  bool operator==(const Outline& other) const {
-    return __builtin_memcmp(this, &other, sizeof(other)) == 0;
-  }
 
   std::uint32_t outlet_pitch = 0;  // of a column, whose ending is no fold
   std::uint8_t count = 0;          // of terms
   Isa isa = Isa::Sse2;
   Ending ending = Ending::None;
   bool is_column = false;
-  std::uint32_t prefetches = 0;
-  std::uint32_t lines_each = 0;  // that a prefetch takes for each block
+  Prefetches prefetches;
 };
 
 struct Formula {

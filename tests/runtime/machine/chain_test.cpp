@@ -105,6 +105,31 @@ TEST(Chain, GivesThemOnAHostThatAllowsNoNewCode) {
   }).join();
 }
 
+TEST(Chain, KeepsEachCoresOwnScalarsAndRowsThoughTheyShareItsPlans) {
+  constexpr std::uint32_t kCores = 12, kRows = 6, kColumns = 1024;
+  GmArray<float> input(kCores * kRows * kColumns), output(kCores * kRows * kColumns);
+  for (std::uint32_t i = 0; i < kCores * kRows * kColumns; ++i) input[i] = static_cast<float>(i);
+  const auto kernel = [&] {
+    enter_confined();
+    TPipe pipe;
+    const auto row = make_local<float>(pipe, kColumns);
+    const auto result = make_local<float>(pipe, kColumns);
+    GlobalTensor<float> from, to;
+    from.SetGlobalBuffer(&input[0]);
+    to.SetGlobalBuffer(&output[0]);
+    for (std::uint32_t i = GetBlockIdx() * kRows; i < (GetBlockIdx() + 1) * kRows; ++i) {
+      DataCopy(row, from[i * kColumns], kColumns);
+      Muls(result, row, static_cast<float>(i), kColumns);
+      if (i % kRows == 2) SyncAll();
+      Add(result, result, row, kColumns);
+      DataCopy(to[i * kColumns], result, kColumns);
+    }
+  };
+  EXPECT_TRUE(succeeded(launch({.kernel = "shared plans", .block_dim = kCores}, kernel)));
+  for (std::uint32_t i = 0; i < kCores * kRows * kColumns; ++i)
+    ASSERT_EQ(output[i], i * (i / kColumns + 1)) << i;
+}
+
 TEST(Chain, GivesThemForAKernelThatNeverRepeatsItself) {
   constexpr std::uint32_t kRounds = 3300;
   GmArray<float> result(kSlotFloats);

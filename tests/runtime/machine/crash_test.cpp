@@ -1,3 +1,4 @@
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 
 #include "hostcore/process.h"
 #include "support/kernel_test.h"
+#include "support/shortcuts.h"
 
 // The host outlives what its kernels do.
 namespace hostcore::testing {
@@ -38,6 +40,29 @@ TEST(Crash, AStrayPointerIsAFaultOfItsCoreAndTheNextLaunchRuns) {
     EXPECT_EQ(result.error()->line, result.error()->file.empty() ? 0 : kLineOfStore);
   }
   EXPECT_TRUE(succeeded(on_core_two([] {})));
+}
+
+TEST(Crash, InCompiledCodeItHasTheLineThatItHasInOurLoops) {
+  constexpr std::uint32_t kCount = 4096;
+  catch_crashes();
+  void* const read_only =
+      mmap(nullptr, kCount * sizeof(float), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const auto line_with = [&](void (*enter)()) {
+    const LaunchResult result = launch({}, [&] {
+      enter();
+      TPipe pipe;
+      const auto values = make_local<float>(pipe, kCount);
+      GlobalTensor<float> gm;
+      gm.SetGlobalBuffer(static_cast<float*>(read_only));
+      Duplicate(values, 1.0F, kCount);
+      DataCopy(gm, values, kCount);
+    });
+    EXPECT_TRUE(faulted(result, FaultId::GmBounds, "follows a pointer"));
+    return result.ok() ? 0 : result.error()->line;
+  };
+  EXPECT_EQ(line_with(enter_with<detail::Shortcuts::Chains>),
+            line_with(enter_with<detail::Shortcuts::None>));
+  munmap(read_only, kCount * sizeof(float));
 }
 
 #ifdef __x86_64__
