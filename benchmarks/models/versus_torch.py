@@ -20,6 +20,7 @@ Call = Callable[[], object]
 
 THREADS = (1, len(os.sched_getaffinity(0)))
 ROUNDS = 15
+WARMING_SECONDS = 0.003
 # A peer that is this many times slower sits out, but not for one or two rounds on fresh pages.
 HOPELESS, LEAST_ROUNDS = 10, 3
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
@@ -45,8 +46,10 @@ def keep_freed_memory() -> None:
 
 
 def seconds_for(work: Call) -> float:
-    """Of a second call, so that the caches and the idle threads are not as a rival left them."""
-    work()
+    """Of one call after others, when the caches are its own and a rival's threads have gone idle."""
+    warm = time.perf_counter() + WARMING_SECONDS
+    while time.perf_counter() < warm:
+        work()
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
