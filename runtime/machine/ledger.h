@@ -20,9 +20,9 @@ using Runs = std::vector<Run>;
 // It only plans. Each change appends what has to run first, and depends on nothing but the ledger
 // and its arguments. Equal ledgers so have the same future, which the Planner keeps.
 //
-// The debts share no bytes. The memory that a debt's steps read lies under no other debt but those
-// of these steps, and under its own only lane for lane. So storing a debt can spoil only later
-// ones.
+// The debts share no bytes. Where a debt's steps read memory that is owed a new value, one of those
+// steps is to give it, and for the debt's own bytes only lane for lane. So storing a debt can spoil
+// only later ones, which are stored first.
 class Ledger {
  public:
   struct Debt {

@@ -101,9 +101,7 @@ void Ledger::plan(const Debt& root, simd::Ending ending, Runs& runs) {
   if (stored.size() > kMostStores) {
     const Part& first = parts[stored.front()];
     plan({first.step.dst(), first.index}, simd::Ending::None, runs);
-    // Unless the root now reads it from memory, storing the others would spare nothing.
-    if (parts_of(root).size() < parts.size()) return plan(root, ending, runs);
-    stored.erase(stored.begin(), stored.end() - (ending == simd::Ending::None ? 1 : 0));
+    return plan(root, ending, runs);
   }
 
   Run& run = runs.emplace_back(Run{.ending = ending});
@@ -126,7 +124,7 @@ void Ledger::plan(const Debt& root, simd::Ending ending, Runs& runs) {
   }
 }
 
-// Or else a later debt that stands in its way, so the caller looks again.
+// It may store only a later debt that stands in the way, so the caller looks again.
 void Ledger::store(const Debt& debt, Runs& runs) {
   Debt first = debt;
   while (const std::optional<Debt> spoilt = spoilt_by_storing(first)) first = *spoilt;
