@@ -100,6 +100,11 @@ void PassRunner::run_in_strips(std::size_t first) {
     head = 0;
     ending_ = Ending::FarCopy;
   }
+  // With so little to do, the lanes before and after the whole lines would cost more than a copy.
+  if (head != 0 && pass.lanes <= kStripLanes && pass.terms.size() <= 2) {
+    lookahead_.prefetch(work_of(pass));
+    return run_own_loops({0, 0, pass.lanes});
+  }
   plan_segments();
   // A lone step that does not prefetch needs no buffer either.
   const bool is_straight =
@@ -250,7 +255,7 @@ void PassRunner::feed_outlet(Strip strip) {
     extremes_[kOtherLanes + 1] = extreme_of(isa, ending_, from, strip.lanes());
     extremes_[kOtherLanes] = extreme_of(isa, ending_, &extremes_[kOtherLanes], 2);
   } else if (ending_ == Ending::Stream) {
-    HOSTCORE_FOR_ISA(isa, stream_copy)(outlet_at(strip), from, bytes);
+    lookahead_.copy(HOSTCORE_FOR_ISA(isa, stream_copy), outlet_at(strip), from, bytes);
   } else if (ending_ != Ending::None) {
     std::memcpy(outlet_at(strip), from, bytes);
   }

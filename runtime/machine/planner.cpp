@@ -41,11 +41,13 @@ std::vector<Window> parts_of(const Run& run) {
   return parts;
 }
 
-// One step from GM to GM mostly waits for memory, which the host's own prefetcher serves best. A
-// compiled loop holds that back if it is slow, or converts 16-bit floats that no cache has.
+// One long step from GM to GM mostly waits for memory, which the host's own prefetcher serves best.
+// A compiled loop holds that back if it is slow, or converts 16-bit floats that no cache has.
 bool is_straight(const Run& run) {
+  constexpr std::uint32_t kLeastLanes = 2048;
   const Step& step = run.steps.back();
-  if (run.steps.size() != 1 || !step.is_in_gm(0) || !step.dst().is_dense() || !copies(run.ending))
+  if (run.steps.size() != 1 || step.lanes() < kLeastLanes || !step.is_in_gm(0) ||
+      !step.dst().is_dense() || !copies(run.ending))
     return false;
   return !step.is_fused ||
          (step.loop().fusion == simd::Fusion::Cheap &&
