@@ -216,6 +216,9 @@ bool handle_trap(int signal, const siginfo_t& info, const void* context) {
       if (from_caller.frame_count > 1) *last_trap = from_caller;
     }
   }
+  // A handler that calls ours, such as ThreadSanitizer's, may have blocked signals, and never
+  // returns to unblock them.
+  pthread_sigmask(SIG_SETMASK, &static_cast<const ucontext_t*>(context)->uc_sigmask, nullptr);
   siglongjmp(scope->way_out, 1);
 }
 

@@ -42,6 +42,20 @@ TEST(Crash, AStrayPointerIsAFaultOfItsCoreAndTheNextLaunchRuns) {
   EXPECT_TRUE(succeeded(on_core_two([] {})));
 }
 
+TEST(Crash, SignalsThatWereBlockedForTheHandlerAreUnblockedAfterIt) {
+  catch_crashes();
+  struct sigaction ours {};
+  sigaction(SIGSEGV, nullptr, &ours);
+  struct sigaction blocking = ours;
+  sigaddset(&blocking.sa_mask, SIGUSR1);
+  sigaction(SIGSEGV, &blocking, nullptr);
+  EXPECT_TRUE(faulted(launch({}, [] { store_to(8); }), FaultId::GmBounds, "wild pointer"));
+  sigaction(SIGSEGV, &ours, nullptr);
+  sigset_t blocked;
+  pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
+  EXPECT_EQ(sigismember(&blocked, SIGUSR1), 0);
+}
+
 TEST(Crash, InCompiledCodeItHasTheLineThatItHasInOurLoops) {
   constexpr std::uint32_t kCount = 4096;
   catch_crashes();
@@ -60,8 +74,11 @@ TEST(Crash, InCompiledCodeItHasTheLineThatItHasInOurLoops) {
     EXPECT_TRUE(faulted(result, FaultId::GmBounds, "follows a pointer"));
     return result.ok() ? 0 : result.error()->line;
   };
-  EXPECT_EQ(line_with(enter_with<detail::Shortcuts::Chains>),
-            line_with(enter_with<detail::Shortcuts::None>));
+  [[maybe_unused]] const auto compiled = line_with(enter_with<detail::Shortcuts::Chains>);
+  // Under ThreadSanitizer our loops crash in its own memcpy, and have that line.
+#ifndef __SANITIZE_THREAD__
+  EXPECT_EQ(compiled, line_with(enter_with<detail::Shortcuts::None>));
+#endif
   munmap(read_only, kCount * sizeof(float));
 }
 
